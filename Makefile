@@ -1,0 +1,54 @@
+# Every target does its own set-up, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+EDITABLE := $(INSTALL) --no-build-isolation
+BUILD_INPUTS := CMakeLists.txt tools/emit_binding.py $(shell find csrc data)
+C_FILES = $(shell find csrc tests benchmarks -name '*.[ch]' -not -path '*/target/*')
+
+.PHONY: build reproduce test test-slow notebooks bench lint format clean
+
+build: .venv/built
+
+reproduce: build
+	$(BIN)/dilithium-lab reproduce --out results
+
+test: .venv/test build
+	$(BIN)/pytest -n auto -m "not slow"
+
+test-slow: .venv/test build
+	$(BIN)/pytest -n auto -m slow
+
+notebooks: .venv/test build
+	$(BIN)/pytest -n auto --nbmake notebooks
+
+bench: .venv/test build
+	$(MAKE) -C benchmarks BIN=$(abspath $(BIN))
+
+lint: .venv/lint .venv/test build
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+
+format: .venv/lint
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(C_FILES)
+
+clean:
+	rm -rf .venv build results
+
+.venv/base: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(INSTALL) scikit-build-core cffi setuptools cmake ninja
+	PATH="$(abspath $(BIN)):$$PATH" $(EDITABLE) --editable .
+	touch .venv/built $@
+
+.venv/built: $(BUILD_INPUTS) | .venv/base
+	PATH="$(abspath $(BIN)):$$PATH" $(EDITABLE) --no-deps --editable .
+	touch $@
+
+.venv/test .venv/lint: .venv/%: .venv/base
+	PATH="$(abspath $(BIN)):$$PATH" $(EDITABLE) --editable '.[$*]'
+	touch $@

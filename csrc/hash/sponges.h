@@ -1,0 +1,103 @@
+/* Keeps the Keccak lanes full.
+ *
+ * Every hash and every sampled stream is a job. Jobs of any kind and length share one vector
+ * permutation, and a lane whose job ends takes the next. A caller opens jobs one after another,
+ * then drains; a job's input and output must stay in place until then. */
+#ifndef DL_SPONGES_H
+#define DL_SPONGES_H
+
+#include "kernels/kernels.h"
+
+enum { DL_SHAKE128 = 168, DL_SHAKE256 = 136 }; /* rates, in bytes */
+enum { DL_MOST_WANTED = 768 };
+
+typedef struct dl_job dl_job;
+
+/* Receives the `count` bytes squeezed so far. The job then ends, unless the consumer calls
+ * dl_job_more, or dl_job_start to chain another hash in the same lane. */
+typedef void dl_consumer(dl_job *job, const uint8_t *bytes, unsigned count);
+
+struct dl_job {
+    /* The consumer's own. Opening a job clears `filled` and `blocks`; chaining keeps them all. */
+    void *output;
+    const void *context, *detail;
+    const dl_kernels *kernels; /* the engine's */
+    unsigned filled;
+    uint64_t scratch[2];
+    uint32_t *blocks; /* if not NULL, counts permutations or AES blocks */
+
+    /* The engine's. */
+    enum { DL_JOB_FREE, DL_JOB_STARTING, DL_JOB_ABSORBING, DL_JOB_SQUEEZING } phase;
+    dl_consumer *consume;
+    struct {
+        const uint8_t *data;
+        size_t bytes;
+    } input[4];
+    unsigned inputs, next_input;
+    unsigned rate, wanted, held, used;
+    uint64_t *carried; /* see dl_job_carry */
+    uint8_t nonce[2];
+};
+
+typedef struct {
+    _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
+    const dl_kernels *kernels;
+    unsigned width; /* lanes in `state` now */
+    const uint8_t *aes_seed;
+    dl_aes_key aes_key;
+    dl_job job[DL_MAX_LANES];
+    /* Last, so that the lanes that a back end lacks need no wiping. */
+    uint8_t buffer[DL_MAX_LANES][DL_MOST_WANTED + DL_SHAKE128 + 24 + DL_STREAM_SLACK];
+} dl_sponges;
+
+void dl_sponges_init(dl_sponges *sponges, const dl_kernels *kernels);
+void dl_sponges_wipe(dl_sponges *sponges);
+
+/* A free job, for dl_job_start. Runs the others until there is one. */
+dl_job *dl_sponges_open(dl_sponges *sponges);
+void dl_sponges_drain(dl_sponges *sponges);
+
+/* Whether a running job has its `output` in that memory. */
+int dl_sponges_writing(const dl_sponges *sponges, const void *memory, size_t bytes);
+
+/* Makes the job a SHAKE whose consumer is called once `wanted` bytes are there. */
+static inline void dl_job_start(dl_job *job, unsigned rate, unsigned wanted, dl_consumer *consume)
+{
+    job->phase = DL_JOB_STARTING;
+    job->rate = rate;
+    job->wanted = wanted;
+    job->consume = consume;
+    job->inputs = job->next_input = job->held = 0;
+}
+
+static inline void dl_job_absorb(dl_job *job, const uint8_t *data, size_t bytes)
+{
+    assert(job->inputs < sizeof job->input / sizeof *job->input);
+    job->input[job->inputs].data = data;
+    job->input[job->inputs].bytes = bytes;
+    job->inputs += bytes != 0;
+}
+
+/* Asks for another block, which will follow the bytes past the first `used`. */
+static inline void dl_job_more(dl_job *job, unsigned used)
+{
+    job->phase = DL_JOB_SQUEEZING;
+    job->used = used;
+}
+
+/* Starts from the sponge in `state`, which begins as zeros. A job without a consumer takes whole
+ * blocks only, and leaves the sponge there for a later job to go on with. */
+static inline void dl_job_carry(dl_job *job, uint64_t state[25])
+{
+    job->carried = state;
+}
+
+/* Makes the job SHAKE256 with at most 136 bytes of output. */
+void dl_job_digest(dl_job *job, uint8_t *out, unsigned bytes);
+
+/* Makes the job the stream of a seed and a nonce: SHAKE at `rate`, or AES-256-CTR, which runs at
+ * once. Set the consumer's fields first. */
+void dl_job_stream(dl_sponges *sponges, dl_job *job, int aes, unsigned rate, const uint8_t *seed,
+                   unsigned seed_bytes, unsigned nonce, unsigned wanted, dl_consumer *consume);
+
+#endif

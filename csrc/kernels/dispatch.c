@@ -1,0 +1,56 @@
+/* Chooses a kernel table. A back end is offered only if the CPU has every feature that the build
+ * enables for its files, and the OS saves the registers. */
+#include "kernels/kernels.h"
+
+#ifdef DL_X86
+#include <cpuid.h>
+
+#define HAS(word, bits) (((word) & (bits)) == (bits))
+
+enum {
+    SAVES_YMM = 0x06, /* XCR0: SSE and AVX state */
+    SAVES_ZMM = 0xe6  /* also the mask registers and both parts of the ZMM state */
+};
+
+/* The best back end that can run. Each needs all that the one before it needs. */
+static dl_backend best_x86(void)
+{
+    unsigned eax, ebx, ecx, edx, xcr0;
+    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) ||
+        !HAS(ecx, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_AES |
+                      bit_OSXSAVE | bit_AVX))
+        return DL_BACKEND_REF;
+    __asm__ volatile("xgetbv" : "=a"(xcr0), "=d"(edx) : "c"(0));
+    if (!HAS(xcr0, SAVES_YMM) || !__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) ||
+        !HAS(ebx, bit_AVX2 | bit_BMI | bit_BMI2))
+        return DL_BACKEND_REF;
+#ifdef DL_EMULATE_AVX512
+    return DL_BACKEND_AVX512_IFMA;
+#else
+    if (!HAS(xcr0, SAVES_ZMM) ||
+        !HAS(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL))
+        return DL_BACKEND_AVX2;
+    return HAS(ebx, bit_AVX512IFMA) ? DL_BACKEND_AVX512_IFMA : DL_BACKEND_AVX512;
+#endif
+}
+#endif
+
+const dl_kernels *dl_backend_kernels(dl_backend backend)
+{
+    switch (backend) {
+    case DL_BACKEND_REF:
+        return &dl_kernels_ref;
+    case DL_BACKEND_REF_PLAIN:
+        return &dl_kernels_ref_plain;
+#ifdef DL_X86
+    case DL_BACKEND_AVX2:
+        return best_x86() >= backend ? &dl_kernels_avx2 : NULL;
+    case DL_BACKEND_AVX512:
+        return best_x86() >= backend ? &dl_kernels_avx512 : NULL;
+    case DL_BACKEND_AVX512_IFMA:
+        return best_x86() >= backend ? &dl_kernels_avx512_ifma : NULL;
+#endif
+    default:
+        return NULL;
+    }
+}

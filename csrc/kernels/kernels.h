@@ -1,0 +1,126 @@
+/* The kernel table. A back end is one of these, and holds no scheme logic.
+ *
+ * Back ends agree exactly on every output except those marked "modulo q", where they may pick
+ * different representatives within the stated bound. Polynomials in the NTT domain are in the
+ * order of FIPS 204. An output polynomial may be one of the inputs. */
+#ifndef DL_KERNELS_H
+#define DL_KERNELS_H
+
+#include "common.h"
+
+#ifdef DL_X86
+#define DL_MAX_LANES 8
+#else
+#define DL_MAX_LANES 1
+#endif
+
+/* Bytes past the end of a squeezed stream that a sampler may read and keccak_extract may write. */
+#define DL_STREAM_SLACK (DL_MAX_LANES > 1 ? 64 : 0)
+
+/* How the first NTT layer reduces its products (Zheng et al., section V-C). */
+typedef enum {
+    DL_FIRST_FULL,     /* like every other layer */
+    DL_FIRST_TAILORED, /* tailored reduction; needs |a| <= 2^18 */
+    DL_FIRST_LAZY      /* not at all; needs |a| <= 8 */
+} dl_first_layer;
+
+/* Round keys, in the back end's own form. */
+typedef struct {
+    uint64_t words[15][8];
+} dl_aes_key;
+
+/* Candidates are `bits` wide and are cut down by `keep`. Those below `limit` are accepted, and
+ * give top - candidate, or the candidate itself if top is 0. */
+typedef struct {
+    unsigned bits; /* at most 24 */
+    uint32_t keep, limit;
+    int32_t top;
+} dl_field_rule;
+
+/* A byte holds two candidates: byte & keep, then (byte >> high_shift) & keep. Those below `limit`
+ * are accepted, and give eta - candidate mod (2 eta + 1). */
+typedef struct {
+    unsigned high_shift, keep, limit, eta;
+} dl_eta_rule;
+
+struct dl_kernels {
+    /* Keccak-f[1600] on one state, and on `lanes` states with word w of lane i at [w*lanes + i].
+     * keccak_extract writes the first `words` words of lane i to out[i]. A back end with one lane
+     * has only the first. */
+    unsigned lanes;
+    void (*keccak)(uint64_t state[25]);
+    void (*keccak_lanes)(uint64_t *state);
+    void (*keccak_extract)(uint8_t *const out[], const uint64_t *state, unsigned words);
+
+    /* Block n of the stream encrypts le16(nonce) || 10 zeros || be32(n); blocks is a multiple
+     * of 4. */
+    void (*aes_expand)(dl_aes_key *key, const uint8_t bytes[32]);
+    void (*aes_ctr)(uint8_t *out, const dl_aes_key *key, unsigned nonce, uint32_t first,
+                    unsigned blocks);
+
+    /* Rejection samplers. They append to the first `filled` coefficients and return how many
+     * there are now, at most 256. sample_fields reads groups of eight candidates, and sample_eta
+     * a multiple of 8 bytes. */
+    unsigned (*sample_fields)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned groups,
+                              const dl_field_rule *rule);
+    unsigned (*sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,
+                           const dl_eta_rule *rule);
+
+    /* FIPS 204, Algorithm 41, modulo q. In: |a| <= q, or as `first` needs.
+     * Out: |.| < |a| + 8.1 q; with DL_FIRST_LAZY, 11 q; with DL_FIRST_TAILORED,
+     * 3490 |a| + 9 q. */
+    void (*ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first);
+    /* Algorithm 42 times 2^32, modulo q, which cancels the factor that `dot` leaves.
+     * In: |a| < 2^23. Out: |.| < 0.751 q, so a result below 0.249 q in size is exact. */
+    void (*inverse_ntt)(dl_poly *a);
+    /* 2^-32 times the sum of a[j] o b[j], modulo q. Out: |.| <= |exact sum| / 2^32 + q/2. */
+    void (*dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);
+    /* Modulo q. In: |exact sum| < 2^31 - 2^22. Out: |.| < 0.751 q. */
+    void (*sum)(dl_poly *out, const dl_poly *const terms[], unsigned count);
+    void (*add)(dl_poly *out, const dl_poly *a, const dl_poly *b);
+    /* In: |a| < 2^31 - 2^22. Out: in [0, q). */
+    void (*freeze)(dl_poly *a);
+
+    /* The reductions alone, on 256 values. Montgomery: z / 2^32 mod q, for |z| < 2^31 q.
+     * Tailored: z - q floor(z / 2^23), for |z| <= 2^40. */
+    void (*reduce_montgomery)(dl_poly *out, const int64_t *z);
+    void (*reduce_tailored)(dl_poly *out, const int64_t *z);
+
+    /* Algorithms 35, 36 and 40. In: |r| < q. Bit j of a hint belongs to coefficient j. */
+    void (*power2round)(dl_poly *r1, dl_poly *r0, const dl_poly *r, unsigned d);
+    void (*decompose)(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_params *p);
+    void (*use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], const dl_params *p);
+    /* Marks where e = w0 - c s2 + c t0 has left the range of w1, and returns the weight. */
+    unsigned (*make_hint)(uint8_t hint[32], const dl_poly *e, const dl_poly *w1,
+                          const dl_params *p);
+
+    /* Whether some |a[j]| >= bound, having read all of them. In: |a| < 2^30. */
+    int (*exceeds)(const dl_poly *a, int32_t bound);
+    /* Forms out = a + b up to the first coefficient with |out[j]| >= bound. Returns j, or 256. */
+    unsigned (*add_until)(dl_poly *out, const dl_poly *a, const dl_poly *b, int32_t bound);
+
+    /* 256 fields of 1 to 23 bits, holding top - a[j], or a[j] itself if top is 0. Exactly
+     * 32 * bits bytes are touched. */
+    void (*pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top);
+    void (*unpack)(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top);
+
+    /* Products with the challenge by shifted additions: out[j] = start + the sum over its nonzero
+     * coefficients of sign * table[256 - position + j], wrapping around. With the table (-a, a)
+     * that is c a. */
+    void (*sparse32)(dl_poly *out, const uint32_t table[2 * DL_N], const dl_challenge *c,
+                     uint32_t start);
+    void (*sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], const dl_challenge *c,
+                     uint64_t start);
+    /* c a from the table (-a, a, -a), added in 8-bit lanes. In: |a| <= eta <= 7. */
+    void (*sparse8)(dl_poly *out, const int8_t table[3 * DL_N], const dl_challenge *c,
+                    unsigned eta);
+    /* One PSPM lane: out[j] = (the `bits` bits of words[j] from `shift` up) - bias. */
+    void (*lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits, int32_t bias);
+    void (*lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,
+                   int32_t bias);
+};
+
+extern const dl_kernels dl_kernels_ref, dl_kernels_ref_plain;
+extern const dl_kernels dl_kernels_avx2, dl_kernels_avx512, dl_kernels_avx512_ifma;
+
+#endif

@@ -1,0 +1,46 @@
+/* The kernels that every back end defines, under the names that DL_KERNEL gives them.
+ * Included once for each back end, so it has no guard. kernels.h has the contracts. */
+unsigned DL_KERNEL(sample_fields)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned groups,
+                                  const dl_field_rule *rule);
+unsigned DL_KERNEL(sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,
+                               const dl_eta_rule *rule);
+void DL_KERNEL(ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first);
+void DL_KERNEL(inverse_ntt)(dl_poly *a);
+void DL_KERNEL(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);
+void DL_KERNEL(sum)(dl_poly *out, const dl_poly *const terms[], unsigned count);
+void DL_KERNEL(add)(dl_poly *out, const dl_poly *a, const dl_poly *b);
+void DL_KERNEL(freeze)(dl_poly *a);
+void DL_KERNEL(reduce_montgomery)(dl_poly *out, const int64_t *z);
+void DL_KERNEL(reduce_tailored)(dl_poly *out, const int64_t *z);
+void DL_KERNEL(power2round)(dl_poly *r1, dl_poly *r0, const dl_poly *r, unsigned d);
+void DL_KERNEL(decompose)(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_params *p);
+void DL_KERNEL(use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], const dl_params *p);
+unsigned DL_KERNEL(make_hint)(uint8_t hint[32], const dl_poly *e, const dl_poly *w1,
+                              const dl_params *p);
+int DL_KERNEL(exceeds)(const dl_poly *a, int32_t bound);
+unsigned DL_KERNEL(add_until)(dl_poly *out, const dl_poly *a, const dl_poly *b, int32_t bound);
+void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top);
+void DL_KERNEL(unpack)(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top);
+void DL_KERNEL(sparse32)(dl_poly *out, const uint32_t table[2 * DL_N], const dl_challenge *c,
+                         uint32_t start);
+void DL_KERNEL(sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], const dl_challenge *c,
+                         uint64_t start);
+void DL_KERNEL(sparse8)(dl_poly *out, const int8_t table[3 * DL_N], const dl_challenge *c,
+                        unsigned eta);
+void DL_KERNEL(lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits,
+                       int32_t bias);
+void DL_KERNEL(lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,
+                       int32_t bias);
+
+/* The table entries for the above. The two with a tailored reduction come from TAILORED. */
+#ifndef DL_KERNEL_ENTRIES
+#define DL_KERNEL_ENTRIES(NAME, TAILORED) \
+    .sample_fields = NAME(sample_fields), .sample_eta = NAME(sample_eta), .ntt = TAILORED(ntt), \
+    .inverse_ntt = NAME(inverse_ntt), .dot = NAME(dot), .sum = NAME(sum), .add = NAME(add), \
+    .freeze = NAME(freeze), .reduce_montgomery = NAME(reduce_montgomery), \
+    .reduce_tailored = TAILORED(reduce_tailored), .power2round = NAME(power2round), \
+    .decompose = NAME(decompose), .use_hint = NAME(use_hint), .make_hint = NAME(make_hint), \
+    .exceeds = NAME(exceeds), .add_until = NAME(add_until), .pack = NAME(pack), \
+    .unpack = NAME(unpack), .sparse32 = NAME(sparse32), .sparse64 = NAME(sparse64), \
+    .sparse8 = NAME(sparse8), .lane32 = NAME(lane32), .lane64 = NAME(lane64)
+#endif

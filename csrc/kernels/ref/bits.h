@@ -1,0 +1,50 @@
+/* Little-endian bit fields, eight at a time: a group of width `bits` fills `bits` bytes. */
+#ifndef DL_BITS_H
+#define DL_BITS_H
+
+#include "common.h"
+
+/* In: 1 <= bits <= 24. */
+DL_INLINE void dl_read_group(int32_t field[8], const uint8_t *in, unsigned bits)
+{
+    uint32_t held = 0;
+    unsigned count = 0;
+    DL_UNROLL(8)
+    for (unsigned j = 0; j < 8; j++) {
+        for (; count < bits; count += 8)
+            held |= (uint32_t)*in++ << count;
+        field[j] = (int32_t)(held & ((UINT32_C(1) << bits) - 1));
+        held >>= bits;
+        count -= bits;
+    }
+}
+
+/* In: 1 <= bits <= 24, 0 <= field[j] < 2^bits. */
+DL_INLINE void dl_write_group(uint8_t *out, const int32_t field[8], unsigned bits)
+{
+    uint32_t held = 0;
+    unsigned count = 0;
+    DL_UNROLL(8)
+    for (unsigned j = 0; j < 8; j++) {
+        held |= (uint32_t)field[j] << count;
+        for (count += bits; count >= 8; count -= 8, held >>= 8)
+            *out++ = (uint8_t)held;
+    }
+}
+
+/* A field holds top - value, or the value itself if top is 0. The map is its own inverse. */
+DL_INLINE int32_t dl_from_top(int32_t value, int32_t top)
+{
+    return top ? top - value : value;
+}
+
+/* Runs CALL with a constant width for those in the signing loop, unless built for size. */
+#if defined(__OPTIMIZE_SIZE__)
+#define DL_WITH_WIDTH(bits, CALL) CALL(bits)
+#else
+#define DL_WITH_WIDTH(bits, CALL) \
+    ((bits) == 4 ? CALL(4) : (bits) == 6 ? CALL(6) : (bits) == 18 ? CALL(18) \
+     : (bits) == 20 ? CALL(20) : (bits) == 24 ? CALL(24) : CALL(bits))
+#endif
+
+#endif

@@ -1,0 +1,34 @@
+/* Bit packing, in portable C. */
+#include "kernels/ref/bits.h"
+#include "kernels/ref/ref.h"
+
+DL_INLINE void pack_width(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
+{
+    for (unsigned start = 0; start < DL_N; start += 8, out += bits) {
+        int32_t field[8];
+        for (unsigned j = 0; j < 8; j++)
+            field[j] = dl_from_top(a->c[start + j], top);
+        dl_write_group(out, field, bits);
+    }
+}
+
+DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
+{
+    for (unsigned start = 0; start < DL_N; start += 8, in += bits)
+        dl_read_group(a->c + start, in, bits);
+    if (top)
+        for (unsigned j = 0; j < DL_N; j++)
+            a->c[j] = top - a->c[j];
+}
+
+void DL_REF(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
+{
+#define PACK(width) pack_width(out, a, width, top)
+    DL_WITH_WIDTH(bits, PACK);
+}
+
+void DL_REF(unpack)(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
+{
+#define UNPACK(width) unpack_width(a, in, width, top)
+    DL_WITH_WIDTH(bits, UNPACK);
+}

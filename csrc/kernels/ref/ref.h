@@ -1,0 +1,23 @@
+/* The portable kernels, for code that calls them without the table. kernels.h has the contracts. */
+#ifndef DL_REF_H
+#define DL_REF_H
+
+#include "kernels/kernels.h"
+
+/* plain.c compiles the arithmetic a second time, under other names. */
+#ifdef DL_PLAIN
+#define DL_REF(name) dl_plain_##name
+#else
+#define DL_REF(name) dl_ref_##name
+#endif
+
+void dl_ref_keccak(uint64_t state[25]);
+void dl_ref_aes_expand(dl_aes_key *key, const uint8_t bytes[32]);
+void dl_ref_aes_ctr(uint8_t *out, const dl_aes_key *key, unsigned nonce, uint32_t first,
+                    unsigned blocks);
+
+#define DL_KERNEL(name) DL_REF(name)
+#include "kernels/prototypes.h"
+#undef DL_KERNEL
+
+#endif

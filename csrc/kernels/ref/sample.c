@@ -1,0 +1,39 @@
+/* Rejection sampling, in portable C. */
+#include "kernels/ref/bits.h"
+#include "kernels/ref/ref.h"
+
+DL_INLINE unsigned sample_width(dl_poly *a, unsigned filled, const uint8_t *in, unsigned groups,
+                                dl_field_rule rule, unsigned bits)
+{
+    for (; groups && filled < DL_N; groups--, in += bits) {
+        int32_t field[8];
+        dl_read_group(field, in, bits);
+        DL_UNROLL(8)
+        for (unsigned j = 0; j < 8; j++) {
+            const uint32_t candidate = (uint32_t)field[j] & rule.keep;
+            if (dl_declassified(candidate < rule.limit, DL_PUBLIC_ACCEPT_BITS) && filled < DL_N)
+                a->c[filled++] = dl_from_top((int32_t)candidate, rule.top);
+        }
+    }
+    return filled;
+}
+
+unsigned DL_REF(sample_fields)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned groups,
+                               const dl_field_rule *rule)
+{
+#define SAMPLE(width) sample_width(a, filled, in, groups, *rule, width)
+    return DL_WITH_WIDTH(rule->bits, SAMPLE);
+}
+
+unsigned DL_REF(sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,
+                            const dl_eta_rule *rule)
+{
+    /* floor(b / 5) = 205 b >> 10 for b < 16. Only eta = 2 accepts candidates above 2 eta. */
+    const unsigned fifth = rule->eta == 2 ? 205 : 0;
+    for (unsigned i = 0; i < 2 * bytes && filled < DL_N; i++) {
+        const unsigned b = (in[i / 2] >> (i % 2 * rule->high_shift)) & rule->keep;
+        a->c[filled] = (int32_t)rule->eta - (int32_t)(b - 5 * (b * fifth >> 10));
+        filled += dl_declassified(b < rule->limit, DL_PUBLIC_ACCEPT_BITS);
+    }
+    return filled;
+}

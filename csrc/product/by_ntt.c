@@ -1,0 +1,47 @@
+/* Products through the NTT modulo q. They are exact: |c a| <= 64 * 2^14 < 0.249 q. */
+#include "product/operand.h"
+#include "scheme/encoding.h"
+
+static void shape(dl_operand *operand, const dl_params *p)
+{
+    (void)p;
+    operand->table_bytes = operand->packed ? DL_PACKED_BYTES : sizeof(dl_poly);
+}
+
+static dl_first_layer first_layer(const dl_operand *operand, int32_t bound)
+{
+    return !operand->tailored ? DL_FIRST_FULL : bound <= 8 ? DL_FIRST_LAZY : DL_FIRST_TAILORED;
+}
+
+static void set(void *table, unsigned lane, dl_poly *a, const dl_operand *operand,
+                const dl_kernels *kernels)
+{
+    (void)lane;
+    kernels->ntt(operand->packed ? a : table, a, first_layer(operand, operand->bound));
+    if (operand->packed) {
+        kernels->freeze(a);
+        kernels->pack(table, a, DL_PACKED_BITS, 0);
+    }
+}
+
+static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned lane,
+                     const dl_operand *operand)
+{
+    (void)lane;
+    dl_poly *c_hat = &m->held.c_hat;
+    if (m->holds != m->c) {
+        dl_expand_challenge(c_hat, m->c, 1);
+        m->kernels->ntt(c_hat, c_hat, first_layer(operand, 1));
+        m->holds = m->c;
+        m->counts->ntt++;
+    }
+    if (operand->packed)
+        m->kernels->unpack(out, table, DL_PACKED_BITS, 0);
+    /* At most 16 q * 11 q / 2^32 + q/2 < 2^23, as the inverse needs. */
+    m->kernels->dot(out, operand->packed ? out : table, c_hat, 1);
+    m->kernels->inverse_ntt(out);
+    m->counts->pointwise++;
+    m->counts->inverse_ntt++;
+}
+
+const dl_method dl_method_ntt = {shape, set, multiply};

@@ -1,0 +1,52 @@
+#include "product/operand.h"
+
+static const dl_method *const methods[] = {
+    [DL_PRODUCT_NTT] = &dl_method_ntt,
+    [DL_PRODUCT_PSPM32] = &dl_method_pspm,
+    [DL_PRODUCT_PSPM64] = &dl_method_pspm,
+    [DL_PRODUCT_SCHOOLBOOK] = &dl_method_schoolbook,
+    [DL_PRODUCT_AUTO] = &dl_method_bytes,
+};
+
+unsigned dl_method_for_t(unsigned product)
+{
+    if (product == DL_PRODUCT_SMALL_NTT || product == DL_PRODUCT_KRONECKER)
+        return DL_PRODUCT_SCHOOLBOOK;
+    return product == DL_PRODUCT_AUTO ? DL_PRODUCT_NTT : product;
+}
+
+void dl_operand_init(dl_operand *operand, unsigned method, const dl_strategy *strategy,
+                     const dl_params *p, int32_t bound)
+{
+    *operand = (dl_operand){.method = method,
+                            .bound = bound,
+                            .packed = strategy->packed,
+                            .tailored = strategy->reduction == DL_REDUCTION_TAILORED,
+                            .per_table = 1};
+    methods[method]->shape(operand, p);
+}
+
+size_t dl_operand_place(dl_operand *operand, dl_arena *arena, unsigned count)
+{
+    const size_t bytes = (count + operand->per_table - 1) / operand->per_table * operand->table_bytes;
+    operand->tables = dl_take(arena, bytes);
+    return bytes;
+}
+
+static uint8_t *table_of(const dl_operand *operand, unsigned index)
+{
+    return operand->tables + index / operand->per_table * operand->table_bytes;
+}
+
+void dl_operand_set(dl_operand *operand, unsigned index, dl_poly *a, const dl_kernels *kernels)
+{
+    methods[operand->method]->set(table_of(operand, index), index % operand->per_table, a, operand,
+                                  kernels);
+}
+
+void dl_multiply(dl_poly *out, dl_multiplier *m, const dl_operand *operand, unsigned index)
+{
+    m->counts->products++;
+    methods[operand->method]->multiply(out, m, table_of(operand, index), index % operand->per_table,
+                                       operand);
+}

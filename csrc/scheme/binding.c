@@ -1,0 +1,21 @@
+#include "scheme/binding.h"
+
+unsigned dl_describe(uint8_t out[DL_DESCRIPTION_BYTES], const dl_params *p,
+                     const dl_strategy *strategy)
+{
+    const int reuse = strategy && strategy->nonce != DL_NONCE_FRESH;
+    const int thinned = strategy && strategy->edge_weights;
+    if (!p->custom && !reuse && !thinned)
+        return 0;
+    const uint32_t small[12] = {p->generation, p->aes, p->k, p->l, p->eta, p->tau, p->d, p->omega,
+                                p->c_tilde_bytes, reuse ? strategy->nonce : 0u,
+                                reuse ? strategy->order : 0u, /* fresh masks do not feel it */
+                                (uint32_t)thinned};
+    const int32_t large[3] = {p->beta, p->gamma1, p->gamma2};
+    memcpy(out, "dl-bind1", 8);
+    for (unsigned n = 0; n < 12; n++) {
+        out[8 + n] = (uint8_t)small[n];
+        out[20 + n] = (uint8_t)(large[n / 4] >> 8 * (n % 4));
+    }
+    return DL_DESCRIPTION_BYTES;
+}

@@ -1,0 +1,168 @@
+/* Key generation (FIPS 204, Algorithm 6), and the public key of a private one. */
+#include "scheme/binding.h"
+#include "scheme/encoding.h"
+#include "scheme/sample.h"
+
+typedef struct {
+    const dl_params *p;
+    const dl_kernels *kernels;
+    uint8_t *public_key;
+    uint8_t *t0; /* packed */
+    dl_poly *matrix;
+    dl_poly *secrets; /* s1, s2 */
+    dl_poly *s1_hat, *t;
+    uint8_t *seeds; /* rho, rho', K */
+    dl_sponges *sponges;
+    size_t secret_bytes; /* the part of the workspace, from `secrets` on, to wipe */
+    unsigned rows;       /* of t that are done */
+    size_t hashed;       /* bytes of the public key in `sponge` */
+    uint64_t sponge[25];
+} keygen;
+
+static size_t lay_out(keygen *g, const dl_params *p, void *workspace)
+{
+    dl_arena arena = {workspace, 0};
+    g->secrets = dl_take_polys(&arena, p->l + p->k);
+    g->s1_hat = dl_take_polys(&arena, p->l);
+    g->t = dl_take_polys(&arena, 2);
+    g->seeds = dl_take(&arena, 128);
+    g->t0 = dl_take(&arena, 32 * p->k * p->d);
+    g->secret_bytes = arena.used;
+    g->sponges = dl_take(&arena, sizeof *g->sponges);
+    g->matrix = dl_take_polys(&arena, p->k * p->l);
+    return arena.used;
+}
+
+size_t dl_keygen_workspace_bytes(const dl_params *params)
+{
+    keygen g;
+    return lay_out(&g, params, NULL);
+}
+
+static void begin(keygen *g, uint8_t *public_key, const dl_params *p, const dl_kernels *kernels,
+                  void *workspace)
+{
+    *g = (keygen){.p = p, .kernels = kernels, .public_key = public_key};
+    lay_out(g, p, workspace);
+    dl_sponges_init(g->sponges, kernels);
+}
+
+static void end(keygen *g)
+{
+    dl_sponges_wipe(g->sponges);
+    dl_wipe(g->secrets, g->secret_bytes);
+}
+
+/* The next row of t = A s1 + s2, split and packed. */
+static void finish_row(keygen *g)
+{
+    const dl_params *p = g->p;
+    const dl_kernels *kernels = g->kernels;
+    const unsigned row = g->rows++;
+    dl_poly *t = g->t, *t0 = g->t + 1;
+    if (row == 0)
+        for (unsigned j = 0; j < p->l; j++)
+            kernels->ntt(&g->s1_hat[j], &g->secrets[j], DL_FIRST_LAZY);
+    kernels->dot(t, g->matrix + row * p->l, g->s1_hat, p->l);
+    kernels->inverse_ntt(t);
+    kernels->add(t, t, &g->secrets[p->l + row]);
+    kernels->power2round(t, t0, t, p->d);
+    DL_DECLASSIFY(t, sizeof *t, DL_PUBLIC_OUTPUT);
+    kernels->pack(g->public_key + dl_t1_at(p, row), t, p->t1_bits, 0);
+    kernels->pack(g->t0 + 32 * row * p->d, t0, p->d, dl_t0_top(p));
+}
+
+/* tr is a long chain of permutations, so it starts on the finished rows, in a lane beside the
+ * rest of the matrix. */
+static void hash_finished_rows(keygen *g)
+{
+    const size_t blocks = (dl_t1_at(g->p, g->rows) - g->hashed) / DL_SHAKE256;
+    if (!blocks || dl_sponges_writing(g->sponges, g->sponge, sizeof g->sponge))
+        return;
+    dl_job *job = dl_sponges_open(g->sponges);
+    job->output = g->sponge;
+    dl_job_start(job, DL_SHAKE256, 0, NULL);
+    dl_job_carry(job, g->sponge);
+    dl_job_absorb(job, g->public_key + g->hashed, blocks * DL_SHAKE256);
+    g->hashed += blocks * DL_SHAKE256;
+}
+
+/* Fills the public key, g->t0 and tr, from secrets that may still be in the sponges. */
+static void compute_public(keygen *g, const uint8_t *rho, uint8_t *tr)
+{
+    const dl_params *p = g->p;
+    const size_t row_bytes = p->l * sizeof(dl_poly);
+    memcpy(g->public_key, rho, 32);
+    DL_DECLASSIFY(g->public_key, 32, DL_PUBLIC_RHO);
+
+    for (unsigned n = 0; n < p->k * p->l; n++) {
+        dl_sample_matrix(g->sponges, &g->matrix[n], p, g->public_key, n / p->l, n % p->l);
+        while (g->rows < n / p->l &&
+               !dl_sponges_writing(g->sponges, g->secrets, (p->l + p->k) * sizeof(dl_poly)) &&
+               !dl_sponges_writing(g->sponges, g->matrix + g->rows * p->l, row_bytes))
+            finish_row(g);
+        hash_finished_rows(g);
+    }
+    dl_sponges_drain(g->sponges);
+    while (g->rows < p->k)
+        finish_row(g);
+
+    dl_job *job = dl_sponges_open(g->sponges);
+    dl_job_digest(job, tr, p->tr_bytes);
+    dl_job_carry(job, g->sponge);
+    dl_job_absorb(job, g->public_key + g->hashed, p->public_key_bytes - g->hashed);
+    dl_sponges_drain(g->sponges);
+}
+
+/* Round 2 takes rho, rho' and K from the seed as it is, unless there is something to bind. */
+static void expand_seed(keygen *g, const uint8_t *seed)
+{
+    const dl_params *p = g->p;
+    if (p->generation == DL_ROUND2 && !p->custom) {
+        memcpy(g->seeds, seed, p->seed_bytes);
+        return;
+    }
+    const uint8_t ranks[2] = {(uint8_t)p->k, (uint8_t)p->l};
+    uint8_t description[DL_DESCRIPTION_BYTES];
+    dl_job *job = dl_sponges_open(g->sponges);
+    dl_job_digest(job, g->seeds, 64 + p->rho_prime_bytes);
+    dl_job_absorb(job, seed, p->seed_bytes);
+    dl_job_absorb(job, ranks, p->generation == DL_FIPS204 ? 2 : 0);
+    dl_job_absorb(job, description, dl_describe(description, p, NULL));
+    dl_sponges_drain(g->sponges);
+}
+
+void dl_keygen(uint8_t *public_key, uint8_t *private_key, const uint8_t *seed, const dl_params *p,
+               const dl_kernels *kernels, void *workspace)
+{
+    keygen g;
+    begin(&g, public_key, p, kernels, workspace);
+    expand_seed(&g, seed);
+    const uint8_t *rho_prime = g.seeds + 32, *key = rho_prime + p->rho_prime_bytes;
+    for (unsigned n = 0; n < p->l + p->k; n++)
+        dl_sample_secret(g.sponges, &g.secrets[n], p, rho_prime, n);
+    compute_public(&g, g.seeds, private_key + DL_KEY_TR);
+
+    memcpy(private_key + DL_KEY_RHO, public_key, 32);
+    memcpy(private_key + DL_KEY_K, key, 32);
+    for (unsigned n = 0; n < p->l + p->k; n++)
+        kernels->pack(private_key + dl_secret_at(p, n), &g.secrets[n], p->eta_bits, (int32_t)p->eta);
+    memcpy(private_key + dl_t0_at(p, 0), g.t0, 32 * p->k * p->d);
+    end(&g);
+}
+
+dl_status dl_derive_public_key(uint8_t *public_key, const uint8_t *private_key, const dl_params *p,
+                               const dl_kernels *kernels, void *workspace)
+{
+    keygen g;
+    uint8_t tr[64];
+    begin(&g, public_key, p, kernels, workspace);
+    for (unsigned n = 0; n < p->l + p->k; n++)
+        kernels->unpack(&g.secrets[n], private_key + dl_secret_at(p, n), p->eta_bits,
+                        (int32_t)p->eta);
+    compute_public(&g, private_key + DL_KEY_RHO, tr);
+    const int differs = dl_differs(tr, private_key + DL_KEY_TR, p->tr_bytes) |
+                        dl_differs(g.t0, private_key + dl_t0_at(p, 0), 32 * p->k * p->d);
+    end(&g);
+    return differs ? DL_BAD_KEY : DL_OK;
+}

@@ -1,0 +1,50 @@
+/* Sizes and constants derived from a parameter set. */
+#include "common.h"
+
+static int within(int64_t value, int64_t low, int64_t high)
+{
+    return low <= value && value <= high;
+}
+
+/* The kernels' bounds rest on these limits. dilithium_lab/core/limits.py names the field. */
+static int supported(const dl_params *p)
+{
+    const int round2 = p->generation == DL_ROUND2;
+    return p->generation <= DL_FIPS204 && within(p->k, 1, DL_MAX_RANK) &&
+           within(p->l, 1, DL_MAX_RANK) && within(p->eta, 1, 7) && within(p->tau, 1, DL_MAX_TAU) &&
+           within(p->d, 10, 15) && within(p->omega, 1, 255) &&
+           within(p->gamma1, 1 << 13, 1 << 21) && (round2 || !(p->gamma1 & (p->gamma1 - 1))) &&
+           within(p->gamma2, (DL_Q - 1) / 512, (DL_Q - 1) / 8) &&
+           (DL_Q - 1) % (2 * p->gamma2) == 0 && within(p->beta, 1, 4096) &&
+           (round2 ? p->c_tilde_bytes == 40 : within(p->c_tilde_bytes, 32, 64));
+}
+
+dl_status dl_params_derive(dl_params *p)
+{
+    if (!supported(p))
+        return DL_BAD_PARAMETERS;
+    const int round2 = p->generation == DL_ROUND2, fips = p->generation == DL_FIPS204;
+
+    p->mask_top = p->gamma1 - round2;
+    p->w1_values = (DL_Q - 1) / (2 * p->gamma2);
+    p->eta_bits = dl_bit_length(2 * p->eta);
+    p->z_bits = dl_bit_length((uint32_t)(p->mask_top + p->gamma1 - 1));
+    p->w1_bits = dl_bit_length((uint32_t)p->w1_values - 1);
+    p->t1_bits = 23 - p->d;
+
+    int32_t odd = 2 * p->gamma2;
+    for (p->divisor_shift = 0; odd % 2 == 0; odd /= 2)
+        p->divisor_shift++;
+    p->divisor_magic = ((1 << 20) - 1) / odd;
+
+    p->seed_bytes = round2 ? 96 : 32;
+    p->rho_prime_bytes = round2 ? 32 : 64;
+    p->tr_bytes = round2 ? 48 : fips ? 64 : 32;
+    p->mu_bytes = round2 ? 48 : 64;
+    p->rnd_bytes = fips ? 32 : p->mu_bytes;
+
+    p->public_key_bytes = 32 + 32 * p->k * p->t1_bits;
+    p->private_key_bytes = 64 + p->tr_bytes + 32 * ((p->k + p->l) * p->eta_bits + p->k * p->d);
+    p->signature_bytes = p->c_tilde_bytes + 32 * p->l * p->z_bits + p->omega + p->k;
+    return DL_OK;
+}

@@ -1,0 +1,113 @@
+#include "scheme/sample.h"
+
+static void take_fields(dl_job *job, const uint8_t *bytes, unsigned count,
+                        const dl_field_rule *rule)
+{
+    const unsigned groups = count / rule->bits;
+    job->filled = job->kernels->sample_fields(job->output, job->filled, bytes, groups, rule);
+    if (job->filled < DL_N)
+        dl_job_more(job, groups * rule->bits);
+}
+
+static void take_uniform(dl_job *job, const uint8_t *bytes, unsigned count)
+{
+    static const dl_field_rule below_q = {.bits = 24, .keep = (1 << 23) - 1, .limit = DL_Q};
+    take_fields(job, bytes, count, &below_q);
+}
+
+void dl_sample_matrix(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *rho,
+                      unsigned row, unsigned column)
+{
+    dl_job *job = dl_sponges_open(sponges);
+    job->output = out;
+    dl_job_stream(sponges, job, (int)p->aes, DL_SHAKE128, rho, 32, 256 * row + column, 3 * DL_N,
+                  take_uniform);
+}
+
+dl_eta_rule dl_secret_rule(const dl_params *p)
+{
+    if (p->generation == DL_ROUND2 && p->eta == 3)
+        return (dl_eta_rule){.high_shift = 5, .keep = 7, .limit = 7, .eta = 3};
+    const unsigned limit = p->eta == 2 ? 15 : 2 * p->eta + 1;
+    return (dl_eta_rule){.high_shift = 4, .keep = 15, .limit = limit, .eta = p->eta};
+}
+
+static void take_secret(dl_job *job, const uint8_t *bytes, unsigned count)
+{
+    const dl_eta_rule rule = dl_secret_rule(job->context);
+    job->filled = job->kernels->sample_eta(job->output, job->filled, bytes, count, &rule);
+    if (job->filled < DL_N)
+        dl_job_more(job, count);
+}
+
+void dl_sample_secret(dl_sponges *sponges, dl_poly *out, const dl_params *p,
+                      const uint8_t *rho_prime, unsigned index)
+{
+    dl_job *job = dl_sponges_open(sponges);
+    job->output = out;
+    job->context = p;
+    dl_job_stream(sponges, job, (int)p->aes, p->generation == DL_ROUND2 ? DL_SHAKE128 : DL_SHAKE256,
+                  rho_prime, p->rho_prime_bytes, index, DL_N / 2, take_secret);
+}
+
+static void take_mask(dl_job *job, const uint8_t *bytes, unsigned count)
+{
+    const dl_params *p = job->context;
+    const dl_field_rule rule = dl_mask_rule(p);
+    if (p->generation == DL_ROUND2)
+        take_fields(job, bytes, count, &rule);
+    else
+        job->kernels->unpack(job->output, bytes, rule.bits, rule.top);
+}
+
+void dl_sample_mask(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *seed,
+                    unsigned nonce, const uint32_t *edge_weights, uint32_t *blocks)
+{
+    dl_job *job = dl_sponges_open(sponges);
+    job->output = out;
+    job->context = p;
+    job->detail = edge_weights;
+    job->blocks = blocks;
+    const unsigned groups = DL_N / 8 + (edge_weights != NULL);
+    dl_job_stream(sponges, job, (int)p->aes, DL_SHAKE256, seed, p->mu_bytes, nonce,
+                  groups * p->z_bits, edge_weights ? dl_take_thinned_mask : take_mask);
+}
+
+/* The shuffle of Algorithm 29, on the list of nonzero coefficients. Entry n keeps sign bit n. */
+static void take_ball(dl_job *job, const uint8_t *bytes, unsigned count)
+{
+    const unsigned tau = ((const dl_params *)job->context)->tau;
+    dl_challenge *c = job->output;
+    DL_DECLASSIFY(bytes, count, DL_PUBLIC_CHALLENGE);
+
+    const uint8_t *next = bytes;
+    if (!job->filled++) {
+        c->signs = dl_load64(bytes);
+        c->count = 0;
+        next += 8;
+    }
+    /* entry[j] is 1 + the entry at position j, or 0. moved[0] takes the moves of zeros. */
+    uint8_t entry[DL_N] = {0}, moved[1 + DL_MAX_TAU];
+    unsigned n = c->count;
+    for (unsigned m = 0; m < n; m++)
+        entry[moved[m + 1] = c->position[m]] = (uint8_t)(m + 1);
+    for (; n < tau && next < bytes + count; next++) {
+        const unsigned i = DL_N - tau + n, j = *next;
+        if (j > i)
+            continue;
+        moved[entry[i] = entry[j]] = (uint8_t)i;
+        moved[entry[j] = (uint8_t)++n] = (uint8_t)j;
+    }
+    memcpy(c->position, moved + 1, n);
+    c->count = n;
+    if (n < tau)
+        dl_job_more(job, count);
+}
+
+void dl_job_ball(dl_job *job, dl_challenge *c, const dl_params *p)
+{
+    job->output = c;
+    job->context = p;
+    job->filled = 0;
+    dl_job_start(job, DL_SHAKE256, DL_SHAKE256, take_ball);
+}

@@ -1,0 +1,37 @@
+/* The scheme's samplers, as jobs. Each result is there once the sponges are drained. */
+#ifndef DL_SAMPLE_H
+#define DL_SAMPLE_H
+
+#include "hash/sponges.h"
+
+/* FIPS 204, Algorithm 32: one entry of A, in the NTT domain. Out: in [0, q). */
+void dl_sample_matrix(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *rho,
+                      unsigned row, unsigned column);
+
+/* Algorithm 33: polynomial `index` of s1 followed by s2. */
+void dl_sample_secret(dl_sponges *sponges, dl_poly *out, const dl_params *p,
+                      const uint8_t *rho_prime, unsigned index);
+
+/* Algorithm 34: one polynomial of y. `edge_weights` is that of dl_strategy. */
+void dl_sample_mask(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *seed,
+                    unsigned nonce, const uint32_t *edge_weights, uint32_t *blocks);
+
+/* Algorithm 29. The caller gives the job its seed with dl_job_absorb. */
+void dl_job_ball(dl_job *job, dl_challenge *c, const dl_params *p);
+
+/* Which candidates make a polynomial of s1 or s2. */
+dl_eta_rule dl_secret_rule(const dl_params *p);
+
+/* Which candidates make a polynomial of y. Only round 2 refuses any. */
+static inline dl_field_rule dl_mask_rule(const dl_params *p)
+{
+    return (dl_field_rule){.bits = p->z_bits,
+                           .keep = UINT32_MAX,
+                           .limit = (uint32_t)(p->mask_top + p->gamma1),
+                           .top = p->mask_top};
+}
+
+/* The consumer for edge-thinned masks, in edge.c. It takes one group of fields more. */
+dl_consumer dl_take_thinned_mask;
+
+#endif

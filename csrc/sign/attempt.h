@@ -1,0 +1,82 @@
+/* The signing loop's state, and its four stages: mask, commit, challenge, respond. */
+#ifndef DL_ATTEMPT_H
+#define DL_ATTEMPT_H
+
+#include "hash/sponges.h"
+#include "sign/signer.h"
+
+/* One signature in the making. */
+typedef struct {
+    const dl_request *request; /* NULL once it is done */
+    uint8_t mu[64], mask_seed[64];
+    unsigned next_nonce;
+    unsigned redraw; /* how many polynomials at the head of y the next attempt draws */
+    dl_counts counts;
+} dl_signing;
+
+/* What a lane holds. */
+struct dl_attempt {
+    const dl_signer *signer;
+    dl_signing *signing;
+    dl_counts counts;            /* this attempt's; they join the signing's if it is reached */
+    unsigned redrawn;            /* 0 if it came from a pool */
+    uint16_t nonce[DL_MAX_RANK]; /* of each polynomial of y */
+    dl_poly *y, *w0;
+    uint8_t *w1;    /* packed */
+    dl_poly *y_hat; /* the lane's own only if the cache needs it */
+    dl_poly *cache; /* under nonce reuse: every A[i][j] y[j], or each row's sum over the tail */
+    uint8_t c_tilde[64];
+    dl_challenge c;
+    dl_outcome outcome;
+    unsigned failed_polynomial; /* the first that failed the z or r0 check */
+};
+
+/* Masks drawn ahead for a single signature, in lanes that would have run empty. */
+typedef struct {
+    dl_poly *y;
+    uint32_t blocks[DL_MAX_LANES];
+    unsigned next, count;
+} dl_lookahead;
+
+typedef struct {
+    const dl_params *p;
+    const dl_kernels *kernels;
+    const dl_strategy *strategy;
+    dl_sponges *sponges;
+    dl_attempt *lanes;
+    dl_lookahead ahead; /* y is NULL if the schedule has none */
+    int watched;        /* whether anyone reads the outcomes */
+    /* Scratch that the lanes take turns with. */
+    dl_poly *row;  /* of a packed matrix */
+    dl_poly *z, *u; /* u = w0 - c s2 */
+    dl_poly *temporary, *ct0;
+    uint8_t *hints;
+    dl_multiplier *multiplier;
+} dl_loop;
+
+/* Whether products are computed one polynomial at a time, each followed by its check. */
+static inline int dl_exits_early(const dl_strategy *strategy)
+{
+    return strategy->early_exit != DL_EXIT_VECTOR || strategy->product == DL_PRODUCT_AUTO;
+}
+
+/* Lays out a workspace for `lanes` attempts at a time. Returns its size; all but the sponges at
+ * its end is `wiped_bytes`. */
+size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wiped_bytes,
+                       void *workspace);
+
+/* The stages. The first and third run their lanes side by side. */
+void dl_stage_mask(dl_loop *loop, dl_attempt *lanes, unsigned count);
+void dl_stage_commit(dl_loop *loop, dl_attempt *attempt);
+void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count);
+/* Sets the outcome, and writes the signature if there is one and `signature` is not NULL. */
+void dl_stage_respond(dl_loop *loop, dl_attempt *attempt, uint8_t *signature);
+
+/* The nonce policy: how many polynomials at the head of y to draw after a rejection. */
+unsigned dl_redraw_after(const dl_strategy *strategy, unsigned l, dl_outcome outcome,
+                         unsigned failed_polynomial);
+
+/* Replaces the first two stages with a precomputed attempt. Returns 0 if there is none. */
+int dl_pool_take(dl_pool *pool, dl_loop *loop, dl_attempt *attempt);
+
+#endif

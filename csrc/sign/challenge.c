@@ -1,0 +1,33 @@
+/* Stage 3: c from mu and w1. */
+#include "scheme/encoding.h"
+#include "scheme/sample.h"
+#include "sign/attempt.h"
+
+static void take_c_tilde(dl_job *job, const uint8_t *bytes, unsigned count)
+{
+    (void)count;
+    dl_attempt *attempt = job->output;
+    const dl_params *p = attempt->signer->p;
+    memcpy(attempt->c_tilde, bytes, p->c_tilde_bytes);
+    DL_DECLASSIFY(attempt->c_tilde, p->c_tilde_bytes, DL_PUBLIC_CHALLENGE);
+    dl_job_ball(job, &attempt->c, p);
+    dl_job_absorb(job, attempt->c_tilde, p->c_tilde_bytes);
+}
+
+void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count)
+{
+    const dl_params *p = loop->p;
+    for (dl_attempt *attempt = lanes; attempt < lanes + count; attempt++) {
+        dl_job *job = dl_sponges_open(loop->sponges);
+        job->blocks = &attempt->counts.keccak;
+        if (p->generation == DL_ROUND2) {
+            dl_job_ball(job, &attempt->c, p);
+        } else {
+            job->output = attempt;
+            dl_job_start(job, DL_SHAKE256, p->c_tilde_bytes, take_c_tilde);
+        }
+        dl_job_absorb(job, attempt->signing->mu, p->mu_bytes);
+        dl_job_absorb(job, attempt->w1, dl_w1_at(p, p->k));
+    }
+    dl_sponges_drain(loop->sponges);
+}

@@ -1,0 +1,199 @@
+/* The one signing loop (FIPS 204, Algorithm 7). Its lanes hold
+ *   - one attempt, under the sequential schedule;
+ *   - consecutive attempts of one signature, of which the first to pass wins; or
+ *   - attempts of different signatures, where a finished lane takes the next request. */
+#include "scheme/message.h"
+#include "sign/attempt.h"
+
+/* Requests wait here with their seeds, which are hashed a full set of lanes at a time. */
+typedef struct {
+    const dl_request *requests;
+    size_t count, started;
+    struct {
+        uint8_t mu[64], mask_seed[64];
+    } seeds[DL_MAX_LANES];
+    dl_signing signings[DL_MAX_LANES];
+} queue;
+
+/* More lanes hash more challenges for the price of one, but commit to more attempts in vain.
+ * docs/benchmarks.md has the measurements. */
+static unsigned consecutive_attempts(const dl_kernels *kernels)
+{
+    return DL_MIN(kernels->lanes, 3);
+}
+
+static unsigned lane_count(const dl_strategy *strategy, const dl_kernels *kernels, size_t count)
+{
+    if (count > 1)
+        return (unsigned)DL_MIN(count, kernels->lanes);
+    /* Under nonce reuse an attempt depends on the verdict before it. */
+    const int side_by_side =
+        strategy->schedule == DL_SCHEDULE_LANES && strategy->nonce == DL_NONCE_FRESH;
+    return side_by_side ? consecutive_attempts(kernels) : 1;
+}
+
+static int looks_ahead(const dl_loop *loop, size_t count)
+{
+    return count == 1 && loop->strategy->schedule == DL_SCHEDULE_LANES && !loop->p->aes;
+}
+
+size_t dl_sign_workspace_bytes(const dl_params *params, const dl_strategy *strategy,
+                               const dl_kernels *kernels, size_t count)
+{
+    dl_loop loop = {.p = params, .kernels = kernels, .strategy = strategy};
+    size_t wiped_bytes;
+    return dl_loop_lay_out(&loop, lane_count(strategy, kernels, count), looks_ahead(&loop, count),
+                           &wiped_bytes, NULL);
+}
+
+/* FIPS 204 always hashes K, rnd and mu. The older rounds hash K and mu, or take rnd as it is. */
+static void hash_mask_seed(dl_loop *loop, uint8_t *seed, const uint8_t *mu,
+                           const dl_request *request)
+{
+    static const uint8_t zeros[32];
+    const dl_params *p = loop->p;
+    const dl_signer *signer = request->signer;
+    const uint8_t *rnd = request->rnd ? request->rnd : p->generation == DL_FIPS204 ? zeros : NULL;
+    if (rnd && p->generation != DL_FIPS204 && !signer->binding_bytes) {
+        memcpy(seed, rnd, p->rnd_bytes);
+        return;
+    }
+    dl_job *job = dl_sponges_open(loop->sponges);
+    dl_job_digest(job, seed, p->mu_bytes);
+    dl_job_absorb(job, signer->key, sizeof signer->key);
+    dl_job_absorb(job, rnd, rnd ? p->rnd_bytes : 0);
+    dl_job_absorb(job, mu, p->mu_bytes);
+    dl_job_absorb(job, signer->binding, signer->binding_bytes);
+}
+
+static void start_next(dl_loop *loop, queue *q, dl_signing *signing)
+{
+    const dl_request *request = &q->requests[q->started];
+    const size_t lanes = loop->kernels->lanes, place = q->started % lanes;
+    if (place == 0) {
+        const size_t count = DL_MIN(lanes, q->count - q->started);
+        for (size_t n = 0; n < count; n++)
+            dl_hash_message(loop->sponges, q->seeds[n].mu, loop->p, request[n].signer->tr,
+                            &request[n].message);
+        dl_sponges_drain(loop->sponges);
+        for (size_t n = 0; n < count; n++)
+            hash_mask_seed(loop, q->seeds[n].mask_seed, q->seeds[n].mu, &request[n]);
+        dl_sponges_drain(loop->sponges);
+    }
+    *signing = (dl_signing){.request = request, .redraw = loop->p->l};
+    memcpy(signing->mu, q->seeds[place].mu, loop->p->mu_bytes);
+    memcpy(signing->mask_seed, q->seeds[place].mask_seed, loop->p->mu_bytes);
+    q->started++;
+}
+
+/* Gives each finished lane the next request, or closes it. Returns the lanes still open. */
+static unsigned refill(dl_loop *loop, queue *q, unsigned open)
+{
+    for (unsigned n = 0; n < open;) {
+        dl_attempt *lane = &loop->lanes[n];
+        if (!lane->signing->request && q->started < q->count)
+            start_next(loop, q, lane->signing);
+        if (lane->signing->request) {
+            lane->signer = lane->signing->request->signer;
+            lane->counts = (dl_counts){.attempts = 1};
+            n++;
+        } else {
+            *lane = loop->lanes[--open];
+        }
+    }
+    return open;
+}
+
+static void add_counts(dl_counts *total, const dl_counts *part)
+{
+    uint32_t a[sizeof *total / 4], b[sizeof *part / 4];
+    memcpy(a, total, sizeof a);
+    memcpy(b, part, sizeof b);
+    for (unsigned n = 0; n < sizeof a / sizeof *a; n++)
+        a[n] += b[n];
+    memcpy(total, a, sizeof a);
+}
+
+/* Runs the checks of an attempt that its signature has reached, and acts on the verdict. */
+static dl_status conclude(dl_loop *loop, const queue *q, dl_attempt *attempt,
+                          const dl_sign_options *options)
+{
+    dl_signing *signing = attempt->signing;
+    const dl_request *request = signing->request;
+    loop->watched = request->counts || options->observer;
+    dl_stage_respond(loop, attempt, request->signature);
+    if (attempt->outcome != DL_ACCEPT)
+        attempt->counts.rejected[attempt->outcome - DL_REJECT_Z] = 1;
+    add_counts(&signing->counts, &attempt->counts);
+    if (options->observer)
+        options->observer(options->context, (size_t)(request - q->requests), attempt);
+
+    if (attempt->outcome == DL_ACCEPT) {
+        if (request->counts)
+            *request->counts = signing->counts;
+        signing->request = NULL;
+        return DL_OK;
+    }
+    signing->redraw =
+        dl_redraw_after(loop->strategy, loop->p->l, attempt->outcome, attempt->failed_polynomial);
+    return signing->counts.attempts < loop->strategy->max_attempts ? DL_OK : DL_ATTEMPTS_EXCEEDED;
+}
+
+static void enter(const dl_sign_options *options, dl_stage stage)
+{
+    if (options->entering)
+        options->entering(options->context, stage);
+}
+
+static dl_status run(dl_loop *loop, queue *q, unsigned open, const dl_sign_options *options)
+{
+    for (;;) {
+        enter(options, DL_STAGE_SEED);
+        if (!(open = refill(loop, q, open)))
+            return DL_OK;
+        enter(options, DL_STAGE_MASK);
+        if (!options->pool || !dl_pool_take(options->pool, loop, loop->lanes)) {
+            dl_stage_mask(loop, loop->lanes, open);
+            enter(options, DL_STAGE_COMMIT);
+            for (unsigned n = 0; n < open; n++)
+                dl_stage_commit(loop, &loop->lanes[n]);
+        }
+        enter(options, DL_STAGE_CHALLENGE);
+        dl_stage_challenge(loop, loop->lanes, open);
+        enter(options, DL_STAGE_RESPOND);
+        for (dl_attempt *lane = loop->lanes; lane < loop->lanes + open; lane++)
+            if (lane->signing->request && conclude(loop, q, lane, options) != DL_OK)
+                return DL_ATTEMPTS_EXCEEDED;
+    }
+}
+
+dl_status dl_sign(const dl_request *requests, size_t count, const dl_sign_options *options,
+                  void *workspace)
+{
+    static const dl_sign_options none;
+    if (count == 0)
+        return DL_OK;
+    options = options ? options : &none;
+    assert(!options->pool || (count == 1 && requests->rnd));
+
+    const dl_signer *signer = requests->signer;
+    dl_loop loop = {.p = signer->p, .kernels = signer->kernels, .strategy = &signer->strategy};
+    /* A precomputed attempt is too dear to spend on a guess. */
+    const unsigned lanes = options->pool ? 1 : lane_count(loop.strategy, loop.kernels, count);
+    size_t wiped_bytes;
+    dl_loop_lay_out(&loop, lanes, looks_ahead(&loop, count), &wiped_bytes, workspace);
+    dl_sponges_init(loop.sponges, loop.kernels);
+
+    queue q;
+    q.requests = requests, q.count = count, q.started = 0;
+    for (unsigned n = 0; n < lanes; n++) {
+        q.signings[n].request = NULL;
+        loop.lanes[n].signing = &q.signings[count > 1 ? n : 0];
+    }
+    const dl_status status = run(&loop, &q, lanes, options);
+
+    dl_wipe(&q, sizeof q);
+    dl_sponges_wipe(loop.sponges);
+    dl_wipe(workspace, wiped_bytes);
+    return status;
+}

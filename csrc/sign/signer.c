@@ -1,0 +1,128 @@
+#include "sign/signer.h"
+
+#include "scheme/binding.h"
+#include "scheme/encoding.h"
+#include "scheme/sample.h"
+
+/* Returns the size of the tables; `arena` ends at the size of the whole. */
+static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strategy,
+                      dl_arena *arena)
+{
+    const size_t matrix_bytes = p->k * p->l * (strategy->packed ? DL_PACKED_BYTES : sizeof(dl_poly));
+    dl_take(arena, sizeof *s);
+    dl_operand_init(&s->secrets, strategy->product, strategy, p, (int32_t)p->eta);
+    dl_operand_init(&s->t0, dl_method_for_t(strategy->product), strategy, p, dl_t0_top(p));
+
+    /* s1 shares a PSPM table with s2 only if one table holds them all, as in Dilithium2. */
+    const unsigned per_table = s->secrets.per_table;
+    s->s1_first = p->k + p->l <= per_table ? p->k : (p->k + per_table - 1) / per_table * per_table;
+
+    size_t bytes = dl_operand_place(&s->secrets, arena, s->s1_first + p->l);
+    bytes += dl_operand_place(&s->t0, arena, p->k);
+    s->matrix = dl_take(arena, matrix_bytes);
+    return bytes + matrix_bytes;
+}
+
+size_t dl_signer_bytes(const dl_params *params, const dl_strategy *strategy)
+{
+    dl_signer s;
+    dl_arena arena = {0};
+    lay_out(&s, params, strategy, &arena);
+    return arena.used;
+}
+
+size_t dl_signer_table_bytes(const dl_params *params, const dl_strategy *strategy)
+{
+    dl_signer s;
+    return lay_out(&s, params, strategy, &(dl_arena){0});
+}
+
+/* The description, or for thinned masks a hash chain from it over the weights. */
+static void bind(dl_signer *s, dl_sponges *sponges)
+{
+    _Static_assert(sizeof s->binding == DL_DESCRIPTION_BYTES, "the chain starts in place");
+    const uint32_t *weights = s->strategy.edge_weights;
+    s->binding_bytes = dl_describe(s->binding, s->p, &s->strategy);
+    for (int32_t j = 0; weights && j <= s->p->beta;) {
+        uint8_t bytes[96];
+        unsigned count = 0;
+        for (; count < sizeof bytes && j <= s->p->beta; j++)
+            for (unsigned shift = 0; shift < 24; shift += 8)
+                bytes[count++] = (uint8_t)(weights[j] >> shift);
+        dl_job *job = dl_sponges_open(sponges);
+        dl_job_digest(job, s->binding, sizeof s->binding);
+        dl_job_absorb(job, s->binding, sizeof s->binding);
+        dl_job_absorb(job, bytes, count);
+        dl_sponges_drain(sponges);
+    }
+}
+
+static void expand_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
+{
+    const dl_params *p = s->p;
+    for (unsigned n = 0; n < p->k * p->l; n++)
+        dl_sample_matrix(sponges, (dl_poly *)s->matrix + n, p, rho, n / p->l, n % p->l);
+    dl_sponges_drain(sponges);
+}
+
+__attribute__((noinline)) /* keeps its buffer off the stack of plain keys */
+static void expand_packed_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
+{
+    const dl_params *p = s->p;
+    const unsigned total = p->k * p->l, lanes = s->kernels->lanes;
+    dl_poly entries[DL_MAX_LANES];
+    for (unsigned first = 0; first < total; first += lanes) {
+        const unsigned end = DL_MIN(first + lanes, total);
+        for (unsigned n = first; n < end; n++)
+            dl_sample_matrix(sponges, &entries[n - first], p, rho, n / p->l, n % p->l);
+        dl_sponges_drain(sponges);
+        for (unsigned n = first; n < end; n++)
+            s->kernels->pack(s->matrix + n * DL_PACKED_BYTES, &entries[n - first], DL_PACKED_BITS, 0);
+    }
+}
+
+static void expand_secrets(dl_signer *s, const uint8_t *private_key)
+{
+    const dl_params *p = s->p;
+    const dl_kernels *kernels = s->kernels;
+    const int32_t eta = (int32_t)p->eta;
+    _Alignas(DL_ALIGNMENT) dl_poly a;
+    for (unsigned row = 0; row < p->k; row++) {
+        kernels->unpack(&a, private_key + dl_secret_at(p, p->l + row), p->eta_bits, 0);
+        for (unsigned j = 0; j < DL_N; j++)
+            a.c[j] -= eta; /* the field is eta - s2 */
+        dl_operand_set(&s->secrets, row, &a, kernels);
+        kernels->unpack(&a, private_key + dl_t0_at(p, row), p->d, dl_t0_top(p));
+        dl_operand_set(&s->t0, row, &a, kernels);
+    }
+    for (unsigned j = 0; j < p->l; j++) {
+        kernels->unpack(&a, private_key + dl_secret_at(p, j), p->eta_bits, eta);
+        dl_operand_set(&s->secrets, s->s1_first + j, &a, kernels);
+    }
+    dl_wipe(&a, sizeof a);
+}
+
+const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key, const dl_params *p,
+                                  const dl_strategy *strategy, const dl_kernels *kernels)
+{
+    dl_signer *s = memory;
+    lay_out(s, p, strategy, &(dl_arena){memory, 0});
+    s->p = p;
+    s->kernels = kernels;
+    s->strategy = *strategy;
+    if (!strategy->max_attempts || strategy->max_attempts > DL_MASK_NONCES / p->l)
+        s->strategy.max_attempts = DL_MASK_NONCES / p->l;
+    memcpy(s->key, private_key + DL_KEY_K, sizeof s->key);
+    memcpy(s->tr, private_key + DL_KEY_TR, p->tr_bytes);
+    DL_DECLASSIFY(s->tr, p->tr_bytes, DL_PUBLIC_OUTPUT);
+
+    uint8_t rho[32];
+    memcpy(rho, private_key + DL_KEY_RHO, sizeof rho);
+    DL_DECLASSIFY(rho, sizeof rho, DL_PUBLIC_RHO);
+    dl_sponges sponges; /* sees nothing secret */
+    dl_sponges_init(&sponges, kernels);
+    bind(s, &sponges);
+    (strategy->packed ? expand_packed_matrix : expand_matrix)(s, &sponges, rho);
+    expand_secrets(s, private_key);
+    return s;
+}

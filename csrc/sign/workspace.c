@@ -1,0 +1,42 @@
+/* The memory of the signing loop. */
+#include "scheme/encoding.h"
+#include "sign/attempt.h"
+
+size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wiped_bytes,
+                       void *workspace)
+{
+    const dl_params *p = loop->p;
+    const dl_strategy *strategy = loop->strategy;
+    const int reuse = strategy->nonce != DL_NONCE_FRESH;
+    const int all_products = strategy->cache == DL_CACHE_PRODUCTS;
+    dl_arena arena = {workspace, 0};
+
+    loop->lanes = dl_take(&arena, lanes * sizeof *loop->lanes);
+    loop->ahead = (dl_lookahead){0};
+    if (look_ahead)
+        loop->ahead.y = dl_take_polys(&arena, loop->kernels->lanes - 1);
+    loop->row = dl_take_polys(&arena, strategy->packed ? p->l : 0);
+    loop->z = dl_take_polys(&arena, p->l);
+    loop->u = dl_take_polys(&arena, p->k);
+    loop->temporary = dl_take_polys(&arena, 1);
+    loop->ct0 = dl_take_polys(&arena, dl_exits_early(strategy) ? 1 : p->k);
+    loop->hints = dl_take(&arena, 32 * p->k);
+    loop->multiplier = dl_take(&arena, sizeof *loop->multiplier);
+
+    for (unsigned n = 0; n < lanes; n++) {
+        dl_attempt lane = {0};
+        lane.y = dl_take_polys(&arena, p->l);
+        lane.w0 = dl_take_polys(&arena, p->k);
+        lane.w1 = dl_take(&arena, dl_w1_at(p, p->k));
+        lane.cache = dl_take_polys(&arena, !reuse ? 0 : all_products ? p->k * p->l : p->k);
+        /* A new prefix changes the tail's sum, which then needs the rest of y again. Otherwise
+         * NTT(y) is dead after the commitment, and z is not yet alive. */
+        const int keeps_y_hat = strategy->nonce == DL_NONCE_PREFIX && !all_products;
+        lane.y_hat = keeps_y_hat ? dl_take_polys(&arena, p->l) : loop->z;
+        if (workspace)
+            loop->lanes[n] = lane;
+    }
+    *wiped_bytes = arena.used;
+    loop->sponges = dl_take(&arena, sizeof *loop->sponges);
+    return arena.used;
+}

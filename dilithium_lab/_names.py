@@ -1,0 +1,28 @@
+"""Looking things up by a name as people type it."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+
+def normalise(name: str) -> str:
+    """The name without case, hyphens, underscores and spaces."""
+    return re.sub(r"[-_\s]", "", name).casefold()
+
+
+def choose(name: str, choices: Iterable[str], what: str) -> str:
+    """The choice that `name` spells, or a ValueError with the nearest one and all the others.
+
+    >>> choose("ml_dsa 44", ["ML-DSA-44", "ML-DSA-65"], "scheme")
+    'ML-DSA-44'
+    """
+    if not isinstance(name, str):
+        raise TypeError(f"{what} must be a name, not {type(name).__name__}")
+    spellings = {normalise(choice): choice for choice in choices}
+    if (typed := normalise(name)) in spellings:
+        return spellings[typed]
+    nearest = difflib.get_close_matches(typed[:100], spellings, n=1)
+    hint = f" (did you mean {spellings[nearest[0]]!r}?)" if nearest else ""
+    raise ValueError(
+        f"unknown {what} {name[:100]!r}{hint}; choose from {', '.join(spellings.values())}"
+    )

@@ -1,0 +1,1 @@
+"""The only code that touches cffi: schemes, keys, strategies, traces and kernels."""

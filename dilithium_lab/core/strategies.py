@@ -1,0 +1,209 @@
+"""Signing strategies: immutable descriptions of how the loop does its work."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import numbers
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal
+
+from dilithium_lab._names import choose
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.schemes import Scheme
+
+Kind = Literal["standard", "compatible", "biased"]
+
+# The values of each field, in the order of the C header's enums.
+CHOICES = {
+    "order": ("z", "r0"),
+    "early_exit": ("vector", "polynomial", "coefficient"),
+    "product": ("ntt", "pspm32", "pspm64", "schoolbook", "small-ntt", "kronecker", "auto"),
+    "reduction": ("montgomery", "tailored"),
+    "nonce": ("fresh", "tail", "prefix"),
+    "cache": ("products", "sum"),
+    "memory": ("full", "low", "minimal"),
+    "schedule": ("sequential", "lanes"),
+    "build": ("unrolled", "plain"),
+}
+
+
+def _real(value: object, what: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{what} must be a number, not {type(value).__name__}")
+    return float(value)
+
+
+@dataclass(frozen=True)
+class ThinnedEdge:
+    """Masks whose values with |y| >= gamma1 - beta have weight p. They leak the key."""
+
+    p: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "p", _real(self.p, "p"))
+        if not 0 <= self.p <= 1:
+            raise ValueError(f"p must be from 0 to 1, got {self.p}")
+
+    def weight(self, depth: int) -> float:
+        """The weight of |y| = gamma1 - beta + depth, where an inner value has weight 1."""
+        return self.p
+
+
+@dataclass(frozen=True)
+class GaussianEdge:
+    """Masks whose weight falls off as a Gaussian from |y| = gamma1 - beta. They leak the key."""
+
+    sigma: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sigma", _real(self.sigma, "sigma"))
+        if not 0 < self.sigma < math.inf:
+            raise ValueError(f"sigma must be positive and finite, got {self.sigma}")
+
+    def weight(self, depth: int) -> float:
+        """The weight of |y| = gamma1 - beta + depth, where an inner value has weight 1."""
+        deviations = depth / self.sigma
+        return math.exp(-deviations * deviations / 2)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Strategy:
+    """A combination of signing techniques. The defaults make the `reference` preset.
+
+    >>> Strategy(nonce="tail", order="r0").kind
+    'compatible'
+    >>> Strategy.preset("pspm-tee").replace(product="pspm64")
+    Strategy(order='r0', early_exit='coefficient', product='pspm64')
+    """
+
+    order: str | None = None
+    early_exit: str = "vector"
+    product: str = "ntt"
+    reduction: str = "montgomery"
+    nonce: str = "fresh"
+    cache: str = "products"
+    mask: ThinnedEdge | GaussianEdge | None = None
+    memory: str = "full"
+    schedule: str = "sequential"
+    build: str = "unrolled"
+
+    def __post_init__(self) -> None:
+        for field, choices in CHOICES.items():
+            value = getattr(self, field)
+            if not (field == "order" and value is None):
+                object.__setattr__(self, field, choose(value, choices, field))
+        if not isinstance(self.mask, ThinnedEdge | GaussianEdge | None):
+            raise TypeError("mask must be None, ThinnedEdge(p) or GaussianEdge(sigma)")
+
+    @staticmethod
+    def preset(name: str) -> Strategy:
+        """The preset of that name."""
+        return PRESETS[choose(name, PRESETS, "strategy")]
+
+    def replace(self, **changes: Any) -> Strategy:
+        """A copy with other values in the named fields."""
+        fields = [field.name for field in dataclasses.fields(self)]
+        changes = {choose(name, fields, "strategy field"): value for name, value in changes.items()}
+        return dataclasses.replace(self, **changes)
+
+    @property
+    def kind(self) -> Kind:
+        """`standard` (the standard's bytes), `compatible` (other bytes) or `biased` (leaks).
+
+        Tail reuse with order=None is `biased`, as it is everywhere but in round 2. A signer's
+        strategy has the order filled in.
+        """
+        if self.mask is not None or (self.nonce == "tail" and self.order != "r0"):
+            return "biased"
+        return "standard" if self.nonce == "fresh" else "compatible"
+
+    @property
+    def name(self) -> str:
+        """The preset's name, or else the text that `as_strategy` reads back."""
+        for name, preset in PRESETS.items():
+            if preset == self:
+                return name
+        changes = self._changes()
+        if mask := changes.pop("mask", None):
+            changes |= dataclasses.asdict(mask)
+        return ",".join(f"{field}={value}" for field, value in changes.items())
+
+    def _changes(self) -> dict[str, Any]:
+        return {
+            field.name: value
+            for field in dataclasses.fields(self)
+            if (value := getattr(self, field.name)) != field.default
+        }
+
+    def __repr__(self) -> str:
+        changes = ", ".join(f"{field}={value!r}" for field, value in self._changes().items())
+        return f"Strategy({changes})"
+
+
+PRESETS = MappingProxyType(
+    {
+        "reference": Strategy(),
+        "early-eval": Strategy(early_exit="coefficient"),
+        "r0-first": Strategy(order="r0"),
+        "pspm": Strategy(product="pspm32"),
+        "pspm-tee": Strategy(product="pspm32", order="r0", early_exit="coefficient"),
+        "low-memory": Strategy(memory="low"),
+        "minimal-memory": Strategy(memory="minimal"),
+        "fastest": Strategy(product="auto", schedule="lanes"),
+        "tail-reuse": Strategy(nonce="tail", order="r0"),
+        "prefix-reuse": Strategy(nonce="prefix", order="r0"),
+        "tail-reuse-z-first": Strategy(nonce="tail", order="z"),
+    }
+)
+FASTEST = PRESETS["fastest"]
+_MASKS = {"p": ThinnedEdge, "sigma": GaussianEdge}
+
+
+def as_strategy(value: Strategy | str | None) -> Strategy:
+    """A Strategy from itself, None (`fastest`), or a preset and/or fields separated by commas.
+
+    >>> as_strategy("tail-reuse, cache=sum")
+    Strategy(order='r0', nonce='tail', cache='sum')
+    >>> as_strategy("sigma=25").mask
+    GaussianEdge(sigma=25.0)
+    """
+    if value is None:
+        return FASTEST
+    if isinstance(value, Strategy):
+        return value
+    if not isinstance(value, str):
+        raise TypeError(f"strategy must be a name or a Strategy, not {type(value).__name__}")
+    parts = value.split(",")
+    base = Strategy() if "=" in parts[0] else Strategy.preset(parts.pop(0))
+    changes: dict[str, Any] = {}
+    for part in parts:
+        name, _, text = part.partition("=")
+        field = choose(name, [*CHOICES, *_MASKS], "strategy field")
+        setting: object = text
+        if field in _MASKS:
+            try:
+                number = float(text)
+            except ValueError:
+                raise ValueError(f"{field} must be a number, got {text.strip()!r}") from None
+            field, setting = "mask", _MASKS[field](number)
+        if field in changes:
+            raise ValueError(f"strategy {value!r} sets the {field} twice")
+        changes[field] = setting
+    return base.replace(**changes)
+
+
+def resolve(value: Strategy | str | None, scheme: Scheme) -> Strategy:
+    """The strategy as it runs on `scheme`, with its order filled in.
+
+    Raises ValueError, with the reason, if the combination is impossible there.
+    """
+    from dilithium_lab.core.combinations import refuse_impossible
+
+    strategy = as_strategy(value)
+    if strategy.order is None:
+        strategy = strategy.replace(order="r0" if scheme.generation == "round2" else "z")
+    refuse_impossible(strategy, scheme)
+    return strategy
