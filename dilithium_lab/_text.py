@@ -1,0 +1,26 @@
+"""Keeping users' text as text in a terminal or a spreadsheet."""
+
+import re
+from typing import Any
+
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+
+
+def printable(text: str) -> str:
+    r"""The text with control characters, other than line feeds, spelled out.
+
+    >>> print(printable("a\x1b[2Jb"))
+    a\x1b[2Jb
+    """
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def csv_cell(value: Any) -> Any:
+    """The value, behind an apostrophe if it is text that a spreadsheet would run as a formula.
+
+    >>> csv_cell("=1+1"), csv_cell("-1.5"), csv_cell(-2)
+    ("'=1+1", '-1.5', -2)
+    """
+    if not isinstance(value, str) or _NUMBER.fullmatch(value):
+        return value
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value

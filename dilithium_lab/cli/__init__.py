@@ -1,0 +1,1 @@
+"""The `dilithium-lab` command: argument parsing and printing only."""

@@ -1,0 +1,140 @@
+"""Fixtures for every test, and the rule that in CI only a missing CPU feature may skip."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import dilithium_lab as dl
+from dilithium_lab.cli.main import main
+
+ROOT = Path(__file__).resolve().parent.parent
+VECTORS = ROOT.parent / "shared" / "vectors"
+MISSING_CPU_FEATURE = "this CPU lacks"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+def _available(name):
+    if name not in dl.backends():
+        pytest.skip(f"{MISSING_CPU_FEATURE} the features of the {name} back end")
+    return name
+
+
+@pytest.fixture(scope="session", params=["ref", "avx2", "avx512"])
+def backend(request):
+    """The name of each back end in turn."""
+    return _available(request.param)
+
+
+@pytest.fixture(scope="session", params=["avx2", "avx512"])
+def vector_backend(request):
+    """The name of each back end but the portable one."""
+    return _available(request.param)
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    """The folder of conformance data that lies beside the checkout."""
+    if not VECTORS.is_dir():
+        pytest.skip("needs the conformance data in ../shared/vectors")
+    return VECTORS
+
+
+@pytest.fixture(scope="session")
+def repository():
+    """The root of the checkout."""
+    return ROOT
+
+
+@dataclass
+class Run:
+    """What a command did."""
+
+    code: int
+    raw: bytes
+    stderr: str
+
+    @property
+    def stdout(self):
+        return self.raw.decode()
+
+    @property
+    def json(self):
+        assert self.raw, self.stderr
+        return json.loads(self.raw)
+
+
+def _expect(run, code):
+    assert code is None or run.code == code, f"exit {run.code}\n{run.stderr}\n{run.raw[:2000]!r}"
+    return run
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs a command in this process and in tmp_path, and asserts its exit code unless None."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b"", code=0):
+        streams = {
+            name: TextIOWrapper(BytesIO(content), encoding="utf-8", write_through=True)
+            for name, content in (("stdin", stdin), ("stdout", b""), ("stderr", b""))
+        }
+        with mock.patch.multiple(sys, **streams), pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = (streams[name].buffer.getvalue() for name in ("stdout", "stderr"))
+        return _expect(Run(stop.value.code or 0, out, err.decode()), code)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def cli_command():
+    """The words that start the command as a process of its own."""
+    return [sys.executable, "-m", "dilithium_lab"]
+
+
+@pytest.fixture
+def cli_process(cli_command, tmp_path):
+    """As `cli`, in a process of its own."""
+
+    def run(*arguments, stdin=b"", code=0):
+        words = [*cli_command, *map(str, arguments)]
+        done = subprocess.run(words, input=stdin, capture_output=True, cwd=tmp_path, timeout=600)
+        return _expect(Run(done.returncode, done.stdout, done.stderr.decode()), code)
+
+    return run
+
+
+def _forbid_skip_in_ci(report):
+    if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2]
+        if MISSING_CPU_FEATURE not in reason:
+            report.outcome = "failed"
+            report.longrepr = f"In CI only a missing CPU feature may skip. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _forbid_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _forbid_skip_in_ci((yield))
