@@ -1,0 +1,64 @@
+"""What an experiment is given: the run's settings, and the work that experiments share."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import dilithium_lab as dl
+from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.report.findings import NotRun
+
+SCALES = ("quick", "paper")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Lab:
+    """One run of `reproduce`."""
+
+    seed: int = 1
+    scale: str = "quick"
+    backend: str = field(default_factory=lambda: dl.backends()[0])
+    store: Path | None = None
+    """Where simulations keep their chunks, so that an interrupted run can continue."""
+    _results: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    def size(self, *, quick: T, paper: T) -> T:
+        """The sample size, or any other setting, for this run's scale."""
+        return quick if self.scale == "quick" else paper
+
+    def once(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(lab, *arguments)`, done only once in a run, for artifacts that share work."""
+        key = (compute, arguments)
+        if key not in self._results:
+            self._results[key] = compute(self, *arguments)
+        return cast(T, self._results[key])
+
+    def simulate(self, scheme: str, signatures: int, strategy: Strategy | str = "fastest") -> Any:
+        """`dl.simulate` with this run's seed and back end, done only once."""
+        return self.once(_simulate, scheme, signatures, as_strategy(strategy))
+
+    def has(self, backend: str) -> bool:
+        """Whether this run may use `backend`: the CPU runs it, and no slower one was asked for."""
+        available = dl.backends()
+        return backend in available[available.index(self.backend) :]
+
+    def lacking(self, backend: str) -> str:
+        """The remedy for `Finding.missing` if `backend` cannot be used, else nothing."""
+        if self.has(backend):
+            return ""
+        if backend in dl.backends():
+            return f"needs the {backend} back end: run without --backend {self.backend}"
+        return f"needs the {backend} back end: run on an x86-64 CPU that has {backend.upper()}"
+
+    def require(self, backend: str) -> None:
+        """Raises NotRun, with the remedy, unless `backend` can be used."""
+        if remedy := self.lacking(backend):
+            raise NotRun(remedy)
+
+
+def _simulate(lab: Lab, scheme: str, signatures: int, strategy: Strategy) -> Any:
+    return dl.simulate(
+        scheme, signatures=signatures, strategy=strategy, seed=lab.seed, backend=lab.backend
+    )

@@ -1,0 +1,1 @@
+"""Claims, tables, figures and pages. No other part of the package draws."""

@@ -1,0 +1,138 @@
+"""The look of every figure, set on the figure itself so that pyplot's state is never touched."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which stays distinct under the common colour-vision deficiencies.
+BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+ORANGE, SKY, BLACK, GREY = "#E69F00", "#56B4E9", "#000000", "#777777"
+COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK, GREY)
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+LINES = ("-", "--", "-.", ":")
+HATCHES = ("", "//", "..", "xx", "\\\\", "oo", "--", "++")
+
+WIDTH = 7.0  # inches: the text width of a two-column paper
+FONT_SIZE = 9
+_DPI = 150
+
+
+class _NotebookFigure(Figure):
+    """A figure that a notebook shows although pyplot does not know of it."""
+
+    def _repr_png_(self) -> bytes:
+        return png(self)
+
+
+def figure(
+    rows: int = 1, columns: int = 1, *, width: float = WIDTH, height: float = 3.2, **grid: Any
+) -> tuple[Figure, list[Axes]]:
+    """A figure, and its styled axes row by row. `grid` goes to `Figure.subplots`.
+
+    >>> fig, (left, right) = figure(1, 2, sharey=True)
+    """
+    fig = _NotebookFigure(figsize=(width, height), layout="constrained", facecolor="white")
+    FigureCanvasAgg(fig)
+    axes = list(fig.subplots(rows, columns, squeeze=False, **grid).flat)
+    for ax in axes:
+        ax.set_prop_cycle(color=COLOURS)
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.grid(color="#E4E4E4", linewidth=0.6)
+        ax.set_axisbelow(True)
+        ax.tick_params(which="both", labelsize=FONT_SIZE - 1)
+        ax.xaxis.label.set_fontsize(FONT_SIZE)
+        ax.yaxis.label.set_fontsize(FONT_SIZE)
+    return fig, axes
+
+
+def line(index: int) -> dict[str, Any]:
+    """Keywords for the curve of series `index`. Models are curves."""
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "linestyle": LINES[index % len(LINES)],
+        "linewidth": 1.3,
+    }
+
+
+def points(index: int) -> dict[str, Any]:
+    """Keywords for `plot` or `errorbar` of series `index`. Measurements are points."""
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "marker": MARKERS[index % len(MARKERS)],
+        "markersize": 4,
+        "linestyle": "none",
+        "linewidth": 1.0,
+    }
+
+
+def bars(index: int) -> dict[str, Any]:
+    """Keywords for `bar` of series `index`, hatched so that it survives printing in grey."""
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "hatch": HATCHES[index % len(HATCHES)],
+        "edgecolor": "white",
+        "linewidth": 0.5,
+    }
+
+
+def published() -> dict[str, Any]:
+    """Keywords for `plot` of a paper's own values: hollow black diamonds."""
+    return {
+        "color": BLACK,
+        "marker": "D",
+        "markersize": 5,
+        "markerfacecolor": "none",
+        "linestyle": "none",
+        "zorder": 3,
+    }
+
+
+def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
+    """Names the axes, with their units, and the panel."""
+    ax.set_xlabel(x)
+    ax.set_ylabel(y)
+    ax.set_title(title, fontsize=FONT_SIZE, loc="left")
+
+
+def legend(fig: Figure, columns: int = 4) -> None:
+    """One legend under all panels, where it hides no data, with each label once."""
+    entries = {}
+    for ax in fig.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    fig.legend(
+        entries.values(),
+        entries,
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+        fontsize=FONT_SIZE - 1,
+    )
+
+
+def literal(text: object) -> str:
+    """A user's text as a label: matplotlib would read what lies between $ signs as a formula."""
+    return str(text).replace("$", r"\$")
+
+
+def png(fig: Figure) -> bytes:
+    """The figure as a PNG image."""
+    image = io.BytesIO()
+    fig.savefig(image, format="png", dpi=_DPI)
+    return image.getvalue()
+
+
+def save(fig: Figure, stem: Path) -> bytes:
+    """Writes STEM.png and STEM.pdf, and returns the PNG."""
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    image = png(fig)
+    stem.with_name(f"{stem.name}.png").write_bytes(image)
+    fig.set_layout_engine("none")  # laid out just now, and doing so again takes as long
+    with mpl.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+        fig.savefig(stem.with_name(f"{stem.name}.pdf"), metadata={"CreationDate": None})
+    return image
