@@ -30,7 +30,8 @@ set_source_files_properties(csrc/kernels/ref/plain.c PROPERTIES COMPILE_OPTIONS
   "-fno-inline;-fno-unroll-loops;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 
 # Instruction sets are enabled file by file; csrc/kernels/dispatch.c checks the same features.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_SIZEOF_VOID_P EQUAL 8
+   AND EXISTS ${PROJECT_SOURCE_DIR}/csrc/kernels/avx512/ifma.c)
   sources_in(avx2 kernels/avx2)
   sources_in(avx512 kernels/avx512)
   target_sources(dilithium PRIVATE ${avx2} ${avx512})
@@ -54,7 +55,8 @@ endif()
 sources_in(host host)
 add_library(dilithium_host STATIC ${host})
 target_compile_options(dilithium_host PRIVATE ${warnings})
-target_link_libraries(dilithium_host PUBLIC dilithium)
+find_package(Threads REQUIRED)
+target_link_libraries(dilithium_host PUBLIC dilithium Threads::Threads)
 
 if(DL_TESTS)
   enable_testing()

@@ -80,10 +80,11 @@ DL_INLINE void step_width(dl_sponges *sponges, unsigned width)
 {
     const dl_kernels *kernels = sponges->kernels;
     uint8_t *out[DL_MAX_LANES];
-    unsigned words = 0;
+    unsigned words = 0, busy = 0;
     for (unsigned lane = 0; lane < width; lane++) {
         dl_job *job = &sponges->job[lane];
         out[lane] = sponges->buffer[lane];
+        busy += job->phase != DL_JOB_FREE;
         if (job->phase == DL_JOB_STARTING || job->phase == DL_JOB_ABSORBING)
             absorb(job, sponges->state + lane, width, out[lane]);
         if (job->phase == DL_JOB_SQUEEZING) {
@@ -97,7 +98,7 @@ DL_INLINE void step_width(dl_sponges *sponges, unsigned width)
         for (unsigned w = 0; w < words; w++)
             dl_store64(out[0] + 8 * w, sponges->state[w]);
     } else {
-        kernels->keccak_lanes(sponges->state);
+        kernels->keccak_lanes(sponges->state, busy);
         kernels->keccak_extract(out, sponges->state, words);
     }
 

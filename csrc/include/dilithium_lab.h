@@ -144,8 +144,7 @@ void dl_keygen(uint8_t *public_key, uint8_t *private_key, const uint8_t *seed,
 /* Recomputes the public key. Returns DL_BAD_KEY if the stored t0 or tr disagrees with it.
  * The workspace is that of dl_keygen. */
 dl_status dl_derive_public_key(uint8_t *public_key, const uint8_t *private_key,
-                               const dl_params *params, const dl_kernels *kernels,
-                               void *workspace);
+                               const dl_params *params, const dl_kernels *kernels, void *workspace);
 
 /* DL_BAD_KEY if a coefficient of s1 or s2 is out of range. Check before expanding a key. */
 dl_status dl_check_private_key(const uint8_t *private_key, const dl_params *params);
@@ -153,15 +152,15 @@ dl_status dl_check_private_key(const uint8_t *private_key, const dl_params *para
 /* ---- Signing ---- */
 
 /* A private key expanded for one strategy. It is read-only once built, so threads may share it.
- * It keeps pointers to `params` and to the edge weights. Wipe its memory when done. */
+ * It keeps pointers to `params` and to the edge weights. Call dl_signer_wipe when done. */
 typedef struct dl_signer dl_signer;
 
 size_t dl_signer_bytes(const dl_params *params, const dl_strategy *strategy);
 /* The part of that which holds A and the secrets. */
 size_t dl_signer_table_bytes(const dl_params *params, const dl_strategy *strategy);
-const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key,
-                                  const dl_params *params, const dl_strategy *strategy,
-                                  const dl_kernels *kernels);
+const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key, const dl_params *params,
+                                  const dl_strategy *strategy, const dl_kernels *kernels);
+void dl_signer_wipe(void *memory);
 
 typedef struct {
     const dl_signer *signer; /* the requests of one call share parameters, strategy, kernels */

@@ -4,36 +4,36 @@
 #include "kernels/tables.h"
 
 /* The rotations of rho, by word. */
-#define KECCAK_RHO(word) \
-    ((const uint8_t[25]){0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43, \
+#define KECCAK_RHO(word)                                                                           \
+    ((const uint8_t[25]){0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,                       \
                          25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14}[word])
 
 /* After theta, rho and pi, word (x, y) comes from word (x + 3 y, x). */
 #define KECCAK_SOURCE(x, y) (((x) + 3 * (y)) % 5 + 5 * (x))
-#define KECCAK_MOVED(x, y) \
-    KECCAK_ROTATE(in[KECCAK_SOURCE(x, y)] ^ d[KECCAK_SOURCE(x, y) % 5], \
+#define KECCAK_MOVED(x, y)                                                                         \
+    KECCAK_ROTATE(in[KECCAK_SOURCE(x, y)] ^ d[KECCAK_SOURCE(x, y) % 5],                            \
                   KECCAK_RHO(KECCAK_SOURCE(x, y)))
 
-#define KECCAK_ROW(y) \
-    do { \
-        const keccak_word b0 = KECCAK_MOVED(0, y), b1 = KECCAK_MOVED(1, y), \
-                          b2 = KECCAK_MOVED(2, y), b3 = KECCAK_MOVED(3, y), \
-                          b4 = KECCAK_MOVED(4, y); \
-        keccak_word first = b0 ^ (~b1 & b2); \
-        if (y == 0) \
-            first ^= constant; \
-        KECCAK_PUT(0, y, first); \
-        KECCAK_PUT(1, y, b1 ^ (~b2 & b3)); \
-        KECCAK_PUT(2, y, b2 ^ (~b3 & b4)); \
-        KECCAK_PUT(3, y, b3 ^ (~b4 & b0)); \
-        KECCAK_PUT(4, y, b4 ^ (~b0 & b1)); \
+#define KECCAK_ROW(y)                                                                              \
+    do {                                                                                           \
+        const keccak_word b0 = KECCAK_MOVED(0, y), b1 = KECCAK_MOVED(1, y),                        \
+                          b2 = KECCAK_MOVED(2, y), b3 = KECCAK_MOVED(3, y),                        \
+                          b4 = KECCAK_MOVED(4, y);                                                 \
+        keccak_word first = b0 ^ (~b1 & b2);                                                       \
+        if (y == 0)                                                                                \
+            first ^= constant;                                                                     \
+        KECCAK_PUT(0, y, first);                                                                   \
+        KECCAK_PUT(1, y, b1 ^ (~b2 & b3));                                                         \
+        KECCAK_PUT(2, y, b2 ^ (~b3 & b4));                                                         \
+        KECCAK_PUT(3, y, b3 ^ (~b4 & b0));                                                         \
+        KECCAK_PUT(4, y, b4 ^ (~b0 & b1));                                                         \
     } while (0)
 
-#define KECCAK_PUT(x, y, value) \
-    do { \
-        const keccak_word put = (value); \
-        out[x + 5 * y] = put; \
-        parity[x] = y == 0 ? put : parity[x] ^ put; \
+#define KECCAK_PUT(x, y, value)                                                                    \
+    do {                                                                                           \
+        const keccak_word put = (value);                                                           \
+        out[x + 5 * y] = put;                                                                      \
+        parity[x] = y == 0 ? put : parity[x] ^ put;                                                \
     } while (0)
 
 #define KECCAK_PARITY(a, x) (a[x] ^ a[x + 5] ^ a[x + 10] ^ a[x + 15] ^ a[x + 20])

@@ -46,11 +46,13 @@ typedef struct {
 struct dl_kernels {
     /* Keccak-f[1600] on one state, and on `lanes` states with word w of lane i at [w*lanes + i].
      * keccak_extract writes the first `words` words of lane i to out[i]. A back end with one lane
-     * has only the first. */
+     * has only the first. `busy` lanes hold a job, which matters only to a wrapper that counts. */
     unsigned lanes;
     void (*keccak)(uint64_t state[25]);
-    void (*keccak_lanes)(uint64_t *state);
+    void (*keccak_lanes)(uint64_t *state, unsigned busy);
     void (*keccak_extract)(uint8_t *const out[], const uint64_t *state, unsigned words);
+    /* One state with a row in each of five registers (Zheng et al.). AVX-512 only, else NULL. */
+    void (*keccak_rows)(uint64_t state[25]);
 
     /* Block n of the stream encrypts le16(nonce) || 10 zeros || be32(n); blocks is a multiple
      * of 4. */

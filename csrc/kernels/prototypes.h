@@ -34,13 +34,13 @@ void DL_KERNEL(lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift,
 
 /* The table entries for the above. The two with a tailored reduction come from TAILORED. */
 #ifndef DL_KERNEL_ENTRIES
-#define DL_KERNEL_ENTRIES(NAME, TAILORED) \
-    .sample_fields = NAME(sample_fields), .sample_eta = NAME(sample_eta), .ntt = TAILORED(ntt), \
-    .inverse_ntt = NAME(inverse_ntt), .dot = NAME(dot), .sum = NAME(sum), .add = NAME(add), \
-    .freeze = NAME(freeze), .reduce_montgomery = NAME(reduce_montgomery), \
-    .reduce_tailored = TAILORED(reduce_tailored), .power2round = NAME(power2round), \
-    .decompose = NAME(decompose), .use_hint = NAME(use_hint), .make_hint = NAME(make_hint), \
-    .exceeds = NAME(exceeds), .add_until = NAME(add_until), .pack = NAME(pack), \
-    .unpack = NAME(unpack), .sparse32 = NAME(sparse32), .sparse64 = NAME(sparse64), \
+#define DL_KERNEL_ENTRIES(NAME, TAILORED)                                                          \
+    .sample_fields = NAME(sample_fields), .sample_eta = NAME(sample_eta), .ntt = TAILORED(ntt),    \
+    .inverse_ntt = NAME(inverse_ntt), .dot = NAME(dot), .sum = NAME(sum), .add = NAME(add),        \
+    .freeze = NAME(freeze), .reduce_montgomery = NAME(reduce_montgomery),                          \
+    .reduce_tailored = TAILORED(reduce_tailored), .power2round = NAME(power2round),                \
+    .decompose = NAME(decompose), .use_hint = NAME(use_hint), .make_hint = NAME(make_hint),        \
+    .exceeds = NAME(exceeds), .add_until = NAME(add_until), .pack = NAME(pack),                    \
+    .unpack = NAME(unpack), .sparse32 = NAME(sparse32), .sparse64 = NAME(sparse64),                \
     .sparse8 = NAME(sparse8), .lane32 = NAME(lane32), .lane64 = NAME(lane64)
 #endif

@@ -17,10 +17,10 @@ static void shape(dl_operand *operand, const dl_params *p)
     operand->table_bytes = 2 * DL_N * word_bits(operand) / 8;
 }
 
-#define SET_LANE(word) \
-    for (unsigned j = 0; j < DL_N; j++) { \
-        ((word *)table)[j] |= (word)(bound - a->c[j]) << shift; \
-        ((word *)table)[DL_N + j] |= (word)(bound + a->c[j]) << shift; \
+#define SET_LANE(word)                                                                             \
+    for (unsigned j = 0; j < DL_N; j++) {                                                          \
+        ((word *)table)[j] |= (word)(bound - a->c[j]) << shift;                                    \
+        ((word *)table)[DL_N + j] |= (word)(bound + a->c[j]) << shift;                             \
     }
 
 static void set(void *restrict table, unsigned lane, dl_poly *a, const dl_operand *operand,

@@ -1,10 +1,8 @@
 #include "product/operand.h"
 
 static const dl_method *const methods[] = {
-    [DL_PRODUCT_NTT] = &dl_method_ntt,
-    [DL_PRODUCT_PSPM32] = &dl_method_pspm,
-    [DL_PRODUCT_PSPM64] = &dl_method_pspm,
-    [DL_PRODUCT_SCHOOLBOOK] = &dl_method_schoolbook,
+    [DL_PRODUCT_NTT] = &dl_method_ntt,     [DL_PRODUCT_PSPM32] = &dl_method_pspm,
+    [DL_PRODUCT_PSPM64] = &dl_method_pspm, [DL_PRODUCT_SCHOOLBOOK] = &dl_method_schoolbook,
     [DL_PRODUCT_AUTO] = &dl_method_bytes,
 };
 
@@ -28,7 +26,8 @@ void dl_operand_init(dl_operand *operand, unsigned method, const dl_strategy *st
 
 size_t dl_operand_place(dl_operand *operand, dl_arena *arena, unsigned count)
 {
-    const size_t bytes = (count + operand->per_table - 1) / operand->per_table * operand->table_bytes;
+    const size_t bytes =
+        (count + operand->per_table - 1) / operand->per_table * operand->table_bytes;
     operand->tables = dl_take(arena, bytes);
     return bytes;
 }

@@ -7,8 +7,16 @@ unsigned dl_describe(uint8_t out[DL_DESCRIPTION_BYTES], const dl_params *p,
     const int thinned = strategy && strategy->edge_weights;
     if (!p->custom && !reuse && !thinned)
         return 0;
-    const uint32_t small[12] = {p->generation, p->aes, p->k, p->l, p->eta, p->tau, p->d, p->omega,
-                                p->c_tilde_bytes, reuse ? strategy->nonce : 0u,
+    const uint32_t small[12] = {p->generation,
+                                p->aes,
+                                p->k,
+                                p->l,
+                                p->eta,
+                                p->tau,
+                                p->d,
+                                p->omega,
+                                p->c_tilde_bytes,
+                                reuse ? strategy->nonce : 0u,
                                 reuse ? strategy->order : 0u, /* fresh masks do not feel it */
                                 (uint32_t)thinned};
     const int32_t large[3] = {p->beta, p->gamma1, p->gamma2};

@@ -146,7 +146,8 @@ void dl_keygen(uint8_t *public_key, uint8_t *private_key, const uint8_t *seed, c
     memcpy(private_key + DL_KEY_RHO, public_key, 32);
     memcpy(private_key + DL_KEY_K, key, 32);
     for (unsigned n = 0; n < p->l + p->k; n++)
-        kernels->pack(private_key + dl_secret_at(p, n), &g.secrets[n], p->eta_bits, (int32_t)p->eta);
+        kernels->pack(private_key + dl_secret_at(p, n), &g.secrets[n], p->eta_bits,
+                      (int32_t)p->eta);
     memcpy(private_key + dl_t0_at(p, 0), g.t0, 32 * p->k * p->d);
     end(&g);
 }

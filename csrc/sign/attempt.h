@@ -47,7 +47,7 @@ typedef struct {
     dl_lookahead ahead; /* y is NULL if the schedule has none */
     int watched;        /* whether anyone reads the outcomes */
     /* Scratch that the lanes take turns with. */
-    dl_poly *row;  /* of a packed matrix */
+    dl_poly *row;   /* of a packed matrix */
     dl_poly *z, *u; /* u = w0 - c s2 */
     dl_poly *temporary, *ct0;
     uint8_t *hints;

@@ -8,7 +8,8 @@
 static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strategy,
                       dl_arena *arena)
 {
-    const size_t matrix_bytes = p->k * p->l * (strategy->packed ? DL_PACKED_BYTES : sizeof(dl_poly));
+    const size_t matrix_bytes =
+        p->k * p->l * (strategy->packed ? DL_PACKED_BYTES : sizeof(dl_poly));
     dl_take(arena, sizeof *s);
     dl_operand_init(&s->secrets, strategy->product, strategy, p, (int32_t)p->eta);
     dl_operand_init(&s->t0, dl_method_for_t(strategy->product), strategy, p, dl_t0_top(p));
@@ -66,7 +67,8 @@ static void expand_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
 }
 
 __attribute__((noinline)) /* keeps its buffer off the stack of plain keys */
-static void expand_packed_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
+static void
+expand_packed_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
 {
     const dl_params *p = s->p;
     const unsigned total = p->k * p->l, lanes = s->kernels->lanes;
@@ -77,7 +79,8 @@ static void expand_packed_matrix(dl_signer *s, dl_sponges *sponges, const uint8_
             dl_sample_matrix(sponges, &entries[n - first], p, rho, n / p->l, n % p->l);
         dl_sponges_drain(sponges);
         for (unsigned n = first; n < end; n++)
-            s->kernels->pack(s->matrix + n * DL_PACKED_BYTES, &entries[n - first], DL_PACKED_BITS, 0);
+            s->kernels->pack(s->matrix + n * DL_PACKED_BYTES, &entries[n - first], DL_PACKED_BITS,
+                             0);
     }
 }
 
@@ -125,4 +128,10 @@ const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key, cons
     (strategy->packed ? expand_packed_matrix : expand_matrix)(s, &sponges, rho);
     expand_secrets(s, private_key);
     return s;
+}
+
+/* The matrix is public, and comes last. */
+void dl_signer_wipe(void *memory)
+{
+    dl_wipe(memory, (size_t)(((dl_signer *)memory)->matrix - (uint8_t *)memory));
 }

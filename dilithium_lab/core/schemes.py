@@ -12,6 +12,7 @@ from dilithium_lab.core import keys, limits
 from dilithium_lab.core.native import ffi, lib
 
 if TYPE_CHECKING:
+    from dilithium_lab.core.configuration import Configuration
     from dilithium_lab.core.strategies import Strategy
 
 Generation = Literal["round2", "round3.1", "fips204"]
@@ -59,8 +60,8 @@ class Scheme:
         return params
 
     @cached_property
-    def _configurations(self) -> dict[Any, Any]:
-        """A cache for core.configuration."""
+    def _configurations(self) -> dict[str | None, Configuration]:
+        """Those of the default strategy, by back end."""
         return {}
 
     @property

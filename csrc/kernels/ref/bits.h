@@ -42,9 +42,13 @@ DL_INLINE int32_t dl_from_top(int32_t value, int32_t top)
 #if defined(__OPTIMIZE_SIZE__)
 #define DL_WITH_WIDTH(bits, CALL) CALL(bits)
 #else
-#define DL_WITH_WIDTH(bits, CALL) \
-    ((bits) == 4 ? CALL(4) : (bits) == 6 ? CALL(6) : (bits) == 18 ? CALL(18) \
-     : (bits) == 20 ? CALL(20) : (bits) == 24 ? CALL(24) : CALL(bits))
+#define DL_WITH_WIDTH(bits, CALL)                                                                  \
+    ((bits) == 4    ? CALL(4)                                                                      \
+     : (bits) == 6  ? CALL(6)                                                                      \
+     : (bits) == 18 ? CALL(18)                                                                     \
+     : (bits) == 20 ? CALL(20)                                                                     \
+     : (bits) == 24 ? CALL(24)                                                                     \
+                    : CALL(bits))
 #endif
 
 #endif

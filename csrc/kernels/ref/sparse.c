@@ -1,20 +1,20 @@
 /* Products with the challenge by shifted additions, in portable C. */
 #include "kernels/ref/ref.h"
 
-#define SHIFTED_SUM(word, total) \
-    for (unsigned j = 0; j < DL_N; j++) \
-        total[j] = start; \
-    for (unsigned n = 0; n < c->count; n++) { \
-        const word *restrict shifted = table + DL_N - c->position[n]; \
-        if (c->signs >> n & 1) { \
-            DL_UNROLL(8) \
-            for (unsigned j = 0; j < DL_N; j++) \
-                total[j] -= shifted[j]; \
-        } else { \
-            DL_UNROLL(8) \
-            for (unsigned j = 0; j < DL_N; j++) \
-                total[j] += shifted[j]; \
-        } \
+#define SHIFTED_SUM(word, total)                                                                   \
+    for (unsigned j = 0; j < DL_N; j++)                                                            \
+        total[j] = start;                                                                          \
+    for (unsigned n = 0; n < c->count; n++) {                                                      \
+        const word *restrict shifted = table + DL_N - c->position[n];                              \
+        if (c->signs >> n & 1) {                                                                   \
+            DL_UNROLL(8)                                                                           \
+            for (unsigned j = 0; j < DL_N; j++)                                                    \
+                total[j] -= shifted[j];                                                            \
+        } else {                                                                                   \
+            DL_UNROLL(8)                                                                           \
+            for (unsigned j = 0; j < DL_N; j++)                                                    \
+                total[j] += shifted[j];                                                            \
+        }                                                                                          \
     }
 
 void DL_REF(sparse32)(dl_poly *out, const uint32_t table[2 * DL_N], const dl_challenge *c,

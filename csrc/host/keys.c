@@ -1,0 +1,215 @@
+/* Keys on the heap, and the routing of each call to the code for its strategy. */
+#include "common.h"
+#include "host/host.h"
+
+#include <stdlib.h>
+
+struct dl_key {
+    const dl_config *config;
+    uint8_t *memory; /* the signer, the verifier, or else the key's encoding */
+    size_t secret_bytes;
+    const dl_signer *signer;
+    const dl_verifier *verifier;
+};
+
+static int streams(const dl_config *config)
+{
+    return config->strategy.memory != DL_MEMORY_FULL;
+}
+
+dl_status dl_host_keygen(const dl_config *config, uint8_t *public_key, uint8_t *private_key,
+                         const uint8_t *seed)
+{
+    const dl_params *p = &config->params;
+    if (streams(config))
+        return dl_streaming_keygen(config, public_key, private_key, seed);
+    void *workspace = dl_thread_workspace(dl_keygen_workspace_bytes(p));
+    if (!workspace)
+        return DL_NO_MEMORY;
+    dl_keygen(public_key, private_key, seed, p, config->kernels, workspace);
+    return DL_OK;
+}
+
+dl_status dl_host_derive_public_key(const dl_config *config, uint8_t *public_key,
+                                    const uint8_t *private_key)
+{
+    void *workspace = dl_thread_workspace(dl_keygen_workspace_bytes(&config->params));
+    if (!workspace)
+        return DL_NO_MEMORY;
+    return dl_derive_public_key(public_key, private_key, &config->params, config->kernels,
+                                workspace);
+}
+
+/* Aligning by hand is quicker than aligned_alloc, which splits and merges chunks. */
+static dl_key *allocate(const dl_config *config, size_t bytes)
+{
+    dl_key *key = malloc(sizeof *key + DL_ALIGNMENT + bytes);
+    if (key) {
+        uint8_t *after = (uint8_t *)(key + 1);
+        *key = (dl_key){.config = config, .memory = after + -(uintptr_t)after % DL_ALIGNMENT};
+    }
+    return key;
+}
+
+dl_key *dl_private_key_new(const dl_config *config, const uint8_t *private_key)
+{
+    const dl_params *p = &config->params;
+    const int expands = !streams(config) && !config->online;
+    dl_key *key =
+        allocate(config, expands ? dl_signer_bytes(p, &config->strategy) : p->private_key_bytes);
+    if (key && expands)
+        key->signer =
+            dl_signer_expand(key->memory, private_key, p, &config->strategy, config->kernels);
+    else if (key)
+        memcpy(key->memory, private_key, key->secret_bytes = p->private_key_bytes);
+    return key;
+}
+
+dl_key *dl_public_key_new(const dl_config *config, const uint8_t *public_key)
+{
+    const dl_params *p = &config->params;
+    const int expands = !streams(config);
+    dl_key *key =
+        allocate(config, expands ? dl_verifier_bytes(p, &config->strategy) : p->public_key_bytes);
+    if (key && expands)
+        key->verifier =
+            dl_verifier_expand(key->memory, public_key, p, &config->strategy, config->kernels);
+    else if (key)
+        memcpy(key->memory, public_key, p->public_key_bytes);
+    return key;
+}
+
+void dl_key_free(dl_key *key)
+{
+    if (key && key->signer)
+        dl_signer_wipe(key->memory);
+    else if (key)
+        dl_wipe(key->memory, key->secret_bytes);
+    free(key);
+}
+
+const dl_signer *dl_key_signer(const dl_key *key)
+{
+    return key->signer;
+}
+
+static size_t sign_workspace_bytes(const dl_config *config, size_t count)
+{
+    return dl_sign_workspace_bytes(&config->params, &config->strategy, config->kernels, count);
+}
+
+static dl_status sign_online(const dl_key *key, dl_request *request, const dl_sign_options *options)
+{
+    const dl_config *config = key->config;
+    const size_t signer_bytes = dl_signer_bytes(&config->params, &config->strategy);
+    uint8_t *memory = dl_thread_workspace(signer_bytes + sign_workspace_bytes(config, 1));
+    if (!memory)
+        return DL_NO_MEMORY;
+    request->signer =
+        dl_signer_expand(memory, key->memory, &config->params, &config->strategy, config->kernels);
+    const dl_status status = dl_sign(request, 1, options, memory + signer_bytes);
+    dl_signer_wipe(memory);
+    return status;
+}
+
+dl_status dl_key_sign_requests(const dl_key *key, dl_request *requests, size_t count,
+                               const dl_sign_options *options)
+{
+    for (size_t n = 0; n < count; n++)
+        requests[n].signer = key->signer;
+    if (key->signer) {
+        void *workspace = dl_thread_workspace(sign_workspace_bytes(key->config, count));
+        return workspace ? dl_sign(requests, count, options, workspace) : DL_NO_MEMORY;
+    }
+    dl_status status = DL_OK;
+    for (size_t n = 0; n < count && status == DL_OK; n++)
+        status = streams(key->config) ? dl_streaming_sign(key->config, key->memory, &requests[n])
+                                      : sign_online(key, &requests[n], options);
+    return status;
+}
+
+static dl_message message(const uint8_t *prefix, size_t prefix_bytes, const uint8_t *data,
+                          size_t data_bytes)
+{
+    return (dl_message){prefix, prefix_bytes, data, data_bytes, .is_mu = !prefix};
+}
+
+dl_status dl_key_sign(const dl_key *key, uint8_t *signature, const uint8_t *prefix,
+                      size_t prefix_bytes, const uint8_t *data, size_t data_bytes,
+                      const uint8_t *rnd, dl_pool *pool)
+{
+    dl_request request = {.message = message(prefix, prefix_bytes, data, data_bytes),
+                          .rnd = rnd,
+                          .signature = signature};
+    return dl_key_sign_requests(key, &request, 1, &(dl_sign_options){.pool = pool});
+}
+
+dl_status dl_key_sign_many(const dl_key *key, uint8_t *signatures, const uint8_t *prefix,
+                           size_t prefix_bytes, const uint8_t *data, const size_t *lengths,
+                           size_t count, const uint8_t *rnd)
+{
+    const dl_params *p = &key->config->params;
+    dl_request *requests = calloc(count + 1, sizeof *requests);
+    if (!requests)
+        return DL_NO_MEMORY;
+    for (size_t n = 0; n < count; data += lengths[n++]) {
+        requests[n].message = message(prefix, prefix_bytes, data, lengths[n]);
+        requests[n].rnd = rnd ? rnd + n * p->rnd_bytes : NULL;
+        requests[n].signature = signatures + n * p->signature_bytes;
+    }
+    const dl_status status = dl_key_sign_requests(key, requests, count, NULL);
+    free(requests);
+    return status;
+}
+
+dl_status dl_key_fill_pool(const dl_key *key, dl_pool *pool, size_t count, const uint8_t *seed)
+{
+    void *workspace = dl_thread_workspace(sign_workspace_bytes(key->config, 1));
+    if (!workspace)
+        return DL_NO_MEMORY;
+    dl_pool_fill(pool, count, key->signer, seed, workspace);
+    return DL_OK;
+}
+
+static dl_status verify_claims(const dl_key *key, dl_claim *claims, size_t count)
+{
+    const dl_config *config = key->config;
+    if (key->verifier) {
+        void *workspace =
+            dl_thread_workspace(dl_verify_workspace_bytes(&config->params, config->kernels, count));
+        if (!workspace)
+            return DL_NO_MEMORY;
+        dl_verify(key->verifier, claims, count, workspace);
+        return DL_OK;
+    }
+    dl_status status = DL_OK;
+    for (size_t n = 0; n < count && status == DL_OK; n++)
+        status = dl_streaming_verify(config, key->memory, &claims[n]);
+    return status;
+}
+
+dl_status dl_key_verify(const dl_key *key, const uint8_t *signature, const uint8_t *prefix,
+                        size_t prefix_bytes, const uint8_t *data, size_t data_bytes)
+{
+    dl_claim claim = {message(prefix, prefix_bytes, data, data_bytes), signature, DL_BAD_CHALLENGE};
+    const dl_status status = verify_claims(key, &claim, 1);
+    return status == DL_OK ? claim.verdict : status;
+}
+
+dl_status dl_key_verify_many(const dl_key *key, uint8_t *valid, const uint8_t *signatures,
+                             const uint8_t *prefix, size_t prefix_bytes, const uint8_t *data,
+                             const size_t *lengths, size_t count)
+{
+    dl_claim *claims = calloc(count + 1, sizeof *claims);
+    if (!claims)
+        return DL_NO_MEMORY;
+    for (size_t n = 0; n < count; data += lengths[n++])
+        claims[n] =
+            (dl_claim){message(prefix, prefix_bytes, data, lengths[n]),
+                       signatures + n * key->config->params.signature_bytes, DL_BAD_CHALLENGE};
+    const dl_status status = verify_claims(key, claims, count);
+    for (size_t n = 0; n < count; n++)
+        valid[n] = claims[n].verdict == DL_OK;
+    free(claims);
+    return status;
+}

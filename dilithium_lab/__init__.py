@@ -1,0 +1,86 @@
+"""A research and simulation toolkit for the Dilithium / ML-DSA signature scheme.
+
+>>> import dilithium_lab as dl
+>>> key = dl.scheme("ML-DSA-65").keygen()
+>>> key.public_key().verify(key.sign(b"hello"), b"hello")
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING, Any
+
+from dilithium_lab.core.backends import backends
+from dilithium_lab.core.errors import AttemptsExceeded, InvalidSignature
+from dilithium_lab.core.keys import PrivateKey, PublicKey
+from dilithium_lab.core.pool import Pool
+from dilithium_lab.core.schemes import Scheme, scheme, schemes
+from dilithium_lab.core.signers import Signer
+from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
+
+if TYPE_CHECKING:
+    from dilithium_lab import theory
+    from dilithium_lab.analysis.diagnose import diagnose
+    from dilithium_lab.analysis.find import find
+    from dilithium_lab.analysis.leakage import leakage
+    from dilithium_lab.analysis.plan import plan
+    from dilithium_lab.core import kernels
+    from dilithium_lab.experiments.runner import reproduce
+    from dilithium_lab.formats.keys import load_key
+    from dilithium_lab.simulation import compare, load_results, run_study, simulate
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AttemptsExceeded",
+    "GaussianEdge",
+    "InvalidSignature",
+    "Pool",
+    "PrivateKey",
+    "PublicKey",
+    "Scheme",
+    "Signer",
+    "Strategy",
+    "ThinnedEdge",
+    "backends",
+    "compare",
+    "diagnose",
+    "find",
+    "kernels",
+    "leakage",
+    "load_key",
+    "load_results",
+    "plan",
+    "reproduce",
+    "run_study",
+    "scheme",
+    "schemes",
+    "simulate",
+    "theory",
+]
+
+# These load on first use, since they bring in numpy, scipy or pandas.
+_MODULES = {"kernels": "core.kernels", "theory": "theory"}
+_FUNCTIONS = {
+    "compare": "simulation",
+    "diagnose": "analysis.diagnose",
+    "find": "analysis.find",
+    "leakage": "analysis.leakage",
+    "load_key": "formats.keys",
+    "load_results": "simulation",
+    "plan": "analysis.plan",
+    "reproduce": "experiments.runner",
+    "run_study": "simulation",
+    "simulate": "simulation",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return _import_module(f"{__name__}.{_MODULES[name]}")
+        if name in _FUNCTIONS:
+            return getattr(_import_module(f"{__name__}.{_FUNCTIONS[name]}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

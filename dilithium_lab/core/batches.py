@@ -1,0 +1,54 @@
+"""Cutting a batch into parts for the C core, and running them on threads."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from dilithium_lab._checks import as_bytes, whole_number
+from dilithium_lab.core.native import ffi
+
+T = TypeVar("T")
+
+# Lanes run empty at the end of a part, and Ctrl-C waits for one.
+_LARGEST_PART = 512
+_SMALLEST_PART = 32
+MOST_THREADS = 1024
+
+
+def available_cores() -> int:
+    """The cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def byte_strings(items: Iterable[bytes], what: str) -> list[bytes]:
+    """A list of the items as bytes."""
+    if isinstance(items, str | bytes | bytearray | memoryview) or not isinstance(items, Iterable):
+        raise TypeError(f"{what} must be a sequence of bytes, not {type(items).__name__}")
+    items = list(items)
+    if set(map(type, items)) <= {bytes}:
+        return items
+    return [as_bytes(item, f"{what}[{index}]") for index, item in enumerate(items)]
+
+
+def end_to_end(items: list[bytes]) -> tuple[bytes, Any, int]:
+    """The items joined, their lengths and their number, as the C core takes them."""
+    return b"".join(items), ffi.new("size_t[]", list(map(len, items))), len(items)
+
+
+def in_parts(work: Callable[[slice], T], count: int, threads: int | None) -> list[T]:
+    """The results of `work` on consecutive slices of range(count), in order."""
+    if threads is None:
+        threads = available_cores()
+    threads = whole_number(threads, "threads", 1, MOST_THREADS)
+    rounds = max(1, -(-count // (threads * _LARGEST_PART)))  # so that all threads end together
+    size = max(_SMALLEST_PART, -(-count // (threads * rounds)))
+    parts = [slice(start, start + size) for start in range(0, count, size)]
+    if threads == 1 or len(parts) <= 1:
+        return [work(part) for part in parts]
+
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as executor:
+        return list(executor.map(work, parts))

@@ -1,0 +1,90 @@
+"""A scheme, a strategy and a back end, in the form that the C core takes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from dilithium_lab._checks import whole_number
+from dilithium_lab._names import choose
+from dilithium_lab.core.backends import choose_backend, kernel_table
+from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.strategies import CHOICES, Strategy, resolve
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.schemes import Scheme
+
+EXPANSIONS = ("cached", "packed", "online")
+
+
+class Configuration:
+    """Checked and immutable. `c` is the dl_config, which lives as long as this object.
+
+    `strategy` has its order filled in. `backend` is the one that really runs: the plain build and
+    the streaming strategies are portable code.
+    """
+
+    def __init__(
+        self,
+        scheme: Scheme,
+        strategy: Strategy | str | None = None,
+        backend: str | None = None,
+        *,
+        expansion: str = "cached",
+        max_attempts: int | None = None,
+    ) -> None:
+        self.scheme = scheme
+        self.strategy = resolve(strategy, scheme)
+        self.backend = choose_backend(backend)
+        self.expansion = choose(expansion, EXPANSIONS, "expansion")
+        self.streams = self.strategy.memory != "full"
+        plain = self.strategy.build == "plain"
+        if plain or self.streams:
+            self.backend = "ref"
+        if self.streams and self.expansion == "packed":
+            raise ValueError("a streaming strategy never expands the key, so it cannot pack it")
+
+        self.c = c = ffi.new("dl_config *")
+        c.params = scheme._params[0]
+        c.kernels = (
+            lib.dl_backend_kernels(lib.DL_BACKEND_REF_PLAIN)
+            if plain
+            else kernel_table(self.backend)
+        )
+        c.online = self.expansion == "online"
+        c.strategy.packed = self.expansion == "packed"
+        for field, choices in CHOICES.items():
+            if field != "build":
+                setattr(c.strategy, field, choices.index(getattr(self.strategy, field)))
+        if max_attempts is not None:
+            cap = whole_number(max_attempts, "max_attempts", 1)
+            c.strategy.max_attempts = min(cap, lib.DL_MASK_NONCES)
+        if mask := self.strategy.mask:
+            unit = 2**c.params.z_bits
+            weights = [round(unit * mask.weight(depth)) for depth in range(scheme.beta + 1)]
+            c.strategy.edge_weights = self._edge_weights = ffi.new("uint32_t[]", weights)
+
+        # Read on every call, where a field of a C struct would cost more.
+        self.signature_bytes = scheme.signature_bytes
+        self.rnd_bytes = int(c.params.rnd_bytes)
+        self.empty_prefix = b"\0\0" if scheme.generation == "fips204" else b""
+
+    def private_handle(self, expanded: bytes) -> Any:
+        """A dl_key, wiped and freed with the result. `expanded` must have been checked."""
+        if not (handle := lib.dl_private_key_new(self.c, expanded)):
+            raise MemoryError
+        return ffi.gc(handle, lib.dl_key_free)
+
+    def public_handle(self, raw: bytes) -> Any:
+        """A dl_key, freed with the result. `raw` must have the right length."""
+        if not (handle := lib.dl_public_key_new(self.c, raw)):
+            raise MemoryError
+        return ffi.gc(handle, lib.dl_key_free)
+
+
+def default_configuration(scheme: Scheme, backend: str | None) -> Configuration:
+    """That of the default strategy, made once for each scheme and back end."""
+    try:
+        return scheme._configurations[backend]
+    except (KeyError, TypeError):
+        name = None if backend is None else choose_backend(backend)
+        return scheme._configurations.setdefault(name, Configuration(scheme, None, name))

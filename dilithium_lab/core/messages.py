@@ -1,0 +1,106 @@
+"""What is signed: a message under one of the interfaces of FIPS 204, sections 5 and 6."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from dilithium_lab._checks import as_bytes
+from dilithium_lab._names import choose, normalise
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.schemes import Scheme
+
+_HASH_ARC = bytes.fromhex("06096086480165030402")  # 2.16.840.1.101.3.4.2, less its last number
+
+# By NIST's name: hashlib's name, and the last number of the OID.
+PREHASHES = {
+    "SHA2-224": ("sha224", 4),
+    "SHA2-256": ("sha256", 1),
+    "SHA2-384": ("sha384", 2),
+    "SHA2-512": ("sha512", 3),
+    "SHA2-512/224": ("sha512_224", 5),
+    "SHA2-512/256": ("sha512_256", 6),
+    "SHA3-224": ("sha3_224", 7),
+    "SHA3-256": ("sha3_256", 8),
+    "SHA3-384": ("sha3_384", 9),
+    "SHA3-512": ("sha3_512", 10),
+    "SHAKE-128": ("shake_128", 11),
+    "SHAKE-256": ("shake_256", 12),
+}
+_SHAKE_BYTES = {"SHAKE-128": (32,), "SHAKE-256": (64,)}
+_ALIASES = {normalise(alias): name for name, (alias, _) in PREHASHES.items()}
+
+
+class Message(NamedTuple):
+    """mu = H(tr || prefix || data). Without a prefix, `data` is mu itself."""
+
+    prefix: bytes | None
+    data: bytes
+
+
+def prehash_name(prehash: object) -> str:
+    """NIST's name for a hash, from that name, hashlib's, or an object that has either."""
+    name = getattr(prehash, "name", prehash)
+    if isinstance(name, str) and (known := _ALIASES.get(normalise(name).replace("/", ""))):
+        return known
+    return choose(name, PREHASHES, "prehash")  # type: ignore[arg-type]
+
+
+def prefix(scheme: Scheme, context: bytes | None, prehash: object = None) -> bytes:
+    """What the external interface puts before the message, or before its digest."""
+    context = b"" if context is None else as_bytes(context, "context")
+    if scheme.generation != "fips204":
+        if context or prehash is not None:
+            what = "context" if context else "pre-hashing"
+            raise ValueError(f"{scheme.name} has no {what}: only ML-DSA does")
+        return b""
+    if len(context) > 255:
+        raise ValueError(f"context must be at most 255 bytes long, got {len(context)}")
+    if prehash is None:
+        return bytes([0, len(context)]) + context
+    _, number = PREHASHES[prehash_name(prehash)]
+    return bytes([1, len(context)]) + context + _HASH_ARC + bytes([number])
+
+
+def _digest(prehash: object, chunks: Iterable[bytes]) -> bytes:
+    name = prehash_name(prehash)
+    state = hashlib.new(PREHASHES[name][0])
+    for chunk in chunks:
+        state.update(chunk)
+    return state.digest(*_SHAKE_BYTES.get(name, ()))
+
+
+def external(
+    scheme: Scheme, data: bytes, context: bytes | None = None, prehash: object = None
+) -> Message:
+    """Algorithms 2 and 4: the message with its context, or its digest under `prehash`."""
+    data = as_bytes(data, "data")
+    return Message(
+        prefix(scheme, context, prehash), data if prehash is None else _digest(prehash, [data])
+    )
+
+
+def internal(data: bytes) -> Message:
+    """Algorithm 7: the formatted message M' as it is."""
+    return Message(b"", as_bytes(data, "data"))
+
+
+def from_mu(scheme: Scheme, mu: bytes) -> Message:
+    """A message representative that was computed elsewhere."""
+    return Message(None, as_bytes(mu, "mu", scheme._params.mu_bytes))
+
+
+def stream_mu(
+    scheme: Scheme,
+    tr: bytes,
+    chunks: Iterable[bytes],
+    context: bytes | None = None,
+    prehash: object = None,
+) -> bytes:
+    """mu for the external interface, in constant memory. `tr` is a key's `_tr`."""
+    state = hashlib.shake_256(tr + prefix(scheme, context, prehash))
+    for chunk in chunks if prehash is None else [_digest(prehash, chunks)]:
+        state.update(chunk)
+    return state.digest(scheme._params.mu_bytes)

@@ -1,0 +1,213 @@
+"""Signing with a private key under one strategy."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NoReturn, Self
+
+from dilithium_lab._checks import as_bytes
+from dilithium_lab.core import batches, messages
+from dilithium_lab.core.errors import failure
+from dilithium_lab.core.native import ffi, lib
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.configuration import Configuration
+    from dilithium_lab.core.pool import Pool
+    from dilithium_lab.core.schemes import Scheme
+    from dilithium_lab.core.strategies import Strategy
+    from dilithium_lab.core.trace import Trace
+
+_NULL = ffi.NULL
+_key_sign = lib.dl_key_sign
+
+
+class Signing:
+    """What a private key and a signer share: the ways to sign."""
+
+    __slots__ = ("__weakref__", "_config", "_expanded", "_handle")
+    _config: Configuration
+    _expanded: bytes
+    _handle: Any
+
+    @property
+    def scheme(self) -> Scheme:
+        """The parameter set."""
+        return self._config.scheme
+
+    @property
+    def backend(self) -> str:
+        """The back end that signs."""
+        return self._config.backend
+
+    def sign(
+        self,
+        data: bytes,
+        context: bytes | None = None,
+        *,
+        deterministic: bool = False,
+        rnd: bytes | None = None,
+        prehash: str | None = None,
+    ) -> bytes:
+        """Sign `data`, hedged with OS randomness unless `deterministic` or `rnd` is given.
+
+        `context` has at most 255 bytes. `prehash` names a hash, such as "SHA2-512", and signs the
+        digest of `data` (HashML-DSA). Only ML-DSA has those two.
+        """
+        if context is None and prehash is None and type(data) is bytes:
+            return self._sign(self._config.empty_prefix, data, deterministic, rnd)
+        message = messages.external(self.scheme, data, context, prehash)
+        return self._sign(*message, deterministic, rnd)
+
+    def sign_mu(self, mu: bytes, *, deterministic: bool = False, rnd: bytes | None = None) -> bytes:
+        """Sign a message representative of 64 bytes (48 in round 2)."""
+        return self._sign(*messages.from_mu(self.scheme, mu), deterministic, rnd)
+
+    def sign_internal(
+        self, data: bytes, *, deterministic: bool = False, rnd: bytes | None = None
+    ) -> bytes:
+        """Sign a formatted message with no prefix (FIPS 204, Algorithm 7). Meant for tests."""
+        return self._sign(*messages.internal(data), deterministic, rnd)
+
+    def sign_many(
+        self,
+        messages: Iterable[bytes],
+        context: bytes | None = None,
+        *,
+        deterministic: bool = False,
+        threads: int | None = None,
+    ) -> list[bytes]:
+        """Sign each message, side by side in the lanes, on `threads` threads (default: all)."""
+        return _sign_many(self, messages, context, deterministic, threads)
+
+    def trace(
+        self,
+        data: bytes,
+        context: bytes | None = None,
+        *,
+        rnd: bytes | None = None,
+        prehash: str | None = None,
+    ) -> Trace:
+        """Sign `data`, deterministically unless `rnd` is given, and keep every attempt.
+
+        A trace holds the masks, so it gives away the private key.
+        """
+        from dilithium_lab.core.trace import record
+
+        message = messages.external(self.scheme, data, context, prehash)
+        return record(self, message, None if rnd is None else self._given_rnd(rnd, False))
+
+    def _key(self) -> Any:
+        """The dl_key. Threads that race to make it each use their own."""
+        if (handle := self._handle) is None:
+            handle = self._handle = self._config.private_handle(self._expanded)
+        return handle
+
+    def _given_rnd(self, rnd: bytes, deterministic: bool) -> bytes:
+        if deterministic:
+            raise ValueError("give deterministic=True or rnd, not both")
+        return as_bytes(rnd, "rnd", self._config.rnd_bytes)
+
+    def _sign(
+        self,
+        prefix: bytes | None,
+        data: bytes,
+        deterministic: bool,
+        rnd: bytes | None,
+        pool: Any = _NULL,
+    ) -> bytes:
+        config = self._config
+        if rnd is not None:
+            rnd = self._given_rnd(rnd, deterministic)
+        else:
+            rnd = _NULL if deterministic else os.urandom(config.rnd_bytes)
+        signature = bytes(config.signature_bytes)  # C fills it, before anyone else can see it
+        status = _key_sign(
+            self._handle or self._key(),
+            signature,
+            _NULL if prefix is None else prefix,
+            len(prefix) if prefix else 0,
+            data,
+            len(data),
+            rnd,
+            pool,
+        )
+        if status:
+            raise failure(status)
+        return signature
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("private keys are not pickled: pass the seed or the expanded bytes instead")
+
+
+def _sign_many(
+    signing: Signing,
+    items: Iterable[bytes],
+    context: bytes | None,
+    deterministic: bool,
+    threads: int | None,
+) -> list[bytes]:
+    config, key = signing._config, signing._key()
+    prefix, size = messages.prefix(config.scheme, context), config.signature_bytes
+    batch = batches.byte_strings(items, "messages")
+
+    def sign_part(part: slice) -> list[bytes]:
+        data, lengths, count = batches.end_to_end(batch[part])
+        rnd = _NULL if deterministic else os.urandom(count * config.rnd_bytes)
+        out = bytes(count * size)
+        if status := lib.dl_key_sign_many(key, out, prefix, len(prefix), data, lengths, count, rnd):
+            raise failure(status)
+        return [out[start : start + size] for start in range(0, len(out), size)]
+
+    return list(chain.from_iterable(batches.in_parts(sign_part, len(batch), threads)))
+
+
+class Signer(Signing):
+    """A private key with a strategy, from `key.signer`. It signs as a key does."""
+
+    __slots__ = ("_experimental",)
+
+    def __init__(self, config: Configuration, expanded: bytes, experimental: bool) -> None:
+        kind = config.strategy.kind
+        if kind != "standard" and not experimental:
+            effect = "leak the private key" if kind == "biased" else "are not the standard's bytes"
+            raise ValueError(
+                f"{config.strategy.name} is {kind}: its signatures verify, but {effect}. "
+                "Pass experimental=True to use it"
+            )
+        self._config, self._expanded, self._handle = config, expanded, None
+        self._experimental = experimental
+
+    @property
+    def strategy(self) -> Strategy:
+        """The strategy, with the scheme's own order filled in."""
+        return self._config.strategy
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes that hold A and the secrets between signatures, or 0 if nothing does."""
+        config = self._config
+        if config.streams or config.expansion == "online":
+            return 0
+        params, strategy = ffi.addressof(config.c, "params"), ffi.addressof(config.c, "strategy")
+        return int(lib.dl_signer_table_bytes(params, strategy))
+
+    def precompute(self, attempts: int, packed: bool = False) -> Pool:
+        """A pool of that many attempts (y, w0, w1), computed before the messages are known.
+
+        `packed` stores them in bit fields. The signer must have been made with experimental=True.
+        """
+        from dilithium_lab.core.pool import Pool
+
+        return Pool(self, attempts, packed)
+
+    def __repr__(self) -> str:
+        strategy = self.strategy
+        return f"<Signer {self.scheme.name}, {strategy.name} ({strategy.kind}), on {self.backend}>"
