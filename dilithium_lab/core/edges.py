@@ -1,0 +1,88 @@
+"""The two bias tests, on the table that the C core tallies at the edge of z (csrc/host/bias.h).
+
+In a standard signature z is uniform within its bound and independent of c*s1. A mask that is not
+uniform dents the outermost few values of z, and only those: a test of the whole range is blind.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from dilithium_lab.core.schemes import Scheme
+    from dilithium_lab.core.strategies import Strategy
+
+DETECTION_SIGMA = 5
+EXCLUSION_SIGMA = 3
+FEWEST_EXPECTED = 100  # below this a Poisson count is too far from normal for a 5 sigma verdict
+
+
+def edge_window(scheme: Scheme) -> int:
+    """How many values at each end of z's range are tested: one standard deviation of c*s1."""
+    return max(1, round(math.sqrt(scheme.tau * scheme.eta * (scheme.eta + 1) / 3)))
+
+
+def edge_depths(scheme: Scheme) -> int:
+    """How many values at each end are tallied: enough to show the dent and the level beyond."""
+    return 5 * edge_window(scheme)
+
+
+def edge_rate(scheme: Scheme) -> float:
+    """The mean number of coefficients at one depth, both ends together, in a uniform polynomial."""
+    return 2 * 256 / (2 * (scheme.gamma1 - scheme.beta) - 1)
+
+
+def tested_polynomials(scheme: Scheme, strategy: Strategy) -> range:
+    """The polynomials of z that could be biased. Nonce reuse never keeps the first."""
+    head_is_fresh = strategy.nonce != "fresh" and strategy.mask is None and scheme.l > 1
+    return range(int(head_is_fresh), scheme.l)
+
+
+@dataclass(frozen=True)
+class EdgeStatistics:
+    """Both sigmas are signed, and standard normal for an unbiased signer."""
+
+    edge_count: int
+    edge_expected: float
+    edge_sigma: float
+    correlation_sigma: float
+    edge_bias: float  # edge_count / edge_expected - 1
+    excluded_bias: float  # a larger |edge_bias| lies EXCLUSION_SIGMA or more from what was seen
+
+    @property
+    def verdict(self) -> str:
+        """`biased`, `no bias seen`, or `too few signatures`."""
+        if self.edge_expected < FEWEST_EXPECTED:
+            return "too few signatures"
+        largest = max(abs(self.edge_sigma), abs(self.correlation_sigma))
+        return "biased" if largest >= DETECTION_SIGMA else "no bias seen"
+
+
+def statistics_of(
+    scheme: Scheme, polynomials: range, signatures: int, table: NDArray[np.int64]
+) -> EdgeStatistics:
+    """The tests on some polynomials of a table of shape (3, l, depths)."""
+    window = edge_window(scheme)
+    count, pushes, squares = table[:, list(polynomials), :window].sum(axis=(1, 2)).tolist()
+    expected = signatures * len(polynomials) * window * edge_rate(scheme)
+    edge_sigma = (count - expected) / math.sqrt(expected)
+    return EdgeStatistics(
+        edge_count=count,
+        edge_expected=expected,
+        edge_sigma=edge_sigma,
+        correlation_sigma=pushes / math.sqrt(squares) if squares else 0.0,
+        edge_bias=count / expected - 1,
+        excluded_bias=(abs(edge_sigma) + EXCLUSION_SIGMA) / math.sqrt(expected),
+    )
+
+
+def edge_statistics(
+    scheme: Scheme, strategy: Strategy, signatures: int, table: NDArray[np.int64]
+) -> EdgeStatistics:
+    """The tests on all the polynomials that the strategy could bias."""
+    return statistics_of(scheme, tested_polynomials(scheme, strategy), signatures, table)
