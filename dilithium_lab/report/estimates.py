@@ -4,6 +4,7 @@ The confidence is chosen late, by the comparison, because it depends on the numb
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -110,7 +111,30 @@ class Exact:
         return self.value, self.value
 
 
-Estimate = Mean | Share | Quantile | Rounds | Exact
+@dataclass(frozen=True)
+class Mapped:
+    """A monotonic function of another estimate."""
+
+    inner: "Estimate"
+    function: Callable[[float], float]
+
+    @property
+    def samples(self) -> int:
+        """The size of the sample."""
+        return self.inner.samples
+
+    @property
+    def value(self) -> float:
+        """The function of the inner value."""
+        return self.function(self.inner.value)
+
+    def interval(self, alpha: float) -> tuple[float, float]:
+        """The function of the inner limits."""
+        low, high = sorted(map(self.function, self.inner.interval(alpha)))
+        return low, high
+
+
+Estimate = Mean | Share | Quantile | Rounds | Exact | Mapped
 
 
 def deviations(alpha: float, groups: int | None = None) -> float:
@@ -127,8 +151,8 @@ def deviations(alpha: float, groups: int | None = None) -> float:
 def ratio(top: Estimate, bottom: Estimate) -> Estimate:
     """top / bottom: round by round if both have the same rounds, else as if independent."""
     samples = min(top.samples, bottom.samples)
-    paired = isinstance(top, Rounds) and isinstance(bottom, Rounds)
-    if paired and len(tops := top.values) == len(bottoms := bottom.values):  # type: ignore[union-attr]
+    tops, bottoms = (part.values if isinstance(part, Rounds) else () for part in (top, bottom))
+    if tops and len(tops) == len(bottoms):
         return Rounds(tuple(a / b for a, b in zip(tops, bottoms, strict=True)), samples)
     value = top.value / bottom.value
     error = math.hypot(_error(top), value * _error(bottom)) / abs(bottom.value)

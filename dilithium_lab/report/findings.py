@@ -37,6 +37,8 @@ class Finding:
     """The model's value under the paper's own convention, where that is not the right one."""
     neutral: float | None = None
     """For a gain that has no formula: the value that means no change, 0 (per cent) or 1."""
+    model_ratio: float | None = None
+    """For a row with a formula: the ratio of its two cells, if it is the same on any machine."""
     note: str = ""
     reason: str = ""
     """Why this machine or code may not show the paper's ratio. Shown only if it `differs`."""
