@@ -161,14 +161,11 @@ static void observe(void *context, size_t request, const dl_attempt *attempt)
 }
 
 dl_status dl_search(dl_sighting *sightings, uint64_t first, size_t count, uint32_t wanted,
-                    const dl_signer *signer, const uint8_t *private_key, const uint8_t *prefix,
+                    const dl_key *key, const uint8_t *private_key, const uint8_t *prefix,
                     size_t prefix_bytes)
 {
-    /* A last batch of one message has another layout. */
-    const size_t many =
-        dl_sign_workspace_bytes(signer->p, &signer->strategy, signer->kernels, BATCH);
-    const size_t one = dl_sign_workspace_bytes(signer->p, &signer->strategy, signer->kernels, 1);
-    search *s = aligned_alloc(DL_ALIGNMENT, sizeof *s + (many > one ? many : one));
+    const dl_signer *signer = dl_key_signer(key);
+    search *s = aligned_alloc(DL_ALIGNMENT, sizeof *s);
     if (!s)
         return DL_NO_MEMORY;
     s->p = signer->p;
@@ -186,10 +183,10 @@ dl_status dl_search(dl_sighting *sightings, uint64_t first, size_t count, uint32
                 snprintf(s->numerals[n], NUMERAL_BYTES, "%" PRIu64, first + done + n);
             const dl_message message = {prefix, prefix_bytes, (const uint8_t *)s->numerals[n],
                                         (size_t)length, 0};
-            s->requests[n] = (dl_request){.signer = signer, .message = message};
+            s->requests[n] = (dl_request){.message = message};
         }
         s->sightings = sightings + done;
-        status = dl_sign(s->requests, size, &options, s + 1);
+        status = dl_key_sign_requests(key, s->requests, size, &options);
     }
     dl_wipe(s, sizeof *s);
     free(s);

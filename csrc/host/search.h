@@ -2,7 +2,7 @@
 #ifndef DL_HOST_SEARCH_H
 #define DL_HOST_SEARCH_H
 
-#include "dilithium_lab.h"
+#include "host.h"
 
 /* An event on a bound counts only where it decides the attempt: every other check passes. */
 typedef enum {
@@ -31,9 +31,9 @@ typedef struct {
 } dl_sighting;
 
 /* Signs the decimal numerals first .. first + count - 1, each behind `prefix`, deterministically.
- * `signer` was expanded from `private_key`. Bit e of `wanted` asks for dl_event e. */
+ * `key` has a signer, and was made from `private_key`. Bit e of `wanted` asks for dl_event e. */
 dl_status dl_search(dl_sighting *sightings, uint64_t first, size_t count, uint32_t wanted,
-                    const dl_signer *signer, const uint8_t *private_key, const uint8_t *prefix,
+                    const dl_key *key, const uint8_t *private_key, const uint8_t *prefix,
                     size_t prefix_bytes);
 
 #endif
