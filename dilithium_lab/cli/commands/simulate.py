@@ -1,0 +1,67 @@
+"""`dilithium-lab simulate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dilithium_lab.cli import options, output
+from dilithium_lab.cli.commands._running import KeysOption, SchedulerOption, WorkersOption
+
+
+def command(
+    scheme: options.SchemeArgument,
+    n: Annotated[
+        int, options.count_option("-n", "--signatures", help="How many messages to sign.")
+    ] = 100_000,
+    strategy: options.StrategyOption = "fastest",
+    seed: options.SeedOption = 0,
+    keys: KeysOption = 256,
+    settings: options.SetOption = None,
+    backend: options.BackendOption = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+    checkpoint: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep finished work here, and continue it.")
+    ] = None,
+    format: options.FormatOption = options.Format.table,
+    plot: options.PlotOption = None,
+) -> None:
+    """Make real signatures, and count their attempts, outcomes and operations."""
+    from dilithium_lab.simulation import simulate
+
+    run = simulate(
+        options.chosen_scheme(scheme, settings),
+        n,
+        strategy,
+        seed=seed or 0,
+        keys=keys,
+        workers=workers,
+        backend=backend,
+        client=scheduler,
+        checkpoint=checkpoint,
+    )
+    result = run.to_dict()
+    if format is options.Format.table:
+        output.print_table(run._summary(), title=run._caption())
+        tables = {
+            "Outcomes of the attempts": run.outcomes.reset_index(),
+            "Attempts that suffice": [
+                {"signatures": f"{share:.1%}", "attempts": run.quantile(share)}
+                for share in (0.5, 0.9, 0.95, 0.99, 0.999, 1)
+            ],
+        }
+        if run.strategy.nonce != "fresh":
+            tables["Attempts that a mask polynomial serves"] = run.lifetimes.reset_index()
+            tables["Mask polynomials drawn by an attempt"] = run.redrawn.reset_index()
+        for title, table in tables.items():
+            output.print_table(table, title=f"\n{title}")
+    else:
+        about = ("scheme", "strategy", "signatures", "keys", "seed", "backend")
+        rows = [
+            {name: result[name] for name in about} | {"quantity": quantity, **estimate}
+            for quantity, estimate in result["estimates"].items()
+        ]
+        output.emit(result, format, rows=rows)
+    if plot:
+        output.save_plot(run.plot(), plot)

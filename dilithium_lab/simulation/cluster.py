@@ -1,0 +1,76 @@
+"""Chunks on dask.distributed."""
+
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import dilithium_lab
+from dilithium_lab.simulation.executors import Chunk, run_chunk
+from dilithium_lab.simulation.tallies import Job
+
+_CONNECT_SECONDS = 10
+_CENSUS_SECONDS = 2.0  # between counts of the workers, which come and go
+
+
+def _installed_version() -> str:
+    return dilithium_lab.__version__
+
+
+def _refuse_other_version(worker: str, theirs: object, ours: str) -> None:
+    if theirs != ours:
+        has = f"has dilithium-lab {theirs}" if isinstance(theirs, str) else f"failed ({theirs!r})"
+        raise ValueError(f"{worker} {has}; every worker needs dilithium-lab version {ours}")
+
+
+def _run_checked(version: str, job: Job, span: range) -> Chunk:
+    """Checks again, as a worker may join in the middle of a run."""
+    _refuse_other_version("a worker", _installed_version(), version)
+    return run_chunk(job, span)
+
+
+class _Cluster:
+    chunk_seconds = 1.0  # a task costs the scheduler and the driver a few milliseconds
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        for address, version in client.run(_installed_version, on_error="return").items():
+            _refuse_other_version(f"worker {address}", version, _installed_version())
+        self._count_threads()
+        if not self._threads:
+            warnings.warn("the cluster has no workers yet; waiting for one", stacklevel=2)
+
+    def _count_threads(self) -> None:
+        self._threads = int(sum(self._client.nthreads().values()))
+        self._counted = time.monotonic()
+
+    def slots(self) -> int:
+        if time.monotonic() - self._counted >= _CENSUS_SECONDS:
+            self._count_threads()
+        return max(self._threads, 1)
+
+    def submit(self, job: Job, span: range) -> Any:
+        return self._client.submit(_run_checked, _installed_version(), job, span, pure=False)
+
+
+@contextmanager
+def connected(client: Any) -> Iterator[_Cluster]:
+    """An executor on a Dask client, or on a new client of the scheduler at an address."""
+    try:
+        import distributed
+    except ModuleNotFoundError:
+        raise ValueError("a cluster needs Dask: pip install 'dilithium-lab[cluster]'") from None
+    dask: Any = distributed
+    if not isinstance(client, str | dask.Client):
+        raise TypeError(f"client must be a Dask client or an address, not {type(client).__name__}")
+    if isinstance(client, str) and not client.strip():
+        raise ValueError("the scheduler's address is empty; it looks like tcp://127.0.0.1:8786")
+    try:
+        if isinstance(client, str):
+            with dask.Client(client, timeout=_CONNECT_SECONDS, set_as_default=False) as own:
+                yield _Cluster(own)
+        else:
+            yield _Cluster(client)
+    except (dask.KilledWorker, dask.CancelledError, dask.comm.CommClosedError) as error:
+        raise ConnectionError(f"the cluster stopped working: {error}") from error

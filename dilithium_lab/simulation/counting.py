@@ -1,0 +1,72 @@
+"""`dl.simulate`: real signatures, counted."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dilithium_lab.core import tally as core_tally
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.simulation.chunks import Interrupted, run_job
+from dilithium_lab.simulation.result import BACKEND_PREFIX, Simulation
+from dilithium_lab.simulation.tallies import Tally
+from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
+
+
+@dataclass(frozen=True)
+class CountingJob:
+    """Counts the attempts, outcomes and operations of a workload."""
+
+    workload: Workload
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {"job": "counts", **self.workload.identity}
+
+    def tally(self, start: int, stop: int) -> Tally:
+        work = self.workload
+        config = work.config
+        counts = core_tally.count(config, work.prefix, work.keys, work.series(start, stop))
+        return counts | {BACKEND_PREFIX + config.backend: np.array([stop - start], np.int64)}
+
+
+def simulate(
+    scheme: Scheme | str,
+    signatures: int = 100_000,
+    strategy: Strategy | str | None = None,
+    *,
+    seed: int = 0,
+    keys: int = DEFAULT_KEYS,
+    workers: int | None = None,
+    backend: str | None = None,
+    client: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+) -> Simulation:
+    """Sign `signatures` messages under `keys` throwaway keys, and count what the loop does.
+
+    The seed fixes the result, whatever the back end and wherever the work is done: on `workers`
+    threads (default: every core), or on the cluster of `client`, a Dask client or the address
+    of a scheduler. With a folder as `checkpoint`, finished work is kept there and not done
+    again. Ctrl-C raises a KeyboardInterrupt whose `partial` is the result so far, or None.
+
+    >>> run = simulate("ML-DSA-44", 500, "tail-reuse", seed=1)
+    >>> run.signatures, list(run.outcomes.index)
+    (500, ['accept', 'z', 'r0', 'ct0', 'hint'])
+    """
+    workload = Workload.of(scheme, strategy, seed=seed, keys=keys, backend=backend)
+    try:
+        tally = run_job(
+            CountingJob(workload),
+            signatures,
+            workers=workers,
+            client=client,
+            checkpoint=checkpoint,
+            progress=progress,
+            label=f"{workload.scheme.name} {workload.strategy.name}",
+        )
+    except Interrupted as stop:
+        raise Interrupted(stop.partial and Simulation(workload, stop.partial)) from None
+    return Simulation(workload, tally)

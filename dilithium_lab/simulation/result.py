@@ -1,0 +1,264 @@
+"""What `dl.simulate` returns: estimates, tables and a plot, all from one tally."""
+
+from __future__ import annotations
+
+import functools
+import html
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dilithium_lab._checks import whole_number
+from dilithium_lab._names import choose
+from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.simulation import intervals
+from dilithium_lab.simulation.intervals import Estimate
+from dilithium_lab.simulation.tallies import Counts, Tally
+from dilithium_lab.simulation.workload import Workload
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+OPERATIONS = (
+    "mask_polynomials",
+    "keccak",
+    "aes_blocks",
+    "ntt",
+    "inverse_ntt",
+    "pointwise",
+    "products",
+    "table_passes",
+    "coefficients",
+)
+CHECKS = ("z", "r0", "ct0", "hint")
+OUTCOMES = ("accept", *CHECKS)
+BACKEND_PREFIX = "backend:"  # of the tallies that say how many signatures each back end made
+_HEADLINES = ("attempts", "p_z", "p_r0", "hint_rejection", *OPERATIONS, "redrawn_per_attempt")
+
+
+def _frame(rows: Any, index: str | None = None) -> pd.DataFrame:
+    import pandas as pd  # slow to load, and a worker or a plain number does not need it
+
+    frame = pd.DataFrame(rows)
+    return frame.set_index(index) if index else frame
+
+
+def _columns(estimate: Estimate, name: str) -> dict[str, float]:
+    return {name: estimate.value, "low": estimate.low, "high": estimate.high}
+
+
+class Simulation:
+    """Measured counts of the signing loop.
+
+    Intervals in the tables are 95%. They are for the mean over all keys, so they include the
+    spread between keys; with `keys=1` they are for that key.
+    """
+
+    def __init__(self, workload: Workload, tally: Tally) -> None:
+        self._workload, self._tally = workload, tally
+        self.scheme, self.strategy = workload.scheme, workload.strategy
+        self.seed = workload.seed
+        self.signatures = int(tally["signatures"].sum())
+        self.keys = int(np.count_nonzero(tally["by_key"][:, 0]))
+        self.backend = "+".join(
+            name.removeprefix(BACKEND_PREFIX)
+            for name in sorted(tally)
+            if name.startswith(BACKEND_PREFIX)
+        )
+        self._used = tally["signatures"] > 0
+
+    def key(self, index: int) -> PrivateKey:
+        """The key of signature `index`."""
+        return self._workload.key(whole_number(index, "index", 0) % self._workload.keys)
+
+    def message(self, index: int) -> bytes:
+        """The message of signature `index`, which was signed deterministically."""
+        return self._workload.message(whole_number(index, "index", 0, 2**64 - 1))
+
+    @functools.cached_property
+    def _sums(self) -> dict[str, Counts]:
+        """Each counter, by group."""
+        sums = {name: self._tally[name] for name in ("signatures", "attempts", *OPERATIONS)}
+        sums |= {f"rejected_{c}": self._tally["rejected"][:, n] for n, c in enumerate(CHECKS)}
+        return {name: column[self._used] for name, column in sums.items()}
+
+    @functools.cached_property
+    def _means(self) -> dict[str, tuple[Counts, Counts]]:
+        """The quantities that are means, as a numerator and a denominator for each group."""
+        sums = dict(self._sums)
+        signatures, attempts = sums.pop("signatures"), sums["attempts"]
+        means = {name: (column, signatures) for name, column in sums.items()}
+        means["redrawn_per_attempt"] = sums["mask_polynomials"], attempts
+        redrawn = self._tally["redrawn"][self._used]
+        for j in range(self.scheme.l):  # an attempt that draws over j polynomials replaces y[j]
+            means[f"lifetime_{j}"] = attempts, redrawn[:, j:].sum(axis=1)
+        return means
+
+    @functools.cached_property
+    def _shares(self) -> dict[str, tuple[Counts, Counts]]:
+        """The quantities that are probabilities, as events and trials for each group."""
+        attempts = reached = self._sums["attempts"]
+        ended = {check: self._sums[f"rejected_{check}"] for check in CHECKS}
+        shares = {"share_accept": (self._sums["signatures"], attempts)}
+        shares |= {f"share_{check}": (count, attempts) for check, count in ended.items()}
+        for check in ("z", "r0") if self._workload.resolved.order == "z" else ("r0", "z"):
+            shares[f"p_{check}"] = reached - ended[check], reached
+            reached = reached - ended[check]
+        shares["hint_rejection"] = ended["hint"], reached - ended["ct0"]
+        for j, column in enumerate(self._tally["redrawn"][self._used].T):
+            shares[f"share_redrawn_{j + 1}"] = column, attempts
+        return shares
+
+    def estimate(self, quantity: str, confidence: float = 0.95) -> Estimate:
+        """One of the quantities in `to_frame`, as (value, low, high, standard error)."""
+        name = choose(quantity, [*self._means, *self._shares], "quantity")
+        if name in self._shares:
+            return intervals.proportion(*self._shares[name], confidence)
+        return intervals.of_counts(*self._means[name], confidence)
+
+    def ratio(
+        self, above: Iterable[str] | str, below: Iterable[str] | str, confidence: float = 0.95
+    ) -> Estimate:
+        """One sum of counters over another, such as "products" over "attempts".
+
+        The counters are "signatures", "attempts", "rejected_z" and its like, and the operations.
+        """
+
+        def total(names: Iterable[str] | str) -> Counts:
+            names = [names] if isinstance(names, str) else names
+            zero = np.zeros_like(self._sums["attempts"])
+            return sum((self._sums[choose(name, self._sums, "counter")] for name in names), zero)
+
+        return intervals.of_counts(total(above), total(below), confidence)
+
+    @property
+    def mean_attempts(self) -> float:
+        """Attempts per signature."""
+        return int(self._sums["attempts"].sum()) / self.signatures
+
+    def cdf(self, attempts: int, confidence: float = 0.95) -> Estimate:
+        """The share of signatures that took at most that many attempts."""
+        attempts = whole_number(attempts, "attempts", 0)
+        runs, short_runs = self._tally["runs"], self._tally["short_runs"]
+        if min(attempts, len(runs)) > short_runs.shape[1]:  # not kept group by group
+            share = int(runs[:attempts].sum()) / self.signatures
+            return intervals.binomial(share, self.signatures, confidence)
+        within = short_runs[self._used, :attempts].sum(axis=1)
+        return intervals.proportion(within, self._sums["signatures"], confidence)
+
+    def quantile(self, share: float) -> int:
+        """The fewest attempts within which that share of the signatures were made."""
+        if not 0 <= share <= 1:
+            raise ValueError(f"share must be from 0 to 1, as 0.99 is; got {share}")
+        needed = max(1, math.ceil(Fraction(str(share)) * self.signatures))
+        return int(np.searchsorted(np.cumsum(self._tally["runs"]), needed)) + 1
+
+    @property
+    def attempts(self) -> pd.DataFrame:
+        """How many signatures took each number of attempts, and the share that took no more."""
+        return _frame(
+            {"attempts": n, "signatures": count, **_columns(self.cdf(n), "cdf")}
+            for n, count in enumerate(self._tally["runs"].tolist(), start=1)
+        )
+
+    @property
+    def operations(self) -> pd.DataFrame:
+        """Mean operations per signature, in the loop alone."""
+        rows = ({"operation": name, **_columns(self.estimate(name), "mean")} for name in OPERATIONS)
+        return _frame(rows, "operation")
+
+    @property
+    def outcomes(self) -> pd.DataFrame:
+        """How the attempts ended."""
+        return self._attempts_by("outcome", OUTCOMES, "share_")
+
+    @property
+    def redrawn(self) -> pd.DataFrame:
+        """The attempts by how many mask polynomials they drew."""
+        return self._attempts_by("polynomials", range(1, self.scheme.l + 1), "share_redrawn_")
+
+    def _attempts_by(self, index: str, values: Iterable[object], prefix: str) -> pd.DataFrame:
+        rows = (
+            {
+                index: value,
+                "attempts": int(self._shares[f"{prefix}{value}"][0].sum()),
+                **_columns(self.estimate(f"{prefix}{value}"), "share"),
+            }
+            for value in values
+        )
+        return _frame(rows, index)
+
+    @property
+    def lifetimes(self) -> pd.DataFrame:
+        """The mean number of attempts that each polynomial of the mask serves."""
+        rows = (
+            {"polynomial": j, **_columns(self.estimate(f"lifetime_{j}"), "mean")}
+            for j in range(self.scheme.l)
+        )
+        return _frame(rows, "polynomial")
+
+    @property
+    def by_key(self) -> pd.DataFrame:
+        """The signatures and mean attempts of each key."""
+        numbers = np.flatnonzero(self._tally["by_key"][:, 0])
+        signatures, attempts = self._tally["by_key"][numbers].T
+        columns = {"key": numbers, "signatures": signatures, "mean_attempts": attempts / signatures}
+        return _frame(columns, "key")
+
+    def _estimates(self, confidence: float = 0.95) -> dict[str, Estimate]:
+        return {name: self.estimate(name, confidence) for name in (*self._means, *self._shares)}
+
+    def to_frame(self, confidence: float = 0.95) -> pd.DataFrame:
+        """Every quantity, with its interval and standard error."""
+        estimates = self._estimates(confidence).items()
+        return _frame(({"quantity": name, **e._asdict()} for name, e in estimates), "quantity")
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `dilithium-lab simulate --format json` prints."""
+        estimates = self._estimates()
+        runs = enumerate(self._tally["runs"].tolist(), start=1)
+        return {
+            "scheme": self.scheme.name,
+            "strategy": self.strategy.name,
+            "kind": self._workload.resolved.kind,
+            "signatures": self.signatures,
+            "keys": self.keys,
+            "seed": self.seed,
+            "backend": self.backend,
+            "mean_attempts": self.mean_attempts,
+            "attempts": {n: count for n, count in runs if count},
+            "operations": {name: estimates[name].value for name in OPERATIONS},
+            "outcomes": {name: int(self._shares[f"share_{name}"][0].sum()) for name in OUTCOMES},
+            "estimates": {name: estimate._asdict() for name, estimate in estimates.items()},
+        }
+
+    def plot(self) -> Figure:
+        """The distribution of attempts beside the model's, the outcomes, and mask lifetimes."""
+        from dilithium_lab.report.plots.simulation import draw_simulation
+
+        return draw_simulation(self)
+
+    def _caption(self) -> str:
+        keys = f"{self.keys:,} keys" if self.keys > 1 else "one key"
+        return (
+            f"{self.scheme.name}, {self.strategy.name} ({self._workload.resolved.kind}): measured "
+            f"over {self.signatures:,} signatures, {keys}, seed {self.seed}, on {self.backend}"
+        )
+
+    def _summary(self) -> pd.DataFrame:
+        """The main quantities, without the operations that this strategy never does."""
+        rows = ({"quantity": name, **_columns(self.estimate(name), "value")} for name in _HEADLINES)
+        kept = (row for row in rows if row["value"] or row["quantity"] not in OPERATIONS)
+        return _frame(kept).rename(columns={"low": "95% low", "high": "95% high"})
+
+    def __repr__(self) -> str:
+        table = self._summary().to_string(index=False, float_format="{:.5g}".format)
+        return f"{self._caption()}\n{table}"
+
+    def _repr_html_(self) -> str:
+        table = self._summary().to_html(index=False, float_format="{:.5g}".format)
+        return f"<p>{html.escape(self._caption())}</p>{table}"

@@ -1,0 +1,171 @@
+"""Finished chunks on disk. docs/studies.md describes the format, which is versioned.
+
+A job's chunks are added up in a segment file, which is replaced atomically about once a
+second. A new segment starts every minute, which bounds both the number of files and what a
+damaged one costs.
+"""
+
+import hashlib
+import io
+import json
+import os
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from dilithium_lab.simulation.tallies import Tally, gaps, joined, merge
+
+FORMAT = 1
+SAVE_SECONDS = 1.0
+SEGMENT_SECONDS = 60.0
+_DIGEST_BYTES = 32
+
+
+def canonical(value: Any) -> bytes:
+    """JSON that equal values share."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
+
+
+def folder_name(identity: dict[str, Any]) -> str:
+    """The name of the folder that holds a job's segments."""
+    return hashlib.sha256(canonical(identity)).hexdigest()[:20]
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace a file so that a crash or a full disk leaves either the old or the new one."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Create a folder and hold it against other runs. The hold ends with the process."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise ValueError(f"{folder} is in use by another run") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def refuse_newer(version: Any, path: Path) -> None:
+    """Raise ValueError for a stored format that this release does not know."""
+    if version != FORMAT:
+        raise ValueError(
+            f"{path} has format {version}, and this release reads format {FORMAT}; "
+            "upgrade dilithium-lab"
+        )
+
+
+def _encode(identity: dict[str, Any], spans: list[range], tally: Tally) -> bytes:
+    header = {
+        "format": FORMAT,
+        "job": identity,
+        "spans": [[span.start, span.stop] for span in spans],
+        "arrays": list(tally),
+    }
+    arrays = io.BytesIO()
+    np.savez_compressed(arrays, *(np.asarray(counts, "<i8") for counts in tally.values()))
+    body = canonical(header) + b"\n" + arrays.getvalue()
+    return body + hashlib.sha256(body).digest()
+
+
+def _read(path: Path, identity: dict[str, Any]) -> tuple[list[range], Tally] | None:
+    """A segment's spans and tally, or None if it is damaged or another job's."""
+    content = path.read_bytes()
+    body, digest = content[:-_DIGEST_BYTES], content[-_DIGEST_BYTES:]
+    if hashlib.sha256(body).digest() != digest or not body:
+        return None
+    line, _, packed = body.partition(b"\n")
+    header = json.loads(line)
+    refuse_newer(header["format"], path)
+    if canonical(header["job"]) != canonical(identity):
+        return None
+    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+        tally = {name: arrays[f"arr_{n}"] for n, name in enumerate(header["arrays"])}
+    return [range(*span) for span in header["spans"]], tally
+
+
+class Store:
+    """One job's segments. Use it inside `opened`."""
+
+    def __init__(self, folder: Path, identity: dict[str, Any]) -> None:
+        self._folder, self._identity = folder, identity
+        self._number = max((int(path.stem) for path in self._segments()), default=0)
+        self._start_segment()
+
+    def _segments(self) -> list[Path]:
+        return sorted(self._folder.glob("[0-9]" * 8 + ".chunk"))
+
+    def _start_segment(self) -> None:
+        self._number += 1
+        self._spans: list[range] = []
+        self._tally: Tally = {}
+        self._unsaved = False
+        self._started = self._saved = time.monotonic()
+
+    def load(self, signatures: int) -> tuple[list[range], Tally]:
+        """The stored part of range(signatures), and its tally. Damaged segments are deleted.
+
+        A segment is passed over if it reaches past the end or repeats an earlier one. Both
+        happen only once `signatures` has been lowered.
+        """
+        done: list[range] = []
+        total: Tally = {}
+        for path in self._segments():
+            if (segment := _read(path, self._identity)) is None:
+                warnings.warn(f"{path} is damaged; computing it again", stacklevel=2)
+                path.unlink()
+                continue
+            spans, tally = segment
+            missing = gaps(done, signatures)
+            if all(any(span[0] in gap and span[-1] in gap for gap in missing) for span in spans):
+                done, total = joined(done + spans), merge(total, tally)
+        return done, total
+
+    def add(self, span: range, tally: Tally) -> None:
+        """Take a finished chunk, and save if it is time to."""
+        self._spans, self._tally = joined([*self._spans, span]), merge(self._tally, tally)
+        self._unsaved = True
+        if time.monotonic() - self._saved >= SAVE_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        """Write every chunk taken so far."""
+        if self._unsaved:
+            path = self._folder / f"{self._number:08}.chunk"
+            write_atomically(path, _encode(self._identity, self._spans, self._tally))
+            self._unsaved, self._saved = False, time.monotonic()
+            if self._saved - self._started >= SEGMENT_SECONDS:
+                self._start_segment()
+
+
+@contextmanager
+def opened(root: Path, identity: dict[str, Any]) -> Iterator[Store]:
+    """A job's store below `root`, which other jobs may share. Saves however the block ends."""
+    folder = root / folder_name(identity)
+    with exclusive(folder):
+        store = Store(folder, identity)
+        try:
+            yield store
+        finally:
+            store.save()
