@@ -1,0 +1,17 @@
+"""The model of the signing loop. It takes parameters, and never signs."""
+
+from dilithium_lab.theory.bias import LeakageModel, leakage
+from dilithium_lab.theory.entropy import min_entropy
+from dilithium_lab.theory.model import LoopModel, loop
+from dilithium_lab.theory.sizes import cache_bytes, key_bytes, pool_bytes
+
+__all__ = [
+    "LeakageModel",
+    "LoopModel",
+    "cache_bytes",
+    "key_bytes",
+    "leakage",
+    "loop",
+    "min_entropy",
+    "pool_bytes",
+]

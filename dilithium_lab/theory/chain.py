@@ -1,0 +1,134 @@
+"""The signing loop as a Markov chain: the states of the mask, and the ways an attempt can end."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from dilithium_lab.core.limits import N
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.schemes import Scheme
+    from dilithium_lab.core.strategies import Strategy
+    from dilithium_lab.theory.secrets import Floats
+    from dilithium_lab.theory.windows import Window
+
+CAUSES = ("z", "r0", "ct0", "hint")
+
+# Older tails count as this old. By then a further z check removes under 1% of a standard
+# deviation of c s1 from each edge.
+_OLDEST = 40
+
+
+class State(NamedTuple):
+    """What an attempt starts from."""
+
+    redrawn: int  # new polynomials at the head of y
+    age: int = 0  # z checks that the rest of y has passed
+
+
+class Ending(NamedTuple):
+    """One way for an attempt to end."""
+
+    state: State
+    outcome: str  # "accept", or one of CAUSES
+    polynomial: int  # the first that failed the z, r0 or ct0 check
+    failure: float  # the chance that any one of its coefficients does
+    probability: float  # given the state
+    successor: State | None
+
+
+def all_pass(failure: float, coefficients: int = N) -> float:
+    """The chance that none of so many independent coefficients fails."""
+    return math.exp(coefficients * math.log1p(-failure)) if failure < 1 else 0.0
+
+
+def any_fails(failure: float, coefficients: int = N) -> float:
+    """1 - all_pass, without the cancellation."""
+    return -math.expm1(coefficients * math.log1p(-failure)) if failure < 1 else 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """`r0` and `ct0` are chances that one coefficient fails; `hint` is that of too many hints."""
+
+    scheme: Scheme
+    strategy: Strategy
+    z: Window
+    r0: float
+    ct0: float
+    hint: float
+
+    @cached_property
+    def states(self) -> list[State]:
+        """The first is that of a fresh mask."""
+        l, nonce = self.scheme.l, self.strategy.nonce
+        if nonce == "fresh" or l == 1:
+            return [State(l)]
+        if nonce == "prefix":
+            return [State(redrawn) for redrawn in range(l, 0, -1)]
+        ages = [0] if self.strategy.order == "r0" else range(1, _OLDEST + 1)
+        return [State(l), *(State(1, age) for age in ages)]
+
+    def _successor(self, state: State, outcome: str, polynomial: int) -> State:
+        """The nonce policy, as dl_redraw_after has it."""
+        nonce, r0_first = self.strategy.nonce, self.strategy.order == "r0"
+        if nonce == "prefix" and outcome == "z":
+            return State(polynomial + 1)
+        if outcome == "r0" and nonce != "fresh" and self.scheme.l > 1:
+            if r0_first:
+                return State(1)
+            if nonce == "tail":
+                return State(1, min(state.age + 1, _OLDEST))
+        return State(self.scheme.l)
+
+    def _endings_from(self, state: State) -> Iterator[Ending]:
+        k, l = self.scheme.k, self.scheme.l
+        z = [self.z.failure()] + [self.z.failure(state.age)] * (l - 1)
+        checks = [("z", z), ("r0", [self.r0] * k)]
+        if self.strategy.order == "r0":
+            checks.reverse()
+        reached = 1.0
+        for outcome, failures in [*checks, ("ct0", [self.ct0] * k)]:
+            for index, failure in enumerate(failures):
+                successor = self._successor(state, outcome, index)
+                probability = reached * any_fails(failure)
+                yield Ending(state, outcome, index, failure, probability, successor)
+                reached *= all_pass(failure)
+        yield Ending(state, "hint", k - 1, 0.0, reached * self.hint, State(l))
+        yield Ending(state, "accept", k - 1, 0.0, reached * (1 - self.hint), None)
+
+    @cached_property
+    def endings(self) -> list[Ending]:
+        """All that can happen, from every state."""
+        every = (ending for state in self.states for ending in self._endings_from(state))
+        return [ending for ending in every if ending.probability > 0]
+
+    @cached_property
+    def index(self) -> dict[State | None, int]:
+        """The place of each state, and after them that of a finished signature."""
+        return {state: n for n, state in enumerate([*self.states, None])}
+
+    @cached_property
+    def transitions(self) -> Floats:
+        """From the row's state to the column's. The last column is acceptance."""
+        matrix = np.zeros((len(self.states), len(self.index)))
+        for ending in self.endings:
+            matrix[self.index[ending.state], self.index[ending.successor]] += ending.probability
+        return matrix
+
+    @cached_property
+    def visits(self) -> Floats:
+        """The mean number of attempts in the column's state, starting from the row's."""
+        inverse = np.linalg.inv(np.eye(len(self.states)) - self.transitions[:, :-1])
+        return np.asarray(inverse, dtype=float)
+
+    @cached_property
+    def frequencies(self) -> Floats:
+        """How often each of the endings happens in a signature, on average."""
+        return np.array([self.visits[0, self.index[e.state]] * e.probability for e in self.endings])

@@ -1,0 +1,278 @@
+"""The model of the signing loop, for a scheme, a strategy and perhaps one key."""
+
+from __future__ import annotations
+
+import functools
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dilithium_lab.core import schemes
+from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.limits import N
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.strategies import Strategy, as_strategy, resolve
+from dilithium_lab.theory import hints as hint_checks
+from dilithium_lab.theory import probabilities, secrets, windows
+from dilithium_lab.theory.attempts import Attempts
+from dilithium_lab.theory.chain import CAUSES, Chain, all_pass, any_fails
+from dilithium_lab.theory.counts import OPERATIONS, STAGES, count
+from dilithium_lab.theory.probabilities import Probability
+from dilithium_lab.theory.secrets import Floats, Secrets
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class KeySpread:
+    """Standard deviations over keys."""
+
+    hint_rejection: float
+    mean_attempts: float
+
+
+def _counts_of_attempts(attempts: ArrayLike) -> Floats:
+    array = np.asarray(attempts)
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"attempts must be numbers, not {type(attempts).__name__}")
+    if np.isnan(array).any():
+        raise ValueError("attempts must not be NaN")
+    return array.astype(float)
+
+
+def _plain(result: Floats) -> Any:
+    return result if result.ndim else float(result)
+
+
+class LoopModel:
+    """Predictions for the signing loop. Get one from `dl.theory.loop`.
+
+    Counts are means for one signature, in the loop alone, and are named as in `dl.simulate`.
+    """
+
+    def __init__(
+        self, scheme: Scheme, strategy: Strategy, laws: Secrets, keys: str, hints: bool
+    ) -> None:
+        self.scheme = scheme
+        self.strategy = resolve(strategy, scheme)
+        self.strategy_name = strategy.name  # as it was given, before its order was filled in
+        self.keys = keys  # which keys it describes, in words
+        self._given, self._laws, self._hints = strategy, laws, hints
+        self._chain = Chain(
+            scheme,
+            self.strategy,
+            windows.z_window(scheme, strategy.mask, laws.cs1),
+            windows.r0_window(scheme, laws.cs2).failure(),
+            hint_checks.ct0_failure(scheme, laws) if hints else 0.0,
+            float(self.hint_weights[scheme.omega + 1 :].sum()) if hints else 0.0,
+        )
+
+    @property
+    def p_z(self) -> float:
+        """The chance that a fresh mask passes the z check."""
+        return all_pass(self._chain.z.failure(), N * self.scheme.l)
+
+    @property
+    def p_r0(self) -> float:
+        """The chance of passing the r0 check."""
+        return all_pass(self._chain.r0, N * self.scheme.k)
+
+    @property
+    def ct0_rejection(self) -> float:
+        """The chance that c t0 is too large, once z and r0 have passed."""
+        return any_fails(self._chain.ct0, N * self.scheme.k)
+
+    @property
+    def hint_rejection(self) -> float:
+        """The chance of more than omega hints, once the other three checks have passed."""
+        return self._chain.hint
+
+    @property
+    def hint_weights(self) -> Floats:
+        """The chances of 0, 1, 2, ... hints, once the other three checks have passed."""
+        return hint_checks.weight_pmf(self.scheme, self._laws)
+
+    @property
+    def acceptance(self) -> float:
+        """The share of all attempts that are accepted."""
+        return 1 / self.mean_attempts
+
+    @property
+    def mean_attempts(self) -> float:
+        """The mean number of attempts, the accepted one included."""
+        return float(self._chain.visits[0].sum())
+
+    @property
+    def std_attempts(self) -> float:
+        """The standard deviation of the number of attempts."""
+        visits, mean = self._chain.visits, self.mean_attempts
+        return math.sqrt(2 * visits[0] @ visits.sum(axis=1) - mean - mean**2)
+
+    @cached_property
+    def _attempts(self) -> Attempts:
+        return Attempts(self._chain.transitions)
+
+    def pmf(self, attempts: ArrayLike) -> Any:
+        """The chance of exactly so many attempts: a float, or an array for an array."""
+        return _plain(self._attempts.pmf(_counts_of_attempts(attempts)))
+
+    def cdf(self, attempts: ArrayLike) -> Any:
+        """The chance of at most so many attempts."""
+        return _plain(0.0 - np.expm1(self._attempts.log_sf(_counts_of_attempts(attempts))))
+
+    def sf(self, attempts: ArrayLike) -> Any:
+        """The chance of more than so many attempts. Unlike 1 - cdf, it is accurate when tiny."""
+        return _plain(np.exp(self._attempts.log_sf(_counts_of_attempts(attempts))))
+
+    def quantile(self, s: Probability) -> int:
+        """The fewest attempts that suffice with probability s. Close to 1, use `budget`."""
+        return self.budget(1 - probabilities.checked(s, "s"))
+
+    def budget(self, miss: Probability) -> int:
+        """The fewest attempts that are exceeded with probability at most `miss`.
+
+        >>> loop("ML-DSA-65").budget(1e-9), loop("ML-DSA-65").budget(2**-256)
+        (96, 820)
+        """
+        return self._attempts.budget(probabilities.logarithm(probabilities.checked(miss, "miss")))
+
+    @property
+    def rejections(self) -> dict[str, float]:
+        """Rejections by each check. An attempt counts for the first check that it fails."""
+        outcomes = np.array([ending.outcome for ending in self._chain.endings])
+        return {cause: float(self._chain.frequencies[outcomes == cause].sum()) for cause in CAUSES}
+
+    @property
+    def rejection_shares(self) -> dict[str, float]:
+        """Each check's share of the rejections, in this strategy's order of the checks."""
+        rejections = self.rejections
+        return {cause: count / sum(rejections.values()) for cause, count in rejections.items()}
+
+    @cached_property
+    def _counts(self) -> Floats:
+        """Indexed by ending, stage and operation."""
+        return count(self._chain)
+
+    @property
+    def stage_operations(self) -> dict[str, dict[str, float]]:
+        """`operations` by stage. An offline pool does "mask" and "commit" beforehand."""
+        means = np.tensordot(self._chain.frequencies, self._counts, 1).tolist()
+        return {
+            stage: dict(zip(OPERATIONS, row, strict=True))
+            for stage, row in zip(STAGES, means, strict=True)
+        }
+
+    @property
+    def operations(self) -> dict[str, float]:
+        """Mask polynomials, permutations, transforms, products and coefficients."""
+        stages = self.stage_operations.values()
+        return {name: sum(stage[name] for stage in stages) for name in OPERATIONS}
+
+    @property
+    def redrawn(self) -> dict[int, float]:
+        """Attempts that draw 1, 2, ... l new mask polynomials."""
+        counts = dict.fromkeys(range(1, self.scheme.l + 1), 0.0)
+        for state, visits in zip(self._chain.states, self._chain.visits[0].tolist(), strict=True):
+            counts[state.redrawn] += visits
+        return counts
+
+    @property
+    def redrawn_per_attempt(self) -> float:
+        """The mean number of new mask polynomials in an attempt."""
+        return sum(new * count for new, count in self.redrawn.items()) / self.mean_attempts
+
+    @property
+    def lifetimes(self) -> list[float]:
+        """For each polynomial of y, the mean number of attempts that one draw of it serves."""
+        counts = list(self.redrawn.values())
+        return [self.mean_attempts / sum(counts[j:]) for j in range(self.scheme.l)]
+
+    def for_key_quantile(self, quantile: float) -> LoopModel:
+        """The model for a key that is slower than that share of keys, through a larger t0.
+
+        >>> [round(loop("ML-DSA-44").for_key_quantile(q).mean_attempts, 2) for q in (0.05, 0.95)]
+        [4.33, 4.4]
+        """
+        quantile = float(probabilities.checked(quantile, "quantile"))
+        laws = secrets.at_quantile(self.scheme, quantile)
+        keys = f"a key at quantile {quantile:.12g}"
+        return LoopModel(self.scheme, self._given, laws, keys, self._hints)
+
+    @cached_property
+    def key_spread(self) -> KeySpread:
+        """How much keys differ through t0, by Gauss-Hermite quadrature over its norm."""
+        nodes, weights = np.polynomial.hermite_e.hermegauss(7)
+        models = [self.for_key_quantile(math.erfc(-node / math.sqrt(2)) / 2) for node in nodes]
+        values = np.array([[model.hint_rejection, model.mean_attempts] for model in models])
+        deviations = values - np.average(values, axis=0, weights=weights)
+        return KeySpread(*np.sqrt(np.average(deviations**2, axis=0, weights=weights)).tolist())
+
+    def to_dict(self) -> dict[str, Any]:
+        """The predictions, ready for JSON."""
+        return {
+            "source": "model",
+            "scheme": self.scheme.name,
+            "strategy": self.strategy_name,
+            "kind": self.strategy.kind,
+            "keys": self.keys,
+            "p_z": self.p_z,
+            "p_r0": self.p_r0,
+            "ct0_rejection": self.ct0_rejection,
+            "hint_rejection": self.hint_rejection,
+            "acceptance": self.acceptance,
+            "mean_attempts": self.mean_attempts,
+            "std_attempts": self.std_attempts,
+            "quantiles": {str(s): self.quantile(s) for s in (0.5, 0.9, 0.95, 0.99)},
+            "key_spread": vars(self.key_spread).copy(),
+            "rejection_shares": self.rejection_shares,
+            "operations": self.operations,
+            "redrawn_per_attempt": self.redrawn_per_attempt,
+            "lifetimes": self.lifetimes,
+        }
+
+    def plot(self, *others: LoopModel) -> Figure:
+        """The distribution of attempts and the causes of rejection, beside any other models'."""
+        from dilithium_lab.report.plots.model import draw_models
+
+        return draw_models([self, *others])
+
+    def __repr__(self) -> str:
+        return (
+            f"<model of {self.scheme.name}, {self.strategy_name}, {self.keys}: "
+            f"p_z={self.p_z:.6f}, p_r0={self.p_r0:.6f}, hint_rejection={self.hint_rejection:.3g}, "
+            f"mean_attempts={self.mean_attempts:.4f}>"
+        )
+
+
+_averaged = functools.lru_cache(maxsize=64)(secrets.averaged)
+
+
+def loop(
+    scheme: Scheme | str,
+    strategy: Strategy | str | None = None,
+    key: PrivateKey | None = None,
+    *,
+    hints: bool = True,
+) -> LoopModel:
+    """The model of signing, averaged over keys or for one private key.
+
+    `hints=False` leaves out the ct0 and hint checks' rejections, as most papers do.
+
+    >>> [round(loop(f"ML-DSA-{level}").mean_attempts, 3) for level in (44, 65, 87)]
+    [4.361, 5.138, 3.906]
+    """
+    scheme = schemes.scheme(scheme)
+    strategy = as_strategy(strategy)
+    if key is None:
+        return LoopModel(scheme, strategy, _averaged(scheme), "averaged over keys", hints)
+    if not isinstance(key, PrivateKey):
+        raise TypeError(f"key must be a private key, not {type(key).__name__}")
+    if key.scheme != scheme:
+        raise ValueError(f"the key is for {key.scheme.name}, not for {scheme.name}")
+    laws = secrets.of_key(scheme, key.expanded_bytes())
+    return LoopModel(scheme, strategy, laws, "one key", hints)

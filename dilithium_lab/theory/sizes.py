@@ -1,0 +1,61 @@
+"""Field widths, and the bytes that expanded keys, offline pools and nonce caches take."""
+
+from __future__ import annotations
+
+from dilithium_lab._checks import whole_number
+from dilithium_lab.core import schemes
+from dilithium_lab.core.limits import N, Q
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.strategies import Strategy, resolve
+
+_POLYNOMIAL_BYTES = 4 * N
+
+
+def z_bits(scheme: Scheme) -> int:
+    """The width of a packed coefficient of y or z."""
+    return (2 * scheme.gamma1 - 1 - (scheme.generation == "round2")).bit_length()
+
+
+def w1_bits(scheme: Scheme) -> int:
+    """The width of a packed coefficient of w1."""
+    return ((Q - 1) // (2 * scheme.gamma2) - 1).bit_length()
+
+
+def key_bytes(scheme: Scheme | str, *, packed: bool = False) -> int:
+    """A, s1, s2 and t0 in the NTT domain, in 32 or 23 bits a coefficient (Ravi's Scenario 2).
+
+    >>> key_bytes("Dilithium3-R2") // 1024
+    34
+    """
+    s = schemes.scheme(scheme)
+    return (s.k * s.l + s.l + 2 * s.k) * (32 * Q.bit_length() if packed else _POLYNOMIAL_BYTES)
+
+
+def pool_bytes(scheme: Scheme | str, entries: int = 1, *, packed: bool = False) -> int:
+    """An offline pool of so many (y, w0, w1), as polynomials or packed without loss.
+
+    >>> pool_bytes("ML-DSA-65", 96, packed=True)
+    731136
+    """
+    s = schemes.scheme(scheme)
+    entries = whole_number(entries, "entries", 0)
+    if not packed:
+        return entries * (s.l + 2 * s.k) * _POLYNOMIAL_BYTES
+    w0_bits = (2 * s.gamma2).bit_length()
+    return entries * 32 * (s.l * z_bits(s) + s.k * (w0_bits + w1_bits(s)))
+
+
+def cache_bytes(scheme: Scheme | str, strategy: Strategy | str) -> int:
+    """What nonce reuse keeps between attempts, beyond y: products, or the tail's sum.
+
+    >>> cache_bytes("ML-DSA-65", "tail-reuse"), cache_bytes("ML-DSA-65", "tail-reuse,cache=sum")
+    (30720, 6144)
+    """
+    s = schemes.scheme(scheme)
+    strategy = resolve(strategy, s)
+    if strategy.nonce == "fresh":
+        return 0
+    if strategy.cache == "products":
+        return s.k * s.l * _POLYNOMIAL_BYTES
+    # A new prefix changes the sum, so NTT(y) is kept too.
+    return (s.k + s.l * (strategy.nonce == "prefix")) * _POLYNOMIAL_BYTES
