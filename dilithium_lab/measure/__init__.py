@@ -1,0 +1,1 @@
+"""Timing on this machine, and emulation of Cortex-M boards."""

@@ -1,0 +1,89 @@
+"""What can be timed: the protocol, and the operations of the C core."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Protocol
+
+from dilithium_lab._names import choose
+from dilithium_lab.core import schemes
+from dilithium_lab.core.configuration import Configuration
+from dilithium_lab.core.stopwatch import Stopwatch, Times
+from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.measure.inputs import key_for, signatures_for
+
+Batch = Callable[[bytes], Times]
+"""Runs one operation for each message, and returns their nanoseconds."""
+
+OPERATIONS = ("keygen", "sign", "verify", "sign_many", "verify_many")
+MANY = 512  # messages in a batch of sign_many or verify_many, as Python hands them to the core
+
+
+class Task(Protocol):
+    """Something to time. It is pickled, and started in each fresh process."""
+
+    @property
+    def batch(self) -> int | None:
+        """Operations in a batch, if not the benchmark's usual number."""
+
+    @property
+    def threads(self) -> int:
+        """The threads that it keeps busy."""
+
+    def start(self, seed: int) -> Batch:
+        """Do the set-up that is not to be timed."""
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One of OPERATIONS, timed inside the C core.
+
+    `expansion` is "online" to include the key's expansion in each operation, or "cached" or
+    "packed" to leave it out. `pool` ("plain" or "packed") times only the online part of signing
+    from precomputed attempts. Signing is deterministic, so that strategies with the same bytes
+    run the same attempts, unless it is `hedged`.
+    """
+
+    name: str
+    scheme: schemes.Scheme | str
+    strategy: Strategy | str | None = None
+    backend: str | None = None
+    _: KW_ONLY
+    expansion: str = "online"
+    pool: str | None = None
+    hedged: bool = False
+
+    threads = 1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", choose(self.name, OPERATIONS, "operation"))
+        config = self.configuration()
+        if self.pool is not None:
+            object.__setattr__(self, "pool", choose(self.pool, ("plain", "packed"), "pool"))
+            expanded = not config.streams and config.expansion != "online"
+            if self.name != "sign" or not expanded or config.strategy.nonce != "fresh":
+                raise ValueError("a pool is for signing, with fresh nonces and an expanded key")
+
+    @property
+    def batch(self) -> int | None:
+        return MANY if self.name.endswith("_many") else None
+
+    def configuration(self) -> Configuration:
+        """A new one. Its `backend` is the one that really runs."""
+        scheme = schemes.scheme(self.scheme)
+        expansion = self.expansion
+        if self.batch and expansion == "online":
+            expansion = "cached"  # a batch shares one key
+        return Configuration(scheme, self.strategy, self.backend, expansion=expansion)
+
+    def start(self, seed: int, config: Configuration | None = None) -> Batch:
+        config = config or self.configuration()
+        scheme = config.scheme
+        watch = Stopwatch(config, key_for(scheme, seed), hedged=self.hedged)
+        if self.pool:
+            return lambda messages: watch.sign_from_pool(messages, self.pool == "packed")
+        run: Callable[..., Times] = getattr(watch, self.name)
+        if self.name.startswith("verify"):
+            return lambda messages: run(messages, signatures_for(scheme, seed, messages))
+        return run
