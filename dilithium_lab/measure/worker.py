@@ -37,7 +37,7 @@ def _preemptions() -> int:
 def _undisturbed(batch: Batch, messages: bytes) -> tuple[Times, bool]:
     """A batch's times, and whether they had to be corrected for losing the CPU on every try."""
     best, best_share = None, 0.0
-    for _ in range(_TRIES):
+    for tries in range(1, _TRIES + 1):
         preemptions, wall, cpu = _preemptions(), time.perf_counter(), time.thread_time()
         times = batch(messages)
         share = (time.thread_time() - cpu) / (time.perf_counter() - wall)
@@ -45,7 +45,7 @@ def _undisturbed(batch: Batch, messages: bytes) -> tuple[Times, bool]:
             return times, False
         if share > best_share:
             best, best_share = times, share
-        if share < 0.5:
+        if tries > 1 and best_share < 0.75:
             break  # the machine is too busy for another try to do better
     return (times if best is None else best * best_share), True
 
