@@ -1,0 +1,135 @@
+/* The core's functions, each given exactly the memory that it asks for. */
+#include "harness.h"
+
+void (*inspect_workspace)(const void *workspace, size_t bytes);
+
+void *allocate(size_t bytes)
+{
+    void *memory = NULL;
+    EXPECT(posix_memalign(&memory, DL_ALIGNMENT, bytes) == 0);
+    return memory;
+}
+
+void *duplicate(const void *data, size_t bytes)
+{
+    return memcpy(allocate(bytes), data, bytes);
+}
+
+/* Not zeros: the core must not count on them. */
+static void *new_workspace(size_t bytes)
+{
+    return memset(allocate(bytes), 0xa5, bytes);
+}
+
+static void free_workspace(void *workspace, size_t bytes)
+{
+    if (inspect_workspace)
+        inspect_workspace(workspace, bytes);
+    free(workspace);
+}
+
+void generate_key(test_case *t, const uint8_t *seed)
+{
+    const size_t bytes = dl_keygen_workspace_bytes(t->p);
+    void *workspace = new_workspace(bytes);
+    dl_keygen(t->public_key, t->private_key, seed, t->p, t->kernels, workspace);
+    free_workspace(workspace, bytes);
+}
+
+dl_status derive_public_key(const test_case *t, uint8_t *public_key)
+{
+    const size_t bytes = dl_keygen_workspace_bytes(t->p);
+    void *workspace = new_workspace(bytes);
+    const dl_status status =
+        dl_derive_public_key(public_key, t->private_key, t->p, t->kernels, workspace);
+    free_workspace(workspace, bytes);
+    return status;
+}
+
+dl_signer *expand_signer(const test_case *t)
+{
+    void *memory = new_workspace(dl_signer_bytes(t->p, &t->strategy));
+    EXPECT(dl_signer_expand(memory, t->private_key, t->p, &t->strategy, t->kernels) == memory);
+    return memory;
+}
+
+dl_status sign(const test_case *t, const dl_request *requests, size_t count, dl_pool *pool)
+{
+    const size_t bytes = dl_sign_workspace_bytes(t->p, &t->strategy, t->kernels, count);
+    void *workspace = new_workspace(bytes);
+    const dl_status status = dl_sign(requests, count, &(dl_sign_options){.pool = pool}, workspace);
+    free_workspace(workspace, bytes);
+    return status;
+}
+
+dl_pool fill_pool(const test_case *t, const dl_signer *signer, size_t count, int packed,
+                  const uint8_t seed[64])
+{
+    dl_pool pool = {.entries = allocate(count * dl_pool_entry_bytes(t->p, packed)),
+                    .packed = packed};
+    const size_t bytes = dl_sign_workspace_bytes(t->p, &t->strategy, t->kernels, 1);
+    void *workspace = new_workspace(bytes);
+    dl_pool_fill(&pool, count, signer, seed, workspace);
+    free_workspace(workspace, bytes);
+    return pool;
+}
+
+void verify(const test_case *t, dl_claim *claims, size_t count)
+{
+    void *memory = new_workspace(dl_verifier_bytes(t->p, &t->strategy));
+    void *workspace = new_workspace(dl_verify_workspace_bytes(t->p, t->kernels, count));
+    dl_verify(dl_verifier_expand(memory, t->public_key, t->p, &t->strategy, t->kernels), claims,
+              count, workspace);
+    free(memory), free(workspace);
+}
+
+dl_request *new_requests(const test_case *t, size_t count)
+{
+    dl_request *requests = allocate(count * sizeof *requests);
+    for (size_t n = 0; n < count; n++) {
+        dl_message message = {.is_mu = n % 5 == 4};
+        message.prefix_bytes = message.is_mu ? 0 : random_below(3) * random_below(129);
+        message.prefix = random_bytes(message.prefix_bytes);
+        message.data_bytes = message.is_mu ? t->p->mu_bytes : random_below(3) * random_below(300);
+        message.data = random_bytes(message.data_bytes);
+        requests[n] = (dl_request){.message = message,
+                                   .rnd = n % 2 ? NULL : random_bytes(t->p->rnd_bytes),
+                                   .signature = allocate(t->p->signature_bytes),
+                                   .counts = n % 3 ? allocate(sizeof(dl_counts)) : NULL};
+    }
+    return requests;
+}
+
+void free_requests(dl_request *requests, size_t count)
+{
+    for (dl_request *r = requests; r < requests + count; r++) {
+        free((void *)r->message.prefix), free((void *)r->message.data), free((void *)r->rnd);
+        free(r->signature), free(r->counts);
+    }
+    free(requests);
+}
+
+void sign_all(const test_case *t, dl_request *requests, size_t count)
+{
+    dl_signer *signer = expand_signer(t);
+    for (size_t n = 0; n < count; n++) {
+        requests[n].signer = signer;
+        memset(requests[n].signature, 0, t->p->signature_bytes);
+    }
+    EXPECT(sign(t, requests, 1, NULL) == DL_OK);
+    EXPECT(count == 1 || sign(t, requests + 1, count - 1, NULL) == DL_OK);
+    free(signer);
+}
+
+int all_verify(const test_case *t, const dl_request *requests, size_t count)
+{
+    dl_claim *claims = allocate(count * sizeof *claims);
+    for (size_t n = 0; n < count; n++)
+        claims[n] = (dl_claim){requests[n].message, requests[n].signature, DL_BAD_KEY};
+    verify(t, claims, count);
+    size_t accepted = 0;
+    for (size_t n = 0; n < count; n++)
+        accepted += claims[n].verdict == DL_OK;
+    free(claims);
+    return accepted == count;
+}

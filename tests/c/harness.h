@@ -1,0 +1,74 @@
+/* What the C tests and the fuzzers share. Every buffer is a heap block of its exact size, so that
+ * AddressSanitizer sees one byte too many. */
+#ifndef DL_TEST_HARNESS_H
+#define DL_TEST_HARNESS_H
+
+#include "dilithium_lab.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define EXPECT(condition) ((condition) ? (void)0 : fail(#condition, __FILE__, __LINE__))
+
+/* Aborts, naming the last case that new_case made. */
+_Noreturn void fail(const char *condition, const char *file, int line);
+
+void *allocate(size_t bytes); /* aligned to DL_ALIGNMENT */
+void *duplicate(const void *data, size_t bytes);
+
+/* A seeded generator, for inputs only. */
+void seed_random(uint64_t seed);
+uint32_t random_below(uint32_t limit);
+uint8_t *random_bytes(size_t bytes);
+
+/* The published schemes, then custom sets that sit on the limits of every field. */
+enum { PUBLISHED_SCHEMES = 17, SCHEMES = 22, BACKENDS = DL_BACKEND_REF_PLAIN + 1 };
+const dl_params *scheme_params(unsigned scheme);
+const char *scheme_name(unsigned scheme);
+const char *backend_name(unsigned backend);
+
+/* A scheme on a back end, with a key. */
+typedef struct {
+    const dl_params *p;
+    const dl_kernels *kernels;
+    dl_strategy strategy;
+    uint8_t *public_key, *private_key;
+} test_case;
+
+/* The key is not yet generated. `kernels` is NULL if the CPU lacks the back end. */
+test_case *new_case(unsigned scheme, unsigned backend);
+/* The same for `p`, a variation on that scheme. */
+test_case *new_case_with(const dl_params *p, unsigned scheme, unsigned backend);
+void free_case(test_case *t);
+
+/* Calls `test` for every scheme on every back end of this CPU, and says which those were. The
+ * generator restarts for each, so all back ends get the same inputs. */
+void for_each_case(void (*test)(test_case *t));
+
+/* Sets the strategy's fields at random, but for `product`, `memory` and the masks' law. Returns 0
+ * if the scheme cannot have that product. */
+int choose_strategy(test_case *t, unsigned product);
+/* Weights for a thinned edge. Free them. */
+uint32_t *falling_weights(const dl_params *p);
+
+/* Called with every workspace after use, if a test sets it. */
+extern void (*inspect_workspace)(const void *workspace, size_t bytes);
+
+/* The core's calls, with their memory. Free a signer with free(). */
+void generate_key(test_case *t, const uint8_t *seed);
+dl_status derive_public_key(const test_case *t, uint8_t *public_key);
+dl_signer *expand_signer(const test_case *t);
+dl_status sign(const test_case *t, const dl_request *requests, size_t count, dl_pool *pool);
+dl_pool fill_pool(const test_case *t, const dl_signer *signer, size_t count, int packed,
+                  const uint8_t seed[64]);
+void verify(const test_case *t, dl_claim *claims, size_t count);
+
+/* Requests for messages of assorted lengths, half of them hedged. */
+dl_request *new_requests(const test_case *t, size_t count);
+void free_requests(dl_request *requests, size_t count);
+/* Signs them with a fresh signer: the first alone, and the rest as one batch. */
+void sign_all(const test_case *t, dl_request *requests, size_t count);
+int all_verify(const test_case *t, const dl_request *requests, size_t count);
+
+#endif
