@@ -102,6 +102,7 @@ SeedOption = Annotated[
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")
 ]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
 PlotOption = Annotated[
     Path | None,
     typer.Option(
@@ -121,7 +122,6 @@ def chosen_scheme(name: str, settings: list[str] | None = None) -> "Scheme":
 
 def hex_bytes(text: str, what: str) -> bytes:
     """The bytes of a hexadecimal argument. The error does not quote it: it may be a seed."""
-    try:
-        return bytes.fromhex(text.strip().lower().removeprefix("0x").replace(":", " "))
-    except ValueError:
-        raise ValueError(f"{what} must be hexadecimal, two digits for each byte") from None
+    from dilithium_lab.formats.files import from_hex
+
+    return from_hex(text, what)

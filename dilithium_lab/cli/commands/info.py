@@ -1,0 +1,83 @@
+"""`dilithium-lab info`."""
+
+import platform
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dilithium_lab.cli import options, output
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.schemes import Scheme
+
+_SIZES = ("public_key_bytes", "private_key_bytes", "signature_bytes")
+_PARAMETERS = ("k", "l", "eta", "tau", "beta", "gamma1", "gamma2", "omega", "d")
+
+
+def command(
+    scheme: Annotated[
+        str | None, typer.Argument(metavar="SCHEME", help="Show only this scheme's parameters.")
+    ] = None,
+    key: Annotated[
+        str | None, typer.Option("--key", metavar="FILE", help="Check and describe a key file.")
+    ] = None,
+    settings: options.SetOption = None,
+    format: options.FormatOption = options.Format.table,
+) -> None:
+    """Show the back ends, schemes and strategies, or one scheme or key."""
+    if settings and scheme is None:
+        raise ValueError("--set needs a scheme")
+    chosen = None if scheme is None else options.chosen_scheme(scheme, settings)
+    if key is not None:
+        output.emit(_key(key, chosen), format)
+    elif chosen is not None:
+        output.emit(_scheme(chosen), format)
+    else:
+        _overview(format)
+
+
+def _scheme(scheme: "Scheme") -> dict[str, Any]:
+    fields = ("name", "generation", *_PARAMETERS, "seed_bytes", *_SIZES)
+    return {field: getattr(scheme, field) for field in fields}
+
+
+def _key(path: str, scheme: "Scheme | None") -> dict[str, Any]:
+    import hashlib
+
+    from dilithium_lab.core.keys import PrivateKey
+    from dilithium_lab.formats.keys import load_key, public_part
+
+    key = load_key(path, scheme)
+    return {
+        "scheme": key.scheme.name,
+        "private": isinstance(key, PrivateKey),
+        "has_seed": isinstance(key, PrivateKey) and key._seed is not None,
+        "public_key_sha256": hashlib.sha256(public_part(key).public_bytes_raw()).hexdigest(),
+    }
+
+
+def _overview(format: options.Format) -> None:
+    import dilithium_lab as dl
+    from dilithium_lab.core.strategies import PRESETS
+
+    system = {
+        "version": dl.__version__,
+        "python": platform.python_version(),
+        "machine": platform.machine(),
+        "backends": dl.backends(),
+        "backend": dl.backends()[0],
+    }
+    schemes = [_scheme(dl.scheme(name)) for name in dl.schemes()]
+    strategies = [
+        {"name": name, "kind": preset.kind, "fields": preset._changes()}
+        for name, preset in PRESETS.items()
+    ]
+    if format is not options.Format.table:
+        output.emit({**system, "schemes": schemes, "strategies": strategies}, format, rows=schemes)
+        return
+    output.print_table(system)
+    shown = ("name", "generation", "k", "l", *_SIZES)
+    output.print_table([{name: row[name] for name in shown} for row in schemes], title="\nSchemes")
+    for row, preset in zip(strategies, PRESETS.values(), strict=True):
+        row["fields"] = ",".join(f"{name}={value}" for name, value in preset._changes().items())
+    output.print_table(strategies, title="\nStrategies")

@@ -1,0 +1,125 @@
+"""`dilithium-lab kat`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dilithium_lab.cli import options, output
+from dilithium_lab.cli.checks import report_check
+
+if TYPE_CHECKING:
+    from dilithium_lab.formats.engine import Engine
+    from dilithium_lab.formats.kat import Suite
+
+
+def command(
+    schemes: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SCHEME...", help="Default: all of rounds 2 and 3.1."),
+    ] = None,
+    randomized: Annotated[
+        bool | None,
+        typer.Option("--randomized/--deterministic", help="Only this way of signing."),
+    ] = None,
+    out: Annotated[
+        str | None,
+        typer.Option(
+            "--out",
+            "-o",
+            metavar="PATH",
+            help="Write the files into a folder, or one scheme's to NAME.rsp or - (deterministic "
+            "unless --randomized).",
+        ),
+    ] = None,
+    records: Annotated[
+        int | None, options.count_option("--records", help="With --out: how many. Default: 100.")
+    ] = None,
+    check: Annotated[
+        str | None, typer.Option("--check", metavar="FILE", help="Check this .rsp file instead.")
+    ] = None,
+    force: options.ForceOption = False,
+    strategy: options.StrategyOption = "fastest",
+    backend: options.BackendOption = None,
+    format: options.FormatOption = options.Format.table,
+) -> None:
+    """Regenerate, write or check NIST's known-answer files.
+
+    Regenerated files are compared with the digests of the reference code's. --check recomputes
+    each record of your own file, and names the first field that differs.
+    """
+    from dilithium_lab.formats import kat
+    from dilithium_lab.formats.engine import Engine
+
+    engine, names = Engine.of(strategy, backend), schemes or []
+    if records is not None and out is None:
+        raise ValueError("--records needs --out")
+    if check is None:
+        _regenerate(_plan(names, randomized, out, force), engine, records, force, format)
+        return
+    if out is not None or len(names) > 1:
+        raise ValueError("--check takes at most one scheme, and no --out")
+    summary, failures = kat.check_file(check, engine, next(iter(names), None), randomized)
+    report_check(summary, failures, format)
+    if failures:
+        output.fail()
+
+
+def _plan(
+    names: list[str], randomized: bool | None, out: str | None, force: bool
+) -> dict["Suite", str | None]:
+    """The suites to regenerate, each with its file if it is to be written."""
+    from dilithium_lab.formats import files, kat
+
+    if any(name.lower().endswith(".rsp") for name in names):
+        raise ValueError("to check a file, give it as --check FILE")
+    recorded = kat.recorded_digests()
+    schemes = [options.chosen_scheme(name) for name in names] or [s.scheme for s in recorded]
+    ways = (False, True) if randomized is None else (randomized,)
+    suites = [kat.Suite(scheme, way) for scheme in schemes for way in ways]
+    if out is None:
+        if unknown := [suite.scheme.name for suite in suites if suite not in recorded]:
+            raise ValueError(
+                f"no digest is recorded for {unknown[0]}. Write its file with --out; "
+                "NIST tests ML-DSA with the files that `acvp` reads"
+            )
+        return dict.fromkeys(suites)
+    if files.is_pipe(out) or out.lower().endswith(".rsp"):
+        if len(names) != 1:
+            raise ValueError("one file holds one scheme: name it, or give a folder as --out")
+        paths = {suites[0]: out}
+    else:
+        Path(out).mkdir(parents=True, exist_ok=True)
+        paths = {suite: str(Path(out, suite.file_name)) for suite in suites}
+    for path in paths.values():
+        files.check_writable(path, overwrite=force)
+    return dict(paths)
+
+
+def _regenerate(
+    plan: dict["Suite", str | None],
+    engine: "Engine",
+    count: int | None,
+    force: bool,
+    format: options.Format,
+) -> None:
+    from dilithium_lab._progress import progress
+    from dilithium_lab.formats import files, kat
+
+    rows = []
+    with progress(len(plan), "known answers", show=files.PIPE not in plan.values()) as advance:
+        for suite, path in plan.items():
+            records = suite.records(engine, count or kat.RECORDS)
+            rows.append(kat.compare_digests(suite, records))
+            if path is not None:
+                files.write(path, suite.format(records), overwrite=force)
+                rows[-1]["file"] = path
+            advance(1)
+    passed, failed = (sum(row["matches"] is value for row in rows) for value in (True, False))
+    if files.PIPE not in plan.values():
+        result = {"backend": engine.backend, "passed": passed, "failed": failed, "files": rows}
+        output.emit(result, format, rows=rows)
+        if format is options.Format.table and passed + failed:
+            output.say(f"{passed} of {passed + failed} digests match, on {engine.backend}")
+    if failed:
+        output.fail(f"{failed} of the files differ from the reference code's")

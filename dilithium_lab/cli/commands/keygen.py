@@ -1,0 +1,80 @@
+"""`dilithium-lab keygen`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dilithium_lab.cli import options, output
+
+if TYPE_CHECKING:
+    from dilithium_lab.formats.keys import Key
+
+
+def command(
+    scheme: options.SchemeArgument,
+    out: Annotated[
+        str | None,
+        typer.Option(
+            "--out", "-o", metavar="FILE", help="The private key's file. Default: stdout."
+        ),
+    ] = None,
+    pub: Annotated[
+        str | None, typer.Option("--pub", metavar="FILE", help="Also write the public key.")
+    ] = None,
+    seed: Annotated[
+        str | None,
+        typer.Option("--seed", metavar="HEX", help="32 bytes (96 in round 2). Default: random."),
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option("--from", metavar="KEY", help="Convert this key instead of making one."),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            "--encoding",
+            metavar="pem|der|raw|hex",
+            help="Default: by the file's suffix, or else PEM for ML-DSA and hex for the rest.",
+        ),
+    ] = None,
+    form: Annotated[
+        str | None,
+        typer.Option(
+            "--form", metavar="seed|expanded|both", help="Of the private key. Default: seed."
+        ),
+    ] = None,
+    force: options.ForceOption = False,
+    settings: options.SetOption = None,
+    backend: options.BackendOption = None,
+) -> None:
+    """Make a key pair, or convert one.
+
+    The private key's file gets mode 0600. With --from and --pub alone, only the public key is
+    written.
+    """
+    from dilithium_lab.formats import files, keys
+
+    chosen = options.chosen_scheme(scheme, settings)
+    key: Key
+    if source is None:
+        given = None if seed is None else options.hex_bytes(seed, "--seed")
+        key = chosen.keygen(given, backend=backend)
+    elif seed is None:
+        key = keys.load_key(source, chosen, backend=backend)
+    else:
+        raise ValueError("give --seed or --from, not both")
+
+    wanted: list[tuple[str, Key, str | None]] = []
+    if out is not None or not (source and pub):
+        wanted.append((files.PIPE if out is None else out, key, form))
+    if pub is not None:
+        files.check_distinct(pub, out or files.PIPE, source or files.PIPE)
+        wanted.append((pub, keys.public_part(key), None))
+    # Whatever can be refused is refused before the first file is touched.
+    for path, part, its_form in wanted:
+        files.check_writable(path, overwrite=force)
+        keys.encode_key(part, encoding or keys.encoding_for(path), its_form)
+    for path, part, its_form in wanted:
+        keys.save_key(part, path, encoding=encoding, form=its_form, overwrite=force)
+        if not files.is_pipe(path):
+            output.note(f"wrote {path}")

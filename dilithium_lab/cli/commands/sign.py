@@ -1,0 +1,75 @@
+"""`dilithium-lab sign`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from dilithium_lab.cli import options, output
+from dilithium_lab.cli import signing_options as shared
+
+
+def command(
+    key: Annotated[str, typer.Argument(metavar="KEY", help="The private key's file.")],
+    message: shared.MessageArgument = "-",
+    out: Annotated[
+        str, typer.Option("--out", "-o", metavar="FILE", help="The signature's file.")
+    ] = "-",
+    scheme: shared.KeySchemeOption = None,
+    context: shared.ContextOption = None,
+    context_hex: shared.ContextHexOption = None,
+    prehash: shared.PrehashOption = None,
+    interface: shared.InterfaceOption = shared.Interface.pure,
+    deterministic: Annotated[
+        bool, typer.Option("--deterministic", help="Use no randomness.")
+    ] = False,
+    rnd: Annotated[
+        str | None, typer.Option("--rnd", metavar="HEX", help="Use this in place of randomness.")
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            "--encoding",
+            metavar="raw|hex|base64",
+            help="Default: raw, but hex on a terminal or in a .hex file.",
+        ),
+    ] = None,
+    force: options.ForceOption = False,
+    strategy: options.StrategyOption = "fastest",
+    experimental: Annotated[
+        bool, typer.Option("--experimental", help="Allow a strategy that is not standard.")
+    ] = False,
+    backend: options.BackendOption = None,
+) -> None:
+    """Sign a file or standard input."""
+    from dilithium_lab._names import choose
+    from dilithium_lab.core.keys import PrivateKey
+    from dilithium_lab.core.strategies import resolve
+    from dilithium_lab.formats import files, keys, signatures
+
+    # A pipe can be read only once, so everything else is checked first.
+    mode = shared.chosen_mode(interface, context, context_hex, prehash)
+    as_text = sys.stdout.isatty() if files.is_pipe(out) else keys.encoding_for(out) == "hex"
+    encoding = choose(encoding or ("hex" if as_text else "raw"), signatures.ENCODINGS, "encoding")
+    files.check_one_pipe(key, message)
+    files.check_distinct(out, key, message)
+    files.check_writable(out, overwrite=force)
+    private = keys.load_key(key, scheme, backend=backend)
+    if not isinstance(private, PrivateKey):
+        raise ValueError(f"{key} is a public key; signing needs the private key")
+    if (kind := resolve(strategy, private.scheme).kind) != "standard" and not experimental:
+        raise ValueError(
+            f"the strategy {strategy} is {kind}, not standard: it needs --experimental"
+        )
+    if kind == "biased":
+        output.note(f"warning: signatures under {strategy} leak the private key")
+    signer = private.signer(strategy, experimental)
+    given = None
+    if rnd is not None:
+        if deterministic:
+            raise ValueError("give --deterministic or --rnd, not both")
+        given = signer._given_rnd(options.hex_bytes(rnd, "--rnd"), deterministic)
+
+    mu = mode.digest(private, message).mu
+    signature = signer.sign_mu(mu, deterministic=deterministic, rnd=given)
+    files.write(out, signatures.encode_signature(signature, encoding), overwrite=force)

@@ -1,0 +1,73 @@
+"""`dilithium-lab verify`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dilithium_lab.cli import options, output
+from dilithium_lab.cli import signing_options as shared
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.keys import PublicKey
+    from dilithium_lab.formats.signatures import Digested, Mode
+
+
+def command(
+    key: Annotated[
+        str, typer.Argument(metavar="KEY", help="The file of the public (or private) key.")
+    ],
+    signature: Annotated[
+        str, typer.Argument(metavar="SIGNATURE", help="A raw, hex or base64 file.")
+    ],
+    message: shared.MessageArgument = "-",
+    scheme: shared.KeySchemeOption = None,
+    context: shared.ContextOption = None,
+    context_hex: shared.ContextHexOption = None,
+    prehash: shared.PrehashOption = None,
+    interface: shared.InterfaceOption = shared.Interface.pure,
+    strategy: options.StrategyOption = "fastest",
+    backend: options.BackendOption = None,
+    format: options.FormatOption = options.Format.table,
+) -> None:
+    """Verify a signature, and say why if it fails."""
+    from dilithium_lab.core.errors import InvalidSignature
+    from dilithium_lab.core.strategies import resolve
+    from dilithium_lab.formats import files, keys, signatures
+
+    mode = shared.chosen_mode(interface, context, context_hex, prehash)
+    files.check_one_pipe(key, signature, message)
+    public = keys.public_part(keys.load_key(key, scheme, backend=backend))
+    resolve(strategy, public.scheme)
+    claimed = signatures.read_signature(signature)
+    digested = mode.digest(public, message)
+    cause = detail = None
+    try:
+        public.verify_mu(claimed, digested.mu, strategy=strategy)
+    except InvalidSignature:
+        cause, detail = _diagnose(public, claimed, digested, mode)
+
+    if format is options.Format.table:
+        verdict = f"invalid ({cause}): {detail}" if detail else "valid"
+        output.say(f"{public.scheme.name} signature: {verdict}")
+    else:
+        result = {"valid": detail is None, "cause": cause, "detail": detail}
+        output.emit({**result, "scheme": public.scheme.name, "backend": public.backend}, format)
+    if detail is not None:
+        output.fail()
+
+
+def _diagnose(
+    key: "PublicKey", signature: bytes, message: "Digested", mode: "Mode"
+) -> tuple[str | None, str]:
+    from dilithium_lab.analysis.diagnose import diagnose
+    from dilithium_lab.formats.files import MIB
+    from dilithium_lab.formats.signatures import KEPT_BYTES
+
+    if message.data is None:
+        found = diagnose(key, signature, message.mu, interface="mu")
+        limit = f"Other modes are tried only for messages of up to {KEPT_BYTES // MIB} MiB."
+        return found.cause, f"{found.detail} {limit}"
+    found = diagnose(
+        key, signature, message.data, mode.context, prehash=mode.prehash, interface=mode.interface
+    )
+    return found.cause, found.detail

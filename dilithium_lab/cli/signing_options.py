@@ -1,0 +1,59 @@
+"""What `sign` and `verify` share."""
+
+import os
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dilithium_lab.cli.options import hex_bytes
+
+if TYPE_CHECKING:
+    from dilithium_lab.formats.signatures import Mode
+
+
+class Interface(StrEnum):
+    """What the message file holds."""
+
+    pure = "pure"
+    internal = "internal"
+    mu = "mu"
+
+
+MessageArgument = Annotated[
+    str, typer.Argument(metavar="MESSAGE", help="A file of any size, or - for standard input.")
+]
+KeySchemeOption = Annotated[
+    str | None, typer.Option("--scheme", metavar="SCHEME", help="The scheme of a raw or hex key.")
+]
+ContextOption = Annotated[
+    str | None, typer.Option("--context", metavar="TEXT", help="A context of up to 255 bytes.")
+]
+ContextHexOption = Annotated[
+    str | None, typer.Option("--context-hex", metavar="HEX", help="The context, in hexadecimal.")
+]
+PrehashOption = Annotated[
+    str | None,
+    typer.Option("--prehash", metavar="HASH", help="Use HashML-DSA with a hash such as SHA2-512."),
+]
+InterfaceOption = Annotated[
+    Interface,
+    typer.Option(
+        "--interface",
+        case_sensitive=False,
+        help="With internal, MESSAGE is the formatted message M'. With mu, it is mu itself.",
+    ),
+]
+
+
+def chosen_mode(
+    interface: Interface, context: str | None, context_hex: str | None, prehash: str | None
+) -> "Mode":
+    """The mode that these options describe."""
+    from dilithium_lab.formats.signatures import Mode
+
+    if context_hex is None:
+        return Mode(interface.value, os.fsencode(context or ""), prehash)
+    if context is not None:
+        raise ValueError("give --context or --context-hex, not both")
+    return Mode(interface.value, hex_bytes(context_hex, "--context-hex"), prehash)

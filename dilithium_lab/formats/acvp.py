@@ -1,0 +1,218 @@
+"""NIST's ACVP tests for ML-DSA: answering prompts, checking answers and writing new cases."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from dilithium_lab.core import schemes
+from dilithium_lab.core.errors import InvalidSignature
+from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.formats import files
+from dilithium_lab.formats.acvp_files import Fields, VectorSet
+from dilithium_lab.formats.engine import Engine, difference
+from dilithium_lab.formats.rfc9881 import OIDS
+
+Answer = dict[str, bytes | bool]
+Answers = dict[tuple[int, int], Answer]
+
+_ANSWER_FIELDS = {"keyGen": ("pk", "sk"), "sigGen": ("signature",), "sigVer": ("testPassed",)}
+_HEADER_FIELDS = ("vsId", "algorithm", "mode", "revision", "isSample")
+_MAX_CONTEXT = 255
+
+
+def mode_of(vectors: VectorSet) -> str:
+    """`keyGen`, `sigGen` or `sigVer`."""
+    with files.blaming(vectors.source):
+        return vectors.header.choice("mode", tuple(_ANSWER_FIELDS))
+
+
+def holds_answers(vectors: VectorSet) -> bool:
+    """Whether it is a projection or a response, and not a prompt."""
+    fields = _ANSWER_FIELDS[mode_of(vectors)]
+    return any(name in case for case in vectors.cases.values() for name in fields)
+
+
+def answer(prompt: VectorSet, engine: Engine) -> Answers:
+    """Our answer to every case. Without `rnd`, a hedged case is signed with OS randomness."""
+    if not any("parameterSet" in case for case in prompt.cases.values()):
+        raise ValueError(
+            f"{prompt.source}: no group has a parameterSet. If these are expected results, "
+            "give the prompt first and this file as --expected"
+        )
+    solve, answers = _SOLVERS[mode_of(prompt)], {}
+    for identity, case in prompt.cases.items():
+        with prompt.blaming(identity):
+            scheme = schemes.scheme(case.choice("parameterSet", tuple(OIDS)))
+            answers[identity] = solve(scheme, case, engine)
+    return answers
+
+
+def response(prompt: VectorSet, answers: Answers) -> Any:
+    """The JSON to send back, inside the outer array if the prompt came in one."""
+    groups: dict[int, list[dict[str, Any]]] = {}
+    for (group, case), fields in answers.items():
+        groups.setdefault(group, []).append({"tcId": case, **_in_hex(fields)})
+    body = {name: prompt.header.values[name] for name in _HEADER_FIELDS if name in prompt.header}
+    body["testGroups"] = [{"tgId": group, "tests": tests} for group, tests in groups.items()]
+    return body if prompt.envelope is None else [prompt.envelope, body]
+
+
+def compare(prompt: VectorSet, answers: Answers, expected: VectorSet) -> list[dict[str, Any]]:
+    """A row for each case of the prompt whose expected answer is missing or is not ours."""
+    mode = mode_of(prompt)
+    if "mode" in expected.header and mode_of(expected) != mode:
+        raise ValueError(f"{expected.source} is for {mode_of(expected)}, but the prompt is {mode}")
+    shared = [case for identity, case in expected.cases.items() if identity in answers]
+    if not any(name in case for case in shared for name in _ANSWER_FIELDS[mode]):
+        raise ValueError(f"{expected.source} answers none of the cases in {prompt.source}")
+    failures = []
+    for identity, ours in answers.items():
+        case = prompt.cases[identity]
+        if mode == "sigGen" and not case.take("deterministic", bool) and "rnd" not in case:
+            with prompt.blaming(identity):
+                raise ValueError("rnd is missing, so this hedged signature cannot be compared")
+        with expected.blaming(identity):
+            if found := _first_difference(ours, expected.cases.get(identity)):
+                group, number = identity
+                failures.append({"tgId": group, "tcId": number, **found})
+    return failures
+
+
+def _first_difference(ours: Answer, theirs: Fields | None) -> dict[str, str] | None:
+    for name, right in ours.items():
+        if theirs is None or name not in theirs:
+            return {"field": name, "detail": "is missing"}
+        given = theirs.hex(name) if isinstance(right, bytes) else theirs.take(name, bool)
+        if given != right:
+            return {"field": name, "detail": difference(given, right)}
+    return None
+
+
+def _in_hex(fields: dict[str, Any]) -> dict[str, Any]:
+    return {k: v.hex().upper() if isinstance(v, bytes) else v for k, v in fields.items()}
+
+
+def _signed_input(case: Fields) -> tuple[str, bytes, dict[str, Any]]:
+    """The interface ("external", "internal" or "mu"), its input and its further arguments."""
+    # Files from before the external interface was tested name no interface and have no context.
+    default = None if "context" in case else "internal"
+    if case.choice("signatureInterface", ("external", "internal"), default) == "internal":
+        if case.take("externalMu", bool, "message" not in case):
+            return "mu", case.hex("mu"), {}
+        return "internal", case.hex("message"), {}
+    named = case.take("hashAlg", str, "none") != "none"
+    hashed = case.choice("preHash", ("pure", "preHash"), None if named else "pure") == "preHash"
+    prehash = case.take("hashAlg", str) if hashed else None
+    return "external", case.hex("message"), {"context": case.hex("context", ""), "prehash": prehash}
+
+
+def _generate(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
+    key = engine.keygen(scheme, case.hex("seed"))
+    return {"pk": key.public_key().public_bytes_raw(), "sk": key.expanded_bytes()}
+
+
+def _sign(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
+    if case.choice("keyFormat", ("expanded", "seed"), "expanded") == "seed":
+        key = engine.keygen(scheme, case.hex("seed"))
+    else:
+        key = scheme.private_key(case.hex("sk"), backend=engine.backend)
+    signer = engine.signer(key)
+    deterministic = case.take("deterministic", bool)
+    rnd = case.hex("rnd") if "rnd" in case and not deterministic else None
+    interface, data, arguments = _signed_input(case)
+    methods: dict[str, Callable[..., bytes]] = {
+        "external": signer.sign,
+        "internal": signer.sign_internal,
+        "mu": signer.sign_mu,
+    }
+    signature = methods[interface](data, deterministic=deterministic, rnd=rnd, **arguments)
+    return {"signature": signature}
+
+
+def _verify(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
+    key = scheme.public_key(case.hex("pk"), backend=engine.backend)
+    signature = case.hex("signature")
+    interface, data, arguments = _signed_input(case)
+    if len(arguments.get("context", b"")) > _MAX_CONTEXT:
+        return {"testPassed": False}  # FIPS 204, Algorithm 3, line 1.
+    methods: dict[str, Callable[..., None]] = {
+        "external": key.verify,
+        "internal": key.verify_internal,
+        "mu": key.verify_mu,
+    }
+    try:
+        methods[interface](signature, data, strategy=engine.strategy, **arguments)
+    except InvalidSignature:
+        return {"testPassed": False}
+    return {"testPassed": True}
+
+
+_SOLVERS = {"keyGen": _generate, "sigGen": _sign, "sigVer": _verify}
+
+
+def signing_cases(
+    key: PrivateKey, messages: Iterable[bytes], context: bytes = b""
+) -> dict[str, dict[str, Any]]:
+    """Deterministic, pure sigGen cases as a prompt, expectedResults and internalProjection.
+
+    The prompt and the projection hold the private key.
+    """
+    if key.scheme.name not in OIDS:
+        raise ValueError(f"ACVP covers only {', '.join(OIDS)}, not {key.scheme.name}")
+    public, expanded = key.public_key().public_bytes_raw(), key.expanded_bytes()
+    cases = [
+        {
+            "tcId": number,
+            "message": message,
+            "pk": public,
+            "sk": expanded,
+            "context": context,
+            "signature": key.sign(message, context, deterministic=True),
+        }
+        for number, message in enumerate(messages, start=1)
+    ]
+    group = {
+        "testType": "AFT",
+        "parameterSet": key.scheme.name,
+        "deterministic": True,
+        "signatureInterface": "external",
+        "preHash": "pure",
+    }
+
+    def document(described: dict[str, Any], *names: str) -> dict[str, Any]:
+        tests = [_in_hex({name: case[name] for name in ("tcId", *names)}) for case in cases]
+        header = dict(zip(_HEADER_FIELDS, (0, "ML-DSA", "sigGen", "FIPS204", True), strict=True))
+        return {**header, "testGroups": [{"tgId": 1, **described, "tests": tests}]}
+
+    return {
+        "prompt": document(group, "message", "sk", "context"),
+        "expectedResults": document({}, "signature"),
+        "internalProjection": document(group, "message", "pk", "sk", "context", "signature"),
+    }
+
+
+def write_signing_cases(
+    folder: files.PathLike,
+    key: PrivateKey,
+    messages: Iterable[bytes],
+    context: bytes = b"",
+    *,
+    overwrite: bool = False,
+) -> list[Path]:
+    """Write the three files of `signing_cases` into a folder, and return their paths."""
+    documents = signing_cases(key, messages, context)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    paths = {name: Path(folder, f"{name}.json") for name in documents}
+    for path in paths.values():
+        files.check_writable(path, overwrite=overwrite)
+    for name, path in paths.items():
+        private = name != "expectedResults"
+        files.write(path, to_bytes(documents[name]), overwrite=overwrite, private=private)
+    return list(paths.values())
+
+
+def to_bytes(document: Any) -> bytes:
+    """A document as a file's content."""
+    return json.dumps(document, indent=2).encode() + b"\n"

@@ -1,0 +1,50 @@
+"""What the conformance checks share: how answers are computed, and how they differ."""
+
+from dataclasses import dataclass
+
+from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.signers import Signer
+from dilithium_lab.core.strategies import Strategy, as_strategy
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A back end, and a strategy that gives the standard's bytes."""
+
+    strategy: Strategy
+    backend: str
+
+    @classmethod
+    def of(cls, strategy: Strategy | str | None = None, backend: str | None = None) -> "Engine":
+        """The engine for these names. The defaults are `fastest` and the best back end."""
+        strategy = as_strategy(strategy)
+        if strategy.kind != "standard":
+            raise ValueError(
+                f"{strategy.name} is {strategy.kind}: only a standard strategy gives known answers"
+            )
+        return cls(strategy, choose_backend(backend))
+
+    def keygen(self, scheme: Scheme, seed: bytes) -> PrivateKey:
+        """The key of that seed."""
+        return scheme.keygen(seed, backend=self.backend, strategy=self.strategy)
+
+    def signer(self, key: PrivateKey) -> Signer:
+        """The key under this strategy."""
+        return key.signer(self.strategy)
+
+
+def difference(given: bytes | int, right: bytes | int) -> str:
+    """Where a file's value leaves the computed one. Bytes are not shown: they may be a key.
+
+    >>> difference(b"abXd", b"abcd")
+    'differs from byte 2 on, in 1 of 4 bytes'
+    """
+    if isinstance(given, int) or isinstance(right, int):
+        return f"is {str(given).lower()}, and should be {str(right).lower()}"
+    if len(given) != len(right):
+        return f"has {len(given)} bytes, and should have {len(right)}"
+    first = next(i for i in range(len(given)) if given[i] != right[i])
+    wrong = sum(a != b for a, b in zip(given, right, strict=True))
+    return f"differs from byte {first} on, in {wrong} of {len(right)} bytes"

@@ -1,0 +1,137 @@
+"""Reading files up to a limit, and writing them without losing anything. "-" is a pipe."""
+
+import contextlib
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+PathLike = str | os.PathLike[str]
+PIPE = "-"
+MIB = 2**20
+
+
+def is_pipe(path: PathLike | None) -> bool:
+    """Whether the path stands for standard input or output."""
+    return path is not None and os.fspath(path) == PIPE
+
+
+@contextlib.contextmanager
+def blaming(place: object) -> Iterator[None]:
+    """Put the name of a file, line or case in front of a ValueError's message."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{'standard input' if place == PIPE else place}: {error}") from None
+
+
+def open_input(path: PathLike) -> contextlib.AbstractContextManager[BinaryIO]:
+    """The file, or standard input, for reading bytes."""
+    if is_pipe(path):
+        return contextlib.nullcontext(sys.stdin.buffer)
+    return Path(path).open("rb")
+
+
+def read_limited(stream: BinaryIO, limit: int) -> bytes:
+    """All of a stream, or a ValueError as soon as it has given more than `limit` bytes."""
+    content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise ValueError(f"the content is larger than the limit of {limit // MIB} MiB")
+    return content
+
+
+@contextlib.contextmanager
+def reading(path: PathLike, limit: int) -> Iterator[bytes]:
+    """A file's content. A ValueError raised while it is parsed gets the file's name."""
+    with blaming(os.fspath(path)):
+        with open_input(path) as stream:
+            content = read_limited(stream, limit)
+        if not content:
+            raise ValueError("the file is empty")
+        yield content
+
+
+def as_text(content: bytes) -> str:
+    """The content as UTF-8, less a byte-order mark."""
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"not UTF-8 text (at byte {error.start}); save it as UTF-8") from None
+
+
+def from_hex(text: str, what: str) -> bytes:
+    """The bytes of hexadecimal text. The error does not quote it: it may be a secret.
+
+    >>> from_hex("0x0A:ff 00", "seed").hex()
+    '0aff00'
+    """
+    try:
+        return bytes.fromhex("".join(text.lower().replace(":", " ").split()).removeprefix("0x"))
+    except ValueError:
+        raise ValueError(f"{what} must be hexadecimal, two digits for each byte") from None
+
+
+def check_writable(path: PathLike, *, overwrite: bool) -> None:
+    """Raise what `write` would for a file that is in the way or a folder that is missing."""
+    if is_pipe(path):
+        return
+    target = Path(path)
+    if target.is_dir():
+        raise IsADirectoryError(f"{target} is a folder")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"there is no folder {target.parent}")
+    if os.path.lexists(target) and not overwrite and not _is_device(target):
+        raise FileExistsError(f"{target} exists; replace it with --force (overwrite=True)")
+
+
+def check_distinct(output: PathLike, *others: PathLike) -> None:
+    """Refuse an output that would replace one of the other files, even when forced."""
+    if is_pipe(output) or _is_device(Path(output)):
+        return
+    if any(not is_pipe(path) and Path(path).resolve() == Path(output).resolve() for path in others):
+        raise ValueError(f"{output} is named twice; writing it would destroy the other content")
+
+
+def check_one_pipe(*inputs: PathLike | None) -> None:
+    """Refuse to read two things from standard input."""
+    if sum(map(is_pipe, inputs)) > 1:
+        raise ValueError("only one of the inputs can come from standard input")
+
+
+def write(path: PathLike, content: bytes, *, overwrite: bool, private: bool = False) -> None:
+    """Write a file. A private one has mode 0600 from its first byte, even if it replaces one."""
+    check_writable(path, overwrite=overwrite)
+    target = Path(path)
+    if is_pipe(path):
+        sys.stdout.buffer.write(content)
+    elif _is_device(target):
+        target.write_bytes(content)
+    elif overwrite and os.path.lexists(target):
+        _replace(target.resolve(), content, private)
+    else:
+        _create(target, content, private)
+
+
+def _is_device(target: Path) -> bool:
+    """Whether it is something like /dev/null, which is written to and never replaced."""
+    return target.is_char_device() or target.is_fifo()
+
+
+def _create(target: Path, content: bytes, private: bool) -> None:
+    descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            stream.write(content)
+    except BaseException:
+        target.unlink()
+        raise
+
+
+def _replace(target: Path, content: bytes, private: bool) -> None:
+    """The old file stays whole until the new one is."""
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        draft = Path(folder, target.name)
+        _create(draft, content, private)
+        draft.replace(target)

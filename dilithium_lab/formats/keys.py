@@ -1,0 +1,197 @@
+"""Key files: PEM and DER for ML-DSA (RFC 9881), and raw or hex for every scheme."""
+
+import base64
+import binascii
+import contextlib
+import re
+from pathlib import Path
+
+from asn1crypto import pem
+
+from dilithium_lab._names import choose
+from dilithium_lab.core import schemes
+from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.core.keys import PrivateKey, PublicKey
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.formats import files, rfc9881
+from dilithium_lab.formats.rfc9881 import Parts
+
+Key = PrivateKey | PublicKey
+
+MAX_BYTES = files.MIB
+ENCODINGS = ("pem", "der", "raw", "hex")
+FORMS = ("seed", "expanded", "both")
+_SUFFIXES = {".pem": "pem", ".der": "der", ".raw": "raw", ".bin": "raw", ".hex": "hex"}
+_PEM_BLOCK = re.compile(rb"-----BEGIN ([A-Z0-9 ]{1,60})-----([^-]*)(-----END \1-----)?")
+_NIST_SIGNATURE_ARC = bytes.fromhex("06096086480165030403")
+
+
+def load_key(
+    path: files.PathLike, scheme: Scheme | str | None = None, *, backend: str | None = None
+) -> Key:
+    """The private or public key in a PEM, DER, raw or hex file.
+
+    A raw or hex file needs `scheme`, unless only one scheme has a key of its length. Raises
+    ValueError, with the cause, for a damaged or encrypted key, another algorithm's key, or a
+    private key whose parts disagree.
+    """
+    if isinstance(path, bytes | bytearray) or (isinstance(path, str) and "-----BEGIN" in path):
+        # An error from the OS would quote the "name", and so the key.
+        raise TypeError("load_key takes the path of a file, not its content")
+    chosen = None if scheme is None else schemes.scheme(scheme)
+    backend = choose_backend(backend)
+    with files.reading(path, MAX_BYTES) as content:
+        return decode_key(content, chosen, backend)
+
+
+def save_key(
+    key: Key,
+    path: files.PathLike,
+    *,
+    encoding: str | None = None,
+    form: str | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write a key. A private one gets mode 0600; an existing file needs `overwrite`.
+
+    `encoding` is "pem", "der", "raw" or "hex". By default it follows the file's suffix, and is
+    otherwise PEM for ML-DSA and hex for the rest. `form` is "seed" (the default, if the key has
+    one), "expanded" or "both".
+    """
+    content = encode_key(key, encoding or encoding_for(path), form)
+    files.write(path, content, overwrite=overwrite, private=isinstance(key, PrivateKey))
+
+
+def encoding_for(path: files.PathLike) -> str | None:
+    """The encoding that a file's suffix stands for, if any."""
+    return _SUFFIXES.get(Path(path).suffix.lower())
+
+
+def encode_key(key: Key, encoding: str | None = None, form: str | None = None) -> bytes:
+    """The content of a key's file; see `save_key`."""
+    parts = _parts_of(key, form)
+    has_oid = parts.scheme in rfc9881.OIDS
+    encoding = choose(encoding or ("pem" if has_oid else "hex"), ENCODINGS, "encoding")
+    if encoding in ("raw", "hex"):
+        if parts.seed and parts.expanded:
+            raise ValueError("the form 'both' needs PEM or DER")
+        raw = parts.seed or parts.expanded or parts.public or b""
+        return raw if encoding == "raw" else raw.hex().encode() + b"\n"
+    if not has_oid:
+        raise ValueError(
+            f"PEM and DER are defined only for ML-DSA; write {parts.scheme} raw or hex"
+        )
+    der = rfc9881.encode(parts)
+    label = "PUBLIC KEY" if parts.public else "PRIVATE KEY"
+    return der if encoding == "der" else bytes(pem.armor(label, der))
+
+
+def _parts_of(key: Key, form: str | None) -> Parts:
+    if isinstance(key, PublicKey):
+        if form is not None:
+            raise ValueError("only a private key has a choice of forms")
+        return Parts(key.scheme.name, public=key.public_bytes_raw())
+    if not isinstance(key, PrivateKey):
+        raise TypeError(f"expected a private or public key, not {type(key).__name__}")
+    form = choose(form or ("seed" if key._seed else "expanded"), FORMS, "form")
+    return Parts(
+        key.scheme.name,
+        seed=None if form == "expanded" else key.private_bytes_raw(),
+        expanded=None if form == "seed" else key.expanded_bytes(),
+    )
+
+
+def decode_key(content: bytes, scheme: Scheme | None = None, backend: str | None = None) -> Key:
+    """The key in a file's content; see `load_key`."""
+    if b"-----BEGIN" in content:
+        found = [_build(rfc9881.decode(der), scheme, backend) for der in _pem_keys(content)]
+        if len({public_part(key).public_bytes_raw() for key in found}) > 1:
+            raise ValueError(f"the file holds {len(found)} keys; put each in a file of its own")
+        return max(found, key=lambda key: isinstance(key, PrivateKey))
+    with contextlib.suppress(ValueError):
+        content = files.from_hex(files.as_text(content), "a key")
+    try:
+        parts = rfc9881.decode(content)
+    except rfc9881.NotAKeyError:
+        if _NIST_SIGNATURE_ARC in content[:32]:
+            raise
+        parts = _raw_parts(content, scheme)
+    return _build(parts, scheme, backend)
+
+
+def public_part(key: Key) -> PublicKey:
+    """The key itself, or a private key's public key."""
+    return key.public_key() if isinstance(key, PrivateKey) else key
+
+
+def _pem_keys(content: bytes) -> list[bytes]:
+    """The DER of each key. Text and other blocks around them are passed over."""
+    blocks = [(label.decode(), body, end) for label, body, end in _PEM_BLOCK.findall(content)]
+    keys = []
+    for label, body, end in blocks:
+        if not label.endswith(" KEY"):
+            continue
+        if label.startswith("ENCRYPTED") or b"Proc-Type: 4,ENCRYPTED" in content:
+            raise ValueError(rfc9881.ENCRYPTED)
+        if label not in ("PRIVATE KEY", "PUBLIC KEY"):
+            raise ValueError(f"this is a key for {label.split()[0]}, not for ML-DSA")
+        if not end:
+            raise ValueError(f"the PEM block is cut short: it has no line -----END {label}-----")
+        try:
+            keys.append(base64.b64decode(b"".join(body.split()), validate=True))
+        except binascii.Error:
+            raise ValueError("the PEM block is damaged: it is not valid base64") from None
+    if not keys:
+        found = f"a {blocks[0][0]}" if blocks else "a damaged BEGIN line"
+        raise ValueError(f"the PEM file holds {found}, and no PRIVATE KEY or PUBLIC KEY")
+    if len(keys) > 2:
+        raise ValueError(f"the file holds {len(keys)} keys; put each in a file of its own")
+    return keys
+
+
+def _raw_fields(scheme: Scheme) -> dict[int, str]:
+    return {
+        scheme.public_key_bytes: "public",
+        scheme.private_key_bytes: "expanded",
+        scheme.seed_bytes: "seed",
+    }
+
+
+def _raw_parts(raw: bytes, scheme: Scheme | None) -> Parts:
+    candidates = [scheme] if scheme else [schemes.scheme(name) for name in schemes.schemes()]
+    fitting = [candidate for candidate in candidates if len(raw) in _raw_fields(candidate)]
+    if len(fitting) == 1:
+        return Parts(fitting[0].name, **{_raw_fields(fitting[0])[len(raw)]: raw})
+    if fitting:
+        raise ValueError(
+            f"a raw key of {len(raw)} bytes does not tell its scheme; give one of "
+            f"{', '.join(candidate.name for candidate in fitting)} as --scheme (scheme=)"
+        )
+    cause = f"not a key: it is not PEM or hex in UTF-8, nor DER, and its {len(raw)} bytes are not"
+    if scheme is None:
+        raise ValueError(f"{cause} the length of a raw key of any published scheme")
+    raise ValueError(
+        f"{cause} the length of a {scheme.name} seed ({scheme.seed_bytes}), expanded private key "
+        f"({scheme.private_key_bytes}) or public key ({scheme.public_key_bytes})"
+    )
+
+
+def _build(parts: Parts, wanted: Scheme | None, backend: str | None) -> Key:
+    """The key, once every part that is present agrees with the others."""
+    scheme = schemes.scheme(parts.scheme)
+    if wanted is not None and wanted != scheme:
+        raise ValueError(f"this is a key for {scheme.name}, not for {wanted.name}")
+    if parts.seed is not None:
+        key = scheme.keygen(parts.seed, backend=backend)
+        if parts.expanded not in (None, key.expanded_bytes()):
+            raise ValueError(
+                "the private key's parts disagree: the seed does not match the expanded key"
+            )
+    elif parts.expanded is not None:
+        key = scheme.private_key(parts.expanded, backend=backend)
+    else:
+        return scheme.public_key(parts.public or b"", backend=backend)
+    derived = key.public_key()  # This also checks t0 and tr against s1 and s2.
+    if parts.public not in (None, derived.public_bytes_raw()):
+        raise ValueError("the private key's parts disagree: the public key is not its own")
+    return key
