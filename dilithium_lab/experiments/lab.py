@@ -60,5 +60,11 @@ class Lab:
 
 def _simulate(lab: Lab, scheme: str, signatures: int, strategy: Strategy) -> Any:
     return dl.simulate(
-        scheme, signatures=signatures, strategy=strategy, seed=lab.seed, backend=lab.backend
+        scheme,
+        signatures=signatures,
+        strategy=strategy,
+        seed=lab.seed,
+        backend=lab.backend,
+        checkpoint=lab.store,
+        progress=lab.scale == "paper",
     )

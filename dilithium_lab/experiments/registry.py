@@ -38,6 +38,9 @@ class Paper:
     artifacts: Sequence[Artifact]
 
 
+Selection = dict[str, tuple[Paper, Artifact]]  # by ID
+
+
 def papers() -> list[Paper]:
     """Every paper, oldest first."""
     modules = [
@@ -48,7 +51,7 @@ def papers() -> list[Paper]:
     return sorted(found, key=lambda paper: (paper.name.split("-")[0][-4:], paper.name))
 
 
-def select(ids: Iterable[str] = ()) -> dict[str, tuple[Paper, Artifact]]:
+def select(ids: Iterable[str] = ()) -> Selection:
     """The artifacts that PAPER or PAPER/ARTIFACT names stand for, by ID; all if there are none."""
     known = {paper.name: paper for paper in papers()}
     everything = {

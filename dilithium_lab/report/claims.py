@@ -37,6 +37,7 @@ class Claim:
     printed: str = ""
     unit: str = ""
     our_unit: str = ""
+    corrected: float = math.nan  # what an erratum should have been, in `unit`
     convention: float = math.nan
     published_ratio: float = math.nan
     measured_ratio: float = math.nan
@@ -46,11 +47,12 @@ class Claim:
     samples: int | None = None
     backend: str = ""
     source: str = ""
+    cause: str = ""  # of an erratum, shared by all that have it; not a column
 
 
 def as_frame(claims: list[Claim]) -> pd.DataFrame:
     """The claims as a table, which has its columns even if it is empty."""
-    columns = [field.name for field in dataclasses.fields(Claim)]
+    columns = [field.name for field in dataclasses.fields(Claim) if field.name != "cause"]
     frame = pd.DataFrame([vars(claim) for claim in claims], columns=columns)
     return frame.astype({"samples": "Int64"})
 
@@ -110,13 +112,24 @@ class Comparison:
         if finding:
             claim.our_unit = finding.unit or number.unit
             self._compare_ratios(claim, number, finding)
-        return _ruled(claim, self._ruling(claim, number, finding), finding)
+        _ruled(claim, self._ruling(claim, number, finding), finding)
+        if claim.verdict == "erratum":
+            claim.cause, claim.corrected = number.erratum, self._corrected(claim, number, finding)
+        return claim
+
+    def _corrected(self, claim: Claim, number: Published, finding: Finding | None) -> float:
+        if (own := self._miscalculated(number)) is not None:
+            return own
+        if number.formula and finding and finding.model_ratio is not None:
+            if number.formula.name == "relative":
+                return number.value / claim.published_ratio * finding.model_ratio
+            return number.formula.apply(finding.model_ratio)
+        return claim.measured if math.isnan(claim.model) else claim.model
 
     def _ruling(self, claim: Claim, number: Published, finding: Finding | None) -> Ruling:
         if finding and (failure := verdicts.contradiction(finding, self.alpha)):
             return failure
         if (own := self._miscalculated(number)) is not None:
-            claim.convention = own
             return "erratum", f"The paper's own cells give {own:.4g}. {number.erratum}"
         if number.external:
             return "external", f"Quoted: it describes {number.external}."

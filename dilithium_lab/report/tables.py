@@ -1,9 +1,11 @@
 """Tables as CSV, as LaTeX and as text for a page. Whatever a cell holds stays text."""
 
+import csv
 import numbers
 import re
 import unicodedata
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -37,16 +39,17 @@ _LATEX = {
     **{digit: f"$^{unicodedata.digit(digit)}$" for digit in "⁰¹²³⁴⁵⁶⁷⁸⁹"},
     "⁻": "$^-$",
     "λ": r"$\lambda$",
-    **{
-        letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$"
-        for letter in "αβγδεηκμρστχω"
-    },
+    **{letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$" for letter in "αβγδεηκμρστχω"},
 }
 
 
-def is_numeric(column: "pd.Series[object]") -> bool:  # type: ignore[type-var]
-    """Whether a column is set flush right."""
-    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+def numeric_columns(frame: pd.DataFrame) -> list[bool]:
+    """For each column, whether it holds numbers and so is set flush right."""
+    return [dtype.kind in "iuf" for dtype in frame.dtypes]
+
+
+def _missing(value: Any) -> bool:
+    return pd.api.types.is_scalar(value) and bool(pd.isna(value))
 
 
 def cell_text(value: object) -> str:
@@ -55,7 +58,7 @@ def cell_text(value: object) -> str:
     >>> [cell_text(value) for value in (4.36125, 1234567.8, 15.0, 7e-9, float("nan"), "z")]
     ['4.3613', '1234568', '15', '7e-09', '', 'z']
     """
-    if pd.api.types.is_scalar(value) and pd.isna(value):  # type: ignore[call-overload]
+    if _missing(value):
         return ""
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
         return f"{value:.0f}" if 1e4 <= abs(float(value)) < 1e15 else f"{value:.5g}"
@@ -69,12 +72,10 @@ def text_rows(frame: pd.DataFrame) -> list[list[str]]:
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Writes the frame in full precision, with nothing that a spreadsheet would run."""
-    safe = frame.astype(object).map(csv_cell, na_action="ignore").rename(columns=csv_cell)
-    for position, dtype in enumerate(frame.dtypes):
-        if isinstance(dtype, pd.Int64Dtype):  # `map` would make 12 beside a gap into 12.0
-            safe.isetitem(position, frame.iloc[:, position].array)
     path.parent.mkdir(parents=True, exist_ok=True)
-    safe.to_csv(path, index=False, encoding="utf-8", lineterminator="\n")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for row in [frame.columns, *frame.itertuples(index=False)]:
+            csv.writer(file).writerow("" if _missing(cell) else csv_cell(cell) for cell in row)
 
 
 def latex_text(text: str) -> str:
@@ -89,7 +90,7 @@ def latex_text(text: str) -> str:
 
 def write_latex(frame: pd.DataFrame, path: Path) -> None:
     """Writes a `tabular` for the booktabs package."""
-    alignment = "".join("r" if is_numeric(column) else "l" for _, column in frame.items())
+    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(frame))
     header, *rows = (
         " & ".join(map(latex_text, row)) + r" \\"
         for row in [[str(name) for name in frame.columns], *text_rows(frame)]

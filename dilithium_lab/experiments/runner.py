@@ -1,0 +1,197 @@
+"""`reproduce`: runs the chosen experiments, judges the papers' numbers, and writes the report."""
+
+import json
+import logging
+import os
+import platform
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import dilithium_lab as dl
+from dilithium_lab._checks import whole_number
+from dilithium_lab._names import choose
+from dilithium_lab._progress import progress as progress_bar
+from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.experiments import registry, writing
+from dilithium_lab.experiments.checkpoints import Checkpoints
+from dilithium_lab.experiments.lab import SCALES, Lab
+from dilithium_lab.experiments.registry import Selection
+from dilithium_lab.report import page, published, verdicts
+from dilithium_lab.report.claims import Claim, Comparison, Outcome, as_frame
+from dilithium_lab.report.findings import NotRun, Result
+from dilithium_lab.report.published import Cell, Published
+from dilithium_lab.report.reproduction import count_verdicts
+
+DEFAULT_SEED = 1
+
+_log = logging.getLogger(__name__)
+_Numbers = Mapping[str, Mapping[Cell, Published]]  # by paper
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Reproduction:
+    """What `reproduce` found."""
+
+    claims: pd.DataFrame
+    """The rows of claims.csv."""
+    summary: pd.DataFrame
+    """The number of published values, by paper and verdict."""
+    manifest: dict[str, Any]
+    page: Path | None
+    """index.html, if a folder was given."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether no claim is `failed`."""
+        return not (self.claims.verdict == "failed").any()
+
+    def __repr__(self) -> str:
+        return self.summary.to_string(index=False)
+
+    def _repr_html_(self) -> str:
+        return self.summary.to_html(index=False)
+
+
+def reproduce(
+    ids: str | Iterable[str] = (),
+    out: str | os.PathLike[str] | None = None,
+    *,
+    scale: str = "quick",
+    seed: int = DEFAULT_SEED,
+    backend: str | None = None,
+    progress: bool = True,
+) -> Reproduction:
+    """Sets the papers' numbers beside our model's and our measured ones.
+
+    `ids` are PAPER or PAPER/ARTIFACT; the default is everything. With `out`, the report is written
+    there, and a run at `scale="paper"` continues where an interrupted one stopped. An experiment
+    that breaks gives `failed` claims, and the others still run.
+
+    >>> reproduce("ravi2019/table6").ok
+    True
+    """
+    chosen = registry.select([ids] if isinstance(ids, str) else ids)
+    folder = None if out is None else Path(out).expanduser()
+    scale = choose(scale, SCALES, "scale")
+    store = folder / "checkpoints" if folder and scale == "paper" else None
+    lab = Lab(whole_number(seed, "seed", 0, 2**64 - 1), scale, choose_backend(backend), store)
+    numbers = {paper.name: published.load(paper.name) for paper, _ in chosen.values()}
+    manifest = _manifest(lab)
+    if folder:
+        _prepare(folder)
+
+    needed = _with_operands(chosen, numbers)
+    checkpoints = store and Checkpoints(store, {**manifest, "date": None})
+    outcomes, seconds = _run_all(needed, lab, checkpoints, progress)
+    by_id = _judge(chosen, numbers, outcomes, lab.backend)
+    index = None
+    if folder:
+        index = writing.write_report(folder, chosen, outcomes, by_id, manifest, progress)
+        text = json.dumps(manifest | {"seconds": seconds}, indent=2)
+        (folder / "manifest.json").write_text(text + "\n", encoding="utf-8")
+    claims = as_frame([claim for claims in by_id.values() for claim in claims])
+    found = Reproduction(claims, _summary(chosen, by_id), manifest | {"seconds": seconds}, index)
+    if checkpoints and found.ok:
+        for id_ in needed:
+            checkpoints.discard(id_)
+    return found
+
+
+def _prepare(folder: Path) -> None:
+    """Finds out now, and not after the work, that the report cannot be written."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file; the report needs a folder")
+    page.refuse_foreign_page(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        raise ValueError(f"cannot write in {folder}")
+
+
+def _manifest(lab: Lab) -> dict[str, Any]:
+    return {
+        "format": 1,
+        "version": dl.__version__,
+        "seed": lab.seed,
+        "scale": lab.scale,
+        "backend": lab.backend,
+        "cpu": platform.machine(),
+        "python": platform.python_version(),
+        "date": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
+
+
+def _with_operands(chosen: Selection, numbers: _Numbers) -> Selection:
+    """The chosen artifacts, and those whose cells their formulas name."""
+    ids = set(chosen)
+    for paper, rows in numbers.items():
+        for cell, number in rows.items():
+            if number.formula and f"{paper}/{cell.artifact}" in chosen:
+                operands = number.formula.top, number.formula.bottom
+                ids.update(f"{paper}/{operand.artifact}" for operand in operands)
+    return registry.select(ids)
+
+
+def _run_all(
+    needed: Selection, lab: Lab, checkpoints: Checkpoints | None, show: bool
+) -> tuple[dict[str, Outcome], dict[str, float]]:
+    """Runs one experiment at a time, so that none disturbs another's timings."""
+    outcomes: dict[str, Outcome] = {}
+    seconds = {}
+    with progress_bar(len(needed), "Experiments", show=show) as advance:
+        for position, (id_, (_, artifact)) in enumerate(needed.items(), 1):
+            start = time.monotonic()
+            kept = checkpoints.load(id_) if checkpoints else None
+            with progress_bar(None, id_, show=show):
+                outcomes[id_] = outcome = kept or _attempt(id_, artifact.run, lab)
+            if checkpoints and isinstance(outcome, Result) and not kept:
+                checkpoints.save(id_, outcome)
+            seconds[id_] = round(time.monotonic() - start, 1)
+            state = "kept from the earlier run" if kept else f"{seconds[id_]} s"
+            _log.info("[%d/%d] %s: %s", position, len(needed), id_, state)
+            advance(1)
+    return outcomes, seconds
+
+
+def _attempt(id_: str, run: Callable[[Lab], Result], lab: Lab) -> Outcome:
+    try:
+        return run(lab)
+    except NotRun as missing:
+        return missing
+    except Exception as error:
+        _log.exception("%s broke", id_)
+        return error
+
+
+def _judge(
+    chosen: Selection, numbers: _Numbers, outcomes: Mapping[str, Outcome], backend: str
+) -> dict[str, list[Claim]]:
+    findings = sum(len(o.findings) for o in outcomes.values() if isinstance(o, Result))
+    comparisons = {
+        paper: Comparison(
+            paper,
+            rows,
+            {id_.split("/")[1]: o for id_, o in outcomes.items() if id_.startswith(f"{paper}/")},
+            backend,
+            verdicts.alpha_for(findings),
+        )
+        for paper, rows in numbers.items()
+    }
+    return {
+        id_: comparisons[paper.name].claims(artifact.name)
+        for id_, (paper, artifact) in chosen.items()
+    }
+
+
+def _summary(chosen: Selection, by_id: Mapping[str, list[Claim]]) -> pd.DataFrame:
+    by_paper: dict[str, list[Claim]] = {}
+    for id_, (paper, _) in chosen.items():
+        by_paper.setdefault(paper.name, []).extend(by_id[id_])
+    return pd.DataFrame(
+        [{"paper": paper, **count_verdicts(claims)} for paper, claims in by_paper.items()]
+    )
