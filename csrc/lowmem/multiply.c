@@ -1,0 +1,88 @@
+/* Products with the challenge, each within the one kilobyte of space->poly. Its bytes hold
+ *
+ *   schoolbook   0..1024 the sum
+ *   small NTT    0..512 s, then the product;  512..1024 NTT(c)
+ *   Kronecker    0..512 s, its integer, then the product;  ..704 the product's integer;
+ *                704..1024 the integer of c */
+#include "lowmem/signing.h"
+#include "scheme/encoding.h"
+
+static void by_schoolbook(dl_streamer *s, const dl_packed *a)
+{
+    memset(&s->space->poly, 0, sizeof(dl_poly));
+    s->holds_c = 0;
+    dl_add_sparse_product(&s->space->poly, &s->space->c, s->p->tau, a, 1);
+}
+
+static void expand_challenge(dl_short *out, const dl_streamer *s)
+{
+    const dl_sparse *c = &s->space->c;
+    memset(out, 0, DL_N * sizeof *out);
+    for (unsigned n = 0; n < s->p->tau; n++)
+        out[c->position[n]] = (int16_t)dl_sparse_sign(c, n);
+}
+
+DL_NOINLINE static void unpack_short(dl_short *out, const dl_packed *a)
+{
+    for (unsigned group = 0; group < DL_GROUPS; group++) {
+        int32_t value[8];
+        dl_get_group(value, a->bytes + group * a->bits, a->bits, a->top);
+        for (unsigned j = 0; j < 8; j++)
+            *out++ = (int16_t)value[j];
+    }
+}
+
+static void by_small_ntt(dl_streamer *s, dl_short *out, const dl_packed *a)
+{
+    const dl_small_field *field = dl_small_field_for(s->p->tau * s->p->eta);
+    dl_short *c_hat = out + DL_N;
+    if (!s->holds_c) {
+        expand_challenge(c_hat, s);
+        dl_small_ntt_of_challenge(c_hat, field);
+        s->holds_c = 1;
+    }
+    unpack_short(out, a);
+    dl_small_ntt(out, field);
+    dl_small_ntt_multiply(out, out, c_hat, field);
+}
+
+static void by_kronecker(dl_streamer *s, dl_short *out, const dl_packed *a)
+{
+    const unsigned width = dl_kronecker_width(s->p->tau * s->p->eta);
+    dl_limb *integer = (dl_limb *)out, *c = integer + DL_N - DL_MOST_LIMBS;
+    if (!s->holds_c) {
+        expand_challenge(out, s);
+        dl_kronecker_pack(c, out, width);
+        s->holds_c = 1;
+    }
+    unpack_short(out, a);
+    dl_kronecker_pack(integer, out, width);
+    dl_kronecker_multiply(out, c - 8 * width, integer, c, width);
+}
+
+const dl_short *dl_multiply_secret(dl_streamer *s, unsigned index)
+{
+    const dl_params *p = s->p;
+    const dl_packed a = {s->request->private_key + dl_secret_at(p, index), p->eta_bits,
+                         (int32_t)p->eta};
+    const unsigned product = s->request->strategy->product;
+    dl_short *out = (dl_short *)&s->space->poly;
+    DL_COUNT(s, products, 1);
+    if (product == DL_PRODUCT_SCHOOLBOOK) {
+        by_schoolbook(s, &a);
+        dl_narrow(out, &s->space->poly);
+    } else if (product == DL_PRODUCT_KRONECKER) {
+        by_kronecker(s, out, &a);
+    } else {
+        by_small_ntt(s, out, &a);
+    }
+    return out;
+}
+
+void dl_multiply_t0(dl_streamer *s, unsigned row)
+{
+    const dl_params *p = s->p;
+    const dl_packed t0 = {s->request->private_key + dl_t0_at(p, row), p->d, dl_t0_top(p)};
+    DL_COUNT(s, products, 1);
+    by_schoolbook(s, &t0);
+}
