@@ -16,7 +16,7 @@ extern "C" {
 /* Workspace sizes, as constants for static arrays. */
 #define DL_LOWMEM_KEYGEN_BYTES 2064
 #define DL_LOWMEM_VERIFY_BYTES 2280
-#define DL_LOWMEM_SIGN_BYTES(k) (1520 + 768 * (k))          /* DL_MEMORY_LOW */
+#define DL_LOWMEM_SIGN_BYTES(k) (1520 + 768 * (k))        /* DL_MEMORY_LOW */
 #define DL_LOWMEM_MINIMAL_SIGN_BYTES(k) (2496 + 32 * (k)) /* DL_MEMORY_MINIMAL */
 
 enum { DL_LOWMEM_MAX_TAU = 60 }; /* the challenge is held in 8 + 60 bytes */

@@ -11,17 +11,17 @@ typedef uint32_t __attribute__((may_alias)) half_word;
 
 /* Pi moves the words but the first along one cycle: (x, y) goes to (y, 2 x + 3 y). Step t of it
  * rotates by (t + 1)(t + 2) / 2. */
-#define STEP(t, to) \
-    do { \
-        const uint64_t displaced = state[to] ^ d[to % 5]; \
-        state[to] = ROTATE(moving, (t + 1) * (t + 2) / 2 % 64); \
-        moving = displaced; \
-        __asm__("" ::: "memory"); /* loads hoisted from later steps would spill */ \
+#define STEP(t, to)                                                                                \
+    do {                                                                                           \
+        const uint64_t displaced = state[to] ^ d[to % 5];                                          \
+        state[to] = ROTATE(moving, (t + 1) * (t + 2) / 2 % 64);                                    \
+        moving = displaced;                                                                        \
+        __asm__("" ::: "memory"); /* loads hoisted from later steps would spill */                 \
     } while (0)
-#define FOUR_STEPS(t, a, b, c, e) \
-    STEP(t, a); \
-    STEP(t + 1, b); \
-    STEP(t + 2, c); \
+#define FOUR_STEPS(t, a, b, c, e)                                                                  \
+    STEP(t, a);                                                                                    \
+    STEP(t + 1, b);                                                                                \
+    STEP(t + 2, c);                                                                                \
     STEP(t + 3, e)
 
 /* What theta adds to each column. */

@@ -2,22 +2,22 @@
  * what dl_params_derive gives. */
 #include "dilithium_lab_lowmem.h"
 
-#define LEVEL_2 \
-    .k = 4, .l = 4, .eta = 2, .tau = 39, .omega = 80, .beta = 78, .gamma1 = 1 << 17, \
-    .gamma2 = (DL_Q - 1) / 88, .eta_bits = 3, .z_bits = 18, .w1_bits = 6, .mask_top = 1 << 17, \
+#define LEVEL_2                                                                                    \
+    .k = 4, .l = 4, .eta = 2, .tau = 39, .omega = 80, .beta = 78, .gamma1 = 1 << 17,               \
+    .gamma2 = (DL_Q - 1) / 88, .eta_bits = 3, .z_bits = 18, .w1_bits = 6, .mask_top = 1 << 17,     \
     .w1_values = 44, .divisor_shift = 11, .divisor_magic = 11275, .public_key_bytes = 1312
-#define WIDE_MASKS \
-    .gamma1 = 1 << 19, .gamma2 = (DL_Q - 1) / 32, .z_bits = 20, .w1_bits = 4, \
-    .mask_top = 1 << 19, .w1_values = 16, .divisor_shift = 9, .divisor_magic = 1025
-#define LEVEL_3 \
-    .k = 6, .l = 5, .eta = 4, .tau = 49, .omega = 55, .beta = 196, .eta_bits = 4, WIDE_MASKS, \
+#define WIDE_MASKS                                                                                 \
+    .gamma1 = 1 << 19, .gamma2 = (DL_Q - 1) / 32, .z_bits = 20, .w1_bits = 4, .mask_top = 1 << 19, \
+    .w1_values = 16, .divisor_shift = 9, .divisor_magic = 1025
+#define LEVEL_3                                                                                    \
+    .k = 6, .l = 5, .eta = 4, .tau = 49, .omega = 55, .beta = 196, .eta_bits = 4, WIDE_MASKS,      \
     .public_key_bytes = 1952
-#define LEVEL_5 \
-    .k = 8, .l = 7, .eta = 2, .tau = 60, .omega = 75, .beta = 120, .eta_bits = 3, WIDE_MASKS, \
+#define LEVEL_5                                                                                    \
+    .k = 8, .l = 7, .eta = 2, .tau = 60, .omega = 75, .beta = 120, .eta_bits = 3, WIDE_MASKS,      \
     .public_key_bytes = 2592
 
 #define SHARED .d = 13, .t1_bits = 10, .seed_bytes = 32, .rho_prime_bytes = 64, .mu_bytes = 64
-#define FIPS204(c_tilde) \
+#define FIPS204(c_tilde)                                                                           \
     .generation = DL_FIPS204, .c_tilde_bytes = c_tilde, .tr_bytes = 64, .rnd_bytes = 32, SHARED
 #define ROUND3 .generation = DL_ROUND3, .c_tilde_bytes = 32, .tr_bytes = 32, .rnd_bytes = 64, SHARED
 #define SIZES(key, signature) .private_key_bytes = key, .signature_bytes = signature

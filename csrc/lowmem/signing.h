@@ -18,7 +18,7 @@ typedef struct {
     uint8_t failed_polynomial; /* of the z check */
 } dl_streamer;
 
-#define DL_COUNT(streamer, field, amount) \
+#define DL_COUNT(streamer, field, amount)                                                          \
     ((streamer)->request->counts ? (void)((streamer)->request->counts->field += (amount)) : (void)0)
 
 /* Opens polynomial j of y, and reads its next eight coefficients. */

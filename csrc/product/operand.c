@@ -1,8 +1,12 @@
 #include "product/operand.h"
 
 static const dl_method *const methods[] = {
-    [DL_PRODUCT_NTT] = &dl_method_ntt,     [DL_PRODUCT_PSPM32] = &dl_method_pspm,
-    [DL_PRODUCT_PSPM64] = &dl_method_pspm, [DL_PRODUCT_SCHOOLBOOK] = &dl_method_schoolbook,
+    [DL_PRODUCT_NTT] = &dl_method_ntt,
+    [DL_PRODUCT_PSPM32] = &dl_method_pspm,
+    [DL_PRODUCT_PSPM64] = &dl_method_pspm,
+    [DL_PRODUCT_SCHOOLBOOK] = &dl_method_schoolbook,
+    [DL_PRODUCT_SMALL_NTT] = &dl_method_small_ntt,
+    [DL_PRODUCT_KRONECKER] = &dl_method_kronecker,
     [DL_PRODUCT_AUTO] = &dl_method_bytes,
 };
 

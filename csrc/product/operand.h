@@ -13,6 +13,7 @@ typedef struct {
     int packed, tailored; /* for the NTT */
     unsigned lane_bits;   /* for PSPM */
     unsigned per_table;   /* polynomials that share a table: 1, except in PSPM */
+    unsigned product_bound; /* of c a, for the small NTT and Kronecker substitution */
     size_t table_bytes;
     uint8_t *tables;
 } dl_operand;
@@ -61,5 +62,6 @@ typedef struct {
 } dl_method;
 
 extern const dl_method dl_method_ntt, dl_method_pspm, dl_method_schoolbook, dl_method_bytes;
+extern const dl_method dl_method_small_ntt, dl_method_kronecker;
 
 #endif
