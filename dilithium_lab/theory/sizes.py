@@ -53,7 +53,7 @@ def cache_bytes(scheme: Scheme | str, strategy: Strategy | str) -> int:
     """
     s = schemes.scheme(scheme)
     strategy = resolve(strategy, s)
-    if strategy.nonce == "fresh":
+    if strategy.nonce == "fresh" or strategy.memory != "full":
         return 0
     if strategy.cache == "products":
         return s.k * s.l * _POLYNOMIAL_BYTES

@@ -1,0 +1,96 @@
+"""The costs behind a plan's times: the user's own, or measured on this machine."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dilithium_lab.core.strategies import CHOICES
+from dilithium_lab.measure.latency import attempts_of
+from dilithium_lab.measure.tasks import Operation
+from dilithium_lab.measure.timing import measure
+from dilithium_lab.theory import LoopModel
+
+ORDERS = CHOICES["order"]
+MEASURED_UNIT = "µs"
+
+_ATTEMPTS_TIMED = {"full": 8000, "low": 1500, "minimal": 500}  # by the strategy's memory
+_FEWEST_SIGNATURES = 20
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The cost of each operation, under each order of the checks."""
+
+    by_order: Mapping[str, Mapping[str, float]]
+    unit: str
+    source: str  # in words
+    backend: str | None = None
+    noise: float = 1e-9  # the relative difference between the orders that means nothing
+
+
+def _median(values: ArrayLike, weights: ArrayLike) -> float:
+    order = np.argsort(values)
+    cumulative = np.cumsum(np.asarray(weights)[order])
+    return float(np.asarray(values)[order][np.searchsorted(cumulative, cumulative[-1] / 2)])
+
+
+def fit(attempts: ArrayLike, times: ArrayLike) -> dict[str, float]:
+    """The line time = signature + attempt * attempts, with neither cost below zero.
+
+    It is made of medians throughout, so that interrupted signatures hardly move it.
+
+    >>> fit([1, 1, 1, 2, 5], [13, 13, 900, 23, 53])
+    {'signature': 3.0, 'attempt': 10.0}
+    """
+    attempts, times = np.asarray(attempts, float), np.asarray(times, float)
+    lengths, counts = np.unique(attempts, return_counts=True)
+    medians = np.array([np.median(times[attempts == length]) for length in lengths])
+    if len(lengths) > 1:
+        first, second = np.triu_indices(len(lengths), 1)
+        gaps = lengths[second] - lengths[first]
+        weights = gaps * np.sqrt(counts[first] * counts[second])
+        slope = _median((medians[second] - medians[first]) / gaps, weights)
+        fixed = _median(medians - slope * lengths, counts)
+        if slope > 0 and fixed >= 0:
+            return {"signature": fixed, "attempt": slope}
+    return {"signature": 0.0, "attempt": _median(medians / lengths, counts)}
+
+
+def _fit_by_rank(model: LoopModel, times: ArrayLike) -> dict[str, float]:
+    """For a pool, whose attempts cannot be counted afterwards: the slowest took the most."""
+    ordered = np.sort(times)
+    lengths = np.arange(1, model.budget(0.1 / len(ordered)) + 1)
+    ranks = (np.arange(len(ordered)) + 0.5) / len(ordered)
+    return fit(lengths[np.searchsorted(model.cdf(lengths), ranks)], ordered)
+
+
+def measured(model: LoopModel, backend: str | None, online: bool) -> Costs:
+    """Times single signatures under both orders, from an expanded key, inside the C core."""
+    tasks = {
+        order: Operation(
+            "sign",
+            model.scheme,
+            model.strategy.replace(order=order),
+            backend,
+            expansion="cached",
+            pool="plain" if online else None,
+        )
+        for order in ORDERS
+    }
+    signatures = math.ceil(_ATTEMPTS_TIMED[model.strategy.memory] / model.mean_attempts)
+    timings = measure(tasks, max(signatures, _FEWEST_SIGNATURES), processes=1)
+    by_order = {
+        order: _fit_by_rank(model, timings.latencies(order))
+        if online
+        else fit(attempts_of(task, timings, order), timings.latencies(order))
+        for order, task in tasks.items()
+    }
+    ratio = timings.ratio(*ORDERS)
+    used = tasks["z"].configuration().backend
+    source = f"a line fitted to {timings.samples('z')} signatures timed here on {used}"
+    return Costs(by_order, MEASURED_UNIT, source, used, max(ratio.high / ratio.value - 1, 0.02))

@@ -1,0 +1,88 @@
+"""`dilithium-lab plan`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dilithium_lab.cli import options, output
+from dilithium_lab.cli.commands._modelled_key import KeyOption, load_private_key
+
+
+def _text(metavar: str, help: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar=metavar, help=help)  # type: ignore[no-any-return]
+
+
+def _own_costs(settings: list[str]) -> dict[str, str]:
+    costs = {}
+    for setting in ",".join(settings).split(","):
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise ValueError(
+                f"a cost is written as keccak=13000, with no separator in the number; "
+                f"got {setting[:40]!r}"
+            )
+        if name in costs:
+            raise ValueError(f"the cost of {name} is given twice")
+        costs[name] = value
+    return costs
+
+
+def command(
+    scheme: options.SchemeArgument,
+    miss: Annotated[str | None, _text("P", "The miss rate, as 1e-9, 2^-256 or 0.1%.")] = None,
+    deadline: Annotated[
+        str | None, _text("TIME", "Or a deadline: 2ms, or a number in the costs' unit.")
+    ] = None,
+    memory: Annotated[str | None, _text("SIZE", "Or the size of an offline pool: 64KiB.")] = None,
+    attempts: Annotated[int | None, options.count_option(help="Or a cap on attempts.")] = None,
+    strategy: options.StrategyOption = "fastest",
+    cost: Annotated[
+        list[str] | None,
+        _text(
+            "NAME=X",
+            "Your own cost of a signature, an attempt, or an operation that `theory` lists, "
+            "as in keccak=13000. Repeatable. Without it, costs are measured here.",
+        ),
+    ] = None,
+    unit: Annotated[str | None, _text("NAME", "The unit of your costs. Default: cycles.")] = None,
+    no_time: Annotated[bool, typer.Option("--no-time", help="Measure nothing.")] = False,
+    online: Annotated[
+        bool, typer.Option("--online", help="Time only the online part of signing from a pool.")
+    ] = False,
+    packed: Annotated[bool, typer.Option("--packed", help="Pack the pool and the key.")] = False,
+    key: KeyOption = None,
+    settings: options.SetOption = None,
+    backend: options.BackendOption = None,
+    format: options.FormatOption = options.Format.table,
+    plot: options.PlotOption = None,
+) -> None:
+    """Find the attempts, time and pool size for a miss rate, or the reverse."""
+    from dilithium_lab.analysis.plan import plan
+
+    if cost and no_time:
+        raise ValueError("give --cost or --no-time, not both")
+    chosen = options.chosen_scheme(scheme, settings)
+    result = plan(
+        chosen,
+        miss,
+        strategy,
+        deadline=deadline,
+        memory=memory,
+        attempts=attempts,
+        costs=_own_costs(cost) if cost else None if no_time else "measured",
+        unit=unit,
+        online=online,
+        packed=packed,
+        key=load_private_key(key, chosen),
+        backend=backend,
+    )
+    if format is options.Format.table:
+        for line in repr(result).splitlines():
+            output.say(line)
+    else:
+        whole = result.to_dict()
+        row = {name: value for name, value in whole.items() if not isinstance(value, list)}
+        output.emit(whole, format, rows=row)
+    if plot:
+        output.save_plot(result.plot(), plot)
