@@ -66,6 +66,8 @@ def command(
 
     wanted: list[tuple[str, Key, str | None]] = []
     if out is not None or not (source and pub):
+        if key is keys.public_part(key):
+            raise ValueError(f"{source} is a public key; convert it with --pub and no --out")
         wanted.append((files.PIPE if out is None else out, key, form))
     if pub is not None:
         files.check_distinct(pub, out or files.PIPE, source or files.PIPE)

@@ -1,0 +1,94 @@
+import csv
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import typer
+
+import dilithium_lab as dl
+from dilithium_lab.cli import options, output
+from dilithium_lab.cli.main import command_names
+from dilithium_lab.cli.options import Format
+
+
+def test_help_lists_every_command_and_loads_nothing_heavy(cli_command):
+    words = [sys.executable, "-X", "importtime", *cli_command[1:], "--help"]
+    done = subprocess.run(words, capture_output=True, text=True, check=True)
+    assert all(f"\n  {name} " in done.stdout for name in command_names())
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"numpy", "pandas", "scipy", "matplotlib", "cryptography", "jinja2"}
+
+
+@pytest.mark.parametrize("name", command_names())
+def test_each_command_has_help(cli, name):
+    assert f"Usage: dilithium-lab {name}" in cli(name, "--help").stdout
+
+
+def test_version_and_unknown_command(cli):
+    assert cli("--version").stdout == f"dilithium-lab {dl.__version__}\n"
+    assert "keygen" in cli("keygne", code=2).stderr
+
+
+def test_a_closed_pipe_ends_quietly(cli_command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*cli_command, "info"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_full_disk_is_reported(cli_command):
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run([*cli_command, "info"], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (2, b"error: [Errno 28] No space left on device\n")
+
+
+def test_ctrl_c_ends_quietly(cli_command, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    process = subprocess.Popen(
+        [*cli_command, "acvp", tmp_path / "pipe"],
+        stderr=subprocess.PIPE,
+        # A test run in the background would pass on its own indifference to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    with (tmp_path / "pipe").open("wb"):  # Opens once the command is reading.
+        process.send_signal(signal.SIGINT)
+    assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 130)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "0", "-1", "1.5", "1,5", "1e-3", "nan", "inf", "1e999999999", "999^999", "ten"]
+)
+def test_what_is_not_a_count_is_refused(text):
+    with pytest.raises(typer.BadParameter):
+        options.parse_count(text)
+
+
+def test_large_counts_keep_every_digit():
+    assert options.parse_count(str(2**64 - 1)) == 2**64 - 1
+
+
+def test_users_text_stays_text(capsys):
+    rows = [{"name": "=cmd()", "note": '[bold]a,"b"\x1b[2J\nc', "value": -1.5}]
+    output.emit(rows, Format.csv)
+    (row,) = csv.DictReader(io.StringIO(capsys.readouterr().out))
+    assert row == {"name": "'=cmd()", "note": rows[0]["note"], "value": "-1.5"}
+    output.emit(rows, Format.table)
+    assert capsys.readouterr().out.splitlines()[2] == r'=cmd()  [bold]a,"b"\x1b[2J\nc   -1.5'
+    output.emit(rows, Format.json)
+    assert json.loads(capsys.readouterr().out) == rows
+
+
+def test_results_become_strict_json_and_flat_csv(capsys):
+    result = {"n": np.int64(2), "by": {1: np.array([0.5, np.nan])}, "raw": b"\xab"}
+    output.emit(result, Format.json)
+    assert json.loads(capsys.readouterr().out) == {"n": 2, "by": {"1": [0.5, None]}, "raw": "ab"}
+    output.emit({"a": 1 / 3, "b": {"c": 2}}, Format.csv)
+    assert capsys.readouterr().out == f"a,b.c\n{1 / 3},2\n"
