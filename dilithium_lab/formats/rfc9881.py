@@ -83,7 +83,7 @@ def encode(parts: Parts) -> bytes:
 def decode(der: bytes) -> Parts:
     """The parts of a key. Their lengths and their agreement are for the caller to check."""
     if info := _parse(_PublicKeyInfo, der):
-        return Parts(_scheme(info["algorithm"]), public=info["key"])
+        return Parts(_scheme(info["algorithm"]), public=info["key"].native)
     if info := _parse(_OneAsymmetricKey, der):
         return _private_parts(info)
     if _parse(keys.EncryptedPrivateKeyInfo, der):
@@ -98,20 +98,19 @@ def _parse(structure: Any, der: bytes) -> Any:
     """The value, if `der` is exactly one such structure, or else None."""
     try:
         parsed = structure.load(der, strict=True)
-        value = parsed.native
-        if isinstance(parsed, core.Choice):
-            return value if parsed.name == "both" else {parsed.name: value}
-        return value if len(parsed) == len(structure._fields) else None
+        _ = parsed.native  # Parsing is lazy: this finds the faults now.
+        surplus = isinstance(parsed, core.Sequence) and len(parsed) > len(structure._fields)
+        return None if surplus else parsed
     except Exception:
         # Malformed input makes asn1crypto raise many kinds of error, and some quote the input.
         return None
 
 
-def _scheme(algorithm: dict[str, Any]) -> str:
-    oid = algorithm["oid"]
+def _scheme(algorithm: _Algorithm) -> str:
+    oid = algorithm["oid"].dotted
     for name, known in OIDS.items():
         if oid == known:
-            if algorithm["parameters"] is not None:
+            if algorithm["parameters"].dump():
                 raise ValueError(f"RFC 9881 allows no parameters in the algorithm of {name}")
             return name
     families = (name for prefix, name in _FAMILIES.items() if f"{oid}.".startswith(prefix))
@@ -120,14 +119,15 @@ def _scheme(algorithm: dict[str, Any]) -> str:
     raise ValueError(f"this is a key for {family} (OID {oid[:60]}), not for ML-DSA")
 
 
-def _private_parts(info: dict[str, Any]) -> Parts:
+def _private_parts(info: _OneAsymmetricKey) -> Parts:
     scheme = _scheme(info["algorithm"])
-    if info["version"] not in (0, 1):
+    if info["version"].native not in (0, 1):
         raise ValueError("the PKCS#8 version must be 0 or 1")
-    private = _parse(_PrivateKey, info["key"])
-    if not private:
+    private = _parse(_PrivateKey, info["key"].native)
+    if private is None:
         raise ValueError(
             "the private key is in none of the forms of RFC 9881 (seed, expanded, both); "
             "it may be damaged, or follow an earlier draft"
         )
-    return Parts(scheme, private.get("seed"), private.get("expanded"), info["public"])
+    held = private.native if private.name == "both" else {private.name: private.native}
+    return Parts(scheme, held.get("seed"), held.get("expanded"), info["public"].native)

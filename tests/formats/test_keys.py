@@ -47,16 +47,17 @@ def test_the_examples_of_rfc_9881_are_read_and_written_byte_for_byte(vectors, le
 
 
 @pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("encoding", [ser.Encoding.PEM, ser.Encoding.DER])
-def test_files_equal_those_of_cryptography(level, encoding):
+@pytest.mark.parametrize("name", ["PEM", "DER"])
+def test_files_equal_those_of_cryptography(level, name):
+    encoding = getattr(ser.Encoding, name)
     theirs = getattr(mldsa, f"MLDSA{level}PrivateKey").from_seed_bytes(SEED)
     private = theirs.private_bytes(encoding, ser.PrivateFormat.PKCS8, PLAIN)
     public = theirs.public_key().public_bytes(encoding, ser.PublicFormat.SubjectPublicKeyInfo)
     ours = decode_key(private)
     assert (ours.scheme.name, ours.private_bytes_raw()) == (f"ML-DSA-{level}", SEED)
     assert raw_public(decode_key(public)) == theirs.public_key().public_bytes_raw()
-    assert encode_key(ours, encoding.name) == private
-    assert encode_key(ours.public_key(), encoding.name) == public
+    assert encode_key(ours, name) == private
+    assert encode_key(ours.public_key(), name) == public
 
 
 @pytest.mark.parametrize("encoding", ["pem", "der"])
