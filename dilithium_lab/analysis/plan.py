@@ -109,11 +109,13 @@ def _orders(
     ]
 
 
-def _best_order(model: LoopModel, orders: list[OrderCost], noise: float) -> str:
+def _best_order(model: LoopModel, orders: list[OrderCost], costs: Costs) -> str:
     if model.strategy.nonce == "tail":  # with z first it leaks the key, whatever it saves
         return "r0"
+    if costs.backend and model.strategy.product == "auto" and model.strategy.nonce == "fresh":
+        return "either"  # this signer takes the cheaper order by itself, so both ran the same code
     best, other = sorted(orders, key=lambda cost: cost.mean_time)
-    return best.order if other.mean_time > best.mean_time * (1 + noise) else "either"
+    return best.order if other.mean_time > best.mean_time * (1 + costs.noise) else "either"
 
 
 def _slower_keys(model: LoopModel, answer: Answer) -> str:
@@ -224,7 +226,7 @@ def plan(
         key_bytes=None if no_pool else theory.key_bytes(scheme, packed=packed),
         spread=spread,
         orders=orders,
-        best_order=_best_order(model, orders, priced.noise) if priced else None,
+        best_order=_best_order(model, orders, priced) if priced else None,
         notes=list(_notes(model, answer, priced, online)),
         _curves=curves,
     )

@@ -18,7 +18,7 @@ from dilithium_lab.theory import LoopModel
 ORDERS = CHOICES["order"]
 MEASURED_UNIT = "µs"
 
-_ATTEMPTS_TIMED = {"full": 8000, "low": 1500, "minimal": 500}  # by the strategy's memory
+_ATTEMPTS_TIMED = {"full": 5000, "low": 1500, "minimal": 500}  # by the strategy's memory
 _FEWEST_SIGNATURES = 20
 
 

@@ -1,6 +1,5 @@
 """`dilithium-lab plan`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
