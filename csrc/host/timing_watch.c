@@ -9,10 +9,10 @@ static _Thread_local struct {
     dl_kernel_use *use;
 } watched;
 
-#define RECORD(kind, call) \
-    const double start = dl_now(); \
-    watched.inner->call; \
-    watched.use->times[kind] += dl_now() - start; \
+#define RECORD(kind, call)                                                                         \
+    const double start = dl_now();                                                                 \
+    watched.inner->call;                                                                           \
+    watched.use->times[kind] += dl_now() - start;                                                  \
     watched.use->calls[kind]++
 
 static void keccak(uint64_t state[25])

@@ -1,0 +1,273 @@
+#include "host/arrays.h"
+
+#include "host/host.h"
+#include "product/operand.h"
+#include "scheme/encoding.h"
+#include "scheme/sample.h"
+
+_Static_assert(DL_ARRAY_SLACK >= DL_STREAM_SLACK, "Python pads its buffers for every back end");
+
+#define OUT(array) ((dl_poly *)(array) + n)
+#define IN(array) ((const dl_poly *)(array) + n)
+
+void dl_array_ntt(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a, int first)
+{
+    for (size_t n = 0; n < count; n++)
+        k->ntt(OUT(out), IN(a), (dl_first_layer)first);
+}
+
+void dl_array_inverse_ntt(const dl_kernels *k, size_t count, int32_t *a)
+{
+    for (size_t n = 0; n < count; n++)
+        k->inverse_ntt(OUT(a));
+}
+
+void dl_array_dot(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,
+                  const int32_t *b, unsigned terms)
+{
+    for (size_t n = 0; n < count; n++)
+        k->dot(OUT(out), (const dl_poly *)a + n * terms, (const dl_poly *)b + n * terms, terms);
+}
+
+void dl_array_sum(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a, unsigned terms)
+{
+    for (size_t n = 0; n < count; n++) {
+        const dl_poly *parts[DL_MOST_TERMS];
+        for (unsigned i = 0; i < terms; i++)
+            parts[i] = (const dl_poly *)a + n * terms + i;
+        k->sum(OUT(out), parts, terms);
+    }
+}
+
+void dl_array_add(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,
+                  const int32_t *b)
+{
+    for (size_t n = 0; n < count; n++)
+        k->add(OUT(out), IN(a), IN(b));
+}
+
+void dl_array_freeze(const dl_kernels *k, size_t count, int32_t *a)
+{
+    for (size_t n = 0; n < count; n++)
+        k->freeze(OUT(a));
+}
+
+void dl_array_reduce(const dl_kernels *k, size_t count, int32_t *out, const int64_t *z,
+                     int tailored)
+{
+    for (size_t n = 0; n < count; n++)
+        (tailored ? k->reduce_tailored : k->reduce_montgomery)(OUT(out), z + n * DL_N);
+}
+
+void dl_array_power2round(const dl_kernels *k, size_t count, int32_t *r1, int32_t *r0,
+                          const int32_t *r, unsigned d)
+{
+    for (size_t n = 0; n < count; n++)
+        k->power2round(OUT(r1), OUT(r0), IN(r), d);
+}
+
+void dl_array_decompose(const dl_kernels *k, size_t count, int32_t *r1, int32_t *r0,
+                        const int32_t *r, const dl_params *p)
+{
+    for (size_t n = 0; n < count; n++)
+        k->decompose(OUT(r1), OUT(r0), IN(r), p);
+}
+
+void dl_array_use_hint(const dl_kernels *k, size_t count, int32_t *r1, const int32_t *r,
+                       const uint8_t *hints, const dl_params *p)
+{
+    for (size_t n = 0; n < count; n++)
+        k->use_hint(OUT(r1), IN(r), hints + 32 * n, p);
+}
+
+void dl_array_make_hint(const dl_kernels *k, size_t count, uint8_t *hints, int32_t *weights,
+                        const int32_t *e, const int32_t *w1, const dl_params *p)
+{
+    for (size_t n = 0; n < count; n++)
+        weights[n] = (int32_t)k->make_hint(hints + 32 * n, IN(e), IN(w1), p);
+}
+
+void dl_array_exceeds(const dl_kernels *k, size_t count, int32_t *verdicts, const int32_t *a,
+                      int32_t bound)
+{
+    for (size_t n = 0; n < count; n++)
+        verdicts[n] = k->exceeds(IN(a), bound);
+}
+
+void dl_array_add_until(const dl_kernels *k, size_t count, int32_t *stops, int32_t *out,
+                        const int32_t *a, const int32_t *b, int32_t bound)
+{
+    for (size_t n = 0; n < count; n++)
+        stops[n] = (int32_t)k->add_until(OUT(out), IN(a), IN(b), bound);
+}
+
+void dl_array_pack(const dl_kernels *k, size_t count, uint8_t *out, const int32_t *a, unsigned bits,
+                   int32_t top)
+{
+    for (size_t n = 0; n < count; n++)
+        k->pack(out + 32 * bits * n, IN(a), bits, top);
+}
+
+void dl_array_unpack(const dl_kernels *k, size_t count, int32_t *a, const uint8_t *in,
+                     unsigned bits, int32_t top)
+{
+    for (size_t n = 0; n < count; n++)
+        k->unpack(OUT(a), in + 32 * bits * n, bits, top);
+}
+
+static dl_challenge sparse_form(const int32_t *dense)
+{
+    dl_challenge c = {0};
+    for (unsigned j = 0; j < DL_N; j++)
+        if (dense[j]) {
+            c.signs |= (uint64_t)(dense[j] < 0) << c.count;
+            c.position[c.count++] = (uint8_t)j;
+        }
+    return c;
+}
+
+/* One table at a time, so that memory does not grow with `count`. */
+dl_status dl_array_multiply(const dl_kernels *k, size_t count, int32_t *out, const int32_t *c,
+                            const int32_t *a, unsigned method, int tailored, const dl_params *p,
+                            int32_t bound)
+{
+    const dl_strategy strategy = {.reduction =
+                                      tailored ? DL_REDUCTION_TAILORED : DL_REDUCTION_MONTGOMERY};
+    const dl_challenge challenge = sparse_form(c);
+    dl_operand operand;
+    dl_arena arena = {0};
+    dl_operand_init(&operand, method, &strategy, p, bound);
+    dl_operand_place(&operand, &arena, operand.per_table);
+    arena = (dl_arena){dl_thread_workspace(arena.used), 0};
+    if (!arena.base)
+        return DL_NO_MEMORY;
+    dl_operand_place(&operand, &arena, operand.per_table);
+
+    for (size_t first = 0; first < count; first += operand.per_table) {
+        const size_t end = DL_MIN(first + operand.per_table, count);
+        dl_counts counts = {0};
+        dl_multiplier multiplier;
+        for (size_t n = first; n < end; n++) {
+            *OUT(out) = *IN(a); /* setting may overwrite its input */
+            dl_operand_set(&operand, (unsigned)(n - first), OUT(out), k);
+        }
+        dl_multiplier_start(&multiplier, &challenge, k, &counts);
+        for (size_t n = first; n < end; n++)
+            dl_multiply(OUT(out), &multiplier, &operand, (unsigned)(n - first));
+    }
+    dl_wipe(arena.base, arena.used);
+    return DL_OK;
+}
+
+static void permute_in_lanes(const dl_kernels *k, size_t count, uint64_t *states)
+{
+    _Alignas(DL_ALIGNMENT) uint64_t lanes[25 * DL_MAX_LANES] = {0};
+    for (size_t first = 0; first < count; first += k->lanes) {
+        const unsigned busy = (unsigned)DL_MIN(k->lanes, count - first);
+        uint64_t *words = states + 25 * first;
+        for (unsigned i = 0; i < 25 * busy; i++)
+            lanes[i % 25 * k->lanes + i / 25] = words[i];
+        k->keccak_lanes(lanes, busy);
+        for (unsigned i = 0; i < 25 * busy; i++)
+            words[i] = lanes[i % 25 * k->lanes + i / 25];
+    }
+}
+
+int dl_array_keccak(const dl_kernels *k, size_t count, uint64_t *states, dl_keccak_form form)
+{
+    void (*permute)(uint64_t *) = form == DL_KECCAK_ROWS ? k->keccak_rows : k->keccak;
+    if (!permute)
+        return 0;
+    if (form == DL_KECCAK_LANES && k->lanes > 1)
+        permute_in_lanes(k, count, states);
+    else
+        for (size_t n = 0; n < count; n++)
+            permute(states + 25 * n);
+    return 1;
+}
+
+unsigned dl_array_lanes(const dl_kernels *k)
+{
+    return k->lanes;
+}
+
+void dl_array_extract(const dl_kernels *k, uint8_t *out, size_t row_bytes, const uint64_t *lanes,
+                      unsigned words)
+{
+    _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
+    uint8_t *rows[DL_MAX_LANES];
+    memcpy(state, lanes, 25 * k->lanes * sizeof *state);
+    for (unsigned i = 0; i < k->lanes; i++)
+        rows[i] = out + i * row_bytes;
+    k->keccak_extract(rows, state, words);
+}
+
+void dl_array_aes(const dl_kernels *k, uint8_t *out, const uint8_t *key, unsigned nonce,
+                  uint32_t first, unsigned blocks)
+{
+    dl_aes_key expanded;
+    k->aes_expand(&expanded, key);
+    k->aes_ctr(out, &expanded, nonce, first, blocks);
+}
+
+unsigned dl_array_sample_fields(const dl_kernels *k, int32_t *a, unsigned filled, const uint8_t *in,
+                                unsigned groups, unsigned bits, uint32_t keep, uint32_t limit,
+                                int32_t top)
+{
+    const dl_field_rule rule = {.bits = bits, .keep = keep, .limit = limit, .top = top};
+    return k->sample_fields((dl_poly *)a, filled, in, groups, &rule);
+}
+
+unsigned dl_array_sample_eta(const dl_kernels *k, int32_t *a, unsigned filled, const uint8_t *in,
+                             unsigned bytes, const dl_params *p)
+{
+    const dl_eta_rule rule = dl_secret_rule(p);
+    return k->sample_eta((dl_poly *)a, filled, in, bytes, &rule);
+}
+
+static void finish(dl_sponges *sponges)
+{
+    dl_sponges_drain(sponges);
+    dl_sponges_wipe(sponges);
+}
+
+void dl_array_expand_a(const dl_kernels *k, int32_t *out, const dl_params *p, const uint8_t *rho)
+{
+    dl_sponges sponges;
+    dl_sponges_init(&sponges, k);
+    for (unsigned n = 0; n < p->k * p->l; n++)
+        dl_sample_matrix(&sponges, OUT(out), p, rho, n / p->l, n % p->l);
+    dl_sponges_drain(&sponges);
+}
+
+void dl_array_expand_s(const dl_kernels *k, int32_t *out, const dl_params *p, const uint8_t *seed)
+{
+    dl_sponges sponges;
+    dl_sponges_init(&sponges, k);
+    for (unsigned n = 0; n < p->l + p->k; n++)
+        dl_sample_secret(&sponges, OUT(out), p, seed, n);
+    finish(&sponges);
+}
+
+void dl_array_expand_mask(const dl_kernels *k, int32_t *out, const dl_params *p,
+                          const uint8_t *seed, unsigned kappa)
+{
+    dl_sponges sponges;
+    dl_sponges_init(&sponges, k);
+    for (unsigned n = 0; n < p->l; n++)
+        dl_sample_mask(&sponges, OUT(out), p, seed, kappa + n, NULL, NULL);
+    finish(&sponges);
+}
+
+void dl_array_sample_in_ball(const dl_kernels *k, int32_t *out, const dl_params *p,
+                             const uint8_t *seed, size_t seed_bytes)
+{
+    dl_sponges sponges;
+    dl_challenge c;
+    dl_sponges_init(&sponges, k);
+    dl_job *job = dl_sponges_open(&sponges);
+    dl_job_ball(job, &c, p);
+    dl_job_absorb(job, seed, seed_bytes);
+    finish(&sponges);
+    dl_expand_challenge((dl_poly *)out, &c, 1);
+}
