@@ -1,0 +1,390 @@
+"""Every kernel table against the contracts of csrc/kernels/kernels.h, at the stated limits.
+
+Each result must equal plain integer arithmetic and portable C: exactly, or modulo q and within
+its bound. Outputs lie between guards, at an address that is not aligned to a vector.
+"""
+
+import dataclasses
+import hashlib
+
+import numpy as np
+import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from kernels import plain_integers as plain
+from kernels.plain_integers import N, Q, wide
+from numpy.testing import assert_array_equal
+
+import dilithium_lab as dl
+from dilithium_lab.core.arrays import call, padded
+from dilithium_lab.core.native import lib
+from dilithium_lab.core.strategies import CHOICES
+
+PORTABLE = lib.dl_backend_kernels(lib.DL_BACKEND_REF)
+GUARD, GUARD_ITEMS = 0x5A, 67
+LAZY_LIMIT = 2**31 - 2**22 - 1
+GAMMA2 = [(Q - 1) // (2 * m) for m in range(4, 257) if (Q - 1) % (2 * m) == 0]
+
+seeds = st.integers(0, 2**32)
+few = settings(max_examples=12)
+
+
+@pytest.fixture(scope="module", params=["REF", "REF_PLAIN", "AVX2", "AVX512", "AVX512_IFMA"])
+def table(request):
+    kernels = lib.dl_backend_kernels(getattr(lib, f"DL_BACKEND_{request.param}"))
+    if not kernels:
+        pytest.skip(f"this CPU lacks the features of {request.param}")
+    return kernels
+
+
+class Out:
+    """An output argument: a shape, or the array that it starts as."""
+
+    def __init__(self, start, dtype=np.int32):
+        self.start = np.zeros(start, dtype) if isinstance(start, tuple) else start
+
+
+def run(name, table, *arguments):
+    """The function's outputs, then its result if it has one."""
+    outputs, guards, passed = [], [], []
+    for argument in arguments:
+        if isinstance(argument, Out):
+            start = argument.start
+            room = np.full(start.size + 2 * GUARD_ITEMS, GUARD, start.dtype)
+            argument = room[GUARD_ITEMS:-GUARD_ITEMS].reshape(start.shape)
+            argument[...] = start
+            outputs.append(argument)
+            guards += [room[:GUARD_ITEMS], room[-GUARD_ITEMS:]]
+        passed.append(argument)
+    result = call(getattr(lib, f"dl_array_{name}"), table, *passed)
+    assert all((guard == GUARD).all() for guard in guards), f"{name} wrote outside its output"
+    outputs += [] if result is None else [result]
+    return outputs[0] if len(outputs) == 1 else outputs
+
+
+def check_exact(expected, name, table, *arguments):
+    for kernels in (table, PORTABLE):
+        assert_array_equal(run(name, kernels, *arguments), expected)
+
+
+def check_modulo_q(expected, bound, name, table, *arguments):
+    for kernels in (table, PORTABLE):
+        result = wide(run(name, kernels, *arguments))
+        assert_array_equal(result % Q, expected % Q)
+        assert (abs(result) <= bound).all()
+
+
+def polys(seed, low, high, *near, dtype=np.int32):
+    """Rows that are uniform; all at either end; at the ends in each butterfly's pattern or at
+    random; and within two of the ends, zero and the values in `near`."""
+    random = np.random.default_rng(seed)
+    ends = np.array([low, high])
+    patterns = [np.arange(N) >> layer & 1 for layer in range(9)]
+    edges = random.choice([low, high, 0, *near], (4, N)) + random.integers(-2, 3, (4, N))
+    rows = [
+        random.integers(low, high + 1, (2, N)),
+        ends[patterns],
+        ends[::-1][patterns],
+        random.choice(ends, (2, N)),
+        edges.clip(low, high),
+    ]
+    return np.concatenate(rows).astype(dtype)
+
+
+def with_gamma2(gamma2):
+    return dataclasses.replace(dl.scheme("ML-DSA-44"), gamma2=gamma2)
+
+
+@pytest.mark.parametrize(
+    ("first", "limit", "bound"),
+    [(0, Q, 9.1 * Q), (0, 1, 1 + 8.1 * Q), (1, 2**18, 3490 * 2**18 + 9 * Q), (2, 8, 11 * Q)],
+    ids=["full", "short", "tailored", "lazy"],
+)
+@few
+@given(seed=seeds)
+def test_ntt(table, first, limit, bound, seed):
+    a = polys(seed, -limit, limit)
+    check_modulo_q(plain.ntt(a), bound, "ntt", table, len(a), Out(a.shape), a, first)
+
+
+@few
+@given(seed=seeds)
+def test_inverse_ntt(table, seed):
+    a = polys(seed, 1 - 2**23, 2**23 - 1)
+    expected = plain.inverse_ntt(a) * (2**32 % Q)
+    check_modulo_q(expected, 0.751 * Q, "inverse_ntt", table, len(a), Out(a))
+
+
+@given(seed=seeds, terms=st.integers(1, lib.DL_MOST_TERMS), limit=st.sampled_from([Q, 11 * Q]))
+def test_dot(table, seed, terms, limit):
+    a, b = (
+        np.stack([polys([seed, side, term], -size, size) for term in range(terms)], axis=1)
+        for side, size in enumerate((Q, limit))
+    )
+    exact = (wide(a) * b).sum(axis=1)
+    expected, bound = exact % Q * pow(2, -32, Q), abs(exact) / 2**32 + Q / 2
+    check_modulo_q(expected, bound, "dot", table, len(a), Out(exact.shape), a, b, terms)
+
+
+@few
+@given(seed=seeds)
+def test_dot_of_the_largest_transforms(table, seed):
+    a, b = polys(seed, -3490 * 2**14, 3490 * 2**14), polys(seed + 1, -115 * Q, 115 * Q)
+    exact = wide(a) * b
+    expected, bound = exact % Q * pow(2, -32, Q), abs(exact) / 2**32 + Q / 2
+    check_modulo_q(expected, bound, "dot", table, len(a), Out(a.shape), a, b, 1)
+
+
+@few
+@given(seed=seeds, terms=st.integers(1, lib.DL_MOST_TERMS))
+def test_sum(table, seed, terms):
+    limit = LAZY_LIMIT // terms
+    a = np.stack([polys([seed, term], -limit, limit) for term in range(terms)], axis=1)
+    exact = wide(a).sum(axis=1)
+    check_modulo_q(exact, 0.751 * Q, "sum", table, len(a), Out(exact.shape), a, terms)
+
+
+@few
+@given(seed=seeds)
+def test_add_and_freeze(table, seed):
+    a, b = polys(seed, -(2**30), 2**30 - 1), polys(seed + 1, -(2**30), 2**30 - 1)
+    check_exact(wide(a) + b, "add", table, len(a), Out(a.shape), a, b)
+    a = polys(seed, -LAZY_LIMIT, LAZY_LIMIT, Q, -Q, 255 * Q, -255 * Q, 2**22, -(2**22))
+    check_exact(a % Q, "freeze", table, len(a), Out(a))
+
+
+@few
+@given(seed=seeds)
+def test_montgomery_reduction(table, seed):
+    z = polys(seed, 1 - 2**31 * Q, 2**31 * Q - 1, 2**31, -(2**31), 2**32, dtype=np.int64)
+    bound = np.minimum(abs(z) / 2**32 + Q / 2, Q - 1)
+    check_modulo_q(z % Q * pow(2, -32, Q), bound, "reduce", table, len(z), Out(z.shape), z, 0)
+
+
+@few
+@given(seed=seeds)
+def test_tailored_reduction(table, seed):
+    z = polys(seed, -(2**40), 2**40, 2**23, -(2**23), 2**32, -(2**32), dtype=np.int64)
+    check_exact(z - Q * (z >> 23), "reduce", table, len(z), Out(z.shape), z, 1)
+
+
+@few
+@given(seed=seeds, d=st.integers(10, 15))
+def test_power2round(table, seed, d):
+    r = polys(seed, 1 - Q, Q - 1, 2 ** (d - 1), 3 * 2 ** (d - 1), 2 ** (d - 1) - Q)
+    outputs = Out(r.shape), Out(r.shape)
+    check_exact(plain.power2round(r, d), "power2round", table, len(r), *outputs, r, d)
+
+
+def check_rounding(table, r, hints, gamma2):
+    scheme, shape = with_gamma2(gamma2), r.shape
+    expected = plain.decompose(r, gamma2)
+    check_exact(expected, "decompose", table, len(r), Out(shape), Out(shape), r, scheme._params)
+    packed = np.packbits(hints, axis=-1, bitorder="little")
+    expected = plain.use_hint(hints, r, gamma2)
+    check_exact(expected, "use_hint", table, len(r), Out(shape), r, packed, scheme._params)
+
+
+@settings(max_examples=3)
+@given(seed=seeds)
+def test_rounding_at_the_edges_of_every_gamma2(table, seed):
+    for gamma2 in GAMMA2:
+        edges = np.arange(0, Q, gamma2)
+        r = polys(seed, 1 - Q, Q - 1, *edges, *(edges - Q))[-8:]
+        check_rounding(table, r, polys(seed + 1, 0, 1, dtype=np.uint8)[-8:], gamma2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("gamma2", [(Q - 1) // 88, (Q - 1) // 32])
+def test_rounding_on_all_of_zq(backend, gamma2):
+    scheme = with_gamma2(gamma2)
+    for start in range(0, Q, 2**16):
+        r = np.arange(start, start + 2**16).reshape(-1, N)
+        r1, r0 = dl.kernels.decompose(scheme, r, backend=backend)
+        assert np.array_equal((r1, r0), plain.decompose(r, gamma2))
+        hinted = dl.kernels.use_hint(scheme, np.ones(N, int), r, backend=backend)
+        assert np.array_equal(hinted, (r1 + np.where(r0 > 0, 1, -1)) % ((Q - 1) // (2 * gamma2)))
+
+
+@given(seed=seeds, gamma2=st.sampled_from(GAMMA2))
+def test_make_hint(table, seed, gamma2):
+    scheme = with_gamma2(gamma2)
+    e = polys(seed, -2 * gamma2, 2 * gamma2, gamma2, -gamma2)
+    w1 = polys(seed + 1, 0, (Q - 1) // (2 * gamma2) - 1)
+    expected = plain.make_hint(e, w1 * 2 * gamma2, gamma2)
+    outputs = Out((len(e), 32), np.uint8), Out((len(e),))
+    for kernels in (table, PORTABLE):
+        hints, weights = run("make_hint", kernels, len(e), *outputs, e, w1, scheme._params)
+        assert_array_equal(np.unpackbits(hints, axis=-1, bitorder="little"), expected)
+        assert_array_equal(weights, expected.sum(axis=1))
+
+
+@few
+@given(
+    seed=seeds,
+    bound=st.sampled_from([1, 2, 2**17 - 78, 2**21]) | st.integers(1, 2**22),
+    sign=st.sampled_from([1, -1]),
+    far=st.booleans(),
+)
+def test_norm_checks_find_one_coefficient_in_any_place(table, seed, bound, sign, far):
+    random = np.random.default_rng(seed)
+    total = random.choice([1 - bound, 0, bound - 1], (N + 1, N)).astype(np.int32)
+    total[np.arange(N), np.arange(N)] = sign * (2**30 - 1 if far else bound)  # the last row passes
+    total[: N // 2, -2] = bound  # a later failure must not hide the first
+    verdicts = run("exceeds", table, N + 1, Out((N + 1,)), total, bound)
+    assert_array_equal(verdicts != 0, np.arange(N + 1) < N)
+    single = np.triu(np.tril(total))
+    assert run("exceeds", table, N, Out((N,)), single, bound).all()
+
+    b = random.integers(-4096, 4097, total.shape).astype(np.int32)
+    outputs = Out((N + 1,)), Out(total.shape)
+    stops, out = run("add_until", table, N + 1, *outputs, total - b, b, bound)
+    assert_array_equal(stops, np.arange(N + 1))
+    assert_array_equal(np.tril(out, -1), np.tril(total, -1))
+
+
+@settings(max_examples=4)
+@given(seed=seeds, from_top=st.booleans())
+def test_packing_in_every_width(table, seed, from_top):
+    for bits in range(1, 24):
+        fields = polys(seed, 0, 2**bits - 1)[[0, 2, 10, 19, 20, 22]]
+        top = 2 ** (bits - 1) if from_top else 0
+        a = top - fields if top else fields
+        data = np.array([list(plain.pack(row, bits)) for row in fields], np.uint8)
+        check_exact(data, "pack", table, len(a), Out(data.shape, np.uint8), a, bits, top)
+        check_exact(a, "unpack", table, len(a), Out(a.shape), data, bits, top)
+
+
+def check_sampler(accepted, filled, name, table, *arguments):
+    kept = np.arange(N, dtype=np.int32)
+    expected = [*kept[:filled], *accepted][:N]
+    for kernels in (table, PORTABLE):
+        a, count = run(name, kernels, Out(kept), filled, *arguments)
+        assert_array_equal(a[:count], expected)
+
+
+fills = st.sampled_from([0, 239, 240, 241, 248, 249, 255]) | st.integers(0, 255)
+shares = st.sampled_from([0, 0.02, 0.5, 1])
+
+
+@settings(max_examples=100)
+@given(
+    seed=seeds,
+    filled=fills,
+    groups=st.integers(0, 40),
+    gamma1=st.none() | st.just((Q - 1) // 16) | st.integers(2**13, 2**21),
+    at_edge=shares,
+)
+def test_field_sampler(table, seed, filled, groups, gamma1, at_edge):
+    """A's rule, or that of round 2's masks."""
+    if gamma1 is None:
+        bits, keep, limit, top = 24, 2**23 - 1, Q, 0
+    else:
+        bits, keep, limit, top = (
+            (2 * gamma1 - 2).bit_length(),
+            2**32 - 1,
+            2 * gamma1 - 1,
+            gamma1 - 1,
+        )
+    random = np.random.default_rng(seed)
+    fields = random.integers(0, 2**bits, 8 * groups)
+    edges = random.choice([limit - 1, limit, 2**bits - 1] if seed % 2 else [limit], len(fields))
+    fields = np.where(random.random(len(fields)) < at_edge, edges, fields)
+    accepted = [top - v if top else v for v in fields & keep if v < limit]
+    data = padded(plain.pack(fields, bits))
+    check_sampler(accepted, filled, "sample_fields", table, data, groups, bits, keep, limit, top)
+
+
+@settings(max_examples=100)
+@given(
+    seed=seeds,
+    filled=fills,
+    words=st.integers(0, 40),
+    base=st.sampled_from(["ML-DSA-44", "Dilithium4-R2"]),
+    eta=st.integers(1, 7),
+    constant=st.sampled_from([0, 0xFF, 0xEE, 0x0F]),
+    share=shares,
+)
+def test_eta_sampler(table, seed, filled, words, base, eta, constant, share):
+    scheme = dataclasses.replace(dl.scheme(base), eta=eta)
+    random = np.random.default_rng(seed)
+    noise = random.integers(0, 256, 8 * words)
+    data = bytes(np.where(random.random(8 * words) < share, constant, noise).tolist())
+    arguments = padded(data), len(data), scheme._params
+    check_sampler(plain.sample_eta(scheme, data), filled, "sample_eta", table, *arguments)
+
+
+@pytest.mark.parametrize(
+    ("method", "tailored", "limits"),
+    [
+        ("ntt", 0, [1, 8, 2**12, 2**14]),
+        ("ntt", 1, [1, 8, 9, 2**14]),
+        ("pspm32", 0, [1, 2, 4, 7, 2**10, 2**14]),
+        ("pspm64", 0, [1, 2, 4, 7, 2**10, 2**14]),
+        ("schoolbook", 0, [1, 2**14]),
+        ("auto", 0, [1, 2, 3, 4, 5, 6, 7]),
+    ],
+)
+@settings(max_examples=6)
+@given(seed=seeds, tau=st.sampled_from([64, 1, 39, 49, 60, 63]))
+def test_products_with_the_challenge(table, method, tailored, limits, seed, tau):
+    random = np.random.default_rng(seed)
+    for limit in limits:
+        scheme = dataclasses.replace(dl.scheme("ML-DSA-44"), tau=tau, eta=min(limit, 7))
+        c = np.zeros(N, np.int32)
+        signs = [[1], [-1], [1, -1]][random.integers(3)]
+        c[random.choice(N, tau, replace=False)] = random.choice(signs, tau)
+        a = polys(seed, -limit, limit)[[0, 10, 19, 2, 20, 22, 1, 10, 19]]
+        a[-1] = limit * np.where(c[::-1], c[::-1], 1)  # the last coefficient reaches tau * limit
+        expected = [plain.negacyclic(c, row) for row in a]
+        assert expected[-1][-1] == tau * limit
+        index = CHOICES["product"].index(method)
+        arguments = Out(a.shape), c, a, index, tailored, scheme._params, limit
+        for kernels in (table, PORTABLE):
+            out, status = run("multiply", kernels, len(a), *arguments)
+            assert status == lib.DL_OK
+            assert_array_equal(out, expected)
+
+
+def test_the_plain_keccak_is_that_of_hashlib():
+    state = [0x1F] + [0] * 19 + [1 << 63] + [0] * 4
+    assert plain.pack(plain.keccak(state), 64)[:168] == hashlib.shake_128().digest(168)
+
+
+@few
+@given(seed=seeds, count=st.integers(1, 17))
+def test_every_form_of_keccak(table, seed, count):
+    states = np.random.default_rng(seed).integers(0, 2**64, (count, 25), np.uint64)
+    states[1::5], states[2::5] = 0, 2**64 - 1
+    expected, _ = run("keccak", PORTABLE, count, Out(states), lib.DL_KECCAK_SINGLE)
+    assert expected[0].tolist() == plain.keccak(states[0])
+    for form in (lib.DL_KECCAK_SINGLE, lib.DL_KECCAK_LANES, lib.DL_KECCAK_ROWS):
+        result, present = run("keccak", table, count, Out(states), form)
+        assert present == (form != lib.DL_KECCAK_ROWS or lib.dl_array_lanes(table) == 8)
+        if present:
+            assert_array_equal(result, expected)
+
+
+def test_lanes_are_extracted_within_the_slack(vector_backend):
+    kernels = dl.core.backends.kernel_table(vector_backend)
+    lanes = lib.dl_array_lanes(kernels)
+    state = np.random.default_rng(0).integers(0, 2**64, (25, lanes), np.uint64)
+    for words in (0, 17, 21):
+        size = 8 * words + lib.DL_ARRAY_SLACK
+        out = run("extract", kernels, Out((lanes, size), np.uint8), size, state, words)
+        assert out[:, : 8 * words].tobytes() == state[:words].T.astype("<u8").tobytes()
+
+
+@few
+@given(
+    key=st.binary(min_size=32, max_size=32),
+    nonce=st.sampled_from([0, 255, 256, 65535]),
+    first=st.sampled_from([0, 4, 252, 65532]),
+    fours=st.integers(1, 13),
+)
+def test_aes_is_that_of_cryptography(table, key, nonce, first, fours):
+    counter = nonce.to_bytes(2, "little") + bytes(10) + first.to_bytes(4, "big")
+    expected = Cipher(algorithms.AES(key), modes.CTR(counter)).encryptor().update(bytes(64 * fours))
+    out = run("aes", table, Out((64 * fours,), np.uint8), key, nonce, first, 4 * fours)
+    assert out.tobytes() == expected
