@@ -1,0 +1,42 @@
+"""What an installed package promises. .ci/install checks the wheel itself."""
+
+import json
+import subprocess
+import sys
+from importlib import metadata, resources
+
+import pytest
+
+import dilithium_lab as dl
+
+
+def test_importing_and_signing_load_no_heavy_library():
+    program = (
+        "import sys, dilithium_lab as dl; key = dl.scheme('ML-DSA-44').keygen(); "
+        "key.public_key().verify(key.sign(b''), b''); print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "dilithium_lab.core.keys" in loaded
+    assert not loaded & {"pandas", "matplotlib", "scipy", "numpy"}
+
+
+@pytest.mark.parametrize("name", dl.__all__)
+def test_every_public_name_exists_and_is_documented(name):
+    assert getattr(dl, name).__doc__
+
+
+def test_the_package_is_typed_and_has_one_version():
+    assert (resources.files(dl) / "py.typed").is_file()
+    assert dl.__version__ == metadata.version("dilithium-lab")
+
+
+def test_notebooks_are_stored_without_outputs_and_use_only_public_names(repository):
+    notebooks = sorted((repository / "notebooks").glob("*.ipynb"))
+    assert notebooks
+    for path in notebooks:
+        for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
+            assert not cell.get("outputs"), path.name
+            if cell["cell_type"] == "code":
+                source = "".join(cell["source"])
+                assert "._" not in source, path.name
+                assert "from dilithium_lab" not in source, path.name
