@@ -18,6 +18,7 @@ from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
 
 if TYPE_CHECKING:
     from dilithium_lab import theory
+    from dilithium_lab.analysis.compare import compare
     from dilithium_lab.analysis.diagnose import diagnose
     from dilithium_lab.analysis.find import find
     from dilithium_lab.analysis.leakage import leakage
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
     from dilithium_lab.core import kernels
     from dilithium_lab.experiments.runner import reproduce
     from dilithium_lab.formats.keys import load_key
-    from dilithium_lab.simulation import compare, load_results, run_study, simulate
+    from dilithium_lab.simulation import simulate
+    from dilithium_lab.studies import load_results, run_study
 
 __version__ = "0.1.0"
 
@@ -60,15 +62,15 @@ __all__ = [
 # These load on first use, since they bring in numpy, scipy or pandas.
 _MODULES = {"kernels": "core.kernels", "theory": "theory"}
 _FUNCTIONS = {
-    "compare": "simulation",
+    "compare": "analysis.compare",
     "diagnose": "analysis.diagnose",
     "find": "analysis.find",
     "leakage": "analysis.leakage",
     "load_key": "formats.keys",
-    "load_results": "simulation",
+    "load_results": "studies",
     "plan": "analysis.plan",
     "reproduce": "experiments.runner",
-    "run_study": "simulation",
+    "run_study": "studies",
     "simulate": "simulation",
 }
 

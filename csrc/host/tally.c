@@ -29,6 +29,7 @@ static void enqueue(batch *b, const dl_tally *tally, const dl_config *config, co
     for (unsigned j = 0; j < 8; j++)
         b->messages[n][DL_TALLY_STEM_BYTES + j] = (uint8_t)(index >> 8 * j);
     b->indices[n] = index;
+    b->counts[n] = (dl_counts){0};
     b->requests[n] = (dl_request){
         .signer = dl_key_signer(key),
         .message = {empty_context, prefix_bytes, b->messages[n], MESSAGE_BYTES, 0},

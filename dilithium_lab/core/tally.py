@@ -17,14 +17,6 @@ SHORT_RUNS = 128
 _KEYS_PER_CALL = 64  # all of them are held expanded at once
 
 
-def expanded_bytes(config: Configuration) -> int:
-    """An upper bound on the memory that one signer holds."""
-    if config.streams:
-        return 2 * config.scheme.private_key_bytes
-    params, strategy = ffi.addressof(config.c, "params"), ffi.addressof(config.c, "strategy")
-    return int(lib.dl_signer_bytes(params, strategy)) + config.scheme.private_key_bytes
-
-
 def count(
     config: Configuration, stem: bytes, keys: int, series: Iterable[tuple[Signer, range]]
 ) -> dict[str, NDArray[np.int64]]:

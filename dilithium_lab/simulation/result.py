@@ -160,10 +160,13 @@ class Simulation:
     @property
     def attempts(self) -> pd.DataFrame:
         """How many signatures took each number of attempts, and the share that took no more."""
-        return _frame(
+        return _frame(self._attempt_rows())
+
+    def _attempt_rows(self) -> list[dict[str, Any]]:
+        return [
             {"attempts": n, "signatures": count, **_columns(self.cdf(n), "cdf")}
             for n, count in enumerate(self._tally["runs"].tolist(), start=1)
-        )
+        ]
 
     @property
     def operations(self) -> pd.DataFrame:

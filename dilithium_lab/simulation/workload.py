@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core import schemes, tally
+from dilithium_lab.core import footprint, schemes, tally
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.keys import PrivateKey
@@ -118,7 +118,8 @@ class _Keyring:
     def __init__(self, workload: Workload) -> None:
         self._workload = workload
         self.config = Configuration(workload.scheme, workload.strategy, workload.backend)
-        self._capacity = _KEPT_BYTES // tally.expanded_bytes(self.config)
+        each = footprint.key_bytes(self.config) + 2 * workload.scheme.private_key_bytes
+        self._capacity = _KEPT_BYTES // each
         self._kept: dict[int, Signer] = {}
 
     def signer(self, number: int) -> Signer:

@@ -1,0 +1,32 @@
+"""`dilithium-lab run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dilithium_lab.cli import options, output
+from dilithium_lab.cli.commands._running import SchedulerOption, WorkersOption
+
+
+def command(
+    study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The sweep to run.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the results and finished work.")],
+    scheduler: SchedulerOption = None,
+    workers: WorkersOption = None,
+    backend: options.BackendOption = None,
+    format: options.FormatOption = options.Format.table,
+) -> None:
+    """Run a sweep that a file describes, or continue one that was interrupted."""
+    from dilithium_lab.studies import run_study
+
+    try:
+        found = run_study(study, out, workers=workers, backend=backend, client=scheduler)
+    except KeyboardInterrupt:
+        output.note("interrupted; the same command continues from here")
+        raise
+    if format is options.Format.table:
+        output.print_table(found._overview(), title=found._caption())
+    else:
+        output.emit(found.results, format)
+    output.note(f"wrote {found.folder / 'results.csv'} and {found.folder / 'index.html'}")

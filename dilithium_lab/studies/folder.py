@@ -1,0 +1,71 @@
+"""A study's folder: whose it is, and its manifest."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from dilithium_lab.simulation import store
+
+MANIFEST, RESULTS, ATTEMPTS, CHUNKS = "manifest.json", "results.csv", "attempts.csv", "chunks"
+_WRITTEN = (MANIFEST, RESULTS, ATTEMPTS, CHUNKS, "index.html", "figures", "tables")
+_MAX_MANIFEST_BYTES = 2**22
+
+
+def _identity(jobs: set[str]) -> str:
+    return hashlib.sha256(store.canonical(sorted(jobs))).hexdigest()
+
+
+def read_manifest(folder: Path) -> dict[str, Any] | None:
+    """The manifest of a study's folder, or None if it is missing, damaged or not a study's."""
+    try:
+        with (folder / MANIFEST).open(encoding="utf-8-sig") as file:
+            manifest = json.loads(file.read(_MAX_MANIFEST_BYTES))
+    except (FileNotFoundError, ValueError, RecursionError):
+        return None
+    if not isinstance(manifest, dict) or not {"format", "identity"} <= manifest.keys():
+        return None
+    store.refuse_newer(manifest["format"], folder / MANIFEST)
+    return manifest if isinstance(manifest.get("study"), dict) else None
+
+
+def write_manifest(folder: Path, jobs: set[str], details: dict[str, Any]) -> dict[str, Any]:
+    """Record that the folder is the study's whose stores are named `jobs`."""
+    manifest = {"format": store.FORMAT, "identity": _identity(jobs), **details}
+    store.write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+    return manifest
+
+
+def _refuse_foreign(folder: Path, jobs: set[str], details: dict[str, Any]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file, and a study needs a folder")
+    manifest = read_manifest(folder)
+    if manifest is None:
+        # Without a manifest, the names of the stores still tell whose folder it is.
+        stored = {path.name for path in (folder / CHUNKS).glob("*")}
+        in_the_way = [name for name in _WRITTEN if (folder / name).exists()]
+        if in_the_way and not (stored and stored <= jobs):
+            raise ValueError(
+                f"{folder} holds {in_the_way[0]}, which is not from this study; use another folder"
+            )
+    elif manifest["identity"] != _identity(jobs):
+        theirs = manifest["study"] | {"measure": manifest.get("measure")}
+        ours = details["study"] | {"measure": details["measure"]}
+        changed = [k for k in ours if k not in ("title", "signatures") and theirs.get(k) != ours[k]]
+        raise ValueError(
+            f"{folder} holds another study, which differs in {', '.join(changed) or 'its cells'}; "
+            "use another folder"
+        )
+
+
+@contextmanager
+def claimed(folder: Path, jobs: set[str], details: dict[str, Any]) -> Iterator[None]:
+    """Hold a new folder, or this study's own. Any other is refused, and left as it was."""
+    _refuse_foreign(folder, jobs, details)
+    with store.exclusive(folder):
+        _refuse_foreign(folder, jobs, details)  # another run may have come first
+        if read_manifest(folder) is None:
+            write_manifest(folder, jobs, details | {"finished": False})
+        yield

@@ -1,0 +1,110 @@
+"""A user's own experiment, as a job."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dilithium_lab.core.signers import Signer
+from dilithium_lab.core.tally import GROUPS
+from dilithium_lab.simulation import intervals
+from dilithium_lab.simulation.intervals import Estimate
+from dilithium_lab.simulation.tallies import Counts, Tally
+from dilithium_lab.simulation.workload import Workload
+
+Measure = Callable[[Signer, list[bytes]], Mapping[str, ArrayLike]]
+
+_BATCH = 1024  # messages in one call, which bounds the memory that their signatures take
+_VALUE_BITS = 40  # so that no chunk's sum can wrap
+_CONSTANTS = (int, float, str, bytes, type(None))
+
+
+def _is_constant(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_constant, value))
+    return isinstance(value, _CONSTANTS)
+
+
+def _contents(code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
+    yield code.co_code, code.co_names
+    yield [scope[name] for name in code.co_names if name in scope and _is_constant(scope[name])]
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _contents(constant, scope)
+        else:
+            yield sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant
+
+
+def fingerprint(measure: Measure) -> str:
+    """The function's name, and a digest of its code and of the constants that it reads.
+
+    Bytecode rather than source: a function from a notebook or a prompt may have no source.
+    """
+    if not inspect.isfunction(measure):
+        raise TypeError(f"measure must be a plain function, not {type(measure).__name__}")
+    bound = [
+        *(cell.cell_contents for cell in measure.__closure__ or ()),
+        *(measure.__defaults__ or ()),
+        *(measure.__kwdefaults__ or {}).values(),
+    ]
+    contents = [*_contents(measure.__code__, measure.__globals__), *filter(_is_constant, bound)]
+    return f"{measure.__name__} {hashlib.sha256(repr(contents).encode()).hexdigest()[:16]}"
+
+
+def _checked(name: Any, values: ArrayLike, messages: int) -> Counts:
+    if not isinstance(name, str):
+        raise TypeError(f"measure must name its quantities with text, got {name!r}")
+    array = np.asarray(values)
+    if array.shape != (messages,):
+        raise ValueError(
+            f"measure must give one value of {name!r} for each of the {messages} messages, "
+            f"got shape {array.shape}"
+        )
+    if array.dtype.kind not in "biu" or np.abs(array.astype(float)).max() >= 2**_VALUE_BITS:
+        raise ValueError(
+            f"measure must give {name!r} as booleans or integers below 2^{_VALUE_BITS}, which add "
+            "up exactly; scale and round other numbers"
+        )
+    return array.astype(np.int64)
+
+
+@dataclass(frozen=True)
+class MeasureJob:
+    """For each quantity and each group of signatures: the sum of its values, and their number."""
+
+    workload: Workload
+    measure: Measure
+    fingerprint: str
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {"job": "measure", "measure": self.fingerprint, **self.workload.identity}
+
+    def tally(self, start: int, stop: int) -> Tally:
+        tally: Tally = {}
+        keys = self.workload.keys
+        for signer, series in self.workload.series(start, stop):
+            for first in range(0, len(series), _BATCH):
+                indices = series[first : first + _BATCH]
+                groups = (np.array(indices) if keys == 1 else np.array(indices) % keys) % GROUPS
+                for name, values in self._values(signer, indices).items():
+                    sums = tally.setdefault(name, np.zeros((2, GROUPS), np.int64))
+                    np.add.at(sums[0], groups, values)
+                    np.add.at(sums[1], groups, 1)
+        return tally
+
+    def _values(self, signer: Signer, indices: range) -> dict[str, Counts]:
+        found = self.measure(signer, [self.workload.message(index) for index in indices])
+        if not isinstance(found, Mapping) or not found:
+            raise TypeError("measure must return a dict: {name: one value for each message}")
+        return {name: _checked(name, values, len(indices)) for name, values in found.items()}
+
+
+def means(tally: Tally) -> dict[str, Estimate]:
+    """The mean of each quantity over the signatures."""
+    return {name: intervals.ratio(*sums[:, sums[1] > 0]) for name, sums in sorted(tally.items())}

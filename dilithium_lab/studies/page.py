@@ -1,0 +1,27 @@
+"""A study's index.html, with its figure and summary table also as files."""
+
+from dilithium_lab.report.page import Section, write_page
+from dilithium_lab.studies.results import StudyResults
+
+_TEXT = (
+    "Means are per signature, and counts are for the signing loop alone. results.csv has every "
+    "quantity with its 95% interval, and attempts.csv the distribution of attempts."
+)
+
+
+def write_report(results: StudyResults) -> None:
+    """Write the page into the study's folder."""
+    manifest = results.manifest
+    section = Section(
+        "summary",
+        "Summary",
+        f"{results._caption()}.\n\n{_TEXT}",
+        tables={"Each cell": results._overview()},
+        figure=results.plot(),
+    )
+    study = manifest["study"]
+    lists = {name: study[name] for name in ("schemes", "strategies")}
+    lists |= study["parameters"] | study["options"]
+    facts = {name: "; ".join(map(str, values)) for name, values in lists.items()}
+    facts |= {"version": manifest["version"], "CPU of the driver": manifest["cpu"]}
+    write_page(results.folder, study["title"], [section], facts)

@@ -1,0 +1,142 @@
+"""`dl.run_study`: every cell through the chunk store, then the tables, plots and manifest."""
+
+import dataclasses
+import hashlib
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import dilithium_lab
+from dilithium_lab import _progress
+from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.measure.machine import cpu_name
+from dilithium_lab.simulation import store
+from dilithium_lab.simulation.chunks import Interrupted, complete
+from dilithium_lab.simulation.counting import CountingJob
+from dilithium_lab.simulation.executors import executor
+from dilithium_lab.simulation.intervals import Estimate
+from dilithium_lab.simulation.result import Simulation
+from dilithium_lab.simulation.tallies import Job, Tally
+from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.studies import folder as layout
+from dilithium_lab.studies.measure import Measure, MeasureJob, fingerprint, means
+from dilithium_lab.studies.results import StudyResults, to_csv
+from dilithium_lab.studies.study import Cell, Study, StudySource, read_study
+
+
+def _jobs(workload: Workload, bias: bool, measure: Measure | None) -> dict[str, Job]:
+    jobs: dict[str, Job] = {"counts": CountingJob(workload)}
+    if bias:
+        from dilithium_lab.analysis.leakage import BiasJob
+
+        jobs["bias"] = BiasJob(workload)
+    if measure is not None:
+        jobs["measure"] = MeasureJob(workload, measure, fingerprint(measure))
+    return jobs
+
+
+class _Tables:
+    """The rows of the cells that are done. Their tallies are not kept."""
+
+    def __init__(self) -> None:
+        self.results: list[dict[str, Any]] = []
+        self.attempts: list[dict[str, Any]] = []
+        self.backends: set[str] = set()
+        self.measured: set[str] = set()
+
+    def add(self, cell: Cell, tallies: dict[str, Tally]) -> None:
+        run = Simulation(cell.workload, tallies["counts"])
+        estimates = run._estimates()
+        if "bias" in tallies:
+            from dilithium_lab.analysis.leakage import bias_statistics
+
+            statistics = bias_statistics(cell.workload, run.signatures, tallies["bias"])
+            for name, value in statistics.items():
+                estimates[name] = Estimate(value, math.nan, math.nan, math.nan)
+        own = means(tallies.get("measure", {}))
+        if taken := sorted(own.keys() & estimates.keys()):
+            raise ValueError(f"measure gives {taken[0]!r}, which every study reports; rename it")
+        about = cell.labels | {"signatures": run.signatures, "keys": run.keys, "seed": run.seed}
+        for name, estimate in (estimates | own).items():
+            self.results.append(about | {"quantity": name, **estimate._asdict()})
+        self.attempts += [cell.labels | row for row in run._attempt_rows()]
+        self.backends.update(run.backend.split("+"))
+        self.measured.update(own)
+
+
+def _rehearse(cell: Cell, jobs: dict[str, Job]) -> None:
+    """Two signatures, so that a faulty `measure` shows before the folder is bound to it."""
+    _Tables().add(cell, {name: job.tally(0, 2) for name, job in jobs.items()})
+
+
+def _details(study: Study, measure: Measure | None) -> dict[str, Any]:
+    return {
+        "version": dilithium_lab.__version__,
+        "cpu": cpu_name(),
+        "study": study.settings,
+        "measure": None if measure is None else fingerprint(measure),
+        "cells": len(study.cells),
+    }
+
+
+def _publish(
+    folder: Path, stores: set[str], details: dict[str, Any], tables: _Tables
+) -> StudyResults:
+    from dilithium_lab.studies.page import write_report
+
+    files = {layout.RESULTS: to_csv(tables.results), layout.ATTEMPTS: to_csv(tables.attempts)}
+    for name, content in files.items():
+        store.write_atomically(folder / name, content)
+    outcome = {
+        "finished": True,
+        "backends": sorted(tables.backends),
+        "measured": sorted(tables.measured),
+        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
+    }
+    results = StudyResults(folder, layout.write_manifest(folder, stores, details | outcome), files)
+    write_report(results)
+    return results
+
+
+def run_study(
+    study: StudySource,
+    out: str | os.PathLike[str],
+    *,
+    measure: Measure | None = None,
+    workers: int | None = None,
+    backend: str | None = None,
+    client: Any = None,
+    progress: bool = True,
+) -> StudyResults:
+    """Run a study, a TOML file or a dict, into the folder `out`. What is there is not redone.
+
+    `measure(signer, messages)` is an experiment of your own. It returns {name: a whole number
+    for each message}, and the mean of each joins the results. The other options are those of
+    `dl.simulate`, and change no result.
+    """
+    checked, folder = read_study(study), Path(out).expanduser()
+    backend = None if backend is None else choose_backend(backend)
+    signatures, bias = checked.settings["signatures"], checked.settings["bias"]
+    work = [
+        (cell, _jobs(dataclasses.replace(cell.workload, backend=backend), bias, measure))
+        for cell in checked.cells
+    ]
+    if measure is not None:
+        _rehearse(*work[0])
+    stores = {store.folder_name(job.identity) for _, jobs in work for job in jobs.values()}
+    total = signatures * sum(len(jobs) for _, jobs in work)
+    details, tables, chunks = _details(checked, measure), _Tables(), folder / layout.CHUNKS
+
+    with executor(workers, client) as runner, layout.claimed(folder, stores, details):
+        with _progress.progress(total, checked.settings["title"], show=progress) as advance:
+            try:
+                for cell, jobs in work:
+                    tallies = {
+                        name: complete(job, signatures, runner, chunks, advance)
+                        for name, job in jobs.items()
+                    }
+                    tables.add(cell, tallies)
+            except Interrupted:
+                raise Interrupted from None  # one job's tally is no partial result of a study
+        return _publish(folder, stores, details, tables)
