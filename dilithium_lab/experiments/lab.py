@@ -7,7 +7,9 @@ from typing import Any, TypeVar, cast
 
 import dilithium_lab as dl
 from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.report.estimates import Mean
 from dilithium_lab.report.findings import NotRun
+from dilithium_lab.simulation.result import Simulation
 
 SCALES = ("quick", "paper")
 T = TypeVar("T")
@@ -35,7 +37,9 @@ class Lab:
             self._results[key] = compute(self, *arguments)
         return cast(T, self._results[key])
 
-    def simulate(self, scheme: str, signatures: int, strategy: Strategy | str = "fastest") -> Any:
+    def simulate(
+        self, scheme: str, signatures: int, strategy: Strategy | str = "fastest"
+    ) -> Simulation:
         """`dl.simulate` with this run's seed and back end, done only once."""
         return self.once(_simulate, scheme, signatures, as_strategy(strategy))
 
@@ -58,7 +62,7 @@ class Lab:
             raise NotRun(remedy)
 
 
-def _simulate(lab: Lab, scheme: str, signatures: int, strategy: Strategy) -> Any:
+def _simulate(lab: Lab, scheme: str, signatures: int, strategy: Strategy) -> Simulation:
     return dl.simulate(
         scheme,
         signatures=signatures,
@@ -68,3 +72,9 @@ def _simulate(lab: Lab, scheme: str, signatures: int, strategy: Strategy) -> Any
         checkpoint=lab.store,
         progress=lab.scale == "paper",
     )
+
+
+def simulated_mean(run: Simulation, counter: str, per: str = "signatures") -> Mean:
+    """A counter per signature, or per another counter, with the spread between keys."""
+    estimate = run.ratio(counter, per)
+    return Mean(estimate.value, estimate.error, run.signatures, run.keys)

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import platform
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -22,6 +21,7 @@ from dilithium_lab.experiments import registry, writing
 from dilithium_lab.experiments.checkpoints import Checkpoints
 from dilithium_lab.experiments.lab import SCALES, Lab
 from dilithium_lab.experiments.registry import Selection
+from dilithium_lab.measure.machine import machine
 from dilithium_lab.report import page, published, verdicts
 from dilithium_lab.report.claims import Claim, Comparison, Outcome, as_frame
 from dilithium_lab.report.findings import NotRun, Result
@@ -120,8 +120,7 @@ def _manifest(lab: Lab) -> dict[str, Any]:
         "seed": lab.seed,
         "scale": lab.scale,
         "backend": lab.backend,
-        "cpu": platform.machine(),
-        "python": platform.python_version(),
+        **machine(),
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
     }
 

@@ -138,7 +138,8 @@ class Comparison:
         if finding and not verdicts.depends_on_machine(finding):
             return verdicts.by_value(number, finding, self.alpha)
         if finding and not math.isnan(claim.measured_ratio):
-            return verdicts.by_trend(number, finding, claim.published_ratio, claim.measured_ratio)
+            ours = claim.measured_ratio, claim.ratio_low, claim.ratio_high
+            return verdicts.by_trend(number, finding, claim.published_ratio, *ours)
         if finding and not number.formula and not math.isnan(claim.measured):
             return verdicts.by_size(number, finding, claim.measured)
         return self._why_no_value(number)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special, stats
 
 
@@ -19,6 +20,13 @@ class Mean:
     error: float  # one standard error
     samples: int
     groups: int | None = None
+
+    @classmethod
+    def of(cls, sample: ArrayLike) -> "Mean":
+        """The mean of independent observations."""
+        values = np.asarray(sample, dtype=float)
+        error = values.std(ddof=1) / math.sqrt(values.size)
+        return cls(float(values.mean()), float(error), values.size, values.size)
 
     def interval(self, alpha: float) -> tuple[float, float]:
         """Limits that miss the true value with probability `alpha`."""
@@ -80,8 +88,8 @@ class Quantile:
 class Rounds:
     """A positive cost, measured once in each round of an interleaved benchmark.
 
-    Its value is the median. Two of them from one benchmark are divided round by round, which
-    cancels what the machine was doing at the time.
+    Two of them from one benchmark are compared round by round, which cancels what the machine
+    was doing at the time, and the luck of the messages if both signed the same ones.
     """
 
     values: tuple[float, ...]
@@ -89,14 +97,12 @@ class Rounds:
 
     @property
     def value(self) -> float:
-        """The median over the rounds."""
-        return float(np.median(self.values))
+        """The mean over the rounds."""
+        return float(np.mean(self.values))
 
     def interval(self, alpha: float) -> tuple[float, float]:
-        """Limits from order statistics; with too few rounds for `alpha`, their whole range."""
-        ordered = sorted(self.values)
-        outside = max(int(stats.binom.ppf(alpha / 2, len(ordered), 0.5)) - 1, 0)
-        return ordered[outside], ordered[-1 - outside]
+        """Student's limits."""
+        return Mean.of(self.values).interval(alpha)
 
 
 @dataclass(frozen=True)
@@ -151,12 +157,19 @@ def deviations(alpha: float, groups: int | None = None) -> float:
 def ratio(top: Estimate, bottom: Estimate) -> Estimate:
     """top / bottom: round by round if both have the same rounds, else as if independent."""
     samples = min(top.samples, bottom.samples)
+    value = top.value / bottom.value
     tops, bottoms = (part.values if isinstance(part, Rounds) else () for part in (top, bottom))
     if tops and len(tops) == len(bottoms):
-        return Rounds(tuple(a / b for a, b in zip(tops, bottoms, strict=True)), samples)
-    value = top.value / bottom.value
+        residual = Mean.of((np.array(tops) - value * np.array(bottoms)) / bottom.value)
+        return Mean(value, residual.error, samples, len(tops))
     error = math.hypot(_error(top), value * _error(bottom)) / abs(bottom.value)
     return Mean(value, error, samples)
+
+
+def limits(estimate: Estimate) -> dict[str, float]:
+    """The value and its own 95% limits, as columns of a table."""
+    low, high = estimate.interval(0.05)
+    return {"measured": estimate.value, "low": low, "high": high}
 
 
 def _error(estimate: Estimate) -> float:

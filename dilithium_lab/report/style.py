@@ -2,12 +2,15 @@
 
 import io
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Okabe and Ito's palette, which stays distinct under the common colour-vision deficiencies.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -16,6 +19,8 @@ COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK, GREY)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 LINES = ("-", "--", "-.", ":")
 HATCHES = ("", "//", "..", "xx", "\\\\", "oo", "--", "++")
+# Keywords for measurements drawn over a model's bars.
+DOTS: dict[str, Any] = {"color": BLACK, "marker": ".", "linestyle": "none", "linewidth": 1.0}
 
 WIDTH = 7.0  # inches: the text width of a two-column paper
 FONT_SIZE = 9
@@ -90,6 +95,12 @@ def published() -> dict[str, Any]:
         "linestyle": "none",
         "zorder": 3,
     }
+
+
+def reach(frame: "pd.DataFrame", value: str = "measured") -> list["pd.Series[float]"]:
+    """The lengths of error bars, from the columns `low` and `high`."""
+    below, above = frame[value] - frame["low"], frame["high"] - frame[value]
+    return [below.clip(0).fillna(0), above.clip(0).fillna(0)]
 
 
 def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:

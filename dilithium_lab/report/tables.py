@@ -62,7 +62,7 @@ def cell_text(value: object) -> str:
         return ""
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
         return f"{value:.0f}" if 1e4 <= abs(float(value)) < 1e15 else f"{value:.5g}"
-    return str(value)
+    return ", ".join(map(cell_text, value)) if isinstance(value, list) else str(value)
 
 
 def text_rows(frame: pd.DataFrame) -> list[list[str]]:

@@ -65,13 +65,15 @@ def by_value(number: Published, finding: Finding, alpha: float) -> Ruling:
     return "erratum", why
 
 
-def by_trend(number: Published, finding: Finding, theirs: float, ours: float) -> Ruling:
-    """For a ratio of two costs, where 1 means no change."""
+def by_trend(
+    number: Published, finding: Finding, theirs: float, ours: float, low: float, high: float
+) -> Ruling:
+    """For a ratio of two costs, where 1 means no change. Ours lies from `low` to `high`."""
+    model = finding.model_ratio
+    if model and not alike(model, theirs) and (alike(model, ours) or low <= model <= high):
+        return "erratum", f"{number.erratum} The ratio should be {model:.3g} on any machine."
     if alike(theirs, ours):
         return "same-trend", ""
-    model = finding.model_ratio
-    if model is not None and alike(model, ours) and not alike(model, theirs):
-        return "erratum", f"{number.erratum} The ratio should be {model:.3g} on any machine."
     return "differs", finding.reason or "The hardware and the code are not the paper's."
 
 

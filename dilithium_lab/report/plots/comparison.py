@@ -52,16 +52,14 @@ def _draw(rows: pd.DataFrame, measure: str) -> Figure:
     return fig
 
 
-def _reach(rows: pd.DataFrame) -> list["pd.Series[float]"]:
-    return [(rows.ours - rows.low).clip(0).fillna(0), (rows.high - rows.ours).clip(0).fillna(0)]
-
-
 def _named(ax: Axes, rows: pd.DataFrame, measure: str) -> None:
     ax.axvline(1, color=style.GREY, linewidth=0.8)
     ax.plot(rows.theirs, rows.index, label="paper", **style.published())
     for verdict, part in rows.groupby("verdict"):
         look = style.points(_SERIES[str(verdict)])
-        ax.errorbar(part.ours, part.index, xerr=_reach(part), label=f"ours: {verdict}", **look)
+        ax.errorbar(
+            part.ours, part.index, xerr=style.reach(part, "ours"), label=f"ours: {verdict}", **look
+        )
     names = (rows.scheme + " " + rows.quantity).str.strip()
     ax.set_yticks(rows.index, [style.literal(name) for name in names], fontsize=7)
     ax.set_ylim(len(rows) - 0.4, -0.6)
@@ -77,7 +75,7 @@ def _named(ax: Axes, rows: pd.DataFrame, measure: str) -> None:
 def _scatter(ax: Axes, rows: pd.DataFrame, measure: str) -> None:
     for verdict, part in rows.groupby("verdict"):
         look = style.points(_SERIES[str(verdict)])
-        ax.errorbar(part.theirs, part.ours, _reach(part), label=str(verdict), **look)
+        ax.errorbar(part.theirs, part.ours, style.reach(part, "ours"), label=str(verdict), **look)
     ends = [rows.theirs.min(), rows.theirs.max()]
     ax.plot(ends, ends, color=style.GREY, linewidth=0.8, label="equal ratios")
     _logarithmic(ax, "x")

@@ -1,0 +1,28 @@
+"""Early evaluation of the rejection checks, and signing from precomputed attempts."""
+
+from dilithium_lab.experiments.ravi2019 import buffers, emulated, loop, timed
+from dilithium_lab.experiments.registry import Artifact, Paper
+from dilithium_lab.report.plots import ravi2019 as plots
+
+PAPER = Paper(
+    "ravi2019",
+    "Improving Speed of Dilithium's Signing Procedure",
+    "Prasanna Ravi, Sourav Sen Gupta, Anupam Chattopadhyay and Shivam Bhasin, 2019. Round 2.",
+    [
+        Artifact(
+            "table1", "Ref, Opt-1, Opt-2: the same bytes for less work", loop.table1, plots.work
+        ),
+        Artifact("table2", "Early evaluation (Opt-1) on x86", timed.table2, plots.savings),
+        Artifact(
+            "table3", "With inlining and unrolling (Opt-2) on x86", timed.table3, plots.savings
+        ),
+        Artifact("table4", "Opt-1 and Opt-2 on Cortex-M4", emulated.table4, plots.savings),
+        Artifact("table5", "Code size on Cortex-M4", emulated.table5),
+        Artifact("table6", "Buffers for precomputed attempts", buffers.table6, plots.buffers),
+        Artifact("fig3", "Signatures finished within N attempts", loop.fig3, plots.repetitions),
+        Artifact(
+            "rejections", "The share of each cause of rejection", loop.rejections, plots.causes
+        ),
+        Artifact("prose", "The ranges quoted in the text", buffers.prose),
+    ],
+)

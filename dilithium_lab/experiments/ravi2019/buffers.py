@@ -1,0 +1,80 @@
+"""Table 6: the memory that precomputation takes."""
+
+import pandas as pd
+
+import dilithium_lab as dl
+from dilithium_lab.core.limits import N
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.ravi2019.loop import quantile, signatures
+from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES
+from dilithium_lab.report.findings import Finding, Result
+
+_KIB = 1024
+_STORAGE = {"unpacked": False, "packed": True}
+# The widths that the paper's packed cells imply, for y and for (w0, w1) together.
+_PAPER_Y_BITS, _PAPER_W_BITS = 19, 18
+
+
+def table6(lab: Lab) -> Result:
+    """Attempts to precompute for each success rate, and the bytes that they and the key take."""
+    findings, rows = [], []
+    for scheme in SCHEMES:
+        for rate in (None, *SUCCESS_RATES):
+            attempts = dl.theory.loop(scheme).quantile(rate / 100) if rate else 0
+            case = f"Scenario 3, {rate}%" if rate else "Scenario 2"
+            sizes = [_size(scheme, case, storage, attempts) for storage in _STORAGE]
+            findings += [quantile(lab, scheme, rate), *sizes] if rate else sizes
+            rows.append(
+                {
+                    "scheme": scheme,
+                    "case": case,
+                    "attempts": attempts,
+                    "unpacked": sizes[0].model,
+                    "packed": sizes[1].model,
+                    "packed as in the paper": _as_in_the_paper(scheme, attempts),
+                }
+            )
+    return Result(
+        findings,
+        {"Memory (KiB)": pd.DataFrame(rows)},
+        "The attempts are quantiles of the model, checked against "
+        f"{signatures(lab, SCHEMES[0]).signatures:,} signatures in each set. The sizes are the "
+        "model's, checked against the buffers that a signer and its pool really allocate. The "
+        f"paper's packed cells for Scenario 3 allow {_PAPER_Y_BITS} bits for a coefficient of y "
+        f"and {_PAPER_W_BITS} for w0 and w1 together, which cannot hold them: y needs 20 bits, w0 "
+        "19 and w1 4. Dilithium3's 15 and 29 are right but marginal, and a sample may give less.",
+    )
+
+
+def prose(lab: Lab) -> Result:
+    """Section 4.4's sizes. The other numbers in the text are formulas on Tables 2 to 4."""
+    ends = SCHEMES[0], SCHEMES[-1]
+    return Result(
+        [_size(scheme, "Scenario 2", storage, 0) for scheme in ends for storage in _STORAGE],
+        method="Each end of a range in the text is set against the row of Tables 2 to 4 that "
+        "is in fact lowest or highest: first against the paper's own cells, then against ours. "
+        "A range that the text gives as “about” may be off by one in its last digit.",
+    )
+
+
+def _size(scheme: str, case: str, storage: str, attempts: int) -> Finding:
+    packed = _STORAGE[storage]
+    model = dl.theory.key_bytes(scheme, packed=packed)
+    model += dl.theory.pool_bytes(scheme, attempts, packed=packed)
+    key = dl.scheme(scheme).keygen()
+    signer = key.signer("reference", experimental=True, expansion="packed" if packed else "cached")
+    allocated = signer.nbytes + (signer.precompute(attempts, packed).nbytes if attempts else 0)
+    return Finding(
+        scheme,
+        f"{case}, {storage}",
+        model=model / _KIB,
+        measured=allocated / _KIB,
+        method="observed",
+        convention=_as_in_the_paper(scheme, attempts) if packed and attempts else None,
+    )
+
+
+def _as_in_the_paper(scheme: str, attempts: int) -> float:
+    parameters = dl.scheme(scheme)
+    entry = N * (_PAPER_Y_BITS * parameters.l + _PAPER_W_BITS * parameters.k) / 8
+    return (dl.theory.key_bytes(scheme, packed=True) + attempts * entry) / _KIB

@@ -1,0 +1,145 @@
+"""What the signing loop does on any machine: its work, its attempts and why it rejects."""
+
+import math
+
+import pandas as pd
+
+import dilithium_lab as dl
+from dilithium_lab.experiments.lab import Lab, simulated_mean
+from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES, VARIANTS
+from dilithium_lab.report.estimates import Exact, Quantile, Share, deviations, limits
+from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.report.verdicts import alpha_for
+from dilithium_lab.simulation.result import CHECKS, Simulation
+
+_PLOTTED_ATTEMPTS = 35
+_CHECKED_ATTEMPTS = (1, 2, 5, 10, 20, 30)
+_CHECKING = {
+    "z first, whole vectors": "order=z",
+    "z first, early exit": "order=z,early_exit=coefficient",
+    "r0 first, whole vectors": "order=r0",
+    "r0 first, early exit": "order=r0,early_exit=coefficient",
+}
+
+
+def signatures(lab: Lab, scheme: str) -> Simulation:
+    """The simulation that Figure 3, Table 6 and the causes of rejection share."""
+    return lab.simulate(scheme, lab.size(quick=20_000, paper=10**7))
+
+
+def quantile(lab: Lab, scheme: str, rate: int) -> Finding:
+    """The attempts that suffice for `rate` per cent of signatures."""
+    runs = signatures(lab, scheme).attempts
+    return Finding(
+        scheme,
+        f"attempts for {rate}%",
+        model=dl.theory.loop(scheme).quantile(rate / 100),
+        measured=Quantile(tuple(runs["attempts"]), tuple(runs["signatures"]), rate / 100),
+    )
+
+
+def table1(lab: Lab) -> Result:
+    """The variants make the same signatures, and early evaluation forms fewer products."""
+    messages, count = lab.size(quick=(16, 2_000), paper=(1_000, 200_000))
+    findings = [_identical(lab, scheme, messages) for scheme in SCHEMES]
+    rows = []
+    for scheme in SCHEMES:
+        for label, strategy in _CHECKING.items():
+            model = dl.theory.loop(scheme, strategy)
+            expected = model.operations["products"] / model.mean_attempts
+            measured = simulated_mean(lab.simulate(scheme, count, strategy), "products", "attempts")
+            quantity = f"products per attempt, {label}"
+            findings.append(Finding(scheme, quantity, model=expected, measured=measured))
+            rows.append({"scheme": scheme, "checks": label, "model": expected, **limits(measured)})
+    return Result(
+        findings,
+        {"Products with c in one attempt": pd.DataFrame(rows)},
+        f"Ref, Opt-1, Opt-2 and our default sign {messages:,} messages in each set; all four "
+        "signatures must be the same bytes, and verify. The work that early evaluation saves is "
+        "then counted, free of any machine, as products of c with a polynomial of s1, s2 or t0, "
+        f"over {count:,} signatures (95% limits). Round 2's own code checks r0 first.",
+    )
+
+
+def _identical(lab: Lab, scheme: str, count: int) -> Finding:
+    run = signatures(lab, scheme)
+    key, messages = run.key(0), [run.message(index) for index in range(count)]
+    default = key.sign_many(messages, deterministic=True)
+    sound = key.public_key().verify_many(default, messages).tolist()
+    for strategy in VARIANTS.values():
+        signer = key.signer(strategy)
+        for index, message in enumerate(messages):
+            sound[index] &= signer.sign(message, deterministic=True) == default[index]
+    return Finding(
+        scheme,
+        "signatures that are identical and verify",
+        model=100,
+        measured=Exact(100 * sum(sound) / count, count),
+        method="observed",
+        unit="%",
+    )
+
+
+def fig3(lab: Lab) -> Result:
+    """The distribution of attempts."""
+    findings, rows, curve = [], [], []
+    for scheme in SCHEMES:
+        model, run = dl.theory.loop(scheme), signatures(lab, scheme)
+        mean = simulated_mean(run, "attempts")
+        findings.append(Finding(scheme, "mean attempts", model=model.mean_attempts, measured=mean))
+        quantiles = {f"{rate}%": run.quantile(rate / 100) for rate in SUCCESS_RATES}
+        rows.append({"scheme": scheme, "model": model.mean_attempts, **limits(mean), **quantiles})
+        counts = run.attempts["signatures"]
+        for attempts in range(1, _PLOTTED_ATTEMPTS + 1):
+            share = Share(int(counts.head(attempts).sum()), run.signatures, scale=100)
+            expected = 100 * model.cdf(attempts)
+            curve.append(
+                {"scheme": scheme, "attempts": attempts, "model": expected} | limits(share)
+            )
+            if attempts in _CHECKED_ATTEMPTS:
+                quantity = f"finished within {attempts} attempts"
+                findings.append(Finding(scheme, quantity, model=expected, measured=share, unit="%"))
+    return Result(
+        findings,
+        {"Mean attempts, and the measured quantiles": pd.DataFrame(rows)},
+        f"{run.signatures:,} signatures in each set, under {run.keys} keys, with 95% limits; the "
+        "paper drew ten million. The curves are the model's. Dilithium1 and Dilithium4 overlap, "
+        "as the paper says.",
+        {"cdf": pd.DataFrame(curve)},
+    )
+
+
+def rejections(lab: Lab) -> Result:
+    """Observation 1: the three norm checks cause over 99% of the rejections."""
+    findings, rows = [], []
+    for scheme in SCHEMES:
+        model, run = dl.theory.loop(scheme), signatures(lab, scheme)
+        counts = {check: int(run.outcomes["attempts"][check]) for check in CHECKS}
+        total, shares = sum(counts.values()), model.rejection_shares
+        # The hint check's rate depends on the key, and these few keys are a sample too.
+        spread = model.key_spread.hint_rejection / model.hint_rejection / math.sqrt(run.keys)
+        slack = 100 * shares["hint"] * spread * deviations(alpha_for(0))
+        groups = {**{check: [check] for check in CHECKS}, "the three norm checks": [*CHECKS[:3]]}
+        for name, checks in groups.items():
+            expected = 100 * sum(shares[check] for check in checks)
+            share = Share(sum(counts[check] for check in checks), total, scale=100)
+            findings.append(
+                Finding(
+                    scheme,
+                    f"rejections by {name}",
+                    model=expected,
+                    measured=share,
+                    unit="%",
+                    model_error=0.0 if name == "ct0" else slack,
+                )
+            )
+            if name in CHECKS:
+                rows.append({"scheme": scheme, "check": name, "model": expected, **limits(share)})
+    return Result(
+        findings,
+        {"Share of all rejections (%)": pd.DataFrame(rows)},
+        f"{run.signatures:,} signatures in each set, with 95% limits. An attempt counts for the "
+        "first check that it fails, in round 2's order: r0, z, c·t0, hints. The paper is right "
+        "that the three norm checks cause nearly all rejections, but two of them do it: c·t0 "
+        "rejects far too rarely to be seen.",
+    )

@@ -1,0 +1,21 @@
+"""The paper's parameter sets, implementations and scenarios, in this package's terms."""
+
+from dilithium_lab.core.strategies import Strategy
+
+SCHEMES = tuple(f"Dilithium{level}-R2" for level in (1, 2, 3, 4))
+AES_SCHEMES = tuple(f"{scheme}-AES" for scheme in SCHEMES)
+RECOMMENDED = "Dilithium3-R2"
+
+VARIANTS = {
+    "Ref": Strategy(build="plain"),
+    "Opt-1": Strategy(build="plain", early_exit="coefficient"),
+    "Opt-2": Strategy(build="unrolled", early_exit="coefficient"),
+}
+# 1: from the packed key. 2: the key is expanded beforehand. 3: so are y, w0 and w1.
+SCENARIOS = (1, 2, 3)
+SUCCESS_RATES = (90, 95, 99)  # per cent of signatures that the precomputed attempts suffice for
+
+
+def cell(scenario: int, variant: str) -> str:
+    """The quantity that names a cost in Tables 2 to 4."""
+    return f"Scenario {scenario} {variant}"
