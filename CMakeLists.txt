@@ -46,15 +46,14 @@ set_source_files_properties(csrc/kernels/ref/plain.c PROPERTIES COMPILE_OPTIONS
   "-fno-inline;-fno-unroll-loops;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 
 # Instruction sets are enabled file by file; csrc/kernels/dispatch.c checks the same features.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_SIZEOF_VOID_P EQUAL 8
-   AND EXISTS ${PROJECT_SOURCE_DIR}/csrc/kernels/avx512/ifma.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   sources_in(avx2 kernels/avx2)
   sources_in(avx512 kernels/avx512)
   target_sources(dilithium PRIVATE ${avx2} ${avx512})
   target_compile_definitions(dilithium PUBLIC DL_X86)
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -maes)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
-  set(ifma_flags ${avx512_flags} -mavx512ifma)
+  set(ifma_flags ${avx512_flags} -mavx512ifma -mavx512vnni)
   set_source_files_properties(${avx2} PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
   set_source_files_properties(${avx512} PROPERTIES COMPILE_OPTIONS "${avx512_flags}")
   set_source_files_properties(csrc/kernels/avx512/ifma.c PROPERTIES COMPILE_OPTIONS "${ifma_flags}")

@@ -38,6 +38,7 @@ typedef enum {
 #if defined(__has_feature)
 #if __has_feature(memory_sanitizer)
 #include <sanitizer/msan_interface.h>
+#define DL_MEMORY_SANITIZER
 #define DL_DECLASSIFY(address, bytes, reason) ((void)(reason), __msan_unpoison(address, bytes))
 #endif
 #endif

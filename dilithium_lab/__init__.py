@@ -23,9 +23,12 @@ if TYPE_CHECKING:
     from dilithium_lab.analysis.find import find
     from dilithium_lab.analysis.leakage import leakage
     from dilithium_lab.analysis.plan import plan
+    from dilithium_lab.analysis.trace_diff import diff_trace
+    from dilithium_lab.analysis.trace_files import save_trace
+    from dilithium_lab.analysis.tradeoff import leakage_tradeoff
     from dilithium_lab.core import kernels
     from dilithium_lab.experiments.runner import reproduce
-    from dilithium_lab.formats.keys import load_key
+    from dilithium_lab.formats.keys import load_key, save_key
     from dilithium_lab.simulation import simulate
     from dilithium_lab.studies import load_results, run_study
 
@@ -45,14 +48,18 @@ __all__ = [
     "backends",
     "compare",
     "diagnose",
+    "diff_trace",
     "find",
     "kernels",
     "leakage",
+    "leakage_tradeoff",
     "load_key",
     "load_results",
     "plan",
     "reproduce",
     "run_study",
+    "save_key",
+    "save_trace",
     "scheme",
     "schemes",
     "simulate",
@@ -64,13 +71,17 @@ _MODULES = {"kernels": "core.kernels", "theory": "theory"}
 _FUNCTIONS = {
     "compare": "analysis.compare",
     "diagnose": "analysis.diagnose",
+    "diff_trace": "analysis.trace_diff",
     "find": "analysis.find",
     "leakage": "analysis.leakage",
+    "leakage_tradeoff": "analysis.tradeoff",
     "load_key": "formats.keys",
     "load_results": "studies",
     "plan": "analysis.plan",
     "reproduce": "experiments.runner",
     "run_study": "studies",
+    "save_key": "formats.keys",
+    "save_trace": "analysis.trace_files",
     "simulate": "simulation",
 }
 

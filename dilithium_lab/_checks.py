@@ -21,6 +21,13 @@ def whole_number(value: Any, what: str, low: int, high: int | None = None) -> in
     return number
 
 
+def flag(value: Any, what: str) -> bool:
+    """`value` as a bool. Other values are refused, since the text "False" would count as true."""
+    if not isinstance(value, bool) and getattr(value, "dtype", None) != "bool":
+        raise TypeError(f"{what} must be True or False, not {type(value).__name__}")
+    return bool(value)
+
+
 def as_bytes(value: Any, what: str, length: int | None = None) -> bytes:
     """The bytes of a buffer of single-byte items, such as bytes, bytearray or a uint8 array."""
     if type(value) is not bytes:

@@ -1,7 +1,7 @@
 """Write the constant tables of the C core: generate_tables.py CSRC_FOLDER"""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 Q = 8380417
@@ -28,10 +28,14 @@ def keccak_constants() -> list[int]:
     return constants
 
 
-def array(declaration: str, values: Iterable[object], per_line: int = 8) -> str:
+def braces(values: Iterable[object], per_line: int = 8) -> str:
     items = [f"{value}," for value in values]
     lines = ["    " + " ".join(items[i : i + per_line]) for i in range(0, len(items), per_line)]
-    return f"\nconst {declaration} = {{\n" + "\n".join(lines) + "\n};\n"
+    return "{\n" + "\n".join(lines) + "\n}"
+
+
+def array(declaration: str, values: Iterable[object], per_line: int = 8) -> str:
+    return f"\nconst {declaration} = {braces(values, per_line)};\n"
 
 
 def portable() -> str:
@@ -43,9 +47,71 @@ def portable() -> str:
     )
 
 
+def split(factor: int) -> tuple[int, int]:
+    """The two words that multiply by `factor`, as kernels/vector/butterflies.h describes."""
+    parts = [divmod(centred(factor << shift) + 4096, 8192) for shift in (13, 29)]
+    (u1, u0), (v1, v0) = parts
+    return (v0 - 4096) << 16 | (u0 - 4096) & 0xFFFF, v1 << 16 | u1 & 0xFFFF
+
+
+def times(value: int, factor: int) -> int:
+    """What the vector multiplication gives, modulo q."""
+    return (factor * (value - 2**15) - 4) % Q
+
+
+def butterflies(distances: Iterable[int]) -> Iterator[tuple[int, int, int]]:
+    """The two coefficients and the block of each butterfly, layer by layer."""
+    for distance in distances:
+        for j in range(256):
+            if not j & distance:
+                yield j, j + distance, (256 + j) // (2 * distance)
+
+
+def forward_constants() -> tuple[list[int], list[int]]:
+    """The factor of each block, and the correction: minus the transform of zero."""
+    factors, a = [zeta(m) for m in range(256)], [0] * 256
+    for low, high, m in butterflies(128 >> layer for layer in range(8)):
+        product = times(a[high], factors[m])
+        a[low], a[high] = a[low] + product, a[low] - product
+    return factors, [centred(-value) for value in a]
+
+
+def inverse_constants() -> tuple[list[int], list[int]]:
+    scale = pow(2, 24, Q)  # 2^32 / 256
+    factors, a = [scale] + [-pow(zeta(m), -1, Q) for m in range(1, 256)], [0] * 256
+    factors[1] *= scale
+    for low, high, m in butterflies(1 << layer for layer in range(8)):
+        a[low], a[high] = a[low] + a[high], times(a[high] - a[low], factors[m])
+    a[:128] = [times(value, scale) for value in a[:128]]
+    return factors, [centred(-value) + 2**22 for value in a]
+
+
+def ntt_constants(name: str, factors: list[int], correction: list[int]) -> str:
+    low, high = zip(*map(split, factors), strict=True)
+    spread = [32 + n // 4 for n in range(128)] + [64 + n // 4 * 2 + n % 2 for n in range(128)]
+    fields = {
+        "low": low,
+        "high": high,
+        "spread_low": [low[m] for m in spread],
+        "spread_high": [high[m] for m in spread],
+        "correction": correction,
+    }
+    body = "".join(f"  .{field} = {braces(values)},\n" for field, values in fields.items())
+    return f"\n_Alignas(DL_ALIGNMENT) const dl_ntt_constants {name} = {{\n{body}}};\n"
+
+
+def vector() -> str:
+    return (
+        HEADER
+        + '#include "kernels/vector/tables.h"\n'
+        + ntt_constants("dl_forward_constants", *forward_constants())
+        + ntt_constants("dl_inverse_constants", *inverse_constants())
+    )
+
+
 def tables() -> dict[str, str]:
     """The text of each generated file, by its path under csrc/."""
-    return {"kernels/tables.c": portable()}
+    return {"kernels/tables.c": portable(), "kernels/avx2/ntt_constants.c": vector()}
 
 
 if __name__ == "__main__":

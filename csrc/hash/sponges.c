@@ -41,25 +41,40 @@ static const uint8_t *next_block(dl_job *job, uint8_t *buffer)
     return buffer;
 }
 
-DL_INLINE void absorb(dl_job *job, uint64_t *lane, unsigned width, uint8_t *buffer)
+/* Adds the next block of each job that is still absorbing to its lane. */
+DL_INLINE void absorb(dl_sponges *sponges, unsigned width, unsigned absorbing)
 {
-    const int blank = job->phase == DL_JOB_STARTING && !job->carried;
-    if (job->phase == DL_JOB_STARTING && job->carried)
-        for (unsigned w = 0; w < 25; w++)
-            lane[w * width] = job->carried[w];
-    job->phase = DL_JOB_ABSORBING;
-
-    const uint8_t *block = next_block(job, buffer);
-    const unsigned words = job->rate / 8;
-    if (blank) {
-        DL_UNROLL(25)
-        for (unsigned w = 0; w < 25; w++)
-            lane[w * width] = w < DL_SHAKE256 / 8 || w < words ? dl_load64(block + 8 * w) : 0;
-    } else {
-        DL_UNROLL(21)
-        for (unsigned w = 0; w < words; w++)
-            lane[w * width] ^= dl_load64(block + 8 * w);
+    enum { COMMON = DL_SHAKE256 / 8 }; /* words that both rates have */
+    static const uint8_t nothing[DL_SHAKE256];
+    const uint8_t *in[DL_MAX_LANES];
+    uint64_t *state = sponges->state;
+    unsigned blank = 0, longer = 0;
+    for (unsigned lane = 0; lane < width; lane++) {
+        dl_job *job = &sponges->job[lane];
+        in[lane] = nothing;
+        if (!(absorbing >> lane & 1))
+            continue;
+        if (job->phase == DL_JOB_STARTING && job->carried)
+            for (unsigned w = 0; w < 25; w++)
+                state[w * width + lane] = job->carried[w];
+        else if (job->phase == DL_JOB_STARTING)
+            blank |= 1u << lane;
+        job->phase = DL_JOB_ABSORBING;
+        in[lane] = next_block(job, sponges->buffer[lane]);
+        longer |= (unsigned)(job->rate == DL_SHAKE128) << lane;
     }
+
+    if (width > 1) {
+        sponges->kernels->keccak_absorb(state, in, blank);
+    } else {
+        if (blank)
+            memset(state, 0, 25 * sizeof *state);
+        for (unsigned w = 0; w < COMMON; w++)
+            state[w] ^= dl_load64(in[0] + 8 * w);
+    }
+    for (unsigned lane = 0; longer >> lane; lane++)
+        for (unsigned w = COMMON; longer >> lane & 1 && w < DL_SHAKE128 / 8; w++)
+            state[w * width + lane] ^= dl_load64(in[lane] + 8 * w);
 }
 
 /* Shows the buffer to the consumer, and keeps what it leaves over if it wants more. */
@@ -80,13 +95,17 @@ DL_INLINE void step_width(dl_sponges *sponges, unsigned width)
 {
     const dl_kernels *kernels = sponges->kernels;
     uint8_t *out[DL_MAX_LANES];
-    unsigned words = 0, busy = 0;
+    unsigned words = 0, busy = 0, absorbing = 0;
     for (unsigned lane = 0; lane < width; lane++) {
-        dl_job *job = &sponges->job[lane];
+        const unsigned phase = sponges->job[lane].phase;
+        busy |= (unsigned)(phase != DL_JOB_FREE) << lane;
+        absorbing |= (unsigned)(phase == DL_JOB_STARTING || phase == DL_JOB_ABSORBING) << lane;
+    }
+    if (absorbing)
+        absorb(sponges, width, absorbing);
+    for (unsigned lane = 0; lane < width; lane++) {
+        const dl_job *job = &sponges->job[lane];
         out[lane] = sponges->buffer[lane];
-        busy += job->phase != DL_JOB_FREE;
-        if (job->phase == DL_JOB_STARTING || job->phase == DL_JOB_ABSORBING)
-            absorb(job, sponges->state + lane, width, out[lane]);
         if (job->phase == DL_JOB_SQUEEZING) {
             out[lane] += job->held;
             words = job->rate / 8 > words ? job->rate / 8 : words;

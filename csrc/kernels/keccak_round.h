@@ -1,15 +1,8 @@
 /* One round of Keccak-f[1600] (FIPS 202, section 3.2) for any type of word. Word x + 5 y of a
  * state is the standard's lane (x, y). The includer defines `keccak_word` and KECCAK_ROTATE; the
  * type is an integer or a vector of them, with the operators ^, & and ~. */
-#include "kernels/tables.h"
+#include "kernels/keccak_steps.h"
 
-/* The rotations of rho, by word. */
-#define KECCAK_RHO(word)                                                                           \
-    ((const uint8_t[25]){0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,                       \
-                         25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14}[word])
-
-/* After theta, rho and pi, word (x, y) comes from word (x + 3 y, x). */
-#define KECCAK_SOURCE(x, y) (((x) + 3 * (y)) % 5 + 5 * (x))
 #define KECCAK_MOVED(x, y)                                                                         \
     KECCAK_ROTATE(in[KECCAK_SOURCE(x, y)] ^ d[KECCAK_SOURCE(x, y) % 5],                            \
                   KECCAK_RHO(KECCAK_SOURCE(x, y)))
@@ -33,7 +26,10 @@
     do {                                                                                           \
         const keccak_word put = (value);                                                           \
         out[x + 5 * y] = put;                                                                      \
-        parity[x] = y == 0 ? put : parity[x] ^ put;                                                \
+        if (y == 0)                                                                                \
+            parity[x] = put;                                                                       \
+        else                                                                                       \
+            parity[x] ^= put;                                                                      \
     } while (0)
 
 #define KECCAK_PARITY(a, x) (a[x] ^ a[x + 5] ^ a[x + 10] ^ a[x + 15] ^ a[x + 20])
@@ -54,11 +50,7 @@ DL_INLINE void keccak_round(keccak_word *restrict out, const keccak_word *restri
 
 /* With 16 registers the state lives in memory anyway. The barrier keeps it in these two arrays,
  * where the compiler would otherwise copy it between spill slots. */
-#ifdef KECCAK_IN_REGISTERS
-#define KECCAK_BARRIER(a, b)
-#else
 #define KECCAK_BARRIER(a, b) __asm__("" : : "r"(a), "r"(b) : "memory")
-#endif
 
 DL_INLINE void keccak_permute(keccak_word *state)
 {

@@ -45,11 +45,13 @@ typedef struct {
 
 struct dl_kernels {
     /* Keccak-f[1600] on one state, and on `lanes` states with word w of lane i at [w*lanes + i].
-     * keccak_extract writes the first `words` words of lane i to out[i]. A back end with one lane
-     * has only the first. `busy` lanes hold a job, which matters only to a wrapper that counts. */
+     * Only the lanes whose bit is set in `busy` need be permuted. keccak_absorb zeroes the lanes in
+     * `blank`, then adds 136 bytes of in[i] to lane i. keccak_extract writes the first `words`
+     * words of lane i to out[i]. A back end with one lane has only the first. */
     unsigned lanes;
     void (*keccak)(uint64_t state[25]);
     void (*keccak_lanes)(uint64_t *state, unsigned busy);
+    void (*keccak_absorb)(uint64_t *state, const uint8_t *const in[], unsigned blank);
     void (*keccak_extract)(uint8_t *const out[], const uint64_t *state, unsigned words);
     /* One state with a row in each of five registers (Zheng et al.). AVX-512 only, else NULL. */
     void (*keccak_rows)(uint64_t state[25]);
@@ -69,11 +71,12 @@ struct dl_kernels {
                            const dl_eta_rule *rule);
 
     /* FIPS 204, Algorithm 41, modulo q. In: |a| <= q, or as `first` needs.
-     * Out: |.| < |a| + 8.1 q; with DL_FIRST_LAZY, 11 q; with DL_FIRST_TAILORED,
-     * 3490 |a| + 9 q. */
+     * Out, in portable C: |.| < |a| + 8.1 q; with DL_FIRST_LAZY, 11 q; with DL_FIRST_TAILORED,
+     * 3490 |a| + 9 q. On vectors: |.| < 52 q; with DL_FIRST_TAILORED, 3700 |a| + 46 q. */
     void (*ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first);
     /* Algorithm 42 times 2^32, modulo q, which cancels the factor that `dot` leaves.
-     * In: |a| < 2^23. Out: |.| < 0.751 q, so a result below 0.249 q in size is exact. */
+     * In: |a| < 2^23, or 2^26 on vectors, to match what `dot` makes of the back end's transforms.
+     * Out: |.| < 0.751 q, so a result below 0.249 q in size is exact. */
     void (*inverse_ntt)(dl_poly *a);
     /* 2^-32 times the sum of a[j] o b[j], modulo q. Out: |.| <= |exact sum| / 2^32 + q/2. */
     void (*dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);

@@ -10,9 +10,9 @@ enum { DL_PACKED_BITS = 23, DL_PACKED_BYTES = 32 * DL_PACKED_BITS };
 typedef struct {
     unsigned method; /* a DL_PRODUCT_; here DL_PRODUCT_AUTO means additions in 8-bit lanes */
     int32_t bound;
-    int packed, tailored; /* for the NTT */
-    unsigned lane_bits;   /* for PSPM */
-    unsigned per_table;   /* polynomials that share a table: 1, except in PSPM */
+    int packed, tailored;   /* for the NTT */
+    unsigned lane_bits;     /* for PSPM */
+    unsigned per_table;     /* polynomials that share a table: 1, except in PSPM */
     unsigned product_bound; /* of c a, for the small NTT and Kronecker substitution */
     size_t table_bytes;
     uint8_t *tables;

@@ -12,7 +12,7 @@ static int supported(const dl_params *p)
     const int round2 = p->generation == DL_ROUND2;
     return p->generation <= DL_FIPS204 && within(p->k, 1, DL_MAX_RANK) &&
            within(p->l, 1, DL_MAX_RANK) && within(p->eta, 1, 7) && within(p->tau, 1, DL_MAX_TAU) &&
-           within(p->d, 10, 15) && within(p->omega, 1, 255) &&
+           within(p->d, 10, 14) && within(p->omega, 1, 255) &&
            within(p->gamma1, 1 << 13, 1 << 21) && (round2 || !(p->gamma1 & (p->gamma1 - 1))) &&
            within(p->gamma2, (DL_Q - 1) / 512, (DL_Q - 1) / 8) &&
            (DL_Q - 1) % (2 * p->gamma2) == 0 && within(p->beta, 1, 4096) &&

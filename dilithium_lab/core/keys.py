@@ -28,9 +28,8 @@ _key_verify = lib.dl_key_verify
 class PrivateKey(Signing):
     """From `scheme.keygen`, `scheme.private_key` or `dl.load_key`. It signs with `fastest`."""
 
-    __slots__ = ("_public", "_seed")
+    __slots__ = ("_public",)
     _public: PublicKey | bytes | None
-    _seed: bytes | None
 
     def __init__(self, scheme: Scheme, expanded: bytes, backend: str | None = None) -> None:
         self._config = default_configuration(scheme, backend)
@@ -85,7 +84,7 @@ class PrivateKey(Signing):
         config = Configuration(
             self.scheme, strategy, self.backend, expansion=expansion, max_attempts=max_attempts
         )
-        return Signer(config, self._expanded, experimental)
+        return Signer(config, self, experimental)
 
     @property
     def _tr(self) -> bytes:

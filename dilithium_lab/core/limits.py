@@ -23,7 +23,7 @@ RANGES = {
     "gamma1": (2**13, 2**21),
     "gamma2": ((Q - 1) // 512, (Q - 1) // 8),
     "omega": (1, 255),
-    "d": (10, 15),
+    "d": (10, 14),  # above, t1 could round up to 2^(23 - d), which its field cannot hold
 }
 
 # The 16-bit mask counter allows 65536 / l attempts. A set must expect this many accepted ones in

@@ -48,9 +48,9 @@ class Pool:
         _refuse_unfit(signer)
         self._signer = signer
         self._capacity = whole_number(attempts, "attempts", 1, MOST_ENTRIES)
-        size = self._capacity * lib.dl_pool_entry_bytes(signer.scheme._params, bool(packed))
+        size = self._capacity * lib.dl_pool_entry_bytes(signer.scheme._params, packed)
         self._entries = ffi.new("uint8_t[]", size)
-        self._pool = ffi.new("dl_pool *", {"entries": self._entries, "packed": bool(packed)})
+        self._pool = ffi.new("dl_pool *", {"entries": self._entries, "packed": packed})
         self._lock = threading.Lock()
         # At exit a daemon thread might still be signing, and a wiped mask would expose the key.
         weakref.finalize(self, lib.dl_wipe, self._entries, size).atexit = False

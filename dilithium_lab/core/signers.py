@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-from dilithium_lab._checks import as_bytes
+from dilithium_lab._checks import as_bytes, flag
 from dilithium_lab.core import batches, messages
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.native import ffi, lib
@@ -26,10 +26,11 @@ _key_sign = lib.dl_key_sign
 class Signing:
     """What a private key and a signer share: the ways to sign."""
 
-    __slots__ = ("__weakref__", "_config", "_expanded", "_handle")
+    __slots__ = ("__weakref__", "_config", "_expanded", "_handle", "_seed")
     _config: Configuration
     _expanded: bytes
     _handle: Any
+    _seed: bytes | None
 
     @property
     def scheme(self) -> Scheme:
@@ -79,7 +80,7 @@ class Signing:
         threads: int | None = None,
     ) -> list[bytes]:
         """Sign each message, side by side in the lanes, on `threads` threads (default: all)."""
-        return _sign_many(self, messages, context, deterministic, threads)
+        return _sign_many(self, messages, context, flag(deterministic, "deterministic"), threads)
 
     def trace(
         self,
@@ -120,8 +121,12 @@ class Signing:
         config = self._config
         if rnd is not None:
             rnd = self._given_rnd(rnd, deterministic)
+        elif deterministic is True or (
+            deterministic is not False and flag(deterministic, "deterministic")
+        ):
+            rnd = _NULL
         else:
-            rnd = _NULL if deterministic else os.urandom(config.rnd_bytes)
+            rnd = os.urandom(config.rnd_bytes)
         signature = bytes(config.signature_bytes)  # C fills it, before anyone else can see it
         status = _key_sign(
             self._handle or self._key(),
@@ -174,16 +179,16 @@ class Signer(Signing):
 
     __slots__ = ("_experimental",)
 
-    def __init__(self, config: Configuration, expanded: bytes, experimental: bool) -> None:
-        kind = config.strategy.kind
+    def __init__(self, config: Configuration, key: Signing, experimental: bool) -> None:
+        kind, experimental = config.strategy.kind, flag(experimental, "experimental")
         if kind != "standard" and not experimental:
             effect = "leak the private key" if kind == "biased" else "are not the standard's bytes"
             raise ValueError(
                 f"{config.strategy.name} is {kind}: its signatures verify, but {effect}. "
                 "Pass experimental=True to use it"
             )
-        self._config, self._expanded, self._handle = config, expanded, None
-        self._experimental = experimental
+        self._config, self._expanded, self._handle = config, key._expanded, None
+        self._seed, self._experimental = key._seed, experimental
 
     @property
     def strategy(self) -> Strategy:
@@ -206,7 +211,7 @@ class Signer(Signing):
         """
         from dilithium_lab.core.pool import Pool
 
-        return Pool(self, attempts, packed)
+        return Pool(self, attempts, flag(packed, "packed"))
 
     def __repr__(self) -> str:
         strategy = self.strategy

@@ -1,0 +1,21 @@
+/* The AVX2 back end: the shared vector kernels at eight lanes, and its table. */
+#include "kernels/avx2/avx2.h"
+#include "kernels/avx2/vec.h"
+
+#define DL_KERNEL(name) DL_AVX2(name)
+#include "kernels/vector/arithmetic.h"
+#include "kernels/vector/pack.h"
+#include "kernels/vector/rounding.h"
+#include "kernels/vector/sample.h"
+#include "kernels/vector/sparse.h"
+
+const dl_kernels dl_kernels_avx2 = {
+    .lanes = 4,
+    .keccak = dl_avx2_keccak,
+    .keccak_lanes = dl_avx2_keccak_lanes,
+    .keccak_absorb = dl_avx2_keccak_absorb,
+    .keccak_extract = dl_avx2_keccak_extract,
+    .aes_expand = dl_aesni_expand,
+    .aes_ctr = dl_aesni_ctr,
+    DL_KERNEL_ENTRIES(DL_AVX2, DL_AVX2),
+};

@@ -1,0 +1,107 @@
+/* The NTT with all eight layers in sixteen registers. ntt.c and ifma.c each compile it.
+ *
+ * The four innermost layers work on pairs of registers. Zipping a pair rotates the five bits of
+ * its coefficients' index, so each zip brings the next layer's partners into the same lane, and
+ * the fifth restores the order. The factors then repeat along the lanes. */
+#include "kernels/vector/butterflies.h"
+
+#define FOR_EACH_PAIR(n) DL_UNROLL(8) for (unsigned n = 0; n < VECS; n += 2)
+
+DL_INLINE void rearrange(vec pair[2], vec index, int32_t second)
+{
+    const vec first = vec_permute2(pair[0], pair[1], index);
+    pair[1] = vec_permute2(pair[0], pair[1], index + second);
+    pair[0] = first;
+}
+
+DL_INLINE void zip(vec pair[2])
+{
+    rearrange(pair, VEC_INDEX >> 1 | (VEC_INDEX & 1) << 4, 8);
+}
+
+DL_INLINE void unzip(vec pair[2])
+{
+    rearrange(pair, 2 * VEC_INDEX, 1);
+}
+
+DL_INLINE vec repeated(const int32_t *values, unsigned count)
+{
+    if (count == 2)
+        return (vec)_mm512_set1_epi64((long long)dl_load64((const uint8_t *)values));
+    if (count == 4)
+        return (vec)_mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)values));
+    if (count == 8)
+        return (vec)_mm512_broadcast_i32x8(_mm256_loadu_si256((const __m256i *)values));
+    return vec_load(values);
+}
+
+/* For the pair at v[n], in the layer that has `blocks` blocks to a pair. */
+DL_INLINE twiddle twiddles(const dl_ntt_constants *constants, unsigned n, unsigned blocks)
+{
+    const unsigned m = (8 + n / 2) * blocks;
+    return (twiddle){repeated(constants->low + m, blocks), repeated(constants->high + m, blocks)};
+}
+
+DL_INLINE void transform(dl_poly *out, const dl_poly *a, dl_first_layer form)
+{
+    vec v[VECS];
+    DL_UNROLL(8)
+    for (unsigned n = 0; n < VECS / 2; n++) {
+        v[n] = vec_load(a->c + n * VEC);
+        v[n + 8] = vec_load(a->c + (n + 8) * VEC);
+        first_layer(&v[n], &v[n + 8], form);
+    }
+    LAYER(forward, dl_forward_constants, v, VECS, 4, 2);
+    LAYER(forward, dl_forward_constants, v, VECS, 2, 4);
+    LAYER(forward, dl_forward_constants, v, VECS, 1, 8);
+    DL_UNROLL(4)
+    for (unsigned layer = 1; layer <= 4; layer++) {
+        FOR_EACH_PAIR (n) {
+            zip(v + n);
+            forward(&v[n], &v[n + 1], twiddles(&dl_forward_constants, n, 1u << layer));
+        }
+    }
+    FOR_EACH_PAIR (n) {
+        zip(v + n);
+        store_forward(out, n * VEC, v[n]);
+        store_forward(out, (n + 1) * VEC, v[n + 1]);
+    }
+}
+
+void DL_KERNEL(ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first)
+{
+    if (first == DL_FIRST_FULL)
+        transform(out, a, DL_FIRST_FULL);
+    else if (first == DL_FIRST_LAZY)
+        transform(out, a, DL_FIRST_LAZY);
+    else
+        transform(out, a, DL_FIRST_TAILORED);
+}
+
+void DL_KERNEL(inverse_ntt)(dl_poly *a)
+{
+    vec v[VECS];
+    FOR_EACH_PAIR (n) {
+        v[n] = vec_load(a->c + n * VEC);
+        v[n + 1] = vec_load(a->c + (n + 1) * VEC);
+        unzip(v + n);
+    }
+    DL_UNROLL(4)
+    for (unsigned layer = 4; layer >= 1; layer--) {
+        FOR_EACH_PAIR (n) {
+            backward(&v[n], &v[n + 1], twiddles(&dl_inverse_constants, n, 1u << layer));
+            unzip(v + n);
+        }
+    }
+    LAYER(backward_folding, dl_inverse_constants, v, VECS, 1, 8);
+    LAYER(backward, dl_inverse_constants, v, VECS, 2, 4);
+    LAYER(backward, dl_inverse_constants, v, VECS, 4, 2);
+    DL_UNROLL(8)
+    for (unsigned n = 0; n < VECS / 2; n++)
+        last_layer(a, n * VEC, v[n], v[n + 8]);
+}
+
+void DL_KERNEL(reduce_tailored)(dl_poly *out, const int64_t *z)
+{
+    reduce_tailored(out, z);
+}

@@ -1,0 +1,140 @@
+/* The AVX-512 operations that the code in kernels/vector/ is written in. kernels/avx2/vec.h says
+ * what each one does. */
+#ifndef DL_VEC_H
+#define DL_VEC_H
+
+#include <immintrin.h>
+
+#define VEC 16
+#include "kernels/vector/types.h"
+
+#define VEC_INDEX ((vec){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
+#define NATIVE(v) ((__m512i)(v))
+
+DL_INLINE vec vec_min_unsigned(vec a, vec b)
+{
+    return (vec)_mm512_min_epu32(NATIVE(a), NATIVE(b));
+}
+
+DL_INLINE vec vec_max_unsigned(vec a, vec b)
+{
+    return (vec)_mm512_max_epu32(NATIVE(a), NATIVE(b));
+}
+
+DL_INLINE unsigned vec_above(vec a, vec b)
+{
+    return _mm512_cmpgt_epi32_mask(NATIVE(a), NATIVE(b));
+}
+
+DL_INLINE vec vec_from_bits(unsigned bits)
+{
+    return (vec)_mm512_movm_epi32((__mmask16)bits);
+}
+
+DL_INLINE vec vec_halves(vec a, vec b)
+{
+    return (vec)_mm512_madd_epi16(NATIVE(a), NATIVE(b));
+}
+
+DL_INLINE vec vec_add_halves(vec total, vec a, vec b)
+{
+#ifdef __AVX512VNNI__
+    return (vec)_mm512_dpwssd_epi32(NATIVE(total), NATIVE(a), NATIVE(b));
+#else
+    return total + vec_halves(a, b);
+#endif
+}
+
+DL_INLINE wide vec_multiply_even(vec a, vec b)
+{
+    return (wide)_mm512_mul_epi32(NATIVE(a), NATIVE(b));
+}
+
+DL_INLINE vec vec_odd(vec a)
+{
+    return (vec)_mm512_movehdup_ps((__m512)a);
+}
+
+DL_INLINE vec vec_high_halves(wide even, wide odd)
+{
+    return (vec)_mm512_mask_movehdup_ps((__m512)odd, 0x5555, (__m512)even);
+}
+
+DL_INLINE vec vec_low_halves(wide even, wide odd)
+{
+    return (vec)_mm512_mask_moveldup_ps((__m512)even, 0xaaaa, (__m512)odd);
+}
+
+/* Lanes by index from `first` followed by `second`. */
+DL_INLINE vec vec_permute2(vec first, vec second, vec index)
+{
+    return (vec)_mm512_permutex2var_epi32(NATIVE(first), NATIVE(index), NATIVE(second));
+}
+
+DL_INLINE vec vec_narrow(wide first, wide second)
+{
+    return vec_permute2((vec)first, (vec)second, 2 * VEC_INDEX);
+}
+
+DL_INLINE vec vec_permute(vec a, vec index)
+{
+    return (vec)_mm512_permutexvar_epi32(NATIVE(index), NATIVE(a));
+}
+
+DL_INLINE vec vec_shuffle_bytes(vec a, vec index)
+{
+    return (vec)_mm512_shuffle_epi8(NATIVE(a), NATIVE(index));
+}
+
+/* Compressing the public indices, and not the values, lets MemorySanitizer follow the secrets. */
+DL_INLINE vec vec_compress(vec a, unsigned bits)
+{
+    const __m512i index = NATIVE(VEC_INDEX);
+    return vec_permute(a, (vec)_mm512_mask_compress_epi32(index, (__mmask16)bits, index));
+}
+
+DL_INLINE vec vec_merge_fields(vec a, vec b, vec c, vec d, unsigned bits)
+{
+    const __m512i bytes = _mm512_packus_epi16(_mm512_packs_epi32(NATIVE(a), NATIVE(b)),
+                                              _mm512_packs_epi32(NATIVE(c), NATIVE(d)));
+    const vec pairs = (vec)_mm512_maddubs_epi16(bytes, _mm512_set1_epi16((short)(1 | 256 << bits)));
+    return vec_permute(vec_halves(pairs, vec_all(1 | 65536 << 2 * bits)),
+                       (VEC_INDEX & 3) << 2 | VEC_INDEX >> 2);
+}
+
+DL_INLINE vec vec_load_signed_bytes(const int8_t *in)
+{
+    return (vec)_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)in));
+}
+
+DL_INLINE wide vec_load_spread_bytes(const uint8_t *in)
+{
+    return (wide)_mm512_cvtepu8_epi64(_mm_loadl_epi64((const __m128i *)in));
+}
+
+DL_INLINE vec vec_load_last(const uint8_t *in, unsigned count)
+{
+    return (vec)_mm512_maskz_loadu_epi8(_bzhi_u64(UINT64_MAX, count), in);
+}
+
+DL_INLINE void vec_store_bytes(uint8_t *out, vec a, unsigned count)
+{
+    _mm512_mask_storeu_epi8(out, _bzhi_u64(UINT64_MAX, count), NATIVE(a));
+}
+
+DL_INLINE void vec_store_lanes(int32_t *out, vec a, unsigned count)
+{
+    _mm512_mask_storeu_epi32(out, (__mmask16)_bzhi_u32(0xffff, count), NATIVE(a));
+}
+
+/* With IFMA it takes two instructions (Zheng et al., Algorithm 9, corrected): add -q (z >> 23). */
+DL_INLINE wide vec_tailored(wide z)
+{
+#ifdef __AVX512IFMA__
+    return (wide)_mm512_madd52lo_epu64(NATIVE(z), NATIVE(z >> 23), _mm512_set1_epi64(-DL_Q));
+#else
+    return z - vec_multiply_even((vec)(z >> 23), vec_all(DL_Q));
+#endif
+}
+
+#endif

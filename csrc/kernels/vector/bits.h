@@ -1,0 +1,75 @@
+/* A vector of little-endian bit fields, to and from its VEC * bits / 8 bytes, for any width up
+ * to 24. Bytes move freely only within 128 bits, so each such block of four fields first gets
+ * the 32-bit words that hold it. The plans fold to constants when the width is one. */
+#ifndef DL_VECTOR_BITS_H
+#define DL_VECTOR_BITS_H
+
+#define BLOCK_START(bits) ((VEC_INDEX & ~3) * (int32_t)(bits)) /* in bits, for each lane */
+#define EACH_BYTE 0x01010101
+
+typedef struct {
+    vec words, bytes, mask;
+    uvec shift;
+} reading_plan;
+
+DL_INLINE reading_plan plan_reading(unsigned bits, uint32_t keep)
+{
+    const vec start = BLOCK_START(bits), at = (start & 31) + (VEC_INDEX & 3) * (int32_t)bits;
+    return (reading_plan){.words = (start >> 5) + (VEC_INDEX & 3),
+                          .bytes = (at >> 3) * EACH_BYTE + 0x03020100,
+                          .mask = vec_all((int32_t)(keep & ((1u << bits) - 1))),
+                          .shift = (uvec)at & 7};
+}
+
+DL_INLINE vec read_fields(vec packed, const reading_plan *plan)
+{
+    const vec placed = vec_shuffle_bytes(vec_permute(packed, plan->words), plan->bytes);
+    return (vec)((uvec)placed >> plan->shift) & plan->mask;
+}
+
+/* Neighbours share a byte or a word, so the even and the odd ones move apart and are or-ed:
+ * first pairs of fields within a block, then blocks. */
+typedef struct {
+    unsigned bits;
+    wide shift;
+    vec bytes[2], words[2], used[2];
+} writing_plan;
+
+DL_INLINE writing_plan plan_writing(unsigned bits)
+{
+    writing_plan plan;
+    const int32_t width = (int32_t)bits;
+    const vec base = BLOCK_START(bits) & 31;
+    plan.bits = bits;
+    plan.shift = (wide)(base + (VEC_INDEX & 2) * width) & 7;
+    DL_UNROLL(2)
+    for (int32_t odd = 0; odd < 2; odd++) {
+        const vec_bytes place = (vec_bytes)((VEC_INDEX & 3) * 4 * EACH_BYTE + 0x03020100);
+        const vec_bytes byte = place - (vec_bytes)(((base + 2 * odd * width) >> 3) * EACH_BYTE);
+        plan.bytes[odd] = (vec)((byte + (int8_t)(8 * odd)) | (byte < 0) | (byte > 7));
+
+        const vec later = (VEC_INDEX >= (odd + 2) * width / 8) & -(VEC > 8);
+        const vec block = odd + (later & 2), word = VEC_INDEX - (block * width >> 3);
+        plan.words[odd] = 4 * block + word;
+        plan.used[odd] = (word >= 0) & (word < 4);
+    }
+    return plan;
+}
+
+DL_INLINE vec write_fields(vec fields, const writing_plan *plan)
+{
+    const wide both = (wide)fields;
+    const vec pairs = (vec)(((both & UINT32_MAX) | both >> 32 << plan->bits) << plan->shift);
+    const vec blocks =
+        vec_shuffle_bytes(pairs, plan->bytes[0]) | vec_shuffle_bytes(pairs, plan->bytes[1]);
+    return (vec_permute(blocks, plan->words[0]) & plan->used[0]) |
+           (vec_permute(blocks, plan->words[1]) & plan->used[1]);
+}
+
+/* dl_from_top of kernels/ref/bits.h. */
+DL_INLINE vec from_top(vec value, int32_t top)
+{
+    return top ? top - value : value;
+}
+
+#endif

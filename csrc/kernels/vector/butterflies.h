@@ -1,0 +1,108 @@
+/* The butterflies of the vector NTTs, on 16-bit multiply-adds.
+ *
+ * x86 has no cheap high half of a 32-bit product, but one instruction multiplies both 16-bit
+ * halves of a lane and adds the results. So a = L + 2^16 H is multiplied by w as
+ *     T = L u + H v,  where u = 2^13 w and v = 2^29 w modulo q.
+ * u and v are cut at bit 13, which gives T = T0 + 2^13 T1 in two instructions. Since
+ * q = 1023 * 2^13 + 1, a third divides T0 = L' + 2^16 H' by 2^13: it is -1023 L' + 8 H'. Then
+ *     |result| <= (1023 + 512) 2^15 + 2^15 + |a| / 128, about 6 q, for any 32-bit a.
+ *
+ * The instruction reads a low half as signed, so bit 15 is flipped first, which takes 2^15 off
+ * the value. times(a, w) is therefore w (a - 2^15) - 4. A transform is linear, so all those errors
+ * add up to a constant polynomial, and `correction` cancels it at the end. */
+#ifndef DL_BUTTERFLIES_H
+#define DL_BUTTERFLIES_H
+
+#include "kernels/tables.h"
+#include "kernels/vector/field.h"
+#include "kernels/vector/tables.h"
+
+typedef struct {
+    vec low, high; /* the 13 low bits of (u, v), and the rest */
+} twiddle;
+
+DL_INLINE twiddle twiddle_at(const dl_ntt_constants *constants, unsigned m)
+{
+    return (twiddle){vec_all(constants->low[m]), vec_all(constants->high[m])};
+}
+
+DL_INLINE vec times(vec a, twiddle w)
+{
+    const vec halves = a ^ 0x8000, divide = vec_all(8 << 16 | (uint16_t)-1023);
+    return vec_add_halves(vec_halves(halves, w.high), vec_halves(halves, w.low) ^ 0x8000, divide);
+}
+
+/* Cooley-Tukey, given the product. */
+DL_INLINE void combine(vec *low, vec *high, vec product)
+{
+    *high = *low - product;
+    *low += product;
+}
+
+DL_INLINE void forward(vec *low, vec *high, twiddle w)
+{
+    combine(low, high, times(*high, w));
+}
+
+/* Gentleman-Sande. */
+DL_INLINE void backward(vec *low, vec *high, twiddle w)
+{
+    const vec difference = *high - *low;
+    *low += *high;
+    *high = times(difference, w);
+}
+
+/* One layer on `count` vectors, whose first block has the factor at m. */
+#define LAYER(butterfly, constants, v, count, distance, m)                                         \
+    DL_UNROLL(16)                                                                                  \
+    for (unsigned n = 0; n < (count); n++)                                                         \
+        if (!(n & (distance)))                                                                     \
+    butterfly(&v[n], &v[n + (distance)], twiddle_at(&constants, (m) + n / (2 * (distance))))
+
+/* The other forms of the first layer repeat the error of `times`, to share its correction. */
+DL_INLINE void first_layer(vec *low, vec *high, dl_first_layer form)
+{
+    const int32_t error = (int32_t)((-32768 * (int64_t)DL_ZETA_FIRST - 4) % DL_Q);
+    const vec zeta = vec_opaque(DL_ZETA_FIRST);
+    if (form == DL_FIRST_FULL) {
+        forward(low, high, twiddle_at(&dl_forward_constants, 1));
+    } else if (form == DL_FIRST_LAZY) {
+        combine(low, high, *high * zeta + error);
+    } else {
+        const wide even = vec_tailored(vec_multiply_even(*high, zeta));
+        const wide odd = vec_tailored(vec_multiply_even(vec_odd(*high), zeta));
+        combine(low, high, vec_low_halves(even, odd) + error);
+    }
+}
+
+/* The inverse's sums double in each layer. From 2^26 they last for five, and are folded there. */
+DL_INLINE void backward_folding(vec *low, vec *high, twiddle w)
+{
+    backward(low, high, w);
+    *low = vec_fold(*low);
+}
+
+/* The inverse's last layer, for coefficient j. Its correction holds the 2^22 of vec_reduce. */
+DL_INLINE void last_layer(dl_poly *out, unsigned j, vec low, vec high)
+{
+    const dl_ntt_constants *constants = &dl_inverse_constants;
+    backward(&low, &high, twiddle_at(constants, 1));
+    low = times(low, twiddle_at(constants, 0)) + vec_load(constants->correction + j);
+    high += vec_load(constants->correction + j + DL_N / 2);
+    vec_store(out->c + j, vec_fold(low) - (1 << 22));
+    vec_store(out->c + j + DL_N / 2, vec_fold(high) - (1 << 22));
+}
+
+DL_INLINE void store_forward(dl_poly *out, unsigned j, vec value)
+{
+    vec_store(out->c + j, value + vec_load(dl_forward_constants.correction + j));
+}
+
+DL_INLINE void reduce_tailored(dl_poly *out, const int64_t *z)
+{
+    FOR_EACH_VECTOR (j)
+        vec_store(out->c + j, vec_narrow(vec_tailored((wide)vec_load(z + j)),
+                                         vec_tailored((wide)vec_load(z + j + VEC / 2))));
+}
+
+#endif

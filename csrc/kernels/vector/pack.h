@@ -1,0 +1,67 @@
+/* Bit packing. */
+#include "kernels/vector/bits.h"
+
+DL_INLINE void store_before(uint8_t *out, const uint8_t *end, vec packed, unsigned bytes)
+{
+    if (end - out >= (ptrdiff_t)sizeof packed)
+        vec_store(out, packed);
+    else
+        vec_store_bytes(out, packed, bytes);
+}
+
+/* Narrow fields go four at a time, as one field of four times the width. */
+DL_INLINE void pack_narrow(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
+{
+    const writing_plan plan = plan_writing(4 * bits);
+    const unsigned bytes = VEC * bits / 2;
+    const uint8_t *end = out + 32 * bits;
+    DL_UNROLL(8)
+    for (unsigned j = 0; j < DL_N; j += 4 * VEC, out += bytes) {
+#define FIELDS(n) from_top(vec_load(a->c + j + (n) * VEC), top)
+        const vec merged = vec_merge_fields(FIELDS(0), FIELDS(1), FIELDS(2), FIELDS(3), bits);
+        store_before(out, end, write_fields(merged, &plan), bytes);
+    }
+}
+
+static void pack_wide(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
+{
+    const writing_plan plan = plan_writing(bits);
+    const unsigned bytes = VEC * bits / 8;
+    const uint8_t *end = out + 32 * bits;
+    for (unsigned j = 0; j < DL_N; j += VEC, out += bytes)
+        store_before(out, end, write_fields(from_top(vec_load(a->c + j), top), &plan), bytes);
+}
+
+void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
+{
+    if (bits == 4 && !top) /* the two widths of w1 */
+        pack_narrow(out, a, 4, 0);
+    else if (bits == 6 && !top)
+        pack_narrow(out, a, 6, 0);
+    else if (bits <= 6)
+        pack_narrow(out, a, bits, top);
+    else
+        pack_wide(out, a, bits, top);
+}
+
+DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
+{
+    const reading_plan plan = plan_reading(bits, UINT32_MAX);
+    unsigned left = 32 * bits;
+    FOR_EACH_VECTOR (j) {
+        const vec packed = left >= sizeof packed ? vec_load(in) : vec_load_last(in, left);
+        vec_store(a->c + j, from_top(read_fields(packed, &plan), top));
+        in += VEC * bits / 8;
+        left -= VEC * bits / 8;
+    }
+}
+
+void DL_KERNEL(unpack)(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
+{
+    if (bits == 18 && top) /* the two widths of y and z */
+        unpack_width(a, in, 18, top);
+    else if (bits == 20 && top)
+        unpack_width(a, in, 20, top);
+    else
+        unpack_width(a, in, bits, top);
+}

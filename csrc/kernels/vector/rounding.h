@@ -1,0 +1,75 @@
+/* Rounding and hints. kernels/ref/field.h derives the formulas. */
+#include "kernels/vector/field.h"
+
+typedef struct {
+    vec offset, magic, step, last;
+    uvec shift;
+} divider;
+
+DL_INLINE divider divider_for(const dl_params *p)
+{
+    return (divider){.offset = vec_all(p->gamma2 - 1 + (1 << p->divisor_shift)),
+                     .magic = vec_all(p->divisor_magic),
+                     .step = vec_all(2 * p->gamma2),
+                     .last = vec_all(p->w1_values - 1),
+                     .shift = (uvec)vec_all(p->divisor_shift)};
+}
+
+DL_INLINE vec split(vec *r0, vec r, const divider *by)
+{
+    r = vec_positive(r);
+    const vec r1 = (vec)((uvec)(r + by->offset) >> by->shift) * by->magic >> 20;
+    const vec wraps = r1 > by->last;
+    *r0 = r - r1 * by->step + wraps;
+    return r1 & ~wraps;
+}
+
+void DL_KERNEL(power2round)(dl_poly *r1, dl_poly *r0, const dl_poly *r, unsigned d)
+{
+    const int32_t half = 1 << (d - 1);
+    FOR_EACH_VECTOR (j) {
+        const vec value = vec_positive(vec_load(r->c + j));
+        const vec high = (value + (half - 1)) & (-2 * half);
+        vec_store(r0->c + j, value - high);
+        vec_store(r1->c + j, high >> d);
+    }
+}
+
+void DL_KERNEL(decompose)(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_params *p)
+{
+    const divider by = divider_for(p);
+    FOR_EACH_VECTOR (j) {
+        vec low;
+        vec_store(r1->c + j, split(&low, vec_load(r->c + j), &by));
+        vec_store(r0->c + j, low);
+    }
+}
+
+void DL_KERNEL(use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], const dl_params *p)
+{
+    const divider by = divider_for(p);
+    const vec values = by.last + 1;
+    FOR_EACH_VECTOR (j) {
+        unsigned bits = 0;
+        __builtin_memcpy(&bits, hint + j / 8, VEC / 8);
+        vec low, high = split(&low, vec_load(r->c + j), &by);
+        high += ((low - 1) >> 31 | 1) & vec_from_bits(bits);
+        high = vec_min_unsigned(high, high + values);
+        vec_store(r1->c + j, vec_min_unsigned(high, high - values));
+    }
+}
+
+unsigned DL_KERNEL(make_hint)(uint8_t hint[32], const dl_poly *e, const dl_poly *w1,
+                              const dl_params *p)
+{
+    const vec gamma2 = vec_all(p->gamma2);
+    unsigned weight = 0;
+    FOR_EACH_VECTOR (j) {
+        const vec value = vec_load(e->c + j);
+        const vec lowest = vec_min_unsigned(vec_load(w1->c + j), vec_all(1)) - gamma2;
+        const unsigned bits = vec_above(value, gamma2) | vec_above(lowest, value);
+        __builtin_memcpy(hint + j / 8, &bits, VEC / 8);
+        weight += (unsigned)__builtin_popcount(bits);
+    }
+    return weight;
+}

@@ -1,0 +1,18 @@
+/* The vector NTTs' constants, from tools/generate_tables.py. butterflies.h explains them. */
+#ifndef DL_VECTOR_TABLES_H
+#define DL_VECTOR_TABLES_H
+
+#include "common.h"
+
+typedef struct {
+    /* Entry m is the factor of block m, counted from 1 in the order of the forward transform. The
+     * inverse has its scale in entry 1, and the scale alone in entry 0. */
+    int32_t low[DL_N], high[DL_N];
+    /* Blocks 32 to 127 again, repeated as the lanes of AVX2 need them. */
+    int32_t spread_low[DL_N], spread_high[DL_N];
+    int32_t correction[DL_N];
+} dl_ntt_constants;
+
+extern const dl_ntt_constants dl_forward_constants, dl_inverse_constants;
+
+#endif

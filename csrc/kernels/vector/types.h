@@ -1,0 +1,38 @@
+/* Vectors of VEC 32-bit lanes, with C's operators.
+ *
+ * The files in this folder are the kernels that read the same at either width. A back end
+ * compiles them after its own vec.h, with DL_KERNEL giving the names. */
+#include "kernels/kernels.h"
+
+#define VECTOR_OF(type) type __attribute__((vector_size(4 * VEC)))
+typedef VECTOR_OF(int32_t) vec;
+typedef VECTOR_OF(uint32_t) uvec;
+typedef VECTOR_OF(uint64_t) wide;
+typedef VECTOR_OF(int8_t) vec_bytes;
+
+#define VECS (DL_N / VEC)
+#define FOR_EACH_VECTOR(j) DL_UNROLL(8) for (unsigned j = 0; j < DL_N; j += VEC)
+
+DL_INLINE vec vec_load(const void *in)
+{
+    vec a;
+    __builtin_memcpy(&a, in, sizeof a);
+    return a;
+}
+
+DL_INLINE void vec_store(void *out, vec a)
+{
+    __builtin_memcpy(out, &a, sizeof a);
+}
+
+DL_INLINE vec vec_all(int32_t value)
+{
+    return (vec){0} + value;
+}
+
+/* Hides a constant, which gcc would otherwise multiply by with a chain of shifts. */
+DL_INLINE vec vec_opaque(int32_t value)
+{
+    __asm__("" : "+r"(value));
+    return vec_all(value);
+}
