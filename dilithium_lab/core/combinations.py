@@ -8,8 +8,40 @@ if TYPE_CHECKING:
     from dilithium_lab.core.schemes import Scheme
     from dilithium_lab.core.strategies import Strategy
 
+STREAMING_MAX_TAU = 60  # DL_LOWMEM_MAX_TAU
+
 
 def refuse_impossible(strategy: Strategy, scheme: Scheme) -> None:
-    """Raise ValueError, with the reason, if `strategy` cannot sign for `scheme`."""
-    if strategy.memory != "full" or strategy.product in ("small-ntt", "kronecker"):
-        raise ValueError(f"{strategy.name} is not built for {scheme.name}")
+    """Raise ValueError, with the reason, if `strategy` cannot sign for `scheme`.
+
+    With full memory every combination runs on every scheme.
+    """
+    if strategy.memory == "full":
+        return
+    if reason := _why_scheme_cannot_stream(scheme) or _why_strategy_cannot_stream(strategy):
+        raise ValueError(f"memory={strategy.memory!r} cannot run on {scheme.name}: {reason}")
+
+
+def _why_scheme_cannot_stream(scheme: Scheme) -> str | None:
+    if scheme.generation == "round2":
+        return "the streaming code is for round 3.1 and ML-DSA, not for round 2"
+    if scheme.aes:
+        return "the streaming code reads A and y from SHAKE, and has no room for an AES key"
+    if scheme.tau > STREAMING_MAX_TAU:
+        return f"its challenge of 68 bytes holds a tau of at most {STREAMING_MAX_TAU}"
+    return None
+
+
+def _why_strategy_cannot_stream(strategy: Strategy) -> str | None:
+    if strategy.product in ("pspm32", "pspm64"):
+        return (
+            f"product={strategy.product!r} needs tables of 2 KiB or more; "
+            "use small-ntt, kronecker or schoolbook"
+        )
+    if strategy.mask is not None:
+        return "the streaming code draws only the standard mask"
+    if strategy.reduction != "montgomery":
+        return f"the streaming code has no {strategy.reduction} reduction"
+    if strategy.build != "unrolled":
+        return f"the streaming code has no {strategy.build} build"
+    return None

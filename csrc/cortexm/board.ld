@@ -1,0 +1,29 @@
+/* The linker is given OUTSIDE_START and OUTSIDE_BYTES: the RAM that the harness uses. Flash is
+ * sorted so that the firmware can report the size of the library alone. */
+ENTRY(board_reset)
+
+SECTIONS
+{
+    . = 0;
+    .vectors : { KEEP(*(.vectors)) }
+    .harness : { *cortexm-*.o(.text* .rodata*) }
+    .symmetric : { *keccak.o(.text* .rodata*) *aes.o(.text* .rodata*) *(.rodata.dl_keccak_constants) }
+    .library : { *(.text* .rodata*) KEEP(*lowmem-sets.o(.rodata*)) }
+    symmetric_bytes = SIZEOF(.symmetric);
+    library_bytes = SIZEOF(.library);
+
+    ram_start = 0x20000000;
+    outside_start = OUTSIDE_START;
+    stack_top = OUTSIDE_START + OUTSIDE_BYTES;
+    outside_end = stack_top - 1024;
+
+    . = outside_end;
+    .bss (NOLOAD) : { bss_start = .; *cortexm-*.o(.bss*) bss_end = .; }
+    ASSERT(stack_top - bss_end >= 512, "the harness has too little stack")
+
+    /* So RAM is stack and workspace alone. */
+    .static (NOLOAD) : { *(.data* .bss* COMMON) }
+    ASSERT(SIZEOF(.static) == 0, "the library must have no static data in RAM")
+
+    /DISCARD/ : { *(.ARM.exidx*) }
+}

@@ -1,0 +1,70 @@
+"""What the memory maps and the Cortex-M firmware need to know of the C core."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dilithium_lab.core.errors import failure
+from dilithium_lab.core.native import ffi, lib
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.configuration import Configuration
+    from dilithium_lab.core.schemes import Scheme
+    from dilithium_lab.core.signers import Signer
+
+_SPACES = {
+    "keygen": lib.DL_SPACE_KEYGEN,
+    "low": lib.DL_SPACE_LOW,
+    "minimal": lib.DL_SPACE_MINIMAL,
+    "verify": lib.DL_SPACE_VERIFY,
+}
+
+
+class Slot(NamedTuple):
+    """A field of a streaming workspace."""
+
+    offset: int
+    bytes: int
+
+
+def workspace_bytes(scheme: Scheme, space: str) -> int:
+    """The size of a streaming workspace: "keygen", "verify", or "low" or "minimal" signing."""
+    return int(lib.dl_streaming_bytes(_SPACES[space], scheme._params))
+
+
+def workspace_slots(scheme: Scheme, space: str) -> dict[str, Slot]:
+    """The fields of that workspace, by their names in csrc/lowmem/workspaces.h."""
+    slots = ffi.new("dl_slot[]", lib.DL_MOST_SLOTS)
+    count = lib.dl_streaming_slots(slots, _SPACES[space], scheme._params)
+    return {ffi.string(s.name).decode(): Slot(s.offset, s.bytes) for s in slots[0:count]}
+
+
+def _numbers(struct: Any) -> dict[str, int]:
+    fields = ffi.typeof(struct).fields
+    return {name: getattr(struct, name) for name, f in fields if f.type.kind == "primitive"}
+
+
+def params_fields(scheme: Scheme) -> dict[str, int]:
+    """Every field of the scheme's dl_params."""
+    return _numbers(scheme._params[0])
+
+
+def strategy_fields(config: Configuration) -> tuple[dict[str, int], list[int]]:
+    """The numbers in the dl_strategy, and its edge weights if it has any."""
+    strategy = config.c.strategy
+    weights = strategy.edge_weights
+    return _numbers(strategy), list(weights[0 : config.scheme.beta + 1]) if weights else []
+
+
+def sign_from_seeded_pool(
+    signer: Signer, entries: int, seed: bytes, messages: list[bytes]
+) -> list[bytes] | None:
+    """Signatures from a pool with a known seed, or None if it ran out. They give away the key."""
+    config = signer._config
+    memory = ffi.new("uint8_t[]", entries * lib.dl_pool_entry_bytes(config.scheme._params, 0))
+    pool = ffi.new("dl_pool *", {"entries": memory})
+    if status := lib.dl_key_fill_pool(signer._key(), pool, entries, seed):
+        raise failure(status)
+    rnd = seed[: config.rnd_bytes]
+    signatures = [signer._sign(config.empty_prefix, data, False, rnd, pool) for data in messages]
+    return None if pool.misses else signatures
