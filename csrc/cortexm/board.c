@@ -32,6 +32,14 @@ void board_begin(const char *event)
     print("\"");
 }
 
+void board_text(const char *name, const char *text)
+{
+    print_name(name);
+    print("\"");
+    print(text);
+    print("\"");
+}
+
 void board_number(const char *name, uint32_t value)
 {
     static char digits[11];

@@ -30,6 +30,7 @@ int board_call(int (*function)(void), void *top);
 
 /* Output goes to the host by semihosting, as one JSON object a line. */
 void board_begin(const char *event);
+void board_text(const char *name, const char *text);
 void board_number(const char *name, uint32_t value);
 void board_hex(const char *name, const uint8_t *bytes, size_t count);
 void board_end(void);

@@ -11,7 +11,7 @@ typedef struct {
     dl_strategy strategy;
     const dl_kernels *kernels; /* NULL if the strategy streams */
     const uint8_t *seed, *public_key, *private_key;
-    const uint8_t *signature; /* of the first message, for verification; NULL to sign only */
+    const uint8_t *signature; /* of the first message, and so not of the second */
     const dl_message *messages;
     unsigned message_count;
     unsigned profiled; /* this many messages are signed stage by stage, and the rest whole */

@@ -107,6 +107,7 @@ static void measure(const char *name, const harness_step *step, uint32_t output_
     memset(call.output, 0, output_bytes);
     memset(&call.counts, 0, sizeof call.counts);
     board_begin("calling");
+    board_text("step", step == &subject.sign ? "sign" : name);
     board_number("workspace_bytes", workspace_bytes);
     board_end();
 
@@ -163,8 +164,6 @@ int main(void)
 {
     describe();
     sign_all();
-    if (!job.signature)
-        return 0;
     measure("keygen", &subject.keygen, job.params.public_key_bytes + job.params.private_key_bytes);
     call.message = &job.messages[0];
     measure("verify", &subject.verify, 0);

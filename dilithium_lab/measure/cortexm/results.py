@@ -1,0 +1,92 @@
+"""What an emulated run comes to."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import shlex
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dilithium_lab.measure.cortexm import toolchain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OPERATIONS = ("keygen", "sign", "verify")
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Of one operation. RAM is stack and workspace; the library has no static data."""
+
+    ram_bytes: int
+    stack_bytes: int
+    workspace_bytes: int
+    instructions: int
+
+
+@dataclass(frozen=True)
+class SigningCost:
+    """Mean instructions per signature, with the standard error that the host's sample leaves.
+
+    `check_error` is the worst relative error of the method on whole emulated signatures that it
+    was not fitted to. `code_bytes` leaves out the Keccak permutation and AES.
+    """
+
+    mean: float
+    standard_error: float
+    stages: dict[str, float]
+    check_error: float
+    signatures: int
+    emulated_signatures: int
+    code_bytes: int
+    ram_bytes: int
+    method: str
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """One strategy on one emulated core. Every output was equal to the host's."""
+
+    scheme: str
+    strategy: str
+    target: str
+    scenario: int
+    optimization: str
+    compiler: str
+    seed: int
+    fence_bytes: int | None
+    keygen: Usage
+    sign: Usage
+    verify: Usage
+    code_bytes: int
+    symmetric_code_bytes: int
+    signing: SigningCost
+    _elf: bytes = field(repr=False)
+
+    def save_elf(self, path: str | os.PathLike[str]) -> str:
+        """Write the firmware, and return the shell command that repeats the run."""
+        Path(path).write_bytes(self._elf)
+        return shlex.join(toolchain.qemu_command(self.target, Path(path).absolute()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `dilithium-lab memory --format json` prints."""
+        fields = dataclasses.asdict(self)
+        signing = fields.pop("signing")
+        del fields["_elf"], signing["mean"], signing["code_bytes"], signing["ram_bytes"]
+        fields["sign"] |= signing
+        return fields
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each operation."""
+        return [
+            {"operation": name, **dataclasses.asdict(getattr(self, name))} for name in OPERATIONS
+        ]
+
+    def to_frame(self) -> pd.DataFrame:
+        """RAM and instructions by operation."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows()).set_index("operation")

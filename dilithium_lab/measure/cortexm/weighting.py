@@ -1,0 +1,102 @@
+"""The mean cost of a signature, from a few emulated attempts and many simulated on the host.
+
+Whole signatures vary too much to average on an emulator. But the instructions of a stage are
+very nearly a sum over what it counts, such as products and coefficients. So each stage's price
+for each count is fitted to the emulated attempts, and the host supplies the mean counts.
+"""
+
+import functools
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.measure.cortexm.emulation import Attempt
+from dilithium_lab.simulation import simulate
+
+Counts = Mapping[str, float]
+Prices = dict[str, dict[str, float]]  # instructions by stage and count
+
+_SIMULATED = ("attempts", "mask_polynomials", "keccak", "ntt", "products", "table_passes")
+_SIMULATED += ("coefficients", "rejected_z", "rejected_r0", "rejected_ct0", "rejected_hint")
+_STREAMED_SAMPLE = 200  # signatures; the streaming code is slow on the host too
+
+
+def _priced_counts(strategy: Strategy, pooled: bool) -> dict[str, tuple[str, ...]]:
+    """The counts on which each stage's work depends."""
+    respond = ("attempts", "accepted", "passed_norms", "rejected_z", "products", "coefficients")
+    if strategy.memory != "full":  # y, and in minimal memory w, are computed again for the checks
+        once = ("attempts",)
+        again = (*respond, "keccak", "ntt")
+        return {"mask": once, "commit": once, "challenge": once, "respond": again}
+    drawn = ("attempts",) if pooled else ("attempts", "mask_polynomials", "redrawn_many")
+    return {
+        "mask": drawn[:2],
+        "commit": drawn,
+        "challenge": ("attempts",),
+        "respond": (*respond, "table_passes"),
+    }
+
+
+def _with_derived(counts: Counts) -> Counts:
+    passed_norms = counts["attempts"] - counts["rejected_z"] - counts["rejected_r0"]
+    return {
+        **counts,
+        "passed_norms": passed_norms,
+        "accepted": passed_norms - counts["rejected_ct0"] - counts["rejected_hint"],
+        "redrawn_many": counts["attempts"] - counts["redrawn_one"],
+    }
+
+
+def fit_prices(attempts: list[Attempt], strategy: Strategy, pooled: bool) -> Prices:
+    """Least squares, with no price below zero."""
+    rows = [_with_derived(attempt.counts) for attempt in attempts]
+    prices = {}
+    for stage, names in _priced_counts(strategy, pooled).items():
+        counts = np.array([[row[name] for name in names] for row in rows], float)
+        spent = np.array([attempt.instructions[stage] for attempt in attempts], float)
+        fitted, _ = nnls(counts, spent, maxiter=1000)
+        prices[stage] = dict(zip(names, fitted.tolist(), strict=True))
+    return prices
+
+
+def by_stage(prices: Prices, counts: Counts) -> dict[str, float]:
+    """The instructions of each stage for a signature with those counts, or with those means."""
+    counts = _with_derived(counts)
+    return {
+        stage: sum(price * counts[name] for name, price in row.items())
+        for stage, row in prices.items()
+    }
+
+
+class MeanCounts(NamedTuple):
+    """Per signature. `relative_error` is the standard error of the attempts, as a share."""
+
+    counts: Counts
+    relative_error: float
+
+
+def mean_counts(scheme: Scheme, strategy: Strategy, signatures: int, seed: int) -> MeanCounts:
+    """Simulated on the host, by the quickest strategy that counts the same."""
+    if strategy.memory == "full":
+        return _simulate(scheme, strategy.replace(build="unrolled"), signatures, seed)
+    # The attempts, which hold nearly all the spread, are those of the full-memory signer.
+    twin = Strategy(order=strategy.order, nonce=strategy.nonce)
+    many = _simulate(scheme, twin, signatures, seed)
+    few = _simulate(scheme, strategy, min(signatures, _STREAMED_SAMPLE), seed)
+    scale = many.counts["attempts"] / few.counts["attempts"]
+    work = {
+        name: scale * few.counts[name] for name in ("keccak", "ntt", "products", "coefficients")
+    }
+    return MeanCounts({**many.counts, **work}, many.relative_error)
+
+
+@functools.lru_cache(maxsize=256)
+def _simulate(scheme: Scheme, strategy: Strategy, signatures: int, seed: int) -> MeanCounts:
+    run = simulate(scheme, signatures, strategy, seed=seed, keys=64, progress=False)
+    counts = {name: run.ratio(name, "signatures").value for name in _SIMULATED}
+    counts["redrawn_one"] = run.estimate("share_redrawn_1").value * run.mean_attempts
+    return MeanCounts(counts, run.estimate("attempts").error / run.mean_attempts)
