@@ -47,3 +47,8 @@ if(DL_SANITIZE STREQUAL "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
               -max_total_time=${DL_FUZZ_SECONDS})
   endforeach()
 endif()
+
+if(NOT DL_SANITIZE)
+  add_program(test_stack)
+  add_test(NAME stack COMMAND test_stack)
+endif()

@@ -1,4 +1,5 @@
 /* The core's functions, each given exactly the memory that it asks for. */
+#include "dilithium_lab_lowmem.h"
 #include "harness.h"
 
 void (*inspect_workspace)(const void *workspace, size_t bytes);
@@ -28,11 +29,19 @@ static void free_workspace(void *workspace, size_t bytes)
     free(workspace);
 }
 
+static int streams(const test_case *t)
+{
+    return t->strategy.memory != DL_MEMORY_FULL;
+}
+
 void generate_key(test_case *t, const uint8_t *seed)
 {
-    const size_t bytes = dl_keygen_workspace_bytes(t->p);
+    const size_t bytes = streams(t) ? DL_LOWMEM_KEYGEN_BYTES : dl_keygen_workspace_bytes(t->p);
     void *workspace = new_workspace(bytes);
-    dl_keygen(t->public_key, t->private_key, seed, t->p, t->kernels, workspace);
+    if (streams(t))
+        EXPECT(dl_lowmem_keygen(t->public_key, t->private_key, seed, t->p, workspace) == DL_OK);
+    else
+        dl_keygen(t->public_key, t->private_key, seed, t->p, t->kernels, workspace);
     free_workspace(workspace, bytes);
 }
 
@@ -53,8 +62,32 @@ dl_signer *expand_signer(const test_case *t)
     return memory;
 }
 
+static dl_status stream_signature(const test_case *t, const dl_request *r)
+{
+    const size_t bytes = t->strategy.memory == DL_MEMORY_LOW
+                             ? DL_LOWMEM_SIGN_BYTES(t->p->k)
+                             : DL_LOWMEM_MINIMAL_SIGN_BYTES(t->p->k);
+    const dl_lowmem_request request = {.params = t->p,
+                                       .strategy = &t->strategy,
+                                       .private_key = t->private_key,
+                                       .message = r->message,
+                                       .rnd = r->rnd,
+                                       .signature = r->signature,
+                                       .counts = r->counts};
+    void *workspace = new_workspace(bytes);
+    const dl_status status = dl_lowmem_sign(&request, workspace);
+    free_workspace(workspace, bytes);
+    return status;
+}
+
 dl_status sign(const test_case *t, const dl_request *requests, size_t count, dl_pool *pool)
 {
+    if (streams(t)) {
+        dl_status status = DL_OK;
+        for (size_t n = 0; n < count && status == DL_OK; n++)
+            status = stream_signature(t, &requests[n]);
+        return status;
+    }
     const size_t bytes = dl_sign_workspace_bytes(t->p, &t->strategy, t->kernels, count);
     void *workspace = new_workspace(bytes);
     const dl_status status = dl_sign(requests, count, &(dl_sign_options){.pool = pool}, workspace);
@@ -74,8 +107,20 @@ dl_pool fill_pool(const test_case *t, const dl_signer *signer, size_t count, int
     return pool;
 }
 
+static void stream_verdicts(const test_case *t, dl_claim *claims, size_t count)
+{
+    void *workspace = new_workspace(DL_LOWMEM_VERIFY_BYTES);
+    for (dl_claim *c = claims; c < claims + count; c++)
+        c->verdict = dl_lowmem_verify(t->public_key, c->signature, &c->message, t->p, workspace);
+    free(workspace);
+}
+
 void verify(const test_case *t, dl_claim *claims, size_t count)
 {
+    if (streams(t)) {
+        stream_verdicts(t, claims, count);
+        return;
+    }
     void *memory = new_workspace(dl_verifier_bytes(t->p, &t->strategy));
     void *workspace = new_workspace(dl_verify_workspace_bytes(t->p, t->kernels, count));
     dl_verify(dl_verifier_expand(memory, t->public_key, t->p, &t->strategy, t->kernels), claims,

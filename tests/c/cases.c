@@ -1,4 +1,5 @@
 /* The schemes, back ends and strategies that the tests run over. */
+#include "dilithium_lab_lowmem.h"
 #include "harness.h"
 
 #include <stdio.h>
@@ -34,6 +35,7 @@ static const struct {
     {"Dilithium3-R2-AES", DL_ROUND2, 1, ROUND2(5, 5, 96, 275), 40},
     {"Dilithium4-R2-AES", DL_ROUND2, 1, ROUND2(6, 3, 120, 175), 40},
     {"largest", DL_FIPS204, 0, 12, 12, 7, 64, 14, 255, 448, 1 << 21, Q1 / 8, 64},
+    {"largest that streams", DL_ROUND3, 0, 12, 12, 7, 60, 14, 255, 420, 1 << 21, Q1 / 8, 32},
     {"smallest", DL_FIPS204, 0, 1, 1, 1, 1, 10, 1, 1, 1 << 13, Q1 / 8, 32},
     {"narrowest gamma2", DL_ROUND3, 1, 2, 12, 1, 8, 10, 255, 8, 1 << 16, Q1 / 512, 32},
     {"widest beta", DL_ROUND3, 0, 1, 2, 3, 64, 11, 9, 4096, 1 << 21, Q1 / 8, 32},
@@ -68,7 +70,7 @@ const char *backend_name(unsigned backend)
 
 static struct {
     const test_case *t;
-    unsigned scheme, backend;
+    unsigned scheme;
 } current;
 
 void fail(const char *condition, const char *file, int line)
@@ -79,7 +81,7 @@ void fail(const char *condition, const char *file, int line)
         fprintf(stderr,
                 "%s on %s: order %u, early_exit %u, product %u, reduction %u, nonce %u, cache %u, "
                 "memory %u, schedule %u, packed %u, thinned %d\n",
-                scheme_name(current.scheme), backend_name(current.backend), s->order, s->early_exit,
+                scheme_name(current.scheme), backend_name(current.t->backend), s->order, s->early_exit,
                 s->product, s->reduction, s->nonce, s->cache, s->memory, s->schedule, s->packed,
                 s->edge_weights != NULL);
     }
@@ -115,10 +117,10 @@ test_case *new_case(unsigned scheme, unsigned backend)
 test_case *new_case_with(const dl_params *p, unsigned scheme, unsigned backend)
 {
     test_case *t = allocate(sizeof *t);
-    *t = (test_case){.p = p, .kernels = dl_backend_kernels(backend)};
+    *t = (test_case){.p = p, .backend = backend, .kernels = dl_backend_kernels(backend)};
     t->public_key = allocate(t->p->public_key_bytes);
     t->private_key = allocate(t->p->private_key_bytes);
-    current.t = t, current.scheme = scheme, current.backend = backend;
+    current.t = t, current.scheme = scheme;
     seed_random(scheme);
     return t;
 }
@@ -144,17 +146,27 @@ void for_each_case(void (*test)(test_case *t))
     }
 }
 
-int choose_strategy(test_case *t, unsigned product)
+void choose_strategy(test_case *t, unsigned product)
 {
     dl_strategy *s = &t->strategy;
-    s->product = (uint8_t)product;
+    *s = (dl_strategy){.product = (uint8_t)product};
     s->order = (uint8_t)random_below(2);
     s->early_exit = (uint8_t)random_below(3);
     s->reduction = (uint8_t)random_below(2);
     s->cache = (uint8_t)random_below(2);
     s->schedule = (uint8_t)random_below(2);
     s->packed = (uint8_t)random_below(2);
-    return product != DL_PRODUCT_SMALL_NTT && product != DL_PRODUCT_KRONECKER;
+}
+
+int choose_streaming(test_case *t, unsigned product, unsigned memory)
+{
+    const dl_params *p = t->p;
+    if (t->backend != DL_BACKEND_REF || p->generation == DL_ROUND2 || p->aes ||
+        p->tau > DL_LOWMEM_MAX_TAU || product == DL_PRODUCT_PSPM32 || product == DL_PRODUCT_PSPM64)
+        return 0;
+    choose_strategy(t, product);
+    t->strategy.memory = (uint8_t)memory;
+    return 1;
 }
 
 uint32_t *falling_weights(const dl_params *p)

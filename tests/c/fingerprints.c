@@ -12,6 +12,15 @@ static uint64_t fnv1a(uint64_t sum, const uint8_t *data, size_t bytes)
     return sum;
 }
 
+static uint64_t add_signatures(uint64_t sum, const test_case *t, dl_request *requests, size_t count)
+{
+    sign_all(t, requests, count);
+    EXPECT(all_verify(t, requests, count));
+    for (size_t n = 0; n < count; n++)
+        sum = fnv1a(sum, requests[n].signature, t->p->signature_bytes);
+    return sum;
+}
+
 static uint64_t fingerprint(test_case *t)
 {
     enum { MESSAGES = 3 };
@@ -19,14 +28,13 @@ static uint64_t fingerprint(test_case *t)
     generate_key(t, seed);
     uint64_t sum = fnv1a(0xcbf29ce484222325, t->private_key, t->p->private_key_bytes);
     dl_request *requests = new_requests(t, MESSAGES);
-    for (unsigned product = 0; product <= DL_PRODUCT_AUTO; product++) {
-        if (!choose_strategy(t, product))
-            continue;
-        sign_all(t, requests, MESSAGES);
-        EXPECT(all_verify(t, requests, MESSAGES));
-        for (size_t n = 0; n < MESSAGES; n++)
-            sum = fnv1a(sum, requests[n].signature, t->p->signature_bytes);
+    for (unsigned product = 0; product < PRODUCTS; product++) {
+        choose_strategy(t, product);
+        sum = add_signatures(sum, t, requests, product == DL_PRODUCT_AUTO ? MESSAGES : 1);
     }
+    t->backend = DL_BACKEND_REF;
+    if (choose_streaming(t, DL_PRODUCT_AUTO, DL_MEMORY_LOW))
+        sum = add_signatures(sum, t, requests, 1);
     free_requests(requests, MESSAGES), free(seed);
     return sum;
 }

@@ -29,10 +29,10 @@ static inline unsigned take_backend(fuzz_input *in)
 /* A standard one that the scheme can have. */
 static inline void take_strategy(fuzz_input *in, test_case *t)
 {
-    const unsigned product = take(in, 1) % (DL_PRODUCT_AUTO + 1);
+    const unsigned choice = take(in, 1), product = choice % PRODUCTS;
     seed_random(take(in, 1));
-    if (!choose_strategy(t, product))
-        t->strategy = (dl_strategy){0};
+    choose_strategy(t, product);
+    choose_streaming(t, product, choice / PRODUCTS % 3);
 }
 
 /* Overwrites a run of the target with one byte, or with that byte counting up. Places count from

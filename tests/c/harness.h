@@ -23,7 +23,7 @@ uint32_t random_below(uint32_t limit);
 uint8_t *random_bytes(size_t bytes);
 
 /* The published schemes, then custom sets that sit on the limits of every field. */
-enum { PUBLISHED_SCHEMES = 17, SCHEMES = 22, BACKENDS = DL_BACKEND_REF_PLAIN + 1 };
+enum { PUBLISHED_SCHEMES = 17, SCHEMES = 23, BACKENDS = DL_BACKEND_REF_PLAIN + 1 };
 const dl_params *scheme_params(unsigned scheme);
 const char *scheme_name(unsigned scheme);
 const char *backend_name(unsigned backend);
@@ -31,6 +31,7 @@ const char *backend_name(unsigned backend);
 /* A scheme on a back end, with a key. */
 typedef struct {
     const dl_params *p;
+    unsigned backend;
     const dl_kernels *kernels;
     dl_strategy strategy;
     uint8_t *public_key, *private_key;
@@ -46,16 +47,20 @@ void free_case(test_case *t);
  * generator restarts for each, so all back ends get the same inputs. */
 void for_each_case(void (*test)(test_case *t));
 
-/* Sets the strategy's fields at random, but for `product`, `memory` and the masks' law. Returns 0
- * if the scheme cannot have that product. */
-int choose_strategy(test_case *t, unsigned product);
+/* A standard strategy with full memory and that product. Its other fields are random. */
+enum { PRODUCTS = DL_PRODUCT_AUTO + 1 };
+void choose_strategy(test_case *t, unsigned product);
+/* The same for the streaming code. Returns 0 if that cannot run the scheme or the product, or if
+ * the back end is not the portable one, on which it is tested once. */
+int choose_streaming(test_case *t, unsigned product, unsigned memory);
 /* Weights for a thinned edge. Free them. */
 uint32_t *falling_weights(const dl_params *p);
 
 /* Called with every workspace after use, if a test sets it. */
 extern void (*inspect_workspace)(const void *workspace, size_t bytes);
 
-/* The core's calls, with their memory. Free a signer with free(). */
+/* The core's calls, or the streaming code's if the strategy says so, with their memory. Free a
+ * signer with free(). */
 void generate_key(test_case *t, const uint8_t *seed);
 dl_status derive_public_key(const test_case *t, uint8_t *public_key);
 dl_signer *expand_signer(const test_case *t);

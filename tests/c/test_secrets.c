@@ -49,7 +49,7 @@ static void sign_secretly(const test_case *t, dl_request *requests, size_t count
 {
     secret_norm_checks = public_norm_checks = 0;
     sign_all(t, requests, count);
-    EXPECT(secret_norm_checks > 0 && public_norm_checks == 0);
+    EXPECT((secret_norm_checks > 0 || t->strategy.memory != DL_MEMORY_FULL) && public_norm_checks == 0);
     for (size_t n = 0; n < count; n++)
         EXPECT(!is_secret(requests[n].signature, t->p->signature_bytes));
     EXPECT(all_verify(t, requests, count));
@@ -144,8 +144,20 @@ static void host_wipes_what_it_frees(test_case *t, int online)
     pthread_t thread;
     blocks_inspected = 0;
     EXPECT(pthread_create(&thread, NULL, use_host, &run) == 0 && pthread_join(thread, NULL) == 0);
-    EXPECT(blocks_inspected >= (t->strategy.memory == DL_MEMORY_FULL ? 2 : 1));
+    EXPECT(blocks_inspected >= 2); /* the key and the workspace */
     free(seed), free(signature);
+}
+
+static void stream_secretly(test_case *t, dl_request *requests)
+{
+    for (unsigned product = DL_PRODUCT_SCHOOLBOOK; product <= DL_PRODUCT_KRONECKER; product++)
+        for (unsigned memory = DL_MEMORY_LOW; memory <= DL_MEMORY_MINIMAL; memory++)
+            if (choose_streaming(t, product, memory))
+                sign_secretly(t, requests, 1);
+    if (choose_streaming(t, DL_PRODUCT_AUTO, DL_MEMORY_LOW)) {
+        host_wipes_what_it_frees(t, 0);
+        generate_secret_key(t);
+    }
 }
 
 static void test(test_case *t)
@@ -155,8 +167,7 @@ static void test(test_case *t)
         return;
 #endif
     t->kernels = with_carries(t->kernels);
-    while (!choose_strategy(t, random_below(DL_PRODUCT_AUTO + 1)))
-        ;
+    choose_strategy(t, random_below(PRODUCTS));
     host_wipes_what_it_frees(t, 0);
     host_wipes_what_it_frees(t, 1);
     generate_secret_key(t);
@@ -165,9 +176,10 @@ static void test(test_case *t)
         if (requests[n].rnd)
             MARK_SECRET(requests[n].rnd, t->p->rnd_bytes);
 
-    for (unsigned product = 0; product <= DL_PRODUCT_AUTO; product++)
-        if (choose_strategy(t, product))
-            sign_secretly(t, requests, product == DL_PRODUCT_AUTO ? MESSAGES : FEW);
+    for (unsigned product = 0; product < PRODUCTS; product++) {
+        choose_strategy(t, product);
+        sign_secretly(t, requests, product == DL_PRODUCT_AUTO ? MESSAGES : FEW);
+    }
     sign_from_pool(t, requests, (int)random_below(2));
 
     uint32_t *weights = falling_weights(t->p);
@@ -179,6 +191,7 @@ static void test(test_case *t)
     }
     t->strategy = (dl_strategy){0};
     run_out_of_attempts(t, requests);
+    stream_secretly(t, requests);
     free_requests(requests, MESSAGES), free(weights);
 }
 

@@ -10,6 +10,7 @@ static void generate_both_keys(test_case *t, test_case *portable)
     uint8_t *seed = random_bytes(t->p->seed_bytes), *derived = allocate(t->p->public_key_bytes);
     generate_key(portable, seed);
     uint8_t *expected = duplicate(t->private_key, t->p->private_key_bytes);
+    choose_streaming(t, DL_PRODUCT_AUTO, DL_MEMORY_LOW);
     generate_key(t, seed);
     EXPECT(memcmp(expected, t->private_key, t->p->private_key_bytes) == 0);
     EXPECT(dl_check_private_key(t->private_key, t->p) == DL_OK);
@@ -40,9 +41,12 @@ static void expect_bytes(const test_case *t, dl_request *requests, size_t count,
 static void standard_strategies(test_case *t, const test_case *portable, dl_request *requests)
 {
     uint8_t *expected = signatures_of(portable, requests, MESSAGES);
-    for (unsigned product = 0; product <= DL_PRODUCT_AUTO; product++)
-        if (choose_strategy(t, product))
-            expect_bytes(t, requests, product == DL_PRODUCT_AUTO ? MESSAGES : FEW, expected);
+    for (unsigned product = 0; product < PRODUCTS; product++) {
+        choose_strategy(t, product);
+        expect_bytes(t, requests, product == DL_PRODUCT_AUTO ? MESSAGES : FEW, expected);
+        if (choose_streaming(t, product, DL_MEMORY_LOW + product % 2))
+            expect_bytes(t, requests, 1, expected);
+    }
     free(expected);
 }
 
@@ -50,8 +54,9 @@ static void standard_strategies(test_case *t, const test_case *portable, dl_requ
 static void other_policy(test_case *t, test_case *portable, dl_request *requests, unsigned nonce,
                          const uint32_t *weights)
 {
-    while (!choose_strategy(t, random_below(DL_PRODUCT_AUTO + 1)))
-        ;
+    choose_strategy(t, random_below(PRODUCTS));
+    if (!weights)
+        choose_streaming(t, DL_PRODUCT_AUTO, random_below(3));
     t->strategy.nonce = (uint8_t)nonce;
     t->strategy.edge_weights = weights;
     portable->strategy =
@@ -63,7 +68,6 @@ static void other_policy(test_case *t, test_case *portable, dl_request *requests
 
 static void pool_runs_dry(test_case *t, dl_request *request, int packed)
 {
-    t->strategy = (dl_strategy){0};
     choose_strategy(t, DL_PRODUCT_AUTO);
     uint8_t *seed = random_bytes(64);
     dl_signer *signer = expand_signer(t);

@@ -3,7 +3,7 @@
  * The argument `race` plants a fault, to show that the check can fail: the threads then share a
  * pool without the lock that Python holds around it. */
 #include "harness.h"
-#include "host/host.h"
+#include "host/tally.h"
 
 #include <pthread.h>
 
@@ -28,6 +28,17 @@ static uint8_t *sign_batch(const shared *s)
     return signatures;
 }
 
+/* What a worker of a simulation does. */
+static void tally_two(const shared *s)
+{
+    int64_t row[1 + sizeof(dl_counts) / 4] = {0}, by_key[2] = {0}, short_runs[1] = {0};
+    dl_tally tally = {.keys = 1, .groups = 1, .short_bins = 1, .by_group = row, .by_key = by_key,
+                      .short_runs = short_runs, .runs = calloc(DL_MASK_NONCES, sizeof(int64_t))};
+    EXPECT(dl_tally_add(&tally, &s->config, &(dl_tally_series){s->private_key, 0, 2}, 1) == DL_OK);
+    EXPECT(by_key[0] == 2);
+    free(tally.runs);
+}
+
 static void *work(void *context)
 {
     const shared *s = context;
@@ -42,6 +53,7 @@ static void *work(void *context)
     EXPECT(dl_key_verify_many(s->public_key, valid, signatures, prefix, sizeof prefix, data,
                               lengths, MESSAGES) == DL_OK);
     EXPECT(memchr(valid, 0, sizeof valid) == NULL);
+    tally_two(s);
     free(public_key), free(key), free(signatures);
     return NULL;
 }
@@ -70,10 +82,11 @@ static void test(test_case *t)
     static unsigned turn;
     if (t->p->k > 4 || t->p->custom)
         return;
-    while (!choose_strategy(t, turn++ % (DL_PRODUCT_AUTO + 1)))
-        ;
+    choose_strategy(t, turn++ % PRODUCTS);
     t->strategy.nonce = (uint8_t)random_below(3);
     share(t, turn % 4 == 0, NULL);
+    if (choose_streaming(t, DL_PRODUCT_AUTO, DL_MEMORY_LOW + turn % 2))
+        share(t, 0, NULL);
 }
 
 int main(int argc, char **argv)

@@ -40,11 +40,11 @@ def verify_everywhere(key, signature, message):
 
 
 def possible_signer(key, strategy, expansion="cached"):
-    """The signer. Hypothesis draws again if it is refused for a reason that could hold."""
+    """The signer. Only a streaming one may be refused, and then Hypothesis draws again."""
     try:
         return key.signer(strategy, strategy.kind != "standard", expansion=expansion)
     except ValueError:
-        if strategy.memory == "full" and strategy.product not in ("small-ntt", "kronecker"):
+        if strategy.memory == "full":
             raise
         reject()
 

@@ -3,10 +3,10 @@
 import random
 
 import pytest
-
-import dilithium_lab as dl
 from core import cases
 from core.cases import key_of
+
+import dilithium_lab as dl
 
 FORTY_ATTEMPTS = b"15623"
 

@@ -5,13 +5,13 @@ import contextlib
 
 import numpy as np
 import pytest
+from core import cases
+from core.cases import key_of
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 import dilithium_lab as dl
-from core import cases
-from core.cases import key_of
 from dilithium_lab.core import backends
 
 SCHEME, KEY = dl.scheme("ML-DSA-44"), key_of("ML-DSA-44")

@@ -1,12 +1,12 @@
 """The counters are those of the sequential algorithm, whatever runs it."""
 
 import pytest
+from core import cases
+from core.cases import key_of, numerals
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
-from core import cases
-from core.cases import key_of, numerals
 from dilithium_lab.simulation.workload import Workload
 
 

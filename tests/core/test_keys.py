@@ -6,12 +6,12 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from core import cases
+from core.cases import key_of, numerals
 from hypothesis import given
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
-from core import cases
-from core.cases import key_of, numerals
 
 
 @pytest.mark.parametrize("name", dl.schemes())

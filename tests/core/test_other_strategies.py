@@ -4,12 +4,12 @@ import itertools
 
 import numpy as np
 import pytest
+from core import cases
+from core.cases import key_of, numerals
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
-from core import cases
-from core.cases import key_of, numerals
 
 POLICIES = [
     "reference",

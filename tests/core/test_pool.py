@@ -10,10 +10,10 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-
-import dilithium_lab as dl
 from core import cases
 from core.cases import key_of
+
+import dilithium_lab as dl
 from dilithium_lab.core.native import ffi
 
 

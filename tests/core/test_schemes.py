@@ -3,11 +3,11 @@
 import pickle
 
 import pytest
+from core import cases
+from core.cases import key_of, numerals
 from hypothesis import given, settings
 
 import dilithium_lab as dl
-from core import cases
-from core.cases import key_of, numerals
 from dilithium_lab.core.limits import RANGES, Q
 from dilithium_lab.core.native import ffi, lib
 

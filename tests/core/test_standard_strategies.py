@@ -2,13 +2,12 @@
 tests/conformance ties to the known answers."""
 
 import pytest
+from core import cases
+from core.cases import key_of, numerals
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
-from core import cases
-from core.cases import key_of, numerals
-from dilithium_lab.core.strategies import CHOICES
 
 
 def reference(scheme):
@@ -72,13 +71,6 @@ def test_many_more_combinations(backend, **case):
 def test_custom_sets_too(backend, **case):
     """With fewer challenges, the wrong message could verify by luck."""
     check_combination(backend=backend, **case)
-
-
-@pytest.mark.parametrize("product", CHOICES["product"])
-@pytest.mark.parametrize("name", ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87"])
-def test_no_product_is_refused_for_ml_dsa(name, product, backend):
-    signer = key_of(name, backend).signer(dl.Strategy(product=product))
-    assert signer.sign(b"", deterministic=True) == reference(name).sign(b"", deterministic=True)
 
 
 @pytest.mark.parametrize("strategy", ["low-memory", "minimal-memory", "reduction=tailored"])
