@@ -15,6 +15,15 @@ typedef struct {
     dl_request *request;
 } task;
 
+static uint8_t *live_stack, *snapshot;
+
+/* Runs as soon as the core returns: later calls may save registers, which nothing clears. */
+static void take_snapshot(const void *workspace, size_t bytes)
+{
+    (void)workspace, (void)bytes;
+    memcpy(snapshot, live_stack, STACK_BYTES);
+}
+
 static void *run(void *context)
 {
     const task *job = context;
@@ -27,13 +36,15 @@ static void *run(void *context)
 
 static uint8_t *stack_after(task job)
 {
-    uint8_t *stack = memset(allocate(STACK_BYTES), 0, STACK_BYTES);
+    uint8_t *stack = live_stack = memset(allocate(STACK_BYTES), 0, STACK_BYTES);
+    snapshot = allocate(STACK_BYTES);
     pthread_attr_t attributes;
     pthread_t thread;
     EXPECT(!pthread_attr_init(&attributes) && !pthread_attr_setstack(&attributes, stack, STACK_BYTES));
     EXPECT(!pthread_create(&thread, &attributes, run, &job) && !pthread_join(thread, NULL));
     pthread_attr_destroy(&attributes);
-    return stack;
+    free(stack);
+    return snapshot;
 }
 
 static int holds_a_word(const uint8_t *stack, const uint8_t *secret, size_t bytes)
@@ -41,7 +52,7 @@ static int holds_a_word(const uint8_t *stack, const uint8_t *secret, size_t byte
     for (size_t at = 0; at < STACK_BYTES; at += 8)
         for (size_t word = 0; dl_load64(stack + at) && word < bytes; word += 8)
             if (dl_load64(stack + at) == dl_load64(secret + word))
-                return printf("%s %d %d depth %zu\n", backend_name(gt->backend), gt->p->k, gt->p->aes, STACK_BYTES-at),0;
+                return printf("%s %d %d depth %zu bytes %zu word %zu key %d\n", backend_name(gt->backend), gt->p->k, gt->p->aes, STACK_BYTES-at, bytes, word, secret==gt->private_key+32),0;
     return 0;
 }
 
@@ -89,6 +100,7 @@ static void test(test_case *t)
 
 int main(void)
 {
+    inspect_workspace = take_snapshot;
     for_each_case(test);
     return 0;
 }
