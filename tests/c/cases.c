@@ -81,9 +81,9 @@ void fail(const char *condition, const char *file, int line)
         fprintf(stderr,
                 "%s on %s: order %u, early_exit %u, product %u, reduction %u, nonce %u, cache %u, "
                 "memory %u, schedule %u, packed %u, thinned %d\n",
-                scheme_name(current.scheme), backend_name(current.t->backend), s->order, s->early_exit,
-                s->product, s->reduction, s->nonce, s->cache, s->memory, s->schedule, s->packed,
-                s->edge_weights != NULL);
+                scheme_name(current.scheme), backend_name(current.t->backend), s->order,
+                s->early_exit, s->product, s->reduction, s->nonce, s->cache, s->memory, s->schedule,
+                s->packed, s->edge_weights != NULL);
     }
     abort();
 }

@@ -49,7 +49,8 @@ static void sign_secretly(const test_case *t, dl_request *requests, size_t count
 {
     secret_norm_checks = public_norm_checks = 0;
     sign_all(t, requests, count);
-    EXPECT((secret_norm_checks > 0 || t->strategy.memory != DL_MEMORY_FULL) && public_norm_checks == 0);
+    EXPECT((secret_norm_checks > 0 || t->strategy.memory != DL_MEMORY_FULL) &&
+           public_norm_checks == 0);
     for (size_t n = 0; n < count; n++)
         EXPECT(!is_secret(requests[n].signature, t->p->signature_bytes));
     EXPECT(all_verify(t, requests, count));

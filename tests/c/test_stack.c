@@ -6,8 +6,6 @@
 #include <pthread.h>
 
 enum { STACK_BYTES = 1 << 18 };
-#include <stdio.h>
-static test_case *gt;
 
 typedef struct {
     test_case *t;
@@ -40,7 +38,8 @@ static uint8_t *stack_after(task job)
     snapshot = allocate(STACK_BYTES);
     pthread_attr_t attributes;
     pthread_t thread;
-    EXPECT(!pthread_attr_init(&attributes) && !pthread_attr_setstack(&attributes, stack, STACK_BYTES));
+    EXPECT(!pthread_attr_init(&attributes) &&
+           !pthread_attr_setstack(&attributes, stack, STACK_BYTES));
     EXPECT(!pthread_create(&thread, &attributes, run, &job) && !pthread_join(thread, NULL));
     pthread_attr_destroy(&attributes);
     free(stack);
@@ -52,7 +51,7 @@ static int holds_a_word(const uint8_t *stack, const uint8_t *secret, size_t byte
     for (size_t at = 0; at < STACK_BYTES; at += 8)
         for (size_t word = 0; dl_load64(stack + at) && word < bytes; word += 8)
             if (dl_load64(stack + at) == dl_load64(secret + word))
-                return printf("%s %d %d depth %zu bytes %zu word %zu key %d\n", backend_name(gt->backend), gt->p->k, gt->p->aes, STACK_BYTES-at, bytes, word, secret==gt->private_key+32),0;
+                return 1;
     return 0;
 }
 
@@ -91,7 +90,6 @@ static void check(test_case *t)
 
 static void test(test_case *t)
 {
-    gt=t;
     choose_strategy(t, DL_PRODUCT_AUTO);
     check(t);
     if (choose_streaming(t, DL_PRODUCT_AUTO, DL_MEMORY_LOW))

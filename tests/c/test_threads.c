@@ -32,8 +32,13 @@ static uint8_t *sign_batch(const shared *s)
 static void tally_two(const shared *s)
 {
     int64_t row[1 + sizeof(dl_counts) / 4] = {0}, by_key[2] = {0}, short_runs[1] = {0};
-    dl_tally tally = {.keys = 1, .groups = 1, .short_bins = 1, .by_group = row, .by_key = by_key,
-                      .short_runs = short_runs, .runs = calloc(DL_MASK_NONCES, sizeof(int64_t))};
+    dl_tally tally = {.keys = 1,
+                      .groups = 1,
+                      .short_bins = 1,
+                      .by_group = row,
+                      .by_key = by_key,
+                      .short_runs = short_runs,
+                      .runs = calloc(DL_MASK_NONCES, sizeof(int64_t))};
     EXPECT(dl_tally_add(&tally, &s->config, &(dl_tally_series){s->private_key, 0, 2}, 1) == DL_OK);
     EXPECT(by_key[0] == 2);
     free(tally.runs);
