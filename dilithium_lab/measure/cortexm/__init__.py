@@ -5,18 +5,25 @@ not cycles: loads, branches and long multiplications take several cycles each on
 """
 
 from dilithium_lab.measure.cortexm.emulation import EmulationError, FenceFault
-from dilithium_lab.measure.cortexm.measuring import footprint, footprints, signing_cost
+from dilithium_lab.measure.cortexm.measuring import (
+    footprint,
+    footprints,
+    runnable_presets,
+    signing_cost,
+)
 from dilithium_lab.measure.cortexm.results import Footprint, SigningCost, Usage
-from dilithium_lab.measure.cortexm.toolchain import missing_tools
+from dilithium_lab.measure.cortexm.toolchain import Firmware, missing_tools
 
 __all__ = [
     "EmulationError",
     "FenceFault",
+    "Firmware",
     "Footprint",
     "SigningCost",
     "Usage",
     "footprint",
     "footprints",
     "missing_tools",
+    "runnable_presets",
     "signing_cost",
 ]

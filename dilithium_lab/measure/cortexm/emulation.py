@@ -22,6 +22,13 @@ Event = dict[str, Any]
 class EmulationError(RuntimeError):
     """The firmware faulted, or what it computed is not what the host computed."""
 
+    def __init__(self, message: str, firmware: toolchain.Firmware) -> None:
+        super().__init__(message)
+        self.firmware = firmware
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.firmware)
+
 
 class FenceFault(EmulationError):
     """The code under test reached for RAM outside the fence, and the MPU stopped it."""
@@ -40,7 +47,7 @@ class Emulation:
     """The firmware's report, one event to a line of its output. It has been checked."""
 
     events: list[Event]
-    elf: bytes
+    firmware: toolchain.Firmware
 
     def all(self, *names: str) -> list[Event]:
         """The events of those names, in order."""
@@ -68,6 +75,7 @@ def emulate(job: Job, target: str, optimization: str, fence_bytes: int = 0) -> E
     with tempfile.TemporaryDirectory(prefix="dilithium-lab-") as folder:
         elf = Path(folder, "firmware.elf")
         toolchain.link(source(job, fence_bytes), elf, target, optimization, job.config.streams)
+        firmware = toolchain.Firmware(target, elf.read_bytes())
         try:
             done = subprocess.run(
                 toolchain.qemu_command(target, elf),
@@ -78,31 +86,34 @@ def emulate(job: Job, target: str, optimization: str, fence_bytes: int = 0) -> E
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise EmulationError(f"the firmware did not end in {_PATIENCE} seconds") from None
+            raise EmulationError(
+                f"the firmware did not end in {_PATIENCE} seconds", firmware
+            ) from None
         lines = done.stderr.splitlines()
         events = [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
-        run = Emulation(events, elf.read_bytes())
-    _raise_if_stopped(run, target, fence_bytes)
+        run = Emulation(events, firmware)
+    _raise_if_stopped(run, fence_bytes)
     if done.returncode:
-        raise EmulationError(f"{toolchain.QEMU} failed: {done.stderr.strip()[-500:]}")
+        raise EmulationError(f"{toolchain.QEMU} failed: {done.stderr.strip()[-500:]}", firmware)
     _compare_with_host(run, job)
     return run
 
 
-def _raise_if_stopped(run: Emulation, target: str, fence_bytes: int) -> None:
+def _raise_if_stopped(run: Emulation, fence_bytes: int) -> None:
     for event in run.all("no-room"):
         raise ValueError(
-            f"this needs {event['bytes']:,} bytes of RAM, more than the {target} board has free"
+            f"this needs {event['bytes']:,} bytes of RAM, more than the {run.firmware.target} board has free"
         )
     for event in run.all("fault"):
         if not (fence_bytes and event.get("mpu_status")):
-            raise EmulationError(f"the firmware faulted: {event}")
+            raise EmulationError(f"the firmware faulted: {event}", run.firmware)
         call = run.all("calling")[-1]
         offset = event["address"] - _RAM_START
         how = f"touched byte {offset:,}" if offset >= fence_bytes else "overflowed its stack"
         raise FenceFault(
             f"fault: with RAM fenced to {fence_bytes:,} bytes, {call['step']} {how} "
-            f"(its workspace alone is {call['workspace_bytes']:,} bytes)"
+            f"(its workspace alone is {call['workspace_bytes']:,} bytes)",
+            run.firmware,
         )
 
 
@@ -121,4 +132,4 @@ def _compare_with_host(run: Emulation, job: Job) -> None:
         "accepted a signature of another message": run.first("refuse")["status"] != 0,
     }
     if wrong := [what for what, holds in agrees.items() if not holds]:
-        raise EmulationError(f"the emulated board {', and '.join(wrong)}")
+        raise EmulationError(f"the emulated board {', and '.join(wrong)}", run.firmware)

@@ -9,7 +9,6 @@ from dilithium_lab.core import embedded
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import AttemptsExceeded
 from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.signers import Signer
 from dilithium_lab.simulation.workload import Workload
 
 _PROFILED_ATTEMPTS = 24  # at least, in the signatures that are measured stage by stage
@@ -54,7 +53,7 @@ def plain_job(workload: Workload) -> Job:
 def pooled_job(workload: Workload) -> Job:
     """Signatures from about the smallest pool that does not run out."""
     key = workload.key(0)
-    signer = Signer(workload.config, key, experimental=True)
+    signer = key.signer(workload.strategy, experimental=True)
     messages = [workload.message(n) for n in range(_POOLED_SIGNATURES + _WHOLE_SIGNATURES)]
     seed = hashlib.shake_256(workload.prefix).digest(64)
     for entries in range(_PROFILED_ATTEMPTS + 8, 400, 4):

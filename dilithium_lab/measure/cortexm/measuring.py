@@ -11,7 +11,7 @@ from dilithium_lab._progress import progress as progress_bar
 from dilithium_lab.core import schemes
 from dilithium_lab.core.batches import available_cores
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy, as_strategy, resolve
+from dilithium_lab.core.strategies import PRESETS, Strategy, as_strategy, resolve
 from dilithium_lab.measure.cortexm import toolchain, weighting
 from dilithium_lab.measure.cortexm.emulation import Emulation, Event, emulate
 from dilithium_lab.measure.cortexm.job import plain_job, pooled_job
@@ -72,7 +72,7 @@ def footprint(
         code_bytes=cost.code_bytes,
         symmetric_code_bytes=run.first("start")["symmetric_bytes"],
         signing=cost,
-        _elf=run.elf,
+        firmware=run.firmware,
     )
 
 
@@ -98,6 +98,25 @@ def footprints(
     finally:
         pool.shutdown(cancel_futures=True)
     return results
+
+
+def runnable_presets(
+    scheme: Scheme | str, target: str = "cortex-m4", scenario: int = 1
+) -> list[str]:
+    """The presets that do not leak the key, and that can run there."""
+    chosen, target = schemes.scheme(scheme), _target(target)
+    scenario = whole_number(scenario, "scenario", 1, 3)
+    names, reason = [], ""
+    for name, preset in PRESETS.items():
+        try:
+            _refuse_impossible(resolve(preset, chosen), target, scenario)
+        except ValueError as error:
+            reason = str(error) if name == "low-memory" else reason
+        else:
+            names += [name] if preset.kind != "biased" else []
+    if not names:
+        raise ValueError(f"no strategy can run on the {target} board: {reason}")
+    return names
 
 
 def _target(name: str) -> str:

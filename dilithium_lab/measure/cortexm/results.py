@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-import os
-import shlex
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from dilithium_lab.measure.cortexm import toolchain
+from dilithium_lab.measure.cortexm.toolchain import Firmware
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,18 +61,13 @@ class Footprint:
     code_bytes: int
     symmetric_code_bytes: int
     signing: SigningCost
-    _elf: bytes = field(repr=False)
-
-    def save_elf(self, path: str | os.PathLike[str]) -> str:
-        """Write the firmware, and return the shell command that repeats the run."""
-        Path(path).write_bytes(self._elf)
-        return shlex.join(toolchain.qemu_command(self.target, Path(path).absolute()))
+    firmware: Firmware
 
     def to_dict(self) -> dict[str, Any]:
         """What `dilithium-lab memory --format json` prints."""
         fields = dataclasses.asdict(self)
         signing = fields.pop("signing")
-        del fields["_elf"], signing["mean"], signing["code_bytes"], signing["ram_bytes"]
+        del fields["firmware"], signing["mean"], signing["code_bytes"], signing["ram_bytes"]
         fields["sign"] |= signing
         return fields
 

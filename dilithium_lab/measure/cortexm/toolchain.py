@@ -3,12 +3,13 @@
 import functools
 import hashlib
 import os
+import shlex
 import shutil
 import subprocess
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dilithium_lab.core.batches import available_cores
@@ -149,3 +150,16 @@ def qemu_command(target: str, elf: Path) -> list[str]:
         *("-semihosting-config", "enable=on,target=native"),
         *("-kernel", str(elf)),
     ]
+
+
+@dataclass(frozen=True)
+class Firmware:
+    """A linked program, with its keys and messages inside."""
+
+    target: str
+    elf: bytes = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> str:
+        """Write the ELF file, and return the shell command that runs it."""
+        Path(path).write_bytes(self.elf)
+        return shlex.join(qemu_command(self.target, Path(path).absolute()))

@@ -1,0 +1,153 @@
+"""`dilithium-lab memory`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dilithium_lab.cli import options, output
+
+if TYPE_CHECKING:
+    from dilithium_lab.measure.cortexm import Footprint
+
+_ALL = "all"
+
+
+def _parse_size(typed: str | int) -> int:
+    """Bytes, or KiB with a suffix.
+
+    >>> [_parse_size(text) for text in ("8192", "8K", "8 KiB", "3.5kb")]
+    [8192, 8192, 8192, 3584]
+    """
+    if kib := re.fullmatch(r"\s*(\d{1,6}(?:\.\d{1,6})?)\s*k(?:i?b)?\s*", str(typed), re.IGNORECASE):
+        return round(float(kib[1]) * 1024)
+    return options.parse_whole(typed)
+
+
+def command(
+    scheme: options.SchemeArgument,
+    target: Annotated[
+        str, typer.Option(metavar="CORE", help="cortex-m4, cortex-m3 or cortex-m0.")
+    ] = "cortex-m4",
+    strategy: Annotated[
+        str,
+        typer.Option(
+            "--strategy",
+            metavar="STRATEGY",
+            help="A preset and/or fields, as in low-memory,product=kronecker; or `all`.",
+        ),
+    ] = "low-memory",
+    scenario: Annotated[
+        int,
+        typer.Option(
+            metavar="N", help="Sign from 1: the packed key; 2: the expanded key; 3: a pool."
+        ),
+    ] = 1,
+    optimization: Annotated[str, typer.Option(metavar="LEVEL", help="Os, O2 or O3.")] = "Os",
+    fence: Annotated[
+        int | None,
+        typer.Option(parser=_parse_size, metavar="BYTES", help="Fault past this much RAM, as 8K."),
+    ] = None,
+    keep_elf: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Keep the firmware, and print the qemu command."),
+    ] = None,
+    force: options.ForceOption = False,
+    n: Annotated[
+        int, options.count_option("-n", "--signatures", help="Host signatures behind the mean.")
+    ] = 4000,
+    seed: options.SeedOption = 0,
+    settings: options.SetOption = None,
+    format: options.FormatOption = options.Format.table,
+    plot: options.PlotOption = None,
+) -> None:
+    """Measure RAM, instructions and code size on an emulated Cortex-M."""
+    from dilithium_lab._names import normalise
+    from dilithium_lab.measure import cortexm
+
+    chosen, every = options.chosen_scheme(scheme, settings), normalise(strategy) == _ALL
+    if keep_elf:
+        _check_elf_path(keep_elf, force, every)
+    names = cortexm.runnable_presets(chosen, target, scenario) if every else [strategy]
+    try:
+        results = cortexm.footprints(
+            [(chosen, name) for name in names],
+            target=target,
+            scenario=scenario,
+            optimization=optimization,
+            fence_bytes=fence,
+            signatures=n,
+            seed=seed or 0,
+        )
+    except cortexm.EmulationError as error:
+        if keep_elf:
+            output.note(f"repeat with: {error.firmware.save(keep_elf)}")
+        output.fail(str(error))
+
+    if every:
+        _print_many(results, format)
+    else:
+        _print_one(results[0], format, keep_elf and results[0].firmware.save(keep_elf))
+    if plot:
+        from dilithium_lab.report.plots.memory import draw_footprints
+
+        output.save_plot(draw_footprints(results), plot)
+
+
+def _check_elf_path(path: Path, force: bool, every: bool) -> None:
+    if every:
+        raise ValueError("--keep-elf keeps the firmware of one strategy, not of all")
+    if not path.parent.is_dir():
+        raise ValueError(f"there is no folder {str(path.parent)!r}")
+    if path.is_dir():
+        raise ValueError(f"--keep-elf needs the name of a file, and {str(path)!r} is a folder")
+    if path.exists() and not force:
+        raise ValueError(f"{str(path)!r} exists; give --force to replace it")
+
+
+def _rows(result: "Footprint") -> list[dict[str, Any]]:
+    about = {name: getattr(result, name) for name in ("scheme", "strategy", "target", "scenario")}
+    return [about | row | {"code_bytes": result.code_bytes} for row in result.rows()]
+
+
+def _where(result: "Footprint") -> str:
+    return f"emulated {result.target} at -{result.optimization}, scenario {result.scenario}"
+
+
+def _print_one(result: "Footprint", format: options.Format, repeat: str | None) -> None:
+    if format is options.Format.table:
+        signing = result.signing
+        output.print_table(
+            result.rows(), title=f"{result.scheme}, {result.strategy}: {_where(result)}"
+        )
+        output.say(
+            f"\ncode: {result.code_bytes:,} bytes, and {result.symmetric_code_bytes:,} "
+            "for the Keccak permutation and any AES"
+        )
+        output.say(f"sign: a mean, with a standard error of {signing.standard_error:,.0f}")
+        output.say(f"      {signing.method}")
+        output.say(
+            f"The keys, {signing.emulated_signatures} signatures and both verdicts equal the "
+            "host's. RAM leaves out keys, message and signature"
+            + (", and the pool." if result.scenario == 3 else ".")
+        )
+    else:
+        kept = {"qemu_command": repeat} if repeat else {}
+        output.emit(result.to_dict() | kept, format, rows=_rows(result))
+    if repeat:
+        (output.say if format is options.Format.table else output.note)(f"repeat with: {repeat}")
+
+
+def _print_many(results: list["Footprint"], format: options.Format) -> None:
+    if format is not options.Format.table:
+        rows = [row for result in results for row in _rows(result)]
+        output.emit([result.to_dict() for result in results], format, rows=rows)
+        return
+    table = [
+        {"strategy": result.strategy}
+        | {f"{row['operation']} RAM": row["ram_bytes"] for row in result.rows()}
+        | {f"{row['operation']} instructions": row["instructions"] for row in result.rows()}
+        for result in results
+    ]
+    output.print_table(table, title=f"{results[0].scheme}: {_where(results[0])}; RAM in bytes")
