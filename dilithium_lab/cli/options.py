@@ -1,18 +1,16 @@
 """Arguments and options that several commands share, as annotations for their parameters."""
 
-import re
-from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dilithium_lab import _numbers
+
 if TYPE_CHECKING:
     from dilithium_lab.core.schemes import Scheme
 
-_POWER = re.compile(r"(\d{1,3})(?:\^|\*\*)(\d{1,3})")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
@@ -25,26 +23,11 @@ class Format(StrEnum):
 
 
 def parse_whole(typed: str | int) -> int:
-    """A whole number from 0 to 2^64 - 1, as people type it.
-
-    >>> [parse_whole(text) for text in ("1e6", "2.5e3", "10**6", "2^10", "1_000", "1,000", "0x10")]
-    [1000000, 2500, 1000000, 1024, 1000, 1000, 16]
-    """
-    text = str(typed).strip()
+    """A whole number as people type it: 1000, 1e6 or 2^20."""
     try:
-        if power := _POWER.fullmatch(text):
-            number = Decimal(int(power[1]) ** int(power[2]))
-        elif text.lower().startswith("0x"):
-            number = Decimal(int(text, 16))
-        else:
-            number = Decimal(text.replace(",", "") if _THOUSANDS.fullmatch(text) else text)
-        if not 0 <= number < 2**64:
-            raise typer.BadParameter(f"{text[:40]} is not between 0 and 2^64 - 1")
-        if number == int(number):
-            return int(number)
-    except (InvalidOperation, ValueError):
-        pass
-    raise typer.BadParameter(f"expected a whole number such as 1000 or 1e6, got {text[:40]!r}")
+        return _numbers.parse_whole(typed)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def parse_count(typed: str | int) -> int:

@@ -55,6 +55,7 @@ def response(prompt: VectorSet, answers: Answers) -> Any:
     for (group, case), fields in answers.items():
         groups.setdefault(group, []).append({"tcId": case, **_in_hex(fields)})
     body = {name: prompt.header.values[name] for name in _HEADER_FIELDS if name in prompt.header}
+    body["mode"] = mode_of(prompt)
     body["testGroups"] = [{"tgId": group, "tests": tests} for group, tests in groups.items()]
     return body if prompt.envelope is None else [prompt.envelope, body]
 

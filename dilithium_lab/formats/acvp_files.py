@@ -15,7 +15,14 @@ MAX_BYTES = 128 * files.MIB
 MAX_VALUES = 1_000_000
 MAX_DEPTH = 32
 _GZIP_MAGIC = b"\x1f\x8b"
-_KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
+_KINDS = {
+    str: "quoted text",
+    int: "a whole number",
+    float: "a number with a point",
+    bool: "true or false",
+    list: "a list",
+    dict: "an object",
+}
 T = TypeVar("T", str, int, bool, list[Any])
 
 
@@ -41,7 +48,7 @@ class Fields:
         if value is None:
             raise ValueError(f"{name} is missing")
         if type(value) is not kind:
-            raise ValueError(f"{name} must be {_KINDS[kind]}")
+            raise ValueError(f"{name} must be {_KINDS[kind]}, not {_KINDS[type(value)]}")
         return value
 
     def hex(self, name: str, default: str | None = None) -> bytes:
