@@ -9,7 +9,7 @@ import os
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from dilithium_lab import _progress
@@ -49,7 +49,10 @@ def _chunks(job: Job, missing: list[range], runner: Executor) -> Generator[Chunk
                 future = runner.submit(job, gap[:length])
                 running.add(future)
                 future.add_done_callback(finished.put)
-            future = finished.get()
+            try:
+                future = finished.get(timeout=1)
+            except Empty:
+                continue  # counting the slots again finds new workers, or a lost scheduler
             running.remove(future)
             chunk: Chunk = future.result()
             fitting = len(chunk.span) * runner.chunk_seconds / max(chunk.seconds, 1e-6)

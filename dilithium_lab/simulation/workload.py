@@ -124,8 +124,7 @@ class _Keyring:
 
     def signer(self, number: int) -> Signer:
         if (signer := self._kept.get(number)) is None:
-            expanded = self._workload.key(number).expanded_bytes()
-            signer = Signer(self.config, expanded, experimental=True)
+            signer = Signer(self.config, self._workload.key(number), experimental=True)
             # Keys come round in a cycle, where evicting the oldest would never give a hit.
             if number < self._capacity:
                 signer = self._kept.setdefault(number, signer)

@@ -8,7 +8,7 @@ from types import CodeType
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from dilithium_lab.core.signers import Signer
 from dilithium_lab.core.tally import GROUPS
@@ -56,7 +56,7 @@ def fingerprint(measure: Measure) -> str:
     return f"{measure.__name__} {hashlib.sha256(repr(contents).encode()).hexdigest()[:16]}"
 
 
-def _checked(name: Any, values: ArrayLike, messages: int) -> Counts:
+def _checked(name: Any, values: ArrayLike, messages: int) -> NDArray[Any]:
     if not isinstance(name, str):
         raise TypeError(f"measure must name its quantities with text, got {name!r}")
     array = np.asarray(values)
@@ -70,12 +70,13 @@ def _checked(name: Any, values: ArrayLike, messages: int) -> Counts:
             f"measure must give {name!r} as booleans or integers below 2^{_VALUE_BITS}, which add "
             "up exactly; scale and round other numbers"
         )
-    return array.astype(np.int64)
+    return array
 
 
 @dataclass(frozen=True)
 class MeasureJob:
-    """For each quantity and each group of signatures: the sum of its values, and their number."""
+    """For each quantity and each group of signatures: the sum of its values, their number, and
+    how many of them were booleans."""
 
     workload: Workload
     measure: Measure
@@ -93,18 +94,25 @@ class MeasureJob:
                 indices = series[first : first + _BATCH]
                 groups = (np.array(indices) if keys == 1 else np.array(indices) % keys) % GROUPS
                 for name, values in self._values(signer, indices).items():
-                    sums = tally.setdefault(name, np.zeros((2, GROUPS), np.int64))
-                    np.add.at(sums[0], groups, values)
+                    sums = tally.setdefault(name, np.zeros((3, GROUPS), np.int64))
+                    np.add.at(sums[0], groups, values.astype(np.int64))
                     np.add.at(sums[1], groups, 1)
+                    np.add.at(sums[2], groups, int(values.dtype == bool))
         return tally
 
-    def _values(self, signer: Signer, indices: range) -> dict[str, Counts]:
+    def _values(self, signer: Signer, indices: range) -> dict[str, NDArray[Any]]:
         found = self.measure(signer, [self.workload.message(index) for index in indices])
         if not isinstance(found, Mapping) or not found:
             raise TypeError("measure must return a dict: {name: one value for each message}")
         return {name: _checked(name, values, len(indices)) for name, values in found.items()}
 
 
+def _mean(sums: Counts) -> Estimate:
+    totals, counts, booleans = sums[:, sums[1] > 0]
+    is_share = np.array_equal(counts, booleans)
+    return (intervals.proportion if is_share else intervals.ratio)(totals, counts)
+
+
 def means(tally: Tally) -> dict[str, Estimate]:
     """The mean of each quantity over the signatures."""
-    return {name: intervals.ratio(*sums[:, sums[1] > 0]) for name, sums in sorted(tally.items())}
+    return {name: _mean(sums) for name, sums in sorted(tally.items())}

@@ -17,7 +17,7 @@ from dilithium_lab.studies import folder as layout
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MAIN_QUANTITIES = ("attempts", "mask_polynomials", "keccak", "ntt", "inverse_ntt")
+_MAIN_QUANTITIES = ("attempts", "mask_polynomials", "keccak", "ntt", "inverse_ntt", "coefficients")
 _BIAS_QUANTITIES = ("edge_sigma", "correlation_sigma")
 
 
@@ -60,13 +60,14 @@ class StudyResults:
 
         study = self.manifest["study"]
         swept = [*study["parameters"], *study["options"]]
-        return draw_study(self.results, list(quantities) or self._quantities[:6], swept)
+        usual = self._quantities[: min(12, max(6, len(self.manifest["measured"]) + 3))]
+        return draw_study(self.results, list(quantities) or usual, swept)
 
     def _caption(self) -> str:
-        study = self.manifest["study"]
+        study, backends = self.manifest["study"], ", ".join(self.manifest["backends"])
         return (
             f"{study['title']}: measured over {study['signatures']:,} signatures a cell, "
-            f"keys {study['keys']:,}, seed {study['seed']}, on {', '.join(self.manifest['backends'])}"
+            f"keys {study['keys']:,}, seed {study['seed']}, on {backends}"
         )
 
     def _overview(self) -> pd.DataFrame:

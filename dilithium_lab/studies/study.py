@@ -15,7 +15,7 @@ from dilithium_lab._names import choose, normalise
 from dilithium_lab._numbers import parse_whole
 from dilithium_lab.core import limits, schemes
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import CHOICES, Strategy, as_strategy
+from dilithium_lab.core.strategies import CHOICES, GaussianEdge, Strategy, ThinnedEdge, as_strategy
 from dilithium_lab.simulation.chunks import MAX_SIGNATURES
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, MAX_KEYS, MAX_SEED, Workload
 
@@ -33,8 +33,8 @@ _KEYS = (
     "parameters",
     "options",
 )
-_MASK_OPTIONS = ("p", "sigma")
-_OPTIONS = (*CHOICES, *_MASK_OPTIONS)
+_MASKS = {"p": ThinnedEdge, "sigma": GaussianEdge}
+_OPTIONS = (*CHOICES, *_MASKS)
 _TABLES = {"parameters": tuple(limits.RANGES), "options": _OPTIONS}
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
@@ -131,17 +131,17 @@ def _strategy(value: Any) -> Strategy:
 
 
 def _option(name: str, value: Any) -> Any:
-    if name not in _MASK_OPTIONS:
+    if name not in _MASKS:
         return choose(value, CHOICES[name], name)
-    return vars(as_strategy(f"{name}={value}").mask)[name]
+    return getattr(_MASKS[name](float(value) if isinstance(value, str) else value), name)
 
 
 def _with_options(strategy: Strategy, options: dict[str, Any]) -> Strategy:
-    changes = {name: value for name, value in options.items() if name not in _MASK_OPTIONS}
-    if masks := [f"{name}={options[name]}" for name in _MASK_OPTIONS if name in options]:
+    changes = {name: value for name, value in options.items() if name not in _MASKS}
+    if masks := [mask(options[name]) for name, mask in _MASKS.items() if name in options]:
         if len(masks) > 1:
             raise ValueError("p and sigma are different masks, and a strategy has only one")
-        changes["mask"] = as_strategy(masks[0]).mask
+        changes["mask"] = masks[0]
     return strategy.replace(**changes)
 
 

@@ -14,11 +14,10 @@ from dilithium_lab.report.plots.simulation import error_bars
 _MOST_NAMED_CELLS = 60
 _COLUMNS = 3
 _UNITS = {
-    "attempts": "attempts per signature",
-    "mask_polynomials": "mask polynomials per signature",
-    "keccak": "Keccak calls per signature",
-    "ntt": "NTTs per signature",
-    "inverse_ntt": "inverse NTTs per signature",
+    "mask_polynomials": "mask polynomials",
+    "keccak": "Keccak permutations",
+    "ntt": "NTTs",
+    "inverse_ntt": "inverse NTTs",
     "edge_sigma": "edge count (σ)",
     "correlation_sigma": "correlation with c·s1 (σ)",
 }
@@ -76,7 +75,10 @@ def draw_study(results: pd.DataFrame, quantities: list[str], swept: list[str]) -
     columns = min(len(quantities), _COLUMNS)
     lines = math.ceil(len(quantities) / columns)
     height = 2.3 if x else 0.9 + 0.17 * min(len(cells), _MOST_NAMED_CELLS)
-    fig, axes = style.figure(lines, columns, height=0.5 + lines * height, sharey=x is None)
+    named = x is None and len(cells) <= _MOST_NAMED_CELLS
+    width = max(style.WIDTH, 5.5 + 0.065 * _names(cells, swept).str.len().max() * named)
+    size = {"width": width, "height": 0.5 + lines * height}
+    fig, axes = style.figure(lines, columns, sharey=x is None, **size)
     for ax, quantity in zip(axes, quantities, strict=False):
         rows = results[results["quantity"] == quantity]
         unit = _UNITS.get(quantity, style.literal(quantity))
@@ -88,7 +90,8 @@ def draw_study(results: pd.DataFrame, quantities: list[str], swept: list[str]) -
             ax.set_xlabel(unit)
     for ax in axes[len(quantities) :]:
         ax.remove()
-    title = f"Measured over {cells['signatures'].iloc[0]:,} signatures a cell, with 95% intervals"
+    signatures = cells["signatures"].iloc[0]
+    title = f"Measured over {signatures:,} signatures a cell: counts per signature, 95% intervals"
     fig.suptitle(title, fontsize=style.FONT_SIZE)
     if x:
         style.legend(fig, columns=3)
