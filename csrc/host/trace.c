@@ -1,5 +1,6 @@
 #include "host/trace.h"
 
+#include "scheme/binding.h"
 #include "scheme/encoding.h"
 #include "sign/attempt.h"
 
@@ -45,4 +46,10 @@ static void observe(void *context, size_t request, const dl_attempt *attempt)
 dl_sign_options dl_trace_options(dl_trace *trace)
 {
     return (dl_sign_options){.observer = observe, .context = trace};
+}
+
+unsigned dl_trace_binding(uint8_t out[32], const dl_params *params)
+{
+    _Static_assert(DL_DESCRIPTION_BYTES <= 32, "the description fits");
+    return dl_describe(out, params, NULL);
 }

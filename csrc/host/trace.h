@@ -25,4 +25,8 @@ typedef struct {
 /* Options for dl_sign, with one request, that fill `trace`. */
 dl_sign_options dl_trace_options(dl_trace *trace);
 
+/* What key generation hashes after the seed and the ranks. Returns its length: 0 unless the
+ * parameters are custom. */
+unsigned dl_trace_binding(uint8_t out[32], const dl_params *params);
+
 #endif

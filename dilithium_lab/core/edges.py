@@ -7,19 +7,26 @@ uniform dents the outermost few values of z, and only those: a test of the whole
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import NDArray
 
+from dilithium_lab.core.errors import failure
+from dilithium_lab.core.native import ffi, lib
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.configuration import Configuration
     from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.core.strategies import Strategy
+    from dilithium_lab.core.signers import Signer
 
 DETECTION_SIGMA = 5
 EXCLUSION_SIGMA = 3
 FEWEST_EXPECTED = 100  # below this a Poisson count is too far from normal for a 5 sigma verdict
+_KEYS_PER_CALL = 64  # all of them are held expanded at once
 
 
 def edge_window(scheme: Scheme) -> int:
@@ -37,10 +44,25 @@ def edge_rate(scheme: Scheme) -> float:
     return 2 * 256 / (2 * (scheme.gamma1 - scheme.beta) - 1)
 
 
-def tested_polynomials(scheme: Scheme, strategy: Strategy) -> range:
-    """The polynomials of z that could be biased. Nonce reuse never keeps the first."""
-    head_is_fresh = strategy.nonce != "fresh" and strategy.mask is None and scheme.l > 1
-    return range(int(head_is_fresh), scheme.l)
+def tally_edges(
+    config: Configuration, stem: bytes, series: Iterable[tuple[Signer, range]]
+) -> tuple[NDArray[np.int64], int]:
+    """The table and the attempts, from signing stem || le64(i) for each i under its signer."""
+    depths, prefix = edge_depths(config.scheme), config.empty_prefix
+    table = np.zeros((3, config.scheme.l, depths), np.int64)
+    cells = ffi.from_buffer("int64_t[]", table)
+    tally = ffi.new("dl_bias_tally *", {"table": cells, "depths": depths})
+    series = iter(series)
+    while part := list(islice(series, _KEYS_PER_CALL)):
+        signers, messages = [], []
+        for signer, indices in part:
+            signers += [lib.dl_key_signer(signer._key())] * len(indices)
+            messages += [stem + index.to_bytes(8, "little") for index in indices]
+        if status := lib.dl_bias_add(
+            tally, signers, prefix, len(prefix), b"".join(messages), len(stem) + 8, len(messages)
+        ):
+            raise failure(status)
+    return table, int(tally.attempts)
 
 
 @dataclass(frozen=True)
@@ -63,7 +85,7 @@ class EdgeStatistics:
         return "biased" if largest >= DETECTION_SIGMA else "no bias seen"
 
 
-def statistics_of(
+def edge_statistics(
     scheme: Scheme, polynomials: range, signatures: int, table: NDArray[np.int64]
 ) -> EdgeStatistics:
     """The tests on some polynomials of a table of shape (3, l, depths)."""
@@ -79,10 +101,3 @@ def statistics_of(
         edge_bias=count / expected - 1,
         excluded_bias=(abs(edge_sigma) + EXCLUSION_SIGMA) / math.sqrt(expected),
     )
-
-
-def edge_statistics(
-    scheme: Scheme, strategy: Strategy, signatures: int, table: NDArray[np.int64]
-) -> EdgeStatistics:
-    """The tests on all the polynomials that the strategy could bias."""
-    return statistics_of(scheme, tested_polynomials(scheme, strategy), signatures, table)

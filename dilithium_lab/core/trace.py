@@ -2,53 +2,117 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import html
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
+from dilithium_lab.core import trace_values
+from dilithium_lab.core.arrays import N, Polys
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.core.trace_values import Observed, Values
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
     from dilithium_lab.core.messages import Message
+    from dilithium_lab.core.schemes import Scheme
     from dilithium_lab.core.signers import Signing
 
 OUTCOMES = ("accept", "z", "r0", "ct0", "hint")
-_COUNTS = (
-    *("mask_polynomials", "keccak", "aes_blocks", "ntt", "inverse_ntt"),
-    *("pointwise", "products", "table_passes", "coefficients"),
-)
+_NOT_OPERATIONS = ("attempts", "rejected", "redrawn")
+_OPERATIONS = [name for name, _ in ffi.typeof("dl_counts").fields if name not in _NOT_OPERATIONS]
 _USUAL_ATTEMPTS = 32  # a longer signature is made twice: once to learn its length
 
 
-@dataclass(frozen=True, eq=False)
-class Attempt:
-    """One pass through the loop."""
+class _Key:
+    """The values of key generation, worked out when they are first wanted."""
 
-    outcome: str
-    nonces: tuple[int, ...]
-    redrawn: int
-    failed_polynomial: int | None
-    counts: dict[str, int] = field(repr=False)
+    def __init__(self, signer: Signing) -> None:
+        self.scheme = signer.scheme
+        self._expanded, self._seed = signer._expanded, getattr(signer, "_seed", None)
+
+    @cached_property
+    def values(self) -> Values:
+        return trace_values.of_keygen(self.scheme, self._expanded, self._seed)
+
+
+class Attempt:
+    """One pass through the loop.
+
+    `outcome` is "accept", or the first check that failed: "z", "r0", "ct0" or "hint". `nonces` has
+    one for each polynomial of y, of which the first `redrawn` are new. `failed_polynomial` is the
+    first that failed the z or r0 check. `counts` are the operations that the strategy spent.
+    """
+
+    def __init__(self, key: _Key, facts: Any, polynomials: Polys) -> None:
+        k, l = key.scheme.k, key.scheme.l
+        self.outcome = OUTCOMES[facts.outcome]
+        self.nonces: tuple[int, ...] = tuple(facts.nonce[0:l])
+        self.redrawn: int = facts.redrawn
+        self.failed_polynomial: int | None = (
+            facts.failed_polynomial if self.outcome in ("z", "r0") else None
+        )
+        self.counts: dict[str, int] = {name: getattr(facts.counts, name) for name in _OPERATIONS}
+        y, w0, w1, (c,) = np.split(polynomials, [l, l + k, l + 2 * k])
+        self._key = key
+        self._seen = Observed(y, w0, w1, c, bytes(facts.c_tilde[0 : key.scheme.c_tilde_bytes]))
 
     @property
     def accepted(self) -> bool:
         """Whether it passed all four checks."""
         return self.outcome == "accept"
 
+    @cached_property
+    def values(self) -> Values:
+        """Every intermediate value by name, centred, even those past a failed check."""
+        derived = trace_values.of_attempt(self._key.scheme, self._key.values, self._seen)
+        return {"kappa": self.nonces[0], **derived}
+
+    @property
+    def norm_z(self) -> int:
+        """The largest |z|, which must be below gamma1 - beta."""
+        return int(self.values["norm_z"])
+
+    @property
+    def norm_r0(self) -> int:
+        """The largest |r0|, which must be below gamma2 - beta."""
+        return int(self.values["norm_r0"])
+
+    @property
+    def norm_ct0(self) -> int:
+        """The largest |c t0|, which must be below gamma2."""
+        return int(self.values["norm_ct0"])
+
+    @property
+    def hint_weight(self) -> int:
+        """The number of hints, which must be at most omega."""
+        return int(self.values["hint_weight"])
+
+    def __repr__(self) -> str:
+        return f"<Attempt with nonces {self.nonces}: {self.outcome}>"
+
 
 class Trace(Sequence[Attempt]):
-    """The attempts of one signature."""
+    """The attempts of one signature, and the values around them. It gives away the private key."""
 
-    def __init__(self, attempts: list[Attempt], signature: bytes) -> None:
-        self._attempts = attempts
+    def __init__(
+        self,
+        config: Configuration,
+        key: _Key,
+        seeds: Values,
+        attempts: list[Attempt],
+        signature: bytes,
+    ) -> None:
+        self.scheme, self.strategy, self.backend = config.scheme, config.strategy, config.backend
         self.signature = signature
+        self._key, self._seeds, self._attempts = key, seeds, attempts
 
     def __len__(self) -> int:
         return len(self._attempts)
@@ -56,71 +120,132 @@ class Trace(Sequence[Attempt]):
     @overload
     def __getitem__(self, index: int) -> Attempt: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Attempt]: ...
-    def __getitem__(self, index: int | slice) -> Attempt | list[Attempt]:
+    def __getitem__(self, index: slice) -> Sequence[Attempt]: ...
+    def __getitem__(self, index: int | slice) -> Attempt | Sequence[Attempt]:
         return self._attempts[index]
 
+    @property
+    def keygen(self) -> Values:
+        """The values of key generation. Those of the seed need a key that has it."""
+        return self._key.values
+
+    @cached_property
+    def setup(self) -> Values:
+        """The values of signing that come before the loop."""
+        return trace_values.of_setup(self.keygen, self._seeds)
+
+    @cached_property
+    def verification(self) -> Values:
+        """The values of verifying the signature."""
+        pk, mu, c = self.keygen["pk"], self._seeds["mu"], self[-1]._seen.c
+        return trace_values.of_verification(self.scheme, pk, self.signature, mu, c)
+
+    def _sections(self) -> Iterator[tuple[str, Values]]:
+        yield "keygen", self.keygen
+        yield "setup", self.setup
+        for index, attempt in enumerate(self):
+            yield f"attempt{index}", attempt.values | {"outcome": attempt.outcome}
+        yield "output", {"signature": self.signature}
+        yield "verification", self.verification
+
+    def values(self, form: str = "centred") -> Values:
+        """Every value in the order in which it arises, named as in "keygen.s1" or "attempt0.y".
+
+        `form` is "centred", or "mod-q" for coefficients in [0, q).
+        """
+        return {
+            f"{section}.{name}": value
+            for section, values in self._sections()
+            for name, value in trace_values.in_form(values, form).items()
+        }
+
+    def _rows(self) -> list[dict[str, Any]]:
+        names = ("outcome", "nonces", "norm_z", "norm_r0", "norm_ct0", "hint_weight")
+        return [
+            {"attempt": index} | {name: getattr(attempt, name) for name in names}
+            for index, attempt in enumerate(self)
+        ]
+
     def to_frame(self) -> pd.DataFrame:
-        """A row for each attempt."""
+        """A row for each attempt: its outcome, nonces, norms and operations."""
         import pandas as pd
 
-        return pd.DataFrame(
-            {"attempt": index, "outcome": a.outcome, "nonces": a.nonces, **a.counts}
-            for index, a in enumerate(self)
-        )
+        return pd.DataFrame([row | a.counts for row, a in zip(self._rows(), self, strict=True)])
+
+    def plot(self) -> Figure:
+        """How far each attempt was from the bound of each check."""
+        from dilithium_lab.report.plots.trace import draw_margins
+
+        return draw_margins(self)
+
+    def _caption(self) -> str:
+        attempts = "1 attempt" if len(self) == 1 else f"{len(self)} attempts"
+        return f"{self.scheme.name} on {self.backend}: {attempts}"
+
+    def __repr__(self) -> str:
+        return f"<Trace of {self._caption()}>"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        table = pd.DataFrame(self._rows()).to_html(index=False, max_rows=60)
+        return f"<p>{html.escape(self._caption())}</p>{table}"
 
 
-def _observable(signer: Signing) -> tuple[Configuration, Any]:
-    config = signer._config
-    if not config.streams:
-        return config, signer._key()
-    strategy = type(config.strategy)(
-        order=config.strategy.order, nonce=config.strategy.nonce, mask=config.strategy.mask
+def observable(strategy: Strategy) -> Strategy:
+    """The streaming signers show nothing, so the full-memory loop stands in, with their bytes."""
+    if strategy.memory == "full":
+        return strategy
+    return Strategy(order=strategy.order, nonce=strategy.nonce, mask=strategy.mask)
+
+
+def _pointer(data: bytes | None) -> Any:
+    return ffi.NULL if data is None else ffi.from_buffer("uint8_t[]", data)
+
+
+def _observe(
+    scheme: Scheme, handle: Any, message: Message, rnd: bytes | None, capacity: int
+) -> tuple[Any, Any, Polys, bytes]:
+    """The dl_trace, its two arrays, and the signature."""
+    facts = ffi.new("dl_trace_attempt[]", capacity)
+    polynomials = np.empty((capacity, scheme.l + 2 * scheme.k + 1, N), np.int32)
+    kept = ffi.new("dl_trace *", (capacity, facts, ffi.from_buffer("int32_t[]", polynomials)))
+    signature, (prefix, data) = ffi.new("uint8_t[]", scheme.signature_bytes), message
+    request = ffi.new("dl_request *", {"rnd": _pointer(rnd), "signature": signature})
+    request.message = (
+        _pointer(prefix),
+        len(prefix or b""),
+        _pointer(data),
+        len(data),
+        prefix is None,
     )
-    cap = config.c.strategy.max_attempts or None
-    full = Configuration(config.scheme, strategy, config.backend, max_attempts=cap)
-    return full, full.private_handle(signer._expanded)
+    options = ffi.new("dl_sign_options *", lib.dl_trace_options(kept))
+    if status := lib.dl_key_sign_requests(handle, request, 1, options):
+        raise failure(status)
+    return kept, facts, polynomials, bytes(signature)
+
+
+def _seeds(scheme: Scheme, message: Message, rnd: bytes | None, kept: Any) -> Values:
+    length = scheme._params.mu_bytes
+    seeds = {
+        "M_prime": None if message.prefix is None else message.prefix + message.data,
+        "mu": bytes(kept.mu[0:length]),
+        "rnd": rnd or (bytes(32) if scheme.generation == "fips204" else None),
+        "rho_double_prime": bytes(kept.mask_seed[0:length]),
+    }
+    return {name: value for name, value in seeds.items() if value is not None}
 
 
 def record(signer: Signing, message: Message, rnd: bytes | None) -> Trace:
     """Sign `message` and keep every attempt."""
-    config, key = _observable(signer)
-    scheme = config.scheme
-    signature = bytes(scheme.signature_bytes)
-    held = [
-        ffi.NULL if b is None else ffi.from_buffer("uint8_t[]", b)
-        for b in (*message, rnd, signature)
-    ]
-    request = ffi.new("dl_request *", {"rnd": held[2], "signature": held[3]})
-    request.message = (
-        held[0],
-        len(message.prefix or b""),
-        held[1],
-        len(message.data),
-        message.prefix is None,
-    )
-    capacity = _USUAL_ATTEMPTS
-    while True:
-        facts = ffi.new("dl_trace_attempt[]", capacity)
-        polynomials: NDArray[np.int32] = np.empty(
-            (capacity, scheme.l + 2 * scheme.k + 1, 256), np.int32
-        )
-        view = ffi.from_buffer("int32_t[]", polynomials)
-        kept = ffi.new("dl_trace *", (capacity, facts, view))
-        options = ffi.new("dl_sign_options *", lib.dl_trace_options(kept))
-        if status := lib.dl_key_sign_requests(key, request, 1, options):
-            raise failure(status)
-        if kept.count <= capacity:
-            break
-        capacity = kept.count
-    attempts = [
-        Attempt(
-            OUTCOMES[f.outcome],
-            tuple(f.nonce[0 : scheme.l]),
-            f.redrawn,
-            f.failed_polynomial if OUTCOMES[f.outcome] in ("z", "r0") else None,
-            {name: getattr(f.counts, name) for name in _COUNTS},
-        )
-        for f in facts[0 : kept.count]
-    ]
-    return Trace(attempts, signature)
+    config, scheme = signer._config, signer.scheme
+    if config.streams:
+        cap = config.c.strategy.max_attempts or None
+        config = Configuration(scheme, observable(config.strategy), "ref", max_attempts=cap)
+    handle = signer._key() if config is signer._config else config.private_handle(signer._expanded)
+    kept, facts, polynomials, signature = _observe(scheme, handle, message, rnd, _USUAL_ATTEMPTS)
+    if kept.count > kept.capacity:
+        kept, facts, polynomials, signature = _observe(scheme, handle, message, rnd, kept.count)
+    key = _Key(signer)
+    attempts = [Attempt(key, facts[n], polynomials[n].copy()) for n in range(kept.count)]
+    return Trace(config, key, _seeds(scheme, message, rnd, kept), attempts, signature)

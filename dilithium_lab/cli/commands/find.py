@@ -1,0 +1,123 @@
+"""`dilithium-lab find`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dilithium_lab.cli import options, output
+from dilithium_lab.cli.commands._running import WorkersOption
+
+if TYPE_CHECKING:
+    from dilithium_lab.analysis.findings import Findings
+
+_EVENTS = (
+    "attempts (a long run), longest, benchmark (a typical set); a rejection by z, r0, ct0 or hint; "
+    "boundaries, or one of them: z_eq_bound, z_bound_minus1, r0_eq_bound, r0_bound_minus1, "
+    "h_eq_omega, h_omega_plus1, empty_hint_row, makehint_plus_gamma2, "
+    "makehint_minus_gamma2_w1_zero, makehint_minus_gamma2_w1_nonzero. Repeatable. "
+    "Default: attempts."
+)
+
+
+def _whole_option(flag: str, help: str) -> object:
+    return typer.Option(flag, parser=options.parse_whole, metavar="N", help=help)
+
+
+def command(
+    scheme: options.SchemeArgument,
+    events: Annotated[
+        list[str] | None, typer.Option("--event", metavar="EVENT", help=_EVENTS)
+    ] = None,
+    min_attempts: Annotated[
+        int | None, options.count_option("--min-attempts", help="Only messages with so many.")
+    ] = None,
+    count: Annotated[
+        int | None,
+        options.count_option("-n", "--count", help="Messages for each event: 1, or 100 in a set."),
+    ] = None,
+    budget: Annotated[
+        int | None, options.count_option("--budget", help="Give up after so many messages.")
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option("--seconds", metavar="S", help="Give up after so long.")
+    ] = None,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Only say how long it would take.")
+    ] = False,
+    start: Annotated[int, _whole_option("--start", "The number of the first message.")] = 0,
+    key_seed: Annotated[
+        str | None, typer.Option("--key-seed", metavar="HEX", help="Default: 00 01 02 ...")
+    ] = None,
+    keys: Annotated[
+        int, options.count_option("--keys", help="Take the key most prone to ct0 among so many.")
+    ] = 1,
+    acvp: Annotated[
+        Path | None, typer.Option("--acvp", metavar="DIR", help="Also write ACVP sigGen files.")
+    ] = None,
+    force: options.ForceOption = False,
+    settings: options.SetOption = None,
+    backend: options.BackendOption = None,
+    workers: WorkersOption = None,
+    format: options.FormatOption = options.Format.table,
+    plot: options.PlotOption = None,
+) -> None:
+    """Find messages that reach the rare paths of signing, or a typical set for benchmarks."""
+    from dilithium_lab.analysis.find import Search
+    from dilithium_lab.analysis.findings import check_acvp_target
+    from dilithium_lab.simulation import Interrupted
+
+    chosen = options.chosen_scheme(scheme, settings)
+    if acvp:
+        check_acvp_target(acvp, chosen, force)
+    search = Search(
+        chosen,
+        events or "attempts",
+        min_attempts=min_attempts,
+        count=count,
+        budget=budget,
+        seconds=seconds,
+        start=start,
+        key_seed=None if key_seed is None else options.hex_bytes(key_seed, "--key-seed"),
+        keys=keys,
+        backend=backend,
+        workers=workers,
+        progress=True,
+    )
+    if estimate:
+        output.emit(search.estimate.to_list(), format, title=str(search.estimate))
+        return
+    search.limit()  # refuses a hopeless search
+    output.note(str(search.estimate))
+    try:
+        findings = search.run()
+    except Interrupted as stop:
+        _print(stop.partial, format)
+        output.note(f"interrupted; go on with --start {start + stop.partial.searched}")
+        raise
+    _print(findings, format)
+    if findings and acvp:
+        findings.write_acvp(acvp, overwrite=force)
+        output.note(f"wrote ACVP files into {acvp}")
+    if findings and plot:
+        output.save_plot(findings.plot(), plot)
+    if findings.missing:
+        output.fail(
+            f"not enough of {', '.join(findings.missing)} in {findings.searched:,} messages; "
+            f"go on with --start {start + findings.searched}"
+        )
+
+
+def _print(findings: "Findings", format: options.Format) -> None:
+    cases = findings.to_list()
+    if format is not options.Format.table:
+        output.emit(cases, format)
+    elif cases:
+        rows = [
+            {"event": case["event"], "message (ASCII)": case["text"]}
+            | {name: case[name] for name in ("attempts", "at_attempt")}
+            | case["rejected"]
+            for case in cases
+        ]
+        title = "{scheme} on {backend}, signed deterministically; key seed {key_seed}"
+        output.print_table(rows, title=title.format(**cases[0]))

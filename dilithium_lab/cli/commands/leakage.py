@@ -1,0 +1,115 @@
+"""`dilithium-lab leakage`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dilithium_lab.cli import options, output
+from dilithium_lab.cli.commands._running import KeysOption, SchedulerOption, WorkersOption
+
+if TYPE_CHECKING:
+    from dilithium_lab.analysis.leakage import Leakage
+    from dilithium_lab.analysis.tradeoff import Tradeoff
+
+
+def command(
+    scheme: options.SchemeArgument,
+    n: Annotated[
+        int, options.count_option("-n", "--signatures", help="How many messages to sign.")
+    ] = 100_000,
+    strategies: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--strategy",
+            metavar="STRATEGY",
+            help="The one to test, such as tail-reuse or sigma=25. With --tradeoff, repeatable.",
+        ),
+    ] = None,
+    tradeoff: Annotated[
+        bool,
+        typer.Option(
+            "--tradeoff",
+            help="Set speed against skew for every nonce policy and mask distribution.",
+        ),
+    ] = False,
+    timed: Annotated[
+        bool, typer.Option("--timed/--untimed", help="Whether --tradeoff measures times.")
+    ] = True,
+    seed: options.SeedOption = 0,
+    keys: KeysOption = 256,
+    settings: options.SetOption = None,
+    backend: options.BackendOption = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+    checkpoint: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep finished work here, and continue it.")
+    ] = None,
+    format: options.FormatOption = options.Format.table,
+    plot: options.PlotOption = None,
+) -> None:
+    """Test whether a strategy's signatures leak the key, on throwaway keys."""
+    from dilithium_lab.analysis.leakage import leakage
+    from dilithium_lab.analysis.tradeoff import SHORTCUTS, leakage_tradeoff
+    from dilithium_lab.simulation import Interrupted
+
+    chosen = options.chosen_scheme(scheme, settings)
+    running: dict[str, Any] = {"seed": seed or 0, "keys": keys, "backend": backend}
+    running |= {"workers": workers, "client": scheduler, "checkpoint": checkpoint}
+    result: Leakage | Tradeoff
+    if tradeoff:
+        result = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **running)
+        _print_tradeoff(result, format)
+    elif strategies and len(strategies) > 1:
+        raise ValueError("give one --strategy, or add --tradeoff to compare several")
+    else:
+        try:
+            result = leakage(chosen, n, strategies[0] if strategies else None, **running)
+        except Interrupted as stop:
+            if stop.partial:
+                output.note(f"interrupted: {stop.partial._caption()}. {stop.partial.conclusion}")
+            raise
+        _print_one(result, format)
+    if plot:
+        output.save_plot(result.plot(), plot)
+
+
+def _print_one(result: "Leakage", format: options.Format) -> None:
+    facts = result.to_dict()
+    if format is not options.Format.table:
+        output.emit(facts, format)
+        return
+    output.print_table(result._comparison(), title=result._caption())
+    model = facts["model"]
+    predictions = {"statistical distance per signature": f"{model['distance']:.3g}"} | {
+        f"signatures until 5 sigma, {test}": "never" if needed is None else f"{needed:,.0f}"
+        for test, needed in model["signatures_to_detect"].items()
+    }
+    output.print_table(predictions, title=f"\nModel: {model['note']}")
+    output.say(f"\n{result.conclusion}")
+
+
+def _print_tradeoff(result: "Tradeoff", format: options.Format) -> None:
+    rows = result.to_list()
+    if format is not options.Format.table:
+        output.emit(rows, format)
+        return
+    columns = {
+        "time saved": ("time_saved", ".1%"),
+        "hashing saved*": ("model_hashing_saved", ".1%"),
+        "edge": ("edge_sigma", "+.1f"),
+        "corr.": ("correlation_sigma", "+.1f"),
+        "skew at*": ("model_signatures_to_skew", ".1e"),
+        "bias below": ("excluded_bias", ".1%"),
+        "verdict": ("verdict", ""),
+    }
+    shown = [
+        {"strategy": row["strategy"]}
+        | {
+            heading: "-" if row[name] is None else f"{row[name]:{spec}}"
+            for heading, (name, spec) in columns.items()
+        }
+        for row in rows
+    ]
+    about = "{scheme}: {signatures:,} signatures of each on {backend}; * is modelled"
+    output.print_table(shown, title=about.format(**rows[0]))

@@ -1,0 +1,81 @@
+"""Keys and signatures taken apart into arrays, for looking at. csrc/scheme/encoding.h has the
+layouts. Nothing here refuses anything: that is the verifier's job."""
+
+from __future__ import annotations
+
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from dilithium_lab.core import kernels
+from dilithium_lab.core.arrays import N, Polys
+
+if TYPE_CHECKING:
+    from dilithium_lab.core.schemes import Scheme
+
+
+class PrivateParts(NamedTuple):
+    rho: bytes
+    K: bytes
+    tr: bytes
+    s1: Polys
+    s2: Polys
+    t0: Polys
+
+
+class SignatureParts(NamedTuple):
+    c_tilde: bytes  # in round 2, the encoding of c
+    z: Polys
+    hint_bytes: bytes
+
+
+def _cut(data: bytes, *lengths: int) -> list[bytes]:
+    """Pieces of those lengths, and the rest."""
+    return [data[start:stop] for start, stop in pairwise([0, *accumulate(lengths), None])]
+
+
+def _vector(data: bytes, bits: int, top: int = 0) -> Polys:
+    return kernels.unpack(data, bits, top).reshape(-1, N)
+
+
+def private_parts(scheme: Scheme, expanded: bytes) -> PrivateParts:
+    """FIPS 204, Algorithm 25."""
+    p = scheme._params
+    rho, key, tr, packed, t0 = _cut(expanded, 32, 32, p.tr_bytes, 32 * (p.l + p.k) * p.eta_bits)
+    s1, s2 = np.split(_vector(packed, p.eta_bits, p.eta), [p.l])
+    return PrivateParts(rho, key, tr, s1, s2, _vector(t0, p.d, 2 ** (p.d - 1)))
+
+
+def public_parts(scheme: Scheme, raw: bytes) -> tuple[bytes, Polys]:
+    """Algorithm 23: rho and t1."""
+    return raw[:32], _vector(raw[32:], scheme._params.t1_bits)
+
+
+def signature_parts(scheme: Scheme, signature: bytes) -> SignatureParts:
+    """Algorithm 27, with the hints left encoded."""
+    p = scheme._params
+    z_bytes = 32 * p.l * p.z_bits
+    if scheme.generation == "round2":
+        z, hint_bytes, c_tilde = _cut(signature, z_bytes, p.omega + p.k)
+    else:
+        c_tilde, z, hint_bytes = _cut(signature, p.c_tilde_bytes, z_bytes)
+    return SignatureParts(c_tilde, _vector(z, p.z_bits, p.mask_top), hint_bytes)
+
+
+def hint_rows(scheme: Scheme, hint_bytes: bytes) -> list[bytes]:
+    """The positions that the encoding lists for each polynomial of h."""
+    return [hint_bytes[start:stop] for start, stop in pairwise([0, *hint_bytes[scheme.omega :]])]
+
+
+def hints(scheme: Scheme, hint_bytes: bytes) -> Polys:
+    """Algorithm 21, for a valid encoding."""
+    h = np.zeros((scheme.k, N), np.int32)
+    for row, positions in enumerate(hint_rows(scheme, hint_bytes)):
+        h[row, list(positions)] = 1
+    return h
+
+
+def encode_w1(scheme: Scheme, w1: Polys) -> bytes:
+    """Algorithm 28."""
+    return kernels.pack(w1, scheme._params.w1_bits).tobytes()
