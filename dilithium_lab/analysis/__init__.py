@@ -1,0 +1,1 @@
+"""Answers to users' own questions: deadlines, rare inputs, debugging and leakage."""
