@@ -167,7 +167,7 @@ static void permute_in_lanes(const dl_kernels *k, size_t count, uint64_t *states
         uint64_t *words = states + 25 * first;
         for (unsigned i = 0; i < 25 * busy; i++)
             lanes[i % 25 * k->lanes + i / 25] = words[i];
-        k->keccak_lanes(lanes, busy);
+        k->keccak_lanes(lanes, (1u << busy) - 1);
         for (unsigned i = 0; i < 25 * busy; i++)
             words[i] = lanes[i % 25 * k->lanes + i / 25];
     }

@@ -44,6 +44,13 @@ dl_status dl_count_attempts(const dl_timed_batch *batch, const dl_key *key, uint
  * in times[1 + stage]. times[0] is what comes before the loop, such as key expansion. */
 dl_status dl_time_stages(const dl_timed_batch *batch, const dl_key *key, int together);
 
+/* The kernels that can be timed alone, by index; NULL after the last. */
+const char *dl_timed_kernel_name(unsigned kernel);
+/* The mean time of `calls` calls, on data drawn from a seed of DL_TIMED_MESSAGE_BYTES. It is 0 if
+ * the back end lacks the kernel. Products use the method of the config's strategy. */
+dl_status dl_time_kernel(double *time, const dl_config *config, unsigned kernel,
+                         const uint8_t *seed, size_t calls);
+
 typedef enum {
     DL_USE_KECCAK,
     DL_USE_NTT,

@@ -24,7 +24,7 @@ static void keccak(uint64_t state[25])
 static void keccak_lanes(uint64_t *state, unsigned busy)
 {
     RECORD(DL_USE_KECCAK, keccak_lanes(state, busy));
-    watched.use->busy_lanes += busy;
+    watched.use->busy_lanes += (unsigned)__builtin_popcount(busy);
 }
 
 static void ntt(dl_poly *out, const dl_poly *a, dl_first_layer first)

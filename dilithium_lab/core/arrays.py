@@ -22,6 +22,11 @@ _C_TYPES = {
 }
 
 
+def has_ifma() -> bool:
+    """Whether the avx512 back end can use AVX-512 IFMA here."""
+    return bool(lib.dl_backend_kernels(lib.DL_BACKEND_AVX512_IFMA))
+
+
 def table(backend: str | None, ifma: bool | None = None) -> Any:
     """A back end's kernels. `ifma` picks the form of AVX-512's tailored reduction."""
     name = choose_backend(backend)
@@ -29,10 +34,9 @@ def table(backend: str | None, ifma: bool | None = None) -> Any:
         raise ValueError(f"only the avx512 back end has an IFMA form, and this is {name}")
     if ifma is None or name != "avx512":
         return kernel_table(name)
-    kernels = lib.dl_backend_kernels(lib.DL_BACKEND_AVX512_IFMA if ifma else lib.DL_BACKEND_AVX512)
-    if not kernels:
+    if ifma and not has_ifma():
         raise ValueError("this CPU lacks AVX-512 IFMA")
-    return kernels
+    return lib.dl_backend_kernels(lib.DL_BACKEND_AVX512_IFMA if ifma else lib.DL_BACKEND_AVX512)
 
 
 def call(function: Any, *arguments: Any) -> Any:

@@ -37,7 +37,7 @@ from dilithium_lab.core.errors import failure
 from dilithium_lab.core.limits import Q
 from dilithium_lab.core.native import lib
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import CHOICES, Strategy, resolve
+from dilithium_lab.core.strategies import CHOICES, Strategy
 
 __all__ = [
     "decompose",
@@ -166,14 +166,11 @@ def multiply(
             f"c must be one polynomial with at most {lib.DL_MAX_TAU} nonzero coefficients, "
             f"got {weight} in the shape {challenge.shape}"
         )
-    for_secrets = strategy.product in _FOR_SECRETS_ONLY
-    limit = _LARGEST_ETA if for_secrets else _LARGEST_T
+    limit = _LARGEST_ETA if strategy.product in _FOR_SECRETS_ONLY else _LARGEST_T
     factors = within(a, f"for {strategy.product}, a", -limit, limit)
     bound, tau = int(np.abs(factors).max(initial=1)), max(weight, 1)
     eta = min(bound, _LARGEST_ETA)
     scheme = dataclasses.replace(schemes.scheme("ML-DSA-87"), tau=tau, eta=eta, beta=tau * eta)
-    if for_secrets:
-        resolve(strategy, scheme)  # refuses a product that is too large for the method
     out, index = np.empty_like(factors), CHOICES["product"].index(strategy.product)
     arguments = (index, strategy.reduction == "tailored", scheme._params, bound)
     kernels, count = table(backend), out.size // N

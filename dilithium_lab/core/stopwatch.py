@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dilithium_lab._checks import as_bytes
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.keys import PrivateKey
@@ -24,6 +26,21 @@ _POOL_ENTRIES = 64  # a signature of a published scheme needs more once in 30,00
 def compiler() -> str:
     """The compiler that built the core."""
     return str(ffi.string(lib.dl_compiler()).decode().strip())
+
+
+def kernel_names() -> list[str]:
+    """The kernels that can be timed alone."""
+    names = itertools.takewhile(bool, map(lib.dl_timed_kernel_name, itertools.count()))
+    return [ffi.string(name).decode() for name in names]
+
+
+def time_kernel(config: Configuration, index: int, seed: bytes, calls: int) -> float:
+    """The mean time of a call of kernel_names()[index], or 0 if the back end lacks it."""
+    time = ffi.new("double *")
+    seed = as_bytes(seed, "seed", MESSAGE_BYTES)
+    if status := lib.dl_time_kernel(time, config.c, index, seed, calls):
+        raise failure(status)
+    return float(time[0])
 
 
 @dataclass(frozen=True)

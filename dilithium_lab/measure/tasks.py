@@ -1,4 +1,4 @@
-"""What can be timed: the protocol, and the operations of the C core."""
+"""What can be timed: the protocol, and the operations and kernels of the C core."""
 
 from __future__ import annotations
 
@@ -6,18 +6,21 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Protocol
 
+import numpy as np
+
 from dilithium_lab._names import choose
-from dilithium_lab.core import schemes
+from dilithium_lab.core import arrays, schemes
 from dilithium_lab.core.configuration import Configuration
-from dilithium_lab.core.stopwatch import Stopwatch, Times
+from dilithium_lab.core.stopwatch import Stopwatch, Times, kernel_names, time_kernel
 from dilithium_lab.core.strategies import Strategy
-from dilithium_lab.measure.inputs import key_for, signatures_for
+from dilithium_lab.measure.inputs import key_for, messages_for, signatures_for
 
 Batch = Callable[[bytes], Times]
 """Runs one operation for each message, and returns their nanoseconds."""
 
 OPERATIONS = ("keygen", "sign", "verify", "sign_many", "verify_many")
 MANY = 512  # messages in a batch of sign_many or verify_many, as Python hands them to the core
+_KERNEL_BATCH_NS = 300_000
 
 
 class Task(Protocol):
@@ -87,3 +90,44 @@ class Operation:
         if self.name.startswith("verify"):
             return lambda messages: run(messages, signatures_for(scheme, seed, messages))
         return run
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """One of `kernel_names()`. A batch is one sample: the mean of as many calls as fill 0.3 ms.
+
+    `strategy` gives the method of the products. `ifma` is that of `dl.kernels.reduce_tailored`.
+    """
+
+    name: str
+    scheme: schemes.Scheme | str
+    backend: str | None = None
+    strategy: Strategy | str = "reference"
+    ifma: bool | None = None
+
+    batch = 1
+    threads = 1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", choose(self.name, kernel_names(), "kernel"))
+
+    @property
+    def available(self) -> bool:
+        """Whether the back end has this kernel, and the CPU the form that was asked for."""
+        if self.ifma and not arrays.has_ifma():
+            return False
+        return self._timer()(messages_for(0, 0, 1), 1) > 0
+
+    def start(self, seed: int) -> Batch:
+        time = self._timer()
+        if not (first := time(messages_for(seed, 0, 1), 16)):
+            raise ValueError(f"the {self.backend} back end has no kernel {self.name}")
+        calls = max(4, round(_KERNEL_BATCH_NS / first))
+        return lambda message: np.array([time(message, calls)])
+
+    def _timer(self) -> Callable[[bytes, int], float]:
+        config = Configuration(schemes.scheme(self.scheme), self.strategy, self.backend)
+        if self.ifma is not None:
+            config.c.kernels = arrays.table(self.backend, self.ifma)
+        index = kernel_names().index(self.name)
+        return lambda seed, calls: time_kernel(config, index, seed, calls)

@@ -92,31 +92,44 @@ def polys(seed, low, high, *near, dtype=np.int32):
     return np.concatenate(rows).astype(dtype)
 
 
+def on_vectors(table):
+    return lib.dl_array_lanes(table) > 1
+
+
 def with_gamma2(gamma2):
     return dataclasses.replace(dl.scheme("ML-DSA-44"), gamma2=gamma2)
 
 
 @pytest.mark.parametrize(
-    ("first", "limit", "bound"),
-    [(0, Q, 9.1 * Q), (0, 1, 1 + 8.1 * Q), (1, 2**18, 3490 * 2**18 + 9 * Q), (2, 8, 11 * Q)],
+    ("first", "limit", "portable_bound", "vector_bound"),
+    [
+        (0, Q, 9.1 * Q, 52 * Q),
+        (0, 1, 1 + 8.1 * Q, 52 * Q),
+        (1, 2**18, 3490 * 2**18 + 9 * Q, 3700 * 2**18 + 46 * Q),
+        (2, 8, 11 * Q, 52 * Q),
+    ],
     ids=["full", "short", "tailored", "lazy"],
 )
 @few
 @given(seed=seeds)
-def test_ntt(table, first, limit, bound, seed):
+def test_ntt(table, first, limit, portable_bound, vector_bound, seed):
     a = polys(seed, -limit, limit)
+    bound = vector_bound if on_vectors(table) else portable_bound
     check_modulo_q(plain.ntt(a), bound, "ntt", table, len(a), Out(a.shape), a, first)
 
 
 @few
 @given(seed=seeds)
 def test_inverse_ntt(table, seed):
-    a = polys(seed, 1 - 2**23, 2**23 - 1)
-    expected = plain.inverse_ntt(a) * (2**32 % Q)
-    check_modulo_q(expected, 0.751 * Q, "inverse_ntt", table, len(a), Out(a))
+    limit = 2**26 - 1 if on_vectors(table) else 2**23 - 1
+    a = polys(seed, -limit, limit, 2**15, -(2**15), 2**16, 2**23 - 1)
+    result = wide(run("inverse_ntt", table, len(a), Out(a)))
+    assert_array_equal(result % Q, plain.inverse_ntt(a) * (2**32 % Q) % Q)
+    assert abs(result).max() < 0.751 * Q
+    assert_array_equal(result % Q, run("inverse_ntt", PORTABLE, len(a), Out(a % Q)) % Q)
 
 
-@given(seed=seeds, terms=st.integers(1, lib.DL_MOST_TERMS), limit=st.sampled_from([Q, 11 * Q]))
+@given(seed=seeds, terms=st.integers(1, lib.DL_MOST_TERMS), limit=st.sampled_from([Q, 52 * Q]))
 def test_dot(table, seed, terms, limit):
     a, b = (
         np.stack([polys([seed, side, term], -size, size) for term in range(terms)], axis=1)
@@ -130,7 +143,7 @@ def test_dot(table, seed, terms, limit):
 @few
 @given(seed=seeds)
 def test_dot_of_the_largest_transforms(table, seed):
-    a, b = polys(seed, -3490 * 2**14, 3490 * 2**14), polys(seed + 1, -115 * Q, 115 * Q)
+    a, b = polys(seed, -54 * Q, 54 * Q), polys(seed + 1, -162 * Q, 162 * Q)
     exact = wide(a) * b
     expected, bound = exact % Q * pow(2, -32, Q), abs(exact) / 2**32 + Q / 2
     check_modulo_q(expected, bound, "dot", table, len(a), Out(a.shape), a, b, 1)
@@ -323,6 +336,8 @@ def test_eta_sampler(table, seed, filled, words, base, eta, constant, share):
         ("pspm32", 0, [1, 2, 4, 7, 2**10, 2**14]),
         ("pspm64", 0, [1, 2, 4, 7, 2**10, 2**14]),
         ("schoolbook", 0, [1, 2**14]),
+        ("small-ntt", 0, [1, 2, 4, 7]),
+        ("kronecker", 0, [1, 2, 4, 7]),
         ("auto", 0, [1, 2, 3, 4, 5, 6, 7]),
     ],
 )

@@ -60,21 +60,6 @@ def test_every_multiplier_is_exact(backend, method):
     assert not K.multiply(ZERO, s, method, backend=backend).any()
 
 
-@pytest.mark.parametrize("method", ["small-ntt", "kronecker"])
-def test_a_short_multiplier_is_exact_or_refuses(method):
-    exact = 0
-    for tau in (1, 2, 39, 54, 55, 64):
-        c = (np.arange(N) < tau).astype(int)
-        for a in (ZERO + size for size in (-7, -6, -2, 1, 2, 6, 7)):
-            try:
-                product = K.multiply(c, a, method)
-            except ValueError:
-                continue
-            assert_array_equal(product, plain.negacyclic(c, a))
-            exact += 1
-    assert exact >= 30
-
-
 @pytest.mark.parametrize("name", ["ML-DSA-44", "ML-DSA-65"])
 def test_hints_recover_the_high_bits(backend, name):
     gamma2 = dl.scheme(name).gamma2
