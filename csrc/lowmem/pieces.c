@@ -123,14 +123,17 @@ void dl_stream_digest(uint8_t *out, size_t out_bytes, dl_shake *shake, const uin
     dl_shake_squeeze(shake, out, out_bytes);
 }
 
-/* The deepest calls take a little less than this on a Cortex-M4 at -Os, as a test shows. */
+/* A little more than the deepest calls take with gcc 12. For another compiler or core, define it
+ * from -fstack-usage. */
 #ifndef DL_LOWMEM_STACK_WIPE_BYTES
-#if UINTPTR_MAX > UINT32_MAX
-#define DL_LOWMEM_STACK_WIPE_BYTES 2048
-#elif defined(__ARM_ARCH_6M__) || !defined(__OPTIMIZE_SIZE__)
+#if !defined(__ARM_ARCH_PROFILE) || __ARM_ARCH_PROFILE != 'M'
+#define DL_LOWMEM_STACK_WIPE_BYTES (UINTPTR_MAX > UINT32_MAX ? 2048 : 640)
+#elif !defined(__OPTIMIZE_SIZE__)
 #define DL_LOWMEM_STACK_WIPE_BYTES 640
+#elif __ARM_ARCH_ISA_THUMB == 1
+#define DL_LOWMEM_STACK_WIPE_BYTES 416
 #else
-#define DL_LOWMEM_STACK_WIPE_BYTES 400
+#define DL_LOWMEM_STACK_WIPE_BYTES 336
 #endif
 #endif
 

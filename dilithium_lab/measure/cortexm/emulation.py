@@ -102,7 +102,8 @@ def emulate(job: Job, target: str, optimization: str, fence_bytes: int = 0) -> E
 def _raise_if_stopped(run: Emulation, fence_bytes: int) -> None:
     for event in run.all("no-room"):
         raise ValueError(
-            f"this needs {event['bytes']:,} bytes of RAM, more than the {run.firmware.target} board has free"
+            f"this needs {event['bytes']:,} bytes of RAM, "
+            f"more than the {run.firmware.target} board has free"
         )
     for event in run.all("fault"):
         if not (fence_bytes and event.get("mpu_status")):

@@ -31,7 +31,7 @@ class Job:
 
 
 def plain_job(workload: Workload) -> Job:
-    """The workload's first short signatures. A trace runs the full-memory loop, whatever streams."""
+    """The workload's first short signatures. A trace always runs the full-memory loop."""
     key = workload.key(0)
     signer = key.signer(workload.strategy, experimental=True, max_attempts=_LONGEST)
     messages, signatures = [], []

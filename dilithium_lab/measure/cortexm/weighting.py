@@ -6,6 +6,7 @@ for each count is fitted to the emulated attempts, and the host supplies the mea
 """
 
 import functools
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ Prices = dict[str, dict[str, float]]  # instructions by stage and count
 
 _SIMULATED = ("attempts", "mask_polynomials", "keccak", "ntt", "products", "table_passes")
 _SIMULATED += ("coefficients", "rejected_z", "rejected_r0", "rejected_ct0", "rejected_hint")
-_STREAMED_SAMPLE = 200  # signatures; the streaming code is slow on the host too
+_KEYS = 64
+_STREAMED_SHARE = 20  # one signature in this many is also made by the streaming code
 
 
 def _priced_counts(strategy: Strategy, pooled: bool) -> dict[str, tuple[str, ...]]:
@@ -30,7 +32,7 @@ def _priced_counts(strategy: Strategy, pooled: bool) -> dict[str, tuple[str, ...
     respond = ("attempts", "accepted", "passed_norms", "rejected_z", "products", "coefficients")
     if strategy.memory != "full":  # y, and in minimal memory w, are computed again for the checks
         once = ("attempts",)
-        again = (*respond, "keccak", "ntt")
+        again = (*respond, "keccak", "ntt", "refund")
         return {"mask": once, "commit": once, "challenge": once, "respond": again}
     drawn = ("attempts",) if pooled else ("attempts", "mask_polynomials", "redrawn_many")
     return {
@@ -47,6 +49,7 @@ def _with_derived(counts: Counts) -> Counts:
         **counts,
         "passed_norms": passed_norms,
         "accepted": passed_norms - counts["rejected_ct0"] - counts["rejected_hint"],
+        "refund": -counts["attempts"],  # of the keccak and ntt counts that other stages caused
         "redrawn_many": counts["attempts"] - counts["redrawn_one"],
     }
 
@@ -73,30 +76,33 @@ def by_stage(prices: Prices, counts: Counts) -> dict[str, float]:
 
 
 class MeanCounts(NamedTuple):
-    """Per signature. `relative_error` is the standard error of the attempts, as a share."""
+    """Per signature. `relative_error` is the standard error of the loop's work, as a share."""
 
     counts: Counts
     relative_error: float
 
 
+@functools.lru_cache(maxsize=256)
 def mean_counts(scheme: Scheme, strategy: Strategy, signatures: int, seed: int) -> MeanCounts:
     """Simulated on the host, by the quickest strategy that counts the same."""
-    if strategy.memory == "full":
-        return _simulate(scheme, strategy.replace(build="unrolled"), signatures, seed)
-    # The attempts, which hold nearly all the spread, are those of the full-memory signer.
-    twin = Strategy(order=strategy.order, nonce=strategy.nonce)
-    many = _simulate(scheme, twin, signatures, seed)
-    few = _simulate(scheme, strategy, min(signatures, _STREAMED_SAMPLE), seed)
-    scale = many.counts["attempts"] / few.counts["attempts"]
-    work = {
-        name: scale * few.counts[name] for name in ("keccak", "ntt", "products", "coefficients")
-    }
-    return MeanCounts({**many.counts, **work}, many.relative_error)
-
-
-@functools.lru_cache(maxsize=256)
-def _simulate(scheme: Scheme, strategy: Strategy, signatures: int, seed: int) -> MeanCounts:
-    run = simulate(scheme, signatures, strategy, seed=seed, keys=64, progress=False)
+    if strategy.build == "plain":
+        return mean_counts(scheme, strategy.replace(build="unrolled"), signatures, seed)
+    if strategy.memory != "full":
+        return _streaming_counts(scheme, strategy, signatures, seed)
+    run = simulate(scheme, signatures, strategy, seed=seed, keys=_KEYS, progress=False)
     counts = {name: run.ratio(name, "signatures").value for name in _SIMULATED}
     counts["redrawn_one"] = run.estimate("share_redrawn_1").value * run.mean_attempts
     return MeanCounts(counts, run.estimate("attempts").error / run.mean_attempts)
+
+
+def _streaming_counts(scheme: Scheme, strategy: Strategy, signatures: int, seed: int) -> MeanCounts:
+    """The streaming code is slow on the host too. Its attempts, which hold most of the spread,
+    are those of the full-memory signer, so only the work of an attempt needs the code itself."""
+    twin = Strategy(order=strategy.order, nonce=strategy.nonce)
+    many = mean_counts(scheme, twin, signatures, seed)
+    sample = max(signatures // _STREAMED_SHARE, 100)
+    few = simulate(scheme, sample, strategy, seed=seed, keys=_KEYS, progress=False)
+    each = {n: few.ratio(n, "attempts") for n in ("keccak", "ntt", "products", "coefficients")}
+    work = {name: estimate.value * many.counts["attempts"] for name, estimate in each.items()}
+    error = math.hypot(many.relative_error, each["keccak"].error / each["keccak"].value)
+    return MeanCounts({**many.counts, **work}, error)
