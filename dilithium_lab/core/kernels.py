@@ -180,8 +180,8 @@ def multiply(
 
 
 def power2round(r: ArrayLike, d: int = 13, *, backend: str | None = None) -> tuple[Polys, Polys]:
-    """Algorithm 35: (r1, r0), for d from 10 to 15."""
-    return _split(lib.dl_array_power2round, r, whole_number(d, "d", 10, 15), backend)
+    """Algorithm 35: (r1, r0), for d from 10 to 14."""
+    return _split(lib.dl_array_power2round, r, whole_number(d, "d", 10, 14), backend)
 
 
 def decompose(

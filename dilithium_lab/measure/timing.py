@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import pickle
 import subprocess
 import sys
@@ -116,17 +117,21 @@ def measure(
     *,
     processes: int = 3,
     batch: int = _BATCH,
+    rounds: int | None = None,
     seed: int = 0,
     progress: bool = True,
 ) -> Timings:
     """Time each task at least `operations` times in all, on the same keys and messages.
 
     The processes run one after another, each with its own key and messages. A task with a batch
-    size of its own runs as many batches as the others.
+    size of its own runs as many batches as the others. Each process runs `rounds` of them, or by
+    default as many as make batches of about `batch` operations.
     """
     operations = whole_number(operations, "operations", 1, MOST_OPERATIONS)
     processes = whole_number(processes, "processes", 1, 100)
-    rounds = max(_FEWEST_ROUNDS, math.ceil(operations / (processes * batch)))
+    if rounds is None:
+        rounds = max(_FEWEST_ROUNDS, math.ceil(operations / (processes * batch)))
+    rounds = whole_number(rounds, "rounds", 2)
     usual = math.ceil(operations / (processes * rounds))
     sizes = [task.batch or usual for task in tasks.values()]
     times = [np.empty((processes, rounds, size)) for size in sizes]
@@ -152,7 +157,11 @@ def _in_fresh_process(plan: Plan) -> Iterator[list[tuple[Times, bool]]]:
     # -P keeps the working folder from shadowing the installed package.
     code = "from dilithium_lab.measure.worker import main; main()"
     with subprocess.Popen(
-        [sys.executable, "-P", "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        [sys.executable, "-P", "-c", code],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # numpy's threads spin as they start
+        start_new_session=True,  # this process answers Ctrl-C, and ends that one
     ) as worker:
         assert worker.stdin is not None
         assert worker.stdout is not None

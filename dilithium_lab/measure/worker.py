@@ -34,13 +34,13 @@ def _preemptions() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_nivcsw
 
 
-def _undisturbed(batch: Batch, messages: bytes) -> tuple[Times, bool]:
+def undisturbed(batch: Batch, messages: bytes) -> tuple[Times, bool]:
     """A batch's times, and whether they had to be corrected for losing the CPU on every try."""
     best, best_share = None, 0.0
     for tries in range(1, _TRIES + 1):
-        preemptions, wall, cpu = _preemptions(), time.perf_counter(), time.thread_time()
+        preemptions, wall, cpu = _preemptions(), time.perf_counter(), time.process_time()
         times = batch(messages)
-        share = (time.thread_time() - cpu) / (time.perf_counter() - wall)
+        share = (time.process_time() - cpu) / (time.perf_counter() - wall)
         if share >= _ON_CPU or _preemptions() == preemptions:
             return times, False
         if share > best_share:
@@ -55,21 +55,25 @@ def rounds(plan: Plan) -> Iterator[list[tuple[Times, bool]]]:
     batches = [task.start(plan.seed) for task in plan.tasks]
     for batch, size in zip(batches, plan.sizes, strict=True):
         batch(messages_for(plan.seed, -1, size))  # allocates, and warms the caches
+    warm_up = messages_for(plan.seed, -1, 2)
     order, shuffler = list(range(len(batches))), random.Random(plan.seed)
     for round_ in range(plan.rounds):
+        gc.collect(0)
         shuffler.shuffle(order)
         results = {}
         for index in order:
             messages = messages_for(plan.seed, round_, plan.sizes[index])
+            if plan.tasks[index].batch is None:
+                batches[index](warm_up)  # another contender has just had the caches
             if plan.tasks[index].threads > 1:
                 results[index] = batches[index](messages), False
             else:
-                results[index] = _undisturbed(batches[index], messages)
+                results[index] = undisturbed(batches[index], messages)
         yield [results[index] for index in range(len(batches))]
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and ends this
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly if the parent is gone
     gc.disable()
     try:
         for results in rounds(pickle.load(sys.stdin.buffer)):

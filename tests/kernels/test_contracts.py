@@ -183,7 +183,7 @@ def test_tailored_reduction(table, seed):
 
 
 @few
-@given(seed=seeds, d=st.integers(10, 15))
+@given(seed=seeds, d=st.integers(10, 14))
 def test_power2round(table, seed, d):
     r = polys(seed, 1 - Q, Q - 1, 2 ** (d - 1), 3 * 2 ** (d - 1), 2 ** (d - 1) - Q)
     outputs = Out(r.shape), Out(r.shape)

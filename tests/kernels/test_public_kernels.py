@@ -184,7 +184,7 @@ def test_any_array_gives_a_repeatable_result_or_an_error(name, a):
         (lambda: K.multiply(2 * C, ZERO), ValueError, "c must hold values from -1 to 1"),
         (lambda: K.multiply(C, ZERO + 8, "auto"), ValueError, "from -7 to 7"),
         (lambda: K.multiply(C, ZERO.astype(int) + 2**32), ValueError, "16384"),
-        (lambda: K.power2round(ZERO, 40), ValueError, "d must be from 10 to 15"),
+        (lambda: K.power2round(ZERO, 40), ValueError, "d must be from 10 to 14"),
         (lambda: K.use_hint(SCHEME, ZERO + 2, ZERO), ValueError, "h must hold values from 0 to 1"),
         (lambda: K.pack(ZERO + 16, 4), ValueError, "from 0 to 15, got 16"),
         (lambda: K.pack(ZERO, 24), ValueError, "bits must be from 1 to 23"),

@@ -1,0 +1,138 @@
+"""`dilithium-lab bench`: timings of schemes, strategies, back ends, kernels and peers."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dilithium_lab.cli import options, output
+
+if TYPE_CHECKING:
+    from dilithium_lab.measure.settings import Settings, Table
+
+_TOO_DISTURBED = 0.02
+
+
+def _repeatable(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=f"{help} Repeatable.", show_default=False)
+
+
+def command(
+    sections: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SECTION]...",
+            help="targets, operations, peers, strategies, kernels, stages or lanes. Default: all.",
+            show_default=False,
+        ),
+    ] = None,
+    schemes: Annotated[
+        list[str] | None, _repeatable("--scheme", "SCHEME", "Default: ML-DSA. Not for targets.")
+    ] = None,
+    strategies: Annotated[
+        list[str] | None,
+        _repeatable("--strategy", "STRATEGY", "Default: fastest, or all techniques."),
+    ] = None,
+    backends: Annotated[
+        list[str] | None, _repeatable("--backend", "NAME", "Default: all that this CPU has.")
+    ] = None,
+    kernels: Annotated[
+        list[str] | None,
+        _repeatable("--kernel", "NAME", "Such as ntt. Implies the section kernels."),
+    ] = None,
+    n: Annotated[
+        int, options.count_option("-n", help="Distinct messages for each contender.")
+    ] = 4000,
+    processes: Annotated[
+        int, options.count_option("--processes", help="Fresh processes to share them among.")
+    ] = 5,
+    seed: options.SeedOption = None,
+    format: options.FormatOption = options.Format.table,
+    markdown: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Also write the tables as Markdown."),
+    ] = None,
+    plot: options.PlotOption = None,
+) -> None:
+    """Time schemes, strategies, back ends and kernels, beside the peers that are installed."""
+    from dilithium_lab.measure import suite
+    from dilithium_lab.measure.peers import PeerError
+    from dilithium_lab.measure.settings import Settings
+
+    chosen = suite.choose_sections([*(sections or ()), *(["kernels"] if kernels else ())])
+    names = (schemes or (), strategies or (), backends or (), kernels or ())
+    settings = Settings.of(*names, operations=n, processes=processes, seed=seed or 0)
+    if markdown and not markdown.parent.is_dir():
+        raise ValueError(f"--markdown: there is no folder {str(markdown.parent)!r}")
+
+    about, tables = _about(settings), []
+    if format is options.Format.table:
+        output.say(_caption(about))
+    try:
+        for table in suite.run(chosen, settings):
+            tables.append(table)
+            if format is options.Format.table:
+                _print(table)
+    except PeerError as error:
+        output.fail(f"error: {error}")
+    about["disturbed"] = max(settings.disturbances, default=0.0)
+    if format is not options.Format.table:
+        data = {table.name: list(map(_with_limits, table.rows)) for table in tables}
+        rows = [{"section": name} | row for name, rows in data.items() for row in rows]
+        output.emit(about | data, format, rows=rows)
+    if about["disturbed"] > _TOO_DISTURBED:
+        output.note(
+            f"warning: up to {about['disturbed']:.0%} of the batches lost the CPU. Their means are "
+            "corrected, but trust no percentile or thread ratio: run this on an idle machine"
+        )
+    if markdown:
+        _write_markdown(markdown, tables, _caption(about))
+    if plot:
+        from dilithium_lab.report.plots import bench
+
+        drawing = bench.draw({table.name: table.rows for table in tables}, _caption(about, "\n"))
+        output.save_plot(drawing, plot)
+
+
+def _about(settings: "Settings") -> dict[str, Any]:
+    from dilithium_lab.measure.machine import machine
+
+    return {
+        "machine": machine(),
+        "messages": settings.operations,
+        "processes": settings.processes,
+        "seed": settings.seed,
+    }
+
+
+def _caption(about: dict[str, Any], separator: str = " ") -> str:
+    machine = about["machine"]
+    return (
+        f"{machine['cpu']}, {machine['cores']} cores; {machine['compiler']}; "
+        f"Python {machine['python']}.{separator}{about['messages']} messages in "
+        f"{about['processes']} processes; 95% intervals."
+    )
+
+
+def _with_limits(row: dict[str, Any]) -> dict[str, Any]:
+    """The row with each interval as its value, low and high."""
+    return {
+        name: cell._asdict() if hasattr(cell, "_asdict") else cell for name, cell in row.items()
+    }
+
+
+def _print(table: "Table") -> None:
+    from dilithium_lab.report.bench_tables import readable
+
+    output.say()
+    output.print_table(readable(table.rows), title=table.title)
+    if not table.rows:
+        output.say("Nothing to measure here.")
+
+
+def _write_markdown(path: Path, tables: list["Table"], caption: str) -> None:
+    from dilithium_lab.report.bench_tables import markdown
+
+    parts = [f"### {table.title}\n\n{markdown(table.rows)}" for table in tables]
+    path.write_text("\n".join([f"{caption}\n", *parts]), encoding="utf-8")
+    output.note(f"wrote {path}")
