@@ -27,6 +27,8 @@ elseif(DL_SANITIZE)
       # Tracing every comparison would slow the kernels tenfold.
       add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
     endif()
+  elseif(DL_SANITIZE STREQUAL "memory")
+    add_compile_options("SHELL:-include ${PROJECT_SOURCE_DIR}/tests/c/plain_intrinsics.h")
   endif()
   add_compile_options(${sanitize} -fno-sanitize-recover=all -g1 -fno-omit-frame-pointer -UNDEBUG)
   add_link_options(${sanitize})

@@ -1,6 +1,7 @@
 """What an installed package promises. .ci/install checks the wheel itself."""
 
 import json
+import runpy
 import subprocess
 import sys
 from importlib import metadata, resources
@@ -28,6 +29,12 @@ def test_every_public_name_exists_and_is_documented(name):
 def test_the_package_is_typed_and_has_one_version():
     assert (resources.files(dl) / "py.typed").is_file()
     assert dl.__version__ == metadata.version("dilithium-lab")
+
+
+def test_the_generated_tables_are_current(repository):
+    generator = runpy.run_path(str(repository / "tools" / "generate_tables.py"))
+    for path, text in generator["tables"]().items():
+        assert (repository / "csrc" / path).read_text(encoding="utf-8") == text, path
 
 
 def test_notebooks_are_stored_without_outputs_and_use_only_public_names(repository):
