@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.core import schemes
+from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.signers import Signer
-from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.core.strategies import Strategy, as_strategy, resolve
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,16 @@ class Engine:
             raise ValueError(
                 f"{strategy.name} is {strategy.kind}: only a standard strategy gives known answers"
             )
-        return cls(strategy, choose_backend(backend))
+        # Some strategies are portable code, and a result must name the back end that really ran.
+        return cls(strategy, Configuration(schemes.scheme("ML-DSA-44"), strategy, backend).backend)
+
+    def runs(self, scheme: Scheme) -> bool:
+        """Whether the strategy is possible for the scheme."""
+        try:
+            resolve(self.strategy, scheme)
+        except ValueError:
+            return False
+        return True
 
     def keygen(self, scheme: Scheme, seed: bytes) -> PrivateKey:
         """The key of that seed."""

@@ -112,7 +112,7 @@ def check_file(
             for mode in ((False, True) if randomized is None else (randomized,))
         ]
     sample = records[:_RECORDS_TO_IDENTIFY]
-    suite = max(candidates, key=lambda candidate: _agreement(candidate, sample, engine))
+    suite = max(candidates, key=lambda candidate: _agreement(candidate, sample))
     failures = [found for record in records if (found := _failure(suite, record, engine))]
     summary = {
         "scheme": suite.scheme.name,
@@ -135,9 +135,9 @@ def _schemes_that_fit(title: str, records: list[rsp.Record]) -> list[Scheme]:
     return sorted(fitting, key=lambda scheme: scheme.aes != ("aes" in title.lower()))
 
 
-def _agreement(suite: Suite, records: list[rsp.Record], engine: Engine) -> tuple[int, int]:
+def _agreement(suite: Suite, records: list[rsp.Record]) -> tuple[int, int]:
     """How many fields are right, then how many bytes of sm: a slip leaves most of them right."""
-    fields = signed = 0
+    fields, signed, engine = 0, 0, Engine.of()
     for theirs in records:
         ours = suite.record(theirs.number, theirs.seed, theirs.msg, engine)
         fields += sum(a == b for a, b in zip(ours, theirs, strict=True))

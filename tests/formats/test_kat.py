@@ -29,6 +29,16 @@ def test_written_files_have_the_recorded_digests(cli):
     assert "exists" in cli("kat", "Dilithium1-R2", "--out", "made/here", code=2).stderr
 
 
+def test_schemes_that_a_strategy_cannot_run_are_left_out_aloud(cli):
+    flags = ["--strategy", "low-memory", "--format", "json"]
+    run = cli("kat", *flags, "--deterministic", "--records", 1, "--out", "made")
+    assert [file["scheme"] for file in run.json["files"]] == [f"Dilithium{n}" for n in (2, 3, 5)]
+    assert (run.json["backend"], run.json["passed"]) == ("ref", 0)
+    assert "Dilithium4-R2" in run.stderr
+    assert cli("kat", *flags, "--check", "made/Dilithium3.rsp").json["passed"] == 1
+    assert "not for round 2" in cli("kat", "Dilithium1-R2", *flags, code=2).stderr
+
+
 def test_a_digest_that_differs_fails(cli, monkeypatch):
     monkeypatch.setitem(kat.recorded_digests(), SUITE, {"full": "0" * 64})
     assert "0 of 1 digests match" in cli("kat", "Dilithium2", "--deterministic", code=1).stdout

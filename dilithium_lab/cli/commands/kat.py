@@ -55,7 +55,9 @@ def command(
     if records is not None and out is None:
         raise ValueError("--records needs --out")
     if check is None:
-        _regenerate(_plan(names, randomized, out, force), engine, records, force, format)
+        suites = _suites(names, randomized, engine)
+        plan = _digests_only(suites) if out is None else _files(suites, out, force)
+        _regenerate(plan, engine, records, force, format)
         return
     if out is not None or len(names) > 1:
         raise ValueError("--check takes at most one scheme, and no --out")
@@ -65,27 +67,41 @@ def command(
         output.fail()
 
 
-def _plan(
-    names: list[str], randomized: bool | None, out: str | None, force: bool
-) -> dict["Suite", str | None]:
-    """The suites to regenerate, each with its file if it is to be written."""
-    from dilithium_lab.formats import files, kat
+def _suites(names: list[str], randomized: bool | None, engine: "Engine") -> list["Suite"]:
+    from dilithium_lab.core.strategies import resolve
+    from dilithium_lab.formats import kat
 
     if any(name.lower().endswith(".rsp") for name in names):
         raise ValueError("to check a file, give it as --check FILE")
-    recorded = kat.recorded_digests()
-    schemes = [options.chosen_scheme(name) for name in names] or [s.scheme for s in recorded]
+    schemes = [options.chosen_scheme(name) for name in names]
+    if not schemes:
+        every = list(dict.fromkeys(suite.scheme for suite in kat.recorded_digests()))
+        if left_out := [scheme.name for scheme in every if not engine.runs(scheme)]:
+            output.note(f"left out, since {engine.strategy.name} cannot run: {', '.join(left_out)}")
+        schemes = list(filter(engine.runs, every)) or every
+    for scheme in schemes:
+        resolve(engine.strategy, scheme)
     ways = (False, True) if randomized is None else (randomized,)
-    suites = [kat.Suite(scheme, way) for scheme in schemes for way in ways]
-    if out is None:
-        if unknown := [suite.scheme.name for suite in suites if suite not in recorded]:
-            raise ValueError(
-                f"no digest is recorded for {unknown[0]}. Write its file with --out; "
-                "NIST tests ML-DSA with the files that `acvp` reads"
-            )
-        return dict.fromkeys(suites)
+    return [kat.Suite(scheme, way) for scheme in schemes for way in ways]
+
+
+def _digests_only(suites: list["Suite"]) -> dict["Suite", str | None]:
+    from dilithium_lab.formats.kat import recorded_digests
+
+    if unknown := [suite.scheme.name for suite in suites if suite not in recorded_digests()]:
+        raise ValueError(
+            f"no digest is recorded for {unknown[0]}. Write its file with --out; "
+            "NIST tests ML-DSA with the files that `acvp` reads"
+        )
+    return dict.fromkeys(suites)
+
+
+def _files(suites: list["Suite"], out: str, force: bool) -> dict["Suite", str | None]:
+    """The suites to write, each with its file."""
+    from dilithium_lab.formats import files
+
     if files.is_pipe(out) or out.lower().endswith(".rsp"):
-        if len(names) != 1:
+        if len({suite.scheme for suite in suites}) > 1:
             raise ValueError("one file holds one scheme: name it, or give a folder as --out")
         paths = {suites[0]: out}
     else:

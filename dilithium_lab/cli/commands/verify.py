@@ -30,14 +30,14 @@ def command(
     format: options.FormatOption = options.Format.table,
 ) -> None:
     """Verify a signature, and say why if it fails."""
+    from dilithium_lab.core.configuration import Configuration
     from dilithium_lab.core.errors import InvalidSignature
-    from dilithium_lab.core.strategies import resolve
     from dilithium_lab.formats import files, keys, signatures
 
     mode = shared.chosen_mode(interface, context, context_hex, prehash)
     files.check_one_pipe(key, signature, message)
     public = keys.public_part(keys.load_key(key, scheme, backend=backend))
-    resolve(strategy, public.scheme)
+    ran_on = Configuration(public.scheme, strategy, backend).backend
     claimed = signatures.read_signature(signature)
     digested = mode.digest(public, message)
     cause = detail = None
@@ -51,7 +51,7 @@ def command(
         output.say(f"{public.scheme.name} signature: {verdict}")
     else:
         result = {"valid": detail is None, "cause": cause, "detail": detail}
-        output.emit({**result, "scheme": public.scheme.name, "backend": public.backend}, format)
+        output.emit({**result, "scheme": public.scheme.name, "backend": ran_on}, format)
     if detail is not None:
         output.fail()
 
