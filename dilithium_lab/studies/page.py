@@ -11,7 +11,9 @@ _TEXT = (
 
 def write_report(results: StudyResults) -> None:
     """Write the page into the study's folder."""
-    manifest = results.manifest
+    manifest, page = results.manifest, results.folder / "index.html"
+    if page.exists() and not page.stat().st_size:
+        page.unlink()  # left by a full disk, and it would be taken for someone else's page
     section = Section(
         "summary",
         "Summary",

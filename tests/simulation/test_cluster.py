@@ -1,0 +1,100 @@
+"""A real scheduler and two worker processes, on 127.0.0.1 only."""
+
+import os
+import signal
+from contextlib import contextmanager
+
+import pytest
+
+import dilithium_lab as dl
+from dilithium_lab.simulation.cluster import connected
+from dilithium_lab.simulation.counting import CountingJob
+from dilithium_lab.simulation.workload import Workload
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_report")]
+
+STUDY = {"schemes": ["ML-DSA-44"], "strategies": ["tail-reuse"], "signatures": 600, "keys": 8}
+
+
+@pytest.fixture(scope="module")
+def client():
+    from distributed import Client, LocalCluster
+
+    # Without a host and processes Dask probes an outside address, and without the two dashboard
+    # addresses it listens on every interface.
+    cluster = LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        processes=True,
+        host="127.0.0.1",
+        protocol="tcp",
+        scheduler_port=0,
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+    )
+    client = Client(cluster, set_as_default=False)
+    yield client
+    client.shutdown()
+
+
+@contextmanager
+def one_worker_of_version(client, version):
+    def claim(version):
+        import dilithium_lab
+
+        dilithium_lab.__version__ = version
+
+    worker = min(client.nthreads())
+    client.run(claim, version, workers=[worker])
+    try:
+        yield worker
+    finally:
+        client.run(claim, dl.__version__, workers=[worker])
+
+
+def test_the_command_gets_the_local_result_from_a_scheduler(client, cli, tmp_path, monkeypatch):
+    (tmp_path / "s.toml").write_text('schemes = ["ML-DSA-44"]\nsignatures = 500\nbias = true')
+    cli("run", "s.toml", "--out", "local", "--backend", "ref")
+    monkeypatch.setattr(CountingJob, "tally", None)  # nothing may be signed in this process
+    cli("run", "s.toml", "--out", "far", "--scheduler", client.scheduler.address)
+    for name in ("results.csv", "attempts.csv"):
+        assert (tmp_path / "far" / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
+
+
+def test_a_worker_of_another_version_is_refused_before_any_work(client, tmp_path):
+    with (
+        one_worker_of_version(client, "0.0.1") as worker,
+        pytest.raises(ValueError, match=f"worker {worker} has dilithium-lab 0.0.1"),
+    ):
+        dl.run_study(STUDY, tmp_path / "out", client=client)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_worker_of_another_version_that_joins_later_is_refused(client):
+    import dask
+
+    with (
+        connected(client) as cluster,
+        one_worker_of_version(client, "0.0.1") as worker,
+        dask.annotate(workers=[worker]),
+        pytest.raises(ValueError, match=r"a worker has dilithium-lab 0\.0\.1"),
+    ):
+        cluster.submit(CountingJob(Workload.of("ML-DSA-44")), range(8)).result()
+
+
+def test_a_worker_killed_in_the_middle_of_a_chunk_changes_nothing(client, tmp_path):
+    driver, victim = os.getpid(), tmp_path / "victim"
+
+    def last_byte(signer, messages):
+        reached = int.from_bytes(messages[-1][-8:], "little") > 300
+        if reached and os.getpid() != driver and not victim.exists():
+            victim.write_text(str(os.getpid()))
+            os.kill(os.getpid(), signal.SIGKILL)
+        signatures = signer.sign_many(messages, deterministic=True, threads=1)
+        return {"last_byte": [signature[-1] for signature in signatures]}
+
+    workers = client.run(os.getpid).values()
+    far = dl.run_study(STUDY, tmp_path / "far", measure=last_byte, client=client)
+    assert int(victim.read_text()) in workers
+    local = dl.run_study(STUDY, tmp_path / "local", measure=last_byte)
+    assert far.manifest["sha256"] == local.manifest["sha256"]
