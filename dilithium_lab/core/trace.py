@@ -36,7 +36,7 @@ class _Key:
 
     def __init__(self, signer: Signing) -> None:
         self.scheme = signer.scheme
-        self._expanded, self._seed = signer._expanded, getattr(signer, "_seed", None)
+        self._expanded, self._seed = signer._expanded, signer._seed
 
     @cached_property
     def values(self) -> Values:
