@@ -1,0 +1,176 @@
+"""What is the same on every machine: parameters, byte budgets, and the tail of the loop."""
+
+import math
+
+import pandas as pd
+
+import dilithium_lab as dl
+from dilithium_lab.core import embedded
+from dilithium_lab.core.limits import N, Q
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.report.estimates import Mean
+from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.theory.memory import memory_budget, tail_probability
+from dilithium_lab.theory.sizes import z_bits
+
+SETS = ("Dilithium2", "Dilithium3", "Dilithium5")
+KIB = 1024
+
+
+def _sizes(s: dl.Scheme) -> dict[str, tuple[int, int]]:
+    """By the encodings' formulas, and as the lengths of a real key and signature."""
+    key = s.keygen(bytes(s.seed_bytes))
+    secrets = (s.k + s.l) * memory_budget(s).secret_polynomial
+    return {
+        "public key": (
+            32 + 32 * s.k * (Q.bit_length() - s.d),
+            len(key.public_key().public_bytes_raw()),
+        ),
+        "secret key": (3 * 32 + secrets + 32 * s.k * s.d, len(key.expanded_bytes())),
+        "signature": (
+            32 + 32 * s.l * z_bits(s) + s.omega + s.k,
+            len(key.sign(b"", deterministic=True)),
+        ),
+    }
+
+
+def table1(lab: Lab) -> Result:
+    """The parameters that our sets run with, and the sizes that follow from them."""
+    findings, rows = [], []
+    for s in map(dl.scheme, SETS):
+        values = {"q": Q, "k": s.k, "l": s.l, "eta": s.eta, "tau": s.tau, "d": s.d}
+        values |= {"gamma1": s.gamma1, "(q-1)/gamma2": (Q - 1) // s.gamma2, "beta": s.tau * s.eta}
+        sizes = _sizes(s)
+        findings += [Finding(s.name, name, model=value) for name, value in values.items()]
+        findings += [
+            Finding(s.name, name, model=model, measured=seen, method="observed")
+            for name, (model, seen) in sizes.items()
+        ]
+        rows.append({"scheme": s.name, **values, **{n: seen for n, (_, seen) in sizes.items()}})
+    return Result(
+        findings,
+        {"Parameters, and sizes in bytes": pd.DataFrame(rows)},
+        "The parameters are those that our three round 3.1 sets run with. The sizes follow from "
+        "them, and are checked against a real key and signature. They are not ML-DSA's: FIPS 204 "
+        "lengthens tr and the challenge hash.",
+    )
+
+
+def _modelled(name: str) -> dict[str, float]:
+    """In the paper's units."""
+    budget, tight = memory_budget(name), memory_budget(name, w_bits=23)
+    return {
+        "A and four vectors": budget.matrix_and_four_vectors / KIB,
+        "saved by streaming A and y": budget.streaming_saving / KIB,
+        "saved by 24-bit w": budget.compressed_w_saving / KIB,
+        "saved by not storing secret NTTs": budget.secret_transforms_saving / KIB,
+        "saved by one polynomial of w": budget.one_row_saving / KIB,
+        "saved by streaming t": budget.one_row_saving / KIB,
+        "packed secret polynomial": budget.secret_polynomial,
+        "NTT form / packed form": 4 * N / budget.secret_polynomial,
+        "compressed polynomial": budget.w_polynomial,
+        "saved by 23 bits": budget.w_polynomial - tight.w_polynomial,
+        "challenge": budget.challenge,
+        "NTT product": budget.ntt_product / KIB,
+        "schoolbook product": budget.schoolbook_product,
+        "NTT product / schoolbook product": budget.ntt_product / budget.schoolbook_product,
+        "small NTT modulus": budget.small_ntt_modulus,
+        "small NTT product": budget.small_ntt_product / KIB,
+        "Kronecker width": budget.kronecker_width,
+        "Kronecker integer": N * budget.kronecker_width,
+        "Kronecker operand": budget.kronecker_operand,
+        "Kronecker product": budget.kronecker_product,
+        "verification": budget.verify,
+    }
+
+
+def _observed(s: dl.Scheme) -> dict[str, float]:
+    """Those that can be read from the compiled workspaces and from expanded keys."""
+    low, minimal = (embedded.workspace_slots(s, space) for space in ("low", "minimal"))
+    key = s.keygen(bytes(s.seed_bytes))
+    held = {p: key.signer(f"product={p}").nbytes for p in ("ntt", "schoolbook", "kronecker")}
+    # The last two differ in s1 and s2 alone, and a schoolbook table holds (-s, s).
+    operand = 2 * KIB - (held["schoolbook"] - held["kronecker"]) / (s.k + s.l)
+    return {
+        "saved by 24-bit w": s.k - low["w"].bytes / KIB,
+        "saved by not storing secret NTTs": held["ntt"] / KIB - s.k * s.l,
+        "saved by one polynomial of w": (low["w"].bytes - minimal["w"].bytes) / KIB,
+        "saved by streaming t": (low["w"].bytes - embedded.workspace_slots(s, "keygen")["t"].bytes)
+        / KIB,
+        "compressed polynomial": minimal["w"].bytes,
+        "challenge": low["c"].bytes,
+        "Kronecker operand": operand,
+    }
+
+
+def _totals(s: dl.Scheme) -> dict[str, object]:
+    budget = memory_budget(s)
+    return {
+        "scheme": s.name,
+        "sign, paper's parts": budget.sign,
+        "sign, with 23-bit w": memory_budget(s, w_bits=23).sign,
+        "sign, our workspace": embedded.workspace_bytes(s, "low"),
+        "minimal sign, paper's parts": budget.minimal_sign,
+        "minimal sign, our workspace": embedded.workspace_bytes(s, "minimal"),
+        "verify, paper's parts": budget.verify,
+        "verify, our workspace": embedded.workspace_bytes(s, "verify"),
+    }
+
+
+def budgets(lab: Lab) -> Result:
+    """The sizes and savings of sections 2 to 4."""
+    findings, columns = [], {}
+    for s in map(dl.scheme, SETS):
+        columns[s.name], seen = _modelled(s.name), _observed(s)
+        findings += [
+            Finding(s.name, name, model=value, measured=seen.get(name), method="observed")
+            for name, value in columns[s.name].items()
+        ]
+    return Result(
+        findings,
+        {
+            "Budgets, in the paper's units": pd.DataFrame(columns).reset_index(names="quantity"),
+            "Totals in bytes, without the stack": pd.DataFrame(map(_totals, map(dl.scheme, SETS))),
+        },
+        "Each budget is modelled from the parameters and, where our code holds the same thing, "
+        "read from its compiled workspace or expanded key. The paper prints no total for signing: "
+        "ours adds its named parts and two SHAKE states. Its conditions q′ ≥ 2β and 2^λ ≥ 2β "
+        "should be strict, since c·s takes 2β + 1 values; its choices still hold.",
+    )
+
+
+def tail(lab: Lab) -> Result:
+    """Section 1's share of slow signatures."""
+    findings, rows, curves = [], [], []
+    for name in SETS:
+        model, run = dl.theory.loop(name), lab.simulate(name, lab.size(quick=20_000, paper=10**6))
+        most = math.floor(2 * model.mean_attempts)
+        within = run.cdf(most)
+        slow = Mean(100 * (1 - within.value), 100 * within.error, run.signatures)
+        expected, at_least = 100 * tail_probability(name), 100 * float(model.sf(most - 1))
+        findings.append(
+            Finding(name, "over twice the mean", model=expected, measured=slow, convention=at_least)
+        )
+        rows.append(
+            {
+                "scheme": name,
+                "mean attempts": model.mean_attempts,
+                "attempts over": most,
+                "model (%)": expected,
+                "measured (%)": slow.value,
+                "standard error (%)": slow.error,
+                "that many or more, model (%)": at_least,
+            }
+        )
+        for attempts in range(1, 21):
+            seen = run.cdf(attempts)
+            shares = (float(model.sf(attempts)), 1 - seen.value, 1 - seen.high, 1 - seen.low)
+            curves.append((name, attempts, model.mean_attempts, *shares))
+    columns = ["scheme", "attempts", "mean", "model", "measured", "low", "high"]
+    return Result(
+        findings,
+        {"Signatures with over twice the mean number of attempts": pd.DataFrame(rows)},
+        f"The geometric model, and {run.signatures:,} signatures of each set. Time is taken to be "
+        "proportional to attempts; any set-up time makes the share smaller still.",
+        {"survival": pd.DataFrame(curves, columns=columns)},
+    )

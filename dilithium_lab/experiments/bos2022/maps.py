@@ -1,0 +1,55 @@
+"""Figures 1 to 3, for the recommended set."""
+
+import pandas as pd
+
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.measure.memory_map import MemoryMap, memory_map
+from dilithium_lab.report.findings import Finding, Result
+
+_SET = "Dilithium3"
+_METHOD = (
+    "Offsets and sizes are read from our compiled workspace; the lifetimes describe our code. "
+    "The paper's drawing is not in its text, so only the sizes that it names are compared. "
+)
+
+
+def _result(maps: list[MemoryMap], sizes: dict[str, list[str]], remark: str) -> Result:
+    """`sizes` names the slots of the first map that make up each published size."""
+    slots = maps[0].slots.set_index("slot")["bytes"]
+    findings = [
+        Finding(_SET, quantity, measured=int(slots[names].sum()), method="observed", backend="ref")
+        for quantity, names in sizes.items()
+    ]
+    curves = {
+        part: pd.concat(getattr(each, part).assign(map=each.title) for each in maps)
+        for part in ("steps", "lifetimes")
+    }
+    return Result(findings, {each.title: each.slots for each in maps}, _METHOD + remark, curves)
+
+
+def fig1(lab: Lab) -> Result:
+    """Signing, and the variant with one polynomial of w that the paper did not build."""
+    return _result(
+        [memory_map(_SET, "sign", name) for name in ("low-memory", "minimal-memory")],
+        {"working polynomial": ["poly"], "seeds": ["mu", "mask_seed"], "challenge": ["c"]},
+        "The paper keeps the challenge hash in the signature's buffer. We keep it in the "
+        "workspace, and write no output before an attempt is accepted.",
+    )
+
+
+def fig2(lab: Lab) -> Result:
+    """Key generation."""
+    return _result(
+        [memory_map(_SET, "keygen")],
+        {},
+        "Ours is the streamed key generation that section 4.1 outlines: one row of t at a time.",
+    )
+
+
+def fig3(lab: Lab) -> Result:
+    """Verification."""
+    return _result(
+        [memory_map(_SET, "verify")],
+        {"working polynomial": ["poly"], "compressed polynomial": ["w"], "SHAKE state": ["hash"]},
+        "The layout is the same for every parameter set.",
+    )

@@ -1,0 +1,105 @@
+"""The byte budgets of Bos, Renes and Sprenkels, for any parameter set."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import numbers
+from dataclasses import dataclass
+
+from dilithium_lab._checks import whole_number
+from dilithium_lab.core import schemes
+from dilithium_lab.core.limits import N
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.theory.model import loop
+
+_POLYNOMIAL = 4 * N
+_SPONGE = 208  # a Keccak state and a position in it
+_SIGN_BITS, _MOST_PUBLISHED_TAU = 8, 60
+_UNPACKING_BUFFER = 32
+_SMALL_PRIMES = (257, 769, 3329)  # each has a 256th root of unity; the paper needs two
+
+
+@dataclass(frozen=True)
+class MemoryBudget:
+    """Sizes in bytes, by the paper's accounting, which leaves out the stack.
+
+    Those named `..._saving` are what one technique takes off an ordinary implementation.
+    """
+
+    matrix_and_four_vectors: int
+    streaming_saving: int  # A and y are not held
+    w_polynomial: int
+    compressed_w_saving: int
+    secret_transforms_saving: int  # nor are s1, s2 and t0 in the NTT domain
+    one_row_saving: int  # one polynomial of w, or of t, in place of k
+    secret_polynomial: int  # packed
+    challenge: int
+    ntt_product: int  # the memory of one product with c, by each method
+    schoolbook_product: int
+    small_ntt_product: int
+    kronecker_product: int
+    small_ntt_modulus: int
+    kronecker_width: int  # in bits
+    kronecker_operand: int
+    sign: int
+    minimal_sign: int
+    verify: int
+
+    def to_dict(self) -> dict[str, int]:
+        """Every field by name."""
+        return dataclasses.asdict(self)
+
+
+def memory_budget(scheme: Scheme | str, *, w_bits: int = 24) -> MemoryBudget:
+    """The paper's budgets, with w held in `w_bits` bits a coefficient: 23, 24, or up to 32.
+
+    A coefficient of c s takes 2 tau eta + 1 values, so the small prime and 2^width must exceed
+    2 tau eta. The paper prints no total for signing; `sign` adds its named parts and two sponges.
+
+    >>> budget = memory_budget("Dilithium3")
+    >>> budget.sign, budget.verify, budget.small_ntt_modulus, budget.kronecker_width
+    (6244, 2276, 769, 9)
+    >>> budget.sign - memory_budget("Dilithium3", w_bits=23).sign
+    192
+    """
+    s = schemes.scheme(scheme)
+    w = N // 8 * whole_number(w_bits, "w_bits", 23, 32)
+    challenge = _SIGN_BITS + max(s.tau, _MOST_PUBLISHED_TAU)
+    width = (2 * s.tau * s.eta).bit_length()
+    verify = _POLYNOMIAL + w + 2 * _SPONGE + challenge
+    minimal_sign = verify + 2 * s._params.mu_bytes  # mu and the mask seed
+    return MemoryBudget(
+        matrix_and_four_vectors=(s.k * s.l + 4 * s.k) * _POLYNOMIAL,
+        streaming_saving=(s.k * s.l + s.l) * _POLYNOMIAL,
+        w_polynomial=w,
+        compressed_w_saving=s.k * (_POLYNOMIAL - w),
+        secret_transforms_saving=(2 * s.k + s.l) * _POLYNOMIAL,
+        one_row_saving=(s.k - 1) * w,
+        secret_polynomial=N // 8 * (2 * s.eta).bit_length(),
+        challenge=challenge,
+        ntt_product=_POLYNOMIAL + w,
+        schoolbook_product=_POLYNOMIAL + challenge + _UNPACKING_BUFFER,
+        small_ntt_product=2 * 2 * N,
+        kronecker_product=2 * N // 8 * width,
+        small_ntt_modulus=next(prime for prime in _SMALL_PRIMES if prime > 2 * s.tau * s.eta),
+        kronecker_width=width,
+        kronecker_operand=N // 8 * width,
+        sign=minimal_sign + (s.k - 1) * w,
+        minimal_sign=minimal_sign,
+        verify=verify,
+    )
+
+
+def tail_probability(scheme: Scheme | str, factor: float = 2.0) -> float:
+    """The chance that a signature takes more than `factor` times the mean number of attempts.
+
+    >>> round(tail_probability("Dilithium3"), 3)
+    0.115
+    """
+    if isinstance(factor, bool) or not isinstance(factor, numbers.Real):
+        raise TypeError(f"factor must be a number, not {type(factor).__name__}")
+    if not 0 <= factor <= 1000:
+        raise ValueError(f"factor must be from 0 to 1000, got {factor}")
+    model = loop(scheme)
+    return float(model.sf(math.floor(factor * model.mean_attempts)))
