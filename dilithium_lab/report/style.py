@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 
 if TYPE_CHECKING:
@@ -116,9 +117,10 @@ def legend(fig: Figure, columns: int = 4) -> None:
     for ax in fig.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
+    order = sorted(entries, key=lambda name: not isinstance(entries[name], BarContainer))
     fig.legend(
-        entries.values(),
-        entries,
+        [entries[name] for name in order],
+        order,
         loc="outside lower center",
         ncols=columns,
         frameon=False,

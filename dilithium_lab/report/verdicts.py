@@ -74,6 +74,8 @@ def by_trend(
         return "erratum", f"{number.erratum} The ratio should be {model:.3g} on any machine."
     if alike(theirs, ours):
         return "same-trend", ""
+    if low <= theirs <= high:
+        return "differs", "Perhaps by noise alone: our interval includes the paper's ratio."
     return "differs", finding.reason or "The hardware and the code are not the paper's."
 
 

@@ -11,6 +11,7 @@ from dilithium_lab.report.estimates import Exact, Quantile, Share, deviations, l
 from dilithium_lab.report.findings import Finding, Result
 from dilithium_lab.report.verdicts import alpha_for
 from dilithium_lab.simulation.result import CHECKS, Simulation
+from dilithium_lab.simulation.workload import Workload
 
 _PLOTTED_ATTEMPTS = 35
 _CHECKED_ATTEMPTS = (1, 2, 5, 10, 20, 30)
@@ -62,8 +63,8 @@ def table1(lab: Lab) -> Result:
 
 
 def _identical(lab: Lab, scheme: str, count: int) -> Finding:
-    run = signatures(lab, scheme)
-    key, messages = run.key(0), [run.message(index) for index in range(count)]
+    work = Workload.of(scheme, seed=lab.seed, backend=lab.backend)
+    key, messages = work.key(0), [work.message(index) for index in range(count)]
     default = key.sign_many(messages, deterministic=True)
     sound = key.public_key().verify_many(default, messages).tolist()
     for strategy in VARIANTS.values():

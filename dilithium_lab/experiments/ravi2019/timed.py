@@ -22,6 +22,9 @@ _REASON = (
     "The share of the time that goes to the masks, to expanding the key and to the checks is not "
     "that of the round-2 code on an i5-4460: our Keccak, AES and NTT are other code."
 )
+_VECTORISED = (
+    " Our Opt-2 is also vectorised by the compiler, beyond the paper's inlining and unrolling."
+)
 
 
 def table2(lab: Lab) -> Result:
@@ -89,7 +92,7 @@ def _finding(scheme: str, scenario: int, variant: str, time: Rounds) -> Finding:
         backend="ref",
         unit="µs",
         model_ratio=1.0 if same_as_shake else None,
-        reason=_REASON,
+        reason=_REASON + _VECTORISED * (variant == "Opt-2"),
     )
 
 

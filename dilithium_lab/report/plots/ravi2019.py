@@ -11,13 +11,14 @@ from dilithium_lab.report import style
 Frames = Mapping[str, pd.DataFrame]
 
 
-def _first(frames: Frames) -> pd.DataFrame:
+def first_table(frames: Frames) -> pd.DataFrame:
+    """An artifact's main table."""
     return next(iter(frames.values()))
 
 
 def work(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Products in an attempt, by the order of the checks and when they stop."""
-    table = _first(frames)
+    table = first_table(frames)
     fig, (ax,) = style.figure(height=3.0)
     for index, (label, part) in enumerate(table.groupby("checks", sort=False)):
         places = np.arange(len(part)) + 0.2 * (index - 1.5)
@@ -31,7 +32,7 @@ def work(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 def savings(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The per cent saved in each scenario, beside the paper's."""
-    table = _first(frames)
+    table = first_table(frames)
     printed = claims.set_index(["scheme", "quantity"])["published"]
     fig, axes = style.figure(1, 3, height=1.3 + 0.24 * len(table) / 3, sharex=True, sharey=True)
     for ax, (scenario, part) in zip(axes, table.groupby("scenario"), strict=True):
@@ -50,7 +51,7 @@ def savings(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 def buffers(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Memory against the success rate, with the printed values."""
-    table = _first(frames)
+    table = first_table(frames)
     printed = claims.set_index(["scheme", "quantity"])["published"]
     fig, axes = style.figure(1, 2)
     for ax, storage in zip(axes, ("unpacked", "packed"), strict=True):
@@ -86,7 +87,7 @@ def repetitions(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 def causes(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Each check's share of the rejections. The hint check needs a scale of its own."""
-    table = _first(frames)
+    table = first_table(frames)
     fig, (left, right) = style.figure(1, 2, height=2.8, width_ratios=(2, 1))
     for ax, checks in ((left, ["r0", "z"]), (right, ["hint"])):
         for index, (scheme, rows) in enumerate(table.groupby("scheme")):

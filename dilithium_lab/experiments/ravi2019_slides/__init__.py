@@ -1,0 +1,28 @@
+"""Early evaluation again, and masks with a thinned edge, which the paper leaves out."""
+
+from dilithium_lab.experiments.ravi2019_slides import checks, masks, timed
+from dilithium_lab.experiments.registry import Artifact, Paper
+from dilithium_lab.report.plots import ravi2019_slides as plots
+
+PAPER = Paper(
+    "ravi2019-slides",
+    "Improving Speed of Dilithium's Signing Procedure (slides)",
+    "Prasanna Ravi, 17 April 2019. Round 2.",
+    [
+        Artifact(
+            "first-failure",
+            "Work against the position of the first failure",
+            checks.first_failure,
+            plots.work,
+        ),
+        Artifact(
+            "densities", "The two thinned mask distributions", masks.densities, plots.densities
+        ),
+        Artifact("iterations", "Attempts against p and σ", masks.iterations, plots.iterations),
+        Artifact("time", "Signing time against p and σ", timed.sweep, plots.time),
+        Artifact("speedup", "The claims of 8% and of up to 38%", timed.speedup, plots.speedup),
+        Artifact(
+            "leakage", "The open question: do thinned masks leak?", masks.leakage, plots.leakage
+        ),
+    ],
+)

@@ -1,0 +1,70 @@
+"""The slides' count of the work in one norm check, with and without early evaluation."""
+
+import numpy as np
+import pandas as pd
+
+import dilithium_lab as dl
+from dilithium_lab.core.limits import N
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED
+from dilithium_lab.report.estimates import Exact, Mean
+from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.simulation.workload import Workload
+
+# With z first, an attempt that fails z has done that check's work and no other's.
+_STRATEGIES = {"whole vector": "order=z", "early evaluation": "order=z,early_exit=coefficient"}
+
+
+def first_failure(lab: Lab) -> Result:
+    """The polynomials and coefficients of z that a failing check forms, from traces."""
+    count = lab.size(quick=400, paper=20_000)
+    failures = pd.concat([_failures(lab, label, count) for label in _STRATEGIES])
+    table = failures.groupby(["checking", "first failing polynomial"], sort=True).agg(
+        attempts=("products", "size"),
+        products=("products", "mean"),
+        coefficients=("coefficients", "mean"),
+    )
+    early = failures[failures["checking"] == "early evaluation"]["products"]
+    length, model = dl.scheme(RECOMMENDED).l, dl.theory.loop(RECOMMENDED)
+    reached = model.p_z ** (np.arange(length) / length)  # the chance of forming each polynomial
+    if_failing = (reached.sum() - length * model.p_z) / (1 - model.p_z)
+    findings = [
+        Finding(RECOMMENDED, "best case", model=1, measured=Exact(early.min(), len(early))),
+        Finding(
+            RECOMMENDED,
+            "worst case",
+            model=100,
+            measured=Exact(100 * early.max() / length, len(early)),
+        ),
+        Finding(
+            RECOMMENDED,
+            "average case",
+            model=100 * if_failing / length,
+            measured=Mean.of(100 * early / length),
+        ),
+    ]
+    return Result(
+        findings,
+        {"Work in a z check that fails": table.reset_index()},
+        f"{count:,} traced signatures of {RECOMMENDED} for each way of checking, with z checked "
+        f"first. The slides count C + 1 steps for each of the N = {length} polynomials; here those "
+        f"steps are one product with c and up to {N} coefficients. A check that fails forms "
+        f"{if_failing:.2f} polynomials on average. Most checks pass and form all {length}, so the "
+        f"average over all checks is {reached.sum():.2f}, not N/2.",
+    )
+
+
+def _failures(lab: Lab, label: str, count: int) -> pd.DataFrame:
+    work = Workload.of(RECOMMENDED, _STRATEGIES[label], seed=lab.seed, backend=lab.backend)
+    signer = work.signer(0)
+    return pd.DataFrame(
+        {
+            "checking": label,
+            "first failing polynomial": (attempt.failed_polynomial or 0) + 1,
+            "products": attempt.counts["products"],
+            "coefficients": attempt.counts["coefficients"],
+        }
+        for index in range(count)
+        for attempt in signer.trace(work.message(index))
+        if attempt.outcome == "z"
+    )

@@ -1,0 +1,115 @@
+"""Signing time with early evaluation and thinned masks, on the paper's plain sequential loop."""
+
+import numpy as np
+import pandas as pd
+
+import dilithium_lab as dl
+from dilithium_lab.core.strategies import ThinnedEdge
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.ravi2019.timed import saving_columns
+from dilithium_lab.experiments.ravi2019.variants import SCHEMES, VARIANTS
+from dilithium_lab.experiments.ravi2019_slides.masks import MASKS, columns_of, name_of
+from dilithium_lab.measure.latency import attempts_of
+from dilithium_lab.measure.tasks import Operation
+from dilithium_lab.measure.timing import Timings, measure
+from dilithium_lab.report.estimates import Rounds
+from dilithium_lab.report.findings import Finding, Result
+
+_MOST_SKEWED = name_of(ThinnedEdge(0))
+_TECHNIQUES = {
+    "Opt-1": "early evaluation",
+    "mask only": "the most skewed mask",
+    _MOST_SKEWED: "both",
+    "default": "our default",
+}
+_METHOD = (
+    "The sequential loop on the plain portable kernels, with the key expanded for each of "
+    "{samples:,} signatures; limits are 95%. Each mask runs other attempts, so times are "
+    "corrected, by their own slope, to the mean attempts that the model gives and that "
+    "ravi2019-slides/iterations checks."
+)
+
+
+def sweep(lab: Lab) -> Result:
+    """The time that early evaluation and each mask save together."""
+    times = lab.once(_times)
+    rows = [
+        {
+            "scheme": scheme,
+            **columns_of(mask),
+            "time (µs)": times[scheme, name_of(mask)].value,
+            **saving_columns(times[scheme, name_of(mask)], times[scheme, "Ref"]),
+        }
+        for scheme in SCHEMES
+        for mask in MASKS
+    ]
+    return Result(
+        tables={"Early evaluation with each mask, against Ref": pd.DataFrame(rows)},
+        method=_method(times) + " No plotted value survives from the slides. Our sampler thins "
+        "the edge without a branch on the mask, which costs time even at p = 1.",
+    )
+
+
+def speedup(lab: Lab) -> Result:
+    """Each technique alone, and both at the most skewed setting."""
+    times = lab.once(_times)
+    reason = (
+        "The gain depends on how much of a signature is the key's expansion, and on the cost of "
+        "the thinning sampler, which here has no branch on the mask."
+    )
+    findings = [
+        Finding(scheme, name, measured=time, method="timed", backend="ref", reason=reason)
+        for (scheme, name), time in times.items()
+    ]
+    rows = [
+        {
+            "scheme": scheme,
+            "technique": f"{label} ({lab.backend})" if name == "default" else label,
+            "time (µs)": times[scheme, name].value,
+            **saving_columns(times[scheme, name], times[scheme, "Ref"]),
+        }
+        for scheme in SCHEMES
+        for name, label in _TECHNIQUES.items()
+    ]
+    return Result(
+        findings,
+        {"Time saved against Ref": pd.DataFrame(rows)},
+        _method(times) + " The slides name no set or setting for their 38%, so it is compared "
+        "with the best case: Dilithium3, at p = 0. That mask also leaks the key soonest. Our "
+        "default makes the standard's bytes.",
+    )
+
+
+def _method(times: dict[tuple[str, str], Rounds]) -> str:
+    return _METHOD.format(samples=next(iter(times.values())).samples)
+
+
+def _times(lab: Lab) -> dict[tuple[str, str], Rounds]:
+    strategies = {
+        "Ref": VARIANTS["Ref"],
+        "Opt-1": VARIANTS["Opt-1"],
+        "mask only": VARIANTS["Ref"].replace(mask=ThinnedEdge(0)),
+        **{name_of(mask): VARIANTS["Opt-1"].replace(mask=mask) for mask in MASKS},
+    }
+    tasks = {}
+    for scheme in SCHEMES:
+        tasks |= {(scheme, n): Operation("sign", scheme, s, "ref") for n, s in strategies.items()}
+        tasks[scheme, "default"] = Operation("sign", scheme, None, lab.backend)
+    operations, batch = lab.size(quick=(96, 8), paper=(5_000, 50))
+    timings = measure(tasks, operations, batch=batch, seed=lab.seed, progress=lab.scale == "paper")
+    return {label: _at_mean_attempts(lab, timings, label, task) for label, task in tasks.items()}
+
+
+def _at_mean_attempts(
+    lab: Lab, timings: Timings, label: tuple[str, str], task: Operation
+) -> Rounds:
+    """Takes the luck of the attempts out of the times, by regression (a control variate)."""
+    config = task.configuration()
+    same_attempts = dl.Strategy.preset("fastest").replace(mask=config.strategy.mask)
+    counting = Operation("sign", config.scheme, same_attempts, lab.backend)
+    attempts = attempts_of(counting, timings, label, seed=lab.seed)
+    times = timings.latencies(label)
+    luck = attempts - dl.theory.loop(config.scheme, same_attempts).mean_attempts
+    corrected = times - np.polyfit(attempts, times, 1)[0] * luck
+    by_round = corrected.reshape(len(timings.rounds(label)), -1).mean(axis=1)
+    return Rounds(tuple(by_round.tolist()), len(times))
