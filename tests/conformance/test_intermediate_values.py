@@ -53,10 +53,13 @@ def test_signing(known, key, strategy):
     trace = record(signer, messages.internal(bytes.fromhex(known["message"])), None)
     for ours, theirs in zip(trace, known["attempts"], strict=True):
         assert (ours.outcome, ours.nonces[0]) == (theirs["outcome"], theirs["first_nonce"])
-        measures = [ours.norm_z, ours.norm_r0, ours.norm_ct0, ours.hint_weight]
-        assert measures == [theirs[name] for name in ("norm_z", "norm_u", "norm_ct0", "hint_ones")]
+        assert ours.hint_weight == theirs["hint_ones"]
+        for name in ("norm_z", "norm_u", "norm_ct0"):
+            assert ours.values[name] == theirs[name], name
+        assert ours.values["c_tilde"].hex().upper() == (theirs.get("c_tilde") or theirs["C"])
         if "y_0" in theirs:
             assert ours.values["c"].tolist() == theirs["c"]
+            assert ours.values["w1_encoded"].hex().upper() == theirs["W"]
             for name in ("y", "w", "w1", "w0", "z"):
                 polynomial = ours.values[name][0] % Q if name == "w" else ours.values[name][0]
                 assert polynomial.tolist() == theirs[f"{name}_0"], name
