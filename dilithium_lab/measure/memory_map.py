@@ -130,8 +130,8 @@ _MINIMAL_STEPS = (
 )
 _MINIMAL = (
     *_sign_lives(last=9),
-    _Life("hash", "H(μ ‖ w1)", 1, 4),
-    _Life("w", "NTT(w)[i], in 24 bits", 1, 2),
+    _Life("hash", "H", 1, 4),
+    _Life("w", "ŵ[i]", 1, 2),
     _Life("w", "w[i]", 3, 3),
     _Life("poly", "ĉ", 5, 5, half=1),
     _Life("poly", "ŷ[j], then w[i]", 6, 6),

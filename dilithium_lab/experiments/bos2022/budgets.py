@@ -143,14 +143,12 @@ def tail(lab: Lab) -> Result:
     """Section 1's share of slow signatures."""
     findings, rows, curves = [], [], []
     for name in SETS:
-        model, run = dl.theory.loop(name), lab.simulate(name, lab.size(quick=20_000, paper=10**6))
+        model, run = dl.theory.loop(name), lab.simulate(name, lab.size(quick=10_000, paper=10**6))
         most = math.floor(2 * model.mean_attempts)
         within = run.cdf(most)
         slow = Mean(100 * (1 - within.value), 100 * within.error, run.signatures)
         expected, at_least = 100 * tail_probability(name), 100 * float(model.sf(most - 1))
-        findings.append(
-            Finding(name, "over twice the mean", model=expected, measured=slow, convention=at_least)
-        )
+        findings.append(Finding(name, "over twice the mean", model=expected, measured=slow))
         rows.append(
             {
                 "scheme": name,

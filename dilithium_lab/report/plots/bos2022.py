@@ -17,7 +17,7 @@ _OPERATIONS = {"K": "keygen", "S": "sign", "V": "verify"}
 def _beside(ax: Axes, rows: pd.DataFrame, names: list[str], ours: str, theirs: str) -> None:
     """Our values as bars, and the paper's as diamonds."""
     places = np.arange(len(rows))
-    ax.barh(places, rows[ours], height=0.6, label="ours", **style.bars(5))
+    ax.barh(places, rows[ours], height=0.6, label="ours", color=style.SKY)
     ax.plot(rows[theirs], places, label="paper", **style.published())
     ax.set_yticks(places, names)
     ax.set_ylim(len(rows) - 0.5, -0.5)
@@ -70,7 +70,13 @@ def table3(frames: Frames, claims: pd.DataFrame) -> Figure:
     fig, (ax,) = style.figure(height=2.4)
     rows = claims[claims["scheme"] == "Dilithium3"].copy()
     rows.loc[rows["verdict"] == "external", "measured"] = np.nan  # other projects' code
-    _beside(ax, rows, list(rows["quantity"]), "measured", "published")
+    _beside(
+        ax,
+        rows,
+        list(rows["quantity"].str.replace("This work", "Bos et al.")),
+        "measured",
+        "published",
+    )
     style.label(ax, "Code without Keccak (bytes)", title="Dilithium3")
     style.legend(fig)
     return fig
@@ -105,20 +111,18 @@ def budgets(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 def tail(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The share of signatures that take longer, with the paper's one point."""
-    fig, (ax,) = style.figure()
-    for index, (scheme, rows) in enumerate(frames["survival"].groupby("scheme")):
+    fig, axes = style.figure(1, 3, height=2.8, sharey=True)
+    for ax, (scheme, rows) in zip(axes, frames["survival"].groupby("scheme"), strict=True):
         x = rows["attempts"] / rows["mean"]
         shares = 100 * rows[["model", "measured", "low", "high"]]
-        ax.step(x, shares["model"], where="post", label=f"{scheme}, model", **style.line(index))
-        reach = style.reach(shares)
-        ax.errorbar(
-            x, shares["measured"], reach, label=f"{scheme}, measured", **style.points(index)
-        )
-    printed = claims["published"].dropna()
-    ax.plot([2] * len(printed), printed, label="paper, Dilithium3", **style.published())
-    ax.set(xlim=(0, 3.5), ylim=(1, 100), yscale="log")
-    ax.set_yticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
-    style.label(ax, "Attempts, as a multiple of the mean", "Signatures that take more (%)")
+        ax.step(x, shares["model"], where="post", label="model", **style.line(0))
+        ax.errorbar(x, shares["measured"], style.reach(shares), label="measured", **style.points(1))
+        printed = claims.loc[claims["scheme"] == scheme, "published"].dropna()
+        ax.plot([2] * len(printed), printed, label="paper", **style.published())
+        ax.set(xlim=(0, 3.2), ylim=(2, 100), yscale="log")
+        ax.set_yticks([3, 10, 30, 100], ["3", "10", "30", "100"])
+        style.label(ax, "Attempts / mean", title=str(scheme))
+    axes[0].set_ylabel("Signatures that take more (%)")
     style.legend(fig)
     return fig
 

@@ -22,6 +22,9 @@ _SLOT_COLOURS = {"poly": style.SKY, "shake": style.ORANGE, "hash": style.ORANGE}
 _SLOT_COLOURS |= {"w": style.GREEN, "t": style.GREEN, "hints": style.PURPLE}
 _NARROW = 100  # bytes; the label of a smaller box stands upright
 _INCHES_PER_STEP = 0.27
+_CROWD_KIB = 16  # the full-memory strategies lie close together, above this
+_MARKERS = (*style.MARKERS, "<", ">", "p", "h")
+_TITLES = {"keygen": "Key generation", "sign": "Signing (mean)", "verify": "Verification"}
 
 
 def draw_maps(maps: Sequence[tuple[str, pd.DataFrame, pd.DataFrame]]) -> Figure:
@@ -73,24 +76,37 @@ def draw_footprints(results: Sequence[Footprint]) -> Figure:
 
 def draw_tradeoff(table: pd.DataFrame, title: str) -> Figure:
     """From the columns strategy, operation, ram_bytes and instructions."""
-    fig, axes = style.figure(1, 3, height=3.7, sharex=True, width_ratios=[1, 2, 1])
-    names = list(dict.fromkeys(table["strategy"]))
-    for ax, (operation, rows) in zip(axes, table.groupby("operation", sort=False), strict=True):
-        for row in rows.to_dict("records"):
-            index = names.index(row["strategy"])
-            marks = style.points(index) | {"markersize": 6, "markerfacecolor": "none"}
-            marks["marker"] = (*style.MARKERS, "<", ">", "p", "h")[index % 12]
-            kib, millions = row["ram_bytes"] / 1024, row["instructions"] / 1e6
-            ax.plot(kib, millions, label=style.literal(row["strategy"]), **marks)
+    table = table.assign(
+        kib=table["ram_bytes"] / 1024,
+        millions=table["instructions"] / 1e6,
+        series=pd.factorize(table["strategy"])[0],
+    )
+    rows = dict(list(table.groupby("operation")))
+    crowd = rows["sign"][rows["sign"]["kib"] > _CROWD_KIB]
+    if 1 < len(crowd) < len(rows["sign"]):
+        fig, (sign, closer, keygen, verify) = style.figure(2, 2, height=5.4)
+        _draw_points(closer, crowd, "Signing with full memory, closer")
+        closer.margins(0.12)
+    else:
+        fig, (keygen, sign, verify) = style.figure(1, 3)
+    for ax, operation in ((sign, "sign"), (keygen, "keygen"), (verify, "verify")):
+        _draw_points(ax, rows[operation], _TITLES[operation])
         ax.set_xscale("log", base=2)
-        ax.set_xlim(1.5, max(256, table["ram_bytes"].max() / 700))
+        ax.set_xlim(1.5, max(200, 1.5 * table["kib"].max()))
         ax.xaxis.set_major_locator(LogLocator(base=4, subs=(2,)))
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         ax.xaxis.set_minor_formatter(NullFormatter())
-        ax.set_ylim(0, 1.12 * rows["instructions"].max() / 1e6)
+        ax.set_ylim(0, 1.12 * rows[operation]["millions"].max())
         ax.axvline(8, color=style.GREY, linewidth=0.8, linestyle=":")
-        style.label(ax, "RAM (KiB)", "", "sign (mean)" if operation == "sign" else str(operation))
-    axes[0].set_ylabel("Instructions (millions)")
     fig.suptitle(title, fontsize=style.FONT_SIZE)
     style.legend(fig, columns=5)
     return fig
+
+
+def _draw_points(ax: Axes, rows: pd.DataFrame, title: str) -> None:
+    """Hollow, since many strategies share one key generation and one verification."""
+    for row in rows.to_dict("records"):
+        marks = style.points(row["series"]) | {"markersize": 6, "markerfacecolor": "none"}
+        marks["marker"] = _MARKERS[row["series"] % len(_MARKERS)]
+        ax.plot(row["kib"], row["millions"], label=style.literal(row["strategy"]), **marks)
+    style.label(ax, "RAM (KiB)", "Instructions (millions)", title)
