@@ -87,7 +87,7 @@ def reproduce(
         _prepare(folder)
 
     needed = _with_operands(chosen, numbers)
-    checkpoints = store and Checkpoints(store, {**manifest, "date": None})
+    checkpoints = Checkpoints(store, {**manifest, "date": None}) if store else None
     outcomes, seconds = _run_all(needed, lab, checkpoints, progress)
     by_id = _judge(chosen, numbers, outcomes, lab.backend)
     index = None

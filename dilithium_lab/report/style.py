@@ -113,12 +113,12 @@ def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
 
 def legend(fig: Figure, columns: int = 4) -> None:
     """One legend under all panels, where it hides no data, with each label once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in fig.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     order = sorted(entries, key=lambda name: not isinstance(entries[name], BarContainer))
-    fig.legend(
+    fig.legend(  # type: ignore[call-overload]  # the stubs lack this documented location
         [entries[name] for name in order],
         order,
         loc="outside lower center",

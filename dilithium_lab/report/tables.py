@@ -74,7 +74,7 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Writes the frame in full precision, with nothing that a spreadsheet would run."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8", newline="") as file:
-        for row in [frame.columns, *frame.itertuples(index=False)]:
+        for row in [tuple(frame.columns), *frame.itertuples(index=False)]:
             csv.writer(file).writerow("" if _missing(cell) else csv_cell(cell) for cell in row)
 
 

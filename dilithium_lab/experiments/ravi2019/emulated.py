@@ -32,7 +32,8 @@ _Costs = Mapping[tuple[str, str], cortexm.SigningCost]  # by scheme and variant
 
 def table4(lab: Lab) -> Result:
     """Instructions for a mean signature."""
-    findings, rows, costs = [], [], []
+    findings, rows = [], []
+    costs: list[cortexm.SigningCost] = []
     for scenario in SCENARIOS:
         by_case = lab.once(_costs, scenario)
         costs += by_case.values()

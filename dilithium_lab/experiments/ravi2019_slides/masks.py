@@ -58,7 +58,7 @@ def densities(lab: Lab) -> Result:
     depths = np.arange(-_INNER_BINS * _BIN, scheme.beta)
     findings, rows, curves = [], [], []
     for mask in _SHOWN:
-        weights = np.array([1.0 if depth < 0 else mask.weight(depth) for depth in depths])
+        weights = np.array([1.0 if depth < 0 else mask.weight(depth) for depth in depths.tolist()])
         # The chance of one value of |y| whose weight is 1.
         unit = 2 / (2 * inner - 1 + 2 * weights[depths >= 0].sum())
         seen, drawn = _edge_of_masks(lab, mask, count, inner + depths)

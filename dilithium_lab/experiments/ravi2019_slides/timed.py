@@ -91,7 +91,7 @@ def _times(lab: Lab) -> dict[tuple[str, str], Rounds]:
         "mask only": VARIANTS["Ref"].replace(mask=ThinnedEdge(0)),
         **{name_of(mask): VARIANTS["Opt-1"].replace(mask=mask) for mask in MASKS},
     }
-    tasks = {}
+    tasks: dict[tuple[str, str], Operation] = {}
     for scheme in SCHEMES:
         tasks |= {(scheme, n): Operation("sign", scheme, s, "ref") for n, s in strategies.items()}
         tasks[scheme, "default"] = Operation("sign", scheme, None, lab.backend)

@@ -100,8 +100,9 @@ def leakage(frames: Frames, claims: pd.DataFrame) -> Figure:
             saved, needed, label=f"{family}({symbol})", **style.points(index) | style.line(index)
         )
         for setting, x, y in zip(part["setting"], saved, needed, strict=True):
-            place = {"xytext": (4, 4), "textcoords": "offset points"}
-            ax.annotate(f"{symbol} = {setting:g}", (x, y), fontsize=7, **place)
+            ax.annotate(
+                f"{symbol} = {setting:g}", (x, y), (4, 4), textcoords="offset points", fontsize=7
+            )
     ax.set_yscale("log")
     ax.margins(0.08)
     style.label(ax, "Attempts saved (%)", "Signatures until the skew reaches 5σ", "Modelled")
