@@ -11,10 +11,12 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from dilithium_lab.cli import commands
-from dilithium_lab.cli.output import note
+from dilithium_lab.cli.output import fail, note
+from dilithium_lab.core.errors import AttemptsExceeded
 
 BAD_INPUT = 2
-# As a shell reports death by SIGPIPE, which keeps 1 for checks that fail.
+# As a shell reports death by SIGINT and SIGPIPE, which keeps 1 for checks that fail.
+INTERRUPTED = 130
 CLOSED_PIPE = 141
 
 
@@ -36,25 +38,28 @@ def _without_tracebacks(command: Callable[..., None]) -> Callable[..., None]:
             try:
                 command(**arguments)
             finally:
-                sys.stdout.flush()
+                _flush()
         except BrokenPipeError:
-            _discard_stdout()
             raise typer.Exit(CLOSED_PIPE) from None
         except OSError as error:
-            _discard_stdout()
             _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except (ValueError, TypeError) as error:
             _refuse(str(error))
+        except AttemptsExceeded as error:
+            fail(f"error: {error}")
         except MemoryError:
             _refuse("not enough memory for this request")
 
     return guarded
 
 
-def _discard_stdout() -> None:
-    """Stop Python from failing again, at exit, to flush what could not be written."""
-    if sys.stdout is sys.__stdout__:
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again at exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def _print_version(wanted: bool) -> None:
@@ -99,4 +104,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     names = command_names()
     if arguments and arguments[0] in names:
         names = arguments[:1]
-    build_app(names)(arguments, prog_name="dilithium-lab")
+    try:
+        build_app(names)(arguments, prog_name="dilithium-lab")
+    except KeyboardInterrupt:  # While the commands load; after that typer does the same.
+        sys.exit(INTERRUPTED)

@@ -1,6 +1,7 @@
 """Reading files up to a limit, and writing them without losing anything. "-" is a pipe."""
 
 import contextlib
+import io
 import os
 import sys
 import tempfile
@@ -34,7 +35,7 @@ def open_input(path: PathLike) -> contextlib.AbstractContextManager[BinaryIO]:
     return Path(path).open("rb")
 
 
-def read_limited(stream: BinaryIO, limit: int) -> bytes:
+def read_limited(stream: BinaryIO | io.BufferedIOBase, limit: int) -> bytes:
     """All of a stream, or a ValueError as soon as it has given more than `limit` bytes."""
     content = stream.read(limit + 1)
     if len(content) > limit:

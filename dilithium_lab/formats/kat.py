@@ -158,6 +158,7 @@ def _failure(suite: Suite, theirs: rsp.Record, engine: Engine) -> dict[str, Any]
 
 
 def _differences(ours: rsp.Record, theirs: rsp.Record) -> Iterator[dict[str, Any]]:
-    for field, right, given in zip(rsp.FIELDS, ours, theirs, strict=True):
+    for index, field in enumerate(rsp.FIELDS):
+        right, given = ours[index], theirs[index]
         if right != given:
             yield {"count": theirs.number, "field": field, "detail": difference(given, right)}

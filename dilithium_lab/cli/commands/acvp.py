@@ -39,10 +39,9 @@ def command(
         files.check_distinct(out, prompt, expected or files.PIPE)
         files.check_writable(out, overwrite=force)
     questions = acvp_files.read(prompt)
+    known = questions if acvp.holds_answers(questions) else None
     if expected is not None:
         known = acvp_files.read(expected)
-    else:
-        known = questions if acvp.holds_answers(questions) else None
     answers = acvp.answer(questions, engine)
     mode = acvp.mode_of(questions)
     failures = acvp.compare(questions, answers, known) if known else []
