@@ -305,7 +305,7 @@ def sample_in_ball(scheme: Scheme | str, seed: bytes, *, backend: str | None = N
 
 
 def sample_uniform(stream: bytes, *, backend: str | None = None) -> Polys:
-    """The first 256 or fewer values below q that Algorithm 14 accepts from a multiple of 24 bytes."""
+    """The first 256 or fewer values that Algorithm 14 accepts from a multiple of 24 bytes."""
     data, out = _stream(stream, 24), np.empty(N, np.int32)
     rule = (24, 2**23 - 1, Q, 0)
     kernels, groups = table(backend), len(data) // 24

@@ -12,7 +12,7 @@ from dilithium_lab.measure.timing import Timings, seed_of
 def attempts_of(
     operation: Operation, timings: Timings, label: object, *, seed: int = 0
 ) -> NDArray[np.uint32]:
-    """The attempts behind `timings.latencies(label)`, from `measure({label: operation}, seed=seed)`.
+    """The attempts behind `timings.latencies(label)`, if `measure` had this seed.
 
     Counting would disturb the timing, so the same messages are signed again.
     """

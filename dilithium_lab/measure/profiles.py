@@ -7,7 +7,7 @@ from dilithium_lab.measure.inputs import key_for, messages_for
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.worker import undisturbed
 
-_BATCH = 50
+_BATCH = 20
 
 
 def stage_times(operation: Operation, signatures: int, seed: int = 0) -> dict[str, float]:
@@ -22,7 +22,9 @@ def stage_times(operation: Operation, signatures: int, seed: int = 0) -> dict[st
         undisturbed(lambda messages: watch.stages(messages, together), messages_for(seed, n, size))
         for n in range(-(-signatures // size))
     ]
-    means = np.mean([times for times, _ in totals], axis=0) / size / 1000
+    # A batch that lost the CPU charges the wait to one stage, so it counts only if all did.
+    calm = [times for times, disturbed in totals if not disturbed]
+    means = np.mean(calm or [times for times, _ in totals], axis=0) / size / 1000
     return dict(zip(STAGES, means.tolist(), strict=True))
 
 

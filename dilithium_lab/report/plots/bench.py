@@ -51,10 +51,13 @@ def _line(row: Mapping[str, Any], rows: Rows, *columns: str) -> str:
 def _targets(ax: Axes, rows: Rows) -> None:
     series: Series = {}
     for row in rows:
-        if row["measured"] and row["measured"][1] > 0:
+        if row["measured"]:
             limit = row["at_least"] or row["at_most"]
             power = 1 if row["at_least"] else -1
-            low, middle, high = sorted((value / limit) ** power for value in row["measured"])
+            # A difference of times may reach zero, which a logarithmic axis cannot.
+            floor = 0.1 if row["unit"] == "µs" else 0
+            ratios = (max(value / limit, floor) for value in row["measured"])
+            low, middle, high = sorted(ratio**power for ratio in ratios)
             line = f"{row['target']} ({row['backend']})"
             series.setdefault(row["backend"], {})[line] = (middle, low, high)
     ax.axvline(1, color=style.BLACK, linewidth=0.8)

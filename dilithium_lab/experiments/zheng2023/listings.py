@@ -1,0 +1,129 @@
+"""Proposition 1, and what the listings do if they are followed to the letter."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+import dilithium_lab as dl
+from dilithium_lab.core.arrays import has_ifma
+from dilithium_lab.core.limits import Q
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.zheng2023.timed import ROUND3
+from dilithium_lab.report.findings import Finding, Result
+
+_LOWEST, _HIGHEST = 1 - 2**40, 2**40
+
+Wide = NDArray[np.int64]
+
+
+def _inputs(lab: Lab) -> Wide:
+    count = lab.size(quick=10**5, paper=10**6)
+    return np.random.default_rng(lab.seed).integers(_LOWEST, _HIGHEST + 1, count)
+
+
+def _forms(lab: Lab) -> dict[str, dict[str, Any]]:
+    forms: dict[str, dict[str, Any]] = {
+        "scalar": {"backend": "ref"},
+        "AVX2": {"backend": "avx2"},
+        "AVX-512F": {"backend": "avx512", "ifma": False},
+    }
+    if has_ifma():
+        forms["AVX-512 IFMA"] = {"backend": "avx512", "ifma": True}
+    return {name: how for name, how in forms.items() if lab.has(how["backend"])}
+
+
+def proposition1(lab: Lab) -> Result:
+    """r = 8191 p1 + (z mod 2^23) rises within each run of 2^23, so the extremes are at the ends."""
+    starts = np.arange(-(2**17), 2**17 + 1) << 23
+    z = np.concatenate([starts, starts + 1, starts - 1, _inputs(lab)]).clip(_LOWEST, _HIGHEST)
+    results = {name: dl.kernels.reduce_tailored(z, **how) for name, how in _forms(lab).items()}
+    table = pd.DataFrame(
+        {"form": name, "least r": r.min(), "greatest r": r.max()}
+        | {"not congruent": np.count_nonzero((z - r) % Q)}
+        for name, r in results.items()
+    )
+    step = 2**23 - Q
+    pairs = {
+        "least r": (1 - step * 2**17, table["least r"].min()),
+        "greatest r": (step * (2**17 - 1) + 2**23 - 1, table["greatest r"].max()),
+        "greatest p1": (_HIGHEST >> 23, ((z - results["scalar"]) // Q).max()),
+        "results that are not congruent": (0, table["not congruent"].sum()),
+    }
+    shown = np.linspace(_LOWEST, _HIGHEST, 201).astype(np.int64)
+    return Result(
+        [
+            Finding("", name, model=model, measured=float(seen), method="observed")
+            for name, (model, seen) in pairs.items()
+        ],
+        {"Each form of the reduction": table},
+        "Every form that this CPU has reduces both ends of each run of 2^23 values, where the "
+        f"extremes lie, and random values: {len(z):,} in all. The proposition holds, with a bit to "
+        "spare. The result is not canonical, and has no Montgomery factor.",
+        curves={"results": pd.DataFrame({"z": shown, "r": dl.kernels.reduce_tailored(shown)})},
+    )
+
+
+def _wrong_reductions(z: Wide) -> dict[str, tuple[float, float]]:
+    """The instructions' low 32 bits, with the printed operands and with the intended ones."""
+    shifted = (z.astype(np.uint64) >> np.uint64(23)).astype(np.int64)  # vpsrlq
+
+    def wrong(r: Wide) -> float:
+        return float(np.mean((z - r.astype(np.int32)) % Q != 0))
+
+    return {
+        "Algorithm 8: inputs reduced wrongly": (wrong(shifted - Q * z), wrong(z - Q * shifted)),
+        "Algorithm 9: inputs reduced wrongly": (wrong(z - Q * z), wrong(z - Q * shifted)),
+    }
+
+
+def _wrong_top_lanes(lab: Lab, gamma: int, base: int) -> float:
+    """Algorithm 5's accumulation for Dilithium2 with that gamma, against the PSPM kernel."""
+    scheme = dl.scheme("Dilithium2")
+    secrets = np.concatenate(dl.kernels.expand_s(scheme, lab.seed.to_bytes(64)))
+    c = dl.kernels.sample_in_ball(scheme, lab.seed.to_bytes(32))
+    table = np.zeros(512, object)
+    for row in secrets.astype(object):
+        table = table * base + scheme.eta + np.concatenate([-row, row])
+    windows = ((c[i], table[256 - i : 512 - i]) for i in np.flatnonzero(c))
+    total = np.sum([window if sign > 0 else gamma - window for sign, window in windows], axis=0)
+    top = total // base ** (len(secrets) - 1) % base - scheme.tau * scheme.eta
+    return float(np.mean(top != dl.kernels.multiply(c, secrets[0], "pspm64")))
+
+
+def _let_through(bound: int, polynomials: int) -> float:
+    """The share of vectors within ±bound that touch it: a check by > passes them wrongly."""
+    return float(1 - ((2 * bound - 1) / (2 * bound + 1)) ** (256 * polynomials))
+
+
+def listings(lab: Lab) -> Result:
+    """The faults in Algorithms 5, 8, 9, 11 and 12."""
+    z, joint = _inputs(lab), dl.scheme("Dilithium2")
+    base, lanes = 2 ** (2 * joint.tau * joint.eta).bit_length(), joint.k + joint.l
+    printed, meant = (
+        _wrong_top_lanes(lab, 2 * joint.eta * (top // (base - 1)), base)
+        for top in (base ** (lanes - 1), base**lanes - 1)
+    )
+    run = {"Algorithm 5: wrong coefficients in the top lane": (printed, meant)}
+    run |= _wrong_reductions(z)
+    rows = [(fault, "run", 100 * bad, 100 * good) for fault, (bad, good) in run.items()]
+    for scheme in map(dl.scheme, ROUND3[1:]):
+        for fault, bound, count in (
+            ("Algorithm 11: signatures that fail to verify", scheme.gamma1, scheme.l),
+            ("Algorithm 12: signatures with other bytes", scheme.gamma2, scheme.k),
+        ):
+            share = 100 * _let_through(bound - scheme.beta, count)
+            rows.append((f"{fault}, {scheme.name}", "modelled", share, 0.0))
+    columns = ["fault", "method", "as printed (%)", "corrected (%)"]
+    return Result(
+        [
+            Finding("", f"{fault}, once corrected", model=0, measured=good, method="observed")
+            for fault, (_, good) in run.items()
+        ],
+        {"What goes wrong": pd.DataFrame(rows, columns=columns)},
+        "Algorithm 5's γ has M^(l+k−1) where it needs M^(l+k) − 1. Algorithms 8 and 9 multiply q "
+        "by z instead of z ≫ 23, and Algorithm 8 adds into the wrong register; each is run on "
+        f"{len(z):,} random inputs. Algorithms 11 and 12 reject on > where ≥ is needed, which a "
+        "hundred test vectors can miss.",
+    )

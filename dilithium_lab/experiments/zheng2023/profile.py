@@ -1,0 +1,73 @@
+"""Table IV: the share of each function in the time of portable C."""
+
+import statistics
+
+import pandas as pd
+
+from dilithium_lab.core.stopwatch import KernelUse
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.measure.inputs import messages_for
+from dilithium_lab.measure.profiles import kernel_use
+from dilithium_lab.measure.tasks import Kernel, Operation
+from dilithium_lab.report.estimates import Quantile, limits
+from dilithium_lab.report.findings import Finding, Result
+
+_SCHEME, _STRATEGY = "Dilithium3", "build=plain"
+_MONTGOMERY = "Montgomery reduction"
+# The kernel behind each row, and the reductions in one call, in polynomials of 256.
+_FUNCTIONS = {
+    "Keccak": ("keccak", 0),
+    "inverse NTT": ("inverse_ntt", 5),  # eight layers of 128, and the scaling
+    "NTT": ("ntt", 4),
+    "pointwise product": ("dot", 1),
+}
+_REASON = (
+    "The paper profiled the reference code. Ours reduces once for each row of A·y, not once for "
+    "each product, and has another Keccak and other samplers."
+)
+
+
+def table4(lab: Lab) -> Result:
+    """Self times, as perf would give them."""
+    runs, count = lab.size(quick=(15, 3), paper=(101, 10))
+    reduce = Kernel("reduce-montgomery", _SCHEME, "ref", _STRATEGY).start(lab.seed)
+    findings, rows = [], []
+    for name in ("keygen", "sign", "verify"):
+        operation, profiles = Operation(name, _SCHEME, _STRATEGY, "ref"), []
+        for run in range(runs):
+            reduction = statistics.median(reduce(messages_for(run, n, 1))[0] for n in range(3))
+            profiles.append(_shares(*kernel_use(operation, count, lab.seed + run), reduction))
+        for function in profiles[0]:
+            # The median, since a run that loses the CPU charges the wait to one function.
+            share = Quantile(tuple(sorted(p[function] for p in profiles)), (1,) * runs, 0.5)
+            findings.append(
+                Finding(
+                    _SCHEME,
+                    f"{name}: {function}",
+                    measured=share,
+                    method="timed",
+                    backend="ref",
+                    reason=_REASON,
+                )
+            )
+            rows.append({"operation": name, "function": function, **limits(share)})
+    return Result(
+        findings,
+        {"Per cent of the time": pd.DataFrame(rows)},
+        "Dilithium3 in portable C without inlining, where a reduction is a call, as in the "
+        "reference code. Keccak, the transforms and the products are timed at every call. A "
+        "reduction is too short for that, so its share is an estimate: the counted reductions "
+        "times their cost in a loop of their own, taken out of the functions that call them. Each "
+        f"value is the median of {runs} runs of {count} operations; limits are 95%. The paper's "
+        "text ranks Keccak first in key generation, where its table has the reduction first.",
+    )
+
+
+def _shares(use: KernelUse, total: float, reduction: float) -> dict[str, float]:
+    """`reduction` is the time of 256 reductions."""
+    times = {_MONTGOMERY: 0.0}
+    for function, (kernel, reductions) in _FUNCTIONS.items():
+        reducing = min(use.calls[kernel] * reductions * reduction, use.times[kernel])
+        times[function] = use.times[kernel] - reducing
+        times[_MONTGOMERY] += reducing
+    return {function: 100 * time / total for function, time in times.items()}

@@ -1,0 +1,69 @@
+"""What the timed tables share: one measurement of many cells, and its findings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.measure.tasks import Kernel, Operation
+from dilithium_lab.measure.timing import measure
+from dilithium_lab.report.estimates import Rounds, ratio
+from dilithium_lab.report.findings import Finding
+
+ROUND3 = ("Dilithium2", "Dilithium3", "Dilithium5")
+BACKENDS = {"C": "ref", "AVX2": "avx2", "AVX-512": "avx512"}  # by the paper's column
+
+Cells = Mapping[tuple[str, str], Operation | Kernel | str]
+"""By scheme and quantity: what to time, or the back end that it would need."""
+
+
+@dataclass(frozen=True)
+class Times:
+    """Microseconds for each cell that could run."""
+
+    lab: Lab
+    cells: Cells
+    rounds: Mapping[tuple[str, str], Rounds]
+
+    @classmethod
+    def of(cls, lab: Lab, cells: Cells, operations: int, batch: int) -> "Times":
+        tasks = {task: task for task in cells.values() if not isinstance(task, str)}
+        show = lab.scale == "paper"
+        timings = measure(tasks, operations, batch=batch, seed=lab.seed, progress=show)
+        rounds = {
+            cell: Rounds(timings.rounds(task), timings.samples(task))
+            for cell, task in cells.items()
+            if not isinstance(task, str)
+        }
+        return cls(lab, cells, rounds)
+
+    @property
+    def samples(self) -> int:
+        """Of each cell."""
+        return next(iter(self.rounds.values())).samples
+
+    def value(self, scheme: str, quantity: str) -> float | None:
+        time = self.rounds.get((scheme, quantity))
+        return None if time is None else time.value
+
+    def finding(self, scheme: str, quantity: str, reason: str) -> Finding:
+        task = self.cells[scheme, quantity]
+        backend = task if isinstance(task, str) else str(task.backend)
+        return Finding(
+            scheme,
+            quantity,
+            measured=self.rounds.get((scheme, quantity)),
+            method="timed",
+            backend=backend,
+            unit="µs",
+            reason=reason,
+            missing=self.lab.lacking(backend),
+        )
+
+    def saving(self, scheme: str, new: str, old: str) -> dict[str, float]:
+        """The per cent of `old` that `new` saves, with 95% limits, as columns."""
+        if (scheme, new) not in self.rounds or (scheme, old) not in self.rounds:
+            return {}
+        relative = ratio(self.rounds[scheme, new], self.rounds[scheme, old])
+        least, most = relative.interval(0.05)
+        shares = {"saved (%)": relative.value, "low": most, "high": least}
+        return {column: 100 * (1 - share) for column, share in shares.items()}

@@ -1,0 +1,127 @@
+"""The figures of Zheng et al."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+
+from dilithium_lab.report import style
+
+Frames = Mapping[str, pd.DataFrame]
+
+_PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
+
+
+def _first(frames: Frames) -> pd.DataFrame:
+    return next(iter(frames.values()))
+
+
+def _printed(claims: pd.DataFrame, schemes: pd.Series, quantities: pd.Series) -> list[float]:
+    values = claims.set_index(["scheme", "quantity"])["published"]
+    return [values.get(cell, np.nan) for cell in zip(schemes, quantities, strict=True)]
+
+
+def chances(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """The chance of passing each check, and the distance of each value from the model's."""
+    table = _first(frames)
+    printed = _printed(claims, table["scheme"], table["check"] + " passes")
+    fig, (left, right) = style.figure(1, 2, height=2.8, sharey=True)
+    places = np.arange(len(table))
+    left.barh(places, table["model"], 0.6, label="model", **style.bars(5))
+    left.plot(printed, places, label="paper", **style.published())
+    left.set_yticks(places, table["scheme"] + ", " + table["check"])
+    left.invert_yaxis()
+    style.label(left, "Chance that the check passes")
+    right.axvline(0, color=style.SKY)
+    right.plot(printed - table["model"], places, **style.published())
+    distance = table["measured"] - table["model"]
+    right.errorbar(distance, places, xerr=style.reach(table), label="measured", **style.points(1))
+    style.label(right, "Distance from the model")
+    style.legend(fig)
+    return fig
+
+
+def profile(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """Each function's share of each operation."""
+    fig, axes = style.figure(1, 3, height=2.5, sharex=True, sharey=True)
+    for ax, (name, part) in zip(axes, _first(frames).groupby("operation", sort=False), strict=True):
+        places, schemes = range(len(part)), pd.Series([claims["scheme"].iloc[0]] * len(part))
+        printed = _printed(claims, schemes, f"{name}: " + part["function"])
+        ax.barh(
+            places, part["measured"], 0.6, xerr=style.reach(part), label="ours", **style.bars(5)
+        )
+        ax.plot(printed, places, label="paper", **style.published())
+        ax.set_yticks(places, part["function"])
+        style.label(ax, "Share of the time (%)", title=str(name))
+    axes[0].invert_yaxis()
+    style.legend(fig)
+    return fig
+
+
+def whole(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """Our time on each back end, and what AVX-512 saves over AVX2 beside the paper's figure."""
+    table = _first(frames)
+    fig, (left, right) = style.figure(1, 2, height=3.3, sharey=True)
+    places = np.arange(len(table))
+    for index, column in enumerate(name for name in table.columns if name.endswith(" (µs)")):
+        if table[column].notna().any():
+            left.plot(table[column], places, label=column[:-5], **style.points(index))
+    left.set_xscale("log")
+    left.xaxis.set_major_formatter(_PLAIN_NUMBERS)
+    left.set_yticks(places, table["scheme"] + " " + table["operation"])
+    left.invert_yaxis()
+    style.label(left, "Our mean time (µs)")
+    printed = _printed(claims, table["scheme"], table["operation"] + " saving over AVX2")
+    right.plot(printed, places, label="paper", **style.published())
+    if "saved (%)" in table:
+        limits = style.reach(table, "saved (%)")
+        right.errorbar(table["saved (%)"], places, xerr=limits, **style.points(2))
+    right.axvline(0, color=style.GREY, linewidth=0.8)
+    style.label(right, "Saved by AVX-512 over AVX2 (%)")
+    style.legend(fig, columns=5)
+    return fig
+
+
+def lanes(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """The bits that a vector's lanes take, against the size of a word."""
+    table = _first(frames)
+    fig, (ax,) = style.figure(height=2.9)
+    for index, (product, part) in enumerate(table.groupby("product", sort=False)):
+        places = np.arange(len(part)) + 0.2 * (index - 1.5)
+        ax.bar(places, part["bits for r lanes"], 0.2, label=product, **style.bars(index))
+    for index, bits in enumerate((32, 64)):
+        look = {"color": style.BLACK, "linestyle": style.LINES[index + 1], "linewidth": 0.9}
+        ax.axhline(bits, label=f"{bits}-bit word", **look)
+    ax.set_xticks(range(len(part)), part["scheme"])
+    style.label(ax, y="Bits for r lanes")
+    style.legend(fig, columns=6)
+    return fig
+
+
+def reach(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """The results of the tailored reduction, within the proposition's bounds."""
+    results = frames["results"]
+    fig, (ax,) = style.figure(height=2.8)
+    ax.plot(results["z"] / 2**40, results["r"] / 2**31, label="the kernel", **style.line(0))
+    for bound in claims.loc[claims["quantity"].str.endswith(" r"), "published"]:
+        ax.axhline(bound / 2**31, color=style.BLACK, linestyle="--", label="the paper's bounds")
+    style.label(ax, "Input z / $2^{40}$", "Result r / $2^{31}$")
+    style.legend(fig)
+    return fig
+
+
+def faults(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """How often each listing goes wrong as printed."""
+    table = _first(frames)
+    fig, (ax,) = style.figure(height=2.6)
+    for index, (method, part) in enumerate(table.groupby("method", sort=False)):
+        ax.plot(part["as printed (%)"], part.index, label=method, **style.points(index))
+    ax.set_xscale("log")
+    ax.xaxis.set_major_formatter(_PLAIN_NUMBERS)
+    ax.set_yticks(table.index, table["fault"])
+    ax.invert_yaxis()
+    style.label(ax, "As printed (%)")
+    style.legend(fig)
+    return fig
