@@ -52,8 +52,8 @@ def table5(lab: Lab) -> Result:
     """PSPM's two word sizes."""
     times = lab.once(_times)
     reason = (
-        "Our tables are filled one polynomial at a time, and a lane of 9 bits leaves more of a "
-        "32-bit word unused than of a 64-bit one."
+        "A byte of either word size holds about as many lanes, so our kernels add about as many "
+        "bytes either way. Our tables are filled one polynomial at a time."
     )
     findings, rows = [], []
     for scheme, step, _ in _WORD_ROWS:
@@ -82,8 +82,8 @@ def table6(lab: Lab) -> Result:
     lab.require("avx2")
     times = lab.once(_times)
     reason = (
-        "Our vector NTTs multiply in 16-bit halves and reduce lazily, so they leave PSPM less to "
-        "save than the NTT that the paper timed."
+        "What PSPM saves depends on the speed of the NTT beside it, and ours is other code, with "
+        "lazy reduction, on another CPU."
     )
     findings, rows = [], []
     for secrets, column in product(("s1", "s2"), _VECTOR_COLUMNS):

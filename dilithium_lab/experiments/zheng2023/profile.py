@@ -1,7 +1,5 @@
 """Table IV: the share of each function in the time of portable C."""
 
-import statistics
-
 import pandas as pd
 
 from dilithium_lab.core.stopwatch import KernelUse
@@ -29,14 +27,14 @@ _REASON = (
 
 def table4(lab: Lab) -> Result:
     """Self times, as perf would give them."""
-    runs, count = lab.size(quick=(15, 3), paper=(101, 10))
+    runs = lab.size(quick=41, paper=1001)
     reduce = Kernel("reduce-montgomery", _SCHEME, "ref", _STRATEGY).start(lab.seed)
     findings, rows = [], []
     for name in ("keygen", "sign", "verify"):
         operation, profiles = Operation(name, _SCHEME, _STRATEGY, "ref"), []
         for run in range(runs):
-            reduction = statistics.median(reduce(messages_for(run, n, 1))[0] for n in range(3))
-            profiles.append(_shares(*kernel_use(operation, count, lab.seed + run), reduction))
+            reduction = reduce(messages_for(lab.seed, run, 1))[0]
+            profiles.append(_shares(*kernel_use(operation, 1, lab.seed + run), reduction))
         for function in profiles[0]:
             # The median, since a run that loses the CPU charges the wait to one function.
             share = Quantile(tuple(sorted(p[function] for p in profiles)), (1,) * runs, 0.5)
@@ -58,7 +56,7 @@ def table4(lab: Lab) -> Result:
         "reference code. Keccak, the transforms and the products are timed at every call. A "
         "reduction is too short for that, so its share is an estimate: the counted reductions "
         "times their cost in a loop of their own, taken out of the functions that call them. Each "
-        f"value is the median of {runs} runs of {count} operations; limits are 95%. The paper's "
+        f"value is the median of {runs} operations; limits are 95%. The paper's "
         "text ranks Keccak first in key generation, where its table has the reduction first.",
     )
 
