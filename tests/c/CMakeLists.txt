@@ -30,6 +30,8 @@ else()
   add_program(test_threads)
   add_test(NAME threads COMMAND test_threads)
   if(DL_SANITIZE STREQUAL "thread")
+    # The sanitizer drops a race once the first access has left its history.
+    set(launcher env TSAN_OPTIONS=history_size=7)
     add_planted_fault(test_threads race "data race")
   else()
     add_program(fingerprints)

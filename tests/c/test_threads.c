@@ -53,12 +53,12 @@ static void *work(void *context)
 
     uint8_t *signatures = sign_batch(s), valid[MESSAGES];
     EXPECT(memcmp(signatures, s->expected, MESSAGES * p->signature_bytes) == 0);
-    EXPECT(dl_key_sign(s->private_key, signatures, prefix, sizeof prefix, data, lengths[0], key,
-                       s->pool) == DL_OK);
     EXPECT(dl_key_verify_many(s->public_key, valid, signatures, prefix, sizeof prefix, data,
                               lengths, MESSAGES) == DL_OK);
     EXPECT(memchr(valid, 0, sizeof valid) == NULL);
     tally_two(s);
+    EXPECT(dl_key_sign(s->private_key, signatures, prefix, sizeof prefix, data, lengths[0], key,
+                       s->pool) == DL_OK);
     free(public_key), free(key), free(signatures);
     return NULL;
 }
