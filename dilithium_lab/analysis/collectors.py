@@ -35,6 +35,7 @@ class Collector(Protocol):
     """Chooses messages for one event."""
 
     event: str
+    count: int
     expected_messages: float  # by the model, to be satisfied
 
     def add(self, first: int, sightings: Sightings) -> None:
@@ -55,7 +56,7 @@ class First:
     """The first messages that have an event."""
 
     def __init__(self, event: str, count: int, min_attempts: int, model: LoopModel) -> None:
-        self.event, self._count, self._min_attempts = event, count, min_attempts
+        self.event, self.count, self._min_attempts = event, count, min_attempts
         self.expected_messages = _messages_for(count, events.chance(event, model, min_attempts))
         self._hits: list[Hit] = []
 
@@ -63,11 +64,11 @@ class First:
         attempts = sightings["attempts"]
         at = attempts if self.event == "attempts" else first_attempt_with(sightings, self.event)
         places = np.flatnonzero((at > 0) & (attempts >= self._min_attempts))
-        places = places[: self._count - len(self._hits)]
+        places = places[: self.count - len(self._hits)]
         self._hits += [_hit(first, sightings, index, at[index]) for index in places]
 
     def satisfied(self) -> bool:
-        return len(self._hits) == self._count
+        return len(self._hits) == self.count
 
     def hits(self) -> list[Hit]:
         return self._hits
@@ -79,7 +80,7 @@ class Longest:
     event = "longest"
 
     def __init__(self, count: int, min_attempts: int, messages: int) -> None:
-        self._count, self._min_attempts = count, min_attempts
+        self.count, self._min_attempts = count, min_attempts
         self.expected_messages = float(messages)
         self._left = messages
         self._hits: list[Hit] = []
@@ -87,9 +88,9 @@ class Longest:
     def add(self, first: int, sightings: Sightings) -> None:
         attempts = sightings["attempts"][: self._left].astype(np.int64)
         self._left -= len(attempts)
-        places = np.argsort(-attempts, kind="stable")[: self._count]
+        places = np.argsort(-attempts, kind="stable")[: self.count]
         hits = [_hit(first, sightings, i) for i in places if attempts[i] >= self._min_attempts]
-        self._hits = sorted(self._hits + hits, key=lambda hit: -hit.attempts)[: self._count]
+        self._hits = sorted(self._hits + hits, key=lambda hit: -hit.attempts)[: self.count]
 
     def satisfied(self) -> bool:
         return self._left == 0
@@ -112,6 +113,7 @@ class Benchmark:
     event = "benchmark"
 
     def __init__(self, count: int, model: LoopModel) -> None:
+        self.count = count
         self._slots = typical_attempts(model, count)
         self._shares = np.array([model.rejection_shares[c] for c in events.REJECTIONS.values()])
         # Spare candidates leave a choice of causes.

@@ -215,6 +215,6 @@ def diagnose(
         for reading in readings:
             if _refusal(key, signature, reading.message) is None:
                 return Diagnosis(reading.cause, f"It verifies {reading.how}.", scheme.name)
-    return _other_generation(key, signature, data, context) or Diagnosis(
-        refusal, _explanation(refusal, key, signature, message)
-    )
+    if (found := _other_generation(key, signature, data, context)) is not None:
+        return found
+    return Diagnosis(refusal, _explanation(refusal, key, signature, message))

@@ -91,12 +91,12 @@ class Search:
 
         self._key = _key_with_largest_t0(scheme, seed, keys, backend, progress)
         self._model = theory.loop(scheme, key=self._key)
-        self._collectors = [self._collector(name) for name in self._spelled_out(names)]
-        self._watched = [
-            c.event for c in self._collectors if c.event in (*events.REJECTIONS, *events.BOUNDARIES)
-        ]
-        expected = {c.event: c.expected_messages for c in self._collectors}
-        self.estimate = Estimate(expected, self._trial_rate())
+        names = self._spelled_out(names)
+        self._watched = [name for name in names if name in (*events.REJECTIONS, *events.BOUNDARIES)]
+        self._rate = self._trial_rate()
+        self._collectors = [self._collector(name) for name in names]
+        expected = {collector.event: collector.expected_messages for collector in self._collectors}
+        self.estimate = Estimate(expected, self._rate)
 
     def _spelled_out(self, names: list[str]) -> list[str]:
         """`boundaries` stands for those of them that this key reaches in a short search."""
@@ -115,14 +115,16 @@ class Search:
                 raise ValueError("a benchmark set has all lengths, so it takes no min_attempts")
             return Benchmark(self._count or _BENCHMARK_SIZE, self._model)
         if event == "longest":
-            return Longest(count, least or 1, self._budget or max(_LONGEST_AMONG, count))
+            timed = _LONGEST_AMONG if self._seconds == math.inf else self._rate * self._seconds
+            return Longest(count, least or 1, self._budget or max(math.ceil(timed), count))
         if event == "attempts" and least is None:
             least = self._model.budget(_LONG_RUN)
         collector = First(event, count, least or 1, self._model)
         if collector.expected_messages == math.inf:
             why = ": tau * 2^(d-1) is below gamma2" if event == "ct0_reject" and not least else ""
             length = f" with {least} attempts" if least else ""
-            raise ValueError(f"{event}{length} is out of reach in {self._key.scheme.name}{why}")
+            wanted = "a message" if event == "attempts" else event
+            raise ValueError(f"{wanted}{length} is out of reach in {self._key.scheme.name}{why}")
         return collector
 
     def _scan(self, numbers: range) -> search.Sightings:
@@ -149,7 +151,7 @@ class Search:
             return self._budget
         if expected > _LONGEST_UNASKED and self._seconds == math.inf:
             advice = (
-                ", or let it choose among 100000 keys"
+                ", or let it choose among many keys (--keys 100000)"
                 if "ct0_reject" in self.estimate.messages
                 else ""
             )
@@ -158,15 +160,15 @@ class Search:
 
     def run(self) -> Findings:
         """Search. On Ctrl-C, raises a KeyboardInterrupt whose `partial` has what was found."""
-        limit, rate = self.limit(), self.estimate.messages_per_second
+        limit = self.limit()
         expected = math.ceil(min(max(self.estimate.messages.values()), limit))
-        size = max(8, int(min(rate * min(_ROUND_SECONDS, self._seconds), expected)))
+        size = max(8, int(min(self._rate * min(_ROUND_SECONDS, self._seconds), expected)))
         deadline, searched = time.monotonic() + self._seconds, 0
         # A search may outlast its expected length, so only one with a budget has a known end.
         total = limit if self._budget is not None else None
         try:
             with _progress.progress(total, "Searching", show=self._progress) as advance:
-                while searched < limit and self._missing() and time.monotonic() < deadline:
+                while searched < limit and not self._done() and time.monotonic() < deadline:
                     first = self._start + searched
                     sightings = self._scan(range(first, first + min(size, limit - searched)))
                     for collector in self._collectors:
@@ -177,8 +179,8 @@ class Search:
             raise Interrupted(self._findings(searched)) from None
         return self._findings(searched)
 
-    def _missing(self) -> tuple[str, ...]:
-        return tuple(c.event for c in self._collectors if not c.satisfied())
+    def _done(self) -> bool:
+        return all(collector.satisfied() for collector in self._collectors)
 
     def _findings(self, searched: int) -> Findings:
         found = tuple(
@@ -192,8 +194,8 @@ class Search:
             for collector in self._collectors
             for hit in collector.hits()
         )
-        empty = [c.event for c in self._collectors if not (c.satisfied() and c.hits())]
-        return Findings(found, self._key, tuple(empty), searched, self.estimate)
+        missing = tuple(c.event for c in self._collectors if len(c.hits()) < c.count)
+        return Findings(found, self._key, missing, searched, self.estimate)
 
 
 def find(

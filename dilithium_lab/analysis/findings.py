@@ -73,7 +73,7 @@ class Findings(Sequence[Found]):
     """What `dl.find` found. Each message is signed with `key`, deterministically.
 
     `missing` names the events for which the budget ran out first. `searched` counts the messages
-    that were signed, so a search goes on from `start + searched`.
+    that were signed, so a search that gave up goes on from `start + searched`.
     """
 
     found: tuple[Found, ...]

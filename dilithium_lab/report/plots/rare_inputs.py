@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def draw_attempts(findings: Findings, model: LoopModel) -> Figure:
-    """Their histogram against the model's, and how rare each length is."""
+    """Their histogram and their tail, against those of all messages by the model."""
     fig, (left, right) = style.figure(1, 2, sharex=True)
     attempts = list({found.message: found.attempts for found in findings}.values())
     levels = np.arange(1, max(attempts) + 3)
@@ -25,9 +25,9 @@ def draw_attempts(findings: Findings, model: LoopModel) -> Figure:
     left.plot(levels, len(attempts) * model.pmf(levels), label="model", **style.line(1))
     seen = levels[counts > 0]
     right.semilogy(levels, model.sf(levels - 1), **style.line(1))
-    right.plot(seen, model.sf(seen - 1), **style.points(0))
+    right.plot(seen, counts[::-1].cumsum()[::-1][seen - 1] / len(attempts), **style.points(0))
     title = style.literal(f"{len(attempts):,} {model.scheme.name} messages")
     style.label(left, "attempts", "messages", title)
-    style.label(right, "attempts", "chance of at least so many (model)", "How rare they are")
+    style.label(right, "attempts", "share with at least so many")
     style.legend(fig)
     return fig

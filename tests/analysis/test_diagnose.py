@@ -1,0 +1,100 @@
+"""Each way in which a signature can fail gets its own cause."""
+
+import hashlib
+
+import pytest
+
+import dilithium_lab as dl
+
+HINTS, COUNTS = 2420 - 84, 2420 - 4
+DATA = b"hello\n"
+
+
+@pytest.fixture(scope="module")
+def key():
+    return dl.scheme("ML-DSA-44").keygen(bytes(range(32)))
+
+
+@pytest.fixture(scope="module")
+def signature(key):
+    return key.sign(DATA, deterministic=True)
+
+
+def patched(signature, at, content):
+    return signature[:at] + bytes(content) + signature[at + len(content) :]
+
+
+def test_a_valid_signature_has_no_cause(key, signature):
+    found = dl.diagnose(key.public_key(), signature, DATA)
+    assert (found.valid, bool(found), found.cause) == (True, True, None)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause", "detail"),
+    [
+        (lambda s: s[:-1], "length", "2419 bytes"),
+        (lambda s: s + DATA, "length", "the rest is the message"),
+        (lambda s: b"\0" + s, "length", "last 2420 bytes verify"),
+        (lambda s: bytes(3293), "length", "length of Dilithium3"),
+        (lambda s: patched(s, COUNTS + 3, [81]), "hint", "81 ones up to h[3]"),
+        (lambda s: patched(s, COUNTS + 1, [0]), "hint", "falls"),
+        (lambda s: patched(s, HINTS, [9, 9]), "hint", "9 follows 9"),
+        (lambda s: patched(s, HINTS + 79, [1]), "hint", "Byte 79"),
+        (lambda s: patched(s, 32, [0, 0, s[34] & 0xFC]), "norm", "z[0][0] is 131072"),
+        (lambda s: patched(s, 32, [78, 0, s[34] & 0xFC]), "norm", "exactly on the bound"),
+        (lambda s: patched(s, 0, [s[0] ^ 1]), "challenge", "does not match"),
+    ],
+)
+def test_damage_is_named(key, signature, damage, cause, detail):
+    found = dl.diagnose(key.public_key(), damage(signature), DATA)
+    assert (bool(found), found.cause, found.verifies_as) == (False, cause, None)
+    assert detail in found.detail
+
+
+@pytest.mark.parametrize(
+    ("sign", "data", "cause", "detail"),
+    [
+        (lambda k: k.sign_internal(DATA), DATA, "interface", "internal"),
+        (lambda k: k.sign(DATA), b"\0\0" + DATA, "interface", "internal"),
+        (lambda k: k.sign(DATA, prehash="SHA3-384"), DATA, "interface", "SHA3-384"),
+        (lambda k: k.sign_mu(bytes(64)), bytes(64), "interface", "as mu"),
+        (
+            lambda k: k.sign(DATA, prehash="SHA2-256"),
+            hashlib.sha256(DATA).digest(),
+            "interface",
+            "already the digest",
+        ),
+        (lambda k: k.sign(b"hello"), DATA, "message", "without its final line break"),
+        (lambda k: k.sign(DATA), DATA.hex().encode(), "message", "hexadecimal"),
+        (lambda k: k.sign(DATA, b"unknown"), DATA, "challenge", "context is another"),
+    ],
+)
+def test_another_reading_is_found(key, sign, data, cause, detail):
+    found = dl.diagnose(key.public_key(), sign(key), data)
+    assert found.cause == cause
+    assert detail in str(found)
+
+
+@pytest.mark.parametrize(
+    ("signer", "verifier"),
+    [
+        ("Dilithium2", "ML-DSA-44"),
+        ("ML-DSA-44", "Dilithium2"),
+        ("Dilithium3", "ML-DSA-65"),
+        ("Dilithium5-AES", "ML-DSA-87"),
+        ("Dilithium3-R2-AES", "Dilithium3-R2"),
+    ],
+)
+def test_the_generation_is_named(signer, verifier):
+    key = dl.scheme(signer).keygen(bytes(dl.scheme(signer).seed_bytes))
+    mistaken = dl.scheme(verifier).public_key(key.public_key().public_bytes_raw())
+    found = dl.diagnose(mistaken, key.sign(DATA), DATA)
+    assert (found.cause, found.verifies_as) == ("generation", signer)
+    assert signer in found.detail
+
+
+def test_bad_arguments_are_refused(key, signature):
+    with pytest.raises(TypeError, match="public key"):
+        dl.diagnose(key, signature, DATA)
+    with pytest.raises(ValueError, match="no context"):
+        dl.diagnose(key.public_key(), signature, DATA, b"c", interface="internal")
