@@ -1,80 +1,99 @@
 #include "hash/sponges.h"
 
+#define EACH_LANE(lane, mask)                                                                      \
+    for (unsigned left = (mask), lane; left && (lane = (unsigned)__builtin_ctz(left), 1);          \
+         left &= left - 1)
+
+static const uint8_t nothing[DL_SHAKE256];
+
+static unsigned width_of(const dl_sponges *sponges)
+{
+    return DL_MAX_LANES > 1 ? sponges->kernels->lanes : 1;
+}
+
 void dl_sponges_init(dl_sponges *sponges, const dl_kernels *kernels)
 {
     sponges->kernels = kernels;
-    sponges->width = kernels->lanes;
+    sponges->busy = sponges->absorbing = sponges->longer = sponges->clock = 0;
     sponges->aes_seed = NULL;
-    memset(sponges->state, 0, 25 * kernels->lanes * sizeof *sponges->state);
-    for (unsigned lane = 0; lane < kernels->lanes; lane++) {
-        sponges->job[lane].phase = DL_JOB_FREE;
+    memset(sponges->due, 0, sizeof sponges->due);
+    memset(sponges->state, 0, sizeof sponges->state);
+    for (unsigned lane = 0; lane < DL_MAX_LANES; lane++) {
         sponges->job[lane].kernels = kernels;
+        sponges->out[lane] = sponges->buffer[lane];
+        sponges->stride[lane] = 0;
     }
 }
 
 void dl_sponges_wipe(dl_sponges *sponges)
 {
-    dl_wipe(sponges,
-            offsetof(dl_sponges, buffer) + sponges->kernels->lanes * sizeof *sponges->buffer);
+    dl_wipe(sponges, offsetof(dl_sponges, buffer) + width_of(sponges) * sizeof *sponges->buffer);
 }
 
-/* The next block of the job's input. The last one is padded, and starts the squeezing. */
-static const uint8_t *next_block(dl_job *job, uint8_t *buffer)
+/* Padding has a byte after the input, and one at the end of the block. SHAKE128's lies past the
+ * 136 bytes that a block has here, and is added to the state directly. */
+enum { LAST_WORD_128 = DL_SHAKE128 / 8 - 1 };
+#define LAST_PADDING (UINT64_C(0x80) << 56)
+
+DL_INLINE void clear_block(uint8_t *block)
+{
+    __builtin_memset(block, 0, 64); /* in parts that compilers write out as plain stores */
+    __builtin_memset(block + 64, 0, 64);
+    __builtin_memset(block + 128, 0, 8);
+}
+
+DL_INLINE void pad(const dl_job *job, uint8_t *block, unsigned bytes)
+{
+    block[bytes] = 0x1f;
+    if (job->rate == DL_SHAKE256)
+        block[DL_SHAKE256 - 1] |= 0x80;
+}
+
+static const uint8_t *gather_block(dl_job *job, uint8_t *buffer)
 {
     unsigned have = 0;
+    clear_block(buffer);
     for (; job->next_input < job->inputs; job->next_input++) {
-        const uint8_t *data = job->input[job->next_input].data;
-        const unsigned take = (unsigned)DL_MIN(job->input[job->next_input].bytes, job->rate - have);
-        job->input[job->next_input].data += take;
-        job->input[job->next_input].bytes -= take;
-        if (take == job->rate)
-            return data;
-        memcpy(buffer + have, data, take);
+        dl_input *input = &job->input[job->next_input];
+        const unsigned take = (unsigned)DL_MIN(input->bytes, DL_SHAKE256 - have);
+        memcpy(buffer + have, input->data, take);
+        input->data += take;
+        input->bytes -= take;
         have += take;
-        if (have == job->rate)
+        if (have == DL_SHAKE256)
             return buffer;
     }
-    memset(buffer + have, 0, job->rate - have);
-    buffer[have] = 0x1f;
-    buffer[job->rate - 1] |= 0x80;
+    pad(job, buffer, have);
     job->phase = DL_JOB_SQUEEZING;
     return buffer;
 }
 
-/* Adds the next block of each job that is still absorbing to its lane. */
-DL_INLINE void absorb(dl_sponges *sponges, unsigned width, unsigned absorbing)
+/* The next block of the job's input. The last one is padded, and starts the squeezing. */
+DL_INLINE const uint8_t *next_block(dl_job *job, uint8_t *buffer)
 {
-    enum { COMMON = DL_SHAKE256 / 8 }; /* words that both rates have */
-    static const uint8_t nothing[DL_SHAKE256];
-    const uint8_t *in[DL_MAX_LANES];
-    uint64_t *state = sponges->state;
-    unsigned blank = 0, longer = 0;
-    for (unsigned lane = 0; lane < width; lane++) {
-        dl_job *job = &sponges->job[lane];
-        in[lane] = nothing;
-        if (!(absorbing >> lane & 1))
-            continue;
-        if (job->phase == DL_JOB_STARTING && job->carried)
-            for (unsigned w = 0; w < 25; w++)
-                state[w * width + lane] = job->carried[w];
-        else if (job->phase == DL_JOB_STARTING)
-            blank |= 1u << lane;
-        job->phase = DL_JOB_ABSORBING;
-        in[lane] = next_block(job, sponges->buffer[lane]);
-        longer |= (unsigned)(job->rate == DL_SHAKE128) << lane;
+    if (job->phase == DL_JOB_PADDED) {
+        job->phase = DL_JOB_SQUEEZING;
+        return buffer;
     }
+    job->phase = DL_JOB_ABSORBING;
+    dl_input *input = &job->input[job->next_input];
+    if (job->next_input == job->inputs || input->bytes < DL_SHAKE256)
+        return gather_block(job, buffer);
+    input->data += DL_SHAKE256;
+    input->bytes -= DL_SHAKE256;
+    return input->data - DL_SHAKE256;
+}
 
-    if (width > 1) {
-        sponges->kernels->keccak_absorb(state, in, blank);
-    } else {
-        if (blank)
-            memset(state, 0, 25 * sizeof *state);
-        for (unsigned w = 0; w < COMMON; w++)
-            state[w] ^= dl_load64(in[0] + 8 * w);
-    }
-    for (unsigned lane = 0; longer >> lane; lane++)
-        for (unsigned w = COMMON; longer >> lane & 1 && w < DL_SHAKE128 / 8; w++)
-            state[w * width + lane] ^= dl_load64(in[lane] + 8 * w);
+/* Whether a job without a consumer has absorbed all that it was given. */
+DL_INLINE int pauses(const dl_job *job)
+{
+    return !job->consume && job->input[0].bytes == 0;
+}
+
+DL_INLINE void count_blocks(dl_job *job, unsigned blocks)
+{
+    if (job->blocks)
+        *job->blocks += blocks;
 }
 
 /* Shows the buffer to the consumer, and keeps what it leaves over if it wants more. */
@@ -82,6 +101,7 @@ static void deliver(dl_job *job, uint8_t *buffer)
 {
     job->phase = DL_JOB_FREE;
     job->carried = NULL;
+    job->wanted = 0;
     job->consume(job, buffer, job->held);
     if (job->phase == DL_JOB_SQUEEZING) {
         job->held -= job->used;
@@ -90,120 +110,184 @@ static void deliver(dl_job *job, uint8_t *buffer)
     }
 }
 
-/* One permutation of every lane. */
-DL_INLINE void step_width(dl_sponges *sponges, unsigned width)
+/* ---- One job in a state of its own, which permutes faster ---- */
+
+static void absorb_alone(dl_job *job, uint64_t *state, uint8_t *buffer)
 {
-    const dl_kernels *kernels = sponges->kernels;
-    uint8_t *out[DL_MAX_LANES];
-    unsigned words = 0, busy = 0, absorbing = 0;
-    for (unsigned lane = 0; lane < width; lane++) {
-        const unsigned phase = sponges->job[lane].phase;
-        busy |= (unsigned)(phase != DL_JOB_FREE) << lane;
-        absorbing |= (unsigned)(phase == DL_JOB_STARTING || phase == DL_JOB_ABSORBING) << lane;
-    }
-    if (absorbing)
-        absorb(sponges, width, absorbing);
-    for (unsigned lane = 0; lane < width; lane++) {
-        const dl_job *job = &sponges->job[lane];
-        out[lane] = sponges->buffer[lane];
-        if (job->phase == DL_JOB_SQUEEZING) {
-            out[lane] += job->held;
-            words = job->rate / 8 > words ? job->rate / 8 : words;
-        }
-    }
+    if (job->phase != DL_JOB_ABSORBING && job->carried)
+        memcpy(state, job->carried, 25 * sizeof *state);
+    else if (job->phase != DL_JOB_ABSORBING)
+        memset(state, 0, 25 * sizeof *state);
+    const uint8_t *block = next_block(job, buffer);
+    for (unsigned w = 0; w < DL_SHAKE256 / 8; w++)
+        state[w] ^= dl_load64(block + 8 * w);
+    if (job->rate == DL_SHAKE128)
+        state[LAST_WORD_128] ^= LAST_PADDING;
+}
 
-    if (width == 1) {
-        kernels->keccak(sponges->state);
-        for (unsigned w = 0; w < words; w++)
-            dl_store64(out[0] + 8 * w, sponges->state[w]);
-    } else {
-        kernels->keccak_lanes(sponges->state, busy);
-        kernels->keccak_extract(out, sponges->state, words);
-    }
+/* Runs the only job, which has yet to squeeze, to its end. */
+static void finish_alone(dl_sponges *sponges, unsigned lane)
+{
+    dl_job *job = &sponges->job[lane];
+    uint8_t *buffer = sponges->buffer[lane];
+    uint64_t *state = sponges->state;
+    if (job->phase == DL_JOB_ABSORBING)
+        for (unsigned w = 0; w < 25; w++)
+            state[w] = state[w * width_of(sponges) + lane];
 
-    for (unsigned lane = 0; lane < width; lane++) {
-        dl_job *job = &sponges->job[lane];
-        if (job->phase == DL_JOB_FREE)
-            continue;
-        if (job->blocks)
-            ++*job->blocks;
+    while (job->phase != DL_JOB_FREE) {
+        if (job->phase != DL_JOB_SQUEEZING)
+            absorb_alone(job, state, buffer);
+        sponges->kernels->keccak(state);
+        count_blocks(job, 1);
         if (job->phase == DL_JOB_SQUEEZING) {
-            job->held += job->rate;
-            if (job->held >= job->wanted) {
-                job->wanted = 0;
-                deliver(job, sponges->buffer[lane]);
-            }
-        } else if (!job->consume && job->input[0].bytes == 0) {
-            for (unsigned w = 0; w < 25; w++)
-                job->carried[w] = sponges->state[w * width + lane];
+            uint8_t *out = buffer + job->held;
+            for (unsigned w = 0; w < DL_SHAKE128 / 8; w++)
+                dl_store64(out + 8 * w, state[w]);
+            if ((job->held += job->rate) >= job->wanted)
+                deliver(job, buffer);
+        } else if (pauses(job)) {
+            memcpy(job->carried, state, 25 * sizeof *state);
             job->phase = DL_JOB_FREE;
         }
     }
+    sponges->busy = sponges->absorbing = 0;
 }
 
+/* ---- Jobs side by side ---- */
+
+static void falls_due(dl_sponges *sponges, unsigned lane, unsigned steps)
+{
+    sponges->due[(sponges->clock + steps) % sizeof sponges->due] |= (uint8_t)(1 << lane);
+}
+
+/* From here until its bytes are there, the job needs no attention. */
+DL_INLINE void start_squeezing(dl_sponges *sponges, unsigned lane)
+{
+    dl_job *job = &sponges->job[lane];
+    const int longer = job->rate == DL_SHAKE128;
+    const unsigned beyond_first = job->wanted ? job->wanted - 1 : 0;
+    const unsigned blocks = 1 + (longer ? beyond_first / DL_SHAKE128 : beyond_first / DL_SHAKE256);
+    sponges->out[lane] = sponges->buffer[lane] + job->held;
+    sponges->stride[lane] = job->rate;
+    sponges->longer |= (unsigned)longer << lane;
+    job->held += blocks * job->rate;
+    count_blocks(job, blocks);
+    falls_due(sponges, lane, blocks);
+}
+
+static void absorb(dl_sponges *sponges)
+{
+    const unsigned width = width_of(sponges), fed = sponges->absorbing;
+    const uint8_t *in[DL_MAX_LANES];
+    unsigned blank = 0;
+    for (unsigned lane = 0; lane < DL_MAX_LANES; lane++)
+        in[lane] = nothing;
+    EACH_LANE (lane, fed) {
+        dl_job *job = &sponges->job[lane];
+        if (job->phase != DL_JOB_ABSORBING && job->carried)
+            for (unsigned w = 0; w < 25; w++)
+                sponges->state[w * width + lane] = job->carried[w];
+        else
+            blank |= (unsigned)(job->phase != DL_JOB_ABSORBING) << lane;
+        in[lane] = next_block(job, sponges->buffer[lane]);
+        if (job->phase == DL_JOB_SQUEEZING) {
+            sponges->absorbing &= ~(1u << lane);
+            start_squeezing(sponges, lane);
+            continue;
+        }
+        count_blocks(job, 1);
+        if (pauses(job))
+            falls_due(sponges, lane, 1);
+    }
+    sponges->kernels->keccak_absorb(sponges->state, in, blank);
+    EACH_LANE (lane, fed & sponges->longer)
+        sponges->state[LAST_WORD_128 * width + lane] ^= LAST_PADDING;
+}
+
+static void attend(dl_sponges *sponges, unsigned lane)
+{
+    dl_job *job = &sponges->job[lane];
+    const unsigned bit = 1u << lane;
+    if (job->phase == DL_JOB_ABSORBING) {
+        for (unsigned w = 0; w < 25; w++)
+            job->carried[w] = sponges->state[w * width_of(sponges) + lane];
+        sponges->absorbing &= ~bit;
+        sponges->busy &= ~bit;
+        return;
+    }
+    sponges->out[lane] = sponges->buffer[lane];
+    sponges->stride[lane] = 0;
+    sponges->longer &= ~bit;
+    deliver(job, sponges->buffer[lane]);
+    if (job->phase == DL_JOB_FREE)
+        sponges->busy &= ~bit;
+    else if (job->phase == DL_JOB_SQUEEZING)
+        start_squeezing(sponges, lane);
+    else
+        sponges->absorbing |= bit;
+}
+
+/* One permutation of every lane. */
 static void step(dl_sponges *sponges)
 {
-#if DL_MAX_LANES > 1
-    if (sponges->width == 8)
-        step_width(sponges, 8);
-    else if (sponges->width == 4)
-        step_width(sponges, 4);
-    else
-#endif
-        step_width(sponges, 1);
+    const dl_kernels *kernels = sponges->kernels;
+    if (sponges->absorbing)
+        absorb(sponges);
+    kernels->keccak_lanes(sponges->state, sponges->busy);
+    if (sponges->busy != sponges->absorbing) {
+        kernels->keccak_extract(sponges->out, sponges->state,
+                                (sponges->longer ? DL_SHAKE128 : DL_SHAKE256) / 8);
+        for (unsigned lane = 0; lane < DL_MAX_LANES; lane++)
+            sponges->out[lane] += sponges->stride[lane];
+    }
+    uint8_t *due = &sponges->due[++sponges->clock % sizeof sponges->due];
+    EACH_LANE (lane, *due)
+        attend(sponges, lane);
+    *due = 0;
+}
+
+void dl_sponges_advance(dl_sponges *sponges)
+{
+    const unsigned busy = sponges->busy;
+    const int lone = !(busy & (busy - 1));
+    while (busy && sponges->busy == busy)
+        if (DL_MAX_LANES == 1 || (lone && sponges->absorbing))
+            finish_alone(sponges, (unsigned)__builtin_ctz(busy));
+        else
+            step(sponges);
 }
 
 dl_job *dl_sponges_open(dl_sponges *sponges)
 {
-    for (;; step(sponges))
-        for (dl_job *job = sponges->job; job < sponges->job + sponges->width; job++)
-            if (job->phase == DL_JOB_FREE) {
-                job->filled = 0;
-                job->blocks = NULL;
-                job->carried = NULL;
-                return job;
-            }
-}
-
-/* Moves the one job that is left into a state of its own, which permutes faster. */
-static void narrow(dl_sponges *sponges, unsigned lane)
-{
-    for (unsigned w = 0; w < 25; w++)
-        sponges->state[w] = sponges->state[w * sponges->width + lane];
-    if (lane) {
-        /* Its `nonce` stays where the copy's input points. */
-        sponges->job[0] = sponges->job[lane];
-        memcpy(sponges->buffer[0], sponges->buffer[lane], sponges->job[0].held);
-        sponges->job[lane].phase = DL_JOB_FREE;
-    }
-    sponges->width = 1;
+    if (!dl_sponges_have_room(sponges))
+        dl_sponges_advance(sponges);
+    const unsigned lane = (unsigned)__builtin_ctz(~sponges->busy);
+    sponges->busy |= 1u << lane;
+    sponges->absorbing |= 1u << lane;
+    dl_job *job = &sponges->job[lane];
+    job->filled = 0;
+    job->blocks = NULL;
+    job->carried = NULL;
+    return job;
 }
 
 void dl_sponges_drain(dl_sponges *sponges)
 {
-    for (;; step(sponges)) {
-        unsigned running = 0, last = 0;
-        for (unsigned lane = 0; lane < sponges->width; lane++)
-            if (sponges->job[lane].phase != DL_JOB_FREE) {
-                running++;
-                last = lane;
-            }
-        if (!running)
-            break;
-        if (DL_MAX_LANES > 1 && running == 1 && sponges->width > 1)
-            narrow(sponges, last);
-    }
-    sponges->width = sponges->kernels->lanes;
+    while (sponges->busy)
+        dl_sponges_advance(sponges);
     sponges->aes_seed = NULL; /* the seed may change from here on */
 }
 
 int dl_sponges_writing(const dl_sponges *sponges, const void *memory, size_t bytes)
 {
-    for (const dl_job *job = sponges->job; job < sponges->job + sponges->width; job++)
-        if (job->phase != DL_JOB_FREE && (uintptr_t)job->output - (uintptr_t)memory < bytes)
-            return 1;
-    return 0;
+    int writing = 0;
+    EACH_LANE (lane, sponges->busy)
+        writing |= (uintptr_t)sponges->job[lane].output - (uintptr_t)memory < bytes;
+    return writing;
 }
+
+/* ---- Kinds of job ---- */
 
 static void copy_digest(dl_job *job, const uint8_t *bytes, unsigned count)
 {
@@ -218,9 +302,10 @@ void dl_job_digest(dl_job *job, uint8_t *out, unsigned bytes)
     dl_job_start(job, DL_SHAKE256, bytes, copy_digest);
 }
 
-static void run_aes(dl_sponges *sponges, dl_job *job, const uint8_t *seed, unsigned nonce)
+static void run_aes(dl_sponges *sponges, unsigned lane, const uint8_t *seed, unsigned nonce)
 {
-    uint8_t *buffer = sponges->buffer[job - sponges->job];
+    dl_job *job = &sponges->job[lane];
+    uint8_t *buffer = sponges->buffer[lane];
     if (sponges->aes_seed != seed)
         sponges->kernels->aes_expand(&sponges->aes_key, seed);
     sponges->aes_seed = seed;
@@ -229,23 +314,31 @@ static void run_aes(dl_sponges *sponges, dl_job *job, const uint8_t *seed, unsig
     for (uint32_t done = 0; job->phase != DL_JOB_FREE; done += blocks, blocks = 4) {
         sponges->kernels->aes_ctr(buffer + job->held, &sponges->aes_key, nonce, done, blocks);
         job->held += 16 * blocks;
-        if (job->blocks)
-            *job->blocks += blocks;
+        count_blocks(job, blocks);
         deliver(job, buffer);
     }
+    sponges->busy &= ~(1u << lane);
+    sponges->absorbing &= ~(1u << lane);
 }
 
 void dl_job_stream(dl_sponges *sponges, dl_job *job, int aes, unsigned rate, const uint8_t *seed,
                    unsigned seed_bytes, unsigned nonce, unsigned wanted, dl_consumer *consume)
 {
-    assert(wanted <= DL_MOST_WANTED);
+    assert(wanted <= DL_MOST_WANTED && seed_bytes % 16 == 0 && seed_bytes <= 64);
+    const unsigned lane = (unsigned)(job - sponges->job);
     dl_job_start(job, rate, wanted, consume);
     if (aes) {
-        run_aes(sponges, job, seed, nonce);
+        run_aes(sponges, lane, seed, nonce);
         return;
     }
-    job->nonce[0] = (uint8_t)nonce;
-    job->nonce[1] = (uint8_t)(nonce >> 8);
-    dl_job_absorb(job, seed, seed_bytes);
-    dl_job_absorb(job, job->nonce, 2);
+    uint8_t *block = sponges->buffer[lane];
+    clear_block(block);
+    DL_UNROLL(4)
+    for (unsigned at = 0; at < 64; at += 16)
+        if (at < seed_bytes)
+            __builtin_memcpy(block + at, seed + at, 16);
+    block[seed_bytes] = (uint8_t)nonce;
+    block[seed_bytes + 1] = (uint8_t)(nonce >> 8);
+    pad(job, block, seed_bytes + 2);
+    job->phase = DL_JOB_PADDED;
 }

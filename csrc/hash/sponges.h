@@ -13,6 +13,11 @@ enum { DL_MOST_WANTED = 768 };
 
 typedef struct dl_job dl_job;
 
+typedef struct {
+    const uint8_t *data;
+    size_t bytes;
+} dl_input;
+
 /* Receives the `count` bytes squeezed so far. The job then ends, unless the consumer calls
  * dl_job_more, or dl_job_start to chain another hash in the same lane. */
 typedef void dl_consumer(dl_job *job, const uint8_t *bytes, unsigned count);
@@ -27,27 +32,37 @@ struct dl_job {
     uint32_t *blocks; /* if not NULL, counts permutations or AES blocks */
 
     /* The engine's. */
-    enum { DL_JOB_FREE, DL_JOB_STARTING, DL_JOB_ABSORBING, DL_JOB_SQUEEZING } phase;
+    enum {
+        DL_JOB_FREE,
+        DL_JOB_STARTING,
+        DL_JOB_PADDED, /* starting, with its only block already in the buffer */
+        DL_JOB_ABSORBING,
+        DL_JOB_SQUEEZING
+    } phase;
     dl_consumer *consume;
-    struct {
-        const uint8_t *data;
-        size_t bytes;
-    } input[4];
+    dl_input input[4];
     unsigned inputs, next_input;
     unsigned rate, wanted, held, used;
     uint64_t *carried; /* see dl_job_carry */
-    uint8_t nonce[2];
 };
 
 typedef struct {
     _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
     const dl_kernels *kernels;
-    unsigned width; /* lanes in `state` now */
+    /* Sets of lanes: those with a job, with input left, and squeezing at SHAKE128's rate. */
+    unsigned busy, absorbing, longer;
+    /* A timing wheel: the lanes that need attention after each of the next steps. */
+    unsigned clock;
+    uint8_t due[8];
+    /* Where each lane's next block goes, and how far that moves. The others write in place. */
+    uint8_t *out[DL_MAX_LANES];
+    size_t stride[DL_MAX_LANES];
     const uint8_t *aes_seed;
     dl_aes_key aes_key;
     dl_job job[DL_MAX_LANES];
     /* Last, so that the lanes that a back end lacks need no wiping. */
-    uint8_t buffer[DL_MAX_LANES][DL_MOST_WANTED + DL_SHAKE128 + 24 + DL_STREAM_SLACK];
+    _Alignas(DL_ALIGNMENT)
+        uint8_t buffer[DL_MAX_LANES][DL_MOST_WANTED + DL_SHAKE128 + 24 + DL_STREAM_SLACK];
 } dl_sponges;
 
 void dl_sponges_init(dl_sponges *sponges, const dl_kernels *kernels);
@@ -55,12 +70,20 @@ void dl_sponges_wipe(dl_sponges *sponges);
 
 /* A free job, for dl_job_start. Runs the others until there is one. */
 dl_job *dl_sponges_open(dl_sponges *sponges);
+/* Runs until a job ends, or until all have. */
+void dl_sponges_advance(dl_sponges *sponges);
 void dl_sponges_drain(dl_sponges *sponges);
+
+static inline int dl_sponges_have_room(const dl_sponges *sponges)
+{
+    return sponges->busy + 1 != 1u << sponges->kernels->lanes;
+}
 
 /* Whether a running job has its `output` in that memory. */
 int dl_sponges_writing(const dl_sponges *sponges, const void *memory, size_t bytes);
 
-/* Makes the job a SHAKE whose consumer is called once `wanted` bytes are there. */
+/* Makes the job a SHAKE whose consumer is called once `wanted` bytes are there. SHAKE128 takes
+ * fewer than 136 bytes of input. */
 static inline void dl_job_start(dl_job *job, unsigned rate, unsigned wanted, dl_consumer *consume)
 {
     job->phase = DL_JOB_STARTING;

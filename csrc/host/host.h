@@ -22,7 +22,8 @@ dl_status dl_host_keygen(const dl_config *config, uint8_t *public_key, uint8_t *
 dl_status dl_host_derive_public_key(const dl_config *config, uint8_t *public_key,
                                     const uint8_t *private_key);
 
-/* A key in the form that its strategy works from. Freeing a private one wipes it. */
+/* A key in the form that its strategy works from. A private one is expanded at once, and wiped
+ * when freed. A public one is expanded by its first verification. */
 typedef struct dl_key dl_key;
 
 dl_key *dl_private_key_new(const dl_config *config, const uint8_t *private_key);

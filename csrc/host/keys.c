@@ -2,14 +2,15 @@
 #include "common.h"
 #include "host/host.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct dl_key {
     const dl_config *config;
-    uint8_t *memory; /* the signer, the verifier, or else the key's encoding */
+    uint8_t *memory; /* the signer, or else the key's encoding */
     size_t secret_bytes;
     const dl_signer *signer;
-    const dl_verifier *verifier;
+    _Atomic(void *) verifier; /* from malloc, once the first verification has made it */
 };
 
 static int streams(const dl_config *config)
@@ -41,13 +42,16 @@ dl_status dl_host_derive_public_key(const dl_config *config, uint8_t *public_key
 }
 
 /* Aligning by hand is quicker than aligned_alloc, which splits and merges chunks. */
+static uint8_t *aligned(void *memory)
+{
+    return (uint8_t *)memory + -(uintptr_t)memory % DL_ALIGNMENT;
+}
+
 static dl_key *allocate(const dl_config *config, size_t bytes)
 {
     dl_key *key = malloc(sizeof *key + DL_ALIGNMENT + bytes);
-    if (key) {
-        uint8_t *after = (uint8_t *)(key + 1);
-        *key = (dl_key){.config = config, .memory = after + -(uintptr_t)after % DL_ALIGNMENT};
-    }
+    if (key)
+        *key = (dl_key){.config = config, .memory = aligned(key + 1)};
     return key;
 }
 
@@ -67,24 +71,20 @@ dl_key *dl_private_key_new(const dl_config *config, const uint8_t *private_key)
 
 dl_key *dl_public_key_new(const dl_config *config, const uint8_t *public_key)
 {
-    const dl_params *p = &config->params;
-    const int expands = !streams(config);
-    dl_key *key =
-        allocate(config, expands ? dl_verifier_bytes(p, &config->strategy) : p->public_key_bytes);
-    if (key && expands)
-        key->verifier =
-            dl_verifier_expand(key->memory, public_key, p, &config->strategy, config->kernels);
-    else if (key)
-        memcpy(key->memory, public_key, p->public_key_bytes);
+    dl_key *key = allocate(config, config->params.public_key_bytes);
+    if (key)
+        memcpy(key->memory, public_key, config->params.public_key_bytes);
     return key;
 }
 
 void dl_key_free(dl_key *key)
 {
-    if (key && key->signer)
+    if (!key)
+        return;
+    if (key->signer)
         dl_signer_wipe(key->memory);
-    else if (key)
-        dl_wipe(key->memory, key->secret_bytes);
+    dl_wipe(key->memory, key->secret_bytes);
+    free(key->verifier);
     free(key);
 }
 
@@ -171,20 +171,40 @@ dl_status dl_key_fill_pool(const dl_key *key, dl_pool *pool, size_t count, const
     return DL_OK;
 }
 
+/* Threads that race here each expand the key, and the first to finish keeps its work. */
+static dl_status verify_first(dl_key *key, dl_claim *claim, void *workspace)
+{
+    const dl_config *config = key->config;
+    void *none = NULL;
+    void *memory = malloc(DL_ALIGNMENT + dl_verifier_bytes(&config->params, &config->strategy));
+    if (!memory)
+        return DL_NO_MEMORY;
+    dl_expand_and_verify(aligned(memory), key->memory, &config->params, &config->strategy,
+                         config->kernels, claim, workspace);
+    if (!atomic_compare_exchange_strong(&key->verifier, &none, memory))
+        free(memory);
+    return DL_OK;
+}
+
 static dl_status verify_claims(const dl_key *key, dl_claim *claims, size_t count)
 {
     const dl_config *config = key->config;
-    if (key->verifier) {
-        void *workspace =
-            dl_thread_workspace(dl_verify_workspace_bytes(&config->params, config->kernels, count));
-        if (!workspace)
-            return DL_NO_MEMORY;
-        dl_verify(key->verifier, claims, count, workspace);
-        return DL_OK;
-    }
     dl_status status = DL_OK;
-    for (size_t n = 0; n < count && status == DL_OK; n++)
-        status = dl_streaming_verify(config, key->memory, &claims[n]);
+    if (streams(config) || count == 0) {
+        for (size_t n = 0; n < count && status == DL_OK; n++)
+            status = dl_streaming_verify(config, key->memory, &claims[n]);
+        return status;
+    }
+    void *workspace =
+        dl_thread_workspace(dl_verify_workspace_bytes(&config->params, config->kernels, count));
+    if (!workspace)
+        return DL_NO_MEMORY;
+    if (!key->verifier) {
+        status = verify_first((dl_key *)key, claims++, workspace);
+        count--;
+    }
+    if (status == DL_OK && count)
+        dl_verify((const dl_verifier *)aligned(key->verifier), claims, count, workspace);
     return status;
 }
 

@@ -229,6 +229,12 @@ typedef struct {
 size_t dl_verify_workspace_bytes(const dl_params *params, const dl_kernels *kernels, size_t count);
 void dl_verify(const dl_verifier *verifier, dl_claim *claims, size_t count, void *workspace);
 
+/* dl_verifier_expand and dl_verify of one claim. Together they keep more lanes busy. */
+const dl_verifier *dl_expand_and_verify(void *memory, const uint8_t *public_key,
+                                        const dl_params *params, const dl_strategy *strategy,
+                                        const dl_kernels *kernels, dl_claim *claim,
+                                        void *workspace);
+
 /* Zeroes memory in a way that the compiler cannot drop. */
 void dl_wipe(void *memory, size_t bytes);
 

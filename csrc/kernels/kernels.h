@@ -43,6 +43,11 @@ typedef struct {
     unsigned high_shift, keep, limit, eta;
 } dl_eta_rule;
 
+/* Windows into the sequence (-a, a, -a), from which a shifted and signed copy of a is one read. */
+typedef struct {
+    int8_t bytes[DL_MAX_LANES > 1 ? 4 * (2 * DL_N + 80) : 3 * DL_N];
+} dl_byte_table;
+
 struct dl_kernels {
     /* Keccak-f[1600] on one state, and on `lanes` states with word w of lane i at [w*lanes + i].
      * Only the lanes whose bit is set in `busy` need be permuted. keccak_absorb zeroes the lanes in
@@ -116,9 +121,10 @@ struct dl_kernels {
                      uint32_t start);
     void (*sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], const dl_challenge *c,
                      uint64_t start);
-    /* c a from the table (-a, a, -a), added in 8-bit lanes. In: |a| <= eta <= 7. */
-    void (*sparse8)(dl_poly *out, const int8_t table[3 * DL_N], const dl_challenge *c,
-                    unsigned eta);
+    /* c a, added in 8-bit lanes, from a table that only `tabulate8` of the same back end makes.
+     * In: |a| <= eta <= 7. */
+    void (*tabulate8)(dl_byte_table *table, const dl_poly *a);
+    void (*sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c, unsigned eta);
     /* One PSPM lane: out[j] = (the `bits` bits of words[j] from `shift` up) - bias. */
     void (*lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits, int32_t bias);
     void (*lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,

@@ -25,7 +25,8 @@ void DL_KERNEL(sparse32)(dl_poly *out, const uint32_t table[2 * DL_N], const dl_
                          uint32_t start);
 void DL_KERNEL(sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], const dl_challenge *c,
                          uint64_t start);
-void DL_KERNEL(sparse8)(dl_poly *out, const int8_t table[3 * DL_N], const dl_challenge *c,
+void DL_KERNEL(tabulate8)(dl_byte_table *table, const dl_poly *a);
+void DL_KERNEL(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c,
                         unsigned eta);
 void DL_KERNEL(lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits,
                        int32_t bias);
@@ -42,5 +43,6 @@ void DL_KERNEL(lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift,
     .decompose = NAME(decompose), .use_hint = NAME(use_hint), .make_hint = NAME(make_hint),        \
     .exceeds = NAME(exceeds), .add_until = NAME(add_until), .pack = NAME(pack),                    \
     .unpack = NAME(unpack), .sparse32 = NAME(sparse32), .sparse64 = NAME(sparse64),                \
-    .sparse8 = NAME(sparse8), .lane32 = NAME(lane32), .lane64 = NAME(lane64)
+    .tabulate8 = NAME(tabulate8), .sparse8 = NAME(sparse8), .lane32 = NAME(lane32),                \
+    .lane64 = NAME(lane64)
 #endif

@@ -31,19 +31,14 @@ const dl_method dl_method_schoolbook = {shape_words, set_words, multiply_words};
 static void shape_bytes(dl_operand *operand, const dl_params *p)
 {
     (void)p;
-    operand->table_bytes = 3 * DL_N;
+    operand->table_bytes = sizeof(dl_byte_table);
 }
 
 static void set_bytes(void *restrict table, unsigned lane, dl_poly *a, const dl_operand *operand,
                       const dl_kernels *kernels)
 {
-    (void)lane, (void)operand, (void)kernels;
-    int8_t *bytes = table;
-    for (unsigned j = 0; j < DL_N; j++) {
-        const int8_t value = (int8_t)a->c[j];
-        bytes[DL_N + j] = value;
-        bytes[j] = bytes[2 * DL_N + j] = (int8_t)-value;
-    }
+    (void)lane, (void)operand;
+    kernels->tabulate8(table, a);
 }
 
 static void multiply_bytes(dl_poly *out, dl_multiplier *m, const void *table, unsigned lane,

@@ -1,4 +1,5 @@
 /* Key generation (FIPS 204, Algorithm 6), and the public key of a private one. */
+#include "hash/chain.h"
 #include "scheme/binding.h"
 #include "scheme/encoding.h"
 #include "scheme/sample.h"
@@ -15,8 +16,7 @@ typedef struct {
     dl_sponges *sponges;
     size_t secret_bytes; /* the part of the workspace, from `secrets` on, to wipe */
     unsigned rows;       /* of t that are done */
-    size_t hashed;       /* bytes of the public key in `sponge` */
-    uint64_t sponge[25];
+    dl_chain tr;
 } keygen;
 
 static size_t lay_out(keygen *g, const dl_params *p, void *workspace)
@@ -42,7 +42,7 @@ size_t dl_keygen_workspace_bytes(const dl_params *params)
 static void begin(keygen *g, uint8_t *public_key, const dl_params *p, const dl_kernels *kernels,
                   void *workspace)
 {
-    *g = (keygen){.p = p, .kernels = kernels, .public_key = public_key};
+    *g = (keygen){.p = p, .kernels = kernels, .public_key = public_key, .tr.data = public_key};
     lay_out(g, p, workspace);
     dl_sponges_init(g->sponges, kernels);
 }
@@ -74,43 +74,31 @@ static void finish_row(keygen *g)
 
 /* tr is a long chain of permutations, so it starts on the finished rows, in a lane beside the
  * rest of the matrix. */
-static void hash_finished_rows(keygen *g)
+static void use_rows(void *context, unsigned rows)
 {
-    const size_t blocks = (dl_t1_at(g->p, g->rows) - g->hashed) / DL_SHAKE256;
-    if (!blocks || dl_sponges_writing(g->sponges, g->sponge, sizeof g->sponge))
+    keygen *g = context;
+    const dl_params *p = g->p;
+    if (g->rows < rows &&
+        dl_sponges_writing(g->sponges, g->secrets, (p->l + p->k) * sizeof(dl_poly)))
         return;
-    dl_job *job = dl_sponges_open(g->sponges);
-    job->output = g->sponge;
-    dl_job_start(job, DL_SHAKE256, 0, NULL);
-    dl_job_carry(job, g->sponge);
-    dl_job_absorb(job, g->public_key + g->hashed, blocks * DL_SHAKE256);
-    g->hashed += blocks * DL_SHAKE256;
+    while (g->rows < rows)
+        finish_row(g);
+    if (g->rows < p->k)
+        dl_chain_extend(g->sponges, &g->tr, dl_t1_at(p, g->rows));
 }
 
 /* Fills the public key, g->t0 and tr, from secrets that may still be in the sponges. */
 static void compute_public(keygen *g, const uint8_t *rho, uint8_t *tr)
 {
     const dl_params *p = g->p;
-    const size_t row_bytes = p->l * sizeof(dl_poly);
     memcpy(g->public_key, rho, 32);
     DL_DECLASSIFY(g->public_key, 32, DL_PUBLIC_RHO);
 
-    for (unsigned n = 0; n < p->k * p->l; n++) {
-        dl_sample_matrix(g->sponges, &g->matrix[n], p, g->public_key, n / p->l, n % p->l);
-        while (g->rows < n / p->l &&
-               !dl_sponges_writing(g->sponges, g->secrets, (p->l + p->k) * sizeof(dl_poly)) &&
-               !dl_sponges_writing(g->sponges, g->matrix + g->rows * p->l, row_bytes))
-            finish_row(g);
-        hash_finished_rows(g);
-    }
-    dl_sponges_drain(g->sponges);
-    while (g->rows < p->k)
-        finish_row(g);
+    dl_sample_rows(g->sponges, g->matrix, p->l, p, g->public_key, use_rows, g);
 
     dl_job *job = dl_sponges_open(g->sponges);
     dl_job_digest(job, tr, p->tr_bytes);
-    dl_job_carry(job, g->sponge);
-    dl_job_absorb(job, g->public_key + g->hashed, p->public_key_bytes - g->hashed);
+    dl_chain_finish(job, &g->tr, p->public_key_bytes);
     dl_sponges_drain(g->sponges);
 }
 

@@ -24,6 +24,26 @@ void dl_sample_matrix(dl_sponges *sponges, dl_poly *out, const dl_params *p, con
                   take_uniform);
 }
 
+void dl_sample_rows(dl_sponges *sponges, dl_poly *matrix, unsigned columns, const dl_params *p,
+                    const uint8_t *rho, dl_row_listener *meanwhile, void *context)
+{
+    unsigned row = 0, column = 0, complete = 0;
+    do {
+        while (row < p->k && dl_sponges_have_room(sponges)) {
+            dl_sample_matrix(sponges, &matrix[row * columns + column], p, rho, row, column);
+            if (++column == p->l)
+                row++, column = 0;
+        }
+        dl_sponges_advance(sponges);
+        while (complete < row &&
+               !dl_sponges_writing(sponges, matrix + complete * columns, p->l * sizeof *matrix))
+            complete++;
+        if (meanwhile)
+            meanwhile(context, complete);
+    } while (row < p->k || sponges->busy);
+    dl_sponges_drain(sponges);
+}
+
 dl_eta_rule dl_secret_rule(const dl_params *p)
 {
     if (p->generation == DL_ROUND2 && p->eta == 3)

@@ -8,6 +8,12 @@
 void dl_sample_matrix(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *rho,
                       unsigned row, unsigned column);
 
+/* All of A, in rows that are `columns` apart. Whenever a job has ended, `meanwhile` hears how many
+ * rows are complete, and may use them and open a job. Returns with the sponges drained. */
+typedef void dl_row_listener(void *context, unsigned rows);
+void dl_sample_rows(dl_sponges *sponges, dl_poly *matrix, unsigned columns, const dl_params *p,
+                    const uint8_t *rho, dl_row_listener *meanwhile, void *context);
+
 /* Algorithm 33: polynomial `index` of s1 followed by s2. */
 void dl_sample_secret(dl_sponges *sponges, dl_poly *out, const dl_params *p,
                       const uint8_t *rho_prime, unsigned index);

@@ -1,74 +1,15 @@
-/* Verification (FIPS 204, Algorithm 8), of as many signatures at a time as there are lanes. */
-#include "product/operand.h"
+/* Verification (FIPS 204, Algorithm 8): its steps, and two ways to keep the lanes busy with them.
+ */
+#include "hash/chain.h"
 #include "scheme/encoding.h"
 #include "scheme/message.h"
 #include "scheme/sample.h"
-
-struct dl_verifier {
-    const dl_params *p;
-    const dl_kernels *kernels;
-    uint8_t tr[64];
-    dl_first_layer short_layer; /* for t1 and 2^d c */
-    /* With the NTT, t1 is one more column of A, and -2^d c one more row of z. */
-    unsigned columns;
-    dl_poly *matrix;
-    dl_operand t1; /* for the other products */
-};
-
-static size_t lay_out_verifier(dl_verifier *v, const dl_params *p, const dl_strategy *strategy,
-                               void *memory)
-{
-    dl_arena arena = {memory, 0};
-    const unsigned method = dl_method_for_t(strategy->product);
-    dl_take(&arena, sizeof *v);
-    v->columns = p->l + (method == DL_PRODUCT_NTT);
-    v->matrix = dl_take_polys(&arena, p->k * v->columns);
-    if (method != DL_PRODUCT_NTT) {
-        dl_operand_init(&v->t1, method, strategy, p, INT32_C(1) << p->t1_bits);
-        dl_operand_place(&v->t1, &arena, p->k);
-    }
-    return arena.used;
-}
-
-size_t dl_verifier_bytes(const dl_params *params, const dl_strategy *strategy)
-{
-    dl_verifier v;
-    return lay_out_verifier(&v, params, strategy, NULL);
-}
-
-const dl_verifier *dl_verifier_expand(void *memory, const uint8_t *public_key, const dl_params *p,
-                                      const dl_strategy *strategy, const dl_kernels *kernels)
-{
-    dl_verifier *v = memory;
-    lay_out_verifier(v, p, strategy, memory);
-    v->p = p;
-    v->kernels = kernels;
-    v->short_layer =
-        strategy->reduction == DL_REDUCTION_TAILORED ? DL_FIRST_TAILORED : DL_FIRST_FULL;
-
-    dl_sponges sponges;
-    dl_sponges_init(&sponges, kernels);
-    dl_job *job = dl_sponges_open(&sponges); /* the longest goes first */
-    dl_job_digest(job, v->tr, p->tr_bytes);
-    dl_job_absorb(job, public_key, p->public_key_bytes);
-    for (unsigned row = 0; row < p->k; row++)
-        for (unsigned j = 0; j < p->l; j++)
-            dl_sample_matrix(&sponges, &v->matrix[row * v->columns + j], p, public_key, row, j);
-    dl_sponges_drain(&sponges);
-
-    for (unsigned row = 0; row < p->k; row++) {
-        _Alignas(DL_ALIGNMENT) dl_poly t1;
-        kernels->unpack(&t1, public_key + dl_t1_at(p, row), p->t1_bits, 0);
-        if (v->columns > p->l)
-            kernels->ntt(&v->matrix[row * v->columns + p->l], &t1, v->short_layer);
-        else
-            dl_operand_set(&v->t1, row, &t1, kernels);
-    }
-    return v;
-}
+#include "scheme/verifier.h"
 
 typedef struct {
-    uint8_t mu[64], c_tilde[64];
+    dl_claim *claim;
+    uint8_t *hashed; /* mu, then the packed w1 */
+    uint8_t c_tilde[64];
     dl_challenge c;
 } lane;
 
@@ -76,9 +17,14 @@ typedef struct {
     dl_sponges *sponges;
     dl_poly *z_hat, *w, *ct1;
     dl_multiplier *multiplier;
-    lane *lanes;
-    uint8_t *w1; /* packed, lane after lane */
+    dl_counts unread;
+    lane lanes[DL_MAX_LANES];
 } scratch;
+
+static size_t hashed_bytes(const dl_params *p, unsigned rows)
+{
+    return p->mu_bytes + dl_w1_at(p, rows);
+}
 
 static size_t lay_out(scratch *s, const dl_params *p, size_t lanes, void *workspace)
 {
@@ -88,8 +34,9 @@ static size_t lay_out(scratch *s, const dl_params *p, size_t lanes, void *worksp
     s->w = dl_take_polys(&arena, 1);
     s->ct1 = dl_take_polys(&arena, 1);
     s->multiplier = dl_take(&arena, sizeof *s->multiplier);
-    s->lanes = dl_take(&arena, lanes * sizeof *s->lanes);
-    s->w1 = dl_take(&arena, lanes * dl_w1_at(p, p->k));
+    s->unread = (dl_counts){0};
+    for (size_t n = 0; n < lanes; n++)
+        s->lanes[n].hashed = dl_take(&arena, hashed_bytes(p, p->k));
     return arena.used;
 }
 
@@ -99,21 +46,38 @@ size_t dl_verify_workspace_bytes(const dl_params *params, const dl_kernels *kern
     return lay_out(&s, params, DL_MIN(count, kernels->lanes), NULL);
 }
 
-/* Starts the jobs for mu and c, unless the encodings already refuse the signature. */
-static dl_status open_claim(const dl_verifier *v, scratch *s, lane *ln, const dl_claim *claim)
+/* ---- The steps ---- */
+
+/* Starts the job for c, unless the encodings already refuse the signature. */
+static dl_status open_claim(const dl_params *p, scratch *s, lane *ln)
+{
+    const uint8_t *signature = ln->claim->signature, *c_tilde = signature + dl_challenge_at(p);
+    if (!dl_hints_well_formed(signature + dl_hints_at(p), p))
+        return DL_BAD_HINT;
+    if (p->generation == DL_ROUND2)
+        return dl_decode_challenge(&ln->c, c_tilde, p) ? DL_OK : DL_BAD_CHALLENGE;
+    dl_job *job = dl_sponges_open(s->sponges);
+    dl_job_ball(job, &ln->c, p);
+    dl_job_absorb(job, c_tilde, p->c_tilde_bytes);
+    return DL_OK;
+}
+
+static dl_status transform_response(const dl_verifier *v, scratch *s, const lane *ln)
 {
     const dl_params *p = v->p;
-    const uint8_t *c_tilde = claim->signature + dl_challenge_at(p);
-    if (!dl_hints_well_formed(claim->signature + dl_hints_at(p), p))
-        return DL_BAD_HINT;
-    if (p->generation != DL_ROUND2) {
-        dl_job *job = dl_sponges_open(s->sponges);
-        dl_job_ball(job, &ln->c, p);
-        dl_job_absorb(job, c_tilde, p->c_tilde_bytes);
-    } else if (!dl_decode_challenge(&ln->c, c_tilde, p)) {
-        return DL_BAD_CHALLENGE;
+    const dl_kernels *kernels = v->kernels;
+    for (unsigned j = 0; j < p->l; j++) {
+        kernels->unpack(&s->z_hat[j], ln->claim->signature + dl_z_at(p, j), p->z_bits, p->mask_top);
+        if (kernels->exceeds(&s->z_hat[j], p->gamma1 - p->beta))
+            return DL_BAD_NORM;
+        kernels->ntt(&s->z_hat[j], &s->z_hat[j], DL_FIRST_FULL);
     }
-    dl_hash_message(s->sponges, ln->mu, p, v->tr, &claim->message);
+    if (v->columns > p->l) {
+        dl_expand_challenge(&s->z_hat[p->l], &ln->c, -(INT32_C(1) << p->d));
+        kernels->ntt(&s->z_hat[p->l], &s->z_hat[p->l], v->short_layer);
+    } else {
+        dl_multiplier_start(s->multiplier, &ln->c, kernels, &s->unread);
+    }
     return DL_OK;
 }
 
@@ -132,68 +96,61 @@ static void approximate_row(const dl_verifier *v, scratch *s, unsigned row)
     }
 }
 
-static dl_status recover_w1(const dl_verifier *v, scratch *s, uint8_t *w1, const dl_challenge *c,
-                            const uint8_t *signature)
+static void recover_row(const dl_verifier *v, scratch *s, lane *ln, unsigned row)
 {
     const dl_params *p = v->p;
-    const dl_kernels *kernels = v->kernels;
-    for (unsigned j = 0; j < p->l; j++) {
-        kernels->unpack(&s->z_hat[j], signature + dl_z_at(p, j), p->z_bits, p->mask_top);
-        if (kernels->exceeds(&s->z_hat[j], p->gamma1 - p->beta))
-            return DL_BAD_NORM;
-        kernels->ntt(&s->z_hat[j], &s->z_hat[j], DL_FIRST_FULL);
-    }
-    dl_counts unread = {0};
-    if (v->columns > p->l) {
-        dl_expand_challenge(&s->z_hat[p->l], c, -(INT32_C(1) << p->d));
-        kernels->ntt(&s->z_hat[p->l], &s->z_hat[p->l], v->short_layer);
-    } else {
-        dl_multiplier_start(s->multiplier, c, kernels, &unread);
-    }
-    for (unsigned row = 0; row < p->k; row++) {
-        uint8_t hint[32];
-        dl_decode_hint_row(hint, signature + dl_hints_at(p), row, p);
-        approximate_row(v, s, row);
-        kernels->use_hint(s->w, s->w, hint, p);
-        kernels->pack(w1 + dl_w1_at(p, row), s->w, p->w1_bits, 0);
-    }
-    return DL_OK;
+    uint8_t hint[32];
+    dl_decode_hint_row(hint, ln->claim->signature + dl_hints_at(p), row, p);
+    approximate_row(v, s, row);
+    v->kernels->use_hint(s->w, s->w, hint, p);
+    v->kernels->pack(ln->hashed + hashed_bytes(p, row), s->w, p->w1_bits, 0);
 }
+
+/* The job that makes the challenge again. The caller gives it ln->hashed. */
+static dl_job *open_challenge(const dl_params *p, scratch *s, lane *ln)
+{
+    dl_job *job = dl_sponges_open(s->sponges);
+    if (p->generation == DL_ROUND2)
+        dl_job_ball(job, &ln->c, p);
+    else
+        dl_job_digest(job, ln->c_tilde, p->c_tilde_bytes);
+    return job;
+}
+
+static dl_status compare_challenges(const dl_params *p, lane *ln)
+{
+    if (p->generation == DL_ROUND2)
+        dl_encode_challenge(ln->c_tilde, &ln->c);
+    const uint8_t *claimed = ln->claim->signature + dl_challenge_at(p);
+    return dl_differs(ln->c_tilde, claimed, p->c_tilde_bytes) ? DL_BAD_CHALLENGE : DL_OK;
+}
+
+/* ---- With an expanded key: a signature in each lane ---- */
 
 static void verify_lanes(const dl_verifier *v, scratch *s, dl_claim *claims, size_t count)
 {
     const dl_params *p = v->p;
-    const size_t w1_bytes = dl_w1_at(p, p->k);
-    for (size_t n = 0; n < count; n++)
-        claims[n].verdict = open_claim(v, s, &s->lanes[n], &claims[n]);
-    dl_sponges_drain(s->sponges);
-
-    for (size_t n = 0; n < count; n++) {
-        lane *ln = &s->lanes[n];
-        uint8_t *w1 = s->w1 + n * w1_bytes;
-        if (claims[n].verdict == DL_OK)
-            claims[n].verdict = recover_w1(v, s, w1, &ln->c, claims[n].signature);
-        if (claims[n].verdict != DL_OK)
-            continue;
-        dl_job *job = dl_sponges_open(s->sponges);
-        if (p->generation == DL_ROUND2)
-            dl_job_ball(job, &ln->c, p);
-        else
-            dl_job_digest(job, ln->c_tilde, p->c_tilde_bytes);
-        dl_job_absorb(job, ln->mu, p->mu_bytes);
-        dl_job_absorb(job, w1, w1_bytes);
+    lane *const end = s->lanes + count;
+    for (lane *ln = s->lanes; ln < end; ln++) {
+        ln->claim = claims++;
+        if ((ln->claim->verdict = open_claim(p, s, ln)) == DL_OK)
+            dl_hash_message(s->sponges, ln->hashed, p, v->tr, &ln->claim->message);
     }
     dl_sponges_drain(s->sponges);
 
-    for (size_t n = 0; n < count; n++) {
-        lane *ln = &s->lanes[n];
-        if (claims[n].verdict != DL_OK)
+    for (lane *ln = s->lanes; ln < end; ln++) {
+        if (ln->claim->verdict != DL_OK ||
+            (ln->claim->verdict = transform_response(v, s, ln)) != DL_OK)
             continue;
-        if (p->generation == DL_ROUND2)
-            dl_encode_challenge(ln->c_tilde, &ln->c);
-        if (dl_differs(ln->c_tilde, claims[n].signature + dl_challenge_at(p), p->c_tilde_bytes))
-            claims[n].verdict = DL_BAD_CHALLENGE;
+        for (unsigned row = 0; row < p->k; row++)
+            recover_row(v, s, ln, row);
+        dl_job_absorb(open_challenge(p, s, ln), ln->hashed, hashed_bytes(p, p->k));
     }
+    dl_sponges_drain(s->sponges);
+
+    for (lane *ln = s->lanes; ln < end; ln++)
+        if (ln->claim->verdict == DL_OK)
+            ln->claim->verdict = compare_challenges(p, ln);
 }
 
 void dl_verify(const dl_verifier *verifier, dl_claim *claims, size_t count, void *workspace)
@@ -204,4 +161,58 @@ void dl_verify(const dl_verifier *verifier, dl_claim *claims, size_t count, void
     dl_sponges_init(s.sponges, verifier->kernels);
     for (size_t first = 0; first < count; first += lanes)
         verify_lanes(verifier, &s, claims + first, DL_MIN(lanes, count - first));
+}
+
+/* ---- With a new key: tr, mu and the challenge are one long chain, beside the matrix ---- */
+
+typedef struct {
+    const dl_verifier *v;
+    scratch s;
+    int hashing_mu, transformed;
+    unsigned rows;
+    dl_chain challenge;
+} first_use;
+
+static void use_rows(void *context, unsigned rows)
+{
+    first_use *f = context;
+    const dl_params *p = f->v->p;
+    dl_sponges *sponges = f->s.sponges;
+    lane *ln = f->s.lanes;
+    dl_status *verdict = &ln->claim->verdict;
+    if (*verdict != DL_OK || dl_sponges_writing(sponges, f->v->tr, sizeof f->v->tr))
+        return;
+    if (!f->hashing_mu++)
+        dl_hash_message(sponges, ln->hashed, p, f->v->tr, &ln->claim->message);
+    if (dl_sponges_writing(sponges, ln->hashed, p->mu_bytes) ||
+        dl_sponges_writing(sponges, &ln->c, sizeof ln->c))
+        return;
+    if (!f->transformed++ && (*verdict = transform_response(f->v, &f->s, ln)) != DL_OK)
+        return;
+    while (f->rows < rows)
+        recover_row(f->v, &f->s, ln, f->rows++);
+    if (f->rows < p->k)
+        dl_chain_extend(sponges, &f->challenge, hashed_bytes(p, f->rows));
+}
+
+const dl_verifier *dl_expand_and_verify(void *memory, const uint8_t *public_key, const dl_params *p,
+                                        const dl_strategy *strategy, const dl_kernels *kernels,
+                                        dl_claim *claim, void *workspace)
+{
+    first_use f = {0};
+    lane *ln = f.s.lanes;
+    lay_out(&f.s, p, 1, workspace);
+    dl_sponges_init(f.s.sponges, kernels);
+    ln->claim = claim;
+    f.challenge.data = ln->hashed;
+
+    f.v = dl_verifier_begin(memory, public_key, p, strategy, f.s.sponges);
+    claim->verdict = open_claim(p, &f.s, ln);
+    dl_sample_rows(f.s.sponges, f.v->matrix, f.v->columns, p, public_key, use_rows, &f);
+    if (claim->verdict == DL_OK) {
+        dl_chain_finish(open_challenge(p, &f.s, ln), &f.challenge, hashed_bytes(p, p->k));
+        dl_sponges_drain(f.s.sponges);
+        claim->verdict = compare_challenges(p, ln);
+    }
+    return f.v;
 }

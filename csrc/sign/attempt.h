@@ -3,6 +3,7 @@
 #define DL_ATTEMPT_H
 
 #include "hash/sponges.h"
+#include "sign/policy.h"
 #include "sign/signer.h"
 
 /* One signature in the making. */
@@ -31,11 +32,14 @@ struct dl_attempt {
     unsigned failed_polynomial; /* the first that failed the z or r0 check */
 };
 
-/* Masks drawn ahead for a single signature, in lanes that would have run empty. */
+/* A ring of masks for a single signature, drawn ahead in Keccak lanes that would have run empty.
+ * Nonce n has slot n % size. */
 typedef struct {
     dl_poly *y;
-    uint32_t blocks[DL_MAX_LANES];
-    unsigned next, count;
+    uint32_t *blocks; /* that each took */
+    unsigned size;    /* a multiple of l, or 0 if the schedule has no ring */
+    unsigned oldest;  /* the first nonce that is still needed */
+    unsigned drawn;   /* the first that has not been started */
 } dl_lookahead;
 
 typedef struct {
@@ -44,8 +48,8 @@ typedef struct {
     const dl_strategy *strategy;
     dl_sponges *sponges;
     dl_attempt *lanes;
-    dl_lookahead ahead; /* y is NULL if the schedule has none */
-    int watched;        /* whether anyone reads the outcomes */
+    dl_lookahead ahead;
+    int watched; /* whether anyone reads the outcomes */
     /* Scratch that the lanes take turns with. */
     dl_poly *row;   /* of a packed matrix */
     dl_poly *z, *u; /* u = w0 - c s2 */
@@ -72,9 +76,8 @@ void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count);
 /* Sets the outcome, and writes the signature if there is one and `signature` is not NULL. */
 void dl_stage_respond(dl_loop *loop, dl_attempt *attempt, uint8_t *signature);
 
-/* The nonce policy: how many polynomials at the head of y to draw after a rejection. */
-unsigned dl_redraw_after(const dl_strategy *strategy, unsigned l, dl_outcome outcome,
-                         unsigned failed_polynomial);
+/* Starts on the next masks in the Keccak lanes that are free, if the loop looks ahead. */
+void dl_draw_ahead(dl_loop *loop);
 
 /* Replaces the first two stages with a precomputed attempt. Returns 0 if there is none. */
 int dl_pool_take(dl_pool *pool, dl_loop *loop, dl_attempt *attempt);

@@ -29,5 +29,8 @@ void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count)
         dl_job_absorb(job, attempt->signing->mu, p->mu_bytes);
         dl_job_absorb(job, attempt->w1, dl_w1_at(p, p->k));
     }
-    dl_sponges_drain(loop->sponges);
+    while (dl_sponges_writing(loop->sponges, lanes, count * sizeof *lanes)) {
+        dl_draw_ahead(loop);
+        dl_sponges_advance(loop->sponges);
+    }
 }

@@ -15,26 +15,29 @@ typedef struct {
     dl_signing signings[DL_MAX_LANES];
 } queue;
 
-/* More lanes hash more challenges for the price of one, but commit to more attempts in vain.
- * docs/benchmarks.md has the measurements. */
-static unsigned consecutive_attempts(const dl_kernels *kernels)
+/* More attempts at a time hash more challenges for the price of one, but more of them are in vain.
+ * A SHAKE mask takes about three times the permutations of its challenge, and runs beside the one
+ * before, so a quarter of the lanes fills them all. */
+static unsigned consecutive_attempts(const dl_params *p, const dl_kernels *kernels)
 {
-    return DL_MIN(kernels->lanes, 3);
+    return p->aes ? DL_MIN(kernels->lanes, 3) : (kernels->lanes + 3) / 4;
 }
 
-static unsigned lane_count(const dl_strategy *strategy, const dl_kernels *kernels, size_t count)
+static unsigned lane_count(const dl_loop *loop, size_t count)
 {
+    const dl_strategy *strategy = loop->strategy;
     if (count > 1)
-        return (unsigned)DL_MIN(count, kernels->lanes);
+        return (unsigned)DL_MIN(count, loop->kernels->lanes);
     /* Under nonce reuse an attempt depends on the verdict before it. */
     const int side_by_side =
         strategy->schedule == DL_SCHEDULE_LANES && strategy->nonce == DL_NONCE_FRESH;
-    return side_by_side ? consecutive_attempts(kernels) : 1;
+    return side_by_side ? consecutive_attempts(loop->p, loop->kernels) : 1;
 }
 
 static int looks_ahead(const dl_loop *loop, size_t count)
 {
-    return count == 1 && loop->strategy->schedule == DL_SCHEDULE_LANES && !loop->p->aes;
+    return count == 1 && loop->strategy->schedule == DL_SCHEDULE_LANES && !loop->p->aes &&
+           loop->kernels->lanes > 1;
 }
 
 size_t dl_sign_workspace_bytes(const dl_params *params, const dl_strategy *strategy,
@@ -42,8 +45,8 @@ size_t dl_sign_workspace_bytes(const dl_params *params, const dl_strategy *strat
 {
     dl_loop loop = {.p = params, .kernels = kernels, .strategy = strategy};
     size_t wiped_bytes;
-    return dl_loop_lay_out(&loop, lane_count(strategy, kernels, count), looks_ahead(&loop, count),
-                           &wiped_bytes, NULL);
+    return dl_loop_lay_out(&loop, lane_count(&loop, count), looks_ahead(&loop, count), &wiped_bytes,
+                           NULL);
 }
 
 /* FIPS 204 always hashes K, rnd and mu. The older rounds hash K and mu, or take rnd as it is. */
@@ -179,9 +182,10 @@ dl_status dl_sign(const dl_request *requests, size_t count, const dl_sign_option
     const dl_signer *signer = requests->signer;
     dl_loop loop = {.p = signer->p, .kernels = signer->kernels, .strategy = &signer->strategy};
     /* A precomputed attempt is too dear to spend on a guess. */
-    const unsigned lanes = options->pool ? 1 : lane_count(loop.strategy, loop.kernels, count);
+    const unsigned lanes = options->pool ? 1 : lane_count(&loop, count);
     size_t wiped_bytes;
-    dl_loop_lay_out(&loop, lanes, looks_ahead(&loop, count), &wiped_bytes, workspace);
+    dl_loop_lay_out(&loop, lanes, !options->pool && looks_ahead(&loop, count), &wiped_bytes,
+                    workspace);
     dl_sponges_init(loop.sponges, loop.kernels);
 
     queue q;

@@ -60,10 +60,7 @@ static void bind(dl_signer *s, dl_sponges *sponges)
 
 static void expand_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
 {
-    const dl_params *p = s->p;
-    for (unsigned n = 0; n < p->k * p->l; n++)
-        dl_sample_matrix(sponges, (dl_poly *)s->matrix + n, p, rho, n / p->l, n % p->l);
-    dl_sponges_drain(sponges);
+    dl_sample_rows(sponges, (dl_poly *)s->matrix, s->p->l, s->p, rho, NULL, NULL);
 }
 
 __attribute__((noinline)) /* keeps its buffer off the stack of plain keys */

@@ -13,8 +13,13 @@ size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wi
 
     loop->lanes = dl_take(&arena, lanes * sizeof *loop->lanes);
     loop->ahead = (dl_lookahead){0};
-    if (look_ahead)
-        loop->ahead.y = dl_take_polys(&arena, loop->kernels->lanes - 1);
+    if (look_ahead) {
+        /* The attempts in hand, and as many again or enough to fill the Keccak lanes. */
+        const unsigned filling = (loop->kernels->lanes + p->l - 1) / p->l;
+        loop->ahead.size = p->l * (lanes + (filling > lanes ? filling : lanes));
+    }
+    loop->ahead.y = dl_take_polys(&arena, loop->ahead.size);
+    loop->ahead.blocks = dl_take(&arena, loop->ahead.size * sizeof *loop->ahead.blocks);
     loop->row = dl_take_polys(&arena, strategy->packed ? p->l : 0);
     loop->z = dl_take_polys(&arena, p->l);
     loop->u = dl_take_polys(&arena, p->k);
@@ -25,7 +30,7 @@ size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wi
 
     for (unsigned n = 0; n < lanes; n++) {
         dl_attempt lane = {0};
-        lane.y = dl_take_polys(&arena, p->l);
+        lane.y = dl_take_polys(&arena, look_ahead && !reuse ? 0 : p->l);
         lane.w0 = dl_take_polys(&arena, p->k);
         lane.w1 = dl_take(&arena, dl_w1_at(p, p->k));
         lane.cache = dl_take_polys(&arena, !reuse ? 0 : all_products ? p->k * p->l : p->k);

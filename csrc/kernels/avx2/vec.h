@@ -103,15 +103,18 @@ DL_INLINE vec vec_merge_fields(vec a, vec b, vec c, vec d, unsigned bits)
                        (vec){0, 4, 1, 5, 2, 6, 3, 7});
 }
 
-DL_INLINE vec vec_load_signed_bytes(const int8_t *in)
+/* Adds the 256 bytes from 32-bit word `first` on. It may read up to the next multiple of 64. */
+DL_INLINE void vec_add_window(vec_bytes total[8], const int8_t *words, size_t first)
 {
-    return (vec)_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)in));
+    DL_UNROLL(8)
+    for (size_t n = 0; n < 8; n++)
+        total[n] += (vec_bytes)vec_load(words + 4 * (first + n * VEC));
 }
 
-/* One byte to each 64 bits. */
-DL_INLINE wide vec_load_spread_bytes(const uint8_t *in)
+/* Four bytes, in each of the eight lanes that their nibbles go to. */
+DL_INLINE vec vec_load_for_nibbles(const uint8_t *in)
 {
-    return (wide)_mm256_cvtepu8_epi64(_mm_loadu_si32(in));
+    return (vec)_mm256_broadcastd_epi32(_mm_loadu_si32(in));
 }
 
 /* The last `count` bytes of an array of at least 32, and anything after them. */

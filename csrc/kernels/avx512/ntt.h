@@ -68,14 +68,19 @@ DL_INLINE void transform(dl_poly *out, const dl_poly *a, dl_first_layer form)
     }
 }
 
+/* Apart, or the compiler hoists the loads that they share until it runs out of registers. */
+#define TRANSFORM(name, form)                                                                      \
+    __attribute__((noinline)) static void name(dl_poly *out, const dl_poly *a)                     \
+    {                                                                                              \
+        transform(out, a, form);                                                                   \
+    }
+TRANSFORM(full, DL_FIRST_FULL)
+TRANSFORM(lazy, DL_FIRST_LAZY)
+TRANSFORM(tailored, DL_FIRST_TAILORED)
+
 void DL_KERNEL(ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first)
 {
-    if (first == DL_FIRST_FULL)
-        transform(out, a, DL_FIRST_FULL);
-    else if (first == DL_FIRST_LAZY)
-        transform(out, a, DL_FIRST_LAZY);
-    else
-        transform(out, a, DL_FIRST_TAILORED);
+    (first == DL_FIRST_FULL ? full : first == DL_FIRST_LAZY ? lazy : tailored)(out, a);
 }
 
 void DL_KERNEL(inverse_ntt)(dl_poly *a)

@@ -102,14 +102,29 @@ DL_INLINE vec vec_merge_fields(vec a, vec b, vec c, vec d, unsigned bits)
                        (VEC_INDEX & 3) << 2 | VEC_INDEX >> 2);
 }
 
-DL_INLINE vec vec_load_signed_bytes(const int8_t *in)
+/* A load across two cache lines costs more than an aligned one and a shuffle. */
+DL_INLINE void vec_add_window(vec_bytes total[4], const int8_t *words, size_t first)
 {
-    return (vec)_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)in));
+#define FOUR(n) n, n + 1, n + 2, n + 3
+#define FROM(n) {FOUR(n), FOUR(n + 4), FOUR(n + 8), FOUR(n + 12)}
+#define FOUR_FROM(n) FROM(n), FROM(n + 1), FROM(n + 2), FROM(n + 3)
+    static const vec from[VEC] = {FOUR_FROM(0), FOUR_FROM(4), FOUR_FROM(8), FOUR_FROM(12)};
+    const int8_t *line = words + 4 * (first & -(size_t)VEC);
+    vec low = vec_load(line);
+    DL_UNROLL(4)
+    for (size_t n = 0; n < 4; n++) {
+        vec high = vec_load(line + (n + 1) * sizeof(vec));
+        __asm__("" : "+v"(high)); /* loaded once, though used twice */
+        total[n] += (vec_bytes)vec_permute2(low, high, from[first % VEC]);
+        low = high;
+    }
 }
 
-DL_INLINE wide vec_load_spread_bytes(const uint8_t *in)
+DL_INLINE vec vec_load_for_nibbles(const uint8_t *in)
 {
-    return (wide)_mm512_cvtepu8_epi64(_mm_loadl_epi64((const __m128i *)in));
+    int32_t words[2];
+    __builtin_memcpy(words, in, sizeof words);
+    return (vec)_mm512_mask_set1_epi32(_mm512_set1_epi32(words[0]), 0xff00, words[1]);
 }
 
 DL_INLINE vec vec_load_last(const uint8_t *in, unsigned count)

@@ -31,19 +31,30 @@ void DL_REF(sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], const 
     SHIFTED_SUM(uint64_t, total)
 }
 
-void DL_REF(sparse8)(dl_poly *out, const int8_t table[3 * DL_N], const dl_challenge *c,
-                     unsigned eta)
+void DL_REF(tabulate8)(dl_byte_table *restrict table, const dl_poly *a)
+{
+    for (unsigned j = 0; j < DL_N; j++) {
+        table->bytes[DL_N + j] = (int8_t)a->c[j];
+        table->bytes[j] = table->bytes[2 * DL_N + j] = (int8_t)-a->c[j];
+    }
+}
+
+/* Inlined, gcc merges the loops of two terms and then fails to vectorise them. */
+__attribute__((noinline)) static void add_bytes(int8_t *restrict total, const int8_t *restrict term)
+{
+    for (unsigned j = 0; j < DL_N; j++)
+        total[j] = (int8_t)(total[j] + term[j]);
+}
+
+void DL_REF(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c, unsigned eta)
 {
     const unsigned run = INT8_MAX / eta; /* terms that fit a byte */
     int8_t partial[DL_N];
     memset(out, 0, sizeof *out);
     for (unsigned first = 0; first < c->count; first += run) {
         memset(partial, 0, sizeof partial);
-        for (unsigned n = first; n < DL_MIN(first + run, c->count); n++) {
-            const int8_t *shifted = table + DL_N * (1 + (c->signs >> n & 1)) - c->position[n];
-            for (unsigned j = 0; j < DL_N; j++)
-                partial[j] = (int8_t)(partial[j] + shifted[j]);
-        }
+        for (unsigned n = first; n < DL_MIN(first + run, c->count); n++)
+            add_bytes(partial, table->bytes + DL_N * (1 + (c->signs >> n & 1)) - c->position[n]);
         for (unsigned j = 0; j < DL_N; j++)
             out->c[j] += partial[j];
     }

@@ -36,37 +36,52 @@ void DL_KERNEL(sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], con
     SHIFTED_SUM(wide, out)
 }
 
-void DL_KERNEL(sparse8)(dl_poly *out, const int8_t table[3 * DL_N], const dl_challenge *c,
+/* Word t of a byte table holds entries t, t + 64, t + 128 and t + 192 of (-a, a, -a), so that any
+ * shift of the polynomial is a run of 64 whole words. */
+enum { WINDOW = DL_N / 4, WINDOW_VECS = WINDOW / VEC };
+
+void DL_KERNEL(tabulate8)(dl_byte_table *table, const dl_poly *a)
+{
+    int8_t *words = table->bytes;
+    DL_UNROLL(8)
+    for (unsigned t = 0; t < WINDOW; t += VEC) {
+#define ENTRY(n) ((uvec)vec_load(a->c + t + (n) * WINDOW) & 0xff)
+        vec_bytes plus = (vec_bytes)(ENTRY(0) | ENTRY(1) << 8 | ENTRY(2) << 16 | ENTRY(3) << 24);
+        vec_store(words + 4 * (2 * DL_N + t), (vec)-plus);
+        DL_UNROLL(4)
+        for (unsigned at = t; at < DL_N; at += WINDOW) {
+            vec_store(words + 4 * at, (vec)-plus);
+            vec_store(words + 4 * (DL_N + at), (vec)plus);
+            plus = (vec_bytes)((uvec)plus >> 8 | (uvec)-plus << 24);
+        }
+    }
+    vec_store(words + 4 * (2 * DL_N + WINDOW), (vec){0}); /* vec_add_window reads it, unused */
+}
+
+void DL_KERNEL(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c,
                         unsigned eta)
 {
-    enum { COUNT = DL_N / sizeof(vec) };
     static const uint8_t terms_in_a_byte[8] = {0, 127, 63, 42, 31, 25, 21, 18};
-    _Alignas(DL_ALIGNMENT) int8_t partial[DL_N];
+    vec_shorts even[WINDOW_VECS] = {{0}}, odd[WINDOW_VECS] = {{0}};
     uint64_t signs = c->signs;
-    size_t term = 0;
-    do {
-        const size_t first = term, end = DL_MIN(term + terms_in_a_byte[eta], c->count);
-        vec_bytes total[COUNT] = {{0}};
-        for (; term < end; term++, signs >>= 1) {
-            const int8_t *shifted = table + DL_N * (1 + (signs & 1)) - c->position[term];
-            DL_UNROLL(8)
-            for (size_t n = 0; n < COUNT; n++)
-                total[n] += (vec_bytes)vec_load(shifted + n * sizeof(vec));
-        }
+    for (size_t term = 0; term < c->count;) {
+        vec_bytes total[WINDOW_VECS] = {{0}};
+        for (size_t end = DL_MIN(term + terms_in_a_byte[eta], c->count); term < end; signs >>= 1)
+            vec_add_window(total, table->bytes, DL_N + (signs & 1) * DL_N - c->position[term++]);
         DL_UNROLL(8)
-        for (size_t n = 0; n < COUNT; n++)
-            vec_store(partial + n * sizeof(vec), (vec)total[n]);
-        __asm__("" : : "r"(partial) : "memory"); /* widening is cheaper from memory */
-        FOR_EACH_VECTOR (j) {
-            const vec more = vec_load_signed_bytes(partial + j);
-            vec_store(out->c + j, first ? vec_load(out->c + j) + more : more);
+        for (size_t n = 0; n < WINDOW_VECS; n++) {
+            even[n] += (vec_shorts)((uvec)total[n] << 8) >> 8;
+            odd[n] += (vec_shorts)total[n] >> 8;
         }
-    } while (term < c->count);
-
+    }
     DL_UNROLL(8)
-    for (size_t n = 0; n < COUNT; n++)
-        vec_store(partial + n * sizeof(vec), (vec){0});
-    __asm__ volatile("" : : "r"(partial) : "memory"); /* dl_wipe, without the call */
+    for (size_t n = 0; n < WINDOW_VECS; n++) {
+        int32_t *at = out->c + n * VEC;
+        vec_store(at, vec_halves((vec)even[n], vec_all(1)));
+        vec_store(at + WINDOW, vec_halves((vec)odd[n], vec_all(1)));
+        vec_store(at + 2 * WINDOW, (vec)even[n] >> 16);
+        vec_store(at + 3 * WINDOW, (vec)odd[n] >> 16);
+    }
 }
 
 void DL_KERNEL(lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits,

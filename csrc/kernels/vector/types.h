@@ -8,6 +8,7 @@
 typedef VECTOR_OF(int32_t) vec;
 typedef VECTOR_OF(uint32_t) uvec;
 typedef VECTOR_OF(uint64_t) wide;
+typedef VECTOR_OF(int16_t) vec_shorts;
 typedef VECTOR_OF(int8_t) vec_bytes;
 
 #define VECS (DL_N / VEC)
