@@ -35,7 +35,7 @@ class Interrupted(KeyboardInterrupt):
 def _chunks(job: Job, missing: list[range], runner: Executor) -> Generator[Chunk, None, None]:
     """Chunks that cover `missing`, as they finish. Two for each slot are in flight."""
     finished: SimpleQueue[Any] = SimpleQueue()
-    running = set()
+    running: set[Any] = set()
     missing, size = missing[::-1], _SMALLEST
     try:
         while missing or running:

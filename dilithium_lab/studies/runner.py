@@ -9,6 +9,7 @@ from typing import Any
 
 import dilithium_lab
 from dilithium_lab import _progress
+from dilithium_lab.analysis.leakage import BiasJob, bias_statistics
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.measure.machine import cpu_name
 from dilithium_lab.simulation import store
@@ -28,8 +29,6 @@ from dilithium_lab.studies.study import Cell, Study, StudySource, read_study
 def _jobs(workload: Workload, bias: bool, measure: Measure | None) -> dict[str, Job]:
     jobs: dict[str, Job] = {"counts": CountingJob(workload)}
     if bias:
-        from dilithium_lab.analysis.leakage import BiasJob
-
         jobs["bias"] = BiasJob(workload)
     if measure is not None:
         jobs["measure"] = MeasureJob(workload, measure, fingerprint(measure))
@@ -49,8 +48,6 @@ class _Tables:
         run = Simulation(cell.workload, tallies["counts"])
         estimates = run._estimates()
         if "bias" in tallies:
-            from dilithium_lab.analysis.leakage import bias_statistics
-
             statistics = bias_statistics(cell.workload, run.signatures, tallies["bias"])
             for name, value in statistics.items():
                 estimates[name] = Estimate(value, math.nan, math.nan, math.nan)

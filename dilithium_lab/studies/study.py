@@ -13,6 +13,7 @@ from typing import Any
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose, normalise
 from dilithium_lab._numbers import parse_whole
+from dilithium_lab._text import printable
 from dilithium_lab.core import limits, schemes
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import CHOICES, GaussianEdge, Strategy, ThinnedEdge, as_strategy
@@ -89,7 +90,7 @@ def _explain(error: str, lines: list[str]) -> str:
     if not number.isdigit():
         return f"not valid TOML: {error}"
     return (
-        f"not valid TOML: {error}: {lines[int(number) - 1].strip()[:100]}\n"
+        f"not valid TOML: {error}: {printable(lines[int(number) - 1][:100])}\n"
         'Names go in straight quotes, as in schemes = ["ML-DSA-44"]; counts are written 1000000, '
         '1_000_000, 1e6 or "2^20"; decimals have a point and a leading zero.'
     )

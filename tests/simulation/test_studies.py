@@ -98,7 +98,7 @@ class TestFolders:
     def test_another_studys_folder_is_refused_untouched(self, tmp_path, change):
         dl.run_study(STUDY, tmp_path)
         before = snapshot(tmp_path)
-        with pytest.raises(ValueError, match=f"another study, which differs in {[*change][0]};"):
+        with pytest.raises(ValueError, match=f"another study, which differs in {min(change)};"):
             dl.run_study(STUDY | change, tmp_path)
         assert snapshot(tmp_path) == before
 
@@ -158,7 +158,7 @@ class TestFolders:
         manifest = json.loads((FORMAT_1 / "manifest.json").read_text()) | {"format": 2}
         (tmp_path / "manifest.json").write_text(json.dumps(manifest))
         for use in (dl.load_results, lambda folder: dl.run_study(STUDY, folder)):
-            with pytest.raises(ValueError, match="has format 2.*upgrade"):
+            with pytest.raises(ValueError, match=r"has format 2.*upgrade"):
                 use(tmp_path)
 
     def test_bias_statistics_are_those_of_leakage(self, tmp_path):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -21,18 +21,13 @@ _MOST_POINTS = 40
 _KINDS = ("standard", "compatible", "biased")
 
 
-def error_bars(value: Any, low: Any, high: Any) -> Any:
-    """Distances from values to their limits, as `errorbar` takes them. None is drawn for NaN."""
-    return np.nan_to_num(np.clip([value - low, high - value], 0, None))
-
-
 def _tail(ax: Axes, run: Simulation, model: theory.LoopModel) -> None:
     table = run.attempts
     steps = np.arange(1, len(table) + 1)
     ax.plot(steps, model.sf(steps), label="model, over all keys", **style.line(1))
     seen = table[table["cdf"] < 1].iloc[:: len(table) // _MOST_POINTS + 1]
     beyond = 1 - seen["cdf"]
-    bars = error_bars(beyond, 1 - seen["high"], 1 - seen["low"])
+    bars = style.reach(seen, "cdf")[::-1]
     ax.errorbar(seen["attempts"], beyond, bars, label=_MEASURED, **style.points(0))
     ax.set_yscale("log")
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
@@ -41,8 +36,8 @@ def _tail(ax: Axes, run: Simulation, model: theory.LoopModel) -> None:
 
 def _beside_model(ax: Axes, table: pd.DataFrame, column: str, modelled: list[float]) -> None:
     places = np.arange(len(table))
-    ax.hlines(modelled, places - 0.35, places + 0.35, **style.line(1) | {"linestyle": "-"})
-    bars = error_bars(table[column], table["low"], table["high"])
+    ax.hlines(modelled, places - 0.35, places + 0.35, color=style.line(1)["color"], linewidth=1.3)
+    bars = style.reach(table, column)
     ax.errorbar(places, table[column], bars, **style.points(0))
     ax.set_xticks(places, [str(name) for name in table.index])
 
@@ -81,7 +76,9 @@ def draw_comparison(table: pd.DataFrame, title: str) -> Figure:
     places = np.arange(len(table))
     for ax, (name, label) in zip(axes, panels.items(), strict=True):
         value = table[name].to_numpy()
-        bars = error_bars(value, table[f"{name}_low"], table[f"{name}_high"])
+        bars = np.array(
+            style.reach(table.assign(low=table[f"{name}_low"], high=table[f"{name}_high"]), name)
+        )
         for index, kind in enumerate(_KINDS):
             if (rows := (table["kind"] == kind).to_numpy()).any():
                 look = style.bars((0, 2, 1)[index])

@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 
 from dilithium_lab._names import choose
 from dilithium_lab.report import style
-from dilithium_lab.report.plots.simulation import error_bars
 
 _MOST_NAMED_CELLS = 60
 _COLUMNS = 3
@@ -23,32 +22,34 @@ _UNITS = {
 }
 
 
-def _bars(rows: pd.DataFrame) -> object:
-    return error_bars(rows["value"], rows["low"], rows["high"])
-
-
 def _names(rows: pd.DataFrame, swept: list[str]) -> "pd.Series[str]":
     """Each row's scheme and strategy as the study lists them, and its values of `swept`."""
     bases = [f"base_{part}" if f"base_{part}" in rows else part for part in ("scheme", "strategy")]
     varying = [column for column in bases if rows[column].nunique() > 1]
     parts = [rows[column] for column in varying]
     parts += [f"{column}=" + rows[column].astype(str) for column in swept]
-    first, *others = parts or [rows[column] for column in bases]
-    return first.str.cat(others, sep=", ") if others else first
+    parts = parts or [rows[column] for column in bases]
+    return pd.Series([", ".join(words) for words in zip(*parts, strict=True)], index=rows.index)
 
 
 def _against(ax: Axes, rows: pd.DataFrame, x: str, others: list[str]) -> None:
     for index, (name, series) in enumerate(rows.groupby(_names(rows, others), sort=False)):
         series = series.sort_values(x)
         look = style.points(index) | style.line(index)
-        ax.errorbar(series[x], series["value"], _bars(series), label=style.literal(name), **look)
+        ax.errorbar(
+            series[x],
+            series["value"],
+            style.reach(series, "value"),
+            label=style.literal(name),
+            **look,
+        )
     if rows[x].min() > 0 and rows[x].max() >= 8 * rows[x].min():
         ax.set_xscale("log", base=2 if x.startswith("gamma") else 10)
 
 
 def _listed(ax: Axes, rows: pd.DataFrame, swept: list[str]) -> None:
     places = np.arange(len(rows)) + 1
-    ax.errorbar(rows["value"], places, xerr=_bars(rows), **style.points(0))
+    ax.errorbar(rows["value"], places, xerr=style.reach(rows, "value"), **style.points(0))
     ax.set_ylim(len(rows) + 0.7, 0.3)
     ax.locator_params(axis="x", nbins=4)
     if len(rows) <= _MOST_NAMED_CELLS:
