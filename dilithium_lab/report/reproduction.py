@@ -54,6 +54,7 @@ class ReproductionPage:
         """Adds an artifact, whose section is named by its ID."""
         shown = self._folder.add(section)
         shown |= {"id": section.name, "counts": count_verdicts(claims)}
+        shown["agreed"] = sum(not c.printed and c.verdict == "reproduced" for c in claims)
         shown["claims"] = [_claim_text(claim) for claim in claims]
         if claims:
             frame = as_frame(claims)[_PRINTED_COLUMNS]

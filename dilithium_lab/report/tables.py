@@ -1,6 +1,7 @@
 """Tables as CSV, as LaTeX and as text for a page. Whatever a cell holds stays text."""
 
 import csv
+import math
 import numbers
 import re
 import unicodedata
@@ -67,7 +68,19 @@ def cell_text(value: object) -> str:
 
 def text_rows(frame: pd.DataFrame) -> list[list[str]]:
     """Every cell as text, row by row."""
-    return [[cell_text(value) for value in row] for row in frame.itertuples(index=False)]
+    columns = [_column_text(column) for _, column in frame.items()]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _column_text(column: "pd.Series[Any]") -> list[str]:
+    """Numbers of a like size get the same decimals, so that they line up."""
+    sizes = column.abs()[lambda size: size > 0] if column.dtype.kind == "f" else []
+    if not len(sizes) or not (1e-3 <= max(sizes) < min(1e4, 300 * min(sizes))):
+        return [cell_text(value) for value in column]
+    most = 4 - math.floor(math.log10(max(sizes)))
+    rounded = column.dropna().round(most)
+    decimals = next(n for n in range(most + 1) if n == most or (rounded.round(n) == rounded).all())
+    return ["" if _missing(value) else f"{value:z.{decimals}f}" for value in column]
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

@@ -83,3 +83,13 @@ assert dict.items(matplotlib.rcParams) == dict.items(before)
     subprocess.run([sys.executable, "-c", code], check=True)
     assert (tmp_path / "v1.2.png").read_bytes().startswith(b"\x89PNG")
     assert b"/Type3" not in (tmp_path / "v1.2.pdf").read_bytes()
+
+
+def test_a_columns_numbers_line_up_unless_their_sizes_differ_widely():
+    frame = pd.DataFrame(
+        {"a": [124.1, 389.034], "b": [1.5, 2.0], "c": [0.5, 7e-9], "d": [None, 3.0]}
+    )
+    assert tables.text_rows(frame) == [
+        ["124.10", "1.5", "0.5", ""],
+        ["389.03", "2.0", "7e-09", "3"],
+    ]

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 import dilithium_lab as dl
-from dilithium_lab.core.strategies import ThinnedEdge
+from dilithium_lab.core.strategies import FASTEST, ThinnedEdge
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.timed import saving_columns
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, VARIANTS
@@ -12,9 +13,10 @@ from dilithium_lab.experiments.ravi2019_slides.masks import MASKS, columns_of, n
 from dilithium_lab.measure.latency import attempts_of
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Timings, measure
-from dilithium_lab.report.estimates import Rounds
+from dilithium_lab.report.estimates import Mean, Rounds
 from dilithium_lab.report.findings import Finding, Result
 
+_Label = tuple[str, str]  # a scheme, and a technique or a mask
 _MOST_SKEWED = name_of(ThinnedEdge(0))
 _TECHNIQUES = {
     "Opt-1": "early evaluation",
@@ -32,7 +34,16 @@ _METHOD = (
 
 def sweep(lab: Lab) -> Result:
     """The time that early evaluation and each mask save together."""
-    times = lab.once(_times)
+    times, luck = lab.once(_times)
+    findings = [
+        Finding(
+            scheme,
+            "attempts in the timed signatures, less the model's",
+            model=0,
+            measured=Mean.of([luck[scheme, name_of(mask)] for mask in MASKS]),
+        )
+        for scheme in SCHEMES
+    ]
     rows = [
         {
             "scheme": scheme,
@@ -44,15 +55,16 @@ def sweep(lab: Lab) -> Result:
         for mask in MASKS
     ]
     return Result(
-        tables={"Early evaluation with each mask, against Ref": pd.DataFrame(rows)},
-        method=_method(times) + " No plotted value survives from the slides. Our sampler thins "
+        findings,
+        {"Early evaluation with each mask, against Ref": pd.DataFrame(rows)},
+        _method(times) + " No plotted value survives from the slides. Our sampler thins "
         "the edge without a branch on the mask, which costs time even at p = 1.",
     )
 
 
 def speedup(lab: Lab) -> Result:
     """Each technique alone, and both at the most skewed setting."""
-    times = lab.once(_times)
+    times, _ = lab.once(_times)
     reason = (
         "The gain depends on how much of a signature is the key's expansion, and on the cost of "
         "the thinning sampler, which here has no branch on the mask."
@@ -80,36 +92,40 @@ def speedup(lab: Lab) -> Result:
     )
 
 
-def _method(times: dict[tuple[str, str], Rounds]) -> str:
+def _method(times: dict[_Label, Rounds]) -> str:
     return _METHOD.format(samples=next(iter(times.values())).samples)
 
 
-def _times(lab: Lab) -> dict[tuple[str, str], Rounds]:
+def _times(lab: Lab) -> tuple[dict[_Label, Rounds], dict[_Label, NDArray[np.float64]]]:
+    """Mean times, and the luck that was taken out of them."""
     strategies = {
         "Ref": VARIANTS["Ref"],
         "Opt-1": VARIANTS["Opt-1"],
         "mask only": VARIANTS["Ref"].replace(mask=ThinnedEdge(0)),
         **{name_of(mask): VARIANTS["Opt-1"].replace(mask=mask) for mask in MASKS},
     }
-    tasks: dict[tuple[str, str], Operation] = {}
+    tasks: dict[_Label, Operation] = {}
     for scheme in SCHEMES:
         tasks |= {(scheme, n): Operation("sign", scheme, s, "ref") for n, s in strategies.items()}
         tasks[scheme, "default"] = Operation("sign", scheme, None, lab.backend)
     operations, batch = lab.size(quick=(96, 8), paper=(5_000, 50))
     timings = measure(tasks, operations, batch=batch, seed=lab.seed, progress=lab.scale == "paper")
-    return {label: _at_mean_attempts(lab, timings, label, task) for label, task in tasks.items()}
+    luck = {label: _luck(lab, timings, label, task) for label, task in tasks.items()}
+    return {label: _without_luck(timings, label, luck[label]) for label in tasks}, luck
 
 
-def _at_mean_attempts(
-    lab: Lab, timings: Timings, label: tuple[str, str], task: Operation
-) -> Rounds:
-    """Takes the luck of the attempts out of the times, by regression (a control variate)."""
+def _luck(lab: Lab, timings: Timings, label: _Label, task: Operation) -> NDArray[np.float64]:
+    """By how much each timed signature's attempts exceeded the model's mean."""
     config = task.configuration()
-    same_attempts = dl.Strategy.preset("fastest").replace(mask=config.strategy.mask)
+    same_attempts = FASTEST.replace(mask=config.strategy.mask)
     counting = Operation("sign", config.scheme, same_attempts, lab.backend)
-    attempts = attempts_of(counting, timings, label, seed=lab.seed)
+    attempts = attempts_of(counting, timings, label, seed=lab.seed).astype(float)
+    return attempts - dl.theory.loop(config.scheme, same_attempts).mean_attempts
+
+
+def _without_luck(timings: Timings, label: _Label, luck: NDArray[np.float64]) -> Rounds:
+    """The times at the mean attempts, by regression (a control variate)."""
     times = timings.latencies(label)
-    luck = attempts - dl.theory.loop(config.scheme, same_attempts).mean_attempts
-    corrected = times - np.polyfit(attempts, times, 1)[0] * luck
+    corrected = times - np.polyfit(luck, times, 1)[0] * luck
     by_round = corrected.reshape(len(timings.rounds(label)), -1).mean(axis=1)
     return Rounds(tuple(by_round.tolist()), len(times))
