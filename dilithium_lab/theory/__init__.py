@@ -2,16 +2,20 @@
 
 from dilithium_lab.theory.bias import LeakageModel, leakage
 from dilithium_lab.theory.entropy import min_entropy
+from dilithium_lab.theory.memory import MemoryBudget, memory_budget, tail_probability
 from dilithium_lab.theory.model import LoopModel, loop
 from dilithium_lab.theory.sizes import cache_bytes, key_bytes, pool_bytes
 
 __all__ = [
     "LeakageModel",
     "LoopModel",
+    "MemoryBudget",
     "cache_bytes",
     "key_bytes",
     "leakage",
     "loop",
+    "memory_budget",
     "min_entropy",
     "pool_bytes",
+    "tail_probability",
 ]

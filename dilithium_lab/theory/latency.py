@@ -42,6 +42,7 @@ class Latency:
         self.fixed = costs.get("signature", 0.0)
         self.mean = self.fixed + in_loop
         self._step = in_loop / model.mean_attempts / _STEPS
+        self._each, self._visits = each, chain.visits
         self._steps = np.maximum(np.rint(each / self._step), 1).astype(int)
         self._chances = np.array([ending.probability for ending in chain.endings])
         self._sources = np.array([chain.index[ending.state] for ending in chain.endings])
@@ -51,6 +52,18 @@ class Latency:
         self._origin, self._known = int(self._steps.max()), 0
         self._table = np.zeros((len(chain.index), 2 * self._origin + _LONGEST))
         self._table[:, : self._origin] = 1
+
+    @property
+    def std(self) -> float:
+        """The standard deviation of a signature's cost."""
+
+        def total(rewards: Floats) -> Floats:
+            """From each state to the end."""
+            return np.append(self._visits @ np.bincount(self._sources, self._chances * rewards), 0)
+
+        means = total(self._each)
+        squares = total(self._each * (self._each + 2 * means[self._targets]))
+        return math.sqrt(squares[0] - means[0] ** 2)
 
     @staticmethod
     def unpriced(model: LoopModel, costs: Mapping[str, float], online: bool) -> list[str]:

@@ -1,0 +1,164 @@
+"""Table 1: mean operation counts, under the paper's counting and as a full signer has them."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+import dilithium_lab as dl
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS, SCHEMES
+from dilithium_lab.report import estimates
+from dilithium_lab.report.estimates import Mapped, Mean
+from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.theory.latency import Latency
+
+OPERATIONS = {
+    "mask polynomials": "mask_polynomials",
+    "Keccak": "keccak",
+    "NTT": "ntt",
+    "inverse NTT": "inverse_ntt",
+}
+_PAPER_RUNS = 10_000
+
+# The paper does not say how many permutations it charges for a mask polynomial and for a
+# challenge. These are the whole numbers that solve its rows. They fill the `convention` column
+# and the table, and decide no verdict.
+_PAPER_KECCAK = {
+    "Dilithium2": {"mask_polynomials": 4, "attempt": 6},
+    "Dilithium3": {"mask_polynomials": 5, "attempt": 6},
+    "Dilithium5": {"mask_polynomials": 5, "attempt": 12},
+}
+
+# A ct0 or hint rejection redraws the whole mask, so it ends one of the paper's runs as a
+# signature does.
+_RUN_ENDS = ("signatures", "rejected_ct0", "rejected_hint")
+
+
+def _signatures(lab: Lab) -> int:
+    return lab.size(quick=_PAPER_RUNS, paper=10**6)
+
+
+def _measured(lab: Lab, scheme: str, algorithm: str, counter: str, per: tuple[str, ...]) -> Mean:
+    run = lab.simulate(scheme, _signatures(lab), ALGORITHMS[algorithm])
+    estimate = run.ratio(counter, per)
+    return Mean(estimate.value, estimate.error, run.signatures, run.keys)
+
+
+def _two_checks(lab: Lab, scheme: str, algorithm: str, operation: str) -> Finding:
+    """A count up to the first attempt that passes z and r0."""
+    model = dl.theory.loop(scheme, ALGORITHMS[algorithm], hints=False)
+    counter, weight = OPERATIONS[operation], 1
+    costs = {counter: weight}
+    if counter == "inverse_ntt":  # the paper's loop always computes c s1 and c s2, and never c t0
+        counter, weight = "attempts", 2 * model.scheme.k + model.scheme.l
+        costs = {"attempt": weight}
+    count = Latency(model, costs)
+    return Finding(
+        scheme,
+        f"{algorithm} {operation}",
+        model=count.mean,
+        measured=Mapped(
+            _measured(lab, scheme, algorithm, counter, _RUN_ENDS), lambda x: weight * x
+        ),
+        paper_error=count.std / math.sqrt(_PAPER_RUNS),
+        convention=Latency(model, _PAPER_KECCAK[scheme]).mean if counter == "keccak" else None,
+    )
+
+
+def _full_signer(lab: Lab, scheme: str, algorithm: str, operation: str) -> Finding:
+    counter = OPERATIONS[operation]
+    return Finding(
+        scheme,
+        f"{algorithm} {operation}, full signer",
+        model=dl.theory.loop(scheme, ALGORITHMS[algorithm]).operations[counter],
+        measured=_measured(lab, scheme, algorithm, counter, ("signatures",)),
+    )
+
+
+def _share(new: Finding, old: Finding) -> Finding:
+    assert new.model and old.model and new.estimate and old.estimate  # noqa: PT018
+    share = 100 * new.model / old.model
+    return Finding(
+        new.scheme,
+        f"{new.quantity}, share of Alg. 1",
+        model=share,
+        measured=Mapped(estimates.ratio(new.estimate, old.estimate), lambda ratio: 100 * ratio),
+        unit="%",
+        paper_error=share * math.hypot(new.paper_error / new.model, old.paper_error / old.model),
+        convention=new.convention and old.convention and 100 * new.convention / old.convention,
+    )
+
+
+def _restarts(lab: Lab) -> Finding:
+    attempts = _measured(lab, "Dilithium2", "Alg. 1", "attempts", _RUN_ENDS)
+    model = dl.theory.loop("Dilithium2", hints=False).mean_attempts - 1
+    return Finding(
+        "Dilithium2", "restarts", model=model, measured=Mapped(attempts, lambda n: n - 1)
+    )
+
+
+def _rows(findings: dict[tuple[str, str, str], Finding]) -> Iterator[dict[str, object]]:
+    """A row for each (scheme, operation, algorithm)."""
+    for (scheme, operation, algorithm), finding in findings.items():
+        baseline = findings[scheme, operation, "Alg. 1"]
+        assert finding.model and baseline.model and finding.estimate  # noqa: PT018
+        low, high = finding.estimate.interval(0.05)
+        yield {
+            "scheme": scheme,
+            "operation": operation,
+            "algorithm": algorithm,
+            "model": round(finding.model, 2),
+            "saved (%)": round(100 * (1 - finding.model / baseline.model), 1),
+            "simulated": round(finding.estimate.value, 2),
+            "95% low": round(low, 2),
+            "95% high": round(high, 2),
+        }
+
+
+def _at_papers_costs(scheme: str, algorithm: str) -> dict[str, object]:
+    old, new = (
+        Latency(dl.theory.loop(scheme, ALGORITHMS[name], hints=False), _PAPER_KECCAK[scheme]).mean
+        for name in ("Alg. 1", algorithm)
+    )
+    stages = dl.theory.loop(scheme).stage_operations
+    attempts = stages["mask"]["mask_polynomials"] / dl.scheme(scheme).l
+    return {
+        "scheme": scheme,
+        "algorithm": algorithm,
+        "per mask, paper": _PAPER_KECCAK[scheme]["mask_polynomials"],
+        "per mask, true": round(stages["mask"]["keccak"] / stages["mask"]["mask_polynomials"]),
+        "per challenge, paper": _PAPER_KECCAK[scheme]["attempt"],
+        "per challenge, true": round(stages["challenge"]["keccak"] / attempts),
+        "model": round(new, 2),
+        "saved (%)": round(100 * (1 - new / old), 1),
+    }
+
+
+def table1(lab: Lab) -> Result:
+    """Algorithms 1 and 2 as printed, and Algorithm 3 beside them."""
+    cells = [(s, o, a) for s in SCHEMES for o in OPERATIONS for a in ALGORITHMS]
+    short = {(s, o, a): _two_checks(lab, s, a, o) for s, o, a in cells}
+    full = {(s, o, a): _full_signer(lab, s, a, o) for s, o, a in cells}
+    shares = [_share(short[s, o, a], short[s, o, "Alg. 1"]) for s, o, a in cells if a == "Alg. 2"]
+    return Result(
+        [*short.values(), *shares, _restarts(lab), *full.values()],
+        tables={
+            "The paper's loop: the z and r0 checks alone": pd.DataFrame(_rows(short)),
+            "The paper's loop at the Keccak costs that its rows imply": pd.DataFrame(
+                _at_papers_costs(scheme, algorithm)
+                for scheme in SCHEMES
+                for algorithm in ALGORITHMS
+            ),
+            "A full signer: all four checks": pd.DataFrame(_rows(full)),
+        },
+        method=(
+            f"Each algorithm made {_signatures(lab):,} real signatures for each set. The paper's "
+            "loop ends once z and r0 pass, so there our counts are divided by the number of "
+            "attempts that got so far, and every attempt is charged 2k + l inverse transforms. A "
+            "full signer skips the second product when the first check fails, computes c t0, and "
+            "redraws the whole mask after a ct0 or hint rejection. The paper prints no counts for "
+            "Algorithm 3, whose line 14 we place inside the test above it: as printed, the loop "
+            "never ends. The comparison allows for the error of the paper's own 10,000 runs."
+        ),
+    )

@@ -1,0 +1,118 @@
+"""Table 2: the mean cost of a signature, with the key's expansion included."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+import dilithium_lab as dl
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
+from dilithium_lab.measure import cortexm
+from dilithium_lab.measure.tasks import Operation
+from dilithium_lab.measure.timing import measure
+from dilithium_lab.report import estimates
+from dilithium_lab.report.estimates import Mean, Rounds
+from dilithium_lab.report.findings import Finding, Result
+
+_ON_X86 = VERSIONS | {
+    "our default": "fastest",
+    "our default, updated": "fastest,nonce=tail,order=r0",
+}
+_ON_BOARDS = VERSIONS | {"updated": "tail-reuse,cache=sum"}
+# The paper's Cortex-M3 has too little RAM for Dilithium5.
+_BOARDS = {"Cortex-M4": SCHEMES, "Cortex-M3": SCHEMES[:2]}
+
+X86_REASON = (
+    "Reuse saves mask sampling and forward transforms, and their share of a signature depends "
+    "on the CPU and on the kernels."
+)
+_BOARD_REASON = (
+    "We count emulated instructions of portable C. The paper counts cycles of assembly, in which "
+    "Keccak and the transforms have other shares."
+)
+
+
+def _timed(lab: Lab) -> Iterator[Finding]:
+    cells = [(scheme, version) for scheme in SCHEMES for version in _ON_X86]
+    if missing := lab.lacking("avx2"):
+        yield from (Finding(s, f"AVX2 {v}", method="timed", missing=missing) for s, v in cells)
+        return
+    tasks = {(s, v): Operation("sign", s, _ON_X86[v], "avx2") for s, v in cells}
+    signatures = lab.size(quick=2400, paper=100_000)
+    times = measure(tasks, signatures, seed=lab.seed, progress=lab.scale == "paper")
+    for cell in cells:
+        yield Finding(
+            cell[0],
+            f"AVX2 {cell[1]}",
+            measured=Rounds(times.rounds(cell), times.samples(cell)),
+            method="timed",
+            backend="avx2",
+            unit="µs",
+            reason=X86_REASON,
+        )
+
+
+def _emulated(lab: Lab, board: str, scheme: str, version: str) -> Finding:
+    quantity, target = f"{board} {version}", board.lower()
+    if missing := cortexm.missing_tools():
+        return Finding(scheme, quantity, method="emulated", missing=missing)
+    signatures = lab.size(quick=4000, paper=100_000)
+    cost = cortexm.signing_cost(
+        scheme, _ON_BOARDS[version], target=target, signatures=signatures, seed=lab.seed
+    )
+    return Finding(
+        scheme,
+        quantity,
+        measured=Mean(cost.mean / 1000, cost.standard_error / 1000, signatures),
+        method="emulated",
+        backend=target,
+        unit="k instructions",
+        note=f"The method is within {cost.check_error:.1%} on whole emulated signatures.",
+        reason=_BOARD_REASON,
+    )
+
+
+def _rows(findings: list[Finding]) -> Iterator[dict[str, object]]:
+    baselines = {(f.scheme, f.backend): f.estimate for f in findings if "baseline" in f.quantity}
+    for finding in findings:
+        if not (finding.estimate and (baseline := baselines[finding.scheme, finding.backend])):
+            continue
+        platform, version = finding.quantity.split(" ", 1)
+        gain = estimates.ratio(baseline, finding.estimate)
+        gains = (1.0,) * 3 if version == "baseline" else (gain.value, *gain.interval(0.05))
+        strategy = (_ON_X86 if platform == "AVX2" else _ON_BOARDS)[version]
+        yield {
+            "scheme": finding.scheme,
+            "platform": platform,
+            "version": version,
+            "cost": round(finding.estimate.value, 1),
+            "unit": finding.unit,
+            **{
+                name: round(100 * (value - 1), 1)
+                for name, value in zip(("speed-up (%)", "95% low", "95% high"), gains, strict=True)
+            },
+            "cache (KiB)": dl.theory.cache_bytes(finding.scheme, strategy) // 1024,
+        }
+
+
+def table2(lab: Lab) -> Result:
+    """Timed on AVX2, and emulated on the two boards."""
+    findings = [*_timed(lab)] + [
+        _emulated(lab, board, scheme, version)
+        for board, schemes in _BOARDS.items()
+        for scheme in schemes
+        for version in _ON_BOARDS
+    ]
+    rows = pd.DataFrame(_rows(findings))
+    return Result(
+        findings,
+        tables={"The cost of a signature": rows} if len(rows) else {},
+        method=(
+            "The baseline is the reference strategy, and the update is tail reuse, both on the "
+            "sequential loop and with the key expanded for every signature. As in the paper, AVX2 "
+            "caches every product and the boards cache the tail's sum. AVX2 is timed here, with "
+            "our default strategy beside it. For the boards, each stage's emulated instructions "
+            "are weighted by counts simulated on the host; they are not cycles. A speed-up is "
+            "old / new - 1."
+        ),
+    )
