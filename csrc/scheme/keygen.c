@@ -127,12 +127,12 @@ void dl_keygen(uint8_t *public_key, uint8_t *private_key, const uint8_t *seed, c
     begin(&g, public_key, p, kernels, workspace);
     expand_seed(&g, seed);
     const uint8_t *rho_prime = g.seeds + 32, *key = rho_prime + p->rho_prime_bytes;
+    memcpy(private_key + DL_KEY_K, key, 32); /* here, where gcc does not stage it on the stack */
     for (unsigned n = 0; n < p->l + p->k; n++)
         dl_sample_secret(g.sponges, &g.secrets[n], p, rho_prime, n);
     compute_public(&g, g.seeds, private_key + DL_KEY_TR);
 
     memcpy(private_key + DL_KEY_RHO, public_key, 32);
-    memcpy(private_key + DL_KEY_K, key, 32);
     for (unsigned n = 0; n < p->l + p->k; n++)
         kernels->pack(private_key + dl_secret_at(p, n), &g.secrets[n], p->eta_bits,
                       (int32_t)p->eta);
