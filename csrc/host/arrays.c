@@ -202,6 +202,25 @@ void dl_array_extract(const dl_kernels *k, uint8_t *out, size_t row_bytes, const
     k->keccak_extract(rows, state, words);
 }
 
+void dl_array_absorb(const dl_kernels *k, uint64_t *lanes, const uint8_t *blocks, unsigned blank)
+{
+    _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
+    const uint8_t *rows[DL_MAX_LANES];
+    memcpy(state, lanes, 25 * k->lanes * sizeof *state);
+    for (unsigned i = 0; i < k->lanes; i++)
+        rows[i] = blocks + i * DL_SHAKE256;
+    k->keccak_absorb(state, rows, blank);
+    memcpy(lanes, state, 25 * k->lanes * sizeof *state);
+}
+
+void dl_array_permute(const dl_kernels *k, uint64_t *lanes, unsigned busy)
+{
+    _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
+    memcpy(state, lanes, 25 * k->lanes * sizeof *state);
+    k->keccak_lanes(state, busy);
+    memcpy(lanes, state, 25 * k->lanes * sizeof *state);
+}
+
 void dl_array_aes(const dl_kernels *k, uint8_t *out, const uint8_t *key, unsigned nonce,
                   uint32_t first, unsigned blocks)
 {

@@ -39,20 +39,18 @@ class PeerError(RuntimeError):
 
 def baseline_path() -> str | None:
     """The built driver: the file that BASELINE_VARIABLE names, or that of a source checkout."""
-    if named := os.environ.get(BASELINE_VARIABLE):
-        if not Path(named).is_file():
-            raise ValueError(f"{BASELINE_VARIABLE} names {named!r}, which is not a file")
-        path = Path(named).resolve()
-    else:
-        built = [_DRIVER / f"libdilithium_lab_baseline.{suffix}" for suffix in ("so", "dylib")]
-        if not (found := [path for path in built if path.exists()]):
-            return None
-        path = found[0]
-    available = getattr(ctypes.CDLL(path), "baseline_available", None)  # absent off x86-64
-    if available is None:
-        return None
-    available.restype = ctypes.c_bool
-    return str(path) if available() else None
+    named = os.environ.get(BASELINE_VARIABLE)
+    built = [_DRIVER / f"libdilithium_lab_baseline.{suffix}" for suffix in ("so", "dylib")]
+    for path in [Path(named).resolve()] if named else built:
+        try:
+            available = ctypes.CDLL(path).baseline_available
+        except (OSError, AttributeError) as error:  # off x86-64 the driver is built empty
+            if named:
+                raise ValueError(f"{BASELINE_VARIABLE} must name the driver: {error}") from None
+            continue
+        available.restype = ctypes.c_bool
+        return str(path) if available() else None
+    return None
 
 
 def python_peers() -> dict[str, str]:

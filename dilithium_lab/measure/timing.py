@@ -97,18 +97,18 @@ class Timings:
 
 
 def _half_width(values: Times, confidence: float) -> float:
-    """That of the mean of a (process, round) array: Student's t for the spread between rounds,
-    and again for any spread between processes beyond what the rounds explain."""
+    """That of the mean of a (process, round) array: the wider of Student's intervals over the
+    rounds and over the processes, each of which has its own layout in memory."""
     from scipy.special import stdtrit
 
     processes, rounds = values.shape
     level = (1 + confidence) / 2
-    within = values.var(axis=1, ddof=1).mean() / values.size
-    square = stdtrit(processes * (rounds - 1), level) ** 2 * within
+    within = math.sqrt(values.var(axis=1, ddof=1).mean() / values.size)
+    widths = [stdtrit(processes * (rounds - 1), level) * within]
     if processes > 1:
-        between = values.mean(axis=1).var(ddof=1) / processes
-        square += stdtrit(processes - 1, level) ** 2 * max(0.0, between - within)
-    return math.sqrt(square)
+        between = values.mean(axis=1).std(ddof=1) / math.sqrt(processes)
+        widths.append(stdtrit(processes - 1, level) * between)
+    return float(max(widths))
 
 
 def measure(

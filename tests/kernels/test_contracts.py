@@ -18,6 +18,7 @@ from numpy.testing import assert_array_equal
 
 import dilithium_lab as dl
 from dilithium_lab.core.arrays import call, padded
+from dilithium_lab.core.backends import kernel_table
 from dilithium_lab.core.native import lib
 from dilithium_lab.core.strategies import CHOICES
 
@@ -381,8 +382,24 @@ def test_every_form_of_keccak(table, seed, count):
             assert_array_equal(result, expected)
 
 
+def test_any_set_of_lanes_is_permuted_or_blanked(vector_backend):
+    kernels = kernel_table(vector_backend)
+    lanes, random = lib.dl_array_lanes(kernels), np.random.default_rng(0)
+    state = random.integers(0, 2**64, (25, lanes), np.uint64)
+    blocks = random.integers(0, 2**64, (lanes, 17), np.uint64)
+    permuted = dl.kernels.keccak(state.T, backend="ref").T
+    for mask in range(2**lanes):
+        chosen = (mask >> np.arange(lanes) & 1).astype(bool)
+        if mask:
+            result = run("permute", kernels, Out(state), mask)
+            assert_array_equal(result[:, chosen], permuted[:, chosen])
+        expected = state * ~chosen
+        expected[:17] ^= blocks.T
+        assert_array_equal(run("absorb", kernels, Out(state), blocks.tobytes(), mask), expected)
+
+
 def test_lanes_are_extracted_within_the_slack(vector_backend):
-    kernels = dl.core.backends.kernel_table(vector_backend)
+    kernels = kernel_table(vector_backend)
     lanes = lib.dl_array_lanes(kernels)
     state = np.random.default_rng(0).integers(0, 2**64, (25, lanes), np.uint64)
     for words in (0, 17, 21):

@@ -54,8 +54,8 @@ def table10(lab: Lab) -> Result:
     """As Table VII, with the tailored reduction too."""
     lab.require("avx2")
     what = (
-        "As Table VII, with the tailored reduction. It applies to the transforms of short "
-        "polynomials, and PSPM leaves signing none of those."
+        "As Table VII, with the tailored reduction. PSPM transforms neither c nor the secrets, "
+        "so it serves only the mask, where gamma1 is small enough: in Dilithium2."
     )
     return _pair(lab, "AVX2", "AVX2 PSPM-TEE and tailored", what)
 

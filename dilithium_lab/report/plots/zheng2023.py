@@ -29,7 +29,7 @@ def chances(frames: Frames, claims: pd.DataFrame) -> Figure:
     printed = _printed(claims, table["scheme"], table["check"] + " passes")
     fig, (left, right) = style.figure(1, 2, height=2.8, sharey=True)
     places = np.arange(len(table))
-    left.barh(places, table["model"], 0.6, label="model", **style.bars(5))
+    left.barh(places, table["model"], 0.6, label="model", color=style.SKY)
     left.plot(printed, places, label="paper", **style.published())
     left.set_yticks(places, table["scheme"] + ", " + table["check"])
     left.invert_yaxis()
@@ -50,11 +50,54 @@ def profile(frames: Frames, claims: pd.DataFrame) -> Figure:
         places, schemes = range(len(part)), pd.Series([claims["scheme"].iloc[0]] * len(part))
         printed = _printed(claims, schemes, f"{name}: " + part["function"])
         ax.barh(
-            places, part["measured"], 0.6, xerr=style.reach(part), label="ours", **style.bars(5)
+            places, part["measured"], 0.6, xerr=style.reach(part), label="ours", color=style.SKY
         )
         ax.plot(printed, places, label="paper", **style.published())
         ax.set_yticks(places, part["function"])
         style.label(ax, "Share of the time (%)", title=str(name))
+    axes[0].invert_yaxis()
+    style.legend(fig)
+    return fig
+
+
+def products(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """Each method's time as a share of the NTT's on AVX2."""
+    fig, axes = style.figure(1, 2, height=2.3, sharex=True, sharey=True)
+    cells = claims.set_index("quantity")
+    methods = ["NTT AVX2", "PSPM AVX2", "NTT AVX-512", "PSPM AVX-512"]
+    for ax, product in zip(axes, ("c·s1", "c·s2"), strict=True):
+        part = cells.loc[[f"{product} {method}" for method in methods]]
+        ours = part[["measured", "low", "high"]] / part["measured"].iloc[0]
+        places = range(len(methods))
+        ax.barh(
+            places, ours["measured"], 0.6, xerr=style.reach(ours), label="ours", color=style.SKY
+        )
+        theirs = part["published"] / part["published"].iloc[0]
+        ax.plot(theirs, places, label="paper", **style.published())
+        ax.set_yticks(places, methods)
+        style.label(ax, "Time ÷ that of the NTT on AVX2", title=product)
+    axes[0].invert_yaxis()
+    style.legend(fig)
+    return fig
+
+
+def speed_ups(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """How many times faster than C each vector kernel is."""
+    names = _first(frames)["kernel"]
+    fig, axes = style.figure(1, 2, height=3.6, sharex=True, sharey=True)
+    for ax, column in zip(axes, ("AVX2", "AVX-512"), strict=True):
+        part = claims.set_index("quantity").reindex(names + f" {column} speed-up")
+        places = range(len(names))
+        ax.axvline(1, color=style.GREY, linewidth=0.8)
+        ax.plot(part["published"], places, label="paper", **style.published())
+        ax.errorbar(
+            part["measured"], places, xerr=style.reach(part), label="ours", **style.points(0)
+        )
+        ax.set_xscale("log")
+        ax.set_xticks([1, 2, 5, 10, 20])
+        ax.xaxis.set_major_formatter(_PLAIN_NUMBERS)
+        ax.set_yticks(places, names)
+        style.label(ax, "Times faster than C", title=column)
     axes[0].invert_yaxis()
     style.legend(fig)
     return fig
