@@ -58,20 +58,32 @@ static unsigned multiply_row(dl_loop *loop, dl_attempt *attempt, dl_poly *w_hat,
     return columns;
 }
 
-void dl_stage_commit(dl_loop *loop, dl_attempt *attempt)
+static void finish_row(dl_loop *loop, dl_attempt *attempt, unsigned row)
 {
     const dl_params *p = loop->p;
     const dl_kernels *kernels = loop->kernels;
-    for (unsigned j = 0; j < attempt->redrawn; j++) {
-        kernels->ntt(&attempt->y_hat[j], &attempt->y[j], mask_layer(loop));
-        attempt->counts.ntt++;
-    }
-    for (unsigned row = 0; row < p->k; row++) {
-        dl_poly *w = loop->temporary;
-        attempt->counts.pointwise += multiply_row(loop, attempt, w, row);
-        kernels->inverse_ntt(w);
-        attempt->counts.inverse_ntt++;
-        kernels->decompose(w, &attempt->w0[row], w, p);
-        kernels->pack(attempt->w1 + dl_w1_at(p, row), w, p->w1_bits, 0);
+    dl_poly *w = loop->temporary;
+    attempt->counts.pointwise += multiply_row(loop, attempt, w, row);
+    kernels->inverse_ntt(w);
+    attempt->counts.inverse_ntt++;
+    kernels->decompose(w, &attempt->w0[row], w, p);
+    kernels->pack(attempt->w1 + dl_w1_at(p, row), w, p->w1_bits, 0);
+}
+
+void dl_stage_commit(dl_loop *loop, dl_attempt *lanes, unsigned count)
+{
+    const dl_first_layer layer = mask_layer(loop);
+    for (dl_attempt *first = lanes, *end; first < lanes + count; first = end) {
+        end = first + DL_MIN(DL_COMMIT_GROUP, lanes + count - first);
+        for (dl_attempt *attempt = first; attempt < end; attempt++) {
+            if (loop->y_hat)
+                attempt->y_hat = loop->y_hat + (attempt - first) * loop->p->l;
+            for (unsigned j = 0; j < attempt->redrawn; j++)
+                loop->kernels->ntt(&attempt->y_hat[j], &attempt->y[j], layer);
+            attempt->counts.ntt += attempt->redrawn;
+        }
+        for (unsigned row = 0; row < loop->p->k; row++)
+            for (dl_attempt *attempt = first; attempt < end; attempt++)
+                finish_row(loop, attempt, row);
     }
 }

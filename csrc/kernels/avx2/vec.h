@@ -103,12 +103,23 @@ DL_INLINE vec vec_merge_fields(vec a, vec b, vec c, vec d, unsigned bits)
                        (vec){0, 4, 1, 5, 2, 6, 3, 7});
 }
 
-/* Adds the 256 bytes from 32-bit word `first` on. It may read up to the next multiple of 64. */
-DL_INLINE void vec_add_window(vec_bytes total[8], const int8_t *words, size_t first)
+/* Where each term of a challenge starts in a byte table; see kernels/vector/sparse.h. */
+typedef const dl_challenge *vec_windows;
+
+DL_INLINE void vec_plan_windows(vec_windows *windows, const dl_challenge *c)
 {
+    *windows = c;
+}
+
+/* Adds a term's 256 bytes. It may read on to the end of the next 64-byte line. */
+DL_INLINE void vec_add_window(vec_bytes total[8], const int8_t *words, const vec_windows *windows,
+                              size_t term)
+{
+    const dl_challenge *c = *windows;
+    const int8_t *first = words + 4 * (DL_N + (c->signs >> term & 1) * DL_N - c->position[term]);
     DL_UNROLL(8)
     for (size_t n = 0; n < 8; n++)
-        total[n] += (vec_bytes)vec_load(words + 4 * (first + n * VEC));
+        total[n] += (vec_bytes)vec_load(first + n * sizeof(vec));
 }
 
 /* Four bytes, in each of the eight lanes that their nibbles go to. */

@@ -102,20 +102,40 @@ DL_INLINE vec vec_merge_fields(vec a, vec b, vec c, vec d, unsigned bits)
                        (VEC_INDEX & 3) << 2 | VEC_INDEX >> 2);
 }
 
-/* A load across two cache lines costs more than an aligned one and a shuffle. */
-DL_INLINE void vec_add_window(vec_bytes total[4], const int8_t *words, size_t first)
+/* A load across two cache lines costs more than an aligned one and a shuffle. So each window is
+ * planned as the offsets of its first line and of the shuffle's indices. */
+typedef struct {
+    uint16_t line[DL_MAX_TAU], shuffle[DL_MAX_TAU];
+} vec_windows;
+
+DL_INLINE void vec_plan_windows(vec_windows *windows, const dl_challenge *c)
+{
+    DL_UNROLL(2)
+    for (unsigned n = 0; n < DL_MAX_TAU; n += 32) {
+        const __m256i positions = _mm256_loadu_si256((const __m256i *)(c->position + n));
+        const vec_shorts negative = (vec_shorts)_mm512_movm_epi16((__mmask32)(c->signs >> n));
+        const vec_shorts first =
+            DL_N + (negative & DL_N) - (vec_shorts)_mm512_cvtepu8_epi16(positions);
+        vec_store(windows->line + n, (vec)((first & -VEC) << 2));
+        vec_store(windows->shuffle + n, (vec)((first & (VEC - 1)) << 6));
+    }
+}
+
+DL_INLINE void vec_add_window(vec_bytes total[4], const int8_t *words, const vec_windows *windows,
+                              size_t term)
 {
 #define FOUR(n) n, n + 1, n + 2, n + 3
 #define FROM(n) {FOUR(n), FOUR(n + 4), FOUR(n + 8), FOUR(n + 12)}
 #define FOUR_FROM(n) FROM(n), FROM(n + 1), FROM(n + 2), FROM(n + 3)
     static const vec from[VEC] = {FOUR_FROM(0), FOUR_FROM(4), FOUR_FROM(8), FOUR_FROM(12)};
-    const int8_t *line = words + 4 * (first & -(size_t)VEC);
+    const int8_t *line = words + windows->line[term];
+    const vec index = vec_load((const uint8_t *)from + windows->shuffle[term]);
     vec low = vec_load(line);
     DL_UNROLL(4)
     for (size_t n = 0; n < 4; n++) {
         vec high = vec_load(line + (n + 1) * sizeof(vec));
         __asm__("" : "+v"(high)); /* loaded once, though used twice */
-        total[n] += (vec_bytes)vec_permute2(low, high, from[first % VEC]);
+        total[n] += (vec_bytes)vec_permute2(low, high, index);
         low = high;
     }
 }

@@ -23,25 +23,31 @@ DL_INLINE void pack_narrow(uint8_t *out, const dl_poly *a, unsigned bits, int32_
     }
 }
 
-static void pack_wide(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
+DL_INLINE void pack_wide(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
 {
     const writing_plan plan = plan_writing(bits);
     const unsigned bytes = VEC * bits / 8;
     const uint8_t *end = out + 32 * bits;
-    for (unsigned j = 0; j < DL_N; j += VEC, out += bytes)
+    FOR_EACH_VECTOR (j) {
         store_before(out, end, write_fields(from_top(vec_load(a->c + j), top), &plan), bytes);
+        out += bytes;
+    }
 }
 
 void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
 {
-    if (bits == 4 && !top) /* the two widths of w1 */
+    if (bits == 4 && !top) /* w1 and t1 of the published sets get plans made at compile time */
         pack_narrow(out, a, 4, 0);
     else if (bits == 6 && !top)
         pack_narrow(out, a, 6, 0);
+    else if (bits == 10 && !top)
+        pack_wide(out, a, 10, 0);
     else if (bits <= 6)
         pack_narrow(out, a, bits, top);
-    else
+    else if (top)
         pack_wide(out, a, bits, top);
+    else
+        pack_wide(out, a, bits, 0);
 }
 
 DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
@@ -58,7 +64,7 @@ DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_
 
 void DL_KERNEL(unpack)(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
 {
-    if (bits == 18 && top) /* the two widths of y and z */
+    if (bits == 18 && top) /* the same for y and z */
         unpack_width(a, in, 18, top);
     else if (bits == 20 && top)
         unpack_width(a, in, 20, top);

@@ -63,11 +63,12 @@ void DL_KERNEL(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_chall
 {
     static const uint8_t terms_in_a_byte[8] = {0, 127, 63, 42, 31, 25, 21, 18};
     vec_shorts even[WINDOW_VECS] = {{0}}, odd[WINDOW_VECS] = {{0}};
-    uint64_t signs = c->signs;
+    _Alignas(DL_ALIGNMENT) vec_windows windows;
+    vec_plan_windows(&windows, c);
     for (size_t term = 0; term < c->count;) {
         vec_bytes total[WINDOW_VECS] = {{0}};
-        for (size_t end = DL_MIN(term + terms_in_a_byte[eta], c->count); term < end; signs >>= 1)
-            vec_add_window(total, table->bytes, DL_N + (signs & 1) * DL_N - c->position[term++]);
+        for (const size_t end = DL_MIN(term + terms_in_a_byte[eta], c->count); term < end; term++)
+            vec_add_window(total, table->bytes, &windows, term);
         DL_UNROLL(8)
         for (size_t n = 0; n < WINDOW_VECS; n++) {
             even[n] += (vec_shorts)((uvec)total[n] << 8) >> 8;
