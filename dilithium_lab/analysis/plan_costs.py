@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike
 
 from dilithium_lab.core.strategies import CHOICES
 from dilithium_lab.measure.latency import attempts_of
+from dilithium_lab.measure.singly import measure_singly
 from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.measure.timing import measure
 from dilithium_lab.theory import LoopModel
 
 ORDERS = CHOICES["order"]
 MEASURED_UNIT = "µs"
 
-_ATTEMPTS_TIMED = {"full": 5000, "low": 1500, "minimal": 500}  # by the strategy's memory
+_ATTEMPTS_TIMED = {"full": 8000, "low": 1000, "minimal": 300}  # by the strategy's memory
 _FEWEST_SIGNATURES = 20
 
 
@@ -62,11 +62,14 @@ def fit(attempts: ArrayLike, times: ArrayLike) -> dict[str, float]:
 
 
 def _fit_by_rank(model: LoopModel, times: ArrayLike) -> dict[str, float]:
-    """For a pool, whose attempts cannot be counted afterwards: the slowest took the most."""
+    """For a pool, whose attempts cannot be counted afterwards: the slower took more.
+
+    The slowest tenth is left out, since it holds the interrupted ones.
+    """
     ordered = np.sort(times)
-    lengths = np.arange(1, model.budget(0.1 / len(ordered)) + 1)
-    ranks = (np.arange(len(ordered)) + 0.5) / len(ordered)
-    return fit(lengths[np.searchsorted(model.cdf(lengths), ranks)], ordered)
+    ranks = (np.arange(len(ordered) * 9 // 10) + 0.5) / len(ordered)
+    lengths = np.arange(1, model.quantile(0.9) + 1)
+    return fit(lengths[np.searchsorted(model.cdf(lengths), ranks)], ordered[: len(ranks)])
 
 
 def measured(model: LoopModel, backend: str | None, online: bool) -> Costs:
@@ -83,7 +86,7 @@ def measured(model: LoopModel, backend: str | None, online: bool) -> Costs:
         for order in ORDERS
     }
     signatures = math.ceil(_ATTEMPTS_TIMED[model.strategy.memory] / model.mean_attempts)
-    timings = measure(tasks, max(signatures, _FEWEST_SIGNATURES), processes=1)
+    timings = measure_singly(tasks, max(signatures, _FEWEST_SIGNATURES))
     by_order = {
         order: _fit_by_rank(model, timings.latencies(order))
         if online

@@ -48,10 +48,9 @@ class Latency:
         self._sources = np.array([chain.index[ending.state] for ending in chain.endings])
         self._targets = np.array([chain.index[ending.successor] for ending in chain.endings])
 
-        # Row s, column `_origin + t`: the chance that more than t steps remain from state s.
-        self._origin, self._known = int(self._steps.max()), 0
-        self._table = np.zeros((len(chain.index), 2 * self._origin + _LONGEST))
-        self._table[:, : self._origin] = 1
+        # By state, the chance that more than t steps remain, for the latest values of t.
+        self._recent = np.ones((len(chain.index), self._steps.max()))
+        self._table, self._known = np.empty(_LONGEST + self._steps.max()), 0
 
     @property
     def std(self) -> float:
@@ -75,28 +74,30 @@ class Latency:
     @property
     def _tail(self) -> Floats:
         """The chance that a signature takes more than 0, 1, ... steps, as far as it is known."""
-        return self._table[0, self._origin : self._origin + self._known]
+        return self._table[: self._known]
 
     def _extend(self, steps: float, miss: float) -> None:
         """Fill the table past `steps`, or down to `miss`, a cheapest attempt's worth at a time."""
         block = int(self._steps.min())
-        blocks = sliding_window_view(self._table, block, axis=1)
+        blocks = sliding_window_view(self._recent, block, axis=1)
+        starts = self._steps.max() - self._steps
         firsts = np.flatnonzero(np.diff(self._sources, prepend=-1))
         while self._known <= min(steps, _LONGEST) and (
             not self._known or self._tail[-1] > max(miss, _RAREST)
         ):
-            at = self._origin + self._known
-            terms = self._chances[:, None] * blocks[self._targets, at - self._steps]
-            self._table[:-1, at : at + block] = np.add.reduceat(terms, firsts)
+            latest = np.add.reduceat(self._chances[:, None] * blocks[self._targets, starts], firsts)
+            self._recent[:, :-block] = self._recent[:, block:]
+            self._recent[:-1, -block:], self._recent[-1, -block:] = latest, 0
+            self._table[self._known : self._known + block] = latest[0]
             self._known += block
 
     @cached_property
     def _decay(self) -> float:
         """The rate r of the far tail: weighted by exp(r cost), the chain neither grows nor dies."""
-        low, high = 0.0, 700 / self._origin
+        low, high = 0.0, 700 / float(self._steps.max())
         for _ in range(64):
             rate = (low + high) / 2
-            moves = np.zeros((len(self._table), len(self._table)))
+            moves = np.zeros((len(self._recent), len(self._recent)))
             weights = self._chances * np.exp(rate * self._steps)
             np.add.at(moves, (self._sources, self._targets), weights)
             if np.abs(np.linalg.eigvals(moves[:-1, :-1])).max() < 1:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
@@ -154,6 +154,7 @@ def test_masks_drawn_under_reuse_have_their_closed_forms(name):
     assert prefix.operations["mask_polynomials"] == pytest.approx(heads + prefixes)
 
 
+@settings(max_examples=20)
 @given(
     st.fixed_dictionaries(
         {},

@@ -10,8 +10,9 @@ import dilithium_lab as dl
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import VERSIONS
 from dilithium_lab.experiments.sprenkels2020.speed import X86_REASON
+from dilithium_lab.measure.singly import measure_singly
 from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.measure.timing import Interval, Timings, measure
+from dilithium_lab.measure.timing import Interval, Timings
 from dilithium_lab.report.estimates import Estimate, Mean, Rounds, deviations
 from dilithium_lab.report.findings import Finding, Result
 from dilithium_lab.theory.latency import Latency
@@ -112,20 +113,20 @@ def fig1(lab: Lab) -> Result:
         for version, strategy in VERSIONS.items()
         for expansion in ("online", "cached")
     }
-    signatures = lab.size(quick=6000, paper=100_000)
-    times = measure(tasks, signatures, seed=lab.seed, progress=lab.scale == "paper")
+    signatures = lab.size(quick=4000, paper=100_000)
+    times = measure_singly(tasks, signatures, seed=lab.seed, progress=lab.scale == "paper")
     setup = times.difference(("baseline", "online"), ("baseline", "cached")).value
     models = _two_cost_models(times, max(setup, 0.0))
-    busy = " The machine was busy, which inflates the percentiles." * (times.disturbed > 0.05)
     return Result(
         list(_findings(times)),
         tables={"The gain of tail reuse": pd.DataFrame(_summary(times, models))},
         curves=_curves(times, models),
         method=(
             f"{times.samples(('baseline', 'online')):,} signatures of each version were timed one "
-            "by one on AVX2. The set-up is the time that a key expanded beforehand saves. The "
+            "by one on AVX2, each twice, and the shorter time was kept. The set-up is the time "
+            "that a key expanded beforehand saves. The "
             "curves are the exact distributions under a model with one cost for an attempt and one "
             "for a new mask polynomial, solved from the two mean times without set-up; the "
-            f"percentiles are therefore its predictions.{busy}"
+            "percentiles are therefore its predictions."
         ),
     )

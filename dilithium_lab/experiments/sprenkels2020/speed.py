@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 import dilithium_lab as dl
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
 from dilithium_lab.measure import cortexm
+from dilithium_lab.measure.latency import attempts_of
 from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.measure.timing import measure
+from dilithium_lab.measure.timing import Timings, measure
 from dilithium_lab.report import estimates
 from dilithium_lab.report.estimates import Mean, Rounds
 from dilithium_lab.report.findings import Finding, Result
@@ -32,19 +34,31 @@ _BOARD_REASON = (
 )
 
 
+def _at_mean_attempts(lab: Lab, task: Operation, times: Timings, label: object) -> Rounds:
+    """Each round's mean time, less what its luck with the number of attempts explains.
+
+    The two versions draw different masks, so that luck would not cancel in their ratio.
+    """
+    means = np.array(times.rounds(label))
+    attempts = attempts_of(task, times, label, seed=lab.seed).reshape(len(means), -1).mean(axis=1)
+    excess = attempts - dl.theory.loop(task.scheme, task.strategy).mean_attempts
+    adjusted = means - np.polyfit(excess, means, 1)[0] * excess
+    return Rounds(tuple(adjusted.tolist()), times.samples(label))
+
+
 def _timed(lab: Lab) -> Iterator[Finding]:
     cells = [(scheme, version) for scheme in SCHEMES for version in _ON_X86]
     if missing := lab.lacking("avx2"):
         yield from (Finding(s, f"AVX2 {v}", method="timed", missing=missing) for s, v in cells)
         return
     tasks = {(s, v): Operation("sign", s, _ON_X86[v], "avx2") for s, v in cells}
-    signatures = lab.size(quick=2400, paper=100_000)
+    signatures = lab.size(quick=1500, paper=100_000)
     times = measure(tasks, signatures, seed=lab.seed, progress=lab.scale == "paper")
     for cell in cells:
         yield Finding(
             cell[0],
             f"AVX2 {cell[1]}",
-            measured=Rounds(times.rounds(cell), times.samples(cell)),
+            measured=_at_mean_attempts(lab, tasks[cell], times, cell),
             method="timed",
             backend="avx2",
             unit="µs",
@@ -111,8 +125,9 @@ def table2(lab: Lab) -> Result:
             "The baseline is the reference strategy, and the update is tail reuse, both on the "
             "sequential loop and with the key expanded for every signature. As in the paper, AVX2 "
             "caches every product and the boards cache the tail's sum. AVX2 is timed here, with "
-            "our default strategy beside it. For the boards, each stage's emulated instructions "
-            "are weighted by counts simulated on the host; they are not cycles. A speed-up is "
-            "old / new - 1."
+            "our default strategy beside it, and each time is regressed to the exact mean number "
+            "of attempts. For the boards, each stage's emulated instructions are weighted by "
+            "counts simulated on the host. They are not cycles, so the M3's slower multiplier does "
+            "not show, and the two boards come out alike. A speed-up is old / new - 1."
         ),
     )

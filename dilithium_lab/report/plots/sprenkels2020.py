@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from dilithium_lab.report import style
 
 Frames = Mapping[str, pd.DataFrame]
+_PAPER = style.published() | {"markerfacecolor": "white", "markersize": 4}  # shows on a bar
 
 
 def _places(ax: Axes, groups: pd.Series, series: int) -> list[np.ndarray]:
@@ -36,7 +37,7 @@ def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
             ax.bar(places[n], rows["model"], 0.8 / 3, label=f"{algorithm}, model", **style.bars(n))
             _intervals(ax, places[n], rows, "simulated", "simulated, 95% interval")
             theirs = [printed[scheme, f"{algorithm} {operation}"] for scheme in rows["scheme"]]
-            ax.plot(places[n], theirs, label="paper", **style.published())
+            ax.plot(places[n], theirs, label="paper", **_PAPER)
         style.label(ax, y="count per run", title=str(operation))
     style.legend(fig, columns=5)
     return fig
@@ -56,7 +57,7 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
         _intervals(ax, x, gains, "gain", "95% interval")
         baselines = printed[[(scheme, f"{platform} baseline") for scheme in rows["scheme"]]]
         theirs = 100 * (baselines.to_numpy() / rows["published"] - 1)
-        ax.plot(x, theirs, label="paper (cycles)", **style.published())
+        ax.plot(x, theirs, label="paper (cycles)", **_PAPER)
         how = "not run" if gains["gain"].isna().all() else rows["method"].iloc[0]
         ax.set_xlim(-0.6, len(rows) - 0.4)
         style.label(ax, title=f"{platform} ({how})")
@@ -102,7 +103,7 @@ def entropy(frames: Frames, claims: pd.DataFrame) -> Figure:
         for n, (version, rows) in enumerate(table.groupby("version")):
             ax.bar(places[n], rows[column].abs(), 0.4, label=f"{version}, model", **style.bars(n))
             theirs = [printed.get((s, f"{version} {quantity}"), np.nan) for s in rows["scheme"]]
-            ax.plot(places[n], theirs, label="paper", **style.published())
+            ax.plot(places[n], theirs, label="paper", **_PAPER)
         style.label(ax, y=unit, title="Bad keys" if "keys" in quantity else "Min-entropy of w1")
     style.legend(fig)
     return fig
