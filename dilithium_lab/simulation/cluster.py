@@ -54,6 +54,18 @@ class _Cluster:
         return self._client.submit(_run_checked, _installed_version(), job, span, pure=False)
 
 
+def _check_address(dask: Any, address: str) -> None:
+    """A client that fails on the form of its address takes long to clean up, and says little."""
+    try:
+        host, port = dask.comm.get_address_host_port(address)
+    except (ValueError, TypeError, KeyError):
+        host, port = "", 0
+    if not host.strip() or not 0 < port < 2**16:
+        raise ValueError(
+            f"a scheduler's address looks like tcp://127.0.0.1:8786; got {address[:100]!r}"
+        )
+
+
 @contextmanager
 def connected(client: Any) -> Iterator[_Cluster]:
     """An executor on a Dask client, or on a new client of the scheduler at an address."""
@@ -64,10 +76,9 @@ def connected(client: Any) -> Iterator[_Cluster]:
     dask: Any = distributed
     if not isinstance(client, str | dask.Client):
         raise TypeError(f"client must be a Dask client or an address, not {type(client).__name__}")
-    if isinstance(client, str) and not client.strip():
-        raise ValueError("the scheduler's address is empty; it looks like tcp://127.0.0.1:8786")
     try:
         if isinstance(client, str):
+            _check_address(dask, client)
             with dask.Client(client, timeout=_CONNECT_SECONDS, set_as_default=False) as own:
                 yield _Cluster(own)
         else:

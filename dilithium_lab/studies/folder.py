@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,18 @@ from dilithium_lab.simulation import store
 MANIFEST, RESULTS, ATTEMPTS, CHUNKS = "manifest.json", "results.csv", "attempts.csv", "chunks"
 _WRITTEN = (MANIFEST, RESULTS, ATTEMPTS, CHUNKS, "index.html", "figures", "tables")
 _MAX_MANIFEST_BYTES = 2**22
+# What is read back from a manifest.
+_FINISHED = {"study": dict, "backends": list, "measured": list, "sha256": dict}
+_STUDY = {
+    "title": str,
+    "bias": bool,
+    **dict.fromkeys(("signatures", "seed", "keys"), int),
+    **dict.fromkeys(("parameters", "options"), dict),
+}
+
+
+def _has(table: dict[str, Any], fields: Mapping[str, type]) -> bool:
+    return all(isinstance(table.get(name), kind) for name, kind in fields.items())
 
 
 def _identity(jobs: set[str]) -> str:
@@ -25,10 +37,11 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
             manifest = json.loads(file.read(_MAX_MANIFEST_BYTES))
     except (FileNotFoundError, ValueError, RecursionError):
         return None
-    if not isinstance(manifest, dict) or not {"format", "identity"} <= manifest.keys():
+    if not isinstance(manifest, dict) or not _has(manifest, {"format": int, "identity": str}):
         return None
     store.refuse_newer(manifest["format"], folder / MANIFEST)
-    return manifest if isinstance(manifest.get("study"), dict) else None
+    whole = _has(manifest, _FINISHED if manifest.get("finished") else {"study": dict})
+    return manifest if whole and _has(manifest["study"], _STUDY) else None
 
 
 def write_manifest(folder: Path, jobs: set[str], details: dict[str, Any]) -> dict[str, Any]:

@@ -95,7 +95,7 @@ def load_results(folder: str | os.PathLike[str]) -> StudyResults:
         # Git and editors may add a byte-order mark or change the line ends, which loses nothing.
         text = (path / name).read_text(encoding="utf-8-sig", errors="replace")
         tables[name] = text.encode()
-        if hashlib.sha256(tables[name]).hexdigest() != manifest.get("sha256", {}).get(name):
+        if hashlib.sha256(tables[name]).hexdigest() != manifest["sha256"].get(name):
             raise ValueError(
                 f"{path / name} has been changed since the study wrote it; "
                 "run the study again to restore it from the stored chunks"

@@ -64,6 +64,7 @@ def test_bad_arguments_are_refused_before_any_work(arguments, message):
         dl.compare("Dilithium1-R2", signatures=10**9, **arguments)
 
 
+@pytest.mark.slow
 def test_the_command(cli):
     words = ["compare", "Dilithium1-R2-AES", "r0-first", "tail-reuse,cache=sum", "-n", 12]
     printed = cli(*words, "--expansion", "online", "--format", "json", "--plot", "c.svg").json

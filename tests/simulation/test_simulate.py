@@ -121,7 +121,10 @@ def test_a_result_shows_itself_and_survives_pickling():
         ({"strategy": "tail-reus"}, "did you mean 'tail-reuse'"),
         ({"backend": "neon"}, "unknown back end"),
         ({"client": 5}, "client must be a Dask client"),
-        ({"client": " "}, "address is empty"),
+        ({"client": " "}, "address looks like tcp://"),
+        ({"client": "127.0.0.1"}, "address looks like tcp://"),
+        ({"client": "127.0.0.1:port"}, "address looks like tcp://"),
+        ({"client": "http://127.0.0.1:8787"}, "address looks like tcp://"),
         ({"client": "tcp://127.0.0.1:1", "workers": 2}, "cannot be used with a cluster"),
     ],
 )

@@ -154,6 +154,13 @@ class TestFolders:
         dl.run_study(study | {"signatures": 50}, tmp_path / "new")
         assert table(old) == table(tmp_path / "new")
 
+    @pytest.mark.parametrize("change", [{"backends": None}, {"study": {}}, {"sha256": []}])
+    def test_an_edited_manifest_is_named(self, tmp_path, change):
+        manifest = json.loads((FORMAT_1 / "manifest.json").read_text()) | change
+        (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+        with pytest.raises(ValueError, match=r"no readable manifest\.json"):
+            dl.load_results(tmp_path)
+
     def test_a_later_format_is_refused(self, tmp_path):
         manifest = json.loads((FORMAT_1 / "manifest.json").read_text()) | {"format": 2}
         (tmp_path / "manifest.json").write_text(json.dumps(manifest))

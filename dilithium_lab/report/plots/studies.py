@@ -75,8 +75,8 @@ def draw_study(results: pd.DataFrame, quantities: list[str], swept: list[str]) -
     x = _axis(cells, swept)
     columns = min(len(quantities), _COLUMNS)
     lines = math.ceil(len(quantities) / columns)
-    height = 2.3 if x else 0.9 + 0.17 * min(len(cells), _MOST_NAMED_CELLS)
     named = x is None and len(cells) <= _MOST_NAMED_CELLS
+    height = 2.3 if x else 0.9 + 0.17 * len(cells) if named else 4.5
     width = max(style.WIDTH, 5.5 + 0.065 * _names(cells, swept).str.len().max() * named)
     size = {"width": width, "height": 0.5 + lines * height}
     fig, axes = style.figure(lines, columns, sharey=x is None, **size)
