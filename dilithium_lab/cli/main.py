@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -101,6 +102,8 @@ def build_app(names: Iterable[str]) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A narrow locale must not lose a result.
     names = command_names()
     if arguments and arguments[0] in names:
         names = arguments[:1]

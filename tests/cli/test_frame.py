@@ -44,6 +44,12 @@ def test_a_closed_pipe_ends_quietly(cli_command):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+def test_text_that_the_locale_lacks_is_spelled_out(cli_process, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    run = cli_process("kat", "Dilithium2", "--records", 1, "--out", "café.rsp")
+    assert r"caf\xe9.rsp" in run.stdout
+
+
 def test_a_full_disk_is_reported(cli_command):
     with Path("/dev/full").open("wb") as full:
         done = subprocess.run([*cli_command, "info"], stdout=full, stderr=subprocess.PIPE)
