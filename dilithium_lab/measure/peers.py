@@ -43,7 +43,7 @@ def baseline_path() -> str | None:
     built = [_DRIVER / f"libdilithium_lab_baseline.{suffix}" for suffix in ("so", "dylib")]
     for path in [Path(named).resolve()] if named else built:
         try:
-            available = ctypes.CDLL(path).baseline_available
+            available = ctypes.CDLL(str(path)).baseline_available
         except (OSError, AttributeError) as error:  # off x86-64 the driver is built empty
             if named:
                 raise ValueError(f"{BASELINE_VARIABLE} must name the driver: {error}") from None

@@ -54,7 +54,7 @@ def run(sections: list[str], settings: Settings) -> Iterator[Table]:
         "lanes": lambda: _lane_table(settings),
     }
     for name in sections:
-        yield makers[name]()  # type: ignore[no-untyped-call]
+        yield makers[name]()
 
 
 def _ours(name: str, scheme: str, settings: Settings) -> Iterator[tuple[Row, Operation]]:
@@ -92,12 +92,11 @@ def _from_python(settings: Settings) -> Iterator[Contender]:
 
 def _timed_row(contender: Contender, timings: Timings) -> Row:
     labels, task, yardstick = contender
-    row = labels | {"samples": timings.samples(task), "mean_us": timings.mean(task)}
+    samples, single = timings.samples(task), labels["operation"] in _SINGLE
+    row: Row = labels | {"samples": samples, "mean_us": timings.mean(task)}
     for percent in PERCENTILES:
         # A batch has no latency of its own, and a percentile needs ten samples beyond it.
-        known = (
-            not labels["operation"].endswith("_many") and row["samples"] * (100 - percent) >= 1000
-        )
+        known = single and samples * (100 - percent) >= 1000
         row[f"p{percent}_us"] = timings.percentile(task, percent) if known else None
     return row | {"speedup": yardstick and timings.ratio(yardstick, task)}
 
@@ -128,7 +127,7 @@ def _kernel_table(settings: Settings) -> Table:
     timings = settings.measure([k for row in tasks.values() for k in row.values()], share=0.5)
 
     def nanoseconds(kernel: Kernel | None) -> Interval | None:
-        return kernel and Interval(*(1000 * value for value in timings.mean(kernel)))
+        return Interval(*(1000 * value for value in timings.mean(kernel))) if kernel else None
 
     rows = [
         {"scheme": scheme, "kernel": label}

@@ -10,6 +10,7 @@ import numpy as np
 
 from dilithium_lab._names import choose
 from dilithium_lab.core import arrays, schemes
+from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.stopwatch import Stopwatch, Times, kernel_names, time_kernel
 from dilithium_lab.core.strategies import Strategy
@@ -33,6 +34,9 @@ class Task(Protocol):
     @property
     def threads(self) -> int:
         """The threads that it keeps busy."""
+
+    def __hash__(self) -> int:
+        """Equal tasks are timed once."""
 
     def start(self, seed: int) -> Batch:
         """Do the set-up that is not to be timed."""
@@ -113,8 +117,9 @@ class Kernel:
 
     @property
     def available(self) -> bool:
-        """Whether the back end has this kernel, and the CPU the form that was asked for."""
-        if self.ifma and not arrays.has_ifma():
+        """Whether the back end runs this kernel and strategy, and the CPU has this form."""
+        config = Configuration(schemes.scheme(self.scheme), self.strategy, self.backend)
+        if config.backend != choose_backend(self.backend) or (self.ifma and not arrays.has_ifma()):
             return False
         return self._timer()(messages_for(0, 0, 1), 1) > 0
 

@@ -45,14 +45,17 @@ Techniques = dict[str, dict[str, Operation]]  # by name, then by back end
 
 def _operations(scheme: str, settings: Settings) -> Techniques:
     """Those that can run. Portable-only techniques appear under `ref` alone."""
-    arguments = {name: {"strategy": name} for name in settings.strategies or _STRATEGIES}
+    arguments: dict[str, dict[str, Any]] = {
+        name: {"strategy": name} for name in settings.strategies or _STRATEGIES
+    }
     if not settings.strategies:
         arguments |= {name: {"strategy": "reference", **how} for name, how in _SCENARIOS.items()}
+    arguments = {"reference": {"strategy": "reference"}, **arguments}
     techniques: Techniques = {}
-    for name, how in ({"reference": {"strategy": "reference"}} | arguments).items():
+    for name, how in arguments.items():
         for backend in settings.backends:
             try:
-                operation = Operation("sign", scheme, backend=backend, **how)  # type: ignore[arg-type]
+                operation = Operation("sign", scheme, backend=backend, **how)
             except ValueError:  # a default that this scheme rules out; the user's were checked
                 continue
             if operation.configuration().backend == backend:
@@ -65,8 +68,8 @@ def _rows(
 ) -> list[dict[str, Any]]:
     reference, rows = techniques["reference"], []
     for name, by_backend in techniques.items():
-        kind = next(iter(by_backend.values()))
-        row: dict[str, Any] = {"scheme": scheme, "technique": name, "kind": _kind(kind)}
+        kind = _kind(next(iter(by_backend.values())))
+        row: dict[str, Any] = {"scheme": scheme, "technique": name, "kind": kind}
         for backend in settings.backends:
             operation = by_backend.get(backend)
             row[f"{backend}_us"] = operation and timings.mean(operation)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 from dilithium_lab.core.stopwatch import Times
 from dilithium_lab.measure.inputs import messages_for
-from dilithium_lab.measure.tasks import Batch, Task
+from dilithium_lab.measure.tasks import MANY, Batch, Task
 
 _TRIES = 3
 _ON_CPU = 0.98  # a batch that had less of its wall time on the CPU was disturbed
@@ -54,7 +54,7 @@ def rounds(plan: Plan) -> Iterator[list[tuple[Times, bool]]]:
     """Each round's times by task. The order of the tasks is shuffled in every round."""
     batches = [task.start(plan.seed) for task in plan.tasks]
     for batch, size in zip(batches, plan.sizes, strict=True):
-        batch(messages_for(plan.seed, -1, size))  # allocates, and warms the caches
+        batch(messages_for(plan.seed, -1, min(size, MANY)))  # allocates, and warms the caches
     warm_up = messages_for(plan.seed, -1, 2)
     order, shuffler = list(range(len(batches))), random.Random(plan.seed)
     for round_ in range(plan.rounds):

@@ -48,7 +48,8 @@ def test_the_listings_are_wrong_as_printed():
 def test_every_number_gets_a_verdict(monkeypatch, tmp_path, backend):
     small = {20_000: 300, (480, 8): (12, 1), 45: 12}
     monkeypatch.setattr(Lab, "size", lambda self, quick, paper: small.get(quick, quick))
-    claims = claims_of(out=tmp_path, backend=backend)
+    with_gaps = ("table1", "table7", "table8", "table9") if backend else ()
+    claims = claims_of(*with_gaps, out=tmp_path, backend=backend)
     assert "failed" not in set(claims.verdict)
     complete = backend is None and "avx512" in dl.backends()
     assert ("not-run" in set(claims.verdict)) != complete

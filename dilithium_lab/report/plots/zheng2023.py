@@ -135,8 +135,8 @@ def lanes(frames: Frames, claims: pd.DataFrame) -> Figure:
         places = np.arange(len(part)) + 0.2 * (index - 1.5)
         ax.bar(places, part["bits for r lanes"], 0.2, label=product, **style.bars(index))
     for index, bits in enumerate((32, 64)):
-        look = {"color": style.BLACK, "linestyle": style.LINES[index + 1], "linewidth": 0.9}
-        ax.axhline(bits, label=f"{bits}-bit word", **look)
+        dashes = style.LINES[index + 1]
+        ax.axhline(bits, label=f"{bits}-bit word", color=style.BLACK, linestyle=dashes, linewidth=1)
     ax.set_xticks(range(len(part)), part["scheme"])
     style.label(ax, y="Bits for r lanes")
     style.legend(fig, columns=6)
