@@ -64,8 +64,8 @@ class First:
         attempts = sightings["attempts"]
         at = attempts if self.event == "attempts" else first_attempt_with(sightings, self.event)
         places = np.flatnonzero((at > 0) & (attempts >= self._min_attempts))
-        places = places[: self.count - len(self._hits)]
-        self._hits += [_hit(first, sightings, index, at[index]) for index in places]
+        kept = places[: self.count - len(self._hits)].tolist()
+        self._hits += [_hit(first, sightings, index, at[index]) for index in kept]
 
     def satisfied(self) -> bool:
         return len(self._hits) == self.count

@@ -61,10 +61,10 @@ def _arrangements(ours: Numbers) -> Iterator[tuple[list[str], Numbers]]:
         yield ["rows and columns swapped"], ours.swapaxes(0, 1)
     if ours.ndim >= 2:
         yield ["the polynomials interleaved"], np.moveaxis(ours, -1, 0)
-    domains = {
+    domains: dict[str, Numbers] = {
         "": ours,
-        "the NTT of it": kernels.ntt(ours % Q),
-        "the inverse NTT of it": kernels.inverse_ntt(ours % Q),
+        "the NTT of it": kernels.ntt(ours).astype(np.int64),
+        "the inverse NTT of it": kernels.inverse_ntt(ours).astype(np.int64),
     }
     for domain, values in domains.items():
         named = [domain] if domain else []
@@ -80,7 +80,7 @@ def recognise(ours: Numbers, theirs: Numbers) -> str | None:
         return None
     for arrangement, values in _arrangements(ours):
         for reading in readings(theirs):
-            found = _affine(values.ravel()[: len(theirs)].astype(np.int64), reading)
+            found = _affine(values.ravel()[: len(theirs)], reading)
             if found and (parts := arrangement + _describe(*found)):
                 return " and ".join(parts)
     return _shuffled(ours, theirs)

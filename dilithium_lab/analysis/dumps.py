@@ -27,7 +27,7 @@ _SECTIONS = {
     **dict.fromkeys(("verify", "verification", "sigver"), "verification"),
 }
 _ATTEMPT = re.compile(r"attempt(\d{1,6})")
-_COMMENT = re.compile(r"(//|#).*")
+_COMMENT = re.compile(r"(//|#)[^\r\n]*")
 _ASSIGNMENT = re.compile(r"([A-Za-z][\w.' \[\]-]{0,80}?)\s*[=:]\s*(.*)")
 _HEX_WITH_COLONS = re.compile(r"([0-9a-fA-F]{2}:)+([0-9a-fA-F]{2})?")
 _PUNCTUATION = re.compile(r"[\s,;:\"'()\[\]{}]+")
@@ -170,8 +170,8 @@ def _from_log(text: str) -> Iterator[Entry]:
 
 
 def _from_hex_file(path: Path) -> Entry:
-    with files.blaming(path), path.open("rb") as stream:
-        text = files.as_text(files.read_limited(stream, MAX_BYTES))
+    with files.reading(path, MAX_BYTES) as content:
+        text = files.as_text(content)
     return _entry(None, path.stem, Words(_words(_COMMENT.sub("", text)), 16))
 
 

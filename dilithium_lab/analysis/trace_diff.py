@@ -178,7 +178,12 @@ class _Matcher:
     def _explained(self, found: Comparison, place: _Place, content: Any) -> Comparison:
         """Adds where else the first wrong polynomial stands, as it does after a wrong nonce."""
         ours = self._values.get(found.name)
-        if found.equal or found.convention or np.ndim(ours) == 0 or not found.differing:
+        if (
+            found.equal
+            or found.convention
+            or not isinstance(ours, np.ndarray)
+            or not found.differing
+        ):
             return found
         if place.name == "r0":
             u = self._compare(place._replace(name="u"), content)

@@ -147,6 +147,14 @@ def test_a_printed_log_is_followed_through_its_attempts(trace, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_test_benchs_hex_file_is_read(trace, tmp_path, ending):
+    words = [f"{value % 2**19:05X} // y" for value in trace[1].values["y"][2]]
+    (tmp_path / "attempt1.y_2.hex").write_bytes(ending.join(["// 0x00", *words]).encode())
+    (found,) = dl.diff_trace(trace, tmp_path).comparisons
+    assert (found.name, found.index, found.equal, found.compared) == ("attempt1.y", (2,), True, 256)
+
+
 def test_a_dump_of_the_accepted_attempt_alone_is_found(trace):
     y = trace[-1].values["y"].copy()
     y[3, 255] += 1
