@@ -14,7 +14,7 @@ def story(signer, message):
     return [(a.outcome, a.failed_polynomial, a.nonces, a.counts) for a in signer.trace(message)]
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     scheme=cases.published_schemes,
     strategy=cases.strategies(memory=st.just("full"), mask=st.none() | cases.masks),

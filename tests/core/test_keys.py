@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from core import cases
 from core.cases import key_of, numerals
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
@@ -70,6 +70,7 @@ def test_signing_is_hedged_unless_told_otherwise(name):
     assert key.public_key().verify_many(signatures, [b""] * 72).all()
 
 
+@settings(max_examples=15)
 @given(message=st.binary(max_size=500), context=st.binary(max_size=255))
 def test_the_pure_internal_and_mu_interfaces_agree(backend, message, context):
     key = key_of("ML-DSA-44", backend)

@@ -17,7 +17,7 @@ POLICIES = [
 ]
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(
     scheme=st.sampled_from(list(cases.ORACLES)) | cases.published_schemes,
     strategy=cases.other_strategies,

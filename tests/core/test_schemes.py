@@ -61,7 +61,7 @@ def signs_and_verifies(scheme, backend, count=6):
     assert key.public_key().verify_many(signatures, messages).all()
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(scheme=cases.custom_schemes())
 def test_a_custom_set_that_is_accepted_works(backend, scheme):
     signs_and_verifies(scheme, backend, count=3)

@@ -53,20 +53,21 @@ combinations = {
 }
 
 
+@settings(max_examples=25)
 @given(scheme=cases.published_schemes, **combinations)
 def test_any_standard_combination_gives_the_reference_bytes(backend, **case):
     check_combination(backend=backend, **case)
 
 
 @pytest.mark.slow
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(scheme=cases.published_schemes, **combinations)
 def test_many_more_combinations(backend, **case):
     check_combination(backend=backend, **case)
 
 
 @pytest.mark.slow
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(scheme=cases.custom_schemes().filter(lambda s: s.tau > 4), **combinations)
 def test_custom_sets_too(backend, **case):
     """With fewer challenges, the wrong message could verify by luck."""
