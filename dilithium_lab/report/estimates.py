@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import special
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Quantile:
 
     def interval(self, alpha: float) -> tuple[float, float]:
         """Limits from order statistics."""
-        low, high = stats.binom.interval(1 - alpha, self.samples, self.share)
+        low, high = np.ceil(special.bdtrik([alpha / 2, 1 - alpha / 2], self.samples, self.share))
         return self._ranked(low), self._ranked(high + 1)
 
     def _ranked(self, rank: float) -> float:
