@@ -4,7 +4,7 @@
 #include "lowmem/signing.h"
 #include "scheme/binding.h"
 #include "scheme/encoding.h"
-#include "sign/attempt.h" /* the nonce policy */
+#include "sign/policy.h"
 
 static void enter(const dl_streamer *s, dl_stage stage)
 {

@@ -88,7 +88,7 @@ def command(
     if every:
         _print_many(results, format)
     else:
-        _print_one(results[0], format, keep_elf and results[0].firmware.save(keep_elf))
+        _print_one(results[0], format, results[0].firmware.save(keep_elf) if keep_elf else None)
     if plot:
         from dilithium_lab.report.plots.memory import draw_footprints
 
@@ -125,8 +125,7 @@ def _print_one(result: "Footprint", format: options.Format, repeat: str | None) 
             f"\ncode: {result.code_bytes:,} bytes, and {result.symmetric_code_bytes:,} "
             "for the Keccak permutation and any AES"
         )
-        output.say(f"sign: a mean, with a standard error of {signing.standard_error:,.0f}")
-        output.say(f"      {signing.method}")
+        output.say(f"sign: a mean; {signing.method}")
         output.say(
             f"The keys, {signing.emulated_signatures} signatures and both verdicts equal the "
             "host's. RAM leaves out keys, message and signature"
@@ -148,6 +147,7 @@ def _print_many(results: list["Footprint"], format: options.Format) -> None:
         {"strategy": result.strategy}
         | {f"{row['operation']} RAM": row["ram_bytes"] for row in result.rows()}
         | {f"{row['operation']} instructions": row["instructions"] for row in result.rows()}
+        | {"sign standard error": round(result.signing.standard_error)}
         for result in results
     ]
     output.print_table(table, title=f"{results[0].scheme}: {_where(results[0])}; RAM in bytes")

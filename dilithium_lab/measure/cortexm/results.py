@@ -11,8 +11,6 @@ from dilithium_lab.measure.cortexm.toolchain import Firmware
 if TYPE_CHECKING:
     import pandas as pd
 
-OPERATIONS = ("keygen", "sign", "verify")
-
 
 @dataclass(frozen=True)
 class Usage:
@@ -72,9 +70,11 @@ class Footprint:
         return fields
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each operation."""
+        """One for each operation. Only signing's instructions are a mean, with an error."""
+        errors = {"keygen": None, "sign": round(self.signing.standard_error), "verify": None}
         return [
-            {"operation": name, **dataclasses.asdict(getattr(self, name))} for name in OPERATIONS
+            {"operation": name, **dataclasses.asdict(getattr(self, name)), "standard_error": error}
+            for name, error in errors.items()
         ]
 
     def to_frame(self) -> pd.DataFrame:

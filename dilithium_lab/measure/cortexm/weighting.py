@@ -21,8 +21,19 @@ from dilithium_lab.simulation import simulate
 Counts = Mapping[str, float]
 Prices = dict[str, dict[str, float]]  # instructions by stage and count
 
-_SIMULATED = ("attempts", "mask_polynomials", "keccak", "ntt", "products", "table_passes")
-_SIMULATED += ("coefficients", "rejected_z", "rejected_r0", "rejected_ct0", "rejected_hint")
+_SIMULATED = (
+    "attempts",
+    "mask_polynomials",
+    "keccak",
+    "ntt",
+    "products",
+    "table_passes",
+    "coefficients",
+    "rejected_z",
+    "rejected_r0",
+    "rejected_ct0",
+    "rejected_hint",
+)
 _KEYS = 64
 _STREAMED_SHARE = 20  # one signature in this many is also made by the streaming code
 

@@ -24,7 +24,11 @@ _NARROW = 100  # bytes; the label of a smaller box stands upright
 _INCHES_PER_STEP = 0.27
 _CROWD_KIB = 16  # the full-memory strategies lie close together, above this
 _MARKERS = (*style.MARKERS, "<", ">", "p", "h")
-_TITLES = {"keygen": "Key generation", "sign": "Signing (mean)", "verify": "Verification"}
+_TITLES = {
+    "keygen": "Key generation",
+    "sign": "Signing (mean, 95% interval)",
+    "verify": "Verification",
+}
 
 
 def draw_maps(maps: Sequence[tuple[str, pd.DataFrame, pd.DataFrame]]) -> Figure:
@@ -75,10 +79,11 @@ def draw_footprints(results: Sequence[Footprint]) -> Figure:
 
 
 def draw_tradeoff(table: pd.DataFrame, title: str) -> Figure:
-    """From the columns strategy, operation, ram_bytes and instructions."""
+    """From the columns strategy, operation, ram_bytes, instructions and standard_error."""
     table = table.assign(
         kib=table["ram_bytes"] / 1024,
         millions=table["instructions"] / 1e6,
+        reach=1.96 * table["standard_error"].astype(float).fillna(0) / 1e6,
         series=pd.factorize(table["strategy"])[0],
     )
     rows = dict(list(table.groupby("operation")))
@@ -106,7 +111,8 @@ def draw_tradeoff(table: pd.DataFrame, title: str) -> Figure:
 def _draw_points(ax: Axes, rows: pd.DataFrame, title: str) -> None:
     """Hollow, since many strategies share one key generation and one verification."""
     for row in rows.to_dict("records"):
-        marks = style.points(row["series"]) | {"markersize": 6, "markerfacecolor": "none"}
-        marks["marker"] = _MARKERS[row["series"] % len(_MARKERS)]
-        ax.plot(row["kib"], row["millions"], label=style.literal(row["strategy"]), **marks)
+        marks = style.points(row["series"])
+        marks.update(marker=_MARKERS[row["series"] % len(_MARKERS)], markersize=6, fillstyle="none")
+        label = style.literal(row["strategy"])
+        ax.errorbar(row["kib"], row["millions"], row["reach"], label=label, **marks)
     style.label(ax, "RAM (KiB)", "Instructions (millions)", title)
