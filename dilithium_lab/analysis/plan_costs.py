@@ -93,7 +93,7 @@ def measured(model: LoopModel, backend: str | None, online: bool) -> Costs:
         else fit(attempts_of(task, timings, order), timings.latencies(order))
         for order, task in tasks.items()
     }
-    ratio = timings.ratio(*ORDERS)
+    ratio = timings.ratio("z", "r0")
     used = tasks["z"].configuration().backend
     source = f"a line fitted to {timings.samples('z')} signatures timed here on {used}"
     return Costs(by_order, MEASURED_UNIT, source, used, max(ratio.high / ratio.value - 1, 0.02))

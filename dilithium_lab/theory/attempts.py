@@ -50,4 +50,4 @@ class Attempts:
         log_miss *= 1 - 1e-12  # so that budget(sf(n)) is n, despite rounding
         if log_miss >= self._log_sf[-1]:
             return max(int(np.argmax(self._log_sf <= log_miss)), 1)
-        return len(self._rates) + math.ceil((log_miss - self._log_sf[-1]) / self._steps[-1])
+        return len(self._rates) + math.ceil(float((log_miss - self._log_sf[-1]) / self._steps[-1]))

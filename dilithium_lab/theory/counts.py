@@ -46,7 +46,7 @@ def _falls_short(candidates: int, refusal: float) -> float:
 
 def _mean_at_failure(values: ArrayLike, ending: Ending) -> float:
     """The mean of values[j], where j is the first coefficient of its polynomial to fail."""
-    return float(np.average(values, weights=(1 - ending.failure) ** np.arange(N)))
+    return float(np.average(np.asarray(values), weights=(1 - ending.failure) ** np.arange(N)))
 
 
 class Counter:

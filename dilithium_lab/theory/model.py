@@ -71,6 +71,8 @@ class LoopModel:
             hint_checks.ct0_failure(scheme, laws) if hints else 0.0,
             float(self.hint_weights[scheme.omega + 1 :].sum()) if hints else 0.0,
         )
+        if (1 - self.ct0_rejection) * (1 - self.hint_rejection) < 1e-9:
+            raise ValueError("this key could hardly ever sign: its t0 is too large")
 
     @property
     def p_z(self) -> float:
@@ -239,6 +241,8 @@ class LoopModel:
         """The distribution of attempts and the causes of rejection, beside any other models'."""
         from dilithium_lab.report.plots.model import draw_models
 
+        if not all(isinstance(other, LoopModel) for other in others):
+            raise TypeError("plot takes other models, each from dl.theory.loop")
         return draw_models([self, *others])
 
     def __repr__(self) -> str:

@@ -97,11 +97,16 @@ def test_keys_average_to_the_averaged_model():
     assert np.std(rates) == pytest.approx(loop(s).key_spread.hint_rejection, rel=0.2)
 
 
-def test_a_key_without_t0_never_fails_the_late_checks():
+def key_with_constant_t0(s, value):
+    group = sum(2 ** (s.d - 1) - value << s.d * n for n in range(8)).to_bytes(s.d, "little")
+    return s.private_key(s.keygen(bytes(32)).expanded_bytes()[: -32 * s.k * s.d] + group * 32 * s.k)
+
+
+def test_crafted_keys_at_both_extremes():
     s = dl.scheme("ML-DSA-44")
-    zero = sum(2 ** (s.d - 1) << s.d * n for n in range(8)).to_bytes(s.d, "little")
-    expanded = s.keygen(bytes(32)).expanded_bytes()[: -32 * s.k * s.d] + zero * 32 * s.k
-    model = loop(s, key=s.private_key(expanded))
+    with pytest.raises(ValueError, match="t0 is too large"):
+        loop(s, key=key_with_constant_t0(s, 4096))
+    model = loop(s, key=key_with_constant_t0(s, 0))
     assert (model.ct0_rejection, model.hint_rejection) == (0, 0)
     assert model.mean_attempts == pytest.approx(loop(s, hints=False).mean_attempts)
 

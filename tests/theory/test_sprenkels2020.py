@@ -47,6 +47,6 @@ def test_the_timed_artifacts_run(monkeypatch, tmp_path):
     monkeypatch.setattr(Lab, "size", lambda self, quick, paper: 200)
     claims = verdicts("table2", "fig1", out=tmp_path)
     timed = claims[claims["method"] == "timed"]
-    assert len(timed) == 11
+    assert len(timed) == 12
     assert not {"failed", "not-run"} & set(timed["verdict"])
     assert (tmp_path / "figures" / "sprenkels2020-fig1.pdf").exists()

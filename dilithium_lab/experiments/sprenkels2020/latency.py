@@ -46,6 +46,7 @@ def _findings(times: Timings) -> Iterator[Finding]:
     samples = times.samples(("baseline", "online"))
     setup = times.difference(("baseline", "online"), ("baseline", "cached"))
     reason = "The set-up is mostly the expansion of A, whose share depends on the Keccak code."
+    yield _timed("baseline mean", Rounds(times.rounds(("baseline", "online")), samples))
     yield _timed("set-up", _as_mean(setup, samples), reason)
     for version in VERSIONS:
         yield _timed(

@@ -31,11 +31,13 @@ def draw_models(models: Sequence[LoopModel]) -> Figure:
         rejections = model.rejections
         places = np.arange(len(rejections)) - 0.4 + (index + 0.5) * width
         bars = causes.bar(places, list(rejections.values()), width, **style.bars(index))
-        causes.bar_label(bars, fmt="%.2g", fontsize=6, rotation=90 if len(models) > 2 else 0)
+        causes.bar_label(
+            bars, fmt="%.2g", fontsize=6, rotation=90 if len(models) > 1 else 0, padding=2
+        )
     tail.set(ylim=(_RAREST, 1.5), xlim=(0, None))
     tail.xaxis.set_major_locator(MaxNLocator(integer=True))
     causes.set_xticks(range(len(rejections)), list(rejections))
-    causes.margins(y=0.15)
+    causes.margins(y=0.12)
     style.label(tail, "attempts n", "P(more than n attempts)", "Attempts (model)")
     style.label(causes, "first check to fail", "rejections per signature", "Rejections (model)")
     style.legend(fig, columns=min(len(models), 2))

@@ -29,7 +29,8 @@ def draw_plan(plan: Plan) -> Figure:
     lowest = min(1.15 * plan.log2_miss * math.log10(2), -3)
     log_lowest = lowest * math.log(10)
     for index, (name, model, latency) in enumerate(plan._curves):
-        look = style.line(index) | {"label": name, "zorder": 2 if index else 3}
+        look = style.line(index)
+        look.update(label=name, zorder=2 if index else 3)
         attempts = np.unique(np.linspace(0, model._attempts.budget(log_lowest), _POINTS).round())
         axes[0].plot(attempts, model._attempts.log_sf(attempts) / math.log(10), **look)
         if latency:

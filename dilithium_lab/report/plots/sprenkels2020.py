@@ -1,6 +1,7 @@
 """Figures for Sprenkels and Westerbaan 2020."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from matplotlib.figure import Figure
 from dilithium_lab.report import style
 
 Frames = Mapping[str, pd.DataFrame]
-_PAPER = style.published() | {"markerfacecolor": "white", "markersize": 4}  # shows on a bar
+# Filled, so that it shows on a bar.
+_PAPER: dict[str, Any] = style.published() | {"markerfacecolor": "white", "markersize": 4}
 
 
 def _places(ax: Axes, groups: pd.Series, series: int) -> list[np.ndarray]:
@@ -53,7 +55,7 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
         (x,) = _places(ax, rows["scheme"], 1)
         gains = 100 * (1 / rows[["measured_ratio", "ratio_high", "ratio_low"]] - 1)
         gains.columns = pd.Index(["gain", "95% low", "95% high"])
-        ax.bar(x, gains["gain"], 0.6, label="ours", **style.bars(0) | {"color": style.SKY})
+        ax.bar(x, gains["gain"], 0.6, label="ours", color=style.SKY)
         _intervals(ax, x, gains, "gain", "95% interval")
         baselines = printed[[(scheme, f"{platform} baseline") for scheme in rows["scheme"]]]
         theirs = 100 * (baselines.to_numpy() / rows["published"] - 1)
@@ -69,15 +71,16 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
 def fig1(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The share of signatures done by each time, and the tail of that on a log scale."""
     fig, (done, tail) = style.figure(1, 2, sharex=True)
-    means = frames["The gain of tail reuse"].set_index("statistic").loc["mean"]
+    summary = frames["The gain of tail reuse"].set_index("statistic")
     for n, (version, curve) in enumerate(frames["model"].groupby("version")):
         timed = frames["timed"][frames["timed"]["version"] == version]
-        reach = [timed["time"] - timed["low"], timed["high"] - timed["time"]]
-        for ax, flip in ((done, lambda share: share), (tail, lambda share: 1 - share)):
-            ax.plot(curve["time"], flip(curve["share"]), label=f"{version}, model", **style.line(n))
-            look = style.points(n) | {"label": f"{version}, timed, 95% interval"}
-            ax.errorbar(timed["time"], flip(timed["share"]), xerr=reach, **look)
-        mean = float(means[f"{version} (µs)"])
+        reach = style.reach(timed, "time")
+        label = f"{version}, timed, 95% interval"
+        for ax, origin in ((done, 0), (tail, 1)):
+            modelled, shares = (curve["share"] - origin).abs(), (timed["share"] - origin).abs()
+            ax.plot(curve["time"], modelled, label=f"{version}, model", **style.line(n))
+            ax.errorbar(timed["time"], shares, xerr=reach, label=label, **style.points(n))
+        mean = summary[f"{version} (µs)"]["mean"]
         done.axvline(mean, color=style.COLOURS[n], lw=0.8, ls=":", label=f"{version}, mean")
     for ax in (done, tail):
         ax.axvspan(0, curve["setup"].iloc[0], color=style.GREY, alpha=0.2, lw=0, label="set-up")
