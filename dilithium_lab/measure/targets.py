@@ -118,10 +118,12 @@ def _in_bulk(settings: Settings) -> Iterator[Target]:
     bulk = partial(Bulk, backend=best, batch=size)
     for scheme in (_ONE_SCHEME, _ROUND2_SCHEME):
         pair = bulk("sign_many", scheme), bulk("simulate", scheme)
-        yield Target(f"simulate, {scheme}", best, "× sign_many's rate", 0.8, [pair])
+        yield Target(f"simulate, {size:,} of {scheme}", best, "× sign_many's rate", 0.8, [pair])
     pair = bulk("sign_many", _ONE_SCHEME), bulk("sign_many", _ONE_SCHEME, threads=2)
     missing = "" if available_cores() > 1 else "needs two cores"
-    yield Target("sign_many on two threads", best, "× one thread's rate", 1.85, [pair], missing)
+    yield Target(
+        f"sign_many, {size:,} on two threads", best, "× one thread's rate", 1.85, [pair], missing
+    )
 
 
 def _tasks_of(targets: list[Target]) -> list[Task]:
