@@ -17,8 +17,8 @@ from dilithium_lab.core.strategies import PRESETS, Strategy, as_strategy
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import MOST_OPERATIONS, Timings, measure
 from dilithium_lab.simulation import Simulation, simulate
-from dilithium_lab.simulation.result import OPERATIONS
 from dilithium_lab.simulation.workload import DEFAULT_KEYS
+from dilithium_lab.theory.counts import OPERATIONS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

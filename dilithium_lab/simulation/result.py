@@ -18,22 +18,12 @@ from dilithium_lab.simulation import intervals
 from dilithium_lab.simulation.intervals import Estimate
 from dilithium_lab.simulation.tallies import Counts, Tally
 from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.theory.counts import OPERATIONS
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-OPERATIONS = (
-    "mask_polynomials",
-    "keccak",
-    "aes_blocks",
-    "ntt",
-    "inverse_ntt",
-    "pointwise",
-    "products",
-    "table_passes",
-    "coefficients",
-)
 CHECKS = ("z", "r0", "ct0", "hint")
 OUTCOMES = ("accept", *CHECKS)
 BACKEND_PREFIX = "backend:"  # of the tallies that say how many signatures each back end made
