@@ -248,7 +248,7 @@ def _spread(formula: Formula, top: Finding, bottom: Finding, *errors: float) -> 
 def _ruled(claim: Claim, ruling: Ruling, finding: Finding | None) -> Claim:
     claim.verdict, explanation = ruling
     notes = [explanation, finding.note if finding else ""]
-    if claim.verdict in ("same-trend", "differs") and claim.ratio_low < 1 < claim.ratio_high:
+    if claim.verdict == "same-trend" and claim.ratio_low < 1 < claim.ratio_high:
         notes.append("Our interval includes no change.")
     claim.note = " ".join(note.strip() for note in notes if note)
     return claim

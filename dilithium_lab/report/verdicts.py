@@ -74,9 +74,10 @@ def by_trend(
         return "erratum", f"{number.erratum} The ratio should be {model:.3g} on any machine."
     if alike(theirs, ours):
         return "same-trend", ""
+    why = finding.reason or "The hardware and the code are not the paper's."
     if low <= theirs <= high:
-        return "differs", "Perhaps by noise alone: our interval includes the paper's ratio."
-    return "differs", finding.reason or "The hardware and the code are not the paper's."
+        why = f"It may be noise, since our interval includes the paper's ratio. If not: {why}"
+    return "differs", why
 
 
 def by_size(number: Published, finding: Finding, ours: float) -> Ruling:

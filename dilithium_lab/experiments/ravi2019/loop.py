@@ -142,5 +142,6 @@ def rejections(lab: Lab) -> Result:
         f"{run.signatures:,} signatures in each set, with 95% limits. An attempt counts for the "
         "first check that it fails, in round 2's order: r0, z, c·t0, hints. The paper is right "
         "that the three norm checks cause nearly all rejections, but two of them do it: c·t0 "
-        "rejects far too rarely to be seen.",
+        "rejects far too rarely to be seen. Section 3 writes the norm checks with ≤ and the weight "
+        "check with <; the paper's Algorithm 1, which we follow, rightly has < and ≤.",
     )

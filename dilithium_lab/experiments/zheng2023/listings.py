@@ -116,11 +116,18 @@ def listings(lab: Lab) -> Result:
             share = 100 * _let_through(bound - scheme.beta, count)
             rows.append((f"{fault}, {scheme.name}", "modelled", share, 0.0))
     columns = ["fault", "method", "as printed (%)", "corrected (%)"]
+    findings = [
+        Finding("", fault, measured=share, method="observed")
+        if how == "run"
+        else Finding("", fault, model=share)
+        for fault, how, share, _ in rows
+    ]
+    findings += [
+        Finding("", f"{fault}, once corrected", model=0, measured=good, method="observed")
+        for fault, (_, good) in run.items()
+    ]
     return Result(
-        [
-            Finding("", f"{fault}, once corrected", model=0, measured=good, method="observed")
-            for fault, (_, good) in run.items()
-        ],
+        findings,
         {"What goes wrong": pd.DataFrame(rows, columns=columns)},
         "Algorithm 5's γ has M^(l+k−1) where it needs M^(l+k) − 1. Algorithms 8 and 9 multiply q "
         "by z instead of z ≫ 23, and Algorithm 8 adds into the wrong register; each is run on "

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from dilithium_lab.report import style
 
@@ -24,8 +23,9 @@ def beside_published(claims: pd.DataFrame) -> Figure | None:
             high=ratios.ratio_high,
         )
         # A cost and the gain that the paper derives from it are one comparison.
-        rows = rows[~rows.assign(ours=rows.ours.round(9)).duplicated(["scheme", "ours"])]
-        return _draw(rows, "Ratio to the baseline (1 = no change)")
+        size = np.log(rows.ours.astype(float)).round(9)
+        rows = rows[~rows.assign(size=abs(size)).duplicated(["scheme", "size"])]
+        return _draw(rows, "Ratio to the baseline (1 = no change), with 95% limits")
     ours = judged.corrected.fillna(judged.model).fillna(judged.measured) / judged.published
     sampled = judged.model.isna() & judged.corrected.isna()
     rows = judged.assign(
@@ -48,7 +48,7 @@ def _draw(rows: pd.DataFrame, measure: str) -> Figure:
     else:
         fig, (ax,) = style.figure(height=1.1 + 0.18 * len(rows))
         _named(ax, rows.reset_index(drop=True), measure)
-    style.legend(fig, columns=3)
+    style.legend(fig, columns=4)
     return fig
 
 
@@ -65,7 +65,7 @@ def _named(ax: Axes, rows: pd.DataFrame, measure: str) -> None:
     ax.set_ylim(len(rows) - 0.4, -0.6)
     values = pd.concat([rows.ours, rows.theirs])
     if values.max() > 5 * values.min():
-        _logarithmic(ax, "x")
+        style.logarithmic(ax, "x")
     else:
         low, high = ax.get_xlim()
         ax.set_xlim(min(low, 0.98), max(high, 1.02))
@@ -78,15 +78,6 @@ def _scatter(ax: Axes, rows: pd.DataFrame, measure: str) -> None:
         ax.errorbar(part.theirs, part.ours, style.reach(part, "ours"), label=str(verdict), **look)
     ends = [rows.theirs.min(), rows.theirs.max()]
     ax.plot(ends, ends, color=style.GREY, linewidth=0.8, label="equal ratios")
-    _logarithmic(ax, "x")
-    _logarithmic(ax, "y")
-    style.label(ax, f"The paper: {measure.lower()}", "Ours: the same ratio")
-
-
-def _logarithmic(ax: Axes, name: str) -> None:
-    axis = ax.xaxis if name == "x" else ax.yaxis
-    ax.set(**{f"{name}scale": "log"})
-    low, high = axis.get_view_interval()
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_formatter(NullFormatter())
+    style.logarithmic(ax, "x")
+    style.logarithmic(ax, "y")
+    style.label(ax, "The paper's ratio", "Our ratio", measure)

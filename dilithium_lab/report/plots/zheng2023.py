@@ -5,13 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
 
 from dilithium_lab.report import style
 
 Frames = Mapping[str, pd.DataFrame]
-
-_PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
 
 
 def _first(frames: Frames) -> pd.DataFrame:
@@ -93,9 +90,7 @@ def speed_ups(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.errorbar(
             part["measured"], places, xerr=style.reach(part), label="ours", **style.points(0)
         )
-        ax.set_xscale("log")
-        ax.set_xticks([1, 2, 5, 10, 20])
-        ax.xaxis.set_major_formatter(_PLAIN_NUMBERS)
+        style.logarithmic(ax, "x")
         ax.set_yticks(places, names)
         style.label(ax, "Times faster than C", title=column)
     axes[0].invert_yaxis()
@@ -111,8 +106,7 @@ def whole(frames: Frames, claims: pd.DataFrame) -> Figure:
     for index, column in enumerate(name for name in table.columns if name.endswith(" (µs)")):
         if table[column].notna().any():
             left.plot(table[column], places, label=column[:-5], **style.points(index))
-    left.set_xscale("log")
-    left.xaxis.set_major_formatter(_PLAIN_NUMBERS)
+    style.logarithmic(left, "x")
     left.set_yticks(places, table["scheme"] + " " + table["operation"])
     left.invert_yaxis()
     style.label(left, "Our mean time (µs)")
@@ -161,8 +155,7 @@ def faults(frames: Frames, claims: pd.DataFrame) -> Figure:
     fig, (ax,) = style.figure(height=2.6)
     for index, (method, part) in enumerate(table.groupby("method", sort=False)):
         ax.plot(part["as printed (%)"], part.index, label=method, **style.points(index))
-    ax.set_xscale("log")
-    ax.xaxis.set_major_formatter(_PLAIN_NUMBERS)
+    style.logarithmic(ax, "x")
     ax.set_yticks(table.index, table["fault"])
     ax.invert_yaxis()
     style.label(ax, "As printed (%)")
