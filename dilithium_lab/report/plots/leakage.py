@@ -59,7 +59,7 @@ def _draw_strategy(ax: Axes, row: dict[str, Any], family: int, x: float) -> floa
     limits = (
         [[y - 100 * row["time_saved_low"]], [100 * row["time_saved_high"] - y]] if timed else None
     )
-    ax.errorbar([x], [y], limits, label=f"{_FAMILIES[family]} (model)", **style.points(family))
+    ax.errorbar([x], [y], limits, label=_FAMILIES[family], **style.points(family))
     if row["signatures_to_skew"]:
         hollow = {**style.published(), "marker": "o", "markersize": 8, "markeredgewidth": 0.7}
         ax.plot(row["signatures_to_skew"], y, label="from the measured skew", **hollow)
@@ -97,6 +97,8 @@ def draw_tradeoff(tradeoff: Tradeoff) -> Figure:
             unskewed.append((style.literal(name), y))
     skewed.set_xscale("log")
     skewed.margins(0.1)
+    if len(unskewed) == len(rows):
+        skewed.set_xlim(1e3, 1e8)
     heights = _spread([y for _, y in unskewed], 0.045 * np.ptp(skewed.get_ylim()))
     for (name, _), y in zip(unskewed, heights, strict=True):
         clean.text(0.12, y, name, va="center", fontsize=style.FONT_SIZE - 2)
@@ -108,7 +110,7 @@ def draw_tradeoff(tradeoff: Tradeoff) -> Figure:
         f"time saved on {first.backend}" if tradeoff.time_saved else f"{hashing} saved, modelled"
     )
     title = style.literal(f"{first.scheme.name}, {first.signatures:,} signatures of each")
-    style.label(skewed, "signatures until a 5σ skew", f"{saved} (%)", title)
+    style.label(skewed, "signatures until a 5σ skew, modelled", f"{saved} (%)", title)
     style.label(clean, title="No skew modelled or seen")
     style.legend(fig)
     return fig
