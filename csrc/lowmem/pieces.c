@@ -131,7 +131,7 @@ void dl_stream_digest(uint8_t *out, size_t out_bytes, dl_shake *shake, const uin
 #elif !defined(__OPTIMIZE_SIZE__)
 #define DL_LOWMEM_STACK_WIPE_BYTES 640
 #elif __ARM_ARCH_ISA_THUMB == 1
-#define DL_LOWMEM_STACK_WIPE_BYTES 416
+#define DL_LOWMEM_STACK_WIPE_BYTES 384
 #else
 #define DL_LOWMEM_STACK_WIPE_BYTES 336
 #endif
