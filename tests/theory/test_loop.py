@@ -90,6 +90,7 @@ def test_one_keys_hint_rejection_against_real_products(name, seed):
     assert loop(s, key=key).hint_rejection == pytest.approx(sample.mean(), rel=0.05)
 
 
+@pytest.mark.slow
 def test_keys_average_to_the_averaged_model():
     s = dl.scheme("ML-DSA-44")
     rates = [loop(s, key=s.keygen(bytes([n]) * 32)).hint_rejection for n in range(128)]
@@ -97,16 +98,18 @@ def test_keys_average_to_the_averaged_model():
     assert np.std(rates) == pytest.approx(loop(s).key_spread.hint_rejection, rel=0.2)
 
 
-def key_with_constant_t0(s, value):
-    group = sum(2 ** (s.d - 1) - value << s.d * n for n in range(8)).to_bytes(s.d, "little")
-    return s.private_key(s.keygen(bytes(32)).expanded_bytes()[: -32 * s.k * s.d] + group * 32 * s.k)
+def key_with_t0_of_size(s, size):
+    t0 = np.random.default_rng(0).choice([-size, size], N * s.k).tolist()
+    fields = sum(2 ** (s.d - 1) - value << s.d * n for n, value in enumerate(t0))
+    packed = fields.to_bytes(32 * s.k * s.d, "little")
+    return s.private_key(s.keygen(bytes(32)).expanded_bytes()[: -len(packed)] + packed)
 
 
 def test_crafted_keys_at_both_extremes():
     s = dl.scheme("ML-DSA-44")
     with pytest.raises(ValueError, match="t0 is too large"):
-        loop(s, key=key_with_constant_t0(s, 4096))
-    model = loop(s, key=key_with_constant_t0(s, 0))
+        loop(s, key=key_with_t0_of_size(s, 4095))
+    model = loop(s, key=key_with_t0_of_size(s, 0))
     assert (model.ct0_rejection, model.hint_rejection) == (0, 0)
     assert model.mean_attempts == pytest.approx(loop(s, hints=False).mean_attempts)
 
@@ -159,7 +162,8 @@ def test_masks_drawn_under_reuse_have_their_closed_forms(name):
     assert prefix.operations["mask_polynomials"] == pytest.approx(heads + prefixes)
 
 
-@settings(max_examples=20)
+@pytest.mark.slow
+@settings(max_examples=30)
 @given(
     st.fixed_dictionaries(
         {},

@@ -70,6 +70,7 @@ def test_a_set_that_seldom_accepts_is_planned_beyond_the_table():
     assert plan.time == pytest.approx(50 + 10 * plan.attempts, rel=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["early-eval", "prefix-reuse", "tail-reuse-z-first"])
 def test_the_distribution_of_cost_against_real_signatures(strategy):
     key = dl.scheme("ML-DSA-44").keygen(bytes(32))
@@ -88,6 +89,7 @@ def test_the_distribution_of_cost_against_real_signatures(strategy):
         assert (totals > 0.997 * deadline).mean() + error > miss
 
 
+@pytest.mark.slow
 def test_the_tail_of_the_cost_has_the_right_moments():
     latency = Latency(dl.theory.loop("ML-DSA-87", "prefix-reuse"), COSTS)
     grid, step = np.linspace(0, 60 * latency.mean, 10_000, retstep=True)
@@ -124,7 +126,7 @@ def test_the_fit_recovers_costs_despite_interruptions():
     )
 
 
-@pytest.mark.parametrize("online", [False, True])
+@pytest.mark.parametrize("online", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_measured_costs_name_their_back_end(online):
     plan = dl.plan("ML-DSA-44", 1e-6, online=online)
     assert (plan.unit, plan.backend) == ("µs", dl.backends()[0])
