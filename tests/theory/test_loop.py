@@ -106,7 +106,7 @@ def key_with_t0_of_size(s, size):
 
 
 def test_crafted_keys_at_both_extremes():
-    s = dl.scheme("ML-DSA-44")
+    s = dl.scheme("ML-DSA-44(omega=48)")  # the largest t0 sets about 110 hints
     with pytest.raises(ValueError, match="t0 is too large"):
         loop(s, key=key_with_t0_of_size(s, 4095))
     model = loop(s, key=key_with_t0_of_size(s, 0))
