@@ -1,27 +1,17 @@
 """Finished artifacts of a long run, kept as JSON so that an interrupted run can continue."""
 
-import dataclasses
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
-from dilithium_lab.report import estimates
+from dilithium_lab.report.estimates import Estimate
 from dilithium_lab.report.findings import Finding, Result
 
 _FORMAT = 1
-_ESTIMATES = {
-    kind.__name__: kind
-    for kind in (
-        estimates.Mean,
-        estimates.Share,
-        estimates.Quantile,
-        estimates.Rounds,
-        estimates.Exact,
-    )
-}
+_KINDS = {kind.__name__: kind for kind in (Finding, *get_args(Estimate))}
 
 
 @dataclass(frozen=True)
@@ -34,11 +24,11 @@ class Checkpoints:
     def load(self, id_: str) -> Result | None:
         """The kept result, or None if there is none that fits."""
         try:
-            kept = json.loads(self._path(id_).read_text(encoding="utf-8"))
+            kept = json.loads(self._path(id_).read_text(encoding="utf-8"), object_hook=_decode)
             if (kept["format"], kept["settings"]) != (_FORMAT, self.settings):
                 return None
             return Result(
-                [_finding(fields) for fields in kept["findings"]],
+                kept["findings"],
                 {name: pd.DataFrame(**frame) for name, frame in kept["tables"].items()},
                 kept["method"],
                 {name: pd.DataFrame(**frame) for name, frame in kept["curves"].items()},
@@ -53,13 +43,13 @@ class Checkpoints:
         kept = {
             "format": _FORMAT,
             "settings": self.settings,
-            "findings": [_fields(finding) for finding in result.findings],
+            "findings": list(result.findings),
             "tables": {name: _split(frame) for name, frame in result.tables.items()},
             "method": result.method,
             "curves": {name: _split(frame) for name, frame in result.curves.items()},
         }
         self.folder.mkdir(parents=True, exist_ok=True)
-        text = json.dumps(kept, default=lambda array: array.tolist())
+        text = json.dumps(kept, default=_encode)
         self._path(id_).write_text(text, encoding="utf-8")
 
     def discard(self, id_: str) -> None:
@@ -74,15 +64,13 @@ def _split(frame: pd.DataFrame) -> dict[str, Any]:
     return dict(frame.to_dict("split", index=False))
 
 
-def _fields(finding: Finding) -> dict[str, Any]:
-    estimate = finding.estimate
-    measured = estimate and [type(estimate).__name__, dataclasses.asdict(estimate)]
-    return vars(finding) | {"measured": measured}
+def _encode(value: Any) -> Any:
+    """A finding or an estimate as its fields, or else a numpy value as Python's."""
+    name = type(value).__name__
+    return {"$kind": name, **vars(value)} if name in _KINDS else value.tolist()
 
 
-def _finding(fields: dict[str, Any]) -> Finding:
-    if fields["measured"]:
-        kind, values = fields["measured"]
-        values = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
-        fields["measured"] = _ESTIMATES[kind](**values)
-    return Finding(**fields)
+def _decode(fields: dict[str, Any]) -> Any:
+    if "$kind" not in fields:
+        return fields
+    return _KINDS[fields.pop("$kind")](**fields)

@@ -184,9 +184,7 @@ class Comparison:
         if top.model is not None and bottom.model:
             model = formula.apply(top.model / bottom.model)
         if top.estimate and bottom.estimate:
-            measured = estimates.Mapped(
-                estimates.ratio(top.estimate, bottom.estimate), formula.apply
-            )
+            measured = formula.of(estimates.ratio(top.estimate, bottom.estimate))
         return Finding(
             number.cell.scheme,
             number.cell.quantity,

@@ -4,7 +4,6 @@ The confidence is chosen late, by the comparison, because it depends on the numb
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -119,10 +118,12 @@ class Exact:
 
 @dataclass(frozen=True)
 class Mapped:
-    """A monotonic function of another estimate."""
+    """offset + factor * x**power, where x is another estimate."""
 
     inner: "Estimate"
-    function: Callable[[float], float]
+    factor: float = 1.0
+    offset: float = 0.0
+    power: int = 1  # or -1, for a positive x
 
     @property
     def samples(self) -> int:
@@ -131,13 +132,18 @@ class Mapped:
 
     @property
     def value(self) -> float:
-        """The function of the inner value."""
-        return self.function(self.inner.value)
+        """The image of the inner value."""
+        return self._image(self.inner.value)
 
     def interval(self, alpha: float) -> tuple[float, float]:
-        """The function of the inner limits."""
-        low, high = sorted(map(self.function, self.inner.interval(alpha)))
+        """The images of the inner limits."""
+        low, high = sorted(map(self._image, self.inner.interval(alpha)))
         return low, high
+
+    def _image(self, x: float) -> float:
+        if self.power < 0 and x <= 0:  # a wide interval may reach past zero
+            return self.factor * math.inf
+        return self.offset + self.factor * x**self.power
 
 
 Estimate = Mean | Share | Quantile | Rounds | Exact | Mapped

@@ -10,12 +10,20 @@ from typing import NamedTuple
 
 from dilithium_lab._names import choose
 from dilithium_lab.core.native import DATA
+from dilithium_lab.report.estimates import Estimate, Exact, Mapped
 
 FOLDER = DATA / "published"
 _REQUIRED = ("artifact", "scheme", "quantity", "value", "source")
 _VALUE = re.compile(r"(?P<bound>[<>]=?)?\s*(?P<digits>[-+]?\d+(\.\d+)?([eE][-+]?\d{1,2})?)")
 _FORMULA = re.compile(r"(?P<name>\w+)\((?P<cells>.+)\)")
-_OPERANDS = {"relative": 1, "saving": 2, "speedup": 2, "overhead": 2, "ratio": 2}
+# Each is offset + factor * (top / bottom)**power, given here as (factor, offset, power).
+_FORMULAS = {
+    "relative": (1, 0, 1),
+    "ratio": (1, 0, 1),
+    "saving": (-100, 100, 1),
+    "overhead": (100, -100, 1),
+    "speedup": (100, -100, -1),
+}
 
 
 class Cell(NamedTuple):
@@ -34,17 +42,18 @@ class Formula:
     top: Cell
     bottom: Cell
 
+    def of(self, ratio: Estimate) -> Estimate:
+        """The number, from an estimate of top / bottom."""
+        return Mapped(ratio, *_FORMULAS[self.name])
+
     def apply(self, ratio: float) -> float:
         """The number, from top / bottom."""
-        if self.name == "speedup":
-            return 100 * (1 / ratio - 1) if ratio > 0 else math.inf
-        return {"saving": 100 * (1 - ratio), "overhead": 100 * (ratio - 1)}.get(self.name, ratio)
+        return self.of(Exact(ratio)).value
 
     def invert(self, value: float) -> float:
         """top / bottom, from the number."""
-        if self.name == "speedup":
-            return 1 / (1 + value / 100)
-        return {"saving": 1 - value / 100, "overhead": 1 + value / 100}.get(self.name, value)
+        factor, offset, power = _FORMULAS[self.name]
+        return Mapped(Exact((value - offset) / factor), power=power).value
 
 
 @dataclass(frozen=True)
@@ -131,10 +140,10 @@ def _parse(row: dict[str, str]) -> Published:
 def _formula(text: str, own: Cell) -> Formula:
     if not (call := _FORMULA.fullmatch(text)):
         raise ValueError(f"expected a formula such as saving(A; B), got {text!r}")
-    name = choose(call["name"], _OPERANDS, "formula")
+    name = choose(call["name"], _FORMULAS, "formula")
     cells = [_cell(operand, own) for operand in call["cells"].split(";")]
-    if len(cells) != _OPERANDS[name]:
-        raise ValueError(f"{name} takes {_OPERANDS[name]} cell(s), got {len(cells)}")
+    if len(cells) != (expected := 1 if name == "relative" else 2):
+        raise ValueError(f"{name} takes {expected} cell(s), got {len(cells)}")
     return Formula(name, *[own, *cells][-2:])
 
 

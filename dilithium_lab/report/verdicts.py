@@ -61,7 +61,7 @@ def by_value(number: Published, finding: Finding, alpha: float) -> Ruling:
         return "reproduced", ""
     why = number.erratum or "Our values agree against the paper; no cause is on record."
     if finding.convention is not None:
-        why += f" The paper's convention gives {finding.convention:.6g}."
+        why += f" The paper's convention gives {finding.convention:.7g}."
     return "erratum", why
 
 

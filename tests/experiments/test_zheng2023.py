@@ -16,6 +16,9 @@ def test_the_exact_artifacts_find_the_errata_and_no_others():
     claims = claims_of("table12", "proposition1", "listings", "prose")
     errata = claims[claims.verdict != "reproduced"]
     assert set(errata.verdict) == {"erratum"}
+    listings = errata[errata.artifact == "zheng2023/listings"]
+    assert sorted(listings.corrected.round(2)) == [0.24, 0.34, 0.59, 0.78, 100, 100, 100]
+    errata = errata.drop(listings.index)
     assert dict(zip(errata.quantity, errata.corrected, strict=True)) == {
         "greatest p1": 2**17,
         "eight-way calls for A": 7,

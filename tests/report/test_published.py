@@ -51,6 +51,14 @@ def test_printed_digits_set_the_precision(digits, inside, outside):
     assert not any(number.admits(value, value) for value in outside)
 
 
+@pytest.mark.parametrize(
+    ("name", "value"), [("ratio", 0.8), ("saving", 20), ("overhead", -20), ("speedup", 25)]
+)
+def test_formulas_of_a_cost_that_falls_by_a_fifth(name, value):
+    formula = published.Formula(name, CELL, CELL)
+    assert (formula.apply(0.8), formula.invert(value)) == pytest.approx((value, 0.8))
+
+
 def test_a_bound_admits_one_side():
     number = Published(CELL, "99", bound=">")
     assert (number.admits(99.97, 99.97), number.admits(98.9, 98.9)) == (True, False)

@@ -12,7 +12,7 @@ from dilithium_lab.experiments import registry
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.registry import Artifact, Paper
 from dilithium_lab.report import published
-from dilithium_lab.report.estimates import Quantile, Rounds
+from dilithium_lab.report.estimates import Mapped, Quantile, Rounds
 from dilithium_lab.report.findings import Finding, NotRun, Result
 from dilithium_lab.simulation import workload
 
@@ -164,7 +164,7 @@ def test_a_paper_scale_run_continues_where_it_stopped(tmp_path, made_up):
         seeds.append(lab.seed)
         findings = [
             Finding("s", "x", model=2, measured=Quantile((1, 2, 3), (10, 80, 10), 0.5)),
-            Finding("s", "y", model=2, measured=Rounds((1.9, 2.1, 2.0), 3)),
+            Finding("s", "y", model=2, measured=Mapped(Rounds((0.9, 1.1, 1.0), 3), factor=2)),
         ]
         return Result(findings, {"T": pd.DataFrame({"x": [1 / 3, None], "name": ["a", "b"]})})
 

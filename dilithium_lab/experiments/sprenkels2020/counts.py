@@ -58,9 +58,7 @@ def _two_checks(lab: Lab, scheme: str, algorithm: str, operation: str) -> Findin
         scheme,
         f"{algorithm} {operation}",
         model=count.mean,
-        measured=Mapped(
-            _measured(lab, scheme, algorithm, counter, _RUN_ENDS), lambda x: weight * x
-        ),
+        measured=Mapped(_measured(lab, scheme, algorithm, counter, _RUN_ENDS), factor=weight),
         paper_error=count.std / math.sqrt(_PAPER_RUNS),
         convention=Latency(model, _PAPER_KECCAK[scheme]).mean if counter == "keccak" else None,
     )
@@ -83,7 +81,7 @@ def _share(new: Finding, old: Finding) -> Finding:
         new.scheme,
         f"{new.quantity}, share of Alg. 1",
         model=share,
-        measured=Mapped(estimates.ratio(new.estimate, old.estimate), lambda ratio: 100 * ratio),
+        measured=Mapped(estimates.ratio(new.estimate, old.estimate), factor=100),
         unit="%",
         paper_error=share * math.hypot(new.paper_error / new.model, old.paper_error / old.model),
         convention=new.convention and old.convention and 100 * new.convention / old.convention,
@@ -93,9 +91,7 @@ def _share(new: Finding, old: Finding) -> Finding:
 def _restarts(lab: Lab) -> Finding:
     attempts = _measured(lab, "Dilithium2", "Alg. 1", "attempts", _RUN_ENDS)
     model = dl.theory.loop("Dilithium2", hints=False).mean_attempts - 1
-    return Finding(
-        "Dilithium2", "restarts", model=model, measured=Mapped(attempts, lambda n: n - 1)
-    )
+    return Finding("Dilithium2", "restarts", model=model, measured=Mapped(attempts, offset=-1))
 
 
 def _rows(findings: dict[tuple[str, str, str], Finding]) -> Iterator[dict[str, object]]:
