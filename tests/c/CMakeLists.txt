@@ -41,12 +41,11 @@ else()
 endif()
 
 if(DL_SANITIZE STREQUAL "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
-  set(DL_FUZZ_SECONDS 10 CACHE STRING "How long each fuzzer runs as a test")
   foreach(target verify sign)
     add_program(fuzz_${target} -fsanitize=fuzzer)
     add_test(NAME fuzz_${target}
       COMMAND fuzz_${target} -seed=1 -max_len=256 -len_control=0 -verbosity=0 -print_funcs=0
-              -max_total_time=${DL_FUZZ_SECONDS})
+              -runs=2000)
   endforeach()
 endif()
 
