@@ -127,6 +127,12 @@ def test_a_benchmark_set_has_the_true_mean_distribution_and_causes(name, count):
         assert abs(causes[cause] - count * mean) <= 1.5
 
 
+def test_a_ct0_rejection_in_a_published_set_is_seen(backend):
+    seed = bytes(range(30)) + bytes.fromhex("9c35")
+    (found,) = dl.find("ML-DSA-44", "ct0", key_seed=seed, start=2543600, budget=9, backend=backend)
+    assert (found.message, found.at_attempt, found.attempts) == (b"2543604", 4, 8)
+
+
 def test_choosing_among_keys_shortens_a_search_for_ct0():
     one, best = (dl.find("ML-DSA-44", "ct0", keys=keys, budget=0) for keys in (1, 300))
     assert (one.searched, one.missing) == (0, ("ct0_reject",))
