@@ -129,7 +129,7 @@ def legend(fig: Figure, columns: int = 4) -> None:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     order = sorted(entries, key=lambda name: not isinstance(entries[name], BarContainer))
-    fig.legend(  # type: ignore[call-overload]  # the stubs lack this documented location
+    fig.legend(
         [entries[name] for name in order],
         order,
         loc="outside lower center",

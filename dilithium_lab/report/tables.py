@@ -74,8 +74,8 @@ def text_rows(frame: pd.DataFrame) -> list[list[str]]:
 
 def _column_text(column: "pd.Series[Any]") -> list[str]:
     """Numbers of a like size get the same decimals, so that they line up."""
-    sizes = column.abs()[lambda size: size > 0] if column.dtype.kind == "f" else []
-    if not len(sizes) or not (1e-3 <= max(sizes) < min(1e4, 300 * min(sizes))):
+    sizes = [abs(value) for value in column.dropna() if value] if column.dtype.kind == "f" else []
+    if not sizes or not (1e-3 <= max(sizes) < min(1e4, 300 * min(sizes))):
         return [cell_text(value) for value in column]
     most = 4 - math.floor(math.log10(max(sizes)))
     rounded = column.dropna().round(most)

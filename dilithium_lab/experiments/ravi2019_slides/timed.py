@@ -119,8 +119,8 @@ def _luck(lab: Lab, timings: Timings, label: _Label, task: Operation) -> NDArray
     config = task.configuration()
     same_attempts = FASTEST.replace(mask=config.strategy.mask)
     counting = Operation("sign", config.scheme, same_attempts, lab.backend)
-    attempts = attempts_of(counting, timings, label, seed=lab.seed).astype(float)
-    return attempts - dl.theory.loop(config.scheme, same_attempts).mean_attempts
+    attempts = attempts_of(counting, timings, label, seed=lab.seed)
+    return np.asarray(attempts - dl.theory.loop(config.scheme, same_attempts).mean_attempts)
 
 
 def _without_luck(timings: Timings, label: _Label, luck: NDArray[np.float64]) -> Rounds:
