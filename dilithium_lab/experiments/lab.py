@@ -74,7 +74,9 @@ def _simulate(lab: Lab, scheme: str, signatures: int, strategy: Strategy) -> Sim
     )
 
 
-def simulated_mean(run: Simulation, counter: str, per: str = "signatures") -> Mean:
-    """A counter per signature, or per another counter, with the spread between keys."""
+def simulated_mean(
+    run: Simulation, counter: str, per: str | tuple[str, ...] = "signatures"
+) -> Mean:
+    """A counter per signature, or per a sum of counters, with the spread between keys."""
     estimate = run.ratio(counter, per)
     return Mean(estimate.value, estimate.error, run.signatures, run.keys)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 import dilithium_lab as dl
-from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS, SCHEMES
 from dilithium_lab.report import estimates
 from dilithium_lab.report.estimates import Mapped, Mean
@@ -41,8 +41,7 @@ def _signatures(lab: Lab) -> int:
 
 def _measured(lab: Lab, scheme: str, algorithm: str, counter: str, per: tuple[str, ...]) -> Mean:
     run = lab.simulate(scheme, _signatures(lab), ALGORITHMS[algorithm])
-    estimate = run.ratio(counter, per)
-    return Mean(estimate.value, estimate.error, run.signatures, run.keys)
+    return simulated_mean(run, counter, per)
 
 
 def _two_checks(lab: Lab, scheme: str, algorithm: str, operation: str) -> Finding:

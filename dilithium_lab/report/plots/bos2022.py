@@ -1,7 +1,5 @@
 """The figures of bos2022."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,8 +7,8 @@ from matplotlib.figure import Figure
 
 from dilithium_lab.report import style
 from dilithium_lab.report.plots import memory
+from dilithium_lab.report.plots.frames import Frames
 
-Frames = Mapping[str, pd.DataFrame]
 _OPERATIONS = {"K": "keygen", "S": "sign", "V": "verify"}
 
 

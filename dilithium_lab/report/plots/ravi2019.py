@@ -1,19 +1,11 @@
 """The figures of Ravi et al."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from dilithium_lab.report import style
-
-Frames = Mapping[str, pd.DataFrame]
-
-
-def first_table(frames: Frames) -> pd.DataFrame:
-    """An artifact's main table."""
-    return next(iter(frames.values()))
+from dilithium_lab.report.plots.frames import Frames, first_table
 
 
 def work(frames: Frames, claims: pd.DataFrame) -> Figure:

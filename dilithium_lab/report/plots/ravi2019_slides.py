@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from dilithium_lab.report import style
-from dilithium_lab.report.plots.ravi2019 import Frames, first_table
+from dilithium_lab.report.plots.frames import Frames, first_table
 
 _SETTINGS = {"p": "Edge weight p of U", "sigma": "Edge width σ of D (values of |y|)"}
 

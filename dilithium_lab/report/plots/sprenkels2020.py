@@ -1,6 +1,5 @@
 """Figures for Sprenkels and Westerbaan 2020."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dilithium_lab.report import style
+from dilithium_lab.report.plots.frames import Frames, first_table
 
-Frames = Mapping[str, pd.DataFrame]
 # Filled, so that it shows on a bar.
 _PAPER: dict[str, Any] = style.published() | {"markerfacecolor": "white", "markersize": 4}
 
@@ -30,7 +29,7 @@ def _intervals(ax: Axes, x: np.ndarray, rows: pd.DataFrame, column: str, label: 
 
 def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Each operation's count under the three algorithms."""
-    table = next(iter(frames.values()))
+    table = first_table(frames)
     printed = claims.set_index(["scheme", "quantity"])["published"]
     fig, axes = style.figure(2, 2, height=4.8)
     for ax, (operation, panel) in zip(axes, table.groupby("operation", sort=False), strict=True):

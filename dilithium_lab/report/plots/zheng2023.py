@@ -1,18 +1,11 @@
 """The figures of Zheng et al."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from dilithium_lab.report import style
-
-Frames = Mapping[str, pd.DataFrame]
-
-
-def _first(frames: Frames) -> pd.DataFrame:
-    return next(iter(frames.values()))
+from dilithium_lab.report.plots.frames import Frames, first_table
 
 
 def _printed(claims: pd.DataFrame, schemes: pd.Series, quantities: pd.Series) -> list[float]:
@@ -22,7 +15,7 @@ def _printed(claims: pd.DataFrame, schemes: pd.Series, quantities: pd.Series) ->
 
 def chances(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The chance of passing each check, and the distance of each value from the model's."""
-    table = _first(frames)
+    table = first_table(frames)
     printed = _printed(claims, table["scheme"], table["check"] + " passes")
     fig, (left, right) = style.figure(1, 2, height=2.8, sharey=True)
     places = np.arange(len(table))
@@ -43,7 +36,9 @@ def chances(frames: Frames, claims: pd.DataFrame) -> Figure:
 def profile(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Each function's share of each operation."""
     fig, axes = style.figure(1, 3, height=2.5, sharex=True, sharey=True)
-    for ax, (name, part) in zip(axes, _first(frames).groupby("operation", sort=False), strict=True):
+    for ax, (name, part) in zip(
+        axes, first_table(frames).groupby("operation", sort=False), strict=True
+    ):
         places, schemes = range(len(part)), pd.Series([claims["scheme"].iloc[0]] * len(part))
         printed = _printed(claims, schemes, f"{name}: " + part["function"])
         ax.barh(
@@ -80,7 +75,7 @@ def products(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 def speed_ups(frames: Frames, claims: pd.DataFrame) -> Figure:
     """How many times faster than C each vector kernel is."""
-    names = _first(frames)["kernel"]
+    names = first_table(frames)["kernel"]
     fig, axes = style.figure(1, 2, height=3.6, sharex=True, sharey=True)
     for ax, column in zip(axes, ("AVX2", "AVX-512"), strict=True):
         part = claims.set_index("quantity").reindex(names + f" {column} speed-up")
@@ -100,7 +95,7 @@ def speed_ups(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 def whole(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Our time on each back end, and what AVX-512 saves over AVX2 beside the paper's figure."""
-    table = _first(frames)
+    table = first_table(frames)
     fig, (left, right) = style.figure(1, 2, height=3.3, sharey=True)
     places = np.arange(len(table))
     for index, column in enumerate(name for name in table.columns if name.endswith(" (µs)")):
@@ -123,7 +118,7 @@ def whole(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 def lanes(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The bits that a vector's lanes take, against the size of a word."""
-    table = _first(frames)
+    table = first_table(frames)
     fig, (ax,) = style.figure(height=2.9)
     for index, (product, part) in enumerate(table.groupby("product", sort=False)):
         places = np.arange(len(part)) + 0.2 * (index - 1.5)
@@ -151,7 +146,7 @@ def reach(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 def faults(frames: Frames, claims: pd.DataFrame) -> Figure:
     """How often each listing goes wrong as printed."""
-    table = _first(frames)
+    table = first_table(frames)
     fig, (ax,) = style.figure(height=2.6)
     for index, (method, part) in enumerate(table.groupby("method", sort=False)):
         ax.plot(part["as printed (%)"], part.index, label=method, **style.points(index))
