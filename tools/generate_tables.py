@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 Q = 8380417
+ALIGNED = "_Alignas(DL_ALIGNMENT)"
 HEADER = "/* Written by tools/generate_tables.py. */\n/* clang-format off */\n"
 
 
@@ -67,45 +68,57 @@ def butterflies(distances: Iterable[int]) -> Iterator[tuple[int, int, int]]:
                 yield j, j + distance, (256 + j) // (2 * distance)
 
 
-def forward_constants() -> tuple[list[int], list[int]]:
-    """The factor of each block, and the correction: minus the transform of zero."""
-    factors, a = [zeta(m) for m in range(256)], [0] * 256
+FORWARD = [zeta(m) for m in range(256)]
+INVERSE = [-pow(factor, -1, Q) for factor in FORWARD]
+
+
+def forward_correction() -> list[int]:
+    """Minus what the vector transform makes of zero."""
+    a = [0] * 256
     for low, high, m in butterflies(128 >> layer for layer in range(8)):
-        product = times(a[high], factors[m])
+        product = times(a[high], FORWARD[m])
         a[low], a[high] = a[low] + product, a[low] - product
-    return factors, [centred(-value) for value in a]
+    return [centred(-value) for value in a]
 
 
-def inverse_constants() -> tuple[list[int], list[int]]:
-    scale = pow(2, 24, Q)  # 2^32 / 256
-    factors, a = [scale] + [-pow(zeta(m), -1, Q) for m in range(1, 256)], [0] * 256
-    factors[1] *= scale
-    for low, high, m in butterflies(1 << layer for layer in range(8)):
-        a[low], a[high] = a[low] + a[high], times(a[high] - a[low], factors[m])
-    a[:128] = [times(value, scale) for value in a[:128]]
-    return factors, [centred(-value) + 2**22 for value in a]
+def struct(declaration: str, **fields: Iterable[int]) -> str:
+    body = "".join(f"  .{field} = {braces(values)},\n" for field, values in fields.items())
+    return f"\nconst {declaration} = {{\n{body}}};\n"
 
 
-def ntt_constants(name: str, factors: list[int], correction: list[int]) -> str:
+def ntt_constants(name: str, factors: list[int]) -> str:
     low, high = zip(*map(split, factors), strict=True)
     spread = [32 + n // 4 for n in range(128)] + [64 + n // 4 * 2 + n % 2 for n in range(128)]
-    fields = {
-        "low": low,
-        "high": high,
-        "spread_low": [low[m] for m in spread],
-        "spread_high": [high[m] for m in spread],
-        "correction": correction,
-    }
-    body = "".join(f"  .{field} = {braces(values)},\n" for field, values in fields.items())
-    return f"\n_Alignas(DL_ALIGNMENT) const dl_ntt_constants {name} = {{\n{body}}};\n"
+    return struct(
+        f"{ALIGNED} dl_ntt_constants {name}",
+        low=low,
+        high=high,
+        spread_low=[low[m] for m in spread],
+        spread_high=[high[m] for m in spread],
+    )
+
+
+def ntt_scale(name: str, gain: int) -> str:
+    """The end of an inverse transform that also multiplies by `gain`."""
+    scale = gain // 256
+    factors, a = [scale, scale * INVERSE[1], *INVERSE[2:]], [0] * 256
+    for j, k, m in butterflies(1 << layer for layer in range(8)):
+        a[j], a[k] = a[j] + a[k], times(a[k] - a[j], factors[m])
+    a[:128] = [times(value, scale) for value in a[:128]]
+    low, high = zip(*map(split, factors[:2]), strict=True)
+    correction = [centred(-value) + 2**22 for value in a]
+    return struct(f"{ALIGNED} dl_ntt_scale {name}", correction=correction, low=low, high=high)
 
 
 def vector() -> str:
     return (
         HEADER
         + '#include "kernels/vector/tables.h"\n'
-        + ntt_constants("dl_forward_constants", *forward_constants())
-        + ntt_constants("dl_inverse_constants", *inverse_constants())
+        + ntt_constants("dl_forward_constants", FORWARD)
+        + ntt_constants("dl_inverse_constants", INVERSE)
+        + array(f"{ALIGNED} int32_t dl_forward_correction[DL_N]", forward_correction())
+        + ntt_scale("dl_scale_montgomery", 2**32)
+        + ntt_scale("dl_scale_split", 2**13)
     )
 
 

@@ -17,6 +17,8 @@
 /* Bytes past the end of a squeezed stream that a sampler may read and keccak_extract may write. */
 #define DL_STREAM_SLACK (DL_MAX_LANES > 1 ? 64 : 0)
 
+enum { DL_SPLIT_COLUMNS = 8 };
+
 /* How the first NTT layer reduces its products (Zheng et al., section V-C). */
 typedef enum {
     DL_FIRST_FULL,     /* like every other layer */
@@ -85,6 +87,12 @@ struct dl_kernels {
     void (*inverse_ntt)(dl_poly *a);
     /* 2^-32 times the sum of a[j] o b[j], modulo q. Out: |.| <= |exact sum| / 2^32 + q/2. */
     void (*dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);
+    /* NULL unless they beat `dot`. split_matrix rewrites entries in [0, q) for multiply_matrix,
+     * which gives each row's inverse_ntt(dot(row, y_hat)). Its output is apart from its inputs.
+     * In: columns <= DL_SPLIT_COLUMNS, and y_hat from `ntt` (if tailored, columns <= 4). */
+    void (*split_matrix)(dl_poly *a, unsigned count);
+    void (*multiply_matrix)(dl_poly *w, const dl_poly *a, const dl_poly *y_hat, unsigned rows,
+                            unsigned columns);
     /* Modulo q. In: |exact sum| < 2^31 - 2^22. Out: |.| < 0.751 q. */
     void (*sum)(dl_poly *out, const dl_poly *const terms[], unsigned count);
     void (*add)(dl_poly *out, const dl_poly *a, const dl_poly *b);

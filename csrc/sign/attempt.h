@@ -6,11 +6,6 @@
 #include "sign/policy.h"
 #include "sign/signer.h"
 
-/* Attempts that take turns with a row of A while it is in the first-level cache. */
-#ifndef DL_COMMIT_GROUP
-#define DL_COMMIT_GROUP 4
-#endif
-
 /* One signature in the making. */
 typedef struct {
     const dl_request *request; /* NULL once it is done */
@@ -57,7 +52,6 @@ typedef struct {
     int watched; /* whether anyone reads the outcomes */
     /* Scratch that the lanes take turns with. */
     dl_poly *row;   /* of a packed matrix */
-    dl_poly *y_hat; /* for a group, or NULL if each lane keeps its own */
     dl_poly *z, *u; /* u = w0 - c s2 */
     dl_poly *temporary, *ct0;
     uint8_t *hints;
@@ -75,9 +69,9 @@ static inline int dl_exits_early(const dl_strategy *strategy)
 size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wiped_bytes,
                        void *workspace);
 
-/* The stages. The first three run their lanes side by side. */
+/* The stages. The first and third run their lanes side by side. */
 void dl_stage_mask(dl_loop *loop, dl_attempt *lanes, unsigned count);
-void dl_stage_commit(dl_loop *loop, dl_attempt *lanes, unsigned count);
+void dl_stage_commit(dl_loop *loop, dl_attempt *attempt);
 void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count);
 /* Sets the outcome, and writes the signature if there is one and `signature` is not NULL. */
 void dl_stage_respond(dl_loop *loop, dl_attempt *attempt, uint8_t *signature);

@@ -58,32 +58,28 @@ static unsigned multiply_row(dl_loop *loop, dl_attempt *attempt, dl_poly *w_hat,
     return columns;
 }
 
-static void finish_row(dl_loop *loop, dl_attempt *attempt, unsigned row)
+void dl_stage_commit(dl_loop *loop, dl_attempt *attempt)
 {
     const dl_params *p = loop->p;
     const dl_kernels *kernels = loop->kernels;
-    dl_poly *w = loop->temporary;
-    attempt->counts.pointwise += multiply_row(loop, attempt, w, row);
-    kernels->inverse_ntt(w);
-    attempt->counts.inverse_ntt++;
-    kernels->decompose(w, &attempt->w0[row], w, p);
-    kernels->pack(attempt->w1 + dl_w1_at(p, row), w, p->w1_bits, 0);
-}
+    const dl_signer *signer = attempt->signer;
+    for (unsigned j = 0; j < attempt->redrawn; j++)
+        kernels->ntt(&attempt->y_hat[j], &attempt->y[j], mask_layer(loop));
+    attempt->counts.ntt += attempt->redrawn;
+    attempt->counts.inverse_ntt += p->k;
 
-void dl_stage_commit(dl_loop *loop, dl_attempt *lanes, unsigned count)
-{
-    const dl_first_layer layer = mask_layer(loop);
-    for (dl_attempt *first = lanes, *end; first < lanes + count; first = end) {
-        end = first + DL_MIN(DL_COMMIT_GROUP, lanes + count - first);
-        for (dl_attempt *attempt = first; attempt < end; attempt++) {
-            if (loop->y_hat)
-                attempt->y_hat = loop->y_hat + (attempt - first) * loop->p->l;
-            for (unsigned j = 0; j < attempt->redrawn; j++)
-                loop->kernels->ntt(&attempt->y_hat[j], &attempt->y[j], layer);
-            attempt->counts.ntt += attempt->redrawn;
+    if (signer->split) {
+        kernels->multiply_matrix(attempt->w0, (const dl_poly *)signer->matrix, attempt->y_hat, p->k,
+                                 p->l);
+        attempt->counts.pointwise += p->k * p->l;
+    }
+    for (unsigned row = 0; row < p->k; row++) {
+        dl_poly *w = &attempt->w0[row], *w1 = loop->temporary;
+        if (!signer->split) {
+            attempt->counts.pointwise += multiply_row(loop, attempt, w, row);
+            kernels->inverse_ntt(w);
         }
-        for (unsigned row = 0; row < loop->p->k; row++)
-            for (dl_attempt *attempt = first; attempt < end; attempt++)
-                finish_row(loop, attempt, row);
+        kernels->decompose(w1, w, w, p);
+        kernels->pack(attempt->w1 + dl_w1_at(p, row), w1, p->w1_bits, 0);
     }
 }

@@ -158,7 +158,8 @@ static dl_status run(dl_loop *loop, queue *q, unsigned open, const dl_sign_optio
         if (!options->pool || !dl_pool_take(options->pool, loop, loop->lanes)) {
             dl_stage_mask(loop, loop->lanes, open);
             enter(options, DL_STAGE_COMMIT);
-            dl_stage_commit(loop, loop->lanes, open);
+            for (unsigned n = 0; n < open; n++)
+                dl_stage_commit(loop, &loop->lanes[n]);
         }
         enter(options, DL_STAGE_CHALLENGE);
         dl_stage_challenge(loop, loop->lanes, open);

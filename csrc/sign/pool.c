@@ -70,7 +70,7 @@ void dl_pool_fill(dl_pool *pool, size_t count, const dl_signer *signer, const ui
     loop.lanes->signing = &signing;
     for (; count; count--, pool->count++) {
         dl_stage_mask(&loop, loop.lanes, 1);
-        dl_stage_commit(&loop, loop.lanes, 1);
+        dl_stage_commit(&loop, loop.lanes);
         transfer_entry(pool, &loop, loop.lanes, 1);
     }
     dl_wipe(&signing, sizeof signing);

@@ -60,7 +60,13 @@ static void bind(dl_signer *s, dl_sponges *sponges)
 
 static void expand_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
 {
-    dl_sample_rows(sponges, (dl_poly *)s->matrix, s->p->l, s->p, rho, NULL, NULL);
+    const dl_params *p = s->p;
+    dl_sample_rows(sponges, (dl_poly *)s->matrix, p->l, p, rho, NULL, NULL);
+    /* Only for `auto`, so that the techniques are compared on the same kernels. */
+    s->split = s->kernels->split_matrix && s->strategy.product == DL_PRODUCT_AUTO &&
+               s->strategy.nonce == DL_NONCE_FRESH && p->l <= DL_SPLIT_COLUMNS;
+    if (s->split)
+        s->kernels->split_matrix((dl_poly *)s->matrix, p->k * p->l);
 }
 
 __attribute__((noinline)) /* keeps its buffer off the stack of plain keys */
@@ -109,6 +115,7 @@ const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key, cons
     lay_out(s, p, strategy, &(dl_arena){memory, 0});
     s->p = p;
     s->kernels = kernels;
+    s->split = 0;
     s->strategy = *strategy;
     if (!strategy->max_attempts || strategy->max_attempts > DL_MASK_NONCES / p->l)
         s->strategy.max_attempts = DL_MASK_NONCES / p->l;

@@ -21,11 +21,7 @@ size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wi
     loop->ahead.y = dl_take_polys(&arena, loop->ahead.size);
     loop->ahead.blocks = dl_take(&arena, loop->ahead.size * sizeof *loop->ahead.blocks);
     loop->row = dl_take_polys(&arena, strategy->packed ? p->l : 0);
-    /* A new prefix changes the tail's sum, which then needs the rest of NTT(y) again. Otherwise
-     * that is dead after the commitment, and z is not yet alive. */
-    const int keeps_y_hat = strategy->nonce == DL_NONCE_PREFIX && !all_products;
-    loop->z = dl_take_polys(&arena, p->l * (keeps_y_hat ? 1 : DL_MIN(lanes, DL_COMMIT_GROUP)));
-    loop->y_hat = keeps_y_hat ? NULL : loop->z;
+    loop->z = dl_take_polys(&arena, p->l);
     loop->u = dl_take_polys(&arena, p->k);
     loop->temporary = dl_take_polys(&arena, 1);
     loop->ct0 = dl_take_polys(&arena, dl_exits_early(strategy) ? 1 : p->k);
@@ -38,7 +34,10 @@ size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wi
         lane.w0 = dl_take_polys(&arena, p->k);
         lane.w1 = dl_take(&arena, dl_w1_at(p, p->k));
         lane.cache = dl_take_polys(&arena, !reuse ? 0 : all_products ? p->k * p->l : p->k);
-        lane.y_hat = dl_take_polys(&arena, keeps_y_hat ? p->l : 0);
+        /* A new prefix changes the tail's sum, which then needs the rest of y again. Otherwise
+         * NTT(y) is dead after the commitment, and z is not yet alive. */
+        const int keeps_y_hat = strategy->nonce == DL_NONCE_PREFIX && !all_products;
+        lane.y_hat = keeps_y_hat ? dl_take_polys(&arena, p->l) : loop->z;
         if (workspace)
             loop->lanes[n] = lane;
     }

@@ -106,14 +106,14 @@ DL_INLINE void backward_within(dl_poly *a, unsigned quarter)
     for (unsigned layer = 0; layer < 3; layer++) {
         FOR_EACH_PAIR (n) {
             unzip(v + n);
-            backward(&v[n], &v[n + 1],
-                     twiddles(&dl_inverse_constants, start + n * VEC, 1 << layer));
+            backward_in_layer(layer + 1, &v[n], &v[n + 1],
+                              twiddles(&dl_inverse_constants, start + n * VEC, 1 << layer));
             if (layer == 2)
                 swap_halves(v + n);
         }
     }
     LAYER(backward, dl_inverse_constants, v, 8, 1, 4 * m);
-    LAYER(backward_folding, dl_inverse_constants, v, 8, 2, 2 * m);
+    LAYER(backward, dl_inverse_constants, v, 8, 2, 2 * m);
     LAYER(backward, dl_inverse_constants, v, 8, 4, m);
     DL_UNROLL(8)
     for (unsigned n = 0; n < 8; n++)
@@ -130,8 +130,8 @@ void dl_avx2_inverse_ntt(dl_poly *a)
         for (unsigned n = 0; n < 4; n++)
             v[n] = vec_load(a->c + j + n * QUARTER);
         LAYER(backward, dl_inverse_constants, v, 4, 1, 2);
-        last_layer(a, j, v[0], v[2]);
-        last_layer(a, j + QUARTER, v[1], v[3]);
+        last_layer(a, j, v[0], v[2], &dl_scale_montgomery);
+        last_layer(a, j + QUARTER, v[1], v[3], &dl_scale_montgomery);
     }
 }
 

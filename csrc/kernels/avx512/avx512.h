@@ -15,6 +15,9 @@ void dl_avx512_keccak_extract(uint8_t *const out[], const uint64_t *state, unsig
 
 void dl_ifma_ntt(dl_poly *out, const dl_poly *a, dl_first_layer first);
 void dl_ifma_inverse_ntt(dl_poly *a);
+void dl_ifma_split_matrix(dl_poly *a, unsigned count);
+void dl_ifma_multiply_matrix(dl_poly *w, const dl_poly *a, const dl_poly *y_hat, unsigned rows,
+                             unsigned columns);
 void dl_ifma_reduce_tailored(dl_poly *out, const int64_t *z);
 
 #define DL_KERNEL(name) DL_AVX512(name)

@@ -83,7 +83,7 @@ void DL_KERNEL(ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first)
     (first == DL_FIRST_FULL ? full : first == DL_FIRST_LAZY ? lazy : tailored)(out, a);
 }
 
-void DL_KERNEL(inverse_ntt)(dl_poly *a)
+__attribute__((noinline)) static void inverse(dl_poly *a, const dl_ntt_scale *scale)
 {
     vec v[VECS];
     FOR_EACH_PAIR (n) {
@@ -92,18 +92,24 @@ void DL_KERNEL(inverse_ntt)(dl_poly *a)
         unzip(v + n);
     }
     DL_UNROLL(4)
-    for (unsigned layer = 4; layer >= 1; layer--) {
+    for (unsigned layer = 1; layer <= 4; layer++) {
         FOR_EACH_PAIR (n) {
-            backward(&v[n], &v[n + 1], twiddles(&dl_inverse_constants, n, 1u << layer));
+            backward_in_layer(layer, &v[n], &v[n + 1],
+                              twiddles(&dl_inverse_constants, n, 32 >> layer));
             unzip(v + n);
         }
     }
-    LAYER(backward_folding, dl_inverse_constants, v, VECS, 1, 8);
+    LAYER(backward, dl_inverse_constants, v, VECS, 1, 8);
     LAYER(backward, dl_inverse_constants, v, VECS, 2, 4);
     LAYER(backward, dl_inverse_constants, v, VECS, 4, 2);
     DL_UNROLL(8)
     for (unsigned n = 0; n < VECS / 2; n++)
-        last_layer(a, n * VEC, v[n], v[n + 8]);
+        last_layer(a, n * VEC, v[n], v[n + 8], scale);
+}
+
+void DL_KERNEL(inverse_ntt)(dl_poly *a)
+{
+    inverse(a, &dl_scale_montgomery);
 }
 
 void DL_KERNEL(reduce_tailored)(dl_poly *out, const int64_t *z)

@@ -10,18 +10,15 @@
 #include "kernels/vector/sample.h"
 #include "kernels/vector/sparse.h"
 
-#define TABLE(TRANSFORMS)                                                                          \
-    {                                                                                              \
-        .lanes = 8,                                                                                \
-        .keccak = dl_avx512_keccak,                                                                \
-        .keccak_lanes = dl_avx512_keccak_lanes,                                                    \
-        .keccak_absorb = dl_avx512_keccak_absorb,                                                  \
-        .keccak_extract = dl_avx512_keccak_extract,                                                \
-        .keccak_rows = dl_avx512_keccak_rows,                                                      \
-        .aes_expand = dl_aesni_expand,                                                             \
-        .aes_ctr = dl_aesni_ctr,                                                                   \
-        DL_KERNEL_ENTRIES(DL_AVX512, TRANSFORMS),                                                  \
-    }
+#define ENTRIES(TRANSFORMS)                                                                        \
+    .lanes = 8, .keccak = dl_avx512_keccak, .keccak_lanes = dl_avx512_keccak_lanes,                \
+    .keccak_absorb = dl_avx512_keccak_absorb, .keccak_extract = dl_avx512_keccak_extract,          \
+    .keccak_rows = dl_avx512_keccak_rows, .aes_expand = dl_aesni_expand, .aes_ctr = dl_aesni_ctr,  \
+    DL_KERNEL_ENTRIES(DL_AVX512, TRANSFORMS)
 
-const dl_kernels dl_kernels_avx512 = TABLE(DL_AVX512);
-const dl_kernels dl_kernels_avx512_ifma = TABLE(DL_IFMA);
+const dl_kernels dl_kernels_avx512 = {ENTRIES(DL_AVX512)};
+const dl_kernels dl_kernels_avx512_ifma = {
+    ENTRIES(DL_IFMA),
+    .split_matrix = dl_ifma_split_matrix,
+    .multiply_matrix = dl_ifma_multiply_matrix,
+};

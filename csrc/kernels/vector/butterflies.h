@@ -26,10 +26,16 @@ DL_INLINE twiddle twiddle_at(const dl_ntt_constants *constants, unsigned m)
     return (twiddle){vec_all(constants->low[m]), vec_all(constants->high[m])};
 }
 
+/* total + t / 2^13 - 4. */
+DL_INLINE vec add_over_2_13(vec total, vec t)
+{
+    return vec_add_halves(total, t ^ 0x8000, vec_all(8 << 16 | (uint16_t)-1023));
+}
+
 DL_INLINE vec times(vec a, twiddle w)
 {
-    const vec halves = a ^ 0x8000, divide = vec_all(8 << 16 | (uint16_t)-1023);
-    return vec_add_halves(vec_halves(halves, w.high), vec_halves(halves, w.low) ^ 0x8000, divide);
+    const vec halves = a ^ 0x8000;
+    return add_over_2_13(vec_halves(halves, w.high), vec_halves(halves, w.low));
 }
 
 /* Cooley-Tukey, given the product. */
@@ -75,27 +81,28 @@ DL_INLINE void first_layer(vec *low, vec *high, dl_first_layer form)
     }
 }
 
-/* The inverse's sums double in each layer. From 2^26 they last for five, and are folded there. */
-DL_INLINE void backward_folding(vec *low, vec *high, twiddle w)
+/* The inverse's sums double in each layer. From 2.5e8 they last for three and are folded there,
+ * and what is left then, below 6.6e7, lasts for the other five. */
+DL_INLINE void backward_in_layer(unsigned layer, vec *low, vec *high, twiddle w)
 {
     backward(low, high, w);
-    *low = vec_fold(*low);
+    if (layer == 3)
+        *low = vec_fold(*low);
 }
 
 /* The inverse's last layer, for coefficient j. Its correction holds the 2^22 of vec_reduce. */
-DL_INLINE void last_layer(dl_poly *out, unsigned j, vec low, vec high)
+DL_INLINE void last_layer(dl_poly *out, unsigned j, vec low, vec high, const dl_ntt_scale *scale)
 {
-    const dl_ntt_constants *constants = &dl_inverse_constants;
-    backward(&low, &high, twiddle_at(constants, 1));
-    low = times(low, twiddle_at(constants, 0)) + vec_load(constants->correction + j);
-    high += vec_load(constants->correction + j + DL_N / 2);
-    vec_store(out->c + j, vec_fold(low) - (1 << 22));
-    vec_store(out->c + j + DL_N / 2, vec_fold(high) - (1 << 22));
+    backward(&low, &high, (twiddle){vec_all(scale->low[1]), vec_all(scale->high[1])});
+    low = times(low, (twiddle){vec_all(scale->low[0]), vec_all(scale->high[0])});
+    vec_store(out->c + j, vec_fold(low + vec_load(scale->correction + j)) - (1 << 22));
+    j += DL_N / 2;
+    vec_store(out->c + j, vec_fold(high + vec_load(scale->correction + j)) - (1 << 22));
 }
 
 DL_INLINE void store_forward(dl_poly *out, unsigned j, vec value)
 {
-    vec_store(out->c + j, value + vec_load(dl_forward_constants.correction + j));
+    vec_store(out->c + j, value + vec_load(dl_forward_correction + j));
 }
 
 DL_INLINE void reduce_tailored(dl_poly *out, const int64_t *z)

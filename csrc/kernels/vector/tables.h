@@ -5,14 +5,22 @@
 #include "common.h"
 
 typedef struct {
-    /* Entry m is the factor of block m, counted from 1 in the order of the forward transform. The
-     * inverse has its scale in entry 1, and the scale alone in entry 0. */
+    /* Entry m is the factor of block m, counted from 1 in the order of the forward transform. */
     int32_t low[DL_N], high[DL_N];
     /* Blocks 32 to 127 again, repeated as the lanes of AVX2 need them. */
     int32_t spread_low[DL_N], spread_high[DL_N];
-    int32_t correction[DL_N];
 } dl_ntt_constants;
 
 extern const dl_ntt_constants dl_forward_constants, dl_inverse_constants;
+extern const int32_t dl_forward_correction[DL_N];
+
+/* How an inverse ends: the factors of the sums and of the differences in its last layer. */
+typedef struct {
+    int32_t correction[DL_N];
+    int32_t low[2], high[2];
+} dl_ntt_scale;
+
+/* Times 2^32, after `dot`; and times 2^13, after a split matrix. */
+extern const dl_ntt_scale dl_scale_montgomery, dl_scale_split;
 
 #endif
