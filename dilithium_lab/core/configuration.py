@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 EXPANSIONS = ("cached", "packed", "online")
 
+# Looked up once: a call from Python has about two microseconds to spend in all.
+_gc, _free = ffi.gc, lib.dl_key_free
+_new_private, _new_public = lib.dl_private_key_new, lib.dl_public_key_new
+
 
 class Configuration:
     """Checked and immutable. `c` is the dl_config, which lives as long as this object.
@@ -63,22 +67,26 @@ class Configuration:
             weights = [round(unit * mask.weight(depth)) for depth in range(scheme.beta + 1)]
             c.strategy.edge_weights = self._edge_weights = ffi.new("uint32_t[]", weights)
 
-        # Read on every call, where a field of a C struct would cost more.
+        # Read on every call, where a field of the scheme or of a C struct would cost more.
+        self.params = scheme._params
+        self.seed_bytes = scheme.seed_bytes
+        self.public_key_bytes = scheme.public_key_bytes
+        self.private_key_bytes = scheme.private_key_bytes
         self.signature_bytes = scheme.signature_bytes
         self.rnd_bytes = int(c.params.rnd_bytes)
         self.empty_prefix = b"\0\0" if scheme.generation == "fips204" else b""
 
     def private_handle(self, expanded: bytes) -> Any:
         """A dl_key, wiped and freed with the result. `expanded` must have been checked."""
-        if not (handle := lib.dl_private_key_new(self.c, expanded)):
+        if not (handle := _new_private(self.c, expanded)):
             raise MemoryError
-        return ffi.gc(handle, lib.dl_key_free)
+        return _gc(handle, _free)
 
     def public_handle(self, raw: bytes) -> Any:
         """A dl_key, freed with the result. `raw` must have the right length."""
-        if not (handle := lib.dl_public_key_new(self.c, raw)):
+        if not (handle := _new_public(self.c, raw)):
             raise MemoryError
-        return ffi.gc(handle, lib.dl_key_free)
+        return _gc(handle, _free)
 
 
 def default_configuration(scheme: Scheme, backend: str | None) -> Configuration:

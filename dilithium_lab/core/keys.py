@@ -22,7 +22,11 @@ if TYPE_CHECKING:
     from dilithium_lab.core.schemes import Scheme
 
 _NULL = ffi.NULL
-_key_verify = lib.dl_key_verify
+_check_ranges, _keygen, _key_verify = (
+    lib.dl_check_private_key,
+    lib.dl_host_keygen,
+    lib.dl_key_verify,
+)
 
 
 class PrivateKey(Signing):
@@ -32,11 +36,11 @@ class PrivateKey(Signing):
     _public: PublicKey | bytes | None
 
     def __init__(self, scheme: Scheme, expanded: bytes, backend: str | None = None) -> None:
-        self._config = default_configuration(scheme, backend)
-        if type(expanded) is not bytes or len(expanded) != scheme.private_key_bytes:
+        config = self._config = default_configuration(scheme, backend)
+        if type(expanded) is not bytes or len(expanded) != config.private_key_bytes:
             what = f"an expanded {scheme.name} private key"
             expanded = as_bytes(expanded, what, scheme.private_key_bytes)
-        if lib.dl_check_private_key(expanded, scheme._params):
+        if _check_ranges(expanded, config.params):
             raise ValueError(
                 f"not a {scheme.name} private key: a coefficient of s1 or s2 is out of range"
             )
@@ -103,13 +107,14 @@ def generate(
     if strategy is not None:
         config = Configuration(scheme, strategy, backend)
     if seed is None:
-        seed = os.urandom(scheme.seed_bytes)
-    elif type(seed) is not bytes or len(seed) != scheme.seed_bytes:
+        seed = os.urandom(config.seed_bytes)
+    elif type(seed) is not bytes or len(seed) != config.seed_bytes:
         seed = as_bytes(seed, f"a seed for {scheme.name}", scheme.seed_bytes)
-    public, expanded = bytes(scheme.public_key_bytes), bytes(scheme.private_key_bytes)
-    if status := lib.dl_host_keygen(config.c, public, expanded, seed):
+    public, expanded = bytes(config.public_key_bytes), bytes(config.private_key_bytes)
+    if status := _keygen(config.c, public, expanded, seed):
         raise failure(status)
-    key._public, key._expanded, key._seed, key._handle = public, expanded, seed, None
+    key._public, key._expanded = public, expanded
+    key._seed, key._handle = seed, None
     return key
 
 
@@ -119,8 +124,8 @@ class PublicKey:
     __slots__ = ("_config", "_handle", "_others", "_raw")
 
     def __init__(self, scheme: Scheme, raw: bytes, backend: str | None = None) -> None:
-        self._config = default_configuration(scheme, backend)
-        if type(raw) is not bytes or len(raw) != scheme.public_key_bytes:
+        config = self._config = default_configuration(scheme, backend)
+        if type(raw) is not bytes or len(raw) != config.public_key_bytes:
             raw = as_bytes(raw, f"a {scheme.name} public key", scheme.public_key_bytes)
         self._raw = raw
         self._handle: Any = None
