@@ -53,10 +53,11 @@ def tally_edges(
     cells = ffi.from_buffer("int64_t[]", table)
     tally = ffi.new("dl_bias_tally *", {"table": cells, "depths": depths})
     series = iter(series)
-    while part := list(islice(series, _KEYS_PER_CALL)):
+    # `part` keeps the handles alive: a thread that races for one may get its own.
+    while part := [(s, s._key(), indices) for s, indices in islice(series, _KEYS_PER_CALL)]:
         signers, messages = [], []
-        for signer, indices in part:
-            signers += [lib.dl_key_signer(signer._key())] * len(indices)
+        for _, handle, indices in part:
+            signers += [lib.dl_key_signer(handle)] * len(indices)
             messages += [stem + index.to_bytes(8, "little") for index in indices]
         if status := lib.dl_bias_add(
             tally, signers, prefix, len(prefix), b"".join(messages), len(stem) + 8, len(messages)

@@ -33,6 +33,13 @@ def test_the_tally_is_that_of_the_traced_signatures(backend, name, strategy):
     assert tally["attempts"] == [attempts]
 
 
+def test_a_thread_that_loses_the_race_for_a_key_keeps_its_own(monkeypatch):
+    job = BiasJob(Workload.of(NARROW, keys=5))
+    expected = job.tally(0, 200)
+    monkeypatch.setattr(dl.Signer, "_key", lambda s: s._config.private_handle(s._expanded))
+    assert np.array_equal(job.tally(0, 200)["edges"], expected["edges"])
+
+
 @pytest.mark.parametrize("strategy", SHORTCUTS)
 def test_measured_sigmas_are_the_models(strategy):
     result = dl.leakage(NARROW, 12_000, strategy, keys=16)
