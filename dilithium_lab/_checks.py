@@ -30,14 +30,16 @@ def flag(value: Any, what: str) -> bool:
 
 def as_bytes(value: Any, what: str, length: int | None = None) -> bytes:
     """The bytes of a buffer of single-byte items, such as bytes, bytearray or a uint8 array."""
-    if type(value) is not bytes:
+    if type(value) is bytes:
+        data = value
+    else:
         try:
             view = memoryview(value)
         except TypeError:
             raise TypeError(f"{what} must be bytes, not {type(value).__name__}") from None
         if view.itemsize != 1:
             raise TypeError(f"{what} must be bytes, not an array of {view.itemsize}-byte items")
-        value = view.tobytes()
-    if length is not None and len(value) != length:
-        raise ValueError(f"{what} must be {length} bytes long, got {len(value)}")
-    return value
+        data = view.tobytes()
+    if length is not None and len(data) != length:
+        raise ValueError(f"{what} must be {length} bytes long, got {len(data)}")
+    return data

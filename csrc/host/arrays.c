@@ -39,6 +39,16 @@ void dl_array_sum(const dl_kernels *k, size_t count, int32_t *out, const int32_t
     }
 }
 
+int dl_array_multiply_matrix(const dl_kernels *k, unsigned rows, int32_t *w, int32_t *a,
+                             const int32_t *y_hat, unsigned columns)
+{
+    if (!k->split_matrix)
+        return 0;
+    k->split_matrix((dl_poly *)a, rows * columns);
+    k->multiply_matrix((dl_poly *)w, (const dl_poly *)a, (const dl_poly *)y_hat, rows, columns);
+    return 1;
+}
+
 void dl_array_add(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,
                   const int32_t *b)
 {

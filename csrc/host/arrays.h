@@ -13,6 +13,9 @@ void dl_array_dot(const dl_kernels *k, size_t count, int32_t *out, const int32_t
                   const int32_t *b, unsigned terms);
 void dl_array_sum(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,
                   unsigned terms);
+/* split_matrix on `a`, in place, then multiply_matrix. Returns 0 if the table has neither. */
+int dl_array_multiply_matrix(const dl_kernels *k, unsigned rows, int32_t *w, int32_t *a,
+                             const int32_t *y_hat, unsigned columns);
 void dl_array_add(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,
                   const int32_t *b);
 void dl_array_freeze(const dl_kernels *k, size_t count, int32_t *a);

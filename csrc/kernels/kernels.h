@@ -82,7 +82,7 @@ struct dl_kernels {
      * 3490 |a| + 9 q. On vectors: |.| < 52 q; with DL_FIRST_TAILORED, 3700 |a| + 46 q. */
     void (*ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first);
     /* Algorithm 42 times 2^32, modulo q, which cancels the factor that `dot` leaves.
-     * In: |a| < 2^23, or 2^26 on vectors, to match what `dot` makes of the back end's transforms.
+     * In: |a| < 2^23, or 2.5e8 on vectors, to match what `dot` makes of the back end's transforms.
      * Out: |.| < 0.751 q, so a result below 0.249 q in size is exact. */
     void (*inverse_ntt)(dl_poly *a);
     /* 2^-32 times the sum of a[j] o b[j], modulo q. Out: |.| <= |exact sum| / 2^32 + q/2. */

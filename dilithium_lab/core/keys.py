@@ -266,4 +266,5 @@ def _verify_many(
             raise failure(status)
 
     batches.in_parts(verify_part, len(batch), threads)
-    return valid & ~wrong_length
+    valid[wrong_length] = False
+    return valid

@@ -122,12 +122,29 @@ def test_ntt(table, first, limit, portable_bound, vector_bound, seed):
 @few
 @given(seed=seeds)
 def test_inverse_ntt(table, seed):
-    limit = 2**26 - 1 if on_vectors(table) else 2**23 - 1
+    limit = 250_000_000 if on_vectors(table) else 2**23 - 1
     a = polys(seed, -limit, limit, 2**15, -(2**15), 2**16, 2**23 - 1)
     result = wide(run("inverse_ntt", table, len(a), Out(a)))
     assert_array_equal(result % Q, plain.inverse_ntt(a) * (2**32 % Q) % Q)
     assert abs(result).max() < 0.751 * Q
     assert_array_equal(result % Q, run("inverse_ntt", PORTABLE, len(a), Out(a % Q)) % Q)
+
+
+@pytest.mark.parametrize("table", ["AVX512_IFMA"], indirect=True)
+@pytest.mark.parametrize("columns", range(1, 9))
+@settings(max_examples=2)
+@given(seed=seeds)
+def test_multiply_matrix(table, columns, seed):
+    """Each row repeats one polynomial, so that the terms reach their extremes together."""
+    limit = 3700 * 2**18 + 46 * Q if columns <= 4 else 52 * Q
+    a = polys(seed, 0, Q - 1, Q - 2, 2**13 - 1)[:, None].repeat(columns, axis=1)
+    largest_halves = limit // 2**23 * 2**23 - 1
+    for y in [*polys(seed + 1, -limit, limit)[::5], np.full(N, largest_halves, np.int32)]:
+        y_hat = np.tile(y, (columns, 1))
+        w, _, ran = run("multiply_matrix", table, len(a), Out((len(a), N)), Out(a), y_hat, columns)
+        assert ran
+        assert_array_equal(w % Q, plain.inverse_ntt(wide(a[:, 0]) * y % Q * columns % Q))
+        assert abs(w).max() < 0.751 * Q
 
 
 @given(seed=seeds, terms=st.integers(1, lib.DL_MOST_TERMS), limit=st.sampled_from([Q, 52 * Q]))

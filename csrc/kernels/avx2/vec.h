@@ -103,6 +103,19 @@ DL_INLINE vec vec_merge_fields(vec a, vec b, vec c, vec d, unsigned bits)
                        (vec){0, 4, 1, 5, 2, 6, 3, 7});
 }
 
+/* Reads a table of whole vectors from any 32-bit word but its first. */
+typedef const uint32_t *vec_reader;
+
+DL_INLINE vec_reader vec_reader_at(const void *table, size_t word)
+{
+    return (const uint32_t *)table + word;
+}
+
+DL_INLINE vec vec_read(vec_reader *reader)
+{
+    return vec_load((*reader += VEC) - VEC);
+}
+
 /* Where each term of a challenge starts in a byte table; see kernels/vector/sparse.h. */
 typedef const dl_challenge *vec_windows;
 

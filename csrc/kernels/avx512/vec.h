@@ -102,8 +102,29 @@ DL_INLINE vec vec_merge_fields(vec a, vec b, vec c, vec d, unsigned bits)
                        (VEC_INDEX & 3) << 2 | VEC_INDEX >> 2);
 }
 
-/* A load across two cache lines costs more than an aligned one and a shuffle. So each window is
- * planned as the offsets of its first line and of the shuffle's indices. */
+/* A load across two cache lines costs more than an aligned one and a shuffle. */
+typedef struct {
+    const uint32_t *line;
+    vec low, index;
+} vec_reader;
+
+DL_INLINE vec_reader vec_reader_at(const void *table, size_t word)
+{
+    const size_t start = (word - 1) / VEC * VEC;
+    const uint32_t *line = (const uint32_t *)table + start;
+    return (vec_reader){line, vec_load(line), VEC_INDEX + (int32_t)(word - start)};
+}
+
+DL_INLINE vec vec_read(vec_reader *reader)
+{
+    vec high = vec_load(reader->line += VEC);
+    __asm__("" : "+v"(high)); /* loaded once, though used twice */
+    const vec next = vec_permute2(reader->low, high, reader->index);
+    reader->low = high;
+    return next;
+}
+
+/* Each window is planned as the offsets of its reader's first line and of its indices. */
 typedef struct {
     uint16_t line[DL_MAX_TAU], shuffle[DL_MAX_TAU];
 } vec_windows;
@@ -128,16 +149,12 @@ DL_INLINE void vec_add_window(vec_bytes total[4], const int8_t *words, const vec
 #define FROM(n) {FOUR(n), FOUR(n + 4), FOUR(n + 8), FOUR(n + 12)}
 #define FOUR_FROM(n) FROM(n), FROM(n + 1), FROM(n + 2), FROM(n + 3)
     static const vec from[VEC] = {FOUR_FROM(0), FOUR_FROM(4), FOUR_FROM(8), FOUR_FROM(12)};
-    const int8_t *line = words + windows->line[term];
-    const vec index = vec_load((const uint8_t *)from + windows->shuffle[term]);
-    vec low = vec_load(line);
+    const uint32_t *line = (const uint32_t *)(words + windows->line[term]);
+    vec_reader reader = {line, vec_load(line),
+                         vec_load((const uint8_t *)from + windows->shuffle[term])};
     DL_UNROLL(4)
-    for (size_t n = 0; n < 4; n++) {
-        vec high = vec_load(line + (n + 1) * sizeof(vec));
-        __asm__("" : "+v"(high)); /* loaded once, though used twice */
-        total[n] += (vec_bytes)vec_permute2(low, high, index);
-        low = high;
-    }
+    for (size_t n = 0; n < 4; n++)
+        total[n] += (vec_bytes)vec_read(&reader);
 }
 
 DL_INLINE vec vec_load_for_nibbles(const uint8_t *in)

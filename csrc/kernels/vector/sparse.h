@@ -1,39 +1,49 @@
 /* Products with the challenge by shifted additions. The totals stay in registers. */
 
-/* The terms go by sign, so that no branch has to guess one. */
-#define SHIFTED_SUM(type, out)                                                                     \
-    enum { WORDS = sizeof(type) / sizeof start };                                                  \
-    const uint64_t terms = _bzhi_u64(UINT64_MAX, c->count);                                        \
-    for (unsigned first = 0; first < DL_N; first += VEC * WORDS) {                                 \
-        type total[VEC];                                                                           \
-        DL_UNROLL(16)                                                                              \
-        for (unsigned n = 0; n < VEC; n++)                                                         \
-            total[n] = (type){0} + start;                                                          \
-        EACH_TERM(type, terms &~c->signs, +=)                                                      \
-        EACH_TERM(type, terms &c->signs, -=)                                                       \
-        DL_UNROLL(16)                                                                              \
-        for (unsigned n = 0; n < VEC; n++)                                                         \
-            vec_store(out + first + n * WORDS, (vec)total[n]);                                     \
-    }
+/* a + b or a - b, on entries of `size` 32-bit words. */
+DL_INLINE vec add_entries(vec a, vec b, unsigned size, int subtract)
+{
+    if (size == 2)
+        return (vec)(subtract ? (wide)a - (wide)b : (wide)a + (wide)b);
+    return (vec)(subtract ? (uvec)a - (uvec)b : (uvec)a + (uvec)b);
+}
 
-#define EACH_TERM(type, chosen, assign)                                                            \
-    for (uint64_t left = chosen; left; left &= left - 1) {                                         \
-        const size_t at = DL_N + first - c->position[__builtin_ctzll(left)];                       \
-        DL_UNROLL(16)                                                                              \
-        for (size_t n = 0; n < VEC; n++)                                                           \
-            total[n] assign(type) vec_load(table + at + n * WORDS);                                \
+/* The terms go by sign, so that no branch has to guess one. */
+DL_INLINE void shifted_sum(void *out, const void *table, const dl_challenge *c, vec start,
+                           unsigned size)
+{
+    enum { HELD = VEC }; /* vectors at a time: half of the registers */
+    const uint64_t terms = _bzhi_u64(UINT64_MAX, c->count);
+    for (size_t first = 0; first < DL_N * size; first += HELD * VEC) {
+        vec total[HELD];
+        DL_UNROLL(16)
+        for (size_t n = 0; n < HELD; n++)
+            total[n] = start;
+        DL_UNROLL(2)
+        for (int minus = 0; minus < 2; minus++)
+            for (uint64_t left = terms & (minus ? c->signs : ~c->signs); left; left &= left - 1) {
+                const size_t shift = DL_N - c->position[__builtin_ctzll(left)];
+                vec_reader reader = vec_reader_at(table, first + shift * size);
+                DL_UNROLL(16)
+                for (size_t n = 0; n < HELD; n++)
+                    total[n] = add_entries(total[n], vec_read(&reader), size, minus);
+            }
+        DL_UNROLL(16)
+        for (size_t n = 0; n < HELD; n++)
+            vec_store((uint32_t *)out + first + n * VEC, total[n]);
     }
+}
 
 void DL_KERNEL(sparse32)(dl_poly *out, const uint32_t table[2 * DL_N], const dl_challenge *c,
                          uint32_t start)
 {
-    SHIFTED_SUM(uvec, out->c)
+    shifted_sum(out, table, c, vec_all((int32_t)start), 1);
 }
 
 void DL_KERNEL(sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], const dl_challenge *c,
                          uint64_t start)
 {
-    SHIFTED_SUM(wide, out)
+    shifted_sum(out, table, c, (vec)((wide){0} + start), 2);
 }
 
 /* Word t of a byte table holds entries t, t + 64, t + 128 and t + 192 of (-a, a, -a), so that any
