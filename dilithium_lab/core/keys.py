@@ -192,11 +192,13 @@ class PublicKey:
         return hashlib.shake_256(self._raw).digest(self.scheme._params.tr_bytes)
 
     def _key(self, strategy: Strategy | str | None = None) -> Any:
-        """The dl_key for a strategy. Threads that race to make it each use their own."""
+        """The dl_key for a strategy, which lives as long as this object."""
         if strategy is None:
-            if (handle := self._handle) is None:
-                handle = self._handle = self._config.public_handle(self._raw)
-            return handle
+            if self._handle is None:
+                handle = self._config.public_handle(self._raw)
+                if self._handle is None:  # unless another thread was first
+                    self._handle = handle
+            return self._handle
         strategy = as_strategy(strategy)
         if strategy not in self._others:
             config = Configuration(self.scheme, strategy, self.backend)

@@ -100,10 +100,12 @@ class Signing:
         return record(self, message, None if rnd is None else self._given_rnd(rnd, False))
 
     def _key(self) -> Any:
-        """The dl_key. Threads that race to make it each use their own."""
-        if (handle := self._handle) is None:
-            handle = self._handle = self._config.private_handle(self._expanded)
-        return handle
+        """The dl_key, which lives as long as this object. The first thread to make one wins."""
+        if self._handle is None:
+            handle = self._config.private_handle(self._expanded)
+            if self._handle is None:
+                self._handle = handle
+        return self._handle
 
     def _given_rnd(self, rnd: bytes, deterministic: bool) -> bytes:
         if deterministic:
