@@ -230,8 +230,6 @@ def test_a_stopped_run_continues(cli_command, tmp_path, wait_until, signed, stop
     path, out = tmp_path / "s.toml", tmp_path / "out"
     path.write_text('schemes = ["ML-DSA-44"]\nstrategies = ["minimal-memory"]\nsignatures = 1e9')
     words = [*cli_command, "run", path, "--out", out, "--workers", "1"]
-    # A shell's background job starts with SIGINT ignored, and would pass that on.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         try:
             wait_until(lambda: any(out.glob("chunks/*/*.chunk")) or process.poll() is not None)
@@ -241,7 +239,6 @@ def test_a_stopped_run_continues(cli_command, tmp_path, wait_until, signed, stop
             assert "Traceback" not in process.communicate(timeout=120)[1]
         finally:
             process.kill()
-            signal.signal(signal.SIGINT, handler)
     assert process.returncode == status
 
     (segment,) = out.glob("chunks/*/*.chunk")
