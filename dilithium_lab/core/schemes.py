@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from dilithium_lab._names import choose
+from dilithium_lab._numbers import parse_whole
 from dilithium_lab.core import keys, limits
 from dilithium_lab.core.native import ffi, lib
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 Generation = Literal["round2", "round3.1", "fips204"]
 _GENERATIONS = {"round2": lib.DL_ROUND2, "round3.1": lib.DL_ROUND3, "fips204": lib.DL_FIPS204}
+_FIXED = ("generation", "aes", "c_tilde_bytes")
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,12 +44,16 @@ class Scheme:
 
     @cached_property
     def _changes(self) -> dict[str, int]:
-        published = _PUBLISHED[self.base]
-        return {
-            field: getattr(self, field)
-            for field in limits.RANGES
-            if getattr(self, field) != getattr(published, field)
-        }
+        """The arguments of `replace` that make this set from the published one."""
+        published = _PUBLISHED[choose(self.base, _PUBLISHED, "scheme")]
+        for field in _FIXED:
+            # It would not count as custom, and would sign with the published set's masks.
+            if getattr(self, field) != getattr(published, field):
+                raise ValueError(f"a set made from {self.base} cannot change its {field}")
+        changed = {f for f in limits.RANGES if getattr(self, f) != getattr(published, f)}
+        if changed & {"tau", "eta"} and self.beta != self.tau * self.eta:
+            changed.add("beta")
+        return {field: getattr(self, field) for field in limits.RANGES if field in changed}
 
     @cached_property
     def _params(self) -> Any:
@@ -192,10 +198,9 @@ def parse_settings(settings: list[str]) -> dict[str, int]:
         field = choose(name, limits.RANGES, "parameter")
         if field in changes:
             raise ValueError(f"{field} is given twice")
-        base, power, exponent = text.replace("**", "^").partition("^")
         try:
-            changes[field] = int(base) ** min(int(exponent), 64) if power else int(base)
-        except (ValueError, ZeroDivisionError):
+            changes[field] = parse_whole(text)
+        except ValueError:
             raise ValueError(
                 f"{field} needs a whole number, as in {field}=5 or {field}=2^18; got {text!r}"
             ) from None

@@ -1,5 +1,6 @@
 """The published sets, and custom ones up to their limits."""
 
+import dataclasses
 import pickle
 
 import pytest
@@ -50,6 +51,37 @@ def test_a_scheme_is_an_immutable_value():
 def test_beta_follows_tau_and_eta_unless_it_is_given():
     assert ML_DSA_44.replace(tau=30).beta == 60
     assert ML_DSA_44.replace(tau=30, beta=70).beta == 70
+
+
+@pytest.mark.parametrize(
+    ("changes", "name"),
+    [
+        ({"tau": 30}, "ML-DSA-44(tau=30,beta=60)"),
+        ({"tau": 30, "beta": 78}, "ML-DSA-44(tau=30,beta=78)"),
+        ({"eta": 1, "beta": 78}, "ML-DSA-44(eta=1,beta=78)"),
+        ({"tau": 26, "eta": 3}, "ML-DSA-44(eta=3,tau=26)"),
+    ],
+)
+def test_a_name_reads_back_even_if_beta_keeps_its_published_value(changes, name):
+    custom = ML_DSA_44.replace(**changes)
+    assert custom.name == name
+    assert dl.scheme(name) == pickle.loads(pickle.dumps(custom)) == custom
+
+
+@pytest.mark.parametrize("typed", ["-2^18", "2^100", "2^-1", "2^", ""])
+def test_a_setting_that_is_no_whole_number_is_quoted_as_typed(typed):
+    with pytest.raises(ValueError, match="gamma1 needs a whole number") as refusal:
+        dl.scheme(f"ML-DSA-44(gamma1={typed})")
+    assert repr(typed) in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "change", [{"c_tilde_bytes": 64}, {"aes": True}, {"generation": "round3.1"}]
+)
+def test_a_field_that_no_name_can_show_cannot_change(change):
+    """Another c_tilde_bytes would answer the published set's masks with other challenges."""
+    with pytest.raises(ValueError, match=f"cannot change its {next(iter(change))}"):
+        dataclasses.replace(ML_DSA_44, **change).private_key(key_of("ML-DSA-44").expanded_bytes())
 
 
 def signs_and_verifies(scheme, backend, count=6):
