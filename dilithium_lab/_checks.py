@@ -1,5 +1,6 @@
 """Checks on arguments, with errors that name the argument."""
 
+import math
 import numbers
 import operator
 from typing import Any
@@ -19,6 +20,16 @@ def whole_number(value: Any, what: str, low: int, high: int | None = None) -> in
         limits = f"at least {low}" if high is None else f"from {low} to {high}"
         raise ValueError(f"{what} must be {limits}, got {number}")
     return number
+
+
+def real_number(value: Any, what: str) -> float:
+    """`value` as a float, which is infinite if it is too large for one."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{what} must be a number, not {type(value).__name__}")
+    try:
+        return float(value)
+    except OverflowError:
+        return -math.inf if value < 0 else math.inf
 
 
 def flag(value: Any, what: str) -> bool:

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dilithium_lab.core.backends import choose_backend, kernel_table
-from dilithium_lab.core.limits import Q
+from dilithium_lab.core.limits import N, Q
 from dilithium_lab.core.native import ffi, lib
 
-N = 256
 Polys = NDArray[np.int32]
 
 _C_TYPES = {
@@ -54,6 +53,11 @@ def call(function: Any, *arguments: Any) -> Any:
 def integers(value: ArrayLike, what: str, length: int | None = N) -> NDArray[Any]:
     """`value` as an array of any integer type, whose last axis has `length` if that is given."""
     array = np.asarray(value)
+    if array.dtype.kind == "f" and not isinstance(value, np.ndarray):
+        # numpy makes floats of Python integers on both sides of 2^63, as a Keccak state's are.
+        exact = np.asarray(value, object)
+        if all(type(number) is int and number >= 0 for number in exact.flat):
+            array = exact.astype(np.uint64)
     if array.dtype.kind not in "iub":
         raise TypeError(f"{what} must hold integers of at most 64 bits, not {array.dtype}")
     if length is not None and array.shape[-1:] != (length,):

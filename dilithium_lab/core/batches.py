@@ -26,6 +26,11 @@ def byte_strings(items: Iterable[bytes], what: str) -> list[bytes]:
     """A list of the items as bytes."""
     if isinstance(items, str | bytes | bytearray | memoryview) or not isinstance(items, Iterable):
         raise TypeError(f"{what} must be a sequence of bytes, not {type(items).__name__}")
+    if getattr(getattr(items, "dtype", None), "kind", None) == "S":
+        raise TypeError(
+            f"{what} is an array of strings, from which numpy drops trailing zero bytes; "
+            "pass a list of bytes, or rows of uint8"
+        )
     items = list(items)
     if set(map(type, items)) <= {bytes}:
         return items

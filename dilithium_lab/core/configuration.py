@@ -8,7 +8,7 @@ from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
 from dilithium_lab.core.backends import choose_backend, kernel_table
 from dilithium_lab.core.native import ffi, lib
-from dilithium_lab.core.strategies import CHOICES, Strategy, resolve
+from dilithium_lab.core.strategies import CHOICES, Strategy, as_strategy, resolve
 
 if TYPE_CHECKING:
     from dilithium_lab.core.schemes import Scheme
@@ -23,8 +23,8 @@ _new_private, _new_public = lib.dl_private_key_new, lib.dl_public_key_new
 class Configuration:
     """Checked and immutable. `c` is the dl_config, which lives as long as this object.
 
-    `strategy` has its order filled in. `backend` is the one that really runs: the plain build and
-    the streaming strategies are portable code.
+    `strategy` is `given` with its order filled in. `backend` is the one that really runs: the plain
+    build and the streaming strategies are portable code.
     """
 
     def __init__(
@@ -37,7 +37,8 @@ class Configuration:
         max_attempts: int | None = None,
     ) -> None:
         self.scheme = scheme
-        self.strategy = resolve(strategy, scheme)
+        self.given = as_strategy(strategy)
+        self.strategy = resolve(self.given, scheme)
         self.backend = choose_backend(backend)
         self.expansion = choose(expansion, EXPANSIONS, "expansion")
         self.streams = self.strategy.memory != "full"

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dilithium_lab.core.errors import failure
+from dilithium_lab.core.limits import N
 from dilithium_lab.core.native import ffi, lib
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def edge_depths(scheme: Scheme) -> int:
 
 def edge_rate(scheme: Scheme) -> float:
     """The mean number of coefficients at one depth, both ends together, in a uniform polynomial."""
-    return 2 * 256 / (2 * (scheme.gamma1 - scheme.beta) - 1)
+    return 2 * N / (2 * (scheme.gamma1 - scheme.beta) - 1)
 
 
 def tally_edges(

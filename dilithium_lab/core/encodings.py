@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from dilithium_lab.core import kernels
-from dilithium_lab.core.arrays import N, Polys
+from dilithium_lab.core.arrays import Polys
+from dilithium_lab.core.limits import N
 
 if TYPE_CHECKING:
     from dilithium_lab.core.schemes import Scheme

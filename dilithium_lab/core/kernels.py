@@ -22,7 +22,6 @@ from dilithium_lab._checks import as_bytes, whole_number
 from dilithium_lab._names import choose
 from dilithium_lab.core import schemes
 from dilithium_lab.core.arrays import (
-    N,
     Polys,
     call,
     centred,
@@ -34,7 +33,7 @@ from dilithium_lab.core.arrays import (
     within,
 )
 from dilithium_lab.core.errors import failure
-from dilithium_lab.core.limits import Q
+from dilithium_lab.core.limits import N, Q
 from dilithium_lab.core.native import lib
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import CHOICES, Strategy

@@ -234,7 +234,14 @@ class PublicKey:
     def __hash__(self) -> int:
         return hash(self._raw)
 
+    def __copy__(self) -> PublicKey:
+        return self
+
+    def __deepcopy__(self, memo: object) -> PublicKey:
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
+        """Without the back end, which the CPU that loads it may lack."""
         return PublicKey, (self.scheme, self._raw)
 
     def __repr__(self) -> str:

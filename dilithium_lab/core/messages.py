@@ -29,7 +29,7 @@ PREHASHES = {
     "SHAKE-128": ("shake_128", 11),
     "SHAKE-256": ("shake_256", 12),
 }
-_SHAKE_BYTES = {"SHAKE-128": (32,), "SHAKE-256": (64,)}
+_SHAKE_BYTES = {"SHAKE-128": 32, "SHAKE-256": 64}
 _ALIASES = {normalise(alias): name for name, (alias, _) in PREHASHES.items()}
 
 
@@ -43,9 +43,12 @@ class Message(NamedTuple):
 def prehash_name(prehash: object) -> str:
     """NIST's name for a hash, from that name, hashlib's, or an object that has either."""
     name = getattr(prehash, "name", prehash)
-    if isinstance(name, str) and (known := _ALIASES.get(normalise(name).replace("/", ""))):
-        return known
-    return choose(name, PREHASHES, "prehash")  # type: ignore[arg-type]
+    alias = _ALIASES.get(normalise(name).replace("/", "")) if isinstance(name, str) else None
+    known = alias or choose(name, PREHASHES, "prehash")  # type: ignore[arg-type]
+    asked = getattr(prehash, "digest_size", 0)  # hashlib's SHAKE objects say 0
+    if asked and (length := _SHAKE_BYTES.get(known, asked)) != asked:
+        raise ValueError(f"a {known} prehash has {length} bytes, not {asked}")
+    return known
 
 
 def prefix(scheme: Scheme, context: bytes | None, prehash: object = None) -> bytes:
@@ -69,7 +72,8 @@ def _digest(prehash: object, chunks: Iterable[bytes]) -> bytes:
     state = hashlib.new(PREHASHES[name][0])
     for chunk in chunks:
         state.update(chunk)
-    return state.digest(*_SHAKE_BYTES.get(name, ()))
+    length = [_SHAKE_BYTES[name]] if name in _SHAKE_BYTES else []
+    return state.digest(*length)
 
 
 def external(

@@ -216,5 +216,5 @@ class Signer(Signing):
         return Pool(self, attempts, flag(packed, "packed"))
 
     def __repr__(self) -> str:
-        strategy = self.strategy
-        return f"<Signer {self.scheme.name}, {strategy.name} ({strategy.kind}), on {self.backend}>"
+        name, kind = self._config.given.name, self.strategy.kind
+        return f"<Signer {self.scheme.name}, {name} ({kind}), on {self.backend}>"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 import math
-import numbers
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
+from dilithium_lab._checks import real_number
 from dilithium_lab._names import choose
 
 if TYPE_CHECKING:
@@ -30,12 +30,6 @@ CHOICES = {
 }
 
 
-def _real(value: object, what: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{what} must be a number, not {type(value).__name__}")
-    return float(value)
-
-
 @dataclass(frozen=True)
 class ThinnedEdge:
     """Masks whose values with |y| >= gamma1 - beta have weight p. They leak the key."""
@@ -43,7 +37,7 @@ class ThinnedEdge:
     p: float
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "p", _real(self.p, "p"))
+        object.__setattr__(self, "p", real_number(self.p, "p"))
         if not 0 <= self.p <= 1:
             raise ValueError(f"p must be from 0 to 1, got {self.p}")
 
@@ -59,7 +53,7 @@ class GaussianEdge:
     sigma: float
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "sigma", _real(self.sigma, "sigma"))
+        object.__setattr__(self, "sigma", real_number(self.sigma, "sigma"))
         if not 0 < self.sigma < math.inf:
             raise ValueError(f"sigma must be positive and finite, got {self.sigma}")
 

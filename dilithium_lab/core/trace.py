@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from dilithium_lab.core import trace_values
-from dilithium_lab.core.arrays import N, Polys
+from dilithium_lab.core.arrays import Polys
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
+from dilithium_lab.core.limits import N
 from dilithium_lab.core.native import ffi, lib
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.trace_values import Observed, Values

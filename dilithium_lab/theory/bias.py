@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from dilithium_lab._checks import whole_number
+from dilithium_lab._checks import real_number, whole_number
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.limits import N
 from dilithium_lab.core.schemes import Scheme
@@ -166,7 +166,7 @@ class LeakageModel:
 
 
 def _positive(value: float, what: str) -> float:
-    if not 0 < value < math.inf:
+    if not 0 < real_number(value, what) < math.inf:
         raise ValueError(f"{what} must be positive and finite, got {value}")
     return value
 

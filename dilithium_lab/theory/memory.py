@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import math
-import numbers
 from dataclasses import dataclass
 
-from dilithium_lab._checks import whole_number
+from dilithium_lab._checks import real_number, whole_number
 from dilithium_lab.core import schemes
 from dilithium_lab.core.limits import N
 from dilithium_lab.core.schemes import Scheme
@@ -97,9 +96,7 @@ def tail_probability(scheme: Scheme | str, factor: float = 2.0) -> float:
     >>> round(tail_probability("Dilithium3"), 3)
     0.115
     """
-    if isinstance(factor, bool) or not isinstance(factor, numbers.Real):
-        raise TypeError(f"factor must be a number, not {type(factor).__name__}")
-    if not 0 <= factor <= 1000:
+    if not 0 <= real_number(factor, "factor") <= 1000:
         raise ValueError(f"factor must be from 0 to 1000, got {factor}")
     model = loop(scheme)
     return float(model.sf(math.floor(factor * model.mean_attempts)))

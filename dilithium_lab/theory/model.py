@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dilithium_lab._checks import flag, real_number
 from dilithium_lab.core import schemes
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.limits import N
@@ -37,7 +38,8 @@ class KeySpread:
 
 
 def _counts_of_attempts(attempts: ArrayLike) -> Floats:
-    array = np.asarray(attempts)
+    # As a Python object, an int beyond 64 bits would make an array of no numeric type.
+    array = np.asarray(real_number(attempts, "attempts") if type(attempts) is int else attempts)
     if array.dtype.kind not in "iuf":
         raise TypeError(f"attempts must be numbers, not {type(attempts).__name__}")
     if np.isnan(array).any():
@@ -271,7 +273,7 @@ def loop(
     [4.361, 5.138, 3.906]
     """
     scheme = schemes.scheme(scheme)
-    strategy = as_strategy(strategy)
+    strategy, hints = as_strategy(strategy), flag(hints, "hints")
     if key is None:
         return LoopModel(scheme, strategy, _averaged(scheme), "averaged over keys", hints)
     if not isinstance(key, PrivateKey):

@@ -1,19 +1,19 @@
 """Checks on probabilities, which may be far too close to 0 or 1 for a float."""
 
 import math
-import numbers
 from fractions import Fraction
+
+from dilithium_lab._checks import real_number
 
 Probability = float | Fraction
 
 
 def checked(value: object, what: str) -> Fraction:
     """`value` exactly, if it lies strictly between 0 and 1."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{what} must be a number, not {type(value).__name__}")
-    if not 0 < value < 1:  # type: ignore[operator]
+    number = value if isinstance(value, Fraction) else real_number(value, what)
+    if not 0 < number < 1:
         raise ValueError(f"{what} must be above 0 and below 1, got {value}")
-    return value if isinstance(value, Fraction) else Fraction(float(value))
+    return Fraction(number)
 
 
 def logarithm(value: Fraction) -> float:

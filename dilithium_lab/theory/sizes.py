@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dilithium_lab._checks import whole_number
+from dilithium_lab._checks import flag, whole_number
 from dilithium_lab.core import schemes
 from dilithium_lab.core.limits import N, Q
 from dilithium_lab.core.schemes import Scheme
@@ -28,7 +28,8 @@ def key_bytes(scheme: Scheme | str, *, packed: bool = False) -> int:
     34
     """
     s = schemes.scheme(scheme)
-    return (s.k * s.l + s.l + 2 * s.k) * (32 * Q.bit_length() if packed else _POLYNOMIAL_BYTES)
+    each = 32 * Q.bit_length() if flag(packed, "packed") else _POLYNOMIAL_BYTES
+    return (s.k * s.l + s.l + 2 * s.k) * each
 
 
 def pool_bytes(scheme: Scheme | str, entries: int = 1, *, packed: bool = False) -> int:
@@ -39,7 +40,7 @@ def pool_bytes(scheme: Scheme | str, entries: int = 1, *, packed: bool = False) 
     """
     s = schemes.scheme(scheme)
     entries = whole_number(entries, "entries", 0)
-    if not packed:
+    if not flag(packed, "packed"):
         return entries * (s.l + 2 * s.k) * _POLYNOMIAL_BYTES
     w0_bits = (2 * s.gamma2).bit_length()
     return entries * 32 * (s.l * z_bits(s) + s.k * (w0_bits + w1_bits(s)))

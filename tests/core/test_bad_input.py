@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from core import cases
 from core.cases import key_of
+from cryptography.hazmat.primitives import hashes
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
@@ -43,6 +44,9 @@ BAD_VALUES = {
     "signatures must be .*, got 0": lambda: dl.simulate("ML-DSA-44", 0),
     "p must be from 0 to 1": lambda: dl.ThinnedEdge(float("nan")),
     "sigma must be positive": lambda: dl.GaussianEdge(0),
+    "p must be from 0 to 1, got inf": lambda: dl.ThinnedEdge(10**400),
+    "SHAKE-128 prehash has 32 bytes, not 16": lambda: KEY.sign(b"", prehash=hashes.SHAKE128(16)),
+    "SHAKE-256 prehash has 64 bytes, not 32": lambda: KEY.sign(b"", prehash=hashes.SHAKE256(32)),
 }
 BAD_TYPES = {
     "scheme must be a name, not int": lambda: dl.scheme(44),
@@ -56,6 +60,12 @@ BAD_TYPES = {
     r"messages\[1\] must be bytes, not str": lambda: KEY.sign_many([b"", "text"]),
     "k must be a whole number, not str": lambda: SCHEME.replace(k="4"),
     "mask must be None": lambda: dl.Strategy(mask=0.5),
+    "messages is an array of strings": lambda: KEY.sign_many(np.array([b"m\0"])),
+    "signatures is an array of strings": lambda: PUBLIC.verify_many(np.array([SIGNATURE]), [b"m"]),
+    "hints must be True or False": lambda: dl.theory.loop(SCHEME, hints="False"),
+    "packed must be True or False, not str": lambda: dl.theory.pool_bytes(SCHEME, packed="no"),
+    "packed must be True or False, not int": lambda: dl.theory.key_bytes(SCHEME, packed=23),
+    "signatures must be a number, not str": lambda: dl.theory.leakage(SCHEME).edge_sigma("1e6"),
 }
 
 

@@ -143,3 +143,14 @@ def test_threads_may_share_a_key_from_its_first_use(backend):
     with ThreadPoolExecutor(8) as threads:
         signatures = set(threads.map(work, range(160)))
     assert signatures == {key_of(scheme).sign(b"", deterministic=True)}
+
+
+def test_a_copy_of_a_public_key_keeps_its_back_end(backend):
+    public = key_of("ML-DSA-44", backend).public_key()
+    assert copy.copy(public).backend == copy.deepcopy(public).backend == backend
+
+
+@pytest.mark.parametrize("name", ["ML-DSA-44", "Dilithium2-R2"])
+@pytest.mark.parametrize("preset", ["reference", "pspm", "fastest"])
+def test_a_signer_shows_the_preset_that_was_asked_for(name, preset):
+    assert f"{name}, {preset} (standard)" in repr(key_of(name).signer(preset))

@@ -198,3 +198,11 @@ def test_any_array_gives_a_repeatable_result_or_an_error(name, a):
 def test_bad_input_is_refused_with_its_cause(function, error, cause):
     with pytest.raises(error, match=cause):
         function()
+
+
+def test_a_keccak_state_may_be_a_list_of_python_integers():
+    state = dl.kernels.keccak([0] * 25)
+    assert state.min() < 2**63 <= state.max()
+    assert dl.kernels.keccak(state.tolist()).tolist() == dl.kernels.keccak(state).tolist()
+    with pytest.raises(TypeError, match="must hold integers"):
+        dl.kernels.keccak([0.5] * 25)

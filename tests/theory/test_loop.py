@@ -239,3 +239,8 @@ def test_command_for_one_key(cli, tmp_path):
     result = cli("theory", "ML-DSA-44", "--key", "private.pem", "--format", "json").json
     assert result["hint_rejection"] == loop("ML-DSA-44", key=key).hint_rejection
     assert "public key" in cli("theory", "ML-DSA-44", "--key", "public.pem", code=2).stderr
+
+
+def test_a_count_of_attempts_may_exceed_64_bits():
+    model = dl.theory.loop("ML-DSA-44")
+    assert (model.cdf(2**64), model.sf(2**64), model.pmf(2**64)) == (1, 0, 0)
