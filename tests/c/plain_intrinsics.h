@@ -4,6 +4,10 @@
 #define DL_TEST_PLAIN_INTRINSICS_H
 
 #include <immintrin.h>
+#include <string.h>
+
+/* The kernels' empty statements only steer the compiler, but count as a use of their operands. */
+#define __asm__(...) ((void)0)
 
 /* It would report any secret that enters one of these. Their AVX2 forms do the same to a half. */
 #define HALF(name, a, b, n)                                                                        \
