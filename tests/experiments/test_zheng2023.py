@@ -58,4 +58,4 @@ def test_every_number_gets_a_verdict(monkeypatch, tmp_path, backend):
     assert ("not-run" in set(claims.verdict)) != complete
     assert set(claims[claims.artifact == "zheng2023/table1"].verdict) == {"erratum"}
     if complete:
-        assert (claims.verdict == "erratum").sum() == 17
+        assert (claims.verdict == "erratum").sum() == 24  # seven are in the listings
