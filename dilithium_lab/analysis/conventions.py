@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dilithium_lab.analysis.dumps import Numbers
+from dilithium_lab.analysis.dump_values import Numbers
 from dilithium_lab.core import kernels
 from dilithium_lab.core.limits import N, Q
 
@@ -81,7 +81,10 @@ def recognise(ours: Numbers, theirs: Numbers) -> str | None:
     for arrangement, values in _arrangements(ours):
         for reading in readings(theirs):
             found = _affine(values.ravel()[: len(theirs)], reading)
-            if found and (parts := arrangement + _describe(*found)):
+            # An offset makes signed values fit an unsigned field. On w1 or h it is a fault.
+            if found is None or (found[1] and ours.min() >= 0):
+                continue
+            if parts := arrangement + _describe(*found):
                 return " and ".join(parts)
     return _shuffled(ours, theirs)
 

@@ -127,6 +127,9 @@ def _about_length(key: PublicKey, signature: bytes, message: Message) -> str:
         return f"{detail} Its first {size} bytes verify; the rest is {rest}."
     if len(signature) > size and _refusal(key, signature[-size:], message) is None:
         return f"{detail} Its last {size} bytes verify."
+    with contextlib.suppress(ValueError):
+        if _refusal(key, bytes.fromhex(signature.decode("ascii")), message) is None:
+            return f"{detail} It is hexadecimal text, and verifies once that is decoded."
     fitting = [n for n in schemes.schemes() if schemes.scheme(n).signature_bytes == len(signature)]
     return f"{detail} That is the length of {' and '.join(fitting)}." if fitting else detail
 

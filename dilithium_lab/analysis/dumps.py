@@ -12,14 +12,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dilithium_lab._names import normalise
+from dilithium_lab.analysis.dump_values import Words, is_numeral, words_in
 from dilithium_lab.formats import files
 
 MAX_BYTES = 64 * files.MIB
 Source = files.PathLike | Mapping[str, Any]
-Numbers = NDArray[np.int64]
 
 _SECTIONS = {
     **dict.fromkeys(("keygen", "keygeneration"), "keygen"),
@@ -28,17 +27,12 @@ _SECTIONS = {
 }
 _ATTEMPT = re.compile(r"attempt(\d{1,6})")
 _COMMENT = re.compile(r"(//|#)[^\r\n]*")
-_ASSIGNMENT = re.compile(r"([A-Za-z][\w.' \[\]-]{0,80}?)\s*[=:]\s*(.*)")
+_ASSIGNMENT = re.compile(r"([^\W\d_][\w.'′″ \[\]-]{0,80}?)\s*[=:]\s*(.*)")
 _HEX_WITH_COLONS = re.compile(r"([0-9a-fA-F]{2}:)+([0-9a-fA-F]{2})?")
-_PUNCTUATION = re.compile(r"[\s,;:\"'()\[\]{}]+")
-_WORD = re.compile(r"[-+]?(0[xX])?[0-9a-fA-F]+")
-
-
-class Words(NamedTuple):
-    """Numbers as they were written. Whether "10" is a byte or a decimal depends on the value."""
-
-    words: list[str]
-    base: int = 10
+_C_DECLARATION = re.compile(r"^(?:static |const ){0,2}\w{1,20}_t (\w{1,40})(?:\[\w{0,20}\]){0,3}")
+_C_MEMBER = re.compile(r"\.(vec|coeffs)\b")
+_ELEMENT = re.compile(r"(.+?)\[\s*(\d{1,6})\s*\]")
+_MOST_POLYNOMIALS = 12  # in a vector
 
 
 class Entry(NamedTuple):
@@ -47,54 +41,6 @@ class Entry(NamedTuple):
     section: str | None
     label: str
     content: Any
-
-
-def _words(text: str) -> list[str]:
-    return [word for word in _PUNCTUATION.split(text) if word]
-
-
-def _number(word: str, base: int) -> int:
-    try:
-        return int(word, 16 if "x" in word.lower() else base)
-    except ValueError:
-        advice = "; hexadecimal needs 0x, or a .hex file" if _WORD.fullmatch(word) else ""
-        raise ValueError(f"{word[:20]!r} is not a whole number{advice}") from None
-
-
-def as_numbers(content: Any) -> Numbers:
-    """An entry's content as coefficients, in a row."""
-    if isinstance(content, str):
-        content = Words(_words(content))
-    if isinstance(content, Words):
-        content = [_number(word, content.base) for word in content.words]
-    try:
-        array = np.ravel(content)
-    except ValueError:
-        raise ValueError("its lists have different lengths") from None
-    if array.dtype.kind == "U":
-        return as_numbers(Words(array.tolist()))
-    if array.dtype.kind == "f" and np.all((np.abs(array) < 2**53) & (array == np.round(array))):
-        return array.astype(np.int64)
-    if array.dtype.kind not in "iub":
-        raise ValueError("expected whole numbers of at most 64 bits")
-    return array.astype(np.int64)
-
-
-def as_byte_string(content: Any) -> bytes:
-    """An entry's content as bytes: hexadecimal text, or a list of numbers below 256."""
-    if isinstance(content, bytes | bytearray):
-        return bytes(content)
-    if isinstance(content, str):
-        content = Words(_words(content))
-    if isinstance(content, Words):
-        digits = [word.lower().removeprefix("0x") for word in content.words]
-        if len(digits) > 1 and any(len(word) % 2 for word in digits):
-            raise ValueError("bytes must be hexadecimal, two digits for each")
-        return files.from_hex("".join(digits), "bytes")
-    numbers = as_numbers(content)
-    if np.any((numbers < 0) | (numbers > 255)):
-        raise ValueError("expected hexadecimal text, or numbers from 0 to 255")
-    return numbers.astype(np.uint8).tobytes()
 
 
 def _section(name: str) -> str | None:
@@ -153,26 +99,58 @@ def _from_log(text: str) -> Iterator[Entry]:
     section: str | None = None
     open_words: list[str] | None = None
     for number, whole_line in enumerate(text.splitlines(), 1):
-        line = _COMMENT.sub("", whole_line).strip()
-        words = _words(line)
+        line = _C_DECLARATION.sub(r"\1", _COMMENT.sub("", whole_line).strip())
+        words = words_in(line)
         if len(line) < 100 and (heading := _section(re.sub(r"\W", "", whole_line))):
             section, open_words = heading, None
-        elif (found := _ASSIGNMENT.fullmatch(line)) and not _HEX_WITH_COLONS.fullmatch(line):
-            open_words = _words(found[2])
-            yield _entry(section, found[1], Words(open_words))
+        elif (
+            words
+            and (found := _ASSIGNMENT.fullmatch(line))
+            and not _HEX_WITH_COLONS.fullmatch(line)
+        ):
+            open_words = words_in(found[2])
+            yield _entry(section, _C_MEMBER.sub("", found[1]), Words(open_words))
         elif words and open_words is not None:
-            if all(map(_WORD.fullmatch, words)):
+            if all(map(is_numeral, words)):
                 open_words += words
-            elif sum(map(bool, map(_WORD.fullmatch, words))) > max(2, len(words) // 2):
+            elif sum(map(is_numeral, words)) > max(2, len(words) // 2):
                 raise ValueError(f"line {number} mixes numbers with other text")
             else:
                 open_words = None
 
 
+def _gathered(entries: list[Entry]) -> Iterator[Entry]:
+    """Joins what was printed a number to a line: `y[2][0] = 5`, `y[2][1] = -7`, ... is `y[2]`."""
+    start = 0
+    while start < len(entries):
+        first, words = entries[start], []
+        name = first.label.rpartition("[")[0]
+        for place in range(start, len(entries)):
+            entry = entries[place]
+            found = _ELEMENT.fullmatch(entry.label)
+            element = found and (entry.section, found[1], int(found[2]), len(entry.content.words))
+            if element != (first.section, name, len(words), 1):
+                break
+            words += entry.content.words
+        # A few lines of `y[i]` may just as well be the polynomials.
+        if len(words) > (1 if name.endswith("]") else _MOST_POLYNOMIALS):
+            yield Entry(first.section, name, Words(words))
+            start += len(words)
+        else:
+            yield first
+            start += 1
+
+
 def _from_hex_file(path: Path) -> Entry:
+    """As `$readmemh` takes it, but for addresses that leave a gap."""
+    words: list[str] = []
     with files.reading(path, MAX_BYTES) as content:
-        text = files.as_text(content)
-    return _entry(None, path.stem, Words(_words(_COMMENT.sub("", text)), 16))
+        for word in words_in(_COMMENT.sub("", files.as_text(content))):
+            if not word.startswith("@"):
+                words.append(word)
+            elif word[1:].lower().lstrip("0") != f"{len(words):x}".lstrip("0"):
+                raise ValueError(f"the address {word[:20]} should be @{len(words):x}, with no gap")
+    return _entry(None, path.stem, Words(words, 16))
 
 
 def _from_npz(content: bytes) -> list[Entry]:
@@ -197,7 +175,7 @@ def _from_file(path: files.PathLike) -> list[Entry]:
         text = files.as_text(content)
         if Path(path).suffix.lower() == ".json" or re.match(r"\s*(\[\s*)?\{", text):
             return _from_json(text)
-        return list(_from_log(text))
+        return list(_gathered(list(_from_log(text))))
 
 
 def read_dump(source: Source) -> list[Entry]:

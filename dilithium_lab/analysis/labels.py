@@ -26,10 +26,14 @@ _ALIASES = {
     "w1_prime": ("w1",),
 }
 _LAST_INDEX = re.compile(r"(.+?)(?:\s*\[\s*(\d{1,3})\s*\]|_(\d{1,3}))")
+_SYMBOLS = str.maketrans(
+    {"ξ": "xi", "ρ": "rho", "μ": "mu", "µ": "mu", "κ": "kappa", "σ": "sigma", "′": "'", "″": "''"}
+)
 
 
 def _plain(name: str) -> str:
-    return re.sub("ntt$", "hat", normalise(name.replace("''", "doubleprime").replace("'", "prime")))
+    spelt = name.translate(_SYMBOLS).replace("''", "doubleprime").replace("'", "prime")
+    return re.sub("ntt$", "hat", normalise(spelt))
 
 
 class Labels:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from dilithium_lab.analysis import dumps
-from dilithium_lab.analysis.comparisons import Comparison, compare
+from dilithium_lab.analysis.dump_values import as_numbers
 from dilithium_lab.analysis.labels import Labels
+from dilithium_lab.analysis.value_diff import ValueDiff, diff_value
 from dilithium_lab.core.limits import N, Q
 from dilithium_lab.core.trace import Trace
 from dilithium_lab.formats import files
@@ -28,11 +29,11 @@ _RHO_PRIME = Labels(["rho_prime"])
 class TraceDiff:
     """Each value of the dump in the order of the algorithms, and the labels that name none."""
 
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[ValueDiff, ...]
     ignored: tuple[str, ...]
 
     @property
-    def differences(self) -> list[Comparison]:
+    def differences(self) -> list[ValueDiff]:
         """The values that differ, if only by a convention."""
         return [comparison for comparison in self.comparisons if not comparison.equal]
 
@@ -42,12 +43,12 @@ class TraceDiff:
         return not self.differences
 
     @property
-    def first(self) -> Comparison | None:
+    def first(self) -> ValueDiff | None:
         """The first value that differs."""
         return next(iter(self.differences), None)
 
     @property
-    def first_unexplained(self) -> Comparison | None:
+    def first_unexplained(self) -> ValueDiff | None:
         """The first difference that is no mere convention: where to look for the fault."""
         return next((found for found in self.differences if not found.convention), None)
 
@@ -94,7 +95,7 @@ class _Place(NamedTuple):
         return f"{self.section}.{self.name}"
 
 
-def _agreement(found: Comparison) -> tuple[bool, bool, float]:
+def _agreement(found: ValueDiff) -> tuple[bool, bool, float]:
     """Below a half, agreement is taken for chance."""
     share = 1 - found.differing / found.compared if found.compared else -1
     return found.equal, bool(found.convention), share if abs(share) > 0.5 else 0
@@ -139,18 +140,18 @@ class _Matcher:
                 if all(index < length for index, length in zip(part, shape, strict=False)):
                     yield place
 
-    def _compare(self, place: _Place, content: Any) -> Comparison:
+    def _compare(self, place: _Place, content: Any) -> ValueDiff:
         if place.full_name not in self._values:
             note = f"the signature is done after attempt {self._attempts - 1}, counted from 0"
-            return Comparison(place.full_name, False, 1, 1, note=note)
-        return compare(place.full_name, place.part, self._values[place.full_name], content)
+            return ValueDiff(place.full_name, False, 1, 1, note=note)
+        return diff_value(place.full_name, place.part, self._values[place.full_name], content)
 
     def _needs_the_seed(self, entry: dumps.Entry) -> bool:
         """Key generation's rho' has the name that older code gives to the mask seed."""
         may_be_it = entry.section in (None, "keygen") and any(_RHO_PRIME.meanings(entry.label))
         return may_be_it and "keygen.rho_prime" not in self._values
 
-    def match(self, entry: dumps.Entry) -> Comparison | None:
+    def match(self, entry: dumps.Entry) -> ValueDiff | None:
         """None for a label that names nothing."""
         places = sorted(dict.fromkeys(self._places(entry)), key=self._taken.__contains__)
         results, errors = {}, []
@@ -175,7 +176,7 @@ class _Matcher:
             self._attempt += 1
         return self._explained(results[place], place, entry.content)
 
-    def _explained(self, found: Comparison, place: _Place, content: Any) -> Comparison:
+    def _explained(self, found: ValueDiff, place: _Place, content: Any) -> ValueDiff:
         """Adds where else the first wrong polynomial stands, as it does after a wrong nonce."""
         ours = self._values.get(found.name)
         if (
@@ -190,7 +191,7 @@ class _Matcher:
             if u.equal:
                 return dataclasses.replace(found, convention="w0 - c s2 in place of the low bits")
         within = np.ravel_multi_index(found.index[len(place.part) :], np.shape(ours[place.part]))
-        theirs = dumps.as_numbers(content)[within // N * N :][:N]
+        theirs = as_numbers(content)[within // N * N :][:N]
         for name, other in self._values.items():
             if len(theirs) == N and theirs.any() and isinstance(other, np.ndarray):
                 for index in np.argwhere(~((other - theirs) % Q).any(axis=-1)):

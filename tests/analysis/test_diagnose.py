@@ -98,3 +98,10 @@ def test_bad_arguments_are_refused(key, signature):
         dl.diagnose(key, signature, DATA)
     with pytest.raises(ValueError, match="no context"):
         dl.diagnose(key.public_key(), signature, DATA, b"c", interface="internal")
+
+
+def test_a_signature_left_in_hexadecimal_is_named():
+    key = dl.scheme("ML-DSA-44").keygen(bytes(32))
+    found = dl.diagnose(key.public_key(), key.sign(b"m").hex().encode() + b"\n", b"m")
+    assert found.cause == "length"
+    assert "hexadecimal text" in found.detail

@@ -194,3 +194,61 @@ def test_the_command_takes_its_inputs_from_the_dump(cli, tmp_path):
     document["attempts"][0]["w1"][1][5] += 1
     (tmp_path / "theirs.json").write_text(json.dumps(document))
     assert "attempt0.w1[1][5]" in cli("trace", "ML-DSA-44", "--diff", "theirs.json", code=1).stdout
+
+
+PRINTED = {
+    "numpy repr": lambda y: f"y[0] = {y[0]!r}\n",
+    "ellipsis": lambda y: line("y", y[0, :8]).replace("\n", ", …\n"),
+    "C initialiser": lambda y: f"static const int32_t y[L][256] = {{{line('', y)[3:]}}};",
+    "a line each": lambda y: "".join(f"y[0][{i}] = {y[0, i]}\n" for i in range(8)),
+    "flat lines": lambda y: "".join(f"y[{i}]: {x}\n" for i, x in enumerate(y.ravel())),
+    "members": lambda y: "".join(f"y.vec[0].coeffs[{i}] = {x}\n" for i, x in enumerate(y[0])),
+    "Verilog": lambda y: line("y", [f"24'h{x % 2**24:06x}" for x in y[0]]),
+    "numpy summary": lambda y: f"y = {y}\n",
+}
+
+
+@pytest.mark.parametrize("printed", PRINTED)
+def test_logs_are_read_as_programs_print_them(trace, tmp_path, printed):
+    y, log = trace[0].values["y"].copy(), tmp_path / "log.txt"
+    log.write_text(PRINTED[printed](y), encoding="utf-8")
+    assert dl.diff_trace(trace, log).equal
+    y[0, 2] += 1
+    log.write_text(PRINTED[printed](y), encoding="utf-8")
+    first = dl.diff_trace(trace, log).first
+    assert (first.name, first.index, first.differing) == ("attempt0.y", (0, 2), 1)
+
+
+def test_bytes_may_be_abridged_unpadded_and_under_greek_names(trace, tmp_path):
+    rho, pk, log = trace.keygen["rho"], trace.keygen["pk"], tmp_path / "log.txt"
+    log.write_text(f"ρ = {rho[:8].hex()}...\n" + line("pk", [*map(hex, pk)]), encoding="utf-8")
+    found = [(c.name, c.equal, c.compared) for c in dl.diff_trace(trace, log).comparisons]
+    assert found == [("keygen.rho", True, 8), ("keygen.pk", True, len(pk))]
+    assert dl.diff_trace(trace, {"rho": f"{rho[:3].hex()}00..."}).first.index == (3,)
+    assert not dl.diff_trace(trace, {"rho": rho[:8].hex()}).equal
+
+
+def test_a_hex_file_may_have_addresses_but_no_gap(trace, tmp_path):
+    words, path = [f"{x % Q:06x}" for x in wide(trace, "attempt0.w")[0]], tmp_path / "w.hex"
+    path.write_text("\n".join(["@0000", *words[:26], "@001A", *words[26:]]))
+    assert dl.diff_trace(trace, path).comparisons[0].compared == 256
+    assert dl.diff_trace(trace, path).equal
+    path.write_text("\n".join(["@10", *words]))
+    with pytest.raises(ValueError, match="@10 should be @0"):
+        dl.diff_trace(trace, path)
+
+
+def test_an_offset_on_unsigned_values_is_a_fault_and_no_convention(trace):
+    dump = {
+        "attempt0.w1": wide(trace, "attempt0.w1") + 1,
+        "attempt0.h": 1 - wide(trace, "attempt0.h"),
+    }
+    assert [found.convention for found in dl.diff_trace(trace, dump).differences] == [None, None]
+
+
+def test_the_command_says_when_a_dump_is_of_another_scheme(cli, trace, tmp_path):
+    dl.save_trace(trace, tmp_path / "t.json")
+    assert (
+        "its scheme is 'ML-DSA-44'" in cli("trace", "ML-DSA-65", "--diff", "t.json", code=1).stderr
+    )
+    assert "its scheme" not in cli("trace", "mldsa44", "--diff", "t.json").stderr

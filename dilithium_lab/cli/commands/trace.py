@@ -82,6 +82,7 @@ def command(
     if key_file and not experimental and (kind := resolve(strategy, chosen).kind) != "standard":
         raise ValueError(f"the strategy {strategy} is {kind}: with --key it needs --experimental")
     entries = dumps.read_dump(diff) if diff else []
+    _note_another_scheme(entries, chosen)
     signer = _key(chosen, key_seed, key_file, entries, backend).signer(strategy, experimental=True)
     signed = _message(chosen, _data(message, message_hex, message_file), mode, entries)
     given = _dumped(entries, "rnd") if rnd is None else options.hex_bytes(rnd, "--rnd")
@@ -107,8 +108,21 @@ def _bounds(s: "Scheme") -> str:
     )
 
 
+def _note_another_scheme(entries: list["Entry"], scheme: "Scheme") -> None:
+    from dilithium_lab._names import normalise
+
+    for _, label, name in entries:
+        if (
+            label == "scheme"
+            and isinstance(name, str)
+            and normalise(name) != normalise(scheme.name)
+        ):
+            output.note(f"the dump says that its scheme is {name[:80]!r}, not {scheme.name}")
+            return
+
+
 def _dumped(entries: list["Entry"], name: str) -> bytes | None:
-    from dilithium_lab.analysis.dumps import as_byte_string
+    from dilithium_lab.analysis.dump_values import as_byte_string
     from dilithium_lab.analysis.labels import Labels
     from dilithium_lab.formats.files import blaming
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from dilithium_lab.analysis import conventions, dumps
+from dilithium_lab.analysis import conventions, dump_values
 from dilithium_lab.core.limits import Q
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ValueDiff:
     """`index` is that of the first coefficient or byte that differs, and `ours` and `theirs` are
     what stands there. `convention` is set if the whole is the same value in another form."""
 
@@ -43,60 +43,66 @@ class Comparison:
         return ": ".join(filter(None, [text, "; ".join(filter(None, remarks))]))
 
 
-def _of_bytes(name: str, ours: bytes, theirs: bytes) -> Comparison:
+def _of_bytes(name: str, ours: bytes, theirs: bytes, abridged: bool) -> ValueDiff:
+    """Bytes that stop short without saying so differ: round 3's tr is the start of ML-DSA's."""
     if ours == theirs:
-        return Comparison(name, True, len(ours))
+        return ValueDiff(name, True, len(ours))
+    if abridged and 0 < len(theirs) < len(ours):
+        note = f"only the first {len(theirs)} of {len(ours)} are given"
+        return dataclasses.replace(_of_bytes(name, ours[: len(theirs)], theirs, False), note=note)
     places = [at for at, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b]
     shared = min(len(ours), len(theirs))
     length = None if len(ours) == len(theirs) else f"it has {len(theirs)} bytes, not {len(ours)}"
     if not places:
-        return Comparison(name, False, shared, note=f"{length}, and starts right")
+        return ValueDiff(name, False, shared, note=f"{length}, and starts right")
     first = (places[0],), f"0x{ours[places[0]]:02x}", f"0x{theirs[places[0]]:02x}"
     convention = conventions.recognise_bytes(ours, theirs)
-    return Comparison(name, False, shared, len(places), *first, convention, length)
+    return ValueDiff(name, False, shared, len(places), *first, convention, length)
 
 
 def _of_polynomials(
-    name: str, part: tuple[int, ...], ours: dumps.Numbers, theirs: dumps.Numbers
-) -> Comparison:
+    name: str, part: tuple[int, ...], ours: dump_values.Numbers, theirs: dump_values.Numbers
+) -> ValueDiff:
     count = len(theirs)
     if not 0 < count <= ours.size:
         note = f"it has {count} coefficients, not {ours.size}"
-        return Comparison(name, False, 0, index=part, note=note)
+        return ValueDiff(name, False, 0, index=part, note=note)
     notes = [f"only the first {count} of {ours.size} are given"] if count < ours.size else []
     expected = ours.ravel()[:count]
     reading = min(conventions.readings(theirs), key=lambda r: np.count_nonzero((r - expected) % Q))
     if not len(places := np.flatnonzero((reading - expected) % Q)):
         if not (np.array_equal(reading, expected) or np.array_equal(reading, expected % Q)):
             notes.append("equal modulo q, but not fully reduced")
-        return Comparison(name, True, count, index=part, note="; ".join(notes) or None)
+        return ValueDiff(name, True, count, index=part, note="; ".join(notes) or None)
     at = places[0]
     index = (*part, *map(int, np.unravel_index(at, ours.shape)))
     right = expected[at] if reading.min() < 0 else expected[at] % Q  # in their form
     first = index, int(right), int(reading[at])
     convention = conventions.recognise(ours, theirs)
-    return Comparison(name, False, count, len(places), *first, convention, "; ".join(notes) or None)
+    return ValueDiff(name, False, count, len(places), *first, convention, "; ".join(notes) or None)
 
 
-def _of_outcomes(name: str, ours: str, content: Any) -> Comparison:
+def _of_outcomes(name: str, ours: str, content: Any) -> ValueDiff:
     """Which failure is named depends on the order of the checks, so only acceptance counts."""
-    theirs = " ".join(content.words) if isinstance(content, dumps.Words) else str(content)
+    theirs = " ".join(content.words) if isinstance(content, dump_values.Words) else str(content)
     if theirs.lower().startswith("accept") == (ours == "accept"):
-        return Comparison(name, True)
-    return Comparison(name, False, 1, 1, (), ours, theirs[:40])
+        return ValueDiff(name, True)
+    return ValueDiff(name, False, 1, 1, (), ours, theirs[:40])
 
 
-def compare(name: str, part: tuple[int, ...], ours: Any, content: Any) -> Comparison:
+def diff_value(name: str, part: tuple[int, ...], ours: Any, content: Any) -> ValueDiff:
     """`ours[part]` against an entry's content. Raises ValueError if that is of another type."""
     if isinstance(ours, bytes):
-        return _of_bytes(name, ours, dumps.as_byte_string(content))
+        return _of_bytes(
+            name, ours, dump_values.as_byte_string(content), dump_values.is_abridged(content)
+        )
     if isinstance(ours, str):
         return _of_outcomes(name, ours, content)
-    theirs = dumps.as_numbers(content)
+    theirs = dump_values.as_numbers(content)
     if isinstance(ours, np.ndarray):
         return _of_polynomials(name, part, ours[part].astype(np.int64), theirs)
     if len(theirs) != 1:
         raise ValueError(f"expected one number, got {len(theirs)}")
     if theirs[0] == ours:
-        return Comparison(name, True)
-    return Comparison(name, False, 1, 1, (), ours, int(theirs[0]))
+        return ValueDiff(name, True)
+    return ValueDiff(name, False, 1, 1, (), ours, int(theirs[0]))
