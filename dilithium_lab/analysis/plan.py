@@ -89,7 +89,7 @@ def _unit(costs: object, unit: str | None) -> str:
     if isinstance(costs, Mapping):
         if not isinstance(unit, str | None):
             raise TypeError(f"unit must be a name, not {type(unit).__name__}")
-        return unit or "cycles"
+        return unit or plan_inputs.unit_of(costs) or "cycles"
     if costs is not None:
         if not isinstance(costs, str):
             raise TypeError(f"costs must be a mapping or 'measured', not {type(costs).__name__}")
@@ -176,7 +176,8 @@ def plan(
 
     `miss` goes down to 2^-256. `memory` is the bytes of an offline pool, `packed` or not.
     `costs` is "measured" (in µs, on `backend`), None for no times, or your own in `unit`
-    (default: cycles), for "signature", "attempt" and the operations that `dl.theory` counts.
+    (default: the first that is typed beside a cost, or cycles), for "signature", "attempt" and
+    the operations that `dl.theory` counts.
     `online` times only what is left to do when signing from a pool. With a `key`, the plan is
     for that key and not for the mean acceptance rate.
 

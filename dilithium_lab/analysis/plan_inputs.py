@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from dilithium_lab._names import choose
 from dilithium_lab.theory.latency import COSTS
@@ -16,6 +16,7 @@ _QUANTITY = re.compile(
     rf"\s*(?P<base>{_NUMBER})\s*(?:(?:\^|\*\*)\s*[({{]?(?P<power>{_NUMBER})[)}}]?)?"
     r"\s*(?P<unit>%|[^\W\d_]+)?\s*"
 )
+_AMOUNTS = "1500, 2.5e6 or 3ms"
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0}
 _BYTES = {"B": 1, "kB": 10**3, "MB": 10**6, "GB": 10**9, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
 
@@ -62,12 +63,23 @@ def amount(value: object, what: str, unit: str) -> float:
     >>> amount("2 ms", "deadline", "µs"), amount("5e6 cycles", "deadline", "cycles")
     (2000.0, 5000000.0)
     """
-    number, typed = _quantity(value, what, "1500, 2.5e6 or 3ms")
+    number, typed = _quantity(value, what, _AMOUNTS)
     if typed in _SECONDS and unit in _SECONDS:
         number = float(f"{number * _SECONDS[typed] / _SECONDS[unit]:.15g}")
     elif typed not in ("", unit):
-        raise ValueError(f"{what} is in {typed!r}, but the plan's unit is {unit!r}")
+        known = "ns, us, ms or s" if unit in _SECONDS else unit
+        raise ValueError(f"{what} is in {typed!r}, but the plan's unit is {unit!r}; use {known}")
     return _within_limits(number, what, value)
+
+
+def unit_of(costs: Mapping[str, object]) -> str | None:
+    """The first unit that is typed beside a cost.
+
+    >>> unit_of({"keccak": "2us", "ntt": "900 ns"}), unit_of({"keccak": 12_000})
+    ('us', None)
+    """
+    units = (_quantity(value, f"the cost of {name}", _AMOUNTS)[1] for name, value in costs.items())
+    return next(filter(None, units), None)
 
 
 def size(value: object) -> int:

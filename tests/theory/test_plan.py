@@ -171,3 +171,9 @@ def test_command(cli, tmp_path):
     assert "deadline (ms)" in (tmp_path / "plan.svg").read_text()
     header, row = cli(*words, "--deadline", "1192 µs", "--format", "csv").stdout.splitlines()
     assert dict(zip(header.split(","), row.split(","), strict=True))["attempts"] == "96"
+
+
+def test_costs_that_are_typed_with_a_unit_need_no_other():
+    costs = {"attempt": "100us", "signature": "0.2 ms"}
+    plan = dl.plan("ML-DSA-65", deadline="5ms", costs=costs)
+    assert (plan.unit, plan.costs, plan.attempts) == ("us", {"attempt": 100, "signature": 200}, 48)
