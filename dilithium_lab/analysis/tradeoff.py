@@ -16,6 +16,7 @@ from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy, as_strategy, resolve
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import measure
+from dilithium_lab.simulation.chunks import Interrupted
 from dilithium_lab.simulation.workload import DEFAULT_KEYS
 
 if TYPE_CHECKING:
@@ -94,13 +95,18 @@ def _row(result: Leakage) -> dict[str, Any]:
 
 
 def _time_saved(
-    scheme: Scheme, strategies: list[Strategy], count: int, backend: str | None, show: bool
+    scheme: Scheme,
+    strategies: list[Strategy],
+    count: int,
+    backend: str | None,
+    seed: int,
+    show: bool,
 ) -> tuple[tuple[float, float, float], ...]:
     tasks = {
         strategy: Operation("sign", scheme, strategy, backend, expansion="cached")
         for strategy in (Strategy(), *strategies)
     }
-    timings = measure(tasks, min(count, _MOST_TIMED), progress=show)
+    timings = measure(tasks, min(count, _MOST_TIMED), seed=int(seed), progress=show)
     ratios = (timings.ratio(strategy, Strategy()) for strategy in strategies)
     return tuple((1 - ratio.value, 1 - ratio.high, 1 - ratio.low) for ratio in ratios)
 
@@ -123,6 +129,7 @@ def leakage_tradeoff(
 
     The default strategies cover every nonce policy and mask distribution. Times are those of
     single signatures with an expanded key; `timed=False` leaves only the modelled savings.
+    Ctrl-C raises a KeyboardInterrupt whose `partial` has the finished strategies, untimed.
     """
     scheme = schemes.scheme(scheme)
     if isinstance(strategies, str | Strategy):
@@ -131,21 +138,16 @@ def leakage_tradeoff(
         raise ValueError("strategies is empty")
     for strategy in chosen:
         resolve(strategy, scheme)
-    running = {"seed": seed, "keys": keys, "workers": workers, "backend": backend, "client": client}
+    running: dict[str, Any] = {"seed": seed, "keys": keys, "workers": workers, "backend": backend}
+    running |= {"client": client, "checkpoint": checkpoint, "progress": progress}
     results = []
-    with _progress.progress(len(chosen), "Strategies", show=progress) as advance:
-        for strategy in chosen:
-            results.append(
-                leakage(
-                    scheme,
-                    signatures,
-                    strategy,
-                    checkpoint=checkpoint,
-                    progress=progress,
-                    **running,
-                )
-            )
-            advance(1)
-    count = results[0].signatures
-    saved = _time_saved(scheme, chosen, count, backend, progress) if timed else None
+    try:
+        with _progress.progress(len(chosen), "Strategies", show=progress) as advance:
+            for strategy in chosen:
+                results.append(leakage(scheme, signatures, strategy, **running))
+                advance(1)
+        count = results[0].signatures
+        saved = _time_saved(scheme, chosen, count, backend, seed, progress) if timed else None
+    except KeyboardInterrupt:
+        raise Interrupted(Tradeoff(tuple(results), None) if results else None) from None
     return Tradeoff(tuple(results), saved)

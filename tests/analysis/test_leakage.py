@@ -126,3 +126,26 @@ def test_the_command_sets_savings_against_skew(cli, tmp_path, timing):
     assert thinned["model_attempts_saved"] > 0
     assert (thinned["time_saved"] is None) == (timing == "--untimed")
     assert (tmp_path / "t.png").exists()
+
+
+def test_the_table_does_not_clear_a_leak_that_is_too_small_to_see(cli):
+    words = ("leakage", NARROW, "-n", 1000, "--keys", 2, "--tradeoff", "--untimed")
+    lines = cli(*words, "--strategy", "reference", "--strategy", "p=0.9").stdout.splitlines()
+    clean, leaking = lines[-2:]
+    assert "no bias above" in clean
+    assert "leaks" not in clean
+    assert "leaks*, not yet seen" in leaking
+
+
+def test_an_interrupted_tradeoff_keeps_the_finished_strategies(cli, monkeypatch):
+    tally = BiasJob.tally
+
+    def interrupt_the_second(self, start, stop):
+        if self.workload.strategy.mask:
+            raise KeyboardInterrupt
+        return tally(self, start, stop)
+
+    monkeypatch.setattr(BiasJob, "tally", interrupt_the_second)
+    words = ("leakage", NARROW, "-n", 50, "--keys", 2, "--tradeoff", "--format", "json")
+    (row,) = cli(*words, "--strategy", "reference", "--strategy", "p=0", code=130).json
+    assert (row["strategy"], row["signatures"], row["time_saved"]) == ("reference", 50, None)

@@ -1,5 +1,6 @@
 """`dilithium-lab leakage`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -56,20 +57,21 @@ def command(
     chosen = options.chosen_scheme(scheme, settings)
     running: dict[str, Any] = {"seed": seed or 0, "keys": keys, "backend": backend}
     running |= {"workers": workers, "client": scheduler, "checkpoint": checkpoint}
-    result: Leakage | Tradeoff
-    if tradeoff:
-        result = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **running)
-        _print_tradeoff(result, format)
-    elif strategies and len(strategies) > 1:
+    if not tradeoff and strategies and len(strategies) > 1:
         raise ValueError("give one --strategy, or add --tradeoff to compare several")
-    else:
-        try:
+    show: Callable[[Any, options.Format], None] = _print_tradeoff if tradeoff else _print_one
+    result: Leakage | Tradeoff
+    try:
+        if tradeoff:
+            result = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **running)
+        else:
             result = leakage(chosen, n, strategies[0] if strategies else None, **running)
-        except Interrupted as stop:
-            if stop.partial:
-                output.note(f"interrupted: {stop.partial._caption()}. {stop.partial.conclusion}")
-            raise
-        _print_one(result, format)
+    except Interrupted as stop:
+        if stop.partial:
+            output.note("interrupted; this is what had finished")
+            show(stop.partial, format)
+        raise
+    show(result, format)
     if plot:
         output.save_plot(result.plot(), plot)
 
@@ -89,6 +91,14 @@ def _print_one(result: "Leakage", format: options.Format) -> None:
     output.say(f"\n{result.conclusion}")
 
 
+def _verdict(row: dict[str, Any]) -> str:
+    """A null result must not pass for a clean bill where the model knows of a leak."""
+    if row["verdict"] != "no bias seen":
+        return str(row["verdict"])
+    excluded = f"no bias above {100 * row['excluded_bias']:.2g}%"
+    return f"leaks*, not yet seen; {excluded}" if row["model_distance"] else excluded
+
+
 def _print_tradeoff(result: "Tradeoff", format: options.Format) -> None:
     rows = result.to_list()
     if format is not options.Format.table:
@@ -100,15 +110,16 @@ def _print_tradeoff(result: "Tradeoff", format: options.Format) -> None:
         "edge": ("edge_sigma", "+.1f"),
         "corr.": ("correlation_sigma", "+.1f"),
         "skew at*": ("model_signatures_to_skew", ".1e"),
-        "bias below": ("excluded_bias", ".1%"),
-        "verdict": ("verdict", ""),
     }
+    if result.time_saved is None:
+        del columns["time saved"]
     shown = [
         {"strategy": row["strategy"]}
         | {
             heading: "-" if row[name] is None else f"{row[name]:{spec}}"
             for heading, (name, spec) in columns.items()
         }
+        | {"verdict": _verdict(row)}
         for row in rows
     ]
     about = "{scheme}: {signatures:,} signatures of each on {backend}; * is modelled"
