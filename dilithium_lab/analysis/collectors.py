@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -75,14 +76,17 @@ class First:
 
 
 class Longest:
-    """The messages with the most attempts among a given number; of equals, the earliest."""
+    """The messages with the most attempts; of equals, the earliest.
+
+    It looks at `messages` of them, or if `timed` at all that come, of which that is an estimate.
+    """
 
     event = "longest"
 
-    def __init__(self, count: int, min_attempts: int, messages: int) -> None:
+    def __init__(self, count: int, min_attempts: int, messages: int, *, timed: bool) -> None:
         self.count, self._min_attempts = count, min_attempts
         self.expected_messages = float(messages)
-        self._left = messages
+        self._left = sys.maxsize if timed else messages
         self._hits: list[Hit] = []
 
     def add(self, first: int, sightings: Sightings) -> None:

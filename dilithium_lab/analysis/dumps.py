@@ -123,7 +123,8 @@ def _gathered(entries: list[Entry]) -> Iterator[Entry]:
     """Joins what was printed a number to a line: `y[2][0] = 5`, `y[2][1] = -7`, ... is `y[2]`."""
     start = 0
     while start < len(entries):
-        first, words = entries[start], []
+        first = entries[start]
+        words: list[str] = []
         name = first.label.rpartition("[")[0]
         for place in range(start, len(entries)):
             entry = entries[place]

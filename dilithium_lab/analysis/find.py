@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import numbers
 import time
 from collections.abc import Iterable
 
@@ -46,14 +47,14 @@ def _key_with_largest_t0(
     return best
 
 
-def _seconds(value: float | None) -> float:
+def _seconds(value: object) -> float:
     if value is None:
         return math.inf
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"seconds must be a number, not {type(value).__name__}")
-    if not 0 < value < math.inf:
+    if not 0 < (seconds := float(value)) < math.inf:
         raise ValueError(f"seconds must be positive and finite, got {value}")
-    return value
+    return seconds
 
 
 class Search:
@@ -91,7 +92,8 @@ class Search:
 
         self._key = _key_with_largest_t0(scheme, seed, keys, backend, progress)
         self._model = theory.loop(scheme, key=self._key)
-        names = self._spelled_out(names)
+        asked, names = names, self._spelled_out(names)
+        self.left_out = [n for n in events.BOUNDARIES if "boundaries" in asked and n not in names]
         self._watched = [name for name in names if name in (*events.REJECTIONS, *events.BOUNDARIES)]
         self._rate = self._trial_rate()
         self._collectors = [self._collector(name) for name in names]
@@ -115,8 +117,10 @@ class Search:
                 raise ValueError("a benchmark set has all lengths, so it takes no min_attempts")
             return Benchmark(self._count or _BENCHMARK_SIZE, self._model)
         if event == "longest":
-            timed = _LONGEST_AMONG if self._seconds == math.inf else self._rate * self._seconds
-            return Longest(count, least or 1, self._budget or max(math.ceil(timed), count))
+            timed = self._seconds < math.inf and not self._budget
+            among = min(self._rate * self._seconds, LAST_NUMBER) if timed else _LONGEST_AMONG
+            messages = self._budget or max(math.ceil(among), count)
+            return Longest(count, least or 1, messages, timed=timed)
         if event == "attempts" and least is None:
             least = self._model.budget(_LONG_RUN)
         collector = First(event, count, least or 1, self._model)
@@ -127,10 +131,10 @@ class Search:
             raise ValueError(f"{wanted}{length} is out of reach in {self._key.scheme.name}{why}")
         return collector
 
-    def _scan(self, numbers: range) -> search.Sightings:
+    def _scan(self, span: range) -> search.Sightings:
         parts = batches.in_parts(
-            lambda part: search.scan(self._key, numbers[part], self._watched),
-            len(numbers),
+            lambda part: search.scan(self._key, span[part], self._watched),
+            len(span),
             self._workers,
         )
         return np.concatenate(parts)
@@ -145,36 +149,41 @@ class Search:
             size *= 4
 
     def limit(self) -> int:
-        """The budget, or without one a number that only a fault would reach."""
+        """How many messages to sign at most. Raises ValueError for a long search with no limit."""
         expected = max(self.estimate.messages.values())
         if self._budget is not None:
             return self._budget
-        if expected > _LONGEST_UNASKED and self._seconds == math.inf:
+        if self._seconds < math.inf:
+            return LAST_NUMBER
+        if expected > _LONGEST_UNASKED:
             advice = (
                 ", or let it choose among many keys (--keys 100000)"
                 if "ct0_reject" in self.estimate.messages
                 else ""
             )
             raise ValueError(f"{self.estimate}. Give a budget or a time limit to try it{advice}")
-        return math.ceil(min(_BAD_LUCK * expected, LAST_NUMBER))
+        return math.ceil(_BAD_LUCK * expected)
 
     def run(self) -> Findings:
         """Search. On Ctrl-C, raises a KeyboardInterrupt whose `partial` has what was found."""
         limit = self.limit()
         expected = math.ceil(min(max(self.estimate.messages.values()), limit))
-        size = max(8, int(min(self._rate * min(_ROUND_SECONDS, self._seconds), expected)))
-        deadline, searched = time.monotonic() + self._seconds, 0
+        deadline, searched, rate = time.monotonic() + self._seconds, 0, self._rate
         # A search may outlast its expected length, so only one with a budget has a known end.
         total = limit if self._budget is not None else None
         try:
             with _progress.progress(total, "Searching", show=self._progress) as advance:
-                while searched < limit and not self._done() and time.monotonic() < deadline:
+                while searched < limit and not self._done():
+                    if (began := time.monotonic()) >= deadline:
+                        break
+                    size = max(8, int(min(rate * min(_ROUND_SECONDS, deadline - began), expected)))
                     first = self._start + searched
                     sightings = self._scan(range(first, first + min(size, limit - searched)))
                     for collector in self._collectors:
                         collector.add(first, sightings)
                     searched += len(sightings)
                     advance(len(sightings))
+                    rate = len(sightings) / max(time.monotonic() - began, 1e-6)
         except KeyboardInterrupt:
             raise Interrupted(self._findings(searched)) from None
         return self._findings(searched)

@@ -1,10 +1,12 @@
 """What `find` reports is there, is the first of its kind, and is as common as the model says."""
 
 import hashlib
+import itertools
 import json
 import signal
 import subprocess
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -210,3 +212,35 @@ def test_ctrl_c_stops_the_command_cleanly(cli_command):
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 130
+
+
+def test_an_interrupted_command_still_exports(cli, monkeypatch, tmp_path):
+    scan = Search._scan
+
+    def interrupt_later(self, span):
+        if span.start > 6:
+            raise KeyboardInterrupt
+        return scan(self, span)
+
+    monkeypatch.setattr(Search, "_scan", interrupt_later)
+    cli("find", "ML-DSA-44", "--event", "hint,ct0", "--budget", "1e9", "--acvp", "out", code=130)
+    assert '"message": "36"' in (tmp_path / "out/prompt.json").read_text()
+
+
+def test_a_slow_trial_neither_ends_a_timed_search_nor_keeps_its_rounds_small(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(Search, "_trial_rate", lambda self: 1.0)
+    monkeypatch.setattr(
+        "dilithium_lab.analysis.find.time", SimpleNamespace(monotonic=lambda: next(ticks) / 1000)
+    )
+    assert dl.find("ML-DSA-44", "longest", seconds=np.float32(0.02)).searched >= 9 * 8
+    assert dl.find("ML-DSA-44", "ct0", seconds=0.006).searched > 4 * 8  # in three rounds
+
+
+def test_the_command_says_what_it_left_out_and_how_to_go_on(cli):
+    assert (
+        "empty_hint_row" in cli("find", "ML-DSA-44", "--event", "boundaries", "--estimate").stderr
+    )
+    short = cli("find", "ML-DSA-44", "--event", "benchmark", "--budget", 50, code=1).stderr
+    assert "run it again" in short
+    assert "--start" not in short

@@ -84,6 +84,8 @@ def command(
         workers=workers,
         progress=True,
     )
+    if search.left_out:
+        output.note(f"too rare for a short search under this key: {', '.join(search.left_out)}")
     if estimate:
         output.emit(search.estimate.to_list(), format, title=str(search.estimate))
         return
@@ -92,20 +94,32 @@ def command(
     try:
         findings = search.run()
     except Interrupted as stop:
-        _print(stop.partial, format)
-        output.note(f"interrupted; go on with --start {start + stop.partial.searched}")
+        _deliver(stop.partial, format, acvp, force, plot)
+        output.note(f"interrupted; {_how_to_go_on(stop.partial, start)}")
         raise
+    _deliver(findings, format, acvp, force, plot)
+    if findings.missing:
+        output.fail(
+            f"not enough of {', '.join(findings.missing)} in {findings.searched:,} messages; "
+            f"{_how_to_go_on(findings, start)}"
+        )
+
+
+def _how_to_go_on(findings: "Findings", start: int) -> str:
+    if "benchmark" in findings.missing:
+        return "a benchmark set comes whole from one search, so run it again for longer"
+    return f"go on with --start {start + findings.searched}"
+
+
+def _deliver(
+    findings: "Findings", format: options.Format, acvp: Path | None, force: bool, plot: Path | None
+) -> None:
     _print(findings, format)
     if findings and acvp:
         findings.write_acvp(acvp, overwrite=force)
         output.note(f"wrote ACVP files into {acvp}")
     if findings and plot:
         output.save_plot(findings.plot(), plot)
-    if findings.missing:
-        output.fail(
-            f"not enough of {', '.join(findings.missing)} in {findings.searched:,} messages; "
-            f"go on with --start {start + findings.searched}"
-        )
 
 
 def _print(findings: "Findings", format: options.Format) -> None:
