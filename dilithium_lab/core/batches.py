@@ -13,6 +13,7 @@ T = TypeVar("T")
 _LARGEST_PART = 512
 _SMALLEST_PART = 32
 MOST_THREADS = 1024
+KEYS_PER_CALL = 64  # of a tally in C, which holds all of them expanded at once
 
 
 def available_cores() -> int:

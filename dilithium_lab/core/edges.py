@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from dilithium_lab.core.batches import KEYS_PER_CALL
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.limits import N
 from dilithium_lab.core.native import ffi, lib
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 DETECTION_SIGMA = 5
 EXCLUSION_SIGMA = 3
 FEWEST_EXPECTED = 100  # below this a Poisson count is too far from normal for a 5 sigma verdict
-_KEYS_PER_CALL = 64  # all of them are held expanded at once
 
 
 def edge_window(scheme: Scheme) -> int:
@@ -55,7 +55,7 @@ def tally_edges(
     tally = ffi.new("dl_bias_tally *", {"table": cells, "depths": depths})
     series = iter(series)
     # `part` keeps the handles alive: a thread that races for one may get its own.
-    while part := [(s, s._key(), indices) for s, indices in islice(series, _KEYS_PER_CALL)]:
+    while part := [(s, s._key(), indices) for s, indices in islice(series, KEYS_PER_CALL)]:
         signers, messages = [], []
         for _, handle, indices in part:
             signers += [lib.dl_key_signer(handle)] * len(indices)

@@ -104,9 +104,10 @@ class Scheme:
     def replace(self, **changes: int) -> Scheme:
         """A custom set with other values of k, l, eta, tau, beta, gamma1, gamma2, omega or d.
 
-        If tau or eta changes and beta is not given, beta becomes tau * eta. No security level
-        is estimated. Raises ValueError, naming the field, for a set outside the limits or one
-        that could hardly ever accept.
+        If tau or eta changes and beta is not given, beta becomes tau * eta, or the published
+        beta if both are back at their published values. No security level is estimated. Raises
+        ValueError, naming the field, for a set outside the limits or one that could hardly ever
+        accept.
 
         >>> scheme("ML-DSA-44").replace(gamma1=2**18).signature_bytes
         2548
@@ -119,7 +120,9 @@ class Scheme:
             checked[field] = limits.check_field(field, value, self.generation)
         tau, eta = checked.get("tau", self.tau), checked.get("eta", self.eta)
         if (tau, eta) != (self.tau, self.eta):
-            checked.setdefault("beta", tau * eta)
+            published = _PUBLISHED[self.base]  # round 2's beta is below tau * eta
+            is_back = (tau, eta) == (published.tau, published.eta)
+            checked.setdefault("beta", published.beta if is_back else tau * eta)
         changed = dataclasses.replace(self, **checked)
         limits.refuse_hopeless(changed)
         return changed

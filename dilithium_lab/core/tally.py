@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from dilithium_lab.core.batches import KEYS_PER_CALL
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.native import ffi, lib
@@ -14,7 +15,6 @@ from dilithium_lab.core.signers import Signer
 STEM_BYTES: int = lib.DL_TALLY_STEM_BYTES
 GROUPS = 256
 SHORT_RUNS = 128
-_KEYS_PER_CALL = 64  # all of them are held expanded at once
 
 
 def count(
@@ -36,7 +36,7 @@ def count(
     sizes = {"keys": keys, "groups": groups, "short_bins": SHORT_RUNS}
     tally = ffi.new("dl_tally *", {"stem": list(stem), **sizes, **pointers})
     series = iter(series)
-    while part := [(signer._key(), indices) for signer, indices in islice(series, _KEYS_PER_CALL)]:
+    while part := [(signer._key(), indices) for signer, indices in islice(series, KEYS_PER_CALL)]:
         array = ffi.new("dl_tally_series[]", [(key, i.start, len(i)) for key, i in part])
         if status := lib.dl_tally_add(tally, config.c, array, len(part)):
             raise failure(status)

@@ -19,3 +19,7 @@ __all__ = [
     "pool_bytes",
     "tail_probability",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -48,6 +48,12 @@ def test_a_scheme_is_an_immutable_value():
     assert back.keygen(bytes(range(32))).expanded_bytes() == key_of("ML-DSA-44").expanded_bytes()
 
 
+@pytest.mark.parametrize("name", dl.schemes())
+def test_setting_tau_back_gives_the_published_set(name):
+    published = dl.scheme(name)
+    assert published.replace(tau=20).replace(tau=published.tau) == published
+
+
 def test_beta_follows_tau_and_eta_unless_it_is_given():
     assert ML_DSA_44.replace(tau=30).beta == 60
     assert ML_DSA_44.replace(tau=30, beta=70).beta == 70
