@@ -13,7 +13,7 @@ import typer
 
 import dilithium_lab as dl
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.main import command_names
+from dilithium_lab.cli.app import command_names
 from dilithium_lab.cli.options import Format
 
 
@@ -96,3 +96,41 @@ def test_results_become_strict_json_and_flat_csv(capsys):
     assert json.loads(capsys.readouterr().out) == {"n": 2, "by": {"1": [0.5, None]}, "raw": "ab"}
     output.emit({"a": 1 / 3, "b": {"c": 2}}, Format.csv)
     assert capsys.readouterr().out == f"a,b.c\n{1 / 3},2\n"
+
+
+@pytest.mark.parametrize("module", ["typer", "numpy"])
+def test_ctrl_c_while_a_module_loads_ends_quietly(module):
+    script = f"""
+import signal, sys
+
+class Interrupting:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt:
+                raise ImportError("initialization failed") from None
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Interrupting())
+from dilithium_lab.cli.main import main
+main()
+"""
+    words = [sys.executable, "-c", script, "simulate", "ML-DSA-44"]
+    done = subprocess.run(words, capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("acvp - <&-", "error: standard input is closed\n"),
+        ("info >&-", "error: standard output is closed\n"),
+        ("info nothing 2>&-", ""),
+        ("--help >/dev/full", "error: [Errno 28] No space left on device\n"),
+    ],
+)
+def test_a_stream_that_cannot_be_used_is_bad_input(cli_command, line, cause):
+    words = ["sh", "-c", f'"$@" {line}', "sh", *cli_command]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (2, "", cause)

@@ -11,7 +11,7 @@ import pytest
 import typer
 from docs.pages import PAGES, ROOT, blocks
 
-from dilithium_lab.cli.main import build_app, command_names
+from dilithium_lab.cli.app import build_app, command_names
 
 SHELLS = ("sh", "shell", "bash", "console")
 COMMAND = re.compile(r"(?:^|[\s/])dilithium-lab +([a-z].*)", re.MULTILINE)

@@ -8,7 +8,7 @@ import typer
 from docs.pages import PAGES, ROOT, prose_of, text_of
 
 import dilithium_lab as dl
-from dilithium_lab.cli.main import build_app, command_names
+from dilithium_lab.cli.app import build_app, command_names
 
 CLASSES = [dl.Scheme, dl.PrivateKey, dl.PublicKey, dl.Signer, dl.Pool, dl.Strategy]
 

@@ -1,0 +1,125 @@
+"""The application: finds the commands, and turns errors into messages and exit codes."""
+
+import contextlib
+import importlib
+import io
+import os
+import pkgutil
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Annotated, NoReturn
+
+import typer
+
+from dilithium_lab.cli import commands
+from dilithium_lab.cli.output import CHECK_FAILED, note
+from dilithium_lab.core.errors import AttemptsExceeded
+
+BAD_INPUT = 2
+CLOSED_PIPE = 141  # as a shell reports death by SIGPIPE, which keeps 1 for checks that fail
+
+
+def command_names() -> list[str]:
+    """The commands, in alphabetical order."""
+    modules = pkgutil.iter_modules(commands.__path__)
+    return sorted(module.name for module in modules if not module.name.startswith("_"))
+
+
+def _refuse(cause: str) -> NoReturn:
+    note(f"error: {cause}")
+    sys.exit(BAD_INPUT)
+
+
+@contextlib.contextmanager
+def _errors_as_messages() -> Iterator[None]:
+    try:
+        try:
+            yield
+        finally:
+            _flush()
+    except BrokenPipeError:
+        sys.exit(CLOSED_PIPE)
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (ValueError, TypeError) as error:
+        _refuse(str(error))
+    except AttemptsExceeded as error:
+        note(f"error: {error}")
+        sys.exit(CHECK_FAILED)
+    except MemoryError:
+        _refuse("not enough memory for this request")
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"dilithium-lab {version('dilithium-lab')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A research and simulation toolkit for Dilithium / ML-DSA.
+
+    Exits 0 on success, 1 when a check or verification fails, and 2 on bad input.
+    """
+
+
+def build_app(names: Iterable[str]) -> typer.Typer:
+    """The application with the named commands."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,  # They can print local variables, which may hold keys.
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for name in names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        # Guarded here too, since typer would turn a closed pipe into the status 1.
+        app.command(name)(_errors_as_messages()(module.command))
+    return app
+
+
+def _prepare_streams() -> None:
+    # A stream that the caller closed, as with 2>&-, is None. print would then use stdout.
+    if sys.stderr is None:
+        sys.stderr = io.StringIO()
+    if sys.stdout is None:
+        _refuse("standard output is closed")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A narrow locale must not lose a result.
+
+
+def _show_warning(message: object, *_: object, **__: object) -> None:
+    note(f"warning: {message}")
+
+
+def run(arguments: list[str]) -> None:
+    """Run the command that the arguments name, and exit with its status."""
+    _prepare_streams()
+    if any("PRIVATE KEY-----" in word for word in arguments):  # A usage error would quote it.
+        _refuse("give the name of the key's file, or - for standard input, and not its content")
+    names = command_names()
+    if arguments and arguments[0] in names:
+        names = arguments[:1]
+    app = build_app(names)
+    with _errors_as_messages(), warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        app(arguments, prog_name="dilithium-lab")
