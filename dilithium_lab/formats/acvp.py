@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from dilithium_lab._paths import user_path
 from dilithium_lab.core import schemes
 from dilithium_lab.core.errors import InvalidSignature
 from dilithium_lab.core.keys import PrivateKey
@@ -204,8 +205,8 @@ def write_signing_cases(
 ) -> list[Path]:
     """Write the three files of `signing_cases` into a folder, and return their paths."""
     documents = signing_cases(key, messages, context)
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    paths = {name: Path(folder, f"{name}.json") for name in documents}
+    user_path(folder).mkdir(parents=True, exist_ok=True)
+    paths = {name: user_path(folder) / f"{name}.json" for name in documents}
     for path in paths.values():
         files.check_writable(path, overwrite=overwrite)
     for name, path in paths.items():

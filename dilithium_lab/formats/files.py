@@ -3,11 +3,15 @@
 import contextlib
 import io
 import os
+import stat
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
+
+from dilithium_lab._paths import user_path
 
 PathLike = str | os.PathLike[str]
 PIPE = "-"
@@ -31,8 +35,10 @@ def blaming(place: object) -> Iterator[None]:
 def open_input(path: PathLike) -> contextlib.AbstractContextManager[BinaryIO]:
     """The file, or standard input, for reading bytes."""
     if is_pipe(path):
+        if sys.stdin is None:
+            raise OSError("standard input is closed")
         return contextlib.nullcontext(sys.stdin.buffer)
-    return Path(path).open("rb")
+    return user_path(path).open("rb")
 
 
 def read_limited(stream: BinaryIO | io.BufferedIOBase, limit: int) -> bytes:
@@ -78,7 +84,7 @@ def check_writable(path: PathLike, *, overwrite: bool) -> None:
     """Raise what `write` would for a file that is in the way or a folder that is missing."""
     if is_pipe(path):
         return
-    target = Path(path)
+    target = user_path(path)
     if target.is_dir():
         raise IsADirectoryError(f"{target} is a folder")
     if not target.parent.is_dir():
@@ -89,9 +95,9 @@ def check_writable(path: PathLike, *, overwrite: bool) -> None:
 
 def check_distinct(output: PathLike, *others: PathLike) -> None:
     """Refuse an output that would replace one of the other files, even when forced."""
-    if is_pipe(output) or _is_device(Path(output)):
+    if is_pipe(output) or _is_device(user_path(output)):
         return
-    if any(not is_pipe(path) and Path(path).resolve() == Path(output).resolve() for path in others):
+    if any(not is_pipe(path) and _real(path) == _real(output) for path in others):
         raise ValueError(f"{output} is named twice; writing it would destroy the other content")
 
 
@@ -104,15 +110,32 @@ def check_one_pipe(*inputs: PathLike | None) -> None:
 def write(path: PathLike, content: bytes, *, overwrite: bool, private: bool = False) -> None:
     """Write a file. A private one has mode 0600 from its first byte, even if it replaces one."""
     check_writable(path, overwrite=overwrite)
-    target = Path(path)
+    target = user_path(path)
     if is_pipe(path):
+        if private and _others_can_read(sys.stdout):
+            warnings.warn(
+                "the private key goes to a file that others can read; --out gives it mode 0600",
+                stacklevel=2,
+            )
         sys.stdout.buffer.write(content)
     elif _is_device(target):
         target.write_bytes(content)
     elif overwrite and os.path.lexists(target):
-        _replace(target.resolve(), content, private)
+        _replace(_real(target), content, private)
     else:
         _create(target, content, private)
+
+
+def _others_can_read(stream: TextIO) -> bool:
+    try:
+        mode = os.fstat(stream.fileno()).st_mode
+    except io.UnsupportedOperation:  # as in a notebook
+        return False
+    return stat.S_ISREG(mode) and bool(mode & (stat.S_IRGRP | stat.S_IROTH))
+
+
+def _real(path: PathLike) -> Path:
+    return Path(os.path.realpath(user_path(path)))  # Path.resolve has a RuntimeError for a loop.
 
 
 def _is_device(target: Path) -> bool:
@@ -125,6 +148,8 @@ def _create(target: Path, content: bytes, private: bool) -> None:
     try:
         with os.fdopen(descriptor, "wb") as stream:
             stream.write(content)
+            stream.flush()
+            os.fsync(descriptor)  # Or a crash could leave an empty file in place of a key.
     except BaseException:
         target.unlink()
         raise

@@ -16,7 +16,7 @@ from dilithium_lab.formats.drbg import SEED_BYTES, NistDrbg
 from dilithium_lab.formats.engine import Engine, difference
 
 RECORDS = 100
-MAX_RECORDS = 1000  # Messages grow by 33 bytes a record; beyond this the file passes its limit.
+MAX_RECORDS = 1000  # Messages grow by 33 bytes a record, and the file must fit rsp.MAX_BYTES.
 _RND_BYTES = {"round2": 48, "round3.1": 64, "fips204": 32}
 _RECORDS_TO_IDENTIFY = 3
 

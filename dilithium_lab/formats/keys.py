@@ -3,6 +3,7 @@
 import base64
 import binascii
 import contextlib
+import os
 import re
 from pathlib import Path
 
@@ -23,6 +24,7 @@ ENCODINGS = ("pem", "der", "raw", "hex")
 FORMS = ("seed", "expanded", "both")
 _SUFFIXES = {".pem": "pem", ".der": "der", ".raw": "raw", ".bin": "raw", ".hex": "hex"}
 _PEM_BLOCK = re.compile(rb"-----BEGIN ([A-Z0-9 ]{1,60})-----([^-]*)(-----END \1-----)?")
+_HEX_KEY = re.compile(r"\s*(0x)?[0-9a-f:\s]{60,}", re.IGNORECASE)
 _NIST_SIGNATURE_ARC = bytes.fromhex("06096086480165030403")
 
 
@@ -35,13 +37,19 @@ def load_key(
     ValueError, with the cause, for a damaged or encrypted key, another algorithm's key, or a
     private key whose parts disagree.
     """
-    if isinstance(path, bytes | bytearray) or (isinstance(path, str) and "-----BEGIN" in path):
+    if _is_content(path):
         # An error from the OS would quote the "name", and so the key.
-        raise TypeError("load_key takes the path of a file, not its content")
+        raise TypeError("give the path of the key's file, not its content")
     chosen = None if scheme is None else schemes.scheme(scheme)
     backend = choose_backend(backend)
     with files.reading(path, MAX_BYTES) as content:
         return decode_key(content, chosen, backend)
+
+
+def _is_content(path: object) -> bool:
+    if not isinstance(path, str):
+        return isinstance(path, bytes | bytearray)
+    return "-----BEGIN" in path or bool(_HEX_KEY.fullmatch(path) and not os.path.lexists(path))
 
 
 def save_key(
@@ -108,14 +116,16 @@ def decode_key(content: bytes, scheme: Scheme | None = None, backend: str | None
         if len({public_part(key).public_bytes_raw() for key in found}) > 1:
             raise ValueError(f"the file holds {len(found)} keys; put each in a file of its own")
         return max(found, key=lambda key: isinstance(key, PrivateKey))
+    unhexed = b""
     with contextlib.suppress(ValueError):
-        content = files.from_hex(files.as_text(content), "a key")
+        unhexed = files.from_hex(files.as_text(content), "a key")
+    content = unhexed or content  # A raw seed such as bytes([9]) * 32 is all white space.
     try:
         parts = rfc9881.decode(content)
     except rfc9881.NotAKeyError:
         if _NIST_SIGNATURE_ARC in content[:32]:
             raise
-        parts = _raw_parts(content, scheme)
+        parts = _raw_parts(content, scheme, was_hex=bool(unhexed))
     return _build(parts, scheme, backend)
 
 
@@ -157,7 +167,7 @@ def _raw_fields(scheme: Scheme) -> dict[int, str]:
     }
 
 
-def _raw_parts(raw: bytes, scheme: Scheme | None) -> Parts:
+def _raw_parts(raw: bytes, scheme: Scheme | None, *, was_hex: bool) -> Parts:
     candidates = [scheme] if scheme else [schemes.scheme(name) for name in schemes.schemes()]
     fitting = [candidate for candidate in candidates if len(raw) in _raw_fields(candidate)]
     if len(fitting) == 1:
@@ -167,7 +177,8 @@ def _raw_parts(raw: bytes, scheme: Scheme | None) -> Parts:
             f"a raw key of {len(raw)} bytes does not tell its scheme; give one of "
             f"{', '.join(candidate.name for candidate in fitting)} as --scheme (scheme=)"
         )
-    cause = f"not a key: it is not PEM or hex in UTF-8, nor DER, and its {len(raw)} bytes are not"
+    reading = "it reads as hex" if was_hex else "it is not PEM or hex in UTF-8, nor DER"
+    cause = f"not a key: {reading}, and its {len(raw)} bytes are not"
     if scheme is None:
         raise ValueError(f"{cause} the length of a raw key of any published scheme")
     raise ValueError(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dilithium_lab.formats import files
 
-MAX_BYTES = 64 * files.MIB  # NIST's largest for Dilithium has 3.1 MB.
+MAX_BYTES = 128 * files.MIB  # NIST's largest for Dilithium has 3.1 MB, and `kat` writes up to 91.
 MAX_LINES = 100_000
 _NUMBERS = ("count", "mlen", "smlen")
 

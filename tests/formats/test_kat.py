@@ -120,7 +120,7 @@ def test_a_bad_file_is_refused_with_the_cause(cli, cause):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("--check /dev/zero", "limit of 64 MiB"),
+        ("--check /dev/zero", "limit of 128 MiB"),
         ("ML-DSA-44", "no digest is recorded"),
         ("--strategy tail-reuse", "only a standard strategy"),
         ("--out all.rsp", "one file holds one scheme"),
@@ -146,3 +146,14 @@ def test_any_bytes_give_records_that_can_be_written_again_or_a_value_error(conte
 def test_a_damaged_file_passes_only_if_its_values_are_intact(cli, content):
     if check(cli, content, code=None).code == 0:
         assert rsp.parse(content)[1][0][1:] == RECORDS[0][1:]
+
+
+def test_the_largest_file_that_is_written_can_be_checked():
+    suite, count = kat.Suite(dl.scheme("ML-DSA-87")), kat.MAX_RECORDS
+    middle = suite.record(count, bytes(48), bytes(33 * (count // 2 + 1)), Engine.of())
+    assert count * len(suite.format([middle])) < rsp.MAX_BYTES
+
+
+def test_too_many_records_leave_no_folder(cli):
+    assert "--records" in cli("kat", "--records", 1001, "--out", "new", code=2).stderr
+    assert not Path("new").exists()

@@ -196,7 +196,7 @@ def test_the_scheme_must_fit_the_file():
 
 @pytest.mark.parametrize("content", [encode_key(KEY), encode_key(KEY).decode()])
 def test_content_in_place_of_a_path_is_not_quoted(content):
-    with pytest.raises(TypeError, match=r"^load_key takes the path of a file, not its content$"):
+    with pytest.raises(TypeError, match=r"^give the path of the key's file, not its content$"):
         dl.load_key(content)
 
 
@@ -250,3 +250,24 @@ def test_any_bytes_give_a_working_key_or_a_value_error(content, scheme):
 def test_damage_never_turns_the_form_with_both_parts_into_another_key(content):
     with contextlib.suppress(ValueError):
         assert decode_key(content).expanded_bytes() == EXPANDED
+
+
+def test_a_seed_typed_in_place_of_a_path_is_not_quoted():
+    with pytest.raises(TypeError, match=r"^give the path of the key's file, not its content$"):
+        dl.load_key(SEED.hex(), SCHEME)
+
+
+def test_a_raw_seed_of_white_space_is_read_back():
+    assert decode_key(b"\t" * 32, SCHEME).private_bytes_raw() == b"\t" * 32
+
+
+def test_hex_of_a_wrong_length_is_called_hex():
+    with pytest.raises(ValueError, match="reads as hex, and its 31 bytes"):
+        decode_key(SEED[1:].hex().encode(), SCHEME)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    save_key(KEY, "~/key.pem")
+    assert (tmp_path / "key.pem").exists()
+    assert dl.load_key("~/key.pem").private_bytes_raw() == SEED

@@ -1,6 +1,7 @@
 import base64
 import hashlib
 import stat
+import subprocess
 import tracemalloc
 from pathlib import Path
 
@@ -187,3 +188,33 @@ def test_bad_input_names_the_cause_and_changes_no_file(cli, tmp_path, line, caus
     assert "5ec2e7" not in run.stderr
     assert run.raw == b""
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_key_typed_in_place_of_its_file_is_not_quoted(cli):
+    content = Path("key").read_text()
+    assert content.splitlines()[1] not in cli("sign", content, code=2).stderr
+
+
+def test_converting_a_key_onto_itself_does_not_lose_its_seed(cli):
+    words = ("--from", "key", "--out", "key", "--form", "expanded", "--force")
+    assert "named twice" in cli("keygen", "ML-DSA-44", *words, code=2).stderr
+    assert dl.load_key("key").private_bytes_raw() == SEED
+
+
+def test_the_old_private_key_stays_if_the_public_one_cannot_be_written(cli):
+    cli("keygen", "ML-DSA-44", "--out", "key", "--pub", "/dev/full", "--force", code=2)
+    assert dl.load_key("key").private_bytes_raw() == SEED
+
+
+def test_a_link_that_loops_is_no_traceback(cli):
+    Path("loop").symlink_to("loop")
+    assert "exists" in cli("sign", "key", "--out", "loop", code=2).stderr
+
+
+@pytest.mark.parametrize(("mode", "warned"), [(0o644, True), (0o600, False)])
+def test_a_private_key_redirected_to_a_readable_file_warns(cli_command, tmp_path, mode, warned):
+    with (tmp_path / "new").open("wb") as file:
+        (tmp_path / "new").chmod(mode)
+        words = [*cli_command, "keygen", "ML-DSA-44"]
+        done = subprocess.run(words, stdout=file, stderr=subprocess.PIPE, check=True)
+    assert done.stderr.startswith(b"warning: the private key goes to a file") == warned

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dilithium_lab._checks import whole_number
+from dilithium_lab._paths import user_path
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.checks import report_check
 
@@ -54,6 +56,8 @@ def command(
     engine, names = Engine.of(strategy, backend), schemes or []
     if records is not None and out is None:
         raise ValueError("--records needs --out")
+    if records is not None:
+        whole_number(records, "--records", 1, kat.MAX_RECORDS)  # before a folder is made
     if check is None:
         suites = _suites(names, randomized, engine)
         plan = _digests_only(suites) if out is None else _files(suites, out, force)
@@ -105,7 +109,7 @@ def _files(suites: list["Suite"], out: str, force: bool) -> dict["Suite", str | 
             raise ValueError("one file holds one scheme: name it, or give a folder as --out")
         paths = {suites[0]: out}
     else:
-        Path(out).mkdir(parents=True, exist_ok=True)
+        user_path(out).mkdir(parents=True, exist_ok=True)
         paths = {suite: str(Path(out, suite.file_name)) for suite in suites}
     for path in paths.values():
         files.check_writable(path, overwrite=force)

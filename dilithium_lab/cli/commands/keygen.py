@@ -68,10 +68,12 @@ def command(
     if out is not None or not (source and pub):
         if key is keys.public_part(key):
             raise ValueError(f"{source} is a public key; convert it with --pub and no --out")
+        files.check_distinct(out or files.PIPE, source or files.PIPE)
         wanted.append((files.PIPE if out is None else out, key, form))
     if pub is not None:
         files.check_distinct(pub, out or files.PIPE, source or files.PIPE)
-        wanted.append((pub, keys.public_part(key), None))
+        # A file goes first: if it cannot be written, the old private key has not been replaced.
+        wanted.insert(len(wanted) if files.is_pipe(pub) else 0, (pub, keys.public_part(key), None))
     # Whatever can be refused is refused before the first file is touched.
     for path, part, its_form in wanted:
         files.check_writable(path, overwrite=force)
