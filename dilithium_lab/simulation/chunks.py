@@ -14,6 +14,7 @@ from typing import Any
 
 from dilithium_lab import _progress
 from dilithium_lab._checks import whole_number
+from dilithium_lab._paths import user_path
 from dilithium_lab.simulation import store
 from dilithium_lab.simulation.executors import Chunk, Executor, executor
 from dilithium_lab.simulation.tallies import Job, Tally, gaps, merge
@@ -98,7 +99,7 @@ def run_job(
 ) -> Tally:
     """The job's tally of signatures 0 <= i < `signatures`. The options are `dl.simulate`'s."""
     signatures = whole_number(signatures, "signatures", 1, MAX_SIGNATURES)
-    folder = None if checkpoint is None else Path(checkpoint).expanduser()
+    folder = None if checkpoint is None else user_path(checkpoint)
     with (
         executor(workers, client) as runner,
         _progress.progress(signatures, label, show=progress) as advance,

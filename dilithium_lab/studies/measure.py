@@ -4,13 +4,16 @@ import hashlib
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from types import CodeType
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.signers import Signer
+from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.tally import GROUPS
 from dilithium_lab.simulation import intervals
 from dilithium_lab.simulation.intervals import Estimate
@@ -21,27 +24,34 @@ Measure = Callable[[Signer, list[bytes]], Mapping[str, ArrayLike]]
 
 _BATCH = 1024  # messages in one call, which bounds the memory that their signatures take
 _VALUE_BITS = 40  # so that no chunk's sum can wrap
-_CONSTANTS = (int, float, str, bytes, type(None))
+_SCALARS = (int, float, str, bytes, type(None), range, Fraction, np.generic, Scheme, Strategy)
+_DEPTH = 8  # of containers, which may hold themselves
 
 
-def _is_constant(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(_is_constant, value))
-    return isinstance(value, _CONSTANTS)
+def _plain(value: Any, depth: int = _DEPTH) -> Any:
+    """Data in a form whose repr is whole, and the same in every process. Else Ellipsis."""
+    if isinstance(value, _SCALARS):
+        return value
+    if isinstance(value, np.ndarray | bytearray):
+        return _plain(np.asarray(value).tolist(), depth)
+    if not depth or not isinstance(value, tuple | list | set | frozenset | dict):
+        return ...
+    items = [_plain(v, depth - 1) for v in (value.items() if isinstance(value, dict) else value)]
+    return tuple(sorted(items, key=repr) if isinstance(value, set | frozenset) else items)
 
 
 def _contents(code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
     yield code.co_code, code.co_names
-    yield [scope[name] for name in code.co_names if name in scope and _is_constant(scope[name])]
+    yield [_plain(scope[name]) for name in code.co_names if name in scope]
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _contents(constant, scope)
         else:
-            yield sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant
+            yield _plain(constant) if isinstance(constant, frozenset) else constant
 
 
 def fingerprint(measure: Measure) -> str:
-    """The function's name, and a digest of its code and of the constants that it reads.
+    """The function's name, and a digest of its code and of the plain data that it reads.
 
     Bytecode rather than source: a function from a notebook or a prompt may have no source.
     """
@@ -52,7 +62,7 @@ def fingerprint(measure: Measure) -> str:
         *(measure.__defaults__ or ()),
         *(measure.__kwdefaults__ or {}).values(),
     ]
-    contents = [*_contents(measure.__code__, measure.__globals__), *filter(_is_constant, bound)]
+    contents = [*_contents(measure.__code__, measure.__globals__), *map(_plain, bound)]
     return f"{measure.__name__} {hashlib.sha256(repr(contents).encode()).hexdigest()[:16]}"
 
 
@@ -113,6 +123,9 @@ def _mean(sums: Counts) -> Estimate:
     return (intervals.proportion if is_share else intervals.ratio)(totals, counts)
 
 
-def means(tally: Tally) -> dict[str, Estimate]:
+def means(tally: Tally, signatures: int) -> dict[str, Estimate]:
     """The mean of each quantity over the signatures."""
+    for name, sums in tally.items():
+        if sums[1].sum() != signatures:  # The mean would depend on how the chunks were cut.
+            raise ValueError(f"measure gave {name!r} in only some calls; give it in every one")
     return {name: _mean(sums) for name, sums in sorted(tally.items())}

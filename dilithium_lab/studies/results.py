@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from dilithium_lab._text import csv_cell
+from dilithium_lab._paths import user_path
+from dilithium_lab._text import csv_cell, printable
 from dilithium_lab.studies import folder as layout
 
 if TYPE_CHECKING:
@@ -66,8 +67,8 @@ class StudyResults:
     def _caption(self) -> str:
         study, backends = self.manifest["study"], ", ".join(self.manifest["backends"])
         return (
-            f"{study['title']}: measured over {study['signatures']:,} signatures a cell, "
-            f"keys {study['keys']:,}, seed {study['seed']}, on {backends}"
+            f"{printable(study['title'])}: measured over {study['signatures']:,} signatures a "
+            f"cell, keys {study['keys']:,}, seed {study['seed']}, on {backends}"
         )
 
     def _overview(self) -> pd.DataFrame:
@@ -84,7 +85,7 @@ class StudyResults:
 
 def load_results(folder: str | os.PathLike[str]) -> StudyResults:
     """The results that `dilithium-lab run` or `dl.run_study` left in a folder."""
-    path = Path(folder).expanduser()
+    path = user_path(folder)
     manifest = layout.read_manifest(path) if path.is_dir() else None
     if manifest is None:
         raise ValueError(f"{path} is not the folder of a study: it has no readable manifest.json")

@@ -1,6 +1,7 @@
 """`dl.run_study`: every cell through the chunk store, then the tables, plots and manifest."""
 
 import dataclasses
+import gc
 import hashlib
 import math
 import os
@@ -9,6 +10,8 @@ from typing import Any
 
 import dilithium_lab
 from dilithium_lab import _progress
+from dilithium_lab._paths import user_path
+from dilithium_lab._text import printable
 from dilithium_lab.analysis.leakage import BiasJob, bias_statistics
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.measure.machine import cpu_name
@@ -51,7 +54,7 @@ class _Tables:
             statistics = bias_statistics(cell.workload, run.signatures, tallies["bias"])
             for name, value in statistics.items():
                 estimates[name] = Estimate(value, math.nan, math.nan, math.nan)
-        own = means(tallies.get("measure", {}))
+        own = means(tallies.get("measure", {}), run.signatures)
         if taken := sorted(own.keys() & estimates.keys()):
             raise ValueError(f"measure gives {taken[0]!r}, which every study reports; rename it")
         about = cell.labels | {"signatures": run.signatures, "keys": run.keys, "seed": run.seed}
@@ -80,8 +83,6 @@ def _details(study: Study, measure: Measure | None) -> dict[str, Any]:
 def _publish(
     folder: Path, stores: set[str], details: dict[str, Any], tables: _Tables
 ) -> StudyResults:
-    from dilithium_lab.studies.page import write_report
-
     files = {layout.RESULTS: to_csv(tables.results), layout.ATTEMPTS: to_csv(tables.attempts)}
     for name, content in files.items():
         store.write_atomically(folder / name, content)
@@ -92,8 +93,21 @@ def _publish(
         "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
     }
     results = StudyResults(folder, layout.write_manifest(folder, stores, details | outcome), files)
-    write_report(results)
+    _draw(results)
     return results
+
+
+def _draw(results: StudyResults) -> None:
+    """Loading matplotlib and drawing make many objects and little garbage, so none is sought."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        from dilithium_lab.studies.page import write_report
+
+        write_report(results)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def run_study(
@@ -112,21 +126,23 @@ def run_study(
     for each message}, and the mean of each joins the results. The other options are those of
     `dl.simulate`, and change no result.
     """
-    checked, folder = read_study(study), Path(out).expanduser()
+    checked, folder = read_study(study), user_path(out)
     backend = None if backend is None else choose_backend(backend)
     signatures, bias = checked.settings["signatures"], checked.settings["bias"]
     work = [
         (cell, _jobs(dataclasses.replace(cell.workload, backend=backend), bias, measure))
         for cell in checked.cells
     ]
+    details = _details(checked, measure)  # before a call can change what `measure` reads
     if measure is not None:
         _rehearse(*work[0])
     stores = {store.folder_name(job.identity) for _, jobs in work for job in jobs.values()}
     total = signatures * sum(len(jobs) for _, jobs in work)
-    details, tables, chunks = _details(checked, measure), _Tables(), folder / layout.CHUNKS
+    title = printable(checked.settings["title"])
+    tables, chunks = _Tables(), folder / layout.CHUNKS
 
     with executor(workers, client) as runner, layout.claimed(folder, stores, details):
-        with _progress.progress(total, checked.settings["title"], show=progress) as advance:
+        with _progress.progress(total, title, show=progress) as advance:
             try:
                 for cell, jobs in work:
                     tallies = {

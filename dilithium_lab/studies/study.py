@@ -13,6 +13,7 @@ from typing import Any
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose, normalise
 from dilithium_lab._numbers import parse_whole
+from dilithium_lab._paths import user_path
 from dilithium_lab._text import printable
 from dilithium_lab.core import limits, schemes
 from dilithium_lab.core.schemes import Scheme
@@ -233,6 +234,7 @@ def read_study(source: StudySource) -> Study:
             return _check(source, "Study")
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"study must be a file's path or a dict, not {type(source).__name__}")
-    path = Path(source).expanduser()
+    path = user_path(source)
     with _blaming(path):
-        return _check(_read_toml(path), path.stem)
+        # A name that the locale cannot decode holds surrogates, which no page can be written with.
+        return _check(_read_toml(path), os.fsencode(path.stem).decode(errors="replace"))

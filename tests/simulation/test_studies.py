@@ -1,4 +1,5 @@
 import json
+import os
 import runpy
 import shutil
 import signal
@@ -12,6 +13,7 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab.simulation import store
 from dilithium_lab.simulation.counting import CountingJob
+from dilithium_lab.studies.measure import fingerprint
 
 STUDY = {
     "schemes": ["ML-DSA-44"],
@@ -248,3 +250,35 @@ def test_a_stopped_run_continues(cli_command, tmp_path, wait_until, signed, stop
     assert sum(signed) == 20
     dl.run_study(path, tmp_path / "unbroken")
     assert table(out) == table(tmp_path / "unbroken")
+
+
+@pytest.mark.parametrize(
+    "make",
+    [np.int64, lambda n: [n], lambda n: {"a": {n}}, lambda n: np.insert(np.zeros(2000), 999, n)],
+)
+def test_a_measure_is_bound_to_the_data_that_it_reads(make):
+    def reading(data):
+        return fingerprint(lambda signer, messages: data)
+
+    assert reading(make(1)) == reading(make(1)) != reading(make(2))
+
+
+def test_a_quantity_that_only_some_calls_give_is_refused(tmp_path):
+    def measure(signer, messages):
+        return {f"index {messages[0][-8]}": [1] * len(messages)}
+
+    with pytest.raises(ValueError, match="only some calls"):
+        dl.run_study(STUDY, tmp_path / "out", measure=measure)
+
+
+def test_a_file_name_that_is_not_utf_8_still_gives_a_page(cli):
+    name = os.fsdecode(b"gr\xf6sse.toml")
+    Path(name).write_text('schemes = "ML-DSA-44"\nsignatures = 8')
+    cli("run", name, "--out", "~no-such-user")
+    assert "gr\ufffdsse" in Path("~no-such-user/index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_title_cannot_steer_the_terminal(tmp_path):
+    found = dl.run_study(STUDY | {"title": "a\x1b[2J"}, tmp_path / "out")
+    assert repr(found).startswith(r"a\x1b[2J: measured")
