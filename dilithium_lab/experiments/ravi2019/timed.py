@@ -42,9 +42,9 @@ def saving_columns(cost: Estimate, baseline: Estimate) -> dict[str, float]:
     relative = ratio(cost, baseline)
     least, most = relative.interval(0.05)
     return {
-        "saved (%)": 100 * (1 - relative.value),
-        "low": 100 * (1 - most),
-        "high": 100 * (1 - least),
+        "saved (%)": round(100 * (1 - relative.value), 1),
+        "low": round(100 * (1 - most), 1),
+        "high": round(100 * (1 - least), 1),
     }
 
 
