@@ -39,11 +39,17 @@ void DL_REF(tabulate8)(dl_byte_table *restrict table, const dl_poly *a)
     }
 }
 
-/* Inlined, gcc merges the loops of two terms and then fails to vectorise them. */
-__attribute__((noinline)) static void add_bytes(int8_t *restrict total, const int8_t *restrict term)
+/* A vector type makes compilers add many bytes at once: in a word, if there is no vector unit. */
+#if defined(__SSE2__) || defined(__ARM_NEON)
+typedef uint8_t some_bytes __attribute__((vector_size(16), aligned(1), may_alias));
+#else
+typedef uint8_t some_bytes __attribute__((vector_size(sizeof(size_t)), aligned(1), may_alias));
+#endif
+
+static void add_bytes(int8_t *restrict total, const int8_t *restrict term)
 {
-    for (unsigned j = 0; j < DL_N; j++)
-        total[j] = (int8_t)(total[j] + term[j]);
+    for (unsigned j = 0; j < DL_N; j += sizeof(some_bytes))
+        *(some_bytes *)(total + j) += *(const some_bytes *)(term + j);
 }
 
 void DL_REF(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c, unsigned eta)
