@@ -34,7 +34,9 @@ def real_number(value: Any, what: str) -> float:
 
 def flag(value: Any, what: str) -> bool:
     """`value` as a bool. Other values are refused, since the text "False" would count as true."""
-    if not isinstance(value, bool) and getattr(value, "dtype", None) != "bool":
+    if value is True or value is False:
+        return value
+    if getattr(value, "dtype", None) != "bool":
         raise TypeError(f"{what} must be True or False, not {type(value).__name__}")
     return bool(value)
 

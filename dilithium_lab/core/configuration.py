@@ -6,18 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
+from dilithium_lab.core import _calls
 from dilithium_lab.core.backends import choose_backend, kernel_table
-from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.native import address_of, ffi, lib, pointer_to
 from dilithium_lab.core.strategies import CHOICES, Strategy, as_strategy, resolve
 
 if TYPE_CHECKING:
     from dilithium_lab.core.schemes import Scheme
 
 EXPANSIONS = ("cached", "packed", "online")
-
-# Looked up once: a call from Python has about two microseconds to spend in all.
-_gc, _free = ffi.gc, lib.dl_key_free
-_new_private, _new_public = lib.dl_private_key_new, lib.dl_public_key_new
 
 
 class Configuration:
@@ -69,7 +66,7 @@ class Configuration:
             c.strategy.edge_weights = self._edge_weights = ffi.new("uint32_t[]", weights)
 
         # Read on every call, where a field of the scheme or of a C struct would cost more.
-        self.params = scheme._params
+        self.address = address_of(c)
         self.seed_bytes = scheme.seed_bytes
         self.public_key_bytes = scheme.public_key_bytes
         self.private_key_bytes = scheme.private_key_bytes
@@ -79,15 +76,11 @@ class Configuration:
 
     def private_handle(self, expanded: bytes) -> Any:
         """A dl_key, wiped and freed with the result. `expanded` must have been checked."""
-        if not (handle := _new_private(self.c, expanded)):
-            raise MemoryError
-        return _gc(handle, _free)
+        return pointer_to(_calls.new_key(self.address, expanded, True))
 
     def public_handle(self, raw: bytes) -> Any:
         """A dl_key, freed with the result. `raw` must have the right length."""
-        if not (handle := _new_public(self.c, raw)):
-            raise MemoryError
-        return _gc(handle, _free)
+        return pointer_to(_calls.new_key(self.address, raw, False))
 
 
 def default_configuration(scheme: Scheme, backend: str | None) -> Configuration:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dilithium_lab.core.errors import failure
-from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.native import address_of, ffi, lib
 
 if TYPE_CHECKING:
     from dilithium_lab.core.configuration import Configuration
@@ -66,5 +66,7 @@ def sign_from_seeded_pool(
     if status := lib.dl_key_fill_pool(signer._key(), pool, entries, seed):
         raise failure(status)
     rnd = seed[: config.rnd_bytes]
-    signatures = [signer._sign(config.empty_prefix, data, False, rnd, pool) for data in messages]
+    signatures = [
+        signer._sign(config.empty_prefix, data, False, rnd, address_of(pool)) for data in messages
+    ]
     return None if pool.misses else signatures

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from dilithium_lab._checks import as_bytes
-from dilithium_lab.core import batches, messages
+from dilithium_lab.core import _calls, batches, messages
 from dilithium_lab.core.configuration import Configuration, default_configuration
 from dilithium_lab.core.errors import InvalidSignature, failure
-from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.native import ffi, lib, pointer_to
 from dilithium_lab.core.signers import Signer, Signing
 from dilithium_lab.core.strategies import Strategy, as_strategy
 
@@ -20,13 +20,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from dilithium_lab.core.schemes import Scheme
-
-_NULL = ffi.NULL
-_check_ranges, _keygen, _key_verify = (
-    lib.dl_check_private_key,
-    lib.dl_host_keygen,
-    lib.dl_key_verify,
-)
 
 
 class PrivateKey(Signing):
@@ -40,7 +33,7 @@ class PrivateKey(Signing):
         if type(expanded) is not bytes or len(expanded) != config.private_key_bytes:
             what = f"an expanded {scheme.name} private key"
             expanded = as_bytes(expanded, what, scheme.private_key_bytes)
-        if _check_ranges(expanded, config.params):
+        if not _calls.in_range(config.address, expanded):
             raise ValueError(
                 f"not a {scheme.name} private key: a coefficient of s1 or s2 is out of range"
             )
@@ -110,10 +103,10 @@ def generate(
         seed = os.urandom(config.seed_bytes)
     elif type(seed) is not bytes or len(seed) != config.seed_bytes:
         seed = as_bytes(seed, f"a seed for {scheme.name}", scheme.seed_bytes)
-    public, expanded = bytes(config.public_key_bytes), bytes(config.private_key_bytes)
-    if status := _keygen(config.c, public, expanded, seed):
-        raise failure(status)
-    key._public, key._expanded = public, expanded
+    result = _calls.keygen(config.address, seed)
+    if isinstance(result, int):
+        raise failure(result)
+    key._public, key._expanded = result
     key._seed, key._handle = seed, None
     return key
 
@@ -128,8 +121,8 @@ class PublicKey:
         if type(raw) is not bytes or len(raw) != config.public_key_bytes:
             raw = as_bytes(raw, f"a {scheme.name} public key", scheme.public_key_bytes)
         self._raw = raw
-        self._handle: Any = None
-        self._others: dict[Strategy, tuple[Configuration, Any]] = {}
+        self._handle: _calls.Key | None = None
+        self._others: dict[Strategy, tuple[Configuration, _calls.Key]] = {}
 
     @property
     def scheme(self) -> Scheme:
@@ -191,18 +184,19 @@ class PublicKey:
     def _tr(self) -> bytes:
         return hashlib.shake_256(self._raw).digest(self.scheme._params.tr_bytes)
 
-    def _key(self, strategy: Strategy | str | None = None) -> Any:
-        """The dl_key for a strategy, which lives as long as this object."""
+    def _key(self, strategy: Strategy | str | None = None) -> _calls.Key:
+        """The key in C for a strategy, made on first use."""
         if strategy is None:
             if self._handle is None:
-                handle = self._config.public_handle(self._raw)
+                handle = _calls.new_key(self._config.address, self._raw, False)
                 if self._handle is None:  # unless another thread was first
                     self._handle = handle
             return self._handle
         strategy = as_strategy(strategy)
         if strategy not in self._others:
             config = Configuration(self.scheme, strategy, self.backend)
-            self._others.setdefault(strategy, (config, config.public_handle(self._raw)))
+            handle = _calls.new_key(config.address, self._raw, False)
+            self._others.setdefault(strategy, (config, handle))
         return self._others[strategy][1]
 
     def _verify(
@@ -215,15 +209,7 @@ class PublicKey:
             raise InvalidSignature(
                 "length", f"{self.scheme.name} signatures have {size} bytes, not {len(signature)}"
             )
-        status = _key_verify(
-            key,
-            signature,
-            _NULL if prefix is None else prefix,
-            len(prefix) if prefix else 0,
-            data,
-            len(data),
-        )
-        if status:
+        if status := _calls.verify(key, signature, prefix, data):
             raise failure(status)
 
     def __eq__(self, other: object) -> bool:
@@ -257,7 +243,7 @@ def _verify_many(
 ) -> NDArray[np.bool_]:
     import numpy as np
 
-    key, size = public._key(), public.scheme.signature_bytes
+    key, size = pointer_to(public._key()), public.scheme.signature_bytes
     prefix = messages.prefix(public.scheme, context)
     claimed = batches.byte_strings(signatures, "signatures")
     batch = batches.byte_strings(items, "messages")

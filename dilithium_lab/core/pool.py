@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 from dilithium_lab._checks import whole_number
 from dilithium_lab.core import messages
 from dilithium_lab.core.errors import failure
-from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.native import address_of, ffi, lib
 
 if TYPE_CHECKING:
     from dilithium_lab.core.signers import Signer
@@ -99,7 +99,7 @@ class Pool:
             )
         message = messages.external(self._signer.scheme, data, context, prehash)
         with self._lock:
-            return self._signer._sign(*message, False, None, self._pool)
+            return self._signer._sign(*message, False, None, address_of(self._pool))
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(

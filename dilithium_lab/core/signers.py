@@ -8,9 +8,9 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from dilithium_lab._checks import as_bytes, flag
-from dilithium_lab.core import batches, messages
+from dilithium_lab.core import _calls, batches, messages
 from dilithium_lab.core.errors import failure
-from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.native import ffi, lib, pointer_to
 
 if TYPE_CHECKING:
     from dilithium_lab.core.configuration import Configuration
@@ -19,9 +19,6 @@ if TYPE_CHECKING:
     from dilithium_lab.core.strategies import Strategy
     from dilithium_lab.core.trace import Trace
 
-_NULL = ffi.NULL
-_key_sign = lib.dl_key_sign
-
 
 class Signing:
     """What a private key and a signer share: the ways to sign."""
@@ -29,7 +26,7 @@ class Signing:
     __slots__ = ("__weakref__", "_config", "_expanded", "_handle", "_seed")
     _config: Configuration
     _expanded: bytes
-    _handle: Any
+    _handle: _calls.Key | None
     _seed: bytes | None
 
     @property
@@ -99,13 +96,17 @@ class Signing:
         message = messages.external(self.scheme, data, context, prehash)
         return record(self, message, None if rnd is None else self._given_rnd(rnd, False))
 
-    def _key(self) -> Any:
-        """The dl_key, which lives as long as this object. The first thread to make one wins."""
+    def _expand(self) -> _calls.Key:
+        """The key in C, made on first use. The first thread to make one wins."""
         if self._handle is None:
-            handle = self._config.private_handle(self._expanded)
+            handle = _calls.new_key(self._config.address, self._expanded, True)
             if self._handle is None:
                 self._handle = handle
         return self._handle
+
+    def _key(self) -> Any:
+        """That dl_key, for cffi."""
+        return pointer_to(self._expand())
 
     def _given_rnd(self, rnd: bytes, deterministic: bool) -> bytes:
         if deterministic:
@@ -118,31 +119,17 @@ class Signing:
         data: bytes,
         deterministic: bool,
         rnd: bytes | None,
-        pool: Any = _NULL,
+        pool: int = 0,
     ) -> bytes:
-        config = self._config
+        """`pool` is the address of a dl_pool."""
         if rnd is not None:
             rnd = self._given_rnd(rnd, deterministic)
-        elif deterministic is True or (
-            deterministic is not False and flag(deterministic, "deterministic")
-        ):
-            rnd = _NULL
-        else:
-            rnd = os.urandom(config.rnd_bytes)
-        signature = bytes(config.signature_bytes)  # C fills it, before anyone else can see it
-        status = _key_sign(
-            self._handle or self._key(),
-            signature,
-            _NULL if prefix is None else prefix,
-            len(prefix) if prefix else 0,
-            data,
-            len(data),
-            rnd,
-            pool,
-        )
-        if status:
-            raise failure(status)
-        return signature
+        elif deterministic is False or not flag(deterministic, "deterministic"):
+            rnd = os.urandom(self._config.rnd_bytes)
+        result = _calls.sign(self._handle or self._expand(), prefix, data, rnd, pool)
+        if isinstance(result, int):
+            raise failure(result)
+        return result
 
     def __copy__(self) -> Self:
         return self
@@ -167,7 +154,7 @@ def _sign_many(
 
     def sign_part(part: slice) -> list[bytes]:
         data, lengths, count = batches.end_to_end(batch[part])
-        rnd = _NULL if deterministic else os.urandom(count * config.rnd_bytes)
+        rnd = ffi.NULL if deterministic else os.urandom(count * config.rnd_bytes)
         out = bytes(count * size)
         if status := lib.dl_key_sign_many(key, out, prefix, len(prefix), data, lengths, count, rnd):
             raise failure(status)

@@ -15,6 +15,7 @@ import pandas as pd
 import dilithium_lab as dl
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
+from dilithium_lab._paths import user_path
 from dilithium_lab._progress import progress as progress_bar
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.experiments import registry, writing
@@ -77,7 +78,7 @@ def reproduce(
     True
     """
     chosen = registry.select([ids] if isinstance(ids, str) else ids)
-    folder = None if out is None else Path(out).expanduser()
+    folder = None if out is None else user_path(out)
     scale = choose(scale, SCALES, "scale")
     store = folder / "checkpoints" if folder and scale == "paper" else None
     lab = Lab(whole_number(seed, "seed", 0, 2**64 - 1), scale, choose_backend(backend), store)

@@ -1,0 +1,166 @@
+/* The extension dilithium_lab.core._calls: the calls that a single operation makes.
+ *
+ * All else goes through cffi. But making a key, using it once and freeing it takes four of its
+ * calls, which cost a sixth of a verification. core/_calls.pyi has the signatures. The callers
+ * check lengths; a config or a pool is passed as its address. */
+#include <Python.h>
+
+#include "host/host.h"
+
+#define FUNCTION(name)                                                                             \
+    static PyObject *name(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
+
+static const char key_name[] = "dl_key";
+
+typedef struct {
+    const uint8_t *data;
+    size_t bytes;
+} view;
+
+/* None is NULL. Anything else but bytes sets an exception. */
+static view view_of(PyObject *object)
+{
+    char *data = NULL;
+    Py_ssize_t bytes = 0;
+    if (object != Py_None)
+        PyBytes_AsStringAndSize(object, &data, &bytes);
+    return (view){(const uint8_t *)data, (size_t)bytes};
+}
+
+static int takes(Py_ssize_t expected, Py_ssize_t count)
+{
+    if (count != expected)
+        PyErr_Format(PyExc_TypeError, "expected %zd arguments, got %zd", expected, count);
+    return count == expected;
+}
+
+static uint8_t *contents(PyObject *new_bytes)
+{
+    return (uint8_t *)PyBytes_AsString(new_bytes);
+}
+
+FUNCTION(keygen)
+{
+    if (!takes(2, count))
+        return NULL;
+    const dl_config *config = PyLong_AsVoidPtr(args[0]);
+    const view seed = view_of(args[1]);
+    if (PyErr_Occurred())
+        return NULL;
+    PyObject *public_key = PyBytes_FromStringAndSize(NULL, config->params.public_key_bytes);
+    PyObject *private_key = PyBytes_FromStringAndSize(NULL, config->params.private_key_bytes);
+    PyObject *result = NULL;
+    if (public_key && private_key) {
+        uint8_t *public_bytes = contents(public_key), *private_bytes = contents(private_key);
+        PyThreadState *thread = PyEval_SaveThread();
+        const dl_status status = dl_host_keygen(config, public_bytes, private_bytes, seed.data);
+        PyEval_RestoreThread(thread);
+        result = status ? PyLong_FromLong(status) : PyTuple_Pack(2, public_key, private_key);
+    }
+    Py_XDECREF(public_key);
+    Py_XDECREF(private_key);
+    return result;
+}
+
+FUNCTION(in_range)
+{
+    if (!takes(2, count))
+        return NULL;
+    const dl_config *config = PyLong_AsVoidPtr(args[0]);
+    const view expanded = view_of(args[1]);
+    if (PyErr_Occurred())
+        return NULL;
+    return PyBool_FromLong(dl_check_private_key(expanded.data, &config->params) == DL_OK);
+}
+
+static void free_key(PyObject *capsule)
+{
+    dl_key_free(PyCapsule_GetPointer(capsule, key_name));
+}
+
+FUNCTION(new_key)
+{
+    if (!takes(3, count))
+        return NULL;
+    const dl_config *config = PyLong_AsVoidPtr(args[0]);
+    const view encoding = view_of(args[1]);
+    if (PyErr_Occurred())
+        return NULL;
+    dl_key *key;
+    if (args[2] == Py_True) {
+        PyThreadState *thread = PyEval_SaveThread();
+        key = dl_private_key_new(config, encoding.data);
+        PyEval_RestoreThread(thread);
+    } else {
+        key = dl_public_key_new(config, encoding.data); /* only a copy */
+    }
+    if (!key)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(key, key_name, free_key);
+    if (capsule)
+        PyCapsule_SetContext(capsule, (void *)config);
+    else
+        dl_key_free(key);
+    return capsule;
+}
+
+static PyObject *address(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    void *key = PyCapsule_GetPointer(capsule, key_name);
+    return key ? PyLong_FromVoidPtr(key) : NULL;
+}
+
+FUNCTION(sign)
+{
+    if (!takes(5, count))
+        return NULL;
+    const dl_key *key = PyCapsule_GetPointer(args[0], key_name);
+    const view prefix = view_of(args[1]), data = view_of(args[2]), rnd = view_of(args[3]);
+    dl_pool *pool = PyLong_AsVoidPtr(args[4]);
+    if (PyErr_Occurred())
+        return NULL;
+    const dl_config *config = PyCapsule_GetContext(args[0]);
+    PyObject *signature = PyBytes_FromStringAndSize(NULL, config->params.signature_bytes);
+    if (!signature)
+        return NULL;
+    uint8_t *out = contents(signature);
+    PyThreadState *thread = PyEval_SaveThread();
+    const dl_status status =
+        dl_key_sign(key, out, prefix.data, prefix.bytes, data.data, data.bytes, rnd.data, pool);
+    PyEval_RestoreThread(thread);
+    if (status == DL_OK)
+        return signature;
+    Py_DECREF(signature);
+    return PyLong_FromLong(status);
+}
+
+FUNCTION(verify)
+{
+    if (!takes(4, count))
+        return NULL;
+    const dl_key *key = PyCapsule_GetPointer(args[0], key_name);
+    const view signature = view_of(args[1]), prefix = view_of(args[2]), data = view_of(args[3]);
+    if (PyErr_Occurred())
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    const dl_status status =
+        dl_key_verify(key, signature.data, prefix.data, prefix.bytes, data.data, data.bytes);
+    PyEval_RestoreThread(thread);
+    return PyLong_FromLong(status);
+}
+
+#define ENTRY(name) {#name, (PyCFunction)(void (*)(void))name, METH_FASTCALL, NULL}
+
+static PyMethodDef functions[] = {
+    ENTRY(keygen),         ENTRY(in_range), ENTRY(new_key),
+    ENTRY(sign),           ENTRY(verify),   {"address", address, METH_O, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "dilithium_lab.core._calls",
+                                 .m_methods = functions};
+
+PyMODINIT_FUNC PyInit__calls(void)
+{
+    return PyModuleDef_Init(&definition);
+}
