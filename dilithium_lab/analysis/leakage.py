@@ -16,8 +16,8 @@ from dilithium_lab.core import edges
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.trace import observable
-from dilithium_lab.simulation.chunks import Interrupted, run_job
 from dilithium_lab.simulation.result import BACKEND_PREFIX
+from dilithium_lab.simulation.running import run_workload
 from dilithium_lab.simulation.tallies import Tally
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
 
@@ -213,10 +213,5 @@ def leakage(
     'no bias seen'
     """
     workload = Workload.of(scheme, strategy, seed=seed, keys=keys, backend=backend)
-    label = f"{workload.scheme.name} {workload.strategy.name}"
-    running = {"workers": workers, "client": client, "checkpoint": checkpoint}
-    try:
-        tally = run_job(BiasJob(workload), signatures, progress=progress, label=label, **running)
-    except Interrupted as stop:
-        raise Interrupted(stop.partial and Leakage(workload, stop.partial)) from None
-    return Leakage(workload, tally)
+    running = {"workers": workers, "client": client, "checkpoint": checkpoint, "progress": progress}
+    return run_workload(workload, BiasJob, Leakage, signatures, **running)

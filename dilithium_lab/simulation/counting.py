@@ -9,8 +9,8 @@ import numpy as np
 from dilithium_lab.core import tally as core_tally
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
-from dilithium_lab.simulation.chunks import Interrupted, run_job
 from dilithium_lab.simulation.result import BACKEND_PREFIX, Simulation
+from dilithium_lab.simulation.running import run_workload
 from dilithium_lab.simulation.tallies import Tally
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
 
@@ -57,16 +57,5 @@ def simulate(
     (500, ['accept', 'z', 'r0', 'ct0', 'hint'])
     """
     workload = Workload.of(scheme, strategy, seed=seed, keys=keys, backend=backend)
-    try:
-        tally = run_job(
-            CountingJob(workload),
-            signatures,
-            workers=workers,
-            client=client,
-            checkpoint=checkpoint,
-            progress=progress,
-            label=f"{workload.scheme.name} {workload.strategy.name}",
-        )
-    except Interrupted as stop:
-        raise Interrupted(stop.partial and Simulation(workload, stop.partial)) from None
-    return Simulation(workload, tally)
+    running = {"workers": workers, "client": client, "checkpoint": checkpoint, "progress": progress}
+    return run_workload(workload, CountingJob, Simulation, signatures, **running)

@@ -1,5 +1,6 @@
 """Options of the commands that sign in bulk."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,4 +14,7 @@ WorkersOption = Annotated[
 SchedulerOption = Annotated[
     str | None,
     typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
+]
+CheckpointOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Keep finished work here, and continue it.")
 ]

@@ -1,13 +1,17 @@
 """`dilithium-lab leakage`."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._running import KeysOption, SchedulerOption, WorkersOption
+from dilithium_lab.cli.commands._running import (
+    CheckpointOption,
+    KeysOption,
+    SchedulerOption,
+    WorkersOption,
+)
 
 if TYPE_CHECKING:
     from dilithium_lab.analysis.leakage import Leakage
@@ -43,9 +47,7 @@ def command(
     backend: options.BackendOption = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
-    checkpoint: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep finished work here, and continue it.")
-    ] = None,
+    checkpoint: CheckpointOption = None,
     format: options.FormatOption = options.Format.table,
     plot: options.PlotOption = None,
 ) -> None:

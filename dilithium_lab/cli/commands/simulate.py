@@ -1,12 +1,14 @@
 """`dilithium-lab simulate`."""
 
-from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._running import KeysOption, SchedulerOption, WorkersOption
+from dilithium_lab.cli.commands._running import (
+    CheckpointOption,
+    KeysOption,
+    SchedulerOption,
+    WorkersOption,
+)
 
 
 def command(
@@ -21,9 +23,7 @@ def command(
     backend: options.BackendOption = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
-    checkpoint: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep finished work here, and continue it.")
-    ] = None,
+    checkpoint: CheckpointOption = None,
     format: options.FormatOption = options.Format.table,
     plot: options.PlotOption = None,
 ) -> None:
