@@ -55,7 +55,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_SIZEOF_VOID_P E
   target_compile_definitions(dilithium PUBLIC DL_X86)
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -maes)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
-  set(ifma_flags ${avx512_flags} -mavx512ifma -mavx512vnni)
+  set(ifma_flags ${avx512_flags} -mavx512ifma -mavx512vnni -mavx512vbmi -mavx512vbmi2)
   set_source_files_properties(${avx2} PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
   set_source_files_properties(${avx512} PROPERTIES COMPILE_OPTIONS "${avx512_flags}")
   set_source_files_properties(csrc/kernels/avx512/ifma.c PROPERTIES COMPILE_OPTIONS "${ifma_flags}")

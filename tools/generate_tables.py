@@ -98,27 +98,34 @@ def ntt_constants(name: str, factors: list[int]) -> str:
     )
 
 
-def ntt_scale(name: str, gain: int) -> str:
-    """The end of an inverse transform that also multiplies by `gain`."""
+def ntt_scale(name: str, gain: int, weight: int = 1, offset: int = 0) -> str:
+    """The end of an inverse transform that also multiplies by `gain`.
+
+    Its correction is multiplied by `weight`, and holds `offset`.
+    """
     scale = gain // 256
     factors, a = [scale, scale * INVERSE[1], *INVERSE[2:]], [0] * 256
     for j, k, m in butterflies(1 << layer for layer in range(8)):
         a[j], a[k] = a[j] + a[k], times(a[k] - a[j], factors[m])
     a[:128] = [times(value, scale) for value in a[:128]]
     low, high = zip(*map(split, factors[:2]), strict=True)
-    correction = [centred(-value) + 2**22 for value in a]
+    correction = [centred(-value * weight) + offset for value in a]
     return struct(f"{ALIGNED} dl_ntt_scale {name}", correction=correction, low=low, high=high)
 
 
 def vector() -> str:
+    correction = forward_correction()
+    unzipped = [correction[j - j % 32 + j % 16 * 2 + j // 16 % 2] for j in range(256)]
     return (
         HEADER
         + '#include "kernels/vector/tables.h"\n'
         + ntt_constants("dl_forward_constants", FORWARD)
         + ntt_constants("dl_inverse_constants", INVERSE)
-        + array(f"{ALIGNED} int32_t dl_forward_correction[DL_N]", forward_correction())
-        + ntt_scale("dl_scale_montgomery", 2**32)
-        + ntt_scale("dl_scale_split", 2**13)
+        + array(f"{ALIGNED} int32_t dl_forward_correction[DL_N]", correction)
+        + array(f"{ALIGNED} int32_t dl_unzipped_correction[DL_N]", unzipped)
+        + array("int32_t dl_over_2_32[2]", split(pow(2, -32, Q)))
+        + ntt_scale("dl_scale_montgomery", 2**32, offset=2**22)
+        + ntt_scale("dl_scale_split", 2**13, weight=2**13)
     )
 
 

@@ -68,7 +68,7 @@ typedef enum {
     DL_BACKEND_REF,
     DL_BACKEND_AVX2,
     DL_BACKEND_AVX512,
-    DL_BACKEND_AVX512_IFMA, /* AVX-512 with IFMA and VNNI in the transforms */
+    DL_BACKEND_AVX512_IFMA, /* with IFMA, VNNI, VBMI and VBMI2 */
     DL_BACKEND_REF_PLAIN    /* the portable kernels without inlining, unrolling or vectorising */
 } dl_backend;
 

@@ -27,8 +27,9 @@ static dl_backend best_x86(void)
     if (!HAS(xcr0, SAVES_ZMM) ||
         !HAS(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL))
         return DL_BACKEND_AVX2;
-    return HAS(ebx, bit_AVX512IFMA) && HAS(ecx, bit_AVX512VNNI) ? DL_BACKEND_AVX512_IFMA
-                                                                : DL_BACKEND_AVX512;
+    if (!HAS(ebx, bit_AVX512IFMA) || !HAS(ecx, bit_AVX512VNNI | bit_AVX512VBMI | bit_AVX512VBMI2))
+        return DL_BACKEND_AVX512;
+    return DL_BACKEND_AVX512_IFMA;
 }
 #endif
 

@@ -85,14 +85,15 @@ struct dl_kernels {
      * In: |a| < 2^23, or 2.5e8 on vectors, to match what `dot` makes of the back end's transforms.
      * Out: |.| < 0.751 q, so a result below 0.249 q in size is exact. */
     void (*inverse_ntt)(dl_poly *a);
-    /* 2^-32 times the sum of a[j] o b[j], modulo q. Out: |.| <= |exact sum| / 2^32 + q/2. */
+    /* 2^-32 times the sum of a[j] o b[j], modulo q.
+     * Out: |.| <= |exact sum| / 2^32 + q/2, or + 8.1 q on vectors. */
     void (*dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);
-    /* NULL unless they beat `dot`. split_matrix rewrites entries in [0, q) for multiply_matrix,
-     * which gives each row's inverse_ntt(dot(row, y_hat)). Its output is apart from its inputs.
-     * In: columns <= DL_SPLIT_COLUMNS, and y_hat from `ntt` (if tailored, columns <= 4). */
-    void (*split_matrix)(dl_poly *a, unsigned count);
-    void (*multiply_matrix)(dl_poly *w, const dl_poly *a, const dl_poly *y_hat, unsigned rows,
-                            unsigned columns);
+    /* NULL unless they beat the separate kernels, and only for sets that dl_commits_at_once.
+     * split_matrix rewrites entries in [0, q) for commit, which decomposes A y into w0 and the
+     * packed w1. y_hat is l polynomials of scratch. In: |y| <= q. No arguments overlap. */
+    void (*split_matrix)(dl_poly *a, unsigned rows, unsigned columns);
+    void (*commit)(dl_poly *w0, uint8_t *w1, const dl_poly *a, const dl_poly *y, dl_poly *y_hat,
+                   const dl_params *p);
     /* Modulo q. In: |exact sum| < 2^31 - 2^22. Out: |.| < 0.751 q. */
     void (*sum)(dl_poly *out, const dl_poly *const terms[], unsigned count);
     void (*add)(dl_poly *out, const dl_poly *a, const dl_poly *b);
@@ -138,6 +139,12 @@ struct dl_kernels {
     void (*lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,
                    int32_t bias);
 };
+
+static inline int dl_commits_at_once(const dl_kernels *kernels, const dl_params *p)
+{
+    return kernels->commit && p->l <= DL_SPLIT_COLUMNS &&
+           (p->w1_values == 16 || p->w1_values == 44);
+}
 
 extern const dl_kernels dl_kernels_ref, dl_kernels_ref_plain;
 extern const dl_kernels dl_kernels_avx2, dl_kernels_avx512, dl_kernels_avx512_ifma;

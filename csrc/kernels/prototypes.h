@@ -33,13 +33,13 @@ void DL_KERNEL(lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsig
 void DL_KERNEL(lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,
                        int32_t bias);
 
-/* The table entries for the above. The three that IFMA and VNNI improve come from TRANSFORMS. */
+/* The table entries for the above. */
 #ifndef DL_KERNEL_ENTRIES
-#define DL_KERNEL_ENTRIES(NAME, TRANSFORMS)                                                        \
-    .sample_fields = NAME(sample_fields), .sample_eta = NAME(sample_eta), .ntt = TRANSFORMS(ntt),  \
-    .inverse_ntt = TRANSFORMS(inverse_ntt), .dot = NAME(dot), .sum = NAME(sum), .add = NAME(add),  \
+#define DL_KERNEL_ENTRIES(NAME)                                                                    \
+    .sample_fields = NAME(sample_fields), .sample_eta = NAME(sample_eta), .ntt = NAME(ntt),        \
+    .inverse_ntt = NAME(inverse_ntt), .dot = NAME(dot), .sum = NAME(sum), .add = NAME(add),        \
     .freeze = NAME(freeze), .reduce_montgomery = NAME(reduce_montgomery),                          \
-    .reduce_tailored = TRANSFORMS(reduce_tailored), .power2round = NAME(power2round),              \
+    .reduce_tailored = NAME(reduce_tailored), .power2round = NAME(power2round),                    \
     .decompose = NAME(decompose), .use_hint = NAME(use_hint), .make_hint = NAME(make_hint),        \
     .exceeds = NAME(exceeds), .add_until = NAME(add_until), .pack = NAME(pack),                    \
     .unpack = NAME(unpack), .sparse32 = NAME(sparse32), .sparse64 = NAME(sparse64),                \

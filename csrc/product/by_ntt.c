@@ -37,7 +37,7 @@ static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned
     }
     if (operand->packed)
         m->kernels->unpack(out, table, DL_PACKED_BITS, 0);
-    /* At most 16 q * 11 q / 2^32 + q/2 < 2^23, and on vectors (54 q)^2 / 2^32 + q/2 < 2.5e8. */
+    /* At most 16 q * 11 q / 2^32 + q/2 < 2^23, and on vectors (54 q)^2 / 2^32 + 8.1 q < 2.5e8. */
     m->kernels->dot(out, operand->packed ? out : table, c_hat, 1);
     m->kernels->inverse_ntt(out);
     m->counts->pointwise++;

@@ -63,22 +63,20 @@ void dl_stage_commit(dl_loop *loop, dl_attempt *attempt)
     const dl_params *p = loop->p;
     const dl_kernels *kernels = loop->kernels;
     const dl_signer *signer = attempt->signer;
-    for (unsigned j = 0; j < attempt->redrawn; j++)
-        kernels->ntt(&attempt->y_hat[j], &attempt->y[j], mask_layer(loop));
     attempt->counts.ntt += attempt->redrawn;
     attempt->counts.inverse_ntt += p->k;
-
     if (signer->split) {
-        kernels->multiply_matrix(attempt->w0, (const dl_poly *)signer->matrix, attempt->y_hat, p->k,
-                                 p->l);
+        kernels->commit(attempt->w0, attempt->w1, (const dl_poly *)signer->matrix, attempt->y,
+                        attempt->y_hat, p);
         attempt->counts.pointwise += p->k * p->l;
+        return;
     }
+    for (unsigned j = 0; j < attempt->redrawn; j++)
+        kernels->ntt(&attempt->y_hat[j], &attempt->y[j], mask_layer(loop));
     for (unsigned row = 0; row < p->k; row++) {
         dl_poly *w = &attempt->w0[row], *w1 = loop->temporary;
-        if (!signer->split) {
-            attempt->counts.pointwise += multiply_row(loop, attempt, w, row);
-            kernels->inverse_ntt(w);
-        }
+        attempt->counts.pointwise += multiply_row(loop, attempt, w, row);
+        kernels->inverse_ntt(w);
         kernels->decompose(w1, w, w, p);
         kernels->pack(attempt->w1 + dl_w1_at(p, row), w1, p->w1_bits, 0);
     }

@@ -63,10 +63,10 @@ static void expand_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
     const dl_params *p = s->p;
     dl_sample_rows(sponges, (dl_poly *)s->matrix, p->l, p, rho, NULL, NULL);
     /* Only for `auto`, so that the techniques are compared on the same kernels. */
-    s->split = s->kernels->split_matrix && s->strategy.product == DL_PRODUCT_AUTO &&
-               s->strategy.nonce == DL_NONCE_FRESH && p->l <= DL_SPLIT_COLUMNS;
+    s->split = dl_commits_at_once(s->kernels, p) && s->strategy.product == DL_PRODUCT_AUTO &&
+               s->strategy.nonce == DL_NONCE_FRESH;
     if (s->split)
-        s->kernels->split_matrix((dl_poly *)s->matrix, p->k * p->l);
+        s->kernels->split_matrix((dl_poly *)s->matrix, p->k, p->l);
 }
 
 __attribute__((noinline)) /* keeps its buffer off the stack of plain keys */

@@ -12,7 +12,7 @@ struct dl_signer {
     uint8_t binding[32]; /* hashed into the mask seed, unless binding_bytes is 0 */
     unsigned binding_bytes;
     uint8_t *matrix;    /* row after row: dl_poly, or DL_PACKED_BYTES each */
-    int split;          /* whether the matrix is in the form of multiply_matrix */
+    int split;          /* whether the matrix is in the form of the commit kernel */
     dl_operand secrets; /* -s2, so that both checks add; then s1 from s1_first on */
     unsigned s1_first;
     dl_operand t0;

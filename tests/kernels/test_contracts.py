@@ -130,21 +130,64 @@ def test_inverse_ntt(table, seed):
     assert_array_equal(result % Q, run("inverse_ntt", PORTABLE, len(a), Out(a % Q)) % Q)
 
 
-@pytest.mark.parametrize("table", ["AVX512_IFMA"], indirect=True)
+def commit(table, a, y, gamma2):
+    """w1 and w0 from the fused kernel, or None if it does not take that set."""
+    scheme = dataclasses.replace(with_gamma2(gamma2), k=len(a), l=len(y))
+    bits = ((Q - 1) // (2 * gamma2) - 1).bit_length()
+    outputs = Out((len(a), N)), Out((len(a), 32 * bits), np.uint8), Out(a.astype(np.int32))
+    w0, packed, _, ran = run("commit", table, *outputs, y, scheme._params)
+    fields = np.unpackbits(packed, bitorder="little").reshape(len(a), N, bits)
+    return (fields @ (1 << np.arange(bits)), w0) if ran else None
+
+
+only_ifma = pytest.mark.parametrize("table", ["AVX512_IFMA"], indirect=True)
+published_gamma2 = pytest.mark.parametrize("gamma2", [(Q - 1) // 88, (Q - 1) // 32])
+
+
+@only_ifma
+@published_gamma2
 @pytest.mark.parametrize("columns", range(1, 9))
 @settings(max_examples=2)
 @given(seed=seeds)
-def test_multiply_matrix(table, columns, seed):
-    """Each row repeats one polynomial, so that the terms reach their extremes together."""
-    limit = 3700 * 2**18 + 46 * Q if columns <= 4 else 52 * Q
-    a = polys(seed, 0, Q - 1, Q - 2, 2**13 - 1)[:, None].repeat(columns, axis=1)
-    largest_halves = limit // 2**23 * 2**23 - 1
-    for y in [*polys(seed + 1, -limit, limit)[::5], np.full(N, largest_halves, np.int32)]:
-        y_hat = np.tile(y, (columns, 1))
-        w, _, ran = run("multiply_matrix", table, len(a), Out((len(a), N)), Out(a), y_hat, columns)
-        assert ran
-        assert_array_equal(w % Q, plain.inverse_ntt(wide(a[:, 0]) * y % Q * columns % Q))
-        assert abs(w).max() < 0.751 * Q
+def test_commit(table, gamma2, columns, seed):
+    """Half the rows and masks repeat one polynomial, so that terms reach their extremes together."""
+    entries, masks = polys(seed, 0, Q - 1, Q - 2, 2**13 - 1), polys(seed + 1, -Q, Q)
+    random = np.random.default_rng(seed)
+    repeated = entries[[0, 10, 19, 20, 22, 23], None].repeat(columns, axis=1)
+    a = np.concatenate([repeated, random.choice(entries, (6, columns))])
+    for y in (masks[[0] * columns], masks[[10] * columns], random.choice(masks, columns)):
+        w = plain.inverse_ntt((wide(a) * (plain.ntt(y) % Q) % Q).sum(axis=1) % Q)
+        assert_array_equal(commit(table, a, y, gamma2), plain.decompose(w, gamma2))
+
+
+def commit_to(table, w, gamma2):
+    one = np.eye(1, N, dtype=np.int32)
+    return commit(table, dl.kernels.ntt(w)[:, None] % Q, one, gamma2)
+
+
+@only_ifma
+@few
+@given(seed=seeds)
+def test_commit_rounds_at_the_edges_or_declines(table, seed):
+    for gamma2 in GAMMA2:
+        w = polys(seed, -Q, Q, *range(0, Q, gamma2))[-12:] % Q
+        if gamma2 in ((Q - 1) // 88, (Q - 1) // 32):
+            assert_array_equal(commit_to(table, w, gamma2), plain.decompose(w, gamma2))
+        else:
+            assert commit_to(table, w, gamma2) is None
+
+
+@pytest.mark.slow
+@only_ifma
+@published_gamma2
+def test_commit_rounds_all_of_zq(table, gamma2):
+    for start in range(0, Q, 12 * N):
+        w = np.arange(start, start + 12 * N).reshape(-1, N) % Q
+        assert np.array_equal(commit_to(table, w, gamma2), plain.decompose(w, gamma2))
+
+
+def dot_bound(table, exact):
+    return abs(exact) / 2**32 + (8.1 * Q if on_vectors(table) else Q / 2)
 
 
 @given(seed=seeds, terms=st.integers(1, lib.DL_MOST_TERMS), limit=st.sampled_from([Q, 52 * Q]))
@@ -154,7 +197,7 @@ def test_dot(table, seed, terms, limit):
         for side, size in enumerate((Q, limit))
     )
     exact = (wide(a) * b).sum(axis=1)
-    expected, bound = exact % Q * pow(2, -32, Q), abs(exact) / 2**32 + Q / 2
+    expected, bound = exact % Q * pow(2, -32, Q), dot_bound(table, exact)
     check_modulo_q(expected, bound, "dot", table, len(a), Out(exact.shape), a, b, terms)
 
 
@@ -163,7 +206,7 @@ def test_dot(table, seed, terms, limit):
 def test_dot_of_the_largest_transforms(table, seed):
     a, b = polys(seed, -54 * Q, 54 * Q), polys(seed + 1, -162 * Q, 162 * Q)
     exact = wide(a) * b
-    expected, bound = exact % Q * pow(2, -32, Q), abs(exact) / 2**32 + Q / 2
+    expected, bound = exact % Q * pow(2, -32, Q), dot_bound(table, exact)
     check_modulo_q(expected, bound, "dot", table, len(a), Out(a.shape), a, b, 1)
 
 
@@ -227,7 +270,7 @@ def test_rounding_at_the_edges_of_every_gamma2(table, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("gamma2", [(Q - 1) // 88, (Q - 1) // 32])
+@published_gamma2
 def test_rounding_on_all_of_zq(backend, gamma2):
     scheme = with_gamma2(gamma2)
     for start in range(0, Q, 2**16):

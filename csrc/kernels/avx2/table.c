@@ -17,5 +17,5 @@ const dl_kernels dl_kernels_avx2 = {
     .keccak_extract = dl_avx2_keccak_extract,
     .aes_expand = dl_aesni_expand,
     .aes_ctr = dl_aesni_ctr,
-    DL_KERNEL_ENTRIES(DL_AVX2, DL_AVX2),
+    DL_KERNEL_ENTRIES(DL_AVX2),
 };

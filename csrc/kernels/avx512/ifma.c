@@ -1,6 +1,8 @@
-/* For CPUs that also have IFMA and VNNI: the transforms again, and the product with a split A. */
-#include "kernels/avx512/avx512.h"
-#include "kernels/avx512/vec.h"
+/* The table for CPUs that also have IFMA, VNNI, VBMI and VBMI2. */
+#define DL_VARIANT(name) dl_ifma_##name
+#include "kernels/avx512/table.h"
 
-#define DL_KERNEL(name) DL_IFMA(name)
-#include "kernels/avx512/matrix.h"
+#include "kernels/avx512/commit.h"
+
+const dl_kernels dl_kernels_avx512_ifma = {AVX512_ENTRIES, .split_matrix = split_matrix,
+                                           .commit = commit};

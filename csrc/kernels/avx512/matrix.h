@@ -1,64 +1,141 @@
-/* A times NTT(y) in 16-bit multiply-adds, which VNNI accumulates for free: two instructions for a
- * term, where 64-bit products take four.
+/* A times NTT(y) in 16-bit multiply-adds, which VNNI accumulates for free. It needs ntt.h.
  *
- * An entry of A is held as the halves (L, H) of L + 2^13 H. With y = y0 + 2^13 y1, and since
+ * An entry of A is held as the halves of L + 2^13 H. With y = y0 + 2^13 y1, and since
  * 2^26 = 8 (2^13 - 1) modulo q, its product with y is T0 + 2^13 T1 for
- *     T0 = L y0 - 8 H y1,    T1 = L y1 + H (y0 + 8 y1).
- * The factors of L and H serve all rows. The sums are divided by 2^13 as in butterflies.h, and
- * stay below 2.5e8 for up to DL_SPLIT_COLUMNS terms. */
-#include "kernels/avx512/ntt.h"
+ *     T0 = L y0 - 8 H y1       = (L - 8 H) y1 + L (y0 - y1),
+ *     T1 = L y1 + H (y0 + 8 y1) = (L - 8 H) y1 + H (y0 + 16 y1).
+ * Two columns share an instruction in the second form, and so take three. An odd column takes two
+ * in the first. The sums are divided by 2^13, and stay below 2.5e8 for DL_SPLIT_COLUMNS terms.
+ *
+ * Under half of the instructions multiply, on purpose: see "Intel's clock" in
+ * docs/architecture.md. Each pair of vectors is in the unzipped order of the transforms' core. */
 
-/* In: |a| < 2^28. */
-DL_INLINE vec split_at_13(vec a)
+/* In each lane, the 16 bits from bit `first` of a, then those from bit `second` of b. */
+DL_INLINE vec_shorts two_fields(vec a, unsigned first, vec b, unsigned second)
 {
-    return (a & 8191) | ((vec)((uvec)a << 3) & -65536);
+    const vec at = (VEC_INDEX & 1) * 0x20202020 + 0x08000800 + (int32_t)(0x0101 * first) +
+                   (int32_t)(0x01010000 * second);
+    return (vec_shorts)_mm512_mask_multishift_epi64_epi8(
+        _mm512_multishift_epi64_epi8(NATIVE(at), NATIVE(a)), 0xcccccccccccccccc, NATIVE(at),
+        NATIVE(b));
 }
 
-void DL_KERNEL(split_matrix)(dl_poly *a, unsigned count)
+/* Of two values below 2^24 in size. */
+DL_INLINE vec_shorts low_parts(vec a, vec b)
 {
-    for (const dl_poly *end = a + count; a < end; a++) {
-        FOR_EACH_VECTOR (j)
-            vec_store(a->c + j, split_at_13(vec_load(a->c + j)));
+    const vec up = (VEC_INDEX & 3) * 0x04040000 + 0x01000000;
+    return (vec_shorts)_mm512_mask_shuffle_epi8(NATIVE(a), 0xcccccccccccccccc, NATIVE(b),
+                                                NATIVE(up)) &
+           8191;
+}
+
+DL_INLINE vec_shorts high_parts(vec a, vec b)
+{
+    return two_fields(a, 13, b, 13);
+}
+
+DL_INLINE vec both_parts(vec a)
+{
+    const vec at = (VEC_INDEX & 1) * 0x20202020 + 0x150d0800;
+    return (vec)_mm512_multishift_epi64_epi8(NATIVE(at), NATIVE(a)) & ~0xe000;
+}
+
+/* Of two columns, the first becomes their L and the second their H. */
+static void split_matrix(dl_poly *a, unsigned rows, unsigned columns)
+{
+    for (; rows; rows--, a += columns)
+        for (dl_poly *column = a; column < a + columns; column += 2) {
+            const int paired = column + 1 < a + columns;
+            FOR_EACH_PAIR (n) {
+                vec first[2], second[2];
+                load_unzipped(first, column[0].c + n * VEC);
+                if (paired)
+                    load_unzipped(second, column[1].c + n * VEC);
+                DL_UNROLL(2)
+                for (unsigned m = 0; m < 2; m++) {
+                    const unsigned j = (n + m) * VEC;
+                    vec_store(column[0].c + j,
+                              paired ? (vec)low_parts(first[m], second[m]) : both_parts(first[m]));
+                    if (paired)
+                        vec_store(column[1].c + j, (vec)high_parts(first[m], second[m]));
+                }
+            }
+        }
+}
+
+/* What multiplies L - 8 H, L and H; or for an odd column, (L, H) in T0 and in T1. */
+typedef struct {
+    vec shared, low, high;
+} factors;
+
+DL_INLINE factors factors_of_two(vec a, vec b)
+{
+    a = vec_fold(a), b = vec_fold(b);
+    const vec_shorts y0 = low_parts(a, b), y1 = high_parts(a, b);
+    return (factors){(vec)y1, (vec)(y0 - y1), (vec)(y0 + y1 * 16)};
+}
+
+DL_INLINE factors factors_of_one(vec y)
+{
+    const uvec halves = (uvec)both_parts(vec_fold(y)), swapped = halves << 16 | halves >> 16;
+    const __m512i low = _mm512_mullo_epi16(NATIVE(halves), NATIVE(vec_opaque(-8 * 65536 + 1)));
+    const __m512i high = _mm512_mask_sub_epi16(NATIVE(swapped), 0xaaaaaaaa, NATIVE(swapped), low);
+    return (factors){.low = (vec)low, .high = (vec)high};
+}
+
+DL_INLINE vec load_once(const int32_t *in)
+{
+    vec a = vec_load(in);
+    __asm__("" : "+v"(a));
+    return a;
+}
+
+/* Coefficients j and up of one row's sum. */
+DL_INLINE vec row_sum(const dl_poly *row, size_t j, const factors *y, unsigned columns)
+{
+    vec entries[DL_SPLIT_COLUMNS], shared = {0};
+    DL_UNROLL(8)
+    for (size_t n = 0; n < DL_SPLIT_COLUMNS; n++) {
+        if (n < columns)
+            entries[n] = load_once(row[n].c + j);
+        if (n < columns && n % 2) {
+            const vec mixed = (vec)((vec_shorts)entries[n - 1] - (vec_shorts)entries[n] * 8);
+            shared = n == 1 ? vec_halves(mixed, y->shared)
+                            : vec_add_halves(shared, mixed, y[n / 2].shared);
+        }
     }
-}
-
-DL_INLINE twiddle factors_of(vec y)
-{
-    const vec_shorts halves = (vec_shorts)split_at_13(vec_fold(y));
-    const vec_shorts low = halves * (vec_shorts)vec_opaque(-8 * 65536 + 1);
-    const vec_shorts swapped = (vec_shorts)((uvec)halves << 16 | (uvec)halves >> 16);
-    const __m512i high =
-        _mm512_mask_sub_epi16(NATIVE(swapped), 0xaaaaaaaa, NATIVE(swapped), NATIVE(low));
-    return (twiddle){(vec)low, (vec)high};
+    vec low = shared, high = shared;
+    DL_UNROLL(4)
+    for (size_t n = 0; n < DL_SPLIT_COLUMNS; n += 2)
+        if (n < columns) {
+            low = vec_add_halves(low, entries[n], y[n / 2].low);
+            high = vec_add_halves(high, entries[n + (n + 1 < columns)], y[n / 2].high);
+        }
+    const vec rest = low & 8191; /* over 2^13, it is -1023 times itself */
+    vec shifted = rest << 10;
+    __asm__("" : "+v"(shifted)); /* or the compiler makes a multiplication of it */
+    return high + (low >> 13) + (rest - shifted);
 }
 
 DL_INLINE void multiply_columns(dl_poly *w, const dl_poly *a, const dl_poly *y_hat, unsigned rows,
                                 unsigned columns)
 {
     for (size_t j = 0; j < DL_N; j += VEC) {
-        twiddle y[DL_SPLIT_COLUMNS] = {{{0}, {0}}};
-        DL_UNROLL(8)
-        for (size_t n = 0; n < DL_SPLIT_COLUMNS; n++)
-            if (n < columns)
-                y[n] = factors_of(vec_load(y_hat[n].c + j));
+        factors y[DL_SPLIT_COLUMNS / 2] = {{{0}, {0}, {0}}};
+        DL_UNROLL(4)
+        for (size_t n = 0; n < DL_SPLIT_COLUMNS; n += 2)
+            if (n + 1 < columns)
+                y[n / 2] = factors_of_two(vec_load(y_hat[n].c + j), vec_load(y_hat[n + 1].c + j));
+            else if (n < columns)
+                y[n / 2] = factors_of_one(vec_load(y_hat[n].c + j));
         const dl_poly *row = a;
-        for (dl_poly *out = w; out < w + rows; out++, row += columns) {
-            vec low = {0}, high = vec_all(4); /* what the flip of bit 15 takes off */
-            DL_UNROLL(8)
-            for (size_t n = 0; n < DL_SPLIT_COLUMNS; n++)
-                if (n < columns) {
-                    vec entry = vec_load(row[n].c + j);
-                    __asm__("" : "+v"(entry)); /* loaded once, though used twice */
-                    low = vec_add_halves(low, entry, y[n].low);
-                    high = vec_add_halves(high, entry, y[n].high);
-                }
-            vec_store(out->c + j, add_over_2_13(high, low));
-        }
+        for (dl_poly *out = w; out < w + rows; out++, row += columns)
+            vec_store(out->c + j, row_sum(row, j, y, columns));
     }
 }
 
-void DL_KERNEL(multiply_matrix)(dl_poly *w, const dl_poly *a, const dl_poly *y_hat, unsigned rows,
-                                unsigned columns)
+__attribute__((noinline)) static void
+multiply_matrix(dl_poly *w, const dl_poly *a, const dl_poly *y_hat, unsigned rows, unsigned columns)
 {
     if (columns == 4) /* those of ML-DSA are unrolled */
         multiply_columns(w, a, y_hat, rows, 4);
@@ -68,6 +145,4 @@ void DL_KERNEL(multiply_matrix)(dl_poly *w, const dl_poly *a, const dl_poly *y_h
         multiply_columns(w, a, y_hat, rows, 7);
     else
         multiply_columns(w, a, y_hat, rows, columns);
-    for (unsigned row = 0; row < rows; row++)
-        inverse(&w[row], &dl_scale_split);
 }

@@ -1,4 +1,4 @@
-/* The NTT with all eight layers in sixteen registers. ntt.c and ifma.c each compile it.
+/* The NTT with all eight layers in sixteen registers.
  *
  * The four innermost layers work on pairs of registers. Zipping a pair rotates the five bits of
  * its coefficients' index, so each zip brings the next layer's partners into the same lane, and
@@ -24,6 +24,13 @@ DL_INLINE void unzip(vec pair[2])
     rearrange(pair, 2 * VEC_INDEX, 1);
 }
 
+DL_INLINE void load_unzipped(vec pair[2], const int32_t *in)
+{
+    pair[0] = vec_load(in);
+    pair[1] = vec_load(in + VEC);
+    unzip(pair);
+}
+
 DL_INLINE vec repeated(const int32_t *values, unsigned count)
 {
     if (count == 2)
@@ -42,9 +49,9 @@ DL_INLINE twiddle twiddles(const dl_ntt_constants *constants, unsigned n, unsign
     return (twiddle){repeated(constants->low + m, blocks), repeated(constants->high + m, blocks)};
 }
 
-DL_INLINE void transform(dl_poly *out, const dl_poly *a, dl_first_layer form)
+/* All of the transform but its last zip and its correction. */
+DL_INLINE void forward_layers(vec v[VECS], const dl_poly *a, dl_first_layer form)
 {
-    vec v[VECS];
     DL_UNROLL(8)
     for (unsigned n = 0; n < VECS / 2; n++) {
         v[n] = vec_load(a->c + n * VEC);
@@ -61,6 +68,12 @@ DL_INLINE void transform(dl_poly *out, const dl_poly *a, dl_first_layer form)
             forward(&v[n], &v[n + 1], twiddles(&dl_forward_constants, n, 1u << layer));
         }
     }
+}
+
+DL_INLINE void transform(dl_poly *out, const dl_poly *a, dl_first_layer form)
+{
+    vec v[VECS];
+    forward_layers(v, a, form);
     FOR_EACH_PAIR (n) {
         zip(v + n);
         store_forward(out, n * VEC, v[n]);
@@ -83,14 +96,9 @@ void DL_KERNEL(ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first)
     (first == DL_FIRST_FULL ? full : first == DL_FIRST_LAZY ? lazy : tailored)(out, a);
 }
 
-__attribute__((noinline)) static void inverse(dl_poly *a, const dl_ntt_scale *scale)
+/* From unzipped pairs, up to the last layer. */
+DL_INLINE void backward_layers(vec v[VECS])
 {
-    vec v[VECS];
-    FOR_EACH_PAIR (n) {
-        v[n] = vec_load(a->c + n * VEC);
-        v[n + 1] = vec_load(a->c + (n + 1) * VEC);
-        unzip(v + n);
-    }
     DL_UNROLL(4)
     for (unsigned layer = 1; layer <= 4; layer++) {
         FOR_EACH_PAIR (n) {
@@ -102,14 +110,17 @@ __attribute__((noinline)) static void inverse(dl_poly *a, const dl_ntt_scale *sc
     LAYER(backward, dl_inverse_constants, v, VECS, 1, 8);
     LAYER(backward, dl_inverse_constants, v, VECS, 2, 4);
     LAYER(backward, dl_inverse_constants, v, VECS, 4, 2);
-    DL_UNROLL(8)
-    for (unsigned n = 0; n < VECS / 2; n++)
-        last_layer(a, n * VEC, v[n], v[n + 8], scale);
 }
 
 void DL_KERNEL(inverse_ntt)(dl_poly *a)
 {
-    inverse(a, &dl_scale_montgomery);
+    vec v[VECS];
+    FOR_EACH_PAIR (n)
+        load_unzipped(v + n, a->c + n * VEC);
+    backward_layers(v);
+    DL_UNROLL(8)
+    for (unsigned n = 0; n < VECS / 2; n++)
+        last_layer(a, n * VEC, v[n], v[n + 8], &dl_scale_montgomery);
 }
 
 void DL_KERNEL(reduce_tailored)(dl_poly *out, const int64_t *z)

@@ -86,6 +86,13 @@ DL_INLINE vec vec_shuffle_bytes(vec a, vec index)
     return (vec)_mm512_shuffle_epi8(NATIVE(a), NATIVE(index));
 }
 
+#ifdef __AVX512VBMI__
+DL_INLINE vec vec_permute_bytes(vec a, vec index)
+{
+    return (vec)_mm512_permutexvar_epi8(NATIVE(index), NATIVE(a));
+}
+#endif
+
 /* Compressing the public indices, and not the values, lets MemorySanitizer follow the secrets. */
 DL_INLINE vec vec_compress(vec a, unsigned bits)
 {

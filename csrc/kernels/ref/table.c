@@ -12,5 +12,5 @@ const dl_kernels TABLE = {
     .keccak = dl_ref_keccak,
     .aes_expand = dl_ref_aes_expand,
     .aes_ctr = dl_ref_aes_ctr,
-    DL_KERNEL_ENTRIES(DL_REF, DL_REF),
+    DL_KERNEL_ENTRIES(DL_REF),
 };

@@ -1,29 +1,41 @@
 /* Coefficient-wise arithmetic and norm checks. */
-#include "kernels/vector/field.h"
+#include "kernels/vector/butterflies.h"
 
+/* A sum is high + 2^-32 low, once it is divided by 2^32. That takes fewer multiplications than
+ * Montgomery's reduction, and so stays below the density at which Intel lowers the clock (see
+ * docs/architecture.md). The sums start from what makes the halves of `low` signed, and from
+ * the 4 that add_over_2_13 takes off. */
 void DL_KERNEL(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count)
 {
     enum { STEP = VEC / 4 }; /* vectors at a time: as many as the registers hold */
     /* A load can move the odd lanes down for free, if the compiler does not know that it has the
      * same values in a register. */
-    const dl_poly *a_again = a, *b_again = b;
-    __asm__("" : "+r"(a_again), "+r"(b_again));
+    const dl_poly *b_again = b;
+    __asm__("" : "+r"(b_again));
 
     for (size_t start = 0; start < DL_N; start += STEP * VEC) {
-        wide even[STEP] = {{0}}, odd[STEP] = {{0}};
+        wide even[STEP], odd[STEP];
+        DL_UNROLL(4)
+        for (size_t n = 0; n < STEP; n++)
+            even[n] = odd[n] = (wide){0} + 0x480008000;
         for (size_t i = 0; i < count; i++) {
             DL_UNROLL(4)
             for (size_t n = 0; n < STEP; n++) {
                 const size_t j = start + n * VEC;
-                even[n] += vec_multiply_even(vec_load(a[i].c + j), vec_load(b[i].c + j));
-                odd[n] += vec_multiply_even(vec_odd(vec_load(a_again[i].c + j)),
-                                            vec_odd(vec_load(b_again[i].c + j)));
+                vec first = vec_load(a[i].c + j);
+                __asm__("" : "+v"(first)); /* loaded once, though used twice */
+                even[n] += vec_multiply_even(first, vec_load(b[i].c + j));
+                odd[n] += vec_multiply_even(vec_odd(first), vec_odd(vec_load(b_again[i].c + j)));
             }
         }
         DL_UNROLL(4)
-        for (size_t n = 0; n < STEP; n++)
+        for (size_t n = 0; n < STEP; n++) {
+            const vec halves = vec_low_halves(even[n], odd[n]) ^ (INT32_MIN + 0x8000);
+            const vec high =
+                vec_add_halves(vec_high_halves(even[n], odd[n]), halves, vec_all(dl_over_2_32[1]));
             vec_store(out->c + start + n * VEC,
-                      vec_high_halves(vec_montgomery(even[n]), vec_montgomery(odd[n])));
+                      add_over_2_13(high, vec_halves(halves, vec_all(dl_over_2_32[0]))));
+        }
     }
 }
 

@@ -13,6 +13,11 @@ typedef struct {
 
 extern const dl_ntt_constants dl_forward_constants, dl_inverse_constants;
 extern const int32_t dl_forward_correction[DL_N];
+/* The same with each 32 entries as their even ones, then their odd ones. */
+extern const int32_t dl_unzipped_correction[DL_N];
+
+/* The low and the high word of the factor 2^-32. */
+extern const int32_t dl_over_2_32[2];
 
 /* How an inverse ends: the factors of the sums and of the differences in its last layer. */
 typedef struct {
@@ -20,7 +25,8 @@ typedef struct {
     int32_t low[2], high[2];
 } dl_ntt_scale;
 
-/* Times 2^32, after `dot`; and times 2^13, after a split matrix. */
+/* Times 2^32, after `dot`, with the 2^22 of vec_reduce in its correction. And times 2^13, after a
+ * split matrix, with its correction times 2^13 too. */
 extern const dl_ntt_scale dl_scale_montgomery, dl_scale_split;
 
 #endif
