@@ -31,8 +31,9 @@ def test_the_package_is_typed_and_has_one_version():
     assert dl.__version__ == metadata.version("dilithium-lab")
 
 
-def test_the_generated_tables_are_current(repository):
-    generator = runpy.run_path(str(repository / "tools" / "generate_tables.py"))
+@pytest.mark.parametrize("tool", ["generate_tables.py", "generate_keccak.py"])
+def test_the_generated_sources_are_current(repository, tool):
+    generator = runpy.run_path(str(repository / "tools" / tool))
     for path, text in generator["tables"]().items():
         assert (repository / "csrc" / path).read_text(encoding="utf-8") == text, path
 

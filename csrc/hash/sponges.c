@@ -4,8 +4,6 @@
     for (unsigned left = (mask), lane; left && (lane = (unsigned)__builtin_ctz(left), 1);          \
          left &= left - 1)
 
-static const uint8_t nothing[DL_SHAKE256];
-
 static unsigned width_of(const dl_sponges *sponges)
 {
     return DL_MAX_LANES > 1 ? sponges->kernels->lanes : 1;
@@ -181,8 +179,6 @@ static void absorb(dl_sponges *sponges)
     const unsigned width = width_of(sponges), fed = sponges->absorbing;
     const uint8_t *in[DL_MAX_LANES];
     unsigned blank = 0;
-    for (unsigned lane = 0; lane < DL_MAX_LANES; lane++)
-        in[lane] = nothing;
     EACH_LANE (lane, fed) {
         dl_job *job = &sponges->job[lane];
         if (job->phase != DL_JOB_ABSORBING && job->carried)
@@ -200,7 +196,7 @@ static void absorb(dl_sponges *sponges)
         if (pauses(job))
             falls_due(sponges, lane, 1);
     }
-    sponges->kernels->keccak_absorb(sponges->state, in, blank);
+    sponges->kernels->keccak_absorb(sponges->state, in, fed, blank);
     EACH_LANE (lane, fed & sponges->longer)
         sponges->state[LAST_WORD_128 * width + lane] ^= LAST_PADDING;
 }

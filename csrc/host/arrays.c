@@ -213,14 +213,15 @@ void dl_array_extract(const dl_kernels *k, uint8_t *out, size_t row_bytes, const
     k->keccak_extract(rows, state, words);
 }
 
-void dl_array_absorb(const dl_kernels *k, uint64_t *lanes, const uint8_t *blocks, unsigned blank)
+void dl_array_absorb(const dl_kernels *k, uint64_t *lanes, const uint8_t *blocks, unsigned fed,
+                     unsigned blank)
 {
     _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
     const uint8_t *rows[DL_MAX_LANES];
     memcpy(state, lanes, 25 * k->lanes * sizeof *state);
     for (unsigned i = 0; i < k->lanes; i++)
         rows[i] = blocks + i * DL_SHAKE256;
-    k->keccak_absorb(state, rows, blank);
+    k->keccak_absorb(state, rows, fed, blank);
     memcpy(lanes, state, 25 * k->lanes * sizeof *state);
 }
 

@@ -52,13 +52,14 @@ typedef struct {
 
 struct dl_kernels {
     /* Keccak-f[1600] on one state, and on `lanes` states with word w of lane i at [w*lanes + i].
-     * Only the lanes whose bit is set in `busy` need be permuted. keccak_absorb zeroes the lanes in
-     * `blank`, then adds 136 bytes of in[i] to lane i. keccak_extract writes the first `words`
-     * words of lane i to out[i]. A back end with one lane has only the first. */
+     * Only the lanes whose bit is set in `busy` are sure to be permuted; the others become junk.
+     * keccak_absorb zeroes the lanes in `blank`, then adds 136 bytes of in[i] to each lane i in
+     * `fed`. keccak_extract writes the first `words` words of lane i to out[i]. A back end with one
+     * lane has only the first. */
     unsigned lanes;
     void (*keccak)(uint64_t state[25]);
     void (*keccak_lanes)(uint64_t *state, unsigned busy);
-    void (*keccak_absorb)(uint64_t *state, const uint8_t *const in[], unsigned blank);
+    void (*keccak_absorb)(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank);
     void (*keccak_extract)(uint8_t *const out[], const uint64_t *state, unsigned words);
     /* One state with a row in each of five registers (Zheng et al.). AVX-512 only, else NULL. */
     void (*keccak_rows)(uint64_t state[25]);

@@ -63,11 +63,13 @@ static void take_secret(dl_job *job, const uint8_t *bytes, unsigned count)
 void dl_sample_secret(dl_sponges *sponges, dl_poly *out, const dl_params *p,
                       const uint8_t *rho_prime, unsigned index)
 {
+    const dl_eta_rule rule = dl_secret_rule(p);
+    const unsigned nearly_enough = 120 * (rule.keep + 1) / rule.limit; /* bytes */
     dl_job *job = dl_sponges_open(sponges);
     job->output = out;
     job->context = p;
     dl_job_stream(sponges, job, (int)p->aes, p->generation == DL_ROUND2 ? DL_SHAKE128 : DL_SHAKE256,
-                  rho_prime, p->rho_prime_bytes, index, DL_N / 2, take_secret);
+                  rho_prime, p->rho_prime_bytes, index, nearly_enough, take_secret);
 }
 
 static void take_mask(dl_job *job, const uint8_t *bytes, unsigned count)

@@ -454,8 +454,10 @@ def test_any_set_of_lanes_is_permuted_or_blanked(vector_backend):
             result = run("permute", kernels, Out(state), mask)
             assert_array_equal(result[:, chosen], permuted[:, chosen])
         expected = state * ~chosen
-        expected[:17] ^= blocks.T
-        assert_array_equal(run("absorb", kernels, Out(state), blocks.tobytes(), mask), expected)
+        fed = (5 * mask + 3) % 2**lanes
+        expected[:17] ^= blocks.T * (fed >> np.arange(lanes) & 1).astype(bool)
+        result = run("absorb", kernels, Out(state), blocks.tobytes(), fed, mask)
+        assert_array_equal(result, expected)
 
 
 def test_lanes_are_extracted_within_the_slack(vector_backend):

@@ -38,9 +38,11 @@ DL_INLINE void load_transposed(vec out[4], const uint8_t *const in[4], size_t of
     }
 }
 
-void dl_avx2_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned blank)
+void dl_avx2_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank)
 {
-    const uint8_t *const from[4] = {in[0], in[1], in[2], in[3]};
+    static const uint8_t nothing[8 * 17];
+#define FROM(n) (fed >> n & 1 ? in[n] : nothing)
+    const uint8_t *const from[4] = {FROM(0), FROM(1), FROM(2), FROM(3)};
     const vec kept = (vec)((((wide){1, 2, 4, 8}) & blank) == 0);
     vec words[25] = {{0}};
     DL_UNROLL(25)

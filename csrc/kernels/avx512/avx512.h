@@ -4,10 +4,9 @@
 
 #include "kernels/kernels.h"
 
-void dl_avx512_keccak(uint64_t state[25]);
 void dl_avx512_keccak_rows(uint64_t state[25]);
-void dl_avx512_keccak_lanes(uint64_t *state, unsigned busy);
-void dl_avx512_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned blank);
+void dl_avx512_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed,
+                             unsigned blank);
 void dl_avx512_keccak_extract(uint8_t *const out[], const uint64_t *state, unsigned words);
 
 #endif

@@ -7,6 +7,7 @@
 #define DL_KERNEL(name) DL_VARIANT(name)
 #include "kernels/prototypes.h"
 
+#include "kernels/avx512/keccak.h"
 #include "kernels/avx512/ntt.h"
 #include "kernels/vector/arithmetic.h"
 #include "kernels/vector/pack.h"
@@ -15,7 +16,7 @@
 #include "kernels/vector/sparse.h"
 
 #define AVX512_ENTRIES                                                                             \
-    .lanes = 8, .keccak = dl_avx512_keccak, .keccak_lanes = dl_avx512_keccak_lanes,                \
+    .lanes = 8, .keccak = keccak, .keccak_lanes = keccak_lanes,                                    \
     .keccak_absorb = dl_avx512_keccak_absorb, .keccak_extract = dl_avx512_keccak_extract,          \
     .keccak_rows = dl_avx512_keccak_rows, .aes_expand = dl_aesni_expand, .aes_ctr = dl_aesni_ctr,  \
     DL_KERNEL_ENTRIES(DL_KERNEL)

@@ -1,11 +1,17 @@
 /* A vector of little-endian bit fields, to and from its VEC * bits / 8 bytes, for any width up
- * to 24. Bytes move freely only within 128 bits, so each such block of four fields first gets
- * the 32-bit words that hold it. The plans fold to constants when the width is one. */
+ * to 24. The plans fold to constants when the width is one. */
 #ifndef DL_VECTOR_BITS_H
 #define DL_VECTOR_BITS_H
 
-#define BLOCK_START(bits) ((VEC_INDEX & ~3) * (int32_t)(bits)) /* in bits, for each lane */
 #define EACH_BYTE 0x01010101
+
+#ifdef __AVX512VBMI__
+#include "kernels/avx512/bits.h"
+#else
+
+/* Bytes move freely only within 128 bits, so each such block of four fields first gets the 32-bit
+ * words that hold it. */
+#define BLOCK_START(bits) ((VEC_INDEX & ~3) * (int32_t)(bits)) /* in bits, for each lane */
 
 typedef struct {
     vec words, bytes, mask;
@@ -65,6 +71,8 @@ DL_INLINE vec write_fields(vec fields, const writing_plan *plan)
     return (vec_permute(blocks, plan->words[0]) & plan->used[0]) |
            (vec_permute(blocks, plan->words[1]) & plan->used[1]);
 }
+
+#endif
 
 /* dl_from_top of kernels/ref/bits.h. */
 DL_INLINE vec from_top(vec value, int32_t top)

@@ -34,20 +34,30 @@ DL_INLINE void pack_wide(uint8_t *out, const dl_poly *a, unsigned bits, int32_t 
     }
 }
 
+DL_INLINE void pack_width(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
+{
+    if (bits <= 6)
+        pack_narrow(out, a, bits, top);
+    else
+        pack_wide(out, a, bits, top);
+}
+
+/* The fields of ML-DSA get plans made at compile time: those that hold a value, and those that
+ * hold its distance from a top. */
+#define PLANNED(CASE)                                                                              \
+    CASE(4, !top)                                                                                  \
+    CASE(6, !top) CASE(10, !top) CASE(3, top) CASE(4, top) CASE(13, top) CASE(18, top)             \
+        CASE(20, top)
+
 void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
 {
-    if (bits == 4 && !top) /* w1 and t1 of the published sets get plans made at compile time */
-        pack_narrow(out, a, 4, 0);
-    else if (bits == 6 && !top)
-        pack_narrow(out, a, 6, 0);
-    else if (bits == 10 && !top)
-        pack_wide(out, a, 10, 0);
-    else if (bits <= 6)
-        pack_narrow(out, a, bits, top);
-    else if (top)
-        pack_wide(out, a, bits, top);
-    else
-        pack_wide(out, a, bits, 0);
+#define PACK(width, condition)                                                                     \
+    if (bits == width && condition) {                                                              \
+        pack_width(out, a, width, top);                                                            \
+        return;                                                                                    \
+    }
+    PLANNED(PACK)
+    pack_width(out, a, bits, top);
 }
 
 DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
@@ -64,10 +74,11 @@ DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_
 
 void DL_KERNEL(unpack)(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
 {
-    if (bits == 18 && top) /* the same for y and z */
-        unpack_width(a, in, 18, top);
-    else if (bits == 20 && top)
-        unpack_width(a, in, 20, top);
-    else
-        unpack_width(a, in, bits, top);
+#define UNPACK(width, condition)                                                                   \
+    if (bits == width && condition) {                                                              \
+        unpack_width(a, in, width, top);                                                           \
+        return;                                                                                    \
+    }
+    PLANNED(UNPACK)
+    unpack_width(a, in, bits, top);
 }

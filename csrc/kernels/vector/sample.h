@@ -57,6 +57,10 @@ unsigned DL_KERNEL(sample_fields)(dl_poly *a, unsigned filled, const uint8_t *in
     return sample_width(a, filled, in, groups, *rule, rule->bits, rule->top);
 }
 
+#ifdef __AVX512VBMI2__
+#include "kernels/avx512/sample_eta.h"
+#else
+
 DL_INLINE unsigned sample_short(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,
                                 dl_eta_rule rule, int modulo_five)
 {
@@ -80,3 +84,5 @@ unsigned DL_KERNEL(sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, u
     return rule->eta == 2 ? sample_short(a, filled, in, bytes, *rule, 1)
                           : sample_short(a, filled, in, bytes, *rule, 0);
 }
+
+#endif
