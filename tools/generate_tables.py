@@ -129,9 +129,53 @@ def vector() -> str:
     )
 
 
+P = 7681
+PSI = 62  # has order 512 modulo P
+# Where each bit of a coefficient's index is, in the order of csrc/kernels/avx512/ntt16.h: the half
+# of a 32-bit lane, then the four bits of the lane, then the three of the register.
+FIRST_PLACES = (7, 3, 4, 5, 6, 0, 1, 2)
+# For each layer of the inverse: the place of its bit, and the place that this was swapped in from.
+STEPS = ((5, 5), (6, 6), (7, 7), (5, 1), (6, 2), (7, 3), (5, 4), (5, 0))
+
+
+def indices(places: list[int], register: int) -> list[int]:
+    """The coefficient in each of a register's 32 lanes."""
+    slots = range(32 * register, 32 * register + 32)
+    return [sum((slot >> place & 1) << bit for place, bit in enumerate(places)) for slot in slots]
+
+
+def short_factors(powers: Iterable[int], scale: int = 2**16) -> list[int]:
+    """scale * PSI^power for each, centred; then the same over P, modulo 2^16."""
+    values = [(scale * pow(PSI, power, P) + P // 2) % P - P // 2 for power in powers]
+    return values + [(value * pow(P, -1, 2**16) + 2**15) % 2**16 - 2**15 for value in values]
+
+
+def short() -> str:
+    forward, inverse, places = [], [], list(FIRST_PLACES)
+    for bit, (place, other) in enumerate(STEPS):
+        places[place], places[other] = places[other], places[place]
+        for register in (r for r in range(8) if not r >> (place - 5) & 1):
+            lanes = indices(places, register)
+            forward += short_factors(int(f"{(256 + j) >> (bit + 1):08b}"[::-1], 2) for j in lanes)
+            inverse += short_factors(-(j % 2**bit << (8 - bit)) for j in lanes)
+    scale = pow(2, 64 - 8, P)  # undoes four divisions by 2^16, and the gain of 256
+    twist = [n for r in range(8) for n in short_factors((-j for j in indices(places, r)), scale)]
+    return (
+        HEADER
+        + '#include "kernels/avx512/avx512.h"\n'
+        + array(f"{ALIGNED} int16_t dl_forward16[8 * 4 * 64]", forward, 16)
+        + array(f"{ALIGNED} int16_t dl_inverse16[8 * 4 * 64]", inverse, 16)
+        + array(f"{ALIGNED} int16_t dl_twist16[8 * 64]", twist, 16)
+    )
+
+
 def tables() -> dict[str, str]:
     """The text of each generated file, by its path under csrc/."""
-    return {"kernels/tables.c": portable(), "kernels/avx2/ntt_constants.c": vector()}
+    return {
+        "kernels/tables.c": portable(),
+        "kernels/avx2/ntt_constants.c": vector(),
+        "kernels/avx512/ntt16_constants.c": short(),
+    }
 
 
 if __name__ == "__main__":

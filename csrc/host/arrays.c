@@ -147,7 +147,7 @@ dl_status dl_array_multiply(const dl_kernels *k, size_t count, int32_t *out, con
     const dl_challenge challenge = sparse_form(c);
     dl_operand operand;
     dl_arena arena = {0};
-    dl_operand_init(&operand, method, &strategy, p, bound);
+    dl_operand_init(&operand, dl_method_for_s(method, k), &strategy, p, bound);
     dl_operand_place(&operand, &arena, operand.per_table);
     arena = (dl_arena){dl_thread_workspace(arena.used), 0};
     if (!arena.base)

@@ -198,7 +198,8 @@ static void draw_inputs(bench *b, const uint8_t *seed)
 static dl_status prepare_products(bench *b, const dl_strategy *strategy)
 {
     dl_arena arena = {b->tables, 0};
-    dl_operand_init(&b->operand, strategy->product, strategy, b->p, (int32_t)b->p->eta);
+    dl_operand_init(&b->operand, dl_method_for_s(strategy->product, b->k), strategy, b->p,
+                    (int32_t)b->p->eta);
     if (dl_operand_place(&b->operand, &arena, polynomials(b)) > sizeof b->tables)
         return DL_NO_MEMORY;
     prepare(b);

@@ -50,6 +50,10 @@ typedef struct {
     int8_t bytes[DL_MAX_LANES > 1 ? 4 * (2 * DL_N + 80) : 3 * DL_N];
 } dl_byte_table;
 
+typedef struct {
+    int16_t c[DL_N];
+} dl_poly16;
+
 struct dl_kernels {
     /* Keccak-f[1600] on one state, and on `lanes` states with word w of lane i at [w*lanes + i].
      * Only the lanes whose bit is set in `busy` are sure to be permuted; the others become junk.
@@ -135,6 +139,13 @@ struct dl_kernels {
      * In: |a| <= eta <= 7. */
     void (*tabulate8)(dl_byte_table *table, const dl_poly *a);
     void (*sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c, unsigned eta);
+    /* NULL unless they beat sparse8. The first two transform a, with |a| <= 7, and c for the third.
+     * That forms out = base + c a, and says if some |out[j]| >= bound. The answer is still secret.
+     * In: |base| < 2^29. */
+    void (*ntt16)(dl_poly16 *a_hat, const dl_poly *a);
+    void (*challenge16)(dl_poly16 c_hat[2], const dl_challenge *c);
+    int (*add_product16)(dl_poly *out, const dl_poly *base, const dl_poly16 *a_hat,
+                         const dl_poly16 c_hat[2], int32_t bound);
     /* One PSPM lane: out[j] = (the `bits` bits of words[j] from `shift` up) - bias. */
     void (*lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits, int32_t bias);
     void (*lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,

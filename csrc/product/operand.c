@@ -8,6 +8,7 @@ static const dl_method *const methods[] = {
     [DL_PRODUCT_SMALL_NTT] = &dl_method_small_ntt,
     [DL_PRODUCT_KRONECKER] = &dl_method_kronecker,
     [DL_PRODUCT_AUTO] = &dl_method_bytes,
+    [DL_PRODUCT_NTT16] = &dl_method_ntt16,
 };
 
 unsigned dl_method_for_t(unsigned product)

@@ -6,9 +6,12 @@
 
 enum { DL_PACKED_BITS = 23, DL_PACKED_BYTES = 32 * DL_PACKED_BITS };
 
+/* What DL_PRODUCT_AUTO becomes on a back end with ntt16. Elsewhere it adds in 8-bit lanes. */
+enum { DL_PRODUCT_NTT16 = DL_PRODUCT_AUTO + 1 };
+
 /* A vector of polynomials with |a| <= bound, held in the form that its method multiplies by. */
 typedef struct {
-    unsigned method; /* a DL_PRODUCT_; here DL_PRODUCT_AUTO means additions in 8-bit lanes */
+    unsigned method; /* a DL_PRODUCT_ */
     int32_t bound;
     int packed, tailored;   /* for the NTT */
     unsigned lane_bits;     /* for PSPM */
@@ -22,13 +25,20 @@ typedef struct {
 typedef struct {
     _Alignas(DL_ALIGNMENT) union {
         dl_poly c_hat, words32;
+        dl_poly16 c_hat16[2];
         uint64_t words64[DL_N];
     } held;
-    const void *holds; /* what `held` is of: the challenge, a PSPM table, or NULL */
+    const void *holds; /* what `held` is of: the challenge, a PSPM table, a method, or NULL */
     const dl_challenge *c;
     const dl_kernels *kernels;
     dl_counts *counts;
 } dl_multiplier;
+
+/* The method for s1 and s2. Without kernels, the one that takes the most memory. */
+static inline unsigned dl_method_for_s(unsigned product, const dl_kernels *kernels)
+{
+    return product == DL_PRODUCT_AUTO && kernels && kernels->ntt16 ? DL_PRODUCT_NTT16 : product;
+}
 
 /* The method for t0 and t1, which are too large for some of those for s1 and s2. */
 unsigned dl_method_for_t(unsigned product);
@@ -52,6 +62,10 @@ static inline void dl_multiplier_start(dl_multiplier *m, const dl_challenge *c,
 /* out = c * polynomial `index`, exactly. */
 void dl_multiply(dl_poly *out, dl_multiplier *m, const dl_operand *operand, unsigned index);
 
+/* For DL_PRODUCT_NTT16: out = base + that product, and whether some |out[j]| >= bound. */
+int dl_add_product_exceeds(dl_poly *out, const dl_poly *base, dl_multiplier *m,
+                           const dl_operand *operand, unsigned index, int32_t bound);
+
 /* The methods, one to a file. `lane` is the polynomial's place in its table. */
 typedef struct {
     void (*shape)(dl_operand *operand, const dl_params *p); /* sets table_bytes and the like */
@@ -62,6 +76,6 @@ typedef struct {
 } dl_method;
 
 extern const dl_method dl_method_ntt, dl_method_pspm, dl_method_schoolbook, dl_method_bytes;
-extern const dl_method dl_method_small_ntt, dl_method_kronecker;
+extern const dl_method dl_method_small_ntt, dl_method_kronecker, dl_method_ntt16;
 
 #endif

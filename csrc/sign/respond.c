@@ -26,23 +26,33 @@ static unsigned by_vector(dl_loop *loop, dl_attempt *attempt, const norm_check *
     return i;
 }
 
-/* Ravi et al.'s early evaluation. `fused` also merges the addition with the check. */
-static unsigned by_polynomial(dl_loop *loop, dl_attempt *attempt, const norm_check *check,
-                              int fused)
+/* Forms polynomial i. Returns 256 if it passes, or else less: with `singly`, the place of
+ * the first coefficient that fails. */
+static unsigned form_and_check(dl_loop *loop, const dl_operand *secrets, const norm_check *check,
+                               unsigned i, int singly)
 {
     const dl_kernels *kernels = loop->kernels;
-    const int count_singly = loop->strategy->early_exit == DL_EXIT_COEFFICIENT;
+    dl_poly *out = &check->out[i];
+    const dl_poly *base = &check->base[i];
+    if (secrets->method == DL_PRODUCT_NTT16 && !singly)
+        return dl_add_product_exceeds(out, base, loop->multiplier, secrets, check->first + i,
+                                      check->bound)
+                   ? 0
+                   : DL_N;
+    dl_multiply(out, loop->multiplier, secrets, check->first + i);
+    if (singly || secrets->method == DL_PRODUCT_AUTO)
+        return kernels->add_until(out, out, base, check->bound);
+    kernels->add(out, out, base);
+    return kernels->exceeds(out, check->bound) ? 0 : DL_N;
+}
+
+/* Ravi et al.'s early evaluation. */
+static unsigned by_polynomial(dl_loop *loop, dl_attempt *attempt, const norm_check *check)
+{
+    const int singly = loop->strategy->early_exit == DL_EXIT_COEFFICIENT;
     for (unsigned i = 0; i < check->count; i++) {
-        dl_poly *out = &check->out[i];
-        unsigned passed;
-        dl_multiply(out, loop->multiplier, &attempt->signer->secrets, check->first + i);
-        if (fused) {
-            passed = kernels->add_until(out, out, &check->base[i], check->bound);
-        } else {
-            kernels->add(out, out, &check->base[i]);
-            passed = kernels->exceeds(out, check->bound) ? 0 : DL_N;
-        }
-        attempt->counts.coefficients += count_singly ? DL_MIN(passed + 1, DL_N) : DL_N;
+        const unsigned passed = form_and_check(loop, &attempt->signer->secrets, check, i, singly);
+        attempt->counts.coefficients += singly ? DL_MIN(passed + 1, DL_N) : DL_N;
         if (passed < DL_N)
             return i;
     }
@@ -63,7 +73,7 @@ static dl_outcome run_norm_check(dl_loop *loop, dl_attempt *attempt, const norm_
     const unsigned early_exit = loop->strategy->early_exit;
     unsigned failed;
     if (loop->strategy->product == DL_PRODUCT_AUTO) {
-        failed = by_polynomial(loop, attempt, check, 1);
+        failed = by_polynomial(loop, attempt, check);
         const unsigned done = DL_MIN(failed + 1, check->count);
         count_as_ntt(loop, attempt, done, check->count);
         if (early_exit == DL_EXIT_VECTOR)
@@ -71,7 +81,7 @@ static dl_outcome run_norm_check(dl_loop *loop, dl_attempt *attempt, const norm_
     } else if (early_exit == DL_EXIT_VECTOR) {
         failed = by_vector(loop, attempt, check);
     } else {
-        failed = by_polynomial(loop, attempt, check, early_exit == DL_EXIT_COEFFICIENT);
+        failed = by_polynomial(loop, attempt, check);
     }
     attempt->failed_polynomial = failed;
     return failed < check->count ? check->failure : DL_ACCEPT;

@@ -11,7 +11,8 @@ static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strat
     const size_t matrix_bytes =
         p->k * p->l * (strategy->packed ? DL_PACKED_BYTES : sizeof(dl_poly));
     dl_take(arena, sizeof *s);
-    dl_operand_init(&s->secrets, strategy->product, strategy, p, (int32_t)p->eta);
+    dl_operand_init(&s->secrets, dl_method_for_s(strategy->product, s->kernels), strategy, p,
+                    (int32_t)p->eta);
     dl_operand_init(&s->t0, dl_method_for_t(strategy->product), strategy, p, dl_t0_top(p));
 
     /* s1 shares a PSPM table with s2 only if one table holds them all, as in Dilithium2. */
@@ -26,7 +27,7 @@ static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strat
 
 size_t dl_signer_bytes(const dl_params *params, const dl_strategy *strategy)
 {
-    dl_signer s;
+    dl_signer s = {0};
     dl_arena arena = {0};
     lay_out(&s, params, strategy, &arena);
     return arena.used;
@@ -34,7 +35,7 @@ size_t dl_signer_bytes(const dl_params *params, const dl_strategy *strategy)
 
 size_t dl_signer_table_bytes(const dl_params *params, const dl_strategy *strategy)
 {
-    dl_signer s;
+    dl_signer s = {0};
     return lay_out(&s, params, strategy, &(dl_arena){0});
 }
 
@@ -112,9 +113,9 @@ const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key, cons
                                   const dl_strategy *strategy, const dl_kernels *kernels)
 {
     dl_signer *s = memory;
-    lay_out(s, p, strategy, &(dl_arena){memory, 0});
     s->p = p;
     s->kernels = kernels;
+    lay_out(s, p, strategy, &(dl_arena){memory, 0});
     s->split = 0;
     s->strategy = *strategy;
     if (!strategy->max_attempts || strategy->max_attempts > DL_MASK_NONCES / p->l)

@@ -90,31 +90,44 @@ DL_INLINE vec load_once(const int32_t *in)
     return a;
 }
 
-/* Coefficients j and up of one row's sum. */
-DL_INLINE vec row_sum(const dl_poly *row, size_t j, const factors *y, unsigned columns)
+/* A row's entries, and what T0 and T1 have of them so far. */
+typedef struct {
+    vec entries[DL_SPLIT_COLUMNS];
+    vec low, high;
+} row_sum;
+
+DL_INLINE void start_sum(row_sum *sum, const int32_t *row, const factors *y, unsigned columns)
 {
-    vec entries[DL_SPLIT_COLUMNS], shared = {0};
+    vec shared = {0}, *entry = sum->entries;
     DL_UNROLL(8)
     for (size_t n = 0; n < DL_SPLIT_COLUMNS; n++) {
-        if (n < columns)
-            entries[n] = load_once(row[n].c + j);
+        entry[n] = n < columns ? load_once(row + n * DL_N) : (vec){0};
         if (n < columns && n % 2) {
-            const vec mixed = (vec)((vec_shorts)entries[n - 1] - (vec_shorts)entries[n] * 8);
+            const vec mixed = (vec)((vec_shorts)entry[n - 1] - (vec_shorts)entry[n] * 8);
             shared = n == 1 ? vec_halves(mixed, y->shared)
                             : vec_add_halves(shared, mixed, y[n / 2].shared);
         }
     }
-    vec low = shared, high = shared;
+    sum->low = sum->high = shared;
+}
+
+DL_INLINE void complete_sum(row_sum *sum, const factors *y, unsigned columns)
+{
     DL_UNROLL(4)
     for (size_t n = 0; n < DL_SPLIT_COLUMNS; n += 2)
         if (n < columns) {
-            low = vec_add_halves(low, entries[n], y[n / 2].low);
-            high = vec_add_halves(high, entries[n + (n + 1 < columns)], y[n / 2].high);
+            sum->low = vec_add_halves(sum->low, sum->entries[n], y[n / 2].low);
+            sum->high =
+                vec_add_halves(sum->high, sum->entries[n + (n + 1 < columns)], y[n / 2].high);
         }
-    const vec rest = low & 8191; /* over 2^13, it is -1023 times itself */
+}
+
+DL_INLINE vec over_2_13(row_sum sum)
+{
+    const vec rest = sum.low & 8191; /* over 2^13, it is -1023 times itself */
     vec shifted = rest << 10;
     __asm__("" : "+v"(shifted)); /* or the compiler makes a multiplication of it */
-    return high + (low >> 13) + (rest - shifted);
+    return sum.high + (sum.low >> 13) + (rest - shifted);
 }
 
 DL_INLINE void multiply_columns(dl_poly *w, const dl_poly *a, const dl_poly *y_hat, unsigned rows,
@@ -128,21 +141,30 @@ DL_INLINE void multiply_columns(dl_poly *w, const dl_poly *a, const dl_poly *y_h
                 y[n / 2] = factors_of_two(vec_load(y_hat[n].c + j), vec_load(y_hat[n + 1].c + j));
             else if (n < columns)
                 y[n / 2] = factors_of_one(vec_load(y_hat[n].c + j));
-        const dl_poly *row = a;
-        for (dl_poly *out = w; out < w + rows; out++, row += columns)
-            vec_store(out->c + j, row_sum(row, j, y, columns));
+        /* Three rows are under way, so that no step waits long for the one before it. */
+        row_sum sums[3] = {0};
+        DL_UNROLL(10)
+        for (size_t row = 0; row < rows + 2; row++) {
+            sums[2] = sums[1], sums[1] = sums[0];
+            if (row < rows)
+                start_sum(&sums[0], a[row * columns].c + j, y, columns);
+            if (row - 1 < rows)
+                complete_sum(&sums[1], y, columns);
+            if (row >= 2)
+                vec_store(w[row - 2].c + j, over_2_13(sums[2]));
+        }
     }
 }
 
 __attribute__((noinline)) static void
 multiply_matrix(dl_poly *w, const dl_poly *a, const dl_poly *y_hat, unsigned rows, unsigned columns)
 {
-    if (columns == 4) /* those of ML-DSA are unrolled */
-        multiply_columns(w, a, y_hat, rows, 4);
-    else if (columns == 5)
-        multiply_columns(w, a, y_hat, rows, 5);
-    else if (columns == 7)
-        multiply_columns(w, a, y_hat, rows, 7);
+    if (rows == 4 && columns == 4) /* those of ML-DSA are unrolled */
+        multiply_columns(w, a, y_hat, 4, 4);
+    else if (rows == 6 && columns == 5)
+        multiply_columns(w, a, y_hat, 6, 5);
+    else if (rows == 8 && columns == 7)
+        multiply_columns(w, a, y_hat, 8, 7);
     else
         multiply_columns(w, a, y_hat, rows, columns);
 }

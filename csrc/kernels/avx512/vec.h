@@ -159,10 +159,9 @@ DL_INLINE void vec_add_window(vec_bytes total[4], const int8_t *words, const vec
     const uint32_t *line = (const uint32_t *)(words + windows->line[term]);
     vec_reader reader = {line, vec_load(line),
                          vec_load((const uint8_t *)from + windows->shuffle[term])};
-    /* Nothing saturates, but Intel keeps this addition off the port of the shuffles. */
     DL_UNROLL(4)
     for (size_t n = 0; n < 4; n++)
-        total[n] = (vec_bytes)_mm512_adds_epi8(NATIVE(total[n]), NATIVE(vec_read(&reader)));
+        total[n] += (vec_bytes)vec_read(&reader);
 }
 
 DL_INLINE vec vec_load_for_nibbles(const uint8_t *in)

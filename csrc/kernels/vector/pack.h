@@ -46,8 +46,7 @@ DL_INLINE void pack_width(uint8_t *out, const dl_poly *a, unsigned bits, int32_t
  * hold its distance from a top. */
 #define PLANNED(CASE)                                                                              \
     CASE(4, !top)                                                                                  \
-    CASE(6, !top) CASE(10, !top) CASE(3, top) CASE(4, top) CASE(13, top) CASE(18, top)             \
-        CASE(20, top)
+    CASE(6, !top) CASE(10, !top) CASE(3, top) CASE(4, top) CASE(13, top) CASE(18, top) CASE(20, top)
 
 void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
 {
