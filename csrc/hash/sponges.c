@@ -9,12 +9,19 @@ static unsigned width_of(const dl_sponges *sponges)
     return DL_MAX_LANES > 1 ? sponges->kernels->lanes : 1;
 }
 
+static void forget_jobs(dl_sponges *sponges)
+{
+    sponges->busy = sponges->unplanned = sponges->fed = sponges->blank = 0;
+    sponges->gathered = sponges->squeezing = sponges->longer = 0;
+    memset(sponges->due, 0, sizeof sponges->due);
+}
+
 void dl_sponges_init(dl_sponges *sponges, const dl_kernels *kernels)
 {
     sponges->kernels = kernels;
-    sponges->busy = sponges->absorbing = sponges->longer = sponges->clock = 0;
     sponges->aes_seed = NULL;
-    memset(sponges->due, 0, sizeof sponges->due);
+    sponges->clock = 0;
+    forget_jobs(sponges);
     memset(sponges->state, 0, sizeof sponges->state);
     for (unsigned lane = 0; lane < DL_MAX_LANES; lane++) {
         sponges->job[lane].kernels = kernels;
@@ -30,7 +37,7 @@ void dl_sponges_wipe(dl_sponges *sponges)
 
 /* Padding has a byte after the input, and one at the end of the block. SHAKE128's lies past the
  * 136 bytes that a block has here, and is added to the state directly. */
-enum { LAST_WORD_128 = DL_SHAKE128 / 8 - 1 };
+enum { FIRST_PADDING = 0x1f, LAST_WORD_128 = DL_SHAKE128 / 8 - 1 };
 #define LAST_PADDING (UINT64_C(0x80) << 56)
 
 DL_INLINE void clear_block(uint8_t *block)
@@ -38,13 +45,6 @@ DL_INLINE void clear_block(uint8_t *block)
     __builtin_memset(block, 0, 64); /* in parts that compilers write out as plain stores */
     __builtin_memset(block + 64, 0, 64);
     __builtin_memset(block + 128, 0, 8);
-}
-
-DL_INLINE void pad(const dl_job *job, uint8_t *block, unsigned bytes)
-{
-    block[bytes] = 0x1f;
-    if (job->rate == DL_SHAKE256)
-        block[DL_SHAKE256 - 1] |= 0x80;
 }
 
 static const uint8_t *gather_block(dl_job *job, uint8_t *buffer)
@@ -61,9 +61,16 @@ static const uint8_t *gather_block(dl_job *job, uint8_t *buffer)
         if (have == DL_SHAKE256)
             return buffer;
     }
-    pad(job, buffer, have);
+    buffer[have] = FIRST_PADDING;
+    if (job->rate == DL_SHAKE256)
+        buffer[DL_SHAKE256 - 1] |= 0x80;
     job->phase = DL_JOB_SQUEEZING;
     return buffer;
+}
+
+DL_INLINE size_t whole_blocks(const dl_job *job)
+{
+    return job->next_input < job->inputs ? job->input[job->next_input].bytes / DL_SHAKE256 : 0;
 }
 
 /* The next block of the job's input. The last one is padded, and starts the squeezing. */
@@ -74,9 +81,9 @@ DL_INLINE const uint8_t *next_block(dl_job *job, uint8_t *buffer)
         return buffer;
     }
     job->phase = DL_JOB_ABSORBING;
-    dl_input *input = &job->input[job->next_input];
-    if (job->next_input == job->inputs || input->bytes < DL_SHAKE256)
+    if (!whole_blocks(job))
         return gather_block(job, buffer);
+    dl_input *input = &job->input[job->next_input];
     input->data += DL_SHAKE256;
     input->bytes -= DL_SHAKE256;
     return input->data - DL_SHAKE256;
@@ -108,6 +115,18 @@ static void deliver(dl_job *job, uint8_t *buffer)
     }
 }
 
+/* A lane has been reading whole blocks from the job's input, which now catches up. */
+static void end_run(dl_sponges *sponges, unsigned lane)
+{
+    dl_job *job = &sponges->job[lane];
+    dl_input *input = &job->input[job->next_input];
+    const unsigned bytes = (unsigned)(sponges->in[lane] - input->data);
+    input->data += bytes;
+    input->bytes -= bytes;
+    count_blocks(job, bytes / DL_SHAKE256);
+    sponges->fed &= ~(1u << lane);
+}
+
 /* ---- One job in a state of its own, which permutes faster ---- */
 
 static void absorb_alone(dl_job *job, uint64_t *state, uint8_t *buffer)
@@ -129,9 +148,12 @@ static void finish_alone(dl_sponges *sponges, unsigned lane)
     dl_job *job = &sponges->job[lane];
     uint8_t *buffer = sponges->buffer[lane];
     uint64_t *state = sponges->state;
-    if (job->phase == DL_JOB_ABSORBING)
+    if (DL_MAX_LANES > 1 && job->phase == DL_JOB_ABSORBING) {
+        if (sponges->fed)
+            end_run(sponges, lane);
         for (unsigned w = 0; w < 25; w++)
             state[w] = state[w * width_of(sponges) + lane];
+    }
 
     while (job->phase != DL_JOB_FREE) {
         if (job->phase != DL_JOB_SQUEEZING)
@@ -149,7 +171,7 @@ static void finish_alone(dl_sponges *sponges, unsigned lane)
             job->phase = DL_JOB_FREE;
         }
     }
-    sponges->busy = sponges->absorbing = 0;
+    forget_jobs(sponges);
 }
 
 /* ---- Jobs side by side ---- */
@@ -159,79 +181,109 @@ static void falls_due(dl_sponges *sponges, unsigned lane, unsigned steps)
     sponges->due[(sponges->clock + steps) % sizeof sponges->due] |= (uint8_t)(1 << lane);
 }
 
-/* From here until its bytes are there, the job needs no attention. */
+/* From here until its bytes are there, the lane needs no attention. Returns the blocks. */
+DL_INLINE unsigned squeeze(dl_sponges *sponges, unsigned lane, uint8_t *out, unsigned rate,
+                           unsigned wanted)
+{
+    const int longer = rate == DL_SHAKE128;
+    const unsigned beyond_first = wanted ? wanted - 1 : 0;
+    const unsigned blocks = 1 + (longer ? beyond_first / DL_SHAKE128 : beyond_first / DL_SHAKE256);
+    sponges->out[lane] = out;
+    sponges->stride[lane] = rate;
+    sponges->squeezing |= 1u << lane;
+    sponges->longer |= (unsigned)longer << lane;
+    falls_due(sponges, lane, blocks);
+    return blocks;
+}
+
 DL_INLINE void start_squeezing(dl_sponges *sponges, unsigned lane)
 {
     dl_job *job = &sponges->job[lane];
-    const int longer = job->rate == DL_SHAKE128;
-    const unsigned beyond_first = job->wanted ? job->wanted - 1 : 0;
-    const unsigned blocks = 1 + (longer ? beyond_first / DL_SHAKE128 : beyond_first / DL_SHAKE256);
-    sponges->out[lane] = sponges->buffer[lane] + job->held;
-    sponges->stride[lane] = job->rate;
-    sponges->longer |= (unsigned)longer << lane;
+    const unsigned blocks =
+        squeeze(sponges, lane, sponges->buffer[lane] + job->held, job->rate, job->wanted);
     job->held += blocks * job->rate;
     count_blocks(job, blocks);
-    falls_due(sponges, lane, blocks);
+}
+
+/* Gives a lane its next input: a run of whole blocks where they lie, or one that is gathered. */
+static void plan(dl_sponges *sponges, unsigned lane)
+{
+    dl_job *job = &sponges->job[lane];
+    if (job->phase != DL_JOB_ABSORBING && job->carried)
+        for (unsigned w = 0; w < 25; w++)
+            sponges->state[w * width_of(sponges) + lane] = job->carried[w];
+    else
+        sponges->blank |= (unsigned)(job->phase != DL_JOB_ABSORBING) << lane;
+    sponges->fed |= 1u << lane;
+    job->phase = DL_JOB_ABSORBING;
+
+    const size_t blocks = whole_blocks(job);
+    if (blocks) {
+        sponges->in[lane] = job->input[job->next_input].data;
+        falls_due(sponges, lane, (unsigned)DL_MIN(blocks, sizeof sponges->due));
+        return;
+    }
+    sponges->in[lane] = gather_block(job, sponges->buffer[lane]);
+    if (job->phase == DL_JOB_SQUEEZING) {
+        start_squeezing(sponges, lane);
+        return;
+    }
+    count_blocks(job, 1);
+    sponges->gathered |= 1u << lane;
 }
 
 static void absorb(dl_sponges *sponges)
 {
-    const unsigned width = width_of(sponges), fed = sponges->absorbing;
-    const uint8_t *in[DL_MAX_LANES];
-    unsigned blank = 0;
-    EACH_LANE (lane, fed) {
-        dl_job *job = &sponges->job[lane];
-        if (job->phase != DL_JOB_ABSORBING && job->carried)
-            for (unsigned w = 0; w < 25; w++)
-                sponges->state[w * width + lane] = job->carried[w];
-        else
-            blank |= (unsigned)(job->phase != DL_JOB_ABSORBING) << lane;
-        in[lane] = next_block(job, sponges->buffer[lane]);
-        if (job->phase == DL_JOB_SQUEEZING) {
-            sponges->absorbing &= ~(1u << lane);
-            start_squeezing(sponges, lane);
-            continue;
-        }
-        count_blocks(job, 1);
-        if (pauses(job))
-            falls_due(sponges, lane, 1);
-    }
-    sponges->kernels->keccak_absorb(sponges->state, in, fed, blank);
-    EACH_LANE (lane, fed & sponges->longer)
-        sponges->state[LAST_WORD_128 * width + lane] ^= LAST_PADDING;
+    const unsigned fed = sponges->fed;
+    sponges->kernels->keccak_absorb(sponges->state, sponges->in, fed, sponges->blank,
+                                    fed & sponges->longer);
+    sponges->blank = 0;
+    sponges->unplanned = sponges->gathered;
+    sponges->fed = fed & ~sponges->squeezing & ~sponges->gathered;
+    sponges->gathered = 0;
+    EACH_LANE (lane, sponges->fed)
+        sponges->in[lane] += DL_SHAKE256;
 }
 
-static void attend(dl_sponges *sponges, unsigned lane)
+DL_INLINE void attend(dl_sponges *sponges, unsigned lane)
 {
     dl_job *job = &sponges->job[lane];
     const unsigned bit = 1u << lane;
     if (job->phase == DL_JOB_ABSORBING) {
+        end_run(sponges, lane);
+        if (!pauses(job)) {
+            sponges->unplanned |= bit;
+            return;
+        }
         for (unsigned w = 0; w < 25; w++)
             job->carried[w] = sponges->state[w * width_of(sponges) + lane];
-        sponges->absorbing &= ~bit;
         sponges->busy &= ~bit;
         return;
     }
     sponges->out[lane] = sponges->buffer[lane];
     sponges->stride[lane] = 0;
+    sponges->squeezing &= ~bit;
     sponges->longer &= ~bit;
-    deliver(job, sponges->buffer[lane]);
+    if (job->phase != DL_JOB_FREE) /* as those of dl_sponges_squeeze_into are from the start */
+        deliver(job, sponges->buffer[lane]);
     if (job->phase == DL_JOB_FREE)
         sponges->busy &= ~bit;
     else if (job->phase == DL_JOB_SQUEEZING)
         start_squeezing(sponges, lane);
     else
-        sponges->absorbing |= bit;
+        sponges->unplanned |= bit;
 }
 
 /* One permutation of every lane. */
-static void step(dl_sponges *sponges)
+DL_INLINE void step(dl_sponges *sponges)
 {
     const dl_kernels *kernels = sponges->kernels;
-    if (sponges->absorbing)
+    EACH_LANE (lane, sponges->unplanned)
+        plan(sponges, lane);
+    if (sponges->fed)
         absorb(sponges);
     kernels->keccak_lanes(sponges->state, sponges->busy);
-    if (sponges->busy != sponges->absorbing) {
+    if (sponges->squeezing) {
         kernels->keccak_extract(sponges->out, sponges->state,
                                 (sponges->longer ? DL_SHAKE128 : DL_SHAKE256) / 8);
         for (unsigned lane = 0; lane < DL_MAX_LANES; lane++)
@@ -248,19 +300,25 @@ void dl_sponges_advance(dl_sponges *sponges)
     const unsigned busy = sponges->busy;
     const int lone = !(busy & (busy - 1));
     while (busy && sponges->busy == busy)
-        if (DL_MAX_LANES == 1 || (lone && sponges->absorbing))
+        if (DL_MAX_LANES == 1 || (lone && !sponges->squeezing))
             finish_alone(sponges, (unsigned)__builtin_ctz(busy));
         else
             step(sponges);
 }
 
-dl_job *dl_sponges_open(dl_sponges *sponges)
+DL_INLINE unsigned take_lane(dl_sponges *sponges)
 {
     if (!dl_sponges_have_room(sponges))
         dl_sponges_advance(sponges);
     const unsigned lane = (unsigned)__builtin_ctz(~sponges->busy);
     sponges->busy |= 1u << lane;
-    sponges->absorbing |= 1u << lane;
+    return lane;
+}
+
+dl_job *dl_sponges_open(dl_sponges *sponges)
+{
+    const unsigned lane = take_lane(sponges);
+    sponges->unplanned |= 1u << lane;
     dl_job *job = &sponges->job[lane];
     job->filled = 0;
     job->blocks = NULL;
@@ -314,7 +372,23 @@ static void run_aes(dl_sponges *sponges, unsigned lane, const uint8_t *seed, uns
         deliver(job, buffer);
     }
     sponges->busy &= ~(1u << lane);
-    sponges->absorbing &= ~(1u << lane);
+}
+
+/* Pads a seed and a nonce to a block, and has the lane start on it. */
+DL_INLINE void seed_lane(dl_sponges *sponges, unsigned lane, unsigned rate, const uint8_t *seed,
+                         unsigned seed_bytes, unsigned nonce)
+{
+    uint8_t *block = sponges->buffer[lane];
+    clear_block(block);
+    DL_UNROLL(4)
+    for (unsigned at = 0; at < 64; at += 16)
+        if (at < seed_bytes)
+            __builtin_memcpy(block + at, seed + at, 16);
+    dl_store64(block + seed_bytes, (nonce & 0xffff) | FIRST_PADDING << 16);
+    dl_store64(block + DL_SHAKE256 - 8, rate == DL_SHAKE256 ? LAST_PADDING : 0);
+    sponges->in[lane] = block;
+    sponges->fed |= 1u << lane;
+    sponges->blank |= 1u << lane;
 }
 
 void dl_job_stream(dl_sponges *sponges, dl_job *job, int aes, unsigned rate, const uint8_t *seed,
@@ -323,18 +397,24 @@ void dl_job_stream(dl_sponges *sponges, dl_job *job, int aes, unsigned rate, con
     assert(wanted <= DL_MOST_WANTED && seed_bytes % 16 == 0 && seed_bytes <= 64);
     const unsigned lane = (unsigned)(job - sponges->job);
     dl_job_start(job, rate, wanted, consume);
+    sponges->unplanned &= ~(1u << lane);
     if (aes) {
         run_aes(sponges, lane, seed, nonce);
         return;
     }
-    uint8_t *block = sponges->buffer[lane];
-    clear_block(block);
-    DL_UNROLL(4)
-    for (unsigned at = 0; at < 64; at += 16)
-        if (at < seed_bytes)
-            __builtin_memcpy(block + at, seed + at, 16);
-    block[seed_bytes] = (uint8_t)nonce;
-    block[seed_bytes + 1] = (uint8_t)(nonce >> 8);
-    pad(job, block, seed_bytes + 2);
-    job->phase = DL_JOB_PADDED;
+    seed_lane(sponges, lane, rate, seed, seed_bytes, nonce);
+    job->phase = width_of(sponges) > 1 ? DL_JOB_SQUEEZING : DL_JOB_PADDED;
+    if (width_of(sponges) > 1)
+        start_squeezing(sponges, lane);
+}
+
+unsigned dl_sponges_squeeze_into(dl_sponges *sponges, dl_poly *out, const uint8_t seed[64],
+                                 unsigned nonce, unsigned wanted)
+{
+    assert(wanted <= DL_MOST_WANTED && width_of(sponges) > 1);
+    const unsigned lane = take_lane(sponges);
+    sponges->job[lane].phase = DL_JOB_FREE;
+    sponges->job[lane].output = out;
+    seed_lane(sponges, lane, DL_SHAKE256, seed, 64, nonce);
+    return squeeze(sponges, lane, (uint8_t *)out, DL_SHAKE256, wanted);
 }

@@ -49,12 +49,16 @@ struct dl_job {
 typedef struct {
     _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
     const dl_kernels *kernels;
-    /* Sets of lanes: those with a job, with input left, and squeezing at SHAKE128's rate. */
-    unsigned busy, absorbing, longer;
+    /* Sets of lanes: those with a job; whose next blocks have yet to be planned; that absorb in the
+     * next step, and of them those that start from zeros, and those whose block is gathered and not
+     * their last; that squeeze, and of them those that do so at SHAKE128's rate. */
+    unsigned busy, unplanned, fed, blank, gathered, squeezing, longer;
     /* A timing wheel: the lanes that need attention after each of the next steps. */
     unsigned clock;
-    uint8_t due[8];
-    /* Where each lane's next block goes, and how far that moves. The others write in place. */
+    uint8_t due[DL_MAX_LANES > 1 ? 16 : 1];
+    /* Where each lane's next block comes from, where it goes, and how far that moves. Lanes that
+     * do not squeeze write in place. */
+    const uint8_t *in[DL_MAX_LANES];
     uint8_t *out[DL_MAX_LANES];
     size_t stride[DL_MAX_LANES];
     const uint8_t *aes_seed;
@@ -68,8 +72,6 @@ typedef struct {
 void dl_sponges_init(dl_sponges *sponges, const dl_kernels *kernels);
 void dl_sponges_wipe(dl_sponges *sponges);
 
-/* A free job, for dl_job_start. Runs the others until there is one. */
-dl_job *dl_sponges_open(dl_sponges *sponges);
 /* Runs until a job ends, or until all have. */
 void dl_sponges_advance(dl_sponges *sponges);
 void dl_sponges_drain(dl_sponges *sponges);
@@ -78,6 +80,9 @@ static inline int dl_sponges_have_room(const dl_sponges *sponges)
 {
     return sponges->busy + 1 != 1u << sponges->kernels->lanes;
 }
+
+/* A free job, for dl_job_start. Runs the others until there is one. */
+dl_job *dl_sponges_open(dl_sponges *sponges);
 
 /* Whether a running job has its `output` in that memory. */
 int dl_sponges_writing(const dl_sponges *sponges, const void *memory, size_t bytes);
@@ -122,5 +127,11 @@ void dl_job_digest(dl_job *job, uint8_t *out, unsigned bytes);
  * once. Set the consumer's fields first. */
 void dl_job_stream(dl_sponges *sponges, dl_job *job, int aes, unsigned rate, const uint8_t *seed,
                    unsigned seed_bytes, unsigned nonce, unsigned wanted, dl_consumer *consume);
+
+/* Opens a job that squeezes SHAKE256 of a seed and a nonce straight into the first `wanted` bytes
+ * of a polynomial, and leaves junk after them. Returns the permutations that it will take. Only for
+ * back ends with several lanes. */
+unsigned dl_sponges_squeeze_into(dl_sponges *sponges, dl_poly *out, const uint8_t seed[64],
+                                 unsigned nonce, unsigned wanted);
 
 #endif

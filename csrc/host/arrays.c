@@ -214,14 +214,14 @@ void dl_array_extract(const dl_kernels *k, uint8_t *out, size_t row_bytes, const
 }
 
 void dl_array_absorb(const dl_kernels *k, uint64_t *lanes, const uint8_t *blocks, unsigned fed,
-                     unsigned blank)
+                     unsigned blank, unsigned padded)
 {
     _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
     const uint8_t *rows[DL_MAX_LANES];
     memcpy(state, lanes, 25 * k->lanes * sizeof *state);
     for (unsigned i = 0; i < k->lanes; i++)
         rows[i] = blocks + i * DL_SHAKE256;
-    k->keccak_absorb(state, rows, fed, blank);
+    k->keccak_absorb(state, rows, fed, blank, padded);
     memcpy(lanes, state, 25 * k->lanes * sizeof *state);
 }
 

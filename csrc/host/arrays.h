@@ -56,7 +56,7 @@ void dl_array_extract(const dl_kernels *k, uint8_t *out, size_t row_bytes, const
                       unsigned words);
 /* Row i of `blocks` is the 136 bytes for lane i. */
 void dl_array_absorb(const dl_kernels *k, uint64_t *lanes, const uint8_t *blocks, unsigned fed,
-                     unsigned blank);
+                     unsigned blank, unsigned padded);
 /* keccak_lanes itself, on words that are already interleaved. */
 void dl_array_permute(const dl_kernels *k, uint64_t *lanes, unsigned busy);
 void dl_array_aes(const dl_kernels *k, uint8_t *out, const uint8_t *key, unsigned nonce,

@@ -56,14 +56,15 @@ typedef struct {
 
 struct dl_kernels {
     /* Keccak-f[1600] on one state, and on `lanes` states with word w of lane i at [w*lanes + i].
-     * Only the lanes whose bit is set in `busy` are sure to be permuted; the others become junk.
-     * keccak_absorb zeroes the lanes in `blank`, then adds 136 bytes of in[i] to each lane i in
-     * `fed`. keccak_extract writes the first `words` words of lane i to out[i]. A back end with one
-     * lane has only the first. */
+     * Lanes whose bit is not set in `busy` may become junk. keccak_absorb zeroes the lanes in
+     * `blank`, gives those of them in `padded` the last bit of SHAKE128's padding, and adds 136
+     * bytes of in[i] to each lane i in `fed`. keccak_extract writes the first `words` words of lane
+     * i to out[i]. A back end with one lane has only the first. */
     unsigned lanes;
     void (*keccak)(uint64_t state[25]);
     void (*keccak_lanes)(uint64_t *state, unsigned busy);
-    void (*keccak_absorb)(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank);
+    void (*keccak_absorb)(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank,
+                          unsigned padded);
     void (*keccak_extract)(uint8_t *const out[], const uint64_t *state, unsigned words);
     /* One state with a row in each of five registers (Zheng et al.). AVX-512 only, else NULL. */
     void (*keccak_rows)(uint64_t state[25]);
@@ -124,7 +125,7 @@ struct dl_kernels {
     unsigned (*add_until)(dl_poly *out, const dl_poly *a, const dl_poly *b, int32_t bound);
 
     /* 256 fields of 1 to 23 bits, holding top - a[j], or a[j] itself if top is 0. Exactly
-     * 32 * bits bytes are touched. */
+     * 32 * bits bytes are touched. On vectors, `in` may be `a` itself. */
     void (*pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top);
     void (*unpack)(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top);
 

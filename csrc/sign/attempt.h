@@ -64,6 +64,14 @@ static inline int dl_exits_early(const dl_strategy *strategy)
     return strategy->early_exit != DL_EXIT_VECTOR || strategy->product == DL_PRODUCT_AUTO;
 }
 
+/* Whether the first stage leaves masks as they are squeezed, for the second to unpack. Those that
+ * are drawn ahead in vain then cost less. Only masks that refuse no candidate can wait. */
+static inline int dl_masks_stay_packed(const dl_loop *loop)
+{
+    return DL_MAX_LANES > 1 && loop->kernels->lanes > 1 && loop->p->generation != DL_ROUND2 &&
+           !loop->p->aes && !loop->strategy->edge_weights;
+}
+
 /* Lays out a workspace for `lanes` attempts at a time. Returns its size; all but the sponges at
  * its end is `wiped_bytes`. */
 size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wiped_bytes,

@@ -63,6 +63,8 @@ void dl_stage_commit(dl_loop *loop, dl_attempt *attempt)
     const dl_params *p = loop->p;
     const dl_kernels *kernels = loop->kernels;
     const dl_signer *signer = attempt->signer;
+    for (unsigned j = 0; j < attempt->redrawn && dl_masks_stay_packed(loop); j++)
+        kernels->unpack(&attempt->y[j], (uint8_t *)&attempt->y[j], p->z_bits, p->mask_top);
     attempt->counts.ntt += attempt->redrawn;
     attempt->counts.inverse_ntt += p->k;
     if (signer->split) {

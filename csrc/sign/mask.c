@@ -5,8 +5,12 @@
 static void draw(dl_loop *loop, dl_poly *y, const dl_signing *signing, unsigned nonce,
                  uint32_t *blocks)
 {
-    dl_sample_mask(loop->sponges, y, loop->p, signing->mask_seed, nonce,
-                   loop->strategy->edge_weights, blocks);
+    if (dl_masks_stay_packed(loop))
+        *blocks += dl_sponges_squeeze_into(loop->sponges, y, signing->mask_seed, nonce,
+                                           32 * loop->p->z_bits);
+    else
+        dl_sample_mask(loop->sponges, y, loop->p, signing->mask_seed, nonce,
+                       loop->strategy->edge_weights, blocks);
 }
 
 static uint32_t *stream_blocks(const dl_loop *loop, dl_attempt *attempt)

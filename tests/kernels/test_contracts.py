@@ -456,7 +456,8 @@ def test_any_set_of_lanes_is_permuted_or_blanked(vector_backend):
         expected = state * ~chosen
         fed = (5 * mask + 3) % 2**lanes
         expected[:17] ^= blocks.T * (fed >> np.arange(lanes) & 1).astype(bool)
-        result = run("absorb", kernels, Out(state), blocks.tobytes(), fed, mask)
+        expected[20, chosen & (np.arange(lanes) % 2 == 0)] = 2**63
+        result = run("absorb", kernels, Out(state), blocks.tobytes(), fed, mask, mask & 0x55)
         assert_array_equal(result, expected)
 
 

@@ -38,7 +38,8 @@ DL_INLINE void load_transposed(vec out[4], const uint8_t *const in[4], size_t of
     }
 }
 
-void dl_avx2_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank)
+void dl_avx2_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank,
+                           unsigned padded)
 {
     static const uint8_t nothing[8 * 17];
 #define FROM(n) (fed >> n & 1 ? in[n] : nothing)
@@ -52,6 +53,8 @@ void dl_avx2_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned 
         if (w == 16)
             words[w] = (vec)(wide){dl_load64(from[0] + 128), dl_load64(from[1] + 128),
                                    dl_load64(from[2] + 128), dl_load64(from[3] + 128)};
+        if (w == 20)
+            words[w] = (vec)(((wide){0} + padded) >> (wide){0, 1, 2, 3} << 63);
         vec_store(state + 4 * w, (vec_load(state + 4 * w) & kept) ^ words[w]);
     }
 }

@@ -6,7 +6,7 @@
 
 void dl_avx512_keccak_rows(uint64_t state[25]);
 void dl_avx512_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed,
-                             unsigned blank);
+                             unsigned blank, unsigned padded);
 void dl_avx512_keccak_extract(uint8_t *const out[], const uint64_t *state, unsigned words);
 
 /* From tools/generate_tables.py, for ntt16.h: 32 factors and then their quotients by 7681, for each

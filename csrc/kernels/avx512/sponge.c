@@ -57,7 +57,7 @@ DL_INLINE void add_lane_by_lane(vec words[RATE], const uint8_t *const in[], unsi
 }
 
 void dl_avx512_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed,
-                             unsigned blank)
+                             unsigned blank, unsigned padded)
 {
     const vec kept = (vec)_mm512_movm_epi64((__mmask8)~blank);
     vec words[RATE];
@@ -66,8 +66,11 @@ void dl_avx512_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigne
     if (blank) {
         EACH (w, RATE)
             words[w] &= kept;
-        EACH (w, 25 - RATE)
-            vec_store(state + 8 * (RATE + w), vec_load(state + 8 * (RATE + w)) & kept);
+        const vec padding = (vec)_mm512_maskz_set1_epi64((__mmask8)padded, INT64_MIN);
+        EACH (w, 25)
+            if (w >= RATE)
+                vec_store(state + 8 * w,
+                          (vec_load(state + 8 * w) & kept) ^ (w == 20 ? padding : (vec){0}));
     }
     if (__builtin_popcount(fed) > 3)
         add_transposed(words, in, fed);

@@ -59,15 +59,15 @@ void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
     pack_width(out, a, bits, top);
 }
 
+/* From the end, so that it can work in place. */
 DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
 {
     const reading_plan plan = plan_reading(bits, UINT32_MAX);
-    unsigned left = 32 * bits;
-    FOR_EACH_VECTOR (j) {
-        const vec packed = left >= sizeof packed ? vec_load(in) : vec_load_last(in, left);
-        vec_store(a->c + j, from_top(read_fields(packed, &plan), top));
-        in += VEC * bits / 8;
-        left -= VEC * bits / 8;
+    DL_UNROLL(16)
+    for (unsigned done = 1; done <= VECS; done++) {
+        const unsigned n = VECS - done, at = n * VEC / 8 * bits, left = 32 * bits - at;
+        const vec packed = left >= sizeof packed ? vec_load(in + at) : vec_load_last(in + at, left);
+        vec_store(a->c + n * VEC, from_top(read_fields(packed, &plan), top));
     }
 }
 
