@@ -25,59 +25,63 @@ DL_INLINE void load_transposed(vec out[8], const uint8_t *const in[8], size_t of
     }
 }
 
-enum { RATE = 17 }; /* words */
+enum { RATE = 17, LAST_WORD_128 = 20 };
 
-DL_INLINE void add_transposed(vec words[RATE], const uint8_t *const in[], unsigned fed)
+DL_INLINE void blank_past_rate(uint64_t *state, vec kept, unsigned padded)
+{
+    const vec padding = (vec)_mm512_maskz_set1_epi64((__mmask8)padded, INT64_MIN);
+    DL_UNROLL(8)
+    for (unsigned w = RATE; w < 25; w++)
+        vec_store(state + 8 * w,
+                  (vec_load(state + 8 * w) & kept) ^ (w == LAST_WORD_128 ? padding : (vec){0}));
+}
+
+/* Apart from the other way, or the compiler runs out of registers and spills seeds. */
+__attribute__((noinline)) static void add_transposed(uint64_t *state, const uint8_t *const in[],
+                                                     unsigned fed, vec kept)
 {
     static const uint8_t nothing[8 * RATE];
     const uint8_t *from[8];
+    vec words[RATE];
     EACH (lane, 8)
         from[lane] = fed >> lane & 1 ? in[lane] : nothing;
-    EACH (half, 2) {
-        vec part[8];
-        load_transposed(part, from, 64 * half);
-        EACH (w, 8)
-            words[8 * half + w] ^= part[w];
-    }
+    EACH (w, RATE) {
+        if (w < 16 && w % 8 == 0)
+            load_transposed(words + w, from, 8 * w);
 #define LAST(n) dl_load64(from[n] + 128)
-    words[16] ^=
-        (vec)(wide){LAST(0), LAST(1), LAST(2), LAST(3), LAST(4), LAST(5), LAST(6), LAST(7)};
+        if (w == 16)
+            words[w] =
+                (vec)(wide){LAST(0), LAST(1), LAST(2), LAST(3), LAST(4), LAST(5), LAST(6), LAST(7)};
+        vec_store(state + 8 * w, (vec_load(state + 8 * w) & kept) ^ words[w]);
+    }
 }
 
-DL_INLINE void add_lane_by_lane(vec words[RATE], const uint8_t *const in[], unsigned fed)
+DL_INLINE void add_lane_by_lane(uint64_t *state, const uint8_t *const in[], unsigned fed, vec kept)
 {
+    __m512i words[RATE];
+    EACH (w, RATE)
+        words[w] = NATIVE(vec_load(state + 8 * w) & kept);
     for (; fed; fed &= fed - 1) {
         const uint8_t *block = in[__builtin_ctz(fed)];
         EACH (w, RATE) {
             const __m512i word = _mm512_set1_epi64((long long)dl_load64(block + 8 * w));
-            words[w] = (vec)_mm512_mask_xor_epi64(NATIVE(words[w]), (__mmask8)(fed & -fed),
-                                                  NATIVE(words[w]), word);
+            words[w] = _mm512_mask_xor_epi64(words[w], (__mmask8)(fed & -fed), words[w], word);
         }
     }
+    EACH (w, RATE)
+        vec_store(state + 8 * w, (vec)words[w]);
 }
 
 void dl_avx512_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed,
                              unsigned blank, unsigned padded)
 {
     const vec kept = (vec)_mm512_movm_epi64((__mmask8)~blank);
-    vec words[RATE];
-    EACH (w, RATE)
-        words[w] = vec_load(state + 8 * w);
-    if (blank) {
-        EACH (w, RATE)
-            words[w] &= kept;
-        const vec padding = (vec)_mm512_maskz_set1_epi64((__mmask8)padded, INT64_MIN);
-        EACH (w, 25)
-            if (w >= RATE)
-                vec_store(state + 8 * w,
-                          (vec_load(state + 8 * w) & kept) ^ (w == 20 ? padding : (vec){0}));
-    }
+    if (blank)
+        blank_past_rate(state, kept, padded);
     if (__builtin_popcount(fed) > 3)
-        add_transposed(words, in, fed);
+        add_transposed(state, in, fed, kept);
     else
-        add_lane_by_lane(words, in, fed);
-    EACH (w, RATE)
-        vec_store(state + 8 * w, words[w]);
+        add_lane_by_lane(state, in, fed, kept);
 }
 
 void dl_avx512_keccak_extract(uint8_t *const out[], const uint64_t *state, unsigned words)

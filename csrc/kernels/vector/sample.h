@@ -15,36 +15,35 @@ DL_INLINE unsigned append(dl_poly *a, unsigned filled, vec values, unsigned acce
 
 DL_INLINE unsigned refused(vec candidates, uint32_t limit)
 {
-    return dl_declassified(vec_above(candidates, vec_all((int32_t)limit - 1)),
-                           DL_PUBLIC_ACCEPT_BITS);
+    return vec_above(candidates, vec_all((int32_t)limit - 1));
 }
 
 DL_INLINE unsigned sample_width(dl_poly *a, unsigned filled, const uint8_t *in, unsigned groups,
                                 dl_field_rule rule, unsigned bits, int32_t top)
 {
     const reading_plan plan = plan_reading(bits, rule.keep);
-    for (size_t left = 8 * groups; left && filled < DL_N;) {
-        /* Refusals are rare, and predicting none keeps `filled` off the critical path. */
-        const size_t whole = DL_MIN(left, DL_N - filled) / VEC * VEC;
-        int32_t *out = a->c + filled;
-        size_t j = 0;
-        DL_UNROLL(4)
-        for (; j < whole; j += VEC, in += VEC * bits / 8) {
-            const vec candidates = read_fields(vec_load(in), &plan);
-            if (__builtin_expect(refused(candidates, rule.limit), 0))
-                break;
-            vec_store(out + j, from_top(candidates, top));
+    if (filled == 0 && groups >= DL_N / 8) { /* refusals are rare, so first hope for none */
+        vec most = {0};
+        DL_UNROLL(16)
+        for (unsigned j = 0; j < DL_N; j += VEC) {
+            const vec candidates = read_fields(vec_load(in + j / 8 * bits), &plan);
+            most = vec_max_unsigned(most, candidates);
+            vec_store(a->c + j, from_top(candidates, top));
         }
-        filled += (unsigned)j;
-        left -= j;
-        if (!left || filled == DL_N)
-            break;
+        if (!dl_declassified(refused(most, rule.limit) != 0, DL_PUBLIC_ACCEPT_BITS))
+            return DL_N;
+    }
+    for (unsigned j = 0; j < 8 * groups && filled < DL_N; j += VEC, in += VEC / 8 * bits) {
         const vec candidates = read_fields(vec_load(in), &plan);
-        const unsigned count = (unsigned)DL_MIN(left, VEC);
-        filled = append(a, filled, from_top(candidates, top),
-                        _bzhi_u32(~refused(candidates, rule.limit), count));
-        in += VEC * bits / 8;
-        left -= count;
+        const unsigned accepted = dl_declassified(
+            _bzhi_u32(~refused(candidates, rule.limit), DL_MIN(8 * groups - j, VEC)),
+            DL_PUBLIC_ACCEPT_BITS);
+        if (VEC == 8 && accepted == 255 && filled + VEC <= DL_N) { /* AVX2 compresses slowly */
+            vec_store(a->c + filled, from_top(candidates, top));
+            filled += VEC;
+        } else {
+            filled = append(a, filled, from_top(candidates, top), accepted);
+        }
     }
     return filled;
 }
