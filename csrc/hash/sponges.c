@@ -13,6 +13,7 @@ static void forget_jobs(dl_sponges *sponges)
 {
     sponges->busy = sponges->unplanned = sponges->fed = sponges->blank = 0;
     sponges->gathered = sponges->squeezing = sponges->longer = 0;
+    sponges->sampling = sponges->refused = 0;
     memset(sponges->due, 0, sizeof sponges->due);
 }
 
@@ -245,6 +246,21 @@ static void absorb(dl_sponges *sponges)
         sponges->in[lane] += DL_SHAKE256;
 }
 
+/* The words of the fifth block that follow the 256th candidate. */
+static void hold_last_candidates(dl_sponges *sponges, unsigned lane)
+{
+    enum { FIRST = (3 * DL_N - 4 * DL_SHAKE128) / 8 };
+    dl_job *job = &sponges->job[lane];
+    for (unsigned w = FIRST; w < DL_SHAKE128 / 8; w++)
+        dl_store64(sponges->buffer[lane] + 8 * (w - FIRST),
+                   sponges->state[w * width_of(sponges) + lane]);
+    job->phase = DL_JOB_SQUEEZING;
+    job->rate = DL_SHAKE128;
+    job->held = DL_SHAKE128 - 8 * FIRST;
+    job->blocks = NULL;
+    sponges->refused &= ~(1u << lane);
+}
+
 DL_INLINE void attend(dl_sponges *sponges, unsigned lane)
 {
     dl_job *job = &sponges->job[lane];
@@ -264,7 +280,10 @@ DL_INLINE void attend(dl_sponges *sponges, unsigned lane)
     sponges->stride[lane] = 0;
     sponges->squeezing &= ~bit;
     sponges->longer &= ~bit;
-    if (job->phase != DL_JOB_FREE) /* as those of dl_sponges_squeeze_into are from the start */
+    sponges->sampling &= ~bit;
+    if (sponges->refused & bit)
+        hold_last_candidates(sponges, lane);
+    if (job->phase != DL_JOB_FREE) /* as are those that write to their output */
         deliver(job, sponges->buffer[lane]);
     if (job->phase == DL_JOB_FREE)
         sponges->busy &= ~bit;
@@ -272,6 +291,18 @@ DL_INLINE void attend(dl_sponges *sponges, unsigned lane)
         start_squeezing(sponges, lane);
     else
         sponges->unplanned |= bit;
+}
+
+DL_INLINE void extract(dl_sponges *sponges)
+{
+    uint8_t *others[DL_MAX_LANES], **out = sponges->out;
+    if (sponges->sampling) {
+        out = memcpy(others, out, sizeof others);
+        EACH_LANE (lane, sponges->sampling)
+            out[lane] = sponges->buffer[lane];
+    }
+    const unsigned rate = sponges->longer & ~sponges->sampling ? DL_SHAKE128 : DL_SHAKE256;
+    sponges->kernels->keccak_extract(out, sponges->state, rate / 8);
 }
 
 /* One permutation of every lane. */
@@ -283,13 +314,16 @@ DL_INLINE void step(dl_sponges *sponges)
     if (sponges->fed)
         absorb(sponges);
     kernels->keccak_lanes(sponges->state, sponges->busy);
-    if (sponges->squeezing) {
-        kernels->keccak_extract(sponges->out, sponges->state,
-                                (sponges->longer ? DL_SHAKE128 : DL_SHAKE256) / 8);
-        for (unsigned lane = 0; lane < DL_MAX_LANES; lane++)
-            sponges->out[lane] += sponges->stride[lane];
-    }
     uint8_t *due = &sponges->due[++sponges->clock % sizeof sponges->due];
+    if (sponges->squeezing != sponges->sampling)
+        extract(sponges);
+    if (sponges->sampling) {
+        const unsigned refused =
+            kernels->keccak_candidates(sponges->out, sponges->state, sponges->sampling, *due);
+        sponges->refused |= dl_declassified(refused, DL_PUBLIC_RHO);
+    }
+    for (unsigned lane = 0; lane < DL_MAX_LANES; lane++)
+        sponges->out[lane] += sponges->stride[lane];
     EACH_LANE (lane, *due)
         attend(sponges, lane);
     *due = 0;
@@ -417,4 +451,17 @@ unsigned dl_sponges_squeeze_into(dl_sponges *sponges, dl_poly *out, const uint8_
     sponges->job[lane].output = out;
     seed_lane(sponges, lane, DL_SHAKE256, seed, 64, nonce);
     return squeeze(sponges, lane, (uint8_t *)out, DL_SHAKE256, wanted);
+}
+
+void dl_sponges_sample_into(dl_sponges *sponges, dl_poly *out, const uint8_t rho[32],
+                            unsigned nonce, dl_consumer *consume)
+{
+    const unsigned lane = take_lane(sponges);
+    sponges->job[lane].phase = DL_JOB_FREE;
+    sponges->job[lane].output = out;
+    sponges->job[lane].consume = consume;
+    seed_lane(sponges, lane, DL_SHAKE128, rho, 32, nonce);
+    squeeze(sponges, lane, (uint8_t *)out, DL_SHAKE128, 3 * DL_N);
+    sponges->stride[lane] = DL_SHAKE128 / 3 * sizeof *out->c;
+    sponges->sampling |= 1u << lane;
 }

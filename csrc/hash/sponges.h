@@ -53,6 +53,8 @@ typedef struct {
      * next step, and of them those that start from zeros, and those whose block is gathered and not
      * their last; that squeeze, and of them those that do so at SHAKE128's rate. */
     unsigned busy, unplanned, fed, blank, gathered, squeezing, longer;
+    /* The lanes that squeeze candidates for A, and those of them that have met a refusal. */
+    unsigned sampling, refused;
     /* A timing wheel: the lanes that need attention after each of the next steps. */
     unsigned clock;
     uint8_t due[DL_MAX_LANES > 1 ? 16 : 1];
@@ -133,5 +135,11 @@ void dl_job_stream(dl_sponges *sponges, dl_job *job, int aes, unsigned rate, con
  * back ends with several lanes. */
 unsigned dl_sponges_squeeze_into(dl_sponges *sponges, dl_poly *out, const uint8_t seed[64],
                                  unsigned nonce, unsigned wanted);
+
+/* Opens a job that writes the first 256 candidates of an entry of A straight to `out`, for back
+ * ends with keccak_candidates. Only if one may be refused does the consumer see the stream, from
+ * the next candidate on. */
+void dl_sponges_sample_into(dl_sponges *sponges, dl_poly *out, const uint8_t rho[32],
+                            unsigned nonce, dl_consumer *consume);
 
 #endif

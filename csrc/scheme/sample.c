@@ -15,9 +15,20 @@ static void take_uniform(dl_job *job, const uint8_t *bytes, unsigned count)
     take_fields(job, bytes, count, &below_q);
 }
 
+static void replace_refused(dl_job *job, const uint8_t *bytes, unsigned count)
+{
+    job->filled = job->kernels->drop_refused(job->output);
+    job->consume = take_uniform;
+    take_uniform(job, bytes, count);
+}
+
 void dl_sample_matrix(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *rho,
                       unsigned row, unsigned column)
 {
+    if (DL_MAX_LANES > 1 && sponges->kernels->keccak_candidates && !p->aes) {
+        dl_sponges_sample_into(sponges, out, rho, 256 * row + column, replace_refused);
+        return;
+    }
     dl_job *job = dl_sponges_open(sponges);
     job->output = out;
     dl_job_stream(sponges, job, (int)p->aes, DL_SHAKE128, rho, 32, 256 * row + column, 3 * DL_N,

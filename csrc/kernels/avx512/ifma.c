@@ -2,7 +2,13 @@
 #define DL_VARIANT(name) dl_ifma_##name
 #include "kernels/avx512/table.h"
 
+#include "kernels/avx512/candidates.h"
 #include "kernels/avx512/commit.h"
 
-const dl_kernels dl_kernels_avx512_ifma = {AVX512_ENTRIES, .split_matrix = split_matrix,
-                                           .commit = commit};
+const dl_kernels dl_kernels_avx512_ifma = {
+    AVX512_ENTRIES,
+    .split_matrix = split_matrix,
+    .commit = commit,
+    .keccak_candidates = keccak_candidates,
+    .drop_refused = drop_refused,
+};

@@ -22,7 +22,8 @@ unsigned DL_KERNEL(sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, u
     }
     count = DL_MIN(count, room);
     for (unsigned j = 0; j < count; j += VEC) {
-        const vec part = vec_permute(values, (vec)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)(kept + j))));
+        const vec part = vec_permute(
+            values, (vec)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)(kept + j))));
         if (j + VEC <= room)
             vec_store(a->c + filled + j, part);
         else
