@@ -126,6 +126,7 @@ def vector() -> str:
         + array("int32_t dl_over_2_32[2]", split(pow(2, -32, Q)))
         + ntt_scale("dl_scale_montgomery", 2**32, offset=2**22)
         + ntt_scale("dl_scale_split", 2**13, weight=2**13)
+        + ntt_scale("dl_scale_split_16", 2**17, weight=2**13)
     )
 
 

@@ -39,14 +39,14 @@ void dl_array_sum(const dl_kernels *k, size_t count, int32_t *out, const int32_t
     }
 }
 
-int dl_array_commit(const dl_kernels *k, int32_t *w0, uint8_t *w1, int32_t *a, const int32_t *y,
-                    const dl_params *p)
+int dl_array_commit(const dl_kernels *k, int32_t *w0, uint8_t *w1, int32_t *a, int32_t *y,
+                    int packed, const dl_params *p)
 {
     dl_poly y_hat[DL_SPLIT_COLUMNS];
     if (!dl_commits_at_once(k, p))
         return 0;
     k->split_matrix((dl_poly *)a, p->k, p->l);
-    k->commit((dl_poly *)w0, w1, (const dl_poly *)a, (const dl_poly *)y, y_hat, p);
+    k->commit((dl_poly *)w0, w1, (const dl_poly *)a, (dl_poly *)y, packed, y_hat, p);
     return 1;
 }
 

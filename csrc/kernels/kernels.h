@@ -103,10 +103,11 @@ struct dl_kernels {
     void (*dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);
     /* NULL unless they beat the separate kernels, and only for sets that dl_commits_at_once.
      * split_matrix rewrites entries in [0, q) for commit, which decomposes A y into w0 and the
-     * packed w1. y_hat is l polynomials of scratch. In: |y| <= q. No arguments overlap. */
+     * packed w1. If y is `packed`, as dl_masks_stay_packed leaves it, it is unpacked in place.
+     * y_hat is l polynomials of scratch. In: |y| <= q. No arguments overlap. */
     void (*split_matrix)(dl_poly *a, unsigned rows, unsigned columns);
-    void (*commit)(dl_poly *w0, uint8_t *w1, const dl_poly *a, const dl_poly *y, dl_poly *y_hat,
-                   const dl_params *p);
+    void (*commit)(dl_poly *w0, uint8_t *w1, const dl_poly *a, dl_poly *y, int packed,
+                   dl_poly *y_hat, const dl_params *p);
     /* Modulo q. In: |exact sum| < 2^31 - 2^22. Out: |.| < 0.751 q. */
     void (*sum)(dl_poly *out, const dl_poly *const terms[], unsigned count);
     void (*add)(dl_poly *out, const dl_poly *a, const dl_poly *b);

@@ -63,18 +63,20 @@ void dl_stage_commit(dl_loop *loop, dl_attempt *attempt)
     const dl_params *p = loop->p;
     const dl_kernels *kernels = loop->kernels;
     const dl_signer *signer = attempt->signer;
-    for (unsigned j = 0; j < attempt->redrawn && dl_masks_stay_packed(loop); j++)
-        kernels->unpack(&attempt->y[j], (uint8_t *)&attempt->y[j], p->z_bits, p->mask_top);
+    const int packed = dl_masks_stay_packed(loop);
     attempt->counts.ntt += attempt->redrawn;
     attempt->counts.inverse_ntt += p->k;
     if (signer->split) {
         kernels->commit(attempt->w0, attempt->w1, (const dl_poly *)signer->matrix, attempt->y,
-                        attempt->y_hat, p);
+                        packed, attempt->y_hat, p);
         attempt->counts.pointwise += p->k * p->l;
         return;
     }
-    for (unsigned j = 0; j < attempt->redrawn; j++)
+    for (unsigned j = 0; j < attempt->redrawn; j++) {
+        if (packed)
+            kernels->unpack(&attempt->y[j], (uint8_t *)&attempt->y[j], p->z_bits, p->mask_top);
         kernels->ntt(&attempt->y_hat[j], &attempt->y[j], mask_layer(loop));
+    }
     for (unsigned row = 0; row < p->k; row++) {
         dl_poly *w = &attempt->w0[row], *w1 = loop->temporary;
         attempt->counts.pointwise += multiply_row(loop, attempt, w, row);

@@ -135,7 +135,7 @@ def commit(table, a, y, gamma2):
     scheme = dataclasses.replace(with_gamma2(gamma2), k=len(a), l=len(y))
     bits = ((Q - 1) // (2 * gamma2) - 1).bit_length()
     outputs = Out((len(a), N)), Out((len(a), 32 * bits), np.uint8), Out(a.astype(np.int32))
-    w0, packed, _, ran = run("commit", table, *outputs, y, scheme._params)
+    w0, packed, _, ran = run("commit", table, *outputs, y, 0, scheme._params)
     fields = np.unpackbits(packed, bitorder="little").reshape(len(a), N, bits)
     return (fields @ (1 << np.arange(bits)), w0) if ran else None
 

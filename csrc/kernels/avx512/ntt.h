@@ -24,6 +24,13 @@ DL_INLINE void unzip(vec pair[2])
     rearrange(pair, 2 * VEC_INDEX, 1);
 }
 
+DL_INLINE void load_all(vec v[VECS], const dl_poly *a)
+{
+    DL_UNROLL(16)
+    for (unsigned n = 0; n < VECS; n++)
+        v[n] = vec_load(a->c + n * VEC);
+}
+
 DL_INLINE void load_unzipped(vec pair[2], const int32_t *in)
 {
     pair[0] = vec_load(in);
@@ -50,14 +57,11 @@ DL_INLINE twiddle twiddles(const dl_ntt_constants *constants, unsigned n, unsign
 }
 
 /* All of the transform but its last zip and its correction. */
-DL_INLINE void forward_layers(vec v[VECS], const dl_poly *a, dl_first_layer form)
+DL_INLINE void forward_layers(vec v[VECS], dl_first_layer form)
 {
     DL_UNROLL(8)
-    for (unsigned n = 0; n < VECS / 2; n++) {
-        v[n] = vec_load(a->c + n * VEC);
-        v[n + 8] = vec_load(a->c + (n + 8) * VEC);
+    for (unsigned n = 0; n < VECS / 2; n++)
         first_layer(&v[n], &v[n + 8], form);
-    }
     LAYER(forward, dl_forward_constants, v, VECS, 4, 2);
     LAYER(forward, dl_forward_constants, v, VECS, 2, 4);
     LAYER(forward, dl_forward_constants, v, VECS, 1, 8);
@@ -73,7 +77,8 @@ DL_INLINE void forward_layers(vec v[VECS], const dl_poly *a, dl_first_layer form
 DL_INLINE void transform(dl_poly *out, const dl_poly *a, dl_first_layer form)
 {
     vec v[VECS];
-    forward_layers(v, a, form);
+    load_all(v, a);
+    forward_layers(v, form);
     FOR_EACH_PAIR (n) {
         zip(v + n);
         store_forward(out, n * VEC, v[n]);

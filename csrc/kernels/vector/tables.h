@@ -25,8 +25,8 @@ typedef struct {
     int32_t low[2], high[2];
 } dl_ntt_scale;
 
-/* Times 2^32, after `dot`, with the 2^22 of vec_reduce in its correction. And times 2^13, after a
- * split matrix, with its correction times 2^13 too. */
-extern const dl_ntt_scale dl_scale_montgomery, dl_scale_split;
+/* Times 2^32, after `dot`, with the 2^22 of vec_reduce in its correction. And times 2^13 or 2^17,
+ * after a split matrix, with its correction times 2^13 too. */
+extern const dl_ntt_scale dl_scale_montgomery, dl_scale_split, dl_scale_split_16;
 
 #endif
