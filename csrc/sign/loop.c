@@ -154,17 +154,18 @@ static dl_status run(dl_loop *loop, queue *q, unsigned open, const dl_sign_optio
         enter(options, DL_STAGE_SEED);
         if (!(open = refill(loop, q, open)))
             return DL_OK;
+        const unsigned count = dl_attempts_at_hand(loop, open);
         enter(options, DL_STAGE_MASK);
         if (!options->pool || !dl_pool_take(options->pool, loop, loop->lanes)) {
-            dl_stage_mask(loop, loop->lanes, open);
+            dl_stage_mask(loop, loop->lanes, count);
             enter(options, DL_STAGE_COMMIT);
-            for (unsigned n = 0; n < open; n++)
+            for (unsigned n = 0; n < count; n++)
                 dl_stage_commit(loop, &loop->lanes[n]);
         }
         enter(options, DL_STAGE_CHALLENGE);
-        dl_stage_challenge(loop, loop->lanes, open);
+        dl_stage_challenge(loop, loop->lanes, count);
         enter(options, DL_STAGE_RESPOND);
-        for (dl_attempt *lane = loop->lanes; lane < loop->lanes + open; lane++)
+        for (dl_attempt *lane = loop->lanes; lane < loop->lanes + count; lane++)
             if (lane->signing->request && conclude(loop, q, lane, options) != DL_OK)
                 return DL_ATTEMPTS_EXCEEDED;
     }

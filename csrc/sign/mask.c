@@ -38,6 +38,15 @@ void dl_draw_ahead(dl_loop *loop)
     }
 }
 
+unsigned dl_attempts_at_hand(const dl_loop *loop, unsigned most)
+{
+    if (!loop->ahead.size)
+        return most;
+    const unsigned started = loop->ahead.drawn - loop->lanes->signing->next_nonce;
+    const unsigned masks = started + loop->kernels->lanes - __builtin_popcount(loop->sponges->busy);
+    return masks < loop->p->l ? 1 : DL_MIN(most, masks / loop->p->l);
+}
+
 static void await(dl_loop *loop, unsigned nonce, unsigned slot)
 {
     while (loop->ahead.drawn <= nonce ||
