@@ -89,6 +89,8 @@ struct dl_kernels {
                               const dl_field_rule *rule);
     unsigned (*sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,
                            const dl_eta_rule *rule);
+    /* Algorithm 29 from its first block. It may be NULL, and returns 0 if it needs another. */
+    int (*sample_ball)(dl_challenge *c, const uint8_t block[136], unsigned tau);
 
     /* FIPS 204, Algorithm 41, modulo q. In: |a| <= q, or as `first` needs.
      * Out, in portable C: |.| < |a| + 8.1 q; with DL_FIRST_LAZY, 11 q; with DL_FIRST_TAILORED,
@@ -126,6 +128,12 @@ struct dl_kernels {
     /* Marks where e = w0 - c s2 + c t0 has left the range of w1, and returns the weight. */
     unsigned (*make_hint)(uint8_t hint[32], const dl_poly *e, const dl_poly *w1,
                           const dl_params *p);
+    /* NULL unless it beats the separate kernels, and only for sets that dl_commits_at_once. It is
+     * make_hint for e = u + inverse_ntt(dot(c_hat, t0_hat)) and a packed w1. It adds to `weight`,
+     * and says if that product reaches gamma2 in size. Both answers are still secret. */
+    int (*product_hints)(uint8_t hint[32], unsigned *weight, const dl_poly *c_hat,
+                         const dl_poly *t0_hat, const dl_poly *u, const uint8_t *w1,
+                         const dl_params *p);
 
     /* Whether some |a[j]| >= bound, having read all of them. In: |a| < 2^30. */
     int (*exceeds)(const dl_poly *a, int32_t bound);
@@ -133,7 +141,8 @@ struct dl_kernels {
     unsigned (*add_until)(dl_poly *out, const dl_poly *a, const dl_poly *b, int32_t bound);
 
     /* 256 fields of 1 to 23 bits, holding top - a[j], or a[j] itself if top is 0. Exactly
-     * 32 * bits bytes are touched. On vectors, `in` may be `a` itself. */
+     * 32 * bits bytes are touched. `unpack` also takes a negative top, and adds it to each field.
+     * On vectors, its `in` may be `a` itself. */
     void (*pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top);
     void (*unpack)(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top);
 

@@ -24,10 +24,8 @@ static void set(void *table, unsigned lane, dl_poly *a, const dl_operand *operan
     }
 }
 
-static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned lane,
-                     const dl_operand *operand)
+const dl_poly *dl_challenge_hat(dl_multiplier *m, const dl_operand *operand)
 {
-    (void)lane;
     dl_poly *c_hat = &m->held.c_hat;
     if (m->holds != m->c) {
         dl_expand_challenge(c_hat, m->c, 1);
@@ -35,6 +33,14 @@ static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned
         m->holds = m->c;
         m->counts->ntt++;
     }
+    return c_hat;
+}
+
+static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned lane,
+                     const dl_operand *operand)
+{
+    (void)lane;
+    const dl_poly *c_hat = dl_challenge_hat(m, operand);
     if (operand->packed)
         m->kernels->unpack(out, table, DL_PACKED_BITS, 0);
     /* At most 16 q * 11 q / 2^32 + q/2 < 2^23, and on vectors (54 q)^2 / 2^32 + 8.1 q < 2.5e8. */

@@ -62,6 +62,9 @@ static inline void dl_multiplier_start(dl_multiplier *m, const dl_challenge *c,
 /* out = c * polynomial `index`, exactly. */
 void dl_multiply(dl_poly *out, dl_multiplier *m, const dl_operand *operand, unsigned index);
 
+/* For DL_PRODUCT_NTT: the transform of c, to multiply the operand's tables by. */
+const dl_poly *dl_challenge_hat(dl_multiplier *m, const dl_operand *operand);
+
 /* For DL_PRODUCT_NTT16: out = base + that product, and whether some |out[j]| >= bound. */
 int dl_add_product_exceeds(dl_poly *out, const dl_poly *base, dl_multiplier *m,
                            const dl_operand *operand, unsigned index, int32_t bound);

@@ -11,14 +11,26 @@ static unsigned list_ones(uint8_t *positions, const uint8_t map[32], unsigned mo
     return count;
 }
 
+/* A word seldom has over four hints. Taking four, whether it has them or not, spares the branches;
+ * one that is missing leaves junk in the next place. */
 void dl_encode_hints(uint8_t *out, const uint8_t *maps, const dl_params *p)
 {
-    unsigned total = 0;
+    uint8_t ends[DL_MAX_RANK];
+    size_t total = 0;
     memset(out, 0, p->omega);
-    for (unsigned row = 0; row < p->k; row++) {
-        total += list_ones(out + total, maps + 32 * row, p->omega - total);
-        out[p->omega + row] = (uint8_t)total;
+    for (unsigned start = 0; start < p->k * DL_N; start += 64) {
+        uint64_t word = dl_load64(maps + start / 8);
+        do {
+            DL_UNROLL(4)
+            for (unsigned n = 0; n < 4; n++, word &= word - 1) {
+                out[total] = (uint8_t)(start + (unsigned)__builtin_ctzll(word | UINT64_C(1) << 63));
+                total += word != 0;
+            }
+        } while (word);
+        ends[start / DL_N] = (uint8_t)total;
     }
+    out[total] = 0;
+    memcpy(out + p->omega, ends, p->k);
 }
 
 int dl_hints_well_formed(const uint8_t *in, const dl_params *p)

@@ -115,6 +115,9 @@ static void take_ball(dl_job *job, const uint8_t *bytes, unsigned count)
 
     const uint8_t *next = bytes;
     if (!job->filled++) {
+        if (DL_MAX_LANES > 1 && job->kernels->sample_ball &&
+            job->kernels->sample_ball(c, bytes, tau))
+            return;
         c->signs = dl_load64(bytes);
         c->count = 0;
         next += 8;

@@ -87,27 +87,41 @@ static dl_outcome run_norm_check(dl_loop *loop, dl_attempt *attempt, const norm_
     return failed < check->count ? check->failure : DL_ACCEPT;
 }
 
-/* The ct0 check and the hint check. Leaves the hints in loop->hints. */
-static dl_outcome check_hints(dl_loop *loop, dl_attempt *attempt)
+/* Makes a row's hints, and adds to their weight. Returns 0 if the row fails the ct0 check. */
+static int hint_row(dl_loop *loop, const dl_attempt *attempt, unsigned row, unsigned *weight)
 {
     const dl_params *p = loop->p;
     const dl_kernels *kernels = loop->kernels;
     const dl_operand *t0 = &attempt->signer->t0;
-    const int early = dl_exits_early(loop->strategy);
-    unsigned row, weight = 0;
-
-    for (row = 0; !early && row < p->k; row++)
-        dl_multiply(&loop->ct0[row], loop->multiplier, t0, row);
-    for (row = 0; row < p->k; row++) {
-        dl_poly *e = &loop->ct0[early ? 0 : row], *w1 = loop->temporary;
-        if (early)
-            dl_multiply(e, loop->multiplier, t0, row);
-        if (kernels->exceeds(e, p->gamma2))
-            break;
-        kernels->add(e, e, &loop->u[row]);
-        kernels->unpack(w1, attempt->w1 + dl_w1_at(p, row), p->w1_bits, 0);
-        weight += kernels->make_hint(loop->hints + 32 * row, e, w1, p);
+    const uint8_t *w1 = attempt->w1 + dl_w1_at(p, row);
+    uint8_t *hint = loop->hints + 32 * row;
+    if (attempt->signer->split) {
+        const int exceeds =
+            kernels->product_hints(hint, weight, dl_challenge_hat(loop->multiplier, t0),
+                                   (const dl_poly *)t0->tables + row, &loop->u[row], w1, p);
+        return !dl_declassified((uint32_t)exceeds, DL_PUBLIC_VERDICT);
     }
+    const int early = dl_exits_early(loop->strategy);
+    dl_poly *e = &loop->ct0[early ? 0 : row];
+    if (early)
+        dl_multiply(e, loop->multiplier, t0, row);
+    if (kernels->exceeds(e, p->gamma2))
+        return 0;
+    kernels->add(e, e, &loop->u[row]);
+    kernels->unpack(loop->temporary, w1, p->w1_bits, 0);
+    *weight += kernels->make_hint(hint, e, loop->temporary, p);
+    return 1;
+}
+
+/* The ct0 check and the hint check. Leaves the hints in loop->hints. */
+static dl_outcome check_hints(dl_loop *loop, dl_attempt *attempt)
+{
+    const dl_params *p = loop->p;
+    unsigned row, weight = 0;
+    for (row = 0; !dl_exits_early(loop->strategy) && row < p->k; row++)
+        dl_multiply(&loop->ct0[row], loop->multiplier, &attempt->signer->t0, row);
+    for (row = 0; row < p->k && hint_row(loop, attempt, row, &weight);)
+        row++;
     if (loop->strategy->product == DL_PRODUCT_AUTO)
         count_as_ntt(loop, attempt, DL_MIN(row + 1, p->k), p->k);
     if (row < p->k)

@@ -95,9 +95,7 @@ static void expand_secrets(dl_signer *s, const uint8_t *private_key)
     const int32_t eta = (int32_t)p->eta;
     _Alignas(DL_ALIGNMENT) dl_poly a;
     for (unsigned row = 0; row < p->k; row++) {
-        kernels->unpack(&a, private_key + dl_secret_at(p, p->l + row), p->eta_bits, 0);
-        for (unsigned j = 0; j < DL_N; j++)
-            a.c[j] -= eta; /* the field is eta - s2 */
+        kernels->unpack(&a, private_key + dl_secret_at(p, p->l + row), p->eta_bits, -eta); /* -s2 */
         dl_operand_set(&s->secrets, row, &a, kernels);
         kernels->unpack(&a, private_key + dl_t0_at(p, row), p->d, dl_t0_top(p));
         dl_operand_set(&s->t0, row, &a, kernels);

@@ -20,18 +20,27 @@
 #define SHUFFLE TURN
 #define IOTA(n) r[0] ^= constants[n];
 
-#define PERMUTE(letter, lanes, move, stride, state)                                                \
-    do {                                                                                           \
-        wide r[32] = {{0}};                                                                        \
-        for (unsigned w = 0; w < 25; w++)                                                          \
-            memcpy(&r[w], state + w * stride / 8, DL_MIN(8 * lanes, stride));                      \
-        for (const uint64_t *constants = dl_keccak_constants;                                      \
-             constants < dl_keccak_constants + 24; constants += 4) {                               \
-            KECCAK_FOUR_ROUNDS                                                                     \
-        }                                                                                          \
-        for (unsigned w = 0; w < 25; w++)                                                          \
-            memcpy(state + w * stride / 8, &r[w], DL_MIN(8 * lanes, stride));                      \
-    } while (0)
+static void keccak_lanes(uint64_t *state, unsigned busy)
+{
+    wide r[32] = {{0}};
+    (void)busy;
+    memcpy(r, state, 25 * sizeof *r);
+    for (const uint64_t *constants = dl_keccak_constants; constants < dl_keccak_constants + 24;
+         constants += 4) {
+        KECCAK_FOUR_ROUNDS
+    }
+    memcpy(state, r, 25 * sizeof *r);
+}
+
+static void keccak(uint64_t state[25])
+{
+    uint64_t lanes[25 * 8] = {0};
+    for (unsigned w = 0; w < 25; w++)
+        lanes[8 * w] = state[w];
+    keccak_lanes(lanes, 1);
+    for (unsigned w = 0; w < 25; w++)
+        state[w] = lanes[8 * w];
+}
 
 #else
 
@@ -81,8 +90,6 @@ static const uint64_t turns[64] = {SIXTEEN_STARTS(0), SIXTEEN_STARTS(16), SIXTEE
     } while (0)
 /* clang-format on */
 
-#endif
-
 DL_INLINE void move_lanes(uint64_t *state, __m512i from)
 {
     DL_UNROLL(25)
@@ -112,3 +119,5 @@ static void keccak(uint64_t state[25])
 {
     PERMUTE("x", 2, "vmovq", 8, state);
 }
+
+#endif

@@ -18,7 +18,7 @@ DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_
         dl_read_group(a->c + start, in, bits);
     if (top)
         for (unsigned j = 0; j < DL_N; j++)
-            a->c[j] = top - a->c[j];
+            a->c[j] = top + (top < 0 ? a->c[j] : -a->c[j]);
 }
 
 void DL_REF(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)

@@ -1,10 +1,18 @@
 /* Coefficient-wise arithmetic and norm checks. */
 #include "kernels/vector/butterflies.h"
 
-/* A sum is high + 2^-32 low, once it is divided by 2^32. That takes fewer multiplications than
- * Montgomery's reduction, and so stays below the density at which Intel lowers the clock (see
- * docs/architecture.md). The sums start from what makes the halves of `low` signed, and from
- * the 4 that add_over_2_13 takes off. */
+/* A sum of 64 bits over 2^32 is high + 2^-32 low. That takes fewer multiplications than
+ * Montgomery's reduction, which matters to "Intel's clock" in docs/architecture.md. The sum starts
+ * from what makes the halves of `low` signed, and from the 4 that add_over_2_13 takes off. */
+#define SUM_START ((wide){0} + 0x480008000)
+
+DL_INLINE vec over_2_32(vec low, vec high)
+{
+    const vec halves = low ^ (INT32_MIN + 0x8000);
+    return add_over_2_13(vec_add_halves(high, halves, vec_all(dl_over_2_32[1])),
+                         vec_halves(halves, vec_all(dl_over_2_32[0])));
+}
+
 void DL_KERNEL(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count)
 {
     enum { STEP = VEC / 4 }; /* vectors at a time: as many as the registers hold */
@@ -17,7 +25,7 @@ void DL_KERNEL(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned c
         wide even[STEP], odd[STEP];
         DL_UNROLL(4)
         for (size_t n = 0; n < STEP; n++)
-            even[n] = odd[n] = (wide){0} + 0x480008000;
+            even[n] = odd[n] = SUM_START;
         for (size_t i = 0; i < count; i++) {
             DL_UNROLL(4)
             for (size_t n = 0; n < STEP; n++) {
@@ -29,13 +37,9 @@ void DL_KERNEL(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned c
             }
         }
         DL_UNROLL(4)
-        for (size_t n = 0; n < STEP; n++) {
-            const vec halves = vec_low_halves(even[n], odd[n]) ^ (INT32_MIN + 0x8000);
-            const vec high =
-                vec_add_halves(vec_high_halves(even[n], odd[n]), halves, vec_all(dl_over_2_32[1]));
+        for (size_t n = 0; n < STEP; n++)
             vec_store(out->c + start + n * VEC,
-                      add_over_2_13(high, vec_halves(halves, vec_all(dl_over_2_32[0]))));
-        }
+                      over_2_32(vec_low_halves(even[n], odd[n]), vec_high_halves(even[n], odd[n])));
     }
 }
 

@@ -45,8 +45,9 @@ DL_INLINE void pack_width(uint8_t *out, const dl_poly *a, unsigned bits, int32_t
 /* The fields of ML-DSA get plans made at compile time: those that hold a value, and those that
  * hold its distance from a top. */
 #define PLANNED(CASE)                                                                              \
-    CASE(4, !top)                                                                                  \
-    CASE(6, !top) CASE(10, !top) CASE(3, top) CASE(4, top) CASE(13, top) CASE(18, top) CASE(20, top)
+    CASE(3, top <= 0)                                                                              \
+    CASE(4, top <= 0) CASE(6, !top) CASE(10, !top) CASE(3, top > 0) CASE(4, top > 0)               \
+        CASE(13, top > 0) CASE(18, top > 0) CASE(20, top > 0)
 
 void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
 {
@@ -67,7 +68,8 @@ DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_
     for (unsigned done = 1; done <= VECS; done++) {
         const unsigned n = VECS - done, at = n * VEC / 8 * bits, left = 32 * bits - at;
         const vec packed = left >= sizeof packed ? vec_load(in + at) : vec_load_last(in + at, left);
-        vec_store(a->c + n * VEC, from_top(read_fields(packed, &plan), top));
+        const vec fields = read_fields(packed, &plan);
+        vec_store(a->c + n * VEC, top > 0 ? top - fields : top + fields);
     }
 }
 

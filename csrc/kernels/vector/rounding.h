@@ -59,15 +59,19 @@ void DL_KERNEL(use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], 
     }
 }
 
+DL_INLINE unsigned hint_bits(vec e, vec w1, int32_t gamma2)
+{
+    const vec lowest = vec_min_unsigned(w1, vec_all(1)) - gamma2;
+    return vec_above(e, vec_all(gamma2)) | vec_above(lowest, e);
+}
+
 unsigned DL_KERNEL(make_hint)(uint8_t hint[32], const dl_poly *e, const dl_poly *w1,
                               const dl_params *p)
 {
-    const vec gamma2 = vec_all(p->gamma2);
+    const int32_t gamma2 = p->gamma2;
     unsigned weight = 0;
     FOR_EACH_VECTOR (j) {
-        const vec value = vec_load(e->c + j);
-        const vec lowest = vec_min_unsigned(vec_load(w1->c + j), vec_all(1)) - gamma2;
-        const unsigned bits = vec_above(value, gamma2) | vec_above(lowest, value);
+        const unsigned bits = hint_bits(vec_load(e->c + j), vec_load(w1->c + j), gamma2);
         __builtin_memcpy(hint + j / 8, &bits, VEC / 8);
         weight += (unsigned)__builtin_popcount(bits);
     }
