@@ -8,7 +8,7 @@ typedef struct {
     const dl_params *p;
     const dl_kernels *kernels;
     uint8_t *public_key;
-    uint8_t *t0; /* packed */
+    uint8_t *t0; /* packed: in the private key if that is being made */
     dl_poly *matrix;
     dl_poly *secrets; /* s1, s2 */
     dl_poly *s1_hat, *t;
@@ -26,8 +26,8 @@ static size_t lay_out(keygen *g, const dl_params *p, void *workspace)
     g->s1_hat = dl_take_polys(&arena, p->l);
     g->t = dl_take_polys(&arena, 2);
     g->seeds = dl_take(&arena, 128);
-    g->t0 = dl_take(&arena, 32 * p->k * p->d);
     g->secret_bytes = arena.used;
+    g->t0 = dl_take(&arena, 32 * p->k * p->d);
     g->sponges = dl_take(&arena, sizeof *g->sponges);
     g->matrix = dl_take_polys(&arena, p->k * p->l);
     return arena.used;
@@ -78,7 +78,7 @@ static void use_rows(void *context, unsigned rows)
 {
     keygen *g = context;
     const dl_params *p = g->p;
-    if (g->rows < rows &&
+    if (g->rows == 0 && rows &&
         dl_sponges_writing(g->sponges, g->secrets, (p->l + p->k) * sizeof(dl_poly)))
         return;
     while (g->rows < rows)
@@ -130,13 +130,13 @@ void dl_keygen(uint8_t *public_key, uint8_t *private_key, const uint8_t *seed, c
     memcpy(private_key + DL_KEY_K, key, 32); /* here, where gcc does not stage it on the stack */
     for (unsigned n = 0; n < p->l + p->k; n++)
         dl_sample_secret(g.sponges, &g.secrets[n], p, rho_prime, n);
+    g.t0 = private_key + dl_t0_at(p, 0);
     compute_public(&g, g.seeds, private_key + DL_KEY_TR);
 
     memcpy(private_key + DL_KEY_RHO, public_key, 32);
     for (unsigned n = 0; n < p->l + p->k; n++)
         kernels->pack(private_key + dl_secret_at(p, n), &g.secrets[n], p->eta_bits,
                       (int32_t)p->eta);
-    memcpy(private_key + dl_t0_at(p, 0), g.t0, 32 * p->k * p->d);
     end(&g);
 }
 
@@ -152,6 +152,7 @@ dl_status dl_derive_public_key(uint8_t *public_key, const uint8_t *private_key, 
     compute_public(&g, private_key + DL_KEY_RHO, tr);
     const int differs = dl_differs(tr, private_key + DL_KEY_TR, p->tr_bytes) |
                         dl_differs(g.t0, private_key + dl_t0_at(p, 0), 32 * p->k * p->d);
+    dl_wipe(g.t0, 32 * p->k * p->d);
     end(&g);
     return differs ? DL_BAD_KEY : DL_OK;
 }

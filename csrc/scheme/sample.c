@@ -39,15 +39,19 @@ void dl_sample_rows(dl_sponges *sponges, dl_poly *matrix, unsigned columns, cons
                     const uint8_t *rho, dl_row_listener *meanwhile, void *context)
 {
     unsigned row = 0, column = 0, complete = 0;
+    uint8_t running[DL_MAX_RANK] = {0}; /* the lanes that work on each row */
     do {
         while (row < p->k && dl_sponges_have_room(sponges)) {
+            const unsigned others = sponges->busy;
             dl_sample_matrix(sponges, &matrix[row * columns + column], p, rho, row, column);
+            running[row] |= (uint8_t)(sponges->busy ^ others);
             if (++column == p->l)
                 row++, column = 0;
         }
         dl_sponges_advance(sponges);
-        while (complete < row &&
-               !dl_sponges_writing(sponges, matrix + complete * columns, p->l * sizeof *matrix))
+        for (unsigned n = complete; n <= row && n < p->k; n++)
+            running[n] &= (uint8_t)sponges->busy;
+        while (complete < row && !running[complete])
             complete++;
         if (meanwhile)
             meanwhile(context, complete);
@@ -75,12 +79,13 @@ void dl_sample_secret(dl_sponges *sponges, dl_poly *out, const dl_params *p,
                       const uint8_t *rho_prime, unsigned index)
 {
     const dl_eta_rule rule = dl_secret_rule(p);
-    const unsigned nearly_enough = 120 * (rule.keep + 1) / rule.limit; /* bytes */
+    /* Mostly enough, so that the lanes keep a pattern that the branch predictor can learn. */
+    const unsigned bytes = 140 * (rule.keep + 1) / rule.limit;
     dl_job *job = dl_sponges_open(sponges);
     job->output = out;
     job->context = p;
     dl_job_stream(sponges, job, (int)p->aes, p->generation == DL_ROUND2 ? DL_SHAKE128 : DL_SHAKE256,
-                  rho_prime, p->rho_prime_bytes, index, nearly_enough, take_secret);
+                  rho_prime, p->rho_prime_bytes, index, bytes, take_secret);
 }
 
 static void take_mask(dl_job *job, const uint8_t *bytes, unsigned count)
