@@ -13,7 +13,7 @@ void dl_array_dot(const dl_kernels *k, size_t count, int32_t *out, const int32_t
                   const int32_t *b, unsigned terms);
 void dl_array_sum(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,
                   unsigned terms);
-/* split_matrix on `a`, in place, then commit. Returns 0 if the table has none for that set. */
+/* split_row on `a`, in place, then commit. Returns 0 if the table has none for that set. */
 int dl_array_commit(const dl_kernels *k, int32_t *w0, uint8_t *w1, int32_t *a, int32_t *y,
                     int packed, const dl_params *p);
 void dl_array_add(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,

@@ -104,10 +104,10 @@ struct dl_kernels {
      * Out: |.| <= |exact sum| / 2^32 + q/2, or + 8.1 q on vectors. */
     void (*dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);
     /* NULL unless they beat the separate kernels, and only for sets that dl_commits_at_once.
-     * split_matrix rewrites entries in [0, q) for commit, which decomposes A y into w0 and the
+     * split_row rewrites a row of A in [0, q) for commit, which decomposes A y into w0 and the
      * packed w1. If y is `packed`, as dl_masks_stay_packed leaves it, it is unpacked in place.
      * y_hat is l polynomials of scratch. In: |y| <= q. No arguments overlap. */
-    void (*split_matrix)(dl_poly *a, unsigned rows, unsigned columns);
+    void (*split_row)(dl_poly *a, unsigned columns);
     void (*commit)(dl_poly *w0, uint8_t *w1, const dl_poly *a, dl_poly *y, int packed,
                    dl_poly *y_hat, const dl_params *p);
     /* Modulo q. In: |exact sum| < 2^31 - 2^22. Out: |.| < 0.751 q. */
@@ -157,10 +157,12 @@ struct dl_kernels {
      * In: |a| <= eta <= 7. */
     void (*tabulate8)(dl_byte_table *table, const dl_poly *a);
     void (*sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c, unsigned eta);
-    /* NULL unless they beat sparse8. The first two transform a, with |a| <= 7, and c for the third.
-     * That forms out = base + c a, and says if some |out[j]| >= bound. The answer is still secret.
-     * In: |base| < 2^29. */
-    void (*ntt16)(dl_poly16 *a_hat, const dl_poly *a);
+    /* NULL unless they beat sparse8. The first two make transforms for the third, which forms
+     * out = base + c a, and says if some |out[j]| >= bound. The answer is still secret.
+     * ntt16 reads `count` polynomials as `unpack` does, and up to 8 bytes more, and negates those
+     * from number `negated` on. In: bits <= 4, |a| <= 7 and |base| < 2^29. */
+    void (*ntt16)(dl_poly16 *a_hat, const uint8_t *in, unsigned count, unsigned bits, int32_t top,
+                  unsigned negated);
     void (*challenge16)(dl_poly16 c_hat[2], const dl_challenge *c);
     int (*add_product16)(dl_poly *out, const dl_poly *base, const dl_poly16 *a_hat,
                          const dl_poly16 c_hat[2], int32_t bound);

@@ -11,7 +11,10 @@ static void set(void *table, unsigned lane, dl_poly *a, const dl_operand *operan
                 const dl_kernels *kernels)
 {
     (void)lane, (void)operand;
-    kernels->ntt16(table, a);
+    uint8_t fields[32 * 4 + 8] = {0};
+    kernels->pack(fields, a, 4, 7);
+    kernels->ntt16(table, fields, 1, 4, 7, 1);
+    dl_wipe(fields, sizeof fields);
 }
 
 static int add_product(dl_poly *out, const dl_poly *base, dl_multiplier *m, const void *table,

@@ -15,11 +15,20 @@ static void take_uniform(dl_job *job, const uint8_t *bytes, unsigned count)
     take_fields(job, bytes, count, &below_q);
 }
 
+/* Mostly one candidate is missing, which is not worth a vector. */
 static void replace_refused(dl_job *job, const uint8_t *bytes, unsigned count)
 {
-    job->filled = job->kernels->drop_refused(job->output);
+    dl_poly *a = job->output;
+    unsigned filled = job->kernels->drop_refused(a);
+    for (unsigned at = 0; at < count && filled < DL_N; at += 3) {
+        const int32_t candidate = (bytes[at] | bytes[at + 1] << 8 | bytes[at + 2] << 16) & 0x7fffff;
+        a->c[filled] = candidate;
+        filled += candidate < DL_Q;
+    }
+    job->filled = filled;
     job->consume = take_uniform;
-    take_uniform(job, bytes, count);
+    if (filled < DL_N)
+        dl_job_more(job, count);
 }
 
 void dl_sample_matrix(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *rho,

@@ -47,10 +47,11 @@ unsigned dl_attempts_at_hand(const dl_loop *loop, unsigned most)
     return masks < loop->p->l ? 1 : DL_MIN(most, masks / loop->p->l);
 }
 
-static void await(dl_loop *loop, unsigned nonce, unsigned slot)
+/* Waits for `count` masks from that slot on, which do not wrap around the ring. */
+static void await(dl_loop *loop, unsigned end, unsigned slot, unsigned count)
 {
-    while (loop->ahead.drawn <= nonce ||
-           dl_sponges_writing(loop->sponges, &loop->ahead.y[slot], sizeof(dl_poly))) {
+    while (loop->ahead.drawn < end ||
+           dl_sponges_writing(loop->sponges, &loop->ahead.y[slot], count * sizeof(dl_poly))) {
         dl_draw_ahead(loop);
         dl_sponges_advance(loop->sponges);
     }
@@ -60,15 +61,18 @@ static void await(dl_loop *loop, unsigned nonce, unsigned slot)
 static void take_from_ring(dl_loop *loop, dl_attempt *attempt)
 {
     dl_lookahead *ahead = &loop->ahead;
-    for (unsigned j = 0; j < attempt->redrawn; j++) {
+    const int fresh = loop->strategy->nonce == DL_NONCE_FRESH;
+    const unsigned piece = fresh ? attempt->redrawn : 1;
+    for (unsigned j = 0; j < attempt->redrawn; j += piece) {
         const unsigned nonce = attempt->signing->next_nonce - attempt->redrawn + j;
         const unsigned slot = nonce % ahead->size;
-        await(loop, nonce, slot);
-        *stream_blocks(loop, attempt) += ahead->blocks[slot];
-        if (loop->strategy->nonce != DL_NONCE_FRESH)
-            attempt->y[j] = ahead->y[slot];
-        else if (j == 0)
+        await(loop, nonce + piece, slot, piece);
+        for (unsigned n = 0; n < piece; n++)
+            *stream_blocks(loop, attempt) += ahead->blocks[slot + n];
+        if (fresh)
             attempt->y = &ahead->y[slot];
+        else
+            attempt->y[j] = ahead->y[slot];
     }
 }
 

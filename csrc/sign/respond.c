@@ -148,9 +148,9 @@ void dl_stage_respond(dl_loop *loop, dl_attempt *attempt, uint8_t *signature)
     const dl_params *p = loop->p;
     const dl_strategy *strategy = loop->strategy;
     const int automatic = strategy->product == DL_PRODUCT_AUTO;
-    const norm_check z = {loop->z, attempt->y,          attempt->signer->s1_first,
-                          p->l,    p->gamma1 - p->beta, DL_REJECT_Z};
-    const norm_check r0 = {loop->u, attempt->w0, 0, p->k, p->gamma2 - p->beta, DL_REJECT_R0};
+    const norm_check z = {loop->z, attempt->y, 0, p->l, p->gamma1 - p->beta, DL_REJECT_Z};
+    const norm_check r0 = {loop->u, attempt->w0,         attempt->signer->s2_first,
+                           p->k,    p->gamma2 - p->beta, DL_REJECT_R0};
 
     dl_counts unread = {0};
     dl_multiplier_start(loop->multiplier, &attempt->c, loop->kernels,

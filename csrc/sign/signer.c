@@ -15,11 +15,11 @@ static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strat
                     (int32_t)p->eta);
     dl_operand_init(&s->t0, dl_method_for_t(strategy->product), strategy, p, dl_t0_top(p));
 
-    /* s1 shares a PSPM table with s2 only if one table holds them all, as in Dilithium2. */
+    /* s2 shares a PSPM table with s1 only if one table holds them all, as in Dilithium2. */
     const unsigned per_table = s->secrets.per_table;
-    s->s1_first = p->k + p->l <= per_table ? p->k : (p->k + per_table - 1) / per_table * per_table;
+    s->s2_first = p->k + p->l <= per_table ? p->l : (p->l + per_table - 1) / per_table * per_table;
 
-    size_t bytes = dl_operand_place(&s->secrets, arena, s->s1_first + p->l);
+    size_t bytes = dl_operand_place(&s->secrets, arena, s->s2_first + p->k);
     bytes += dl_operand_place(&s->t0, arena, p->k);
     s->matrix = dl_take(arena, matrix_bytes);
     return bytes + matrix_bytes;
@@ -59,15 +59,28 @@ static void bind(dl_signer *s, dl_sponges *sponges)
     }
 }
 
+typedef struct {
+    const dl_signer *s;
+    unsigned rows; /* that are done */
+} splitting;
+
+/* While they are still in the cache. */
+static void split_rows(void *context, unsigned rows)
+{
+    splitting *progress = context;
+    const dl_signer *s = progress->s;
+    for (; progress->rows < rows; progress->rows++)
+        s->kernels->split_row((dl_poly *)s->matrix + progress->rows * s->p->l, s->p->l);
+}
+
 static void expand_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
 {
     const dl_params *p = s->p;
-    dl_sample_rows(sponges, (dl_poly *)s->matrix, p->l, p, rho, NULL, NULL);
     /* Only for `auto`, so that the techniques are compared on the same kernels. */
     s->split = dl_commits_at_once(s->kernels, p) && s->strategy.product == DL_PRODUCT_AUTO &&
                s->strategy.nonce == DL_NONCE_FRESH;
-    if (s->split)
-        s->kernels->split_matrix((dl_poly *)s->matrix, p->k, p->l);
+    dl_sample_rows(sponges, (dl_poly *)s->matrix, p->l, p, rho, s->split ? split_rows : NULL,
+                   &(splitting){s, 0});
 }
 
 __attribute__((noinline)) /* keeps its buffer off the stack of plain keys */
@@ -94,15 +107,16 @@ static void expand_secrets(dl_signer *s, const uint8_t *private_key)
     const dl_kernels *kernels = s->kernels;
     const int32_t eta = (int32_t)p->eta;
     _Alignas(DL_ALIGNMENT) dl_poly a;
+    if (s->secrets.method == DL_PRODUCT_NTT16)
+        kernels->ntt16((dl_poly16 *)s->secrets.tables, private_key + dl_secret_at(p, 0),
+                       p->l + p->k, p->eta_bits, eta, p->l);
+    for (unsigned n = 0; n < p->l + p->k && s->secrets.method != DL_PRODUCT_NTT16; n++) {
+        kernels->unpack(&a, private_key + dl_secret_at(p, n), p->eta_bits, n < p->l ? eta : -eta);
+        dl_operand_set(&s->secrets, n < p->l ? n : s->s2_first + n - p->l, &a, kernels);
+    }
     for (unsigned row = 0; row < p->k; row++) {
-        kernels->unpack(&a, private_key + dl_secret_at(p, p->l + row), p->eta_bits, -eta); /* -s2 */
-        dl_operand_set(&s->secrets, row, &a, kernels);
         kernels->unpack(&a, private_key + dl_t0_at(p, row), p->d, dl_t0_top(p));
         dl_operand_set(&s->t0, row, &a, kernels);
-    }
-    for (unsigned j = 0; j < p->l; j++) {
-        kernels->unpack(&a, private_key + dl_secret_at(p, j), p->eta_bits, eta);
-        dl_operand_set(&s->secrets, s->s1_first + j, &a, kernels);
     }
     dl_wipe(&a, sizeof a);
 }

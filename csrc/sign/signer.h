@@ -13,8 +13,8 @@ struct dl_signer {
     unsigned binding_bytes;
     uint8_t *matrix;    /* row after row: dl_poly, or DL_PACKED_BYTES each */
     int split;          /* whether the matrix is in the form of the commit kernel */
-    dl_operand secrets; /* -s2, so that both checks add; then s1 from s1_first on */
-    unsigned s1_first;
+    dl_operand secrets; /* s1; then from s2_first on -s2, so that both checks add */
+    unsigned s2_first;
     dl_operand t0;
 };
 

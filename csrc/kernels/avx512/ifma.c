@@ -6,11 +6,15 @@
 #include "kernels/avx512/candidates.h"
 #include "kernels/avx512/commit.h"
 #include "kernels/avx512/hints.h"
+#include "kernels/avx512/ntt16.h"
 
 const dl_kernels dl_kernels_avx512_ifma = {
     AVX512_ENTRIES,
-    .split_matrix = split_matrix,
+    .split_row = split_row,
     .commit = commit,
+    .ntt16 = ntt16,
+    .challenge16 = challenge16,
+    .add_product16 = add_product16,
     .keccak_candidates = keccak_candidates,
     .drop_refused = drop_refused,
     .sample_ball = sample_ball,

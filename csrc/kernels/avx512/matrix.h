@@ -10,28 +10,17 @@
  * Under half of the instructions multiply, on purpose: see "Intel's clock" in
  * docs/architecture.md. Each pair of vectors is in the unzipped order of the transforms' core. */
 
-/* In each lane, the 16 bits from bit `first` of a, then those from bit `second` of b. */
-DL_INLINE vec_shorts two_fields(vec a, unsigned first, vec b, unsigned second)
-{
-    const vec at = (VEC_INDEX & 1) * 0x20202020 + 0x08000800 + (int32_t)(0x0101 * first) +
-                   (int32_t)(0x01010000 * second);
-    return (vec_shorts)_mm512_mask_multishift_epi64_epi8(
-        _mm512_multishift_epi64_epi8(NATIVE(at), NATIVE(a)), 0xcccccccccccccccc, NATIVE(at),
-        NATIVE(b));
-}
-
-/* Of two values below 2^24 in size. */
+/* The low and the high parts of two values below 2^24 in size, side by side. */
 DL_INLINE vec_shorts low_parts(vec a, vec b)
 {
-    const vec up = (VEC_INDEX & 3) * 0x04040000 + 0x01000000;
-    return (vec_shorts)_mm512_mask_shuffle_epi8(NATIVE(a), 0xcccccccccccccccc, NATIVE(b),
-                                                NATIVE(up)) &
-           8191;
+    return (vec_shorts)vec_pair_halves(a, b) & 8191;
 }
 
 DL_INLINE vec_shorts high_parts(vec a, vec b)
 {
-    return two_fields(a, 13, b, 13);
+    const __m512i from_bit_13 = _mm512_set1_epi64(0x352d352d150d150d);
+    return (vec_shorts)_mm512_mask_multishift_epi64_epi8(NATIVE(a >> 13), 0xcccccccccccccccc,
+                                                         from_bit_13, NATIVE(b));
 }
 
 DL_INLINE vec both_parts(vec a)
@@ -41,26 +30,28 @@ DL_INLINE vec both_parts(vec a)
 }
 
 /* Of two columns, the first becomes their L and the second their H. */
-static void split_matrix(dl_poly *a, unsigned rows, unsigned columns)
+static void split_row(dl_poly *a, unsigned columns)
 {
-    for (; rows; rows--, a += columns)
-        for (dl_poly *column = a; column < a + columns; column += 2) {
-            const int paired = column + 1 < a + columns;
-            FOR_EACH_PAIR (n) {
-                vec first[2], second[2];
-                load_unzipped(first, column[0].c + n * VEC);
-                if (paired)
-                    load_unzipped(second, column[1].c + n * VEC);
-                DL_UNROLL(2)
-                for (unsigned m = 0; m < 2; m++) {
-                    const unsigned j = (n + m) * VEC;
-                    vec_store(column[0].c + j,
-                              paired ? (vec)low_parts(first[m], second[m]) : both_parts(first[m]));
-                    if (paired)
-                        vec_store(column[1].c + j, (vec)high_parts(first[m], second[m]));
-                }
+    for (; columns >= 2; columns -= 2, a += 2) {
+        FOR_EACH_PAIR (n) {
+            vec first[2], second[2];
+            load_unzipped(first, a[0].c + n * VEC);
+            load_unzipped(second, a[1].c + n * VEC);
+            DL_UNROLL(2)
+            for (unsigned m = 0; m < 2; m++) {
+                vec_store(a[0].c + (n + m) * VEC, (vec)low_parts(first[m], second[m]));
+                vec_store(a[1].c + (n + m) * VEC, (vec)high_parts(first[m], second[m]));
             }
         }
+    }
+    if (columns == 0)
+        return;
+    FOR_EACH_PAIR (n) {
+        vec pair[2];
+        load_unzipped(pair, a->c + n * VEC);
+        vec_store(a->c + n * VEC, both_parts(pair[0]));
+        vec_store(a->c + (n + 1) * VEC, both_parts(pair[1]));
+    }
 }
 
 /* What multiplies L - 8 H, L and H; or for an odd column, (L, H) in T0 and in T1. */

@@ -44,12 +44,6 @@ DL_INLINE shorts shrink(shorts a)
            (shorts)_mm512_mulhrs_epi16(NATIVE(a), _mm512_set1_epi16(4)) * all_shorts(SHORT_MODULUS);
 }
 
-DL_INLINE shorts low_halves(shorts a, shorts b)
-{
-    return (shorts)_mm512_mask_shuffle_epi8(NATIVE(a), 0xcccccccccccccccc, NATIVE(b),
-                                            NATIVE((VEC_INDEX & 3) * 0x04040000 + 0x01000000));
-}
-
 /* How far apart the registers of a pair are, in the layer for that bit of the index. */
 DL_INLINE unsigned distance_in(unsigned layer)
 {
@@ -61,7 +55,7 @@ DL_INLINE void swap_bits(shorts *a, shorts *b, unsigned layer)
 {
     const shorts first = *a, second = *b;
     if (layer == 7) {
-        *a = low_halves(first, second);
+        *a = (shorts)vec_pair_halves((vec)first, (vec)second);
         *b = (shorts)_mm512_mask_shuffle_epi8(NATIVE(second), 0x3333333333333333, NATIVE(first),
                                               NATIVE((VEC_INDEX & 3) * 0x0404 + 0x0302));
     } else if (layer >= 3) {
@@ -78,33 +72,73 @@ DL_INLINE unsigned first_in(unsigned n)
     return n % 2 * 128 + n / 2 * VEC;
 }
 
-/* Leaves the transform over 2^16. Five layers reach 3.5, and three after a shrink 3.1. */
-DL_INLINE void forward16(shorts v[SHORT_VECS])
+/* Leaves each of `count` transforms over 2^16. One alone mostly waits for its multiplications. Five
+ * layers reach 3.5, and three after a shrink 3.1. */
+DL_INLINE void forward16(shorts v[][SHORT_VECS], unsigned count)
 {
     DL_UNROLL(8)
-    for (unsigned layer = 8; layer--;) {
-        const unsigned d = distance_in(layer);
+    for (unsigned done = 0; done < 8; done++) {
+        const unsigned layer = 7 - done, d = distance_in(layer);
         EACH_SHORT_PAIR (n, d) {
-            const shorts a = layer == 2 ? shrink(v[n]) : v[n];
-            const shorts b = times_entry(v[n + d], dl_forward16, 4 * layer + PAIR_NUMBER(n, d));
-            v[n] = a + b, v[n + d] = a - b;
-            swap_bits(&v[n], &v[n + d], layer);
+            DL_UNROLL(2)
+            for (unsigned m = 0; m < count; m++) {
+                shorts *low = &v[m][n], *high = low + d;
+                const shorts a = layer == 2 ? shrink(*low) : *low;
+                const shorts b = times_entry(*high, dl_forward16, 4 * layer + PAIR_NUMBER(n, d));
+                *low = a + b, *high = a - b;
+                swap_bits(low, high, layer);
+            }
         }
     }
-    EACH_SHORT (n) /* times16 by 1. Out: 0.501 */
-        v[n] = (shorts)((vec_shorts)v[n] >> 15) -
-               high_product(v[n] * all_shorts(SHORT_MODULUS_INVERSE), all_shorts(SHORT_MODULUS));
+    DL_UNROLL(16)
+    for (unsigned n = 0; n < count * SHORT_VECS; n++) { /* times16 by 1. Out: 0.501 */
+        shorts *a = &v[n / SHORT_VECS][n % SHORT_VECS];
+        *a = (shorts)((vec_shorts)*a >> 15) -
+             high_product(*a * all_shorts(SHORT_MODULUS_INVERSE), all_shorts(SHORT_MODULUS));
+    }
 }
 
-static void ntt16(dl_poly16 *out, const dl_poly *a)
+/* Register n of a packed polynomial. Each 16 fields lie within a word. */
+DL_INLINE shorts read_shorts(const uint8_t *in, unsigned n, unsigned bits)
 {
-    shorts v[SHORT_VECS];
-    EACH_SHORT (n)
-        v[n] = low_halves((shorts)vec_load(a->c + first_in(n)),
-                          (shorts)vec_load(a->c + first_in(n) + 64));
-    forward16(v);
-    EACH_SHORT (n)
-        vec_store(out->c + 32 * n, (vec)v[n]);
+    const uint8_t *first = in + first_in(n) / 8 * bits;
+    const __m512i low = _mm512_set1_epi64((long long)dl_load64(first));
+    const __m512i high = _mm512_set1_epi64((long long)dl_load64(first + 8 * bits));
+    const __m512i starts = NATIVE(VEC_INDEX * (int32_t)(bits * EACH_BYTE));
+    return (shorts)_mm512_mask_multishift_epi64_epi8(_mm512_multishift_epi64_epi8(starts, low),
+                                                     0xcccccccccccccccc, starts, high) &
+           all_shorts((1 << bits) - 1);
+}
+
+/* Apart, or the compiler hoists the factors out of the loop and spills them. */
+__attribute__((noinline)) static void transform_two(dl_poly16 *const out[2],
+                                                    const uint8_t *const in[2], unsigned bits,
+                                                    int32_t top, unsigned negated)
+{
+    shorts v[2][SHORT_VECS];
+    DL_UNROLL(2)
+    for (unsigned m = 0; m < 2; m++) {
+        const int32_t flip = negated >> m & 1 ? 0 : -1; /* top - field is ~field + top + 1 */
+        const shorts flips = all_shorts(flip), offset = all_shorts(flip ? top + 1 : -top);
+        EACH_SHORT (n)
+            v[m][n] = (read_shorts(in[m], n, bits) ^ flips) + offset;
+    }
+    forward16(v, 2);
+    EACH_SHORT (n) {
+        vec_store(out[0]->c + 32 * n, (vec)v[0][n]);
+        vec_store(out[1]->c + 32 * n, (vec)v[1][n]);
+    }
+}
+
+static void ntt16(dl_poly16 *out, const uint8_t *in, unsigned count, unsigned bits, int32_t top,
+                  unsigned negated)
+{
+    for (unsigned n = 0; n < count; n += 2) {
+        const unsigned next = DL_MIN(n + 1, count - 1);
+        transform_two((dl_poly16 *[]){out + n, out + next},
+                      (const uint8_t *[]){in + 32 * bits * n, in + 32 * bits * next}, bits, top,
+                      (n >= negated) | (next >= negated) << 1);
+    }
 }
 
 static void challenge16(dl_poly16 out[2], const dl_challenge *c)
@@ -127,7 +161,7 @@ static void challenge16(dl_poly16 out[2], const dl_challenge *c)
     shorts v[SHORT_VECS];
     EACH_SHORT (n)
         v[n] = (shorts)_mm512_cvtepi8_epi16(_mm256_load_si256((const __m256i *)dense + n));
-    forward16(v);
+    forward16(&v, 1);
     EACH_SHORT (n) {
         vec_store(out[0].c + 32 * n, (vec)v[n]);
         vec_store(out[1].c + 32 * n, (vec)(v[n] * all_shorts(SHORT_MODULUS_INVERSE)));

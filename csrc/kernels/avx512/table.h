@@ -15,11 +15,9 @@
 #include "kernels/vector/sample.h"
 #include "kernels/vector/sparse.h"
 
-#include "kernels/avx512/ntt16.h"
-
 #define AVX512_ENTRIES                                                                             \
     .lanes = 8, .keccak = keccak, .keccak_lanes = keccak_lanes,                                    \
     .keccak_absorb = dl_avx512_keccak_absorb, .keccak_extract = dl_avx512_keccak_extract,          \
     .keccak_rows = dl_avx512_keccak_rows, .aes_expand = dl_aesni_expand, .aes_ctr = dl_aesni_ctr,  \
-    .ntt16 = ntt16, .challenge16 = challenge16, .add_product16 = add_product16,                    \
+                                                                                                   \
     DL_KERNEL_ENTRIES(DL_KERNEL)

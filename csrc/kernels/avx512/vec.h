@@ -81,6 +81,13 @@ DL_INLINE vec vec_permute(vec a, vec index)
     return (vec)_mm512_permutexvar_epi32(NATIVE(index), NATIVE(a));
 }
 
+/* In each lane, the low half of a and then that of b. */
+DL_INLINE vec vec_pair_halves(vec a, vec b)
+{
+    return (vec)_mm512_mask_shuffle_epi8(NATIVE(a), 0xcccccccccccccccc, NATIVE(b),
+                                         NATIVE((VEC_INDEX & 3) * 0x04040000 + 0x01000000));
+}
+
 DL_INLINE vec vec_shuffle_bytes(vec a, vec index)
 {
     return (vec)_mm512_shuffle_epi8(NATIVE(a), NATIVE(index));
