@@ -318,8 +318,8 @@ DL_INLINE void step(dl_sponges *sponges)
     if (sponges->squeezing != sponges->sampling)
         extract(sponges);
     if (sponges->sampling) {
-        const unsigned refused =
-            kernels->keccak_candidates(sponges->out, sponges->state, sponges->sampling, *due);
+        const unsigned refused = kernels->keccak_candidates(
+            sponges->out, sponges->state, sponges->sampling, *due, sponges->unused);
         sponges->refused |= dl_declassified(refused, DL_PUBLIC_RHO);
     }
     for (unsigned lane = 0; lane < DL_MAX_LANES; lane++)

@@ -48,6 +48,7 @@ struct dl_job {
 
 typedef struct {
     _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
+    uint8_t unused[DL_MAX_LANES > 1 ? 256 : 1]; /* for keccak_candidates */
     const dl_kernels *kernels;
     /* Sets of lanes: those with a job; whose next blocks have yet to be planned; that absorb in the
      * next step, and of them those that start from zeros, and those whose block is gathered and not

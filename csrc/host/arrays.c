@@ -138,6 +138,43 @@ static dl_challenge sparse_form(const int32_t *dense)
     return c;
 }
 
+int dl_array_add_product16(const dl_kernels *k, size_t count, int32_t *verdicts, int32_t *out,
+                           const int32_t *base, const int32_t *c, const uint8_t *fields,
+                           unsigned bits, int32_t top, unsigned negated, int32_t bound)
+{
+    const dl_challenge challenge = sparse_form(c);
+    dl_poly16 c_hat[2], *a_hat = k->ntt16 ? dl_thread_workspace(count * sizeof *a_hat) : NULL;
+    if (!a_hat)
+        return 0;
+    k->ntt16(a_hat, fields, (unsigned)count, bits, top, negated);
+    k->challenge16(c_hat, &challenge);
+    for (size_t n = 0; n < count; n++)
+        verdicts[n] = k->add_product16(OUT(out), IN(base), &a_hat[n], c_hat, bound);
+    return 1;
+}
+
+int dl_array_product_hints(const dl_kernels *k, size_t count, uint8_t *hints, int32_t *verdicts,
+                           const int32_t *c_hat, const int32_t *t0_hat, const int32_t *u,
+                           const uint8_t *w1, const dl_params *p)
+{
+    unsigned weight = 0;
+    if (!dl_commits_at_once(k, p))
+        return -1;
+    for (size_t n = 0; n < count; n++)
+        verdicts[n] = k->product_hints(hints + 32 * n, &weight, IN(c_hat), IN(t0_hat), IN(u),
+                                       w1 + 32 * n * p->w1_bits, p);
+    return (int)weight;
+}
+
+int dl_array_sample_ball(const dl_kernels *k, int32_t *out, const uint8_t *block, unsigned tau)
+{
+    dl_challenge c;
+    if (!k->sample_ball || !k->sample_ball(&c, block, tau))
+        return 0;
+    dl_expand_challenge((dl_poly *)out, &c, 1);
+    return 1;
+}
+
 /* One table at a time, so that memory does not grow with `count`. */
 dl_status dl_array_multiply(const dl_kernels *k, size_t count, int32_t *out, const int32_t *c,
                             const int32_t *a, unsigned method, int tailored, const dl_params *p,

@@ -46,6 +46,17 @@ dl_status dl_array_multiply(const dl_kernels *k, size_t count, int32_t *out, con
                             const int32_t *a, unsigned method, int tailored, const dl_params *p,
                             int32_t bound);
 
+/* The three kernels of the 16-bit NTT, on `count` packed polynomials. Returns 0 without them. */
+int dl_array_add_product16(const dl_kernels *k, size_t count, int32_t *verdicts, int32_t *out,
+                           const int32_t *base, const int32_t *c, const uint8_t *fields,
+                           unsigned bits, int32_t top, unsigned negated, int32_t bound);
+/* Returns the weight of all rows, or -1 if the table has no such kernel for that set. */
+int dl_array_product_hints(const dl_kernels *k, size_t count, uint8_t *hints, int32_t *verdicts,
+                           const int32_t *c_hat, const int32_t *t0_hat, const int32_t *u,
+                           const uint8_t *w1, const dl_params *p);
+/* Returns 0 if the table has no such kernel, or it needs more than the 136 bytes. */
+int dl_array_sample_ball(const dl_kernels *k, int32_t *out, const uint8_t *block, unsigned tau);
+
 /* States of 25 words. Returns 0 if the table lacks that form. */
 typedef enum { DL_KECCAK_SINGLE, DL_KECCAK_LANES, DL_KECCAK_ROWS } dl_keccak_form;
 int dl_array_keccak(const dl_kernels *k, size_t count, uint64_t *states, dl_keccak_form form);

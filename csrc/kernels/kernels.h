@@ -66,12 +66,13 @@ struct dl_kernels {
     void (*keccak_absorb)(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank,
                           unsigned padded);
     void (*keccak_extract)(uint8_t *const out[], const uint64_t *state, unsigned words);
-    /* NULL unless they beat keccak_extract and sample_fields on A. keccak_candidates writes to
-     * out[i] the 56 candidates in the SHAKE128 block of each lane i in `lanes`, or 32 of them if
-     * the lane is in `last`. It returns those in which one of the 56 is q or more. drop_refused
-     * closes the gaps that those leave, and returns how many coefficients remain. */
+    /* NULL unless they beat keccak_extract and sample_fields on A. For each lane i in `lanes`,
+     * keccak_candidates writes to out[i] the 56 candidates of its SHAKE128 block, or 32 if the lane
+     * is in `last`. The rest, which may be secret, goes to the 56 places at `unused`. It returns
+     * the lanes in which one of the 56 is q or more. drop_refused closes the gaps that those leave,
+     * and returns how many coefficients remain. */
     unsigned (*keccak_candidates)(uint8_t *const out[], const uint64_t *state, unsigned lanes,
-                                  unsigned last);
+                                  unsigned last, uint8_t *unused);
     unsigned (*drop_refused)(dl_poly *a);
     /* One state with a row in each of five registers (Zheng et al.). AVX-512 only, else NULL. */
     void (*keccak_rows)(uint64_t state[25]);

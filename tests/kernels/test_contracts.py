@@ -130,12 +130,23 @@ def test_inverse_ntt(table, seed):
     assert_array_equal(result % Q, run("inverse_ntt", PORTABLE, len(a), Out(a % Q)) % Q)
 
 
-def commit(table, a, y, gamma2):
-    """w1 and w0 from the fused kernel, or None if it does not take that set."""
+def commit(table, a, y, gamma2, gamma1=None):
+    """w1 and w0 from the fused kernel, or None if it does not take that set.
+
+    With gamma1, the kernel gets y packed.
+    """
     scheme = dataclasses.replace(with_gamma2(gamma2), k=len(a), l=len(y))
     bits = ((Q - 1) // (2 * gamma2) - 1).bit_length()
     outputs = Out((len(a), N)), Out((len(a), 32 * bits), np.uint8), Out(a.astype(np.int32))
-    w0, packed, _, ran = run("commit", table, *outputs, y, 0, scheme._params)
+    given = y
+    if gamma1:
+        scheme = dataclasses.replace(scheme, gamma1=gamma1)
+        packed = [plain.pack(gamma1 - row, gamma1.bit_length()).ljust(4 * N, b"?") for row in y]
+        given = np.frombuffer(b"".join(packed), np.int32).reshape(y.shape)
+    w0, packed, _, left, ran = run(
+        "commit", table, *outputs, Out(given), bool(gamma1), scheme._params
+    )
+    assert_array_equal(left, y)
     fields = np.unpackbits(packed, bitorder="little").reshape(len(a), N, bits)
     return (fields @ (1 << np.arange(bits)), w0) if ran else None
 
@@ -158,6 +169,21 @@ def test_commit(table, gamma2, columns, seed):
     for y in (masks[[0] * columns], masks[[10] * columns], random.choice(masks, columns)):
         w = plain.inverse_ntt((wide(a) * (plain.ntt(y) % Q) % Q).sum(axis=1) % Q)
         assert_array_equal(commit(table, a, y, gamma2), plain.decompose(w, gamma2))
+
+
+@only_ifma
+@pytest.mark.parametrize(
+    ("rows", "columns", "gamma1"), [(4, 4, 2**17), (6, 5, 2**19), (8, 7, 2**19), (1, 2, 2**21)]
+)
+@settings(max_examples=3)
+@given(seed=seeds)
+def test_commit_unpacks_its_masks(table, rows, columns, gamma1, seed):
+    random = np.random.default_rng(seed)
+    a = random.choice(polys(seed, 0, Q - 1, Q - 2, 2**13 - 1), (rows, columns))
+    y = random.choice(polys(seed + 1, 1 - gamma1, gamma1), columns)
+    w = plain.inverse_ntt((wide(a) * plain.ntt(y) % Q).sum(axis=1))
+    gamma2 = (Q - 1) // 32
+    assert_array_equal(commit(table, a, y, gamma2, gamma1), plain.decompose(w, gamma2))
 
 
 def commit_to(table, w, gamma2):
@@ -328,6 +354,12 @@ def test_packing_in_every_width(table, seed, from_top):
         data = np.array([list(plain.pack(row, bits)) for row in fields], np.uint8)
         check_exact(data, "pack", table, len(a), Out(data.shape, np.uint8), a, bits, top)
         check_exact(a, "unpack", table, len(a), Out(a.shape), data, bits, top)
+        check_exact(fields - top, "unpack", table, len(a), Out(a.shape), data, bits, -top)
+        if on_vectors(table):
+            in_place = np.zeros(N, np.int32)
+            in_place.view(np.uint8)[: 32 * bits] = data[0]
+            call(lib.dl_array_unpack, table, 1, in_place, in_place.view(np.uint8), bits, top)
+            assert_array_equal(in_place, a[0])
 
 
 def check_sampler(accepted, filled, name, table, *arguments):
@@ -421,6 +453,62 @@ def test_products_with_the_challenge(table, method, tailored, limits, seed, tau)
             out, status = run("multiply", kernels, len(a), *arguments)
             assert status == lib.DL_OK
             assert_array_equal(out, expected)
+
+
+@only_ifma
+@given(seed=seeds, eta=st.integers(1, 7), count=st.integers(1, 15), sign=st.sampled_from([1, -1]))
+def test_the_16_bit_product_checks_its_sum(table, seed, eta, count, sign):
+    random, bound, bits = np.random.default_rng(seed), 2**17 - 78, (2 * eta).bit_length()
+    c = np.zeros(N, np.int32)
+    c[random.choice(N, 64, replace=False)] = random.choice([1, -1], 64)
+    a, negated = random.choice(polys(seed, -eta, eta), count), int(random.integers(count + 1))
+    products = np.array([plain.negacyclic(c, row) for row in a])
+    products[negated:] *= -1
+    total, failing = random.choice([1 - bound, bound - 1], a.shape), random.random(count) < 0.5
+    total[failing, random.integers(N, size=failing.sum())] = sign * bound
+    fields = padded(b"".join(plain.pack(eta - row, bits) for row in a))
+    inputs = (total - products).astype(np.int32), c, fields, bits, eta, negated, bound
+    verdicts, out, ran = run("add_product16", table, count, Out((count,)), Out(a.shape), *inputs)
+    assert ran
+    assert_array_equal(out, total)
+    assert_array_equal(verdicts, failing)
+
+
+@only_ifma
+@published_gamma2
+@few
+@given(seed=seeds)
+def test_product_hints(table, gamma2, seed):
+    random, values = np.random.default_rng(seed), (Q - 1) // (2 * gamma2)
+    ct0 = polys(seed, 1 - gamma2, gamma2 - 1)
+    failing = random.random(len(ct0)) < 0.5
+    ct0[failing, random.integers(N, size=failing.sum())] = random.choice([gamma2, -gamma2])
+    e = polys(seed + 1, -2 * gamma2, 2 * gamma2, gamma2, -gamma2)
+    w1 = polys(seed + 2, 0, values - 1)
+    sizes = random.choice([-52, 0, 51], (2, *ct0.shape)) * Q  # as large as a transform may be
+    c_hat, t0_hat = (sizes + [np.ones_like(ct0), plain.ntt(ct0)]).astype(np.int32)
+    packed = b"".join(plain.pack(row, (values - 1).bit_length()) for row in w1)
+    outputs = Out((len(e), 32), np.uint8), Out((len(e),))
+    inputs = c_hat, t0_hat, e - ct0, packed, with_gamma2(gamma2)._params
+    hints, verdicts, weight = run("product_hints", table, len(e), *outputs, *inputs)
+    expected = plain.make_hint(e, w1 * 2 * gamma2, gamma2)
+    assert_array_equal(np.unpackbits(hints, axis=-1, bitorder="little"), expected)
+    assert_array_equal(verdicts, failing)
+    assert weight == expected.sum()
+
+
+@only_ifma
+@settings(max_examples=200)
+@given(seed=seeds, tau=st.integers(1, 64), least=st.sampled_from([0, 170, 200, 250]))
+def test_sample_ball_is_algorithm_29_or_declines(table, seed, tau, least):
+    block = bytes(np.random.default_rng(seed).integers(least, 256, 136).tolist())
+    signs, c, n = plain.unpack(block[:8], 1), [0] * N, 0
+    for j in block[8:]:
+        if n < tau and j <= (i := N - tau + n):
+            c[i], c[j], n = c[j], 1 - 2 * signs[n], n + 1
+    out, ran = run("sample_ball", table, Out((N,)), block, tau)
+    assert ran == (n == tau)
+    assert not ran or out.tolist() == c
 
 
 def test_the_plain_keccak_is_that_of_hashlib():

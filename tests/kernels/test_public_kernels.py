@@ -107,6 +107,24 @@ def test_sample_in_ball_is_algorithm_29(backend, length):
     assert K.sample_in_ball(SCHEME, bytes(length), backend=backend).tolist() == c
 
 
+def test_refused_candidates_are_replaced_wherever_they_fall(backend):
+    refusals = []
+    for seed in range(100):
+        rho = bytes([seed] * 32)
+        streams = [
+            hashlib.shake_128(rho + bytes([column, row])).digest(840)
+            for row in range(SCHEME.k)
+            for column in range(SCHEME.l)
+        ]
+        triples = np.frombuffer(b"".join(streams), np.uint8).reshape(len(streams), -1, 3)
+        candidates = triples @ [1, 2**8, 2**16] % 2**23
+        entries = K.expand_a(SCHEME, rho, backend=backend).reshape(-1, N)
+        assert_array_equal(entries, [row[row < Q][:N] for row in candidates])
+        refusals += [np.flatnonzero(row >= Q).tolist() for row in candidates]
+    assert max(map(len, refusals)) >= 3
+    assert {0, N - 1, N} <= {place for places in refusals for place in places}
+
+
 @pytest.mark.parametrize("name", dl.schemes())
 def test_vector_samplers_equal_the_portable_ones(vector_backend, name):
     def sample(backend):

@@ -33,9 +33,8 @@ DL_INLINE void gather_fours(wide out[4], const wide words[4])
 }
 
 static unsigned keccak_candidates(uint8_t *const out[], const uint64_t *state, unsigned lanes,
-                                  unsigned last)
+                                  unsigned last, uint8_t *unused)
 {
-    _Alignas(DL_ALIGNMENT) uint8_t unused[56 * sizeof(int32_t)];
     uint8_t *to[8];
     vec most = {0};
     EACH (part, 7) {

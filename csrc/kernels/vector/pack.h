@@ -48,8 +48,8 @@ DL_INLINE void pack_width(uint8_t *out, const dl_poly *a, unsigned bits, int32_t
     CASE(3, top <= 0)                                                                              \
     CASE(4, top <= 0)                                                                              \
     CASE(6, !top)                                                                                  \
-    CASE(10, !top) CASE(3, top > 0) CASE(4, top > 0) CASE(13, top > 0) CASE(18, top > 0)           \
-        CASE(20, top > 0)
+    CASE(10, !top)                                                                                 \
+    CASE(3, top > 0) CASE(4, top > 0) CASE(13, top > 0) CASE(18, top > 0) CASE(20, top > 0)
 
 void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
 {
