@@ -1,8 +1,8 @@
-/* The extension dilithium_lab.core._calls: the calls that a single operation makes.
+/* The extension dilithium_lab.core._calls: the calls whose cost in cffi would show.
  *
- * All else goes through cffi. But making a key, using it once and freeing it takes four of its
- * calls, which cost a sixth of a verification. core/_calls.pyi has the signatures. The callers
- * check lengths; a config or a pool is passed as its address. */
+ * Making a key, using it once and freeing it would take four calls of cffi, which cost a sixth of a
+ * verification; and a batch of signatures would have to be copied under the GIL. core/_calls.pyi
+ * has the signatures. The callers check lengths; a config or a pool is passed as its address. */
 #include <Python.h>
 
 #include "host/host.h"
@@ -134,6 +134,52 @@ FUNCTION(sign)
     return PyLong_FromLong(status);
 }
 
+/* Each signature goes straight into its own bytes object, so that little is left to do under the
+ * GIL. Returns 0 with an exception set. */
+static int fill_requests(dl_request *requests, PyObject *signatures, PyObject *messages,
+                         view prefix, const uint8_t *rnd, const dl_params *p)
+{
+    for (Py_ssize_t n = 0; n < PyList_Size(signatures); n++) {
+        const view data = view_of(PyTuple_GetItem(messages, n));
+        PyObject *signature =
+            PyErr_Occurred() ? NULL : PyBytes_FromStringAndSize(NULL, p->signature_bytes);
+        if (!signature)
+            return 0;
+        PyList_SetItem(signatures, n, signature);
+        requests[n] = (dl_request){.message = {prefix.data, prefix.bytes, data.data, data.bytes, 0},
+                                   .rnd = rnd ? rnd + (size_t)n * p->rnd_bytes : NULL,
+                                   .signature = contents(signature)};
+    }
+    return 1;
+}
+
+FUNCTION(sign_many)
+{
+    if (!takes(4, count))
+        return NULL;
+    const dl_key *key = PyCapsule_GetPointer(args[0], key_name);
+    const view prefix = view_of(args[1]), rnd = view_of(args[3]);
+    const Py_ssize_t total = PyTuple_Size(args[2]);
+    if (PyErr_Occurred())
+        return NULL;
+    const dl_config *config = PyCapsule_GetContext(args[0]);
+    dl_request *requests = PyMem_Calloc((size_t)total, sizeof *requests);
+    PyObject *result = requests ? PyList_New(total) : PyErr_NoMemory();
+    if (result && fill_requests(requests, result, args[2], prefix, rnd.data, &config->params)) {
+        PyThreadState *thread = PyEval_SaveThread();
+        const dl_status status = dl_key_sign_requests(key, requests, (size_t)total, NULL);
+        PyEval_RestoreThread(thread);
+        if (status != DL_OK) {
+            Py_DECREF(result);
+            result = PyLong_FromLong(status);
+        }
+    } else {
+        Py_CLEAR(result);
+    }
+    PyMem_Free(requests);
+    return result;
+}
+
 FUNCTION(verify)
 {
     if (!takes(4, count))
@@ -152,8 +198,13 @@ FUNCTION(verify)
 #define ENTRY(name) {#name, (PyCFunction)(void (*)(void))name, METH_FASTCALL, NULL}
 
 static PyMethodDef functions[] = {
-    ENTRY(keygen),         ENTRY(in_range), ENTRY(new_key),
-    ENTRY(sign),           ENTRY(verify),   {"address", address, METH_O, NULL},
+    ENTRY(keygen),
+    ENTRY(in_range),
+    ENTRY(new_key),
+    ENTRY(sign),
+    ENTRY(sign_many),
+    ENTRY(verify),
+    {"address", address, METH_O, NULL},
     {NULL, NULL, 0, NULL},
 };
 

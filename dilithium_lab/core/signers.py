@@ -148,17 +148,16 @@ def _sign_many(
     deterministic: bool,
     threads: int | None,
 ) -> list[bytes]:
-    config, key = signing._config, signing._key()
-    prefix, size = messages.prefix(config.scheme, context), config.signature_bytes
-    batch = batches.byte_strings(items, "messages")
+    config, key = signing._config, signing._expand()
+    prefix = messages.prefix(config.scheme, context)
+    batch = tuple(batches.byte_strings(items, "messages"))
 
     def sign_part(part: slice) -> list[bytes]:
-        data, lengths, count = batches.end_to_end(batch[part])
-        rnd = ffi.NULL if deterministic else os.urandom(count * config.rnd_bytes)
-        out = bytes(count * size)
-        if status := lib.dl_key_sign_many(key, out, prefix, len(prefix), data, lengths, count, rnd):
-            raise failure(status)
-        return [out[start : start + size] for start in range(0, len(out), size)]
+        some = batch[part]
+        rnd = None if deterministic else os.urandom(len(some) * config.rnd_bytes)
+        if isinstance(result := _calls.sign_many(key, prefix, some, rnd), int):
+            raise failure(result)
+        return result
 
     return list(chain.from_iterable(batches.in_parts(sign_part, len(batch), threads)))
 

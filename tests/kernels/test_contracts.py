@@ -161,7 +161,7 @@ published_gamma2 = pytest.mark.parametrize("gamma2", [(Q - 1) // 88, (Q - 1) // 
 @settings(max_examples=2)
 @given(seed=seeds)
 def test_commit(table, gamma2, columns, seed):
-    """Half the rows and masks repeat one polynomial, so that terms reach their extremes together."""
+    """Some rows and masks repeat a polynomial, so that terms reach their extremes together."""
     entries, masks = polys(seed, 0, Q - 1, Q - 2, 2**13 - 1), polys(seed + 1, -Q, Q)
     random = np.random.default_rng(seed)
     repeated = entries[[0, 10, 19, 20, 22, 23], None].repeat(columns, axis=1)
@@ -486,7 +486,7 @@ def test_product_hints(table, gamma2, seed):
     e = polys(seed + 1, -2 * gamma2, 2 * gamma2, gamma2, -gamma2)
     w1 = polys(seed + 2, 0, values - 1)
     sizes = random.choice([-52, 0, 51], (2, *ct0.shape)) * Q  # as large as a transform may be
-    c_hat, t0_hat = (sizes + [np.ones_like(ct0), plain.ntt(ct0)]).astype(np.int32)
+    c_hat, t0_hat = (sizes + np.stack([np.ones_like(ct0), plain.ntt(ct0)])).astype(np.int32)
     packed = b"".join(plain.pack(row, (values - 1).bit_length()) for row in w1)
     outputs = Out((len(e), 32), np.uint8), Out((len(e),))
     inputs = c_hat, t0_hat, e - ct0, packed, with_gamma2(gamma2)._params
