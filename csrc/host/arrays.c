@@ -45,8 +45,8 @@ int dl_array_commit(const dl_kernels *k, int32_t *w0, uint8_t *w1, int32_t *a, i
     dl_poly y_hat[DL_SPLIT_COLUMNS];
     if (!dl_commits_at_once(k, p))
         return 0;
-    for (unsigned row = 0; row < p->k; row++)
-        k->split_row((dl_poly *)a + row * p->l, p->l);
+    for (dl_poly *row = (dl_poly *)a; row < (dl_poly *)a + p->k * p->l; row += p->l)
+        k->split_row(row, memcpy(y_hat, row, p->l * sizeof *row), p->l);
     k->commit((dl_poly *)w0, w1, (const dl_poly *)a, (dl_poly *)y, packed, y_hat, p);
     return 1;
 }

@@ -108,7 +108,7 @@ struct dl_kernels {
      * split_row rewrites a row of A in [0, q) for commit, which decomposes A y into w0 and the
      * packed w1. If y is `packed`, as dl_masks_stay_packed leaves it, it is unpacked in place.
      * y_hat is l polynomials of scratch. In: |y| <= q. No arguments overlap. */
-    void (*split_row)(dl_poly *a, unsigned columns);
+    void (*split_row)(dl_poly *out, const dl_poly *a, unsigned columns);
     void (*commit)(dl_poly *w0, uint8_t *w1, const dl_poly *a, dl_poly *y, int packed,
                    dl_poly *y_hat, const dl_params *p);
     /* Modulo q. In: |exact sum| < 2^31 - 2^22. Out: |.| < 0.751 q. */

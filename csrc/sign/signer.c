@@ -4,6 +4,13 @@
 #include "scheme/encoding.h"
 #include "scheme/sample.h"
 
+/* Only `auto` does, so that the techniques are compared on the same kernels. */
+static int may_split(const dl_strategy *strategy)
+{
+    return DL_MAX_LANES > 1 && strategy->product == DL_PRODUCT_AUTO &&
+           strategy->nonce == DL_NONCE_FRESH && !strategy->packed;
+}
+
 /* Returns the size of the tables; `arena` ends at the size of the whole. */
 static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strategy,
                       dl_arena *arena)
@@ -22,6 +29,7 @@ static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strat
     size_t bytes = dl_operand_place(&s->secrets, arena, s->s2_first + p->k);
     bytes += dl_operand_place(&s->t0, arena, p->k);
     s->matrix = dl_take(arena, matrix_bytes);
+    dl_take_polys(arena, may_split(strategy) ? p->l : 0); /* see split_rows */
     return bytes + matrix_bytes;
 }
 
@@ -64,23 +72,26 @@ typedef struct {
     unsigned rows; /* that are done */
 } splitting;
 
-/* While they are still in the cache. */
+/* While they are still in the cache. Each was sampled in the place of the next. */
 static void split_rows(void *context, unsigned rows)
 {
     splitting *progress = context;
     const dl_signer *s = progress->s;
-    for (; progress->rows < rows; progress->rows++)
-        s->kernels->split_row((dl_poly *)s->matrix + progress->rows * s->p->l, s->p->l);
+    for (; progress->rows < rows; progress->rows++) {
+        dl_poly *row = (dl_poly *)s->matrix + progress->rows * s->p->l;
+        s->kernels->split_row(row, row + s->p->l, s->p->l);
+    }
 }
 
 static void expand_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
 {
     const dl_params *p = s->p;
-    /* Only for `auto`, so that the techniques are compared on the same kernels. */
-    s->split = dl_commits_at_once(s->kernels, p) && s->strategy.product == DL_PRODUCT_AUTO &&
-               s->strategy.nonce == DL_NONCE_FRESH;
-    dl_sample_rows(sponges, (dl_poly *)s->matrix, p->l, p, rho, s->split ? split_rows : NULL,
-                   &(splitting){s, 0});
+    dl_poly *matrix = (dl_poly *)s->matrix;
+    s->split = may_split(&s->strategy) && dl_commits_at_once(s->kernels, p);
+    if (s->split)
+        dl_sample_rows(sponges, matrix + p->l, p->l, p, rho, split_rows, &(splitting){s, 0});
+    else
+        dl_sample_rows(sponges, matrix, p->l, p, rho, NULL, NULL);
 }
 
 __attribute__((noinline)) /* keeps its buffer off the stack of plain keys */

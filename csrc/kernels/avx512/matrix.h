@@ -29,28 +29,27 @@ DL_INLINE vec both_parts(vec a)
     return (vec)_mm512_multishift_epi64_epi8(NATIVE(at), NATIVE(a)) & ~0xe000;
 }
 
-/* Of two columns, the first becomes their L and the second their H. */
-static void split_row(dl_poly *a, unsigned columns)
+/* Of two columns, the first becomes their L and the second their H. The columns take turns vector
+ * by vector: a polynomial apart, they would crowd into a few sets of the cache. */
+static void split_row(dl_poly *out, const dl_poly *a, unsigned columns)
 {
-    for (; columns >= 2; columns -= 2, a += 2) {
+    for (unsigned column = 0; column < columns; column += 2) {
         FOR_EACH_PAIR (n) {
             vec first[2], second[2];
-            load_unzipped(first, a[0].c + n * VEC);
-            load_unzipped(second, a[1].c + n * VEC);
+            load_unzipped(first, a[column].c + n * VEC);
+            if (column + 1 < columns)
+                load_unzipped(second, a[column + 1].c + n * VEC);
             DL_UNROLL(2)
             for (unsigned m = 0; m < 2; m++) {
-                vec_store(a[0].c + (n + m) * VEC, (vec)low_parts(first[m], second[m]));
-                vec_store(a[1].c + (n + m) * VEC, (vec)high_parts(first[m], second[m]));
+                int32_t *at = (int32_t *)out + ((n + m) * (size_t)columns + column) * VEC;
+                if (column + 1 < columns) {
+                    vec_store(at, (vec)low_parts(first[m], second[m]));
+                    vec_store(at + VEC, (vec)high_parts(first[m], second[m]));
+                } else {
+                    vec_store(at, both_parts(first[m]));
+                }
             }
         }
-    }
-    if (columns == 0)
-        return;
-    FOR_EACH_PAIR (n) {
-        vec pair[2];
-        load_unzipped(pair, a->c + n * VEC);
-        vec_store(a->c + n * VEC, both_parts(pair[0]));
-        vec_store(a->c + (n + 1) * VEC, both_parts(pair[1]));
     }
 }
 
@@ -92,7 +91,7 @@ DL_INLINE void start_sum(row_sum *sum, const int32_t *row, const factors *y, uns
     vec shared = {0}, *entry = sum->entries;
     DL_UNROLL(8)
     for (size_t n = 0; n < DL_SPLIT_COLUMNS; n++) {
-        entry[n] = n < columns ? load_once(row + n * DL_N) : (vec){0};
+        entry[n] = n < columns ? load_once(row + n * VEC) : (vec){0};
         if (n < columns && n % 2) {
             const vec mixed = (vec)((vec_shorts)entry[n - 1] - (vec_shorts)entry[n] * 8);
             shared = n == 1 ? vec_halves(mixed, y->shared)
@@ -138,7 +137,7 @@ DL_INLINE void multiply_columns(dl_poly *w, const dl_poly *a, const dl_poly *y_h
         for (size_t row = 0; row < rows + 2; row++) {
             sums[2] = sums[1], sums[1] = sums[0];
             if (row < rows)
-                start_sum(&sums[0], a[row * columns].c + j, y, columns);
+                start_sum(&sums[0], (const int32_t *)a + (row * DL_N + j) * columns, y, columns);
             if (row - 1 < rows)
                 complete_sum(&sums[1], y, columns);
             if (row >= 2)
