@@ -78,6 +78,14 @@ void dl_array_power2round(const dl_kernels *k, size_t count, int32_t *r1, int32_
         k->power2round(OUT(r1), OUT(r0), IN(r), d);
 }
 
+int dl_array_public_row(const dl_kernels *k, size_t count, uint8_t *t1, uint8_t *t0,
+                        const int32_t *products, const int32_t *s2)
+{
+    for (size_t n = 0; n < count && k->public_row; n++)
+        k->public_row(t1 + 320 * n, t0 + 416 * n, IN(products), IN(s2));
+    return k->public_row != NULL;
+}
+
 void dl_array_decompose(const dl_kernels *k, size_t count, int32_t *r1, int32_t *r0,
                         const int32_t *r, const dl_params *p)
 {

@@ -24,6 +24,9 @@ void dl_array_reduce(const dl_kernels *k, size_t count, int32_t *out, const int6
 
 void dl_array_power2round(const dl_kernels *k, size_t count, int32_t *r1, int32_t *r0,
                           const int32_t *r, unsigned d);
+/* Returns 0 if the table has no such kernel. */
+int dl_array_public_row(const dl_kernels *k, size_t count, uint8_t *t1, uint8_t *t0,
+                        const int32_t *products, const int32_t *s2);
 void dl_array_decompose(const dl_kernels *k, size_t count, int32_t *r1, int32_t *r0,
                         const int32_t *r, const dl_params *p);
 void dl_array_use_hint(const dl_kernels *k, size_t count, int32_t *r1, const int32_t *r,

@@ -126,6 +126,9 @@ struct dl_kernels {
     void (*power2round)(dl_poly *r1, dl_poly *r0, const dl_poly *r, unsigned d);
     void (*decompose)(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_params *p);
     void (*use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], const dl_params *p);
+    /* NULL unless it beats the separate kernels: power2round of inverse_ntt(product) + s2 with
+     * d = 13, and the packing of both parts as in a key. */
+    void (*public_row)(uint8_t t1[320], uint8_t t0[416], const dl_poly *product, const dl_poly *s2);
     /* Marks where e = w0 - c s2 + c t0 has left the range of w1, and returns the weight. */
     unsigned (*make_hint)(uint8_t hint[32], const dl_poly *e, const dl_poly *w1,
                           const dl_params *p);

@@ -84,8 +84,8 @@ void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count);
 /* Sets the outcome, and writes the signature if there is one and `signature` is not NULL. */
 void dl_stage_respond(dl_loop *loop, dl_attempt *attempt, uint8_t *signature);
 
-/* How many of `most` lanes to run. With a ring, those whose masks have been started or can be at
- * once: waiting for more would cost more than another round. */
+/* How many of `most` lanes to run. With a ring, those whose masks have been started, or at first
+ * those that one set of Keccak lanes draws. Waiting for more would cost more than another round. */
 unsigned dl_attempts_at_hand(const dl_loop *loop, unsigned most);
 
 /* Starts on the next masks in the Keccak lanes that are free, if the loop looks ahead. */

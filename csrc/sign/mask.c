@@ -43,7 +43,7 @@ unsigned dl_attempts_at_hand(const dl_loop *loop, unsigned most)
     if (!loop->ahead.size)
         return most;
     const unsigned started = loop->ahead.drawn - loop->lanes->signing->next_nonce;
-    const unsigned masks = started + loop->kernels->lanes - __builtin_popcount(loop->sponges->busy);
+    const unsigned masks = started ? started : loop->kernels->lanes;
     return masks < loop->p->l ? 1 : DL_MIN(most, masks / loop->p->l);
 }
 

@@ -277,6 +277,20 @@ def test_power2round(table, seed, d):
     check_exact(plain.power2round(r, d), "power2round", table, len(r), *outputs, r, d)
 
 
+@only_ifma
+@few
+@given(seed=seeds)
+def test_public_row(table, seed):
+    t, s2 = polys(seed, 0, Q - 1, 4096, 8192, Q - 4096), polys(seed + 1, -7, 7)
+    products = (plain.ntt(t - s2) * pow(2, -32, Q) % Q).astype(np.int32)
+    outputs = Out((len(t), 320), np.uint8), Out((len(t), 416), np.uint8)
+    packed_t1, packed_t0, ran = run("public_row", table, len(t), *outputs, products, s2)
+    t1, t0 = plain.power2round(t.ravel(), 13)
+    assert ran
+    assert packed_t1.tobytes() == plain.pack(t1, 10)
+    assert packed_t0.tobytes() == plain.pack(4096 - t0, 13)
+
+
 def check_rounding(table, r, hints, gamma2):
     scheme, shape = with_gamma2(gamma2), r.shape
     expected = plain.decompose(r, gamma2)

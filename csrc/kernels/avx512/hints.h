@@ -25,10 +25,7 @@ static int product_hints(uint8_t hint[32], unsigned *weight, const dl_poly *c_ha
     vec v[VECS], most = {0};
     FOR_EACH_PAIR (n)
         multiply_unzipped(v + n, c_hat->c + n * VEC, t0_hat->c + n * VEC);
-    backward_layers(v);
-    DL_UNROLL(8)
-    for (unsigned n = 0; n < VECS / 2; n++)
-        last_butterfly(&v[n], &v[n + 8], n * VEC, &dl_scale_montgomery);
+    inverse_from_unzipped(v);
 
     const int32_t gamma2 = p->gamma2;
     const unsigned bytes = 2 * p->w1_bits;

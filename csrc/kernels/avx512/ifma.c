@@ -7,11 +7,13 @@
 #include "kernels/avx512/commit.h"
 #include "kernels/avx512/hints.h"
 #include "kernels/avx512/ntt16.h"
+#include "kernels/avx512/public_row.h"
 
 const dl_kernels dl_kernels_avx512_ifma = {
     AVX512_ENTRIES,
     .split_row = split_row,
     .commit = commit,
+    .public_row = public_row,
     .ntt16 = ntt16,
     .challenge16 = challenge16,
     .add_product16 = add_product16,

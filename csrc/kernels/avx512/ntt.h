@@ -117,15 +117,28 @@ DL_INLINE void backward_layers(vec v[VECS])
     LAYER(backward, dl_inverse_constants, v, VECS, 4, 2);
 }
 
-void DL_KERNEL(inverse_ntt)(dl_poly *a)
+DL_INLINE void inverse_from_unzipped(vec v[VECS])
 {
-    vec v[VECS];
-    FOR_EACH_PAIR (n)
-        load_unzipped(v + n, a->c + n * VEC);
     backward_layers(v);
     DL_UNROLL(8)
     for (unsigned n = 0; n < VECS / 2; n++)
-        last_layer(a, n * VEC, v[n], v[n + 8], &dl_scale_montgomery);
+        last_butterfly(&v[n], &v[n + 8], n * VEC, &dl_scale_montgomery);
+}
+
+DL_INLINE void load_inverse(vec v[VECS], const dl_poly *a)
+{
+    FOR_EACH_PAIR (n)
+        load_unzipped(v + n, a->c + n * VEC);
+    inverse_from_unzipped(v);
+}
+
+void DL_KERNEL(inverse_ntt)(dl_poly *a)
+{
+    vec v[VECS];
+    load_inverse(v, a);
+    DL_UNROLL(16)
+    for (unsigned n = 0; n < VECS; n++)
+        vec_store(a->c + n * VEC, v[n]);
 }
 
 void DL_KERNEL(reduce_tailored)(dl_poly *out, const int64_t *z)
