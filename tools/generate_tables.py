@@ -98,19 +98,41 @@ def ntt_constants(name: str, factors: list[int]) -> str:
     )
 
 
-def ntt_scale(name: str, gain: int, weight: int = 1, offset: int = 0) -> str:
-    """The end of an inverse transform that also multiplies by `gain`.
-
-    Its correction is multiplied by `weight`, and holds `offset`.
-    """
-    scale = gain // 256
-    factors, a = [scale, scale * INVERSE[1], *INVERSE[2:]], [0] * 256
-    for j, k, m in butterflies(1 << layer for layer in range(8)):
+def backward_errors(factors: list[int], layers: int) -> list[int]:
+    """What that many layers of the vector inverse make of zero."""
+    a = [0] * 256
+    for j, k, m in butterflies(1 << layer for layer in range(layers)):
         a[j], a[k] = a[j] + a[k], times(a[k] - a[j], factors[m])
+    return a
+
+
+def ntt_scale() -> str:
+    """The last layer of an inverse transform that also multiplies by 2^32."""
+    scale = 2**32 // 256
+    factors = [scale, scale * INVERSE[1], *INVERSE[2:]]
+    a = backward_errors(factors, 8)
     a[:128] = [times(value, scale) for value in a[:128]]
     low, high = zip(*map(split, factors[:2]), strict=True)
-    correction = [centred(-value * weight) + offset for value in a]
-    return struct(f"{ALIGNED} dl_ntt_scale {name}", correction=correction, low=low, high=high)
+    correction = [centred(-value) + 2**22 for value in a]
+    return struct(f"{ALIGNED} dl_ntt_scale dl_scale", correction=correction, low=low, high=high)
+
+
+def ntt_ending(name: str, gain: int) -> str:
+    """The last two layers of an inverse transform that also multiplies by `gain`."""
+    scale, (_, last, first, second) = gain // 256, INVERSE[:4]
+    factors = [scale * w for w in (1, last, first, second, -last * first, last * second)]
+    a, errors = backward_errors(INVERSE, 6), [0] * 256
+    for j in range(64):
+        w, x, y, z = a[j::64]
+        errors[j::64] = (
+            times(w + x + y + z, factors[0]),
+            times(x - w, factors[2]) + times(z - y, factors[3]) + 4,
+            times(y + z - w - x, factors[1]),
+            times(x - w, factors[4]) + times(z - y, factors[5]) + 4,
+        )
+    low, high = zip(*map(split, factors), strict=True)
+    correction = [centred(-error << 13) for error in errors]
+    return struct(f"{ALIGNED} dl_ntt_ending {name}", correction=correction, low=low, high=high)
 
 
 def vector() -> str:
@@ -124,9 +146,10 @@ def vector() -> str:
         + array(f"{ALIGNED} int32_t dl_forward_correction[DL_N]", correction)
         + array(f"{ALIGNED} int32_t dl_unzipped_correction[DL_N]", unzipped)
         + array("int32_t dl_over_2_32[2]", split(pow(2, -32, Q)))
-        + ntt_scale("dl_scale_montgomery", 2**32, offset=2**22)
-        + ntt_scale("dl_scale_split", 2**13, weight=2**13)
-        + ntt_scale("dl_scale_split_16", 2**17, weight=2**13)
+        + ntt_scale()
+        + ntt_ending("dl_times_2_32", 2**32)
+        + ntt_ending("dl_times_2_13", 2**13)
+        + ntt_ending("dl_times_2_17", 2**17)
     )
 
 

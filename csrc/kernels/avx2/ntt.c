@@ -120,6 +120,16 @@ DL_INLINE void backward_within(dl_poly *a, unsigned quarter)
         vec_store(a->c + start + n * VEC, v[n]);
 }
 
+/* The inverse's last layer, for coefficient j. */
+DL_INLINE void last_layer(dl_poly *out, unsigned j, vec low, vec high)
+{
+    backward(&low, &high, (twiddle){vec_all(dl_scale.low[1]), vec_all(dl_scale.high[1])});
+    low = times(low, (twiddle){vec_all(dl_scale.low[0]), vec_all(dl_scale.high[0])});
+    vec_store(out->c + j, vec_fold(low + vec_load(dl_scale.correction + j)) - (1 << 22));
+    j += DL_N / 2;
+    vec_store(out->c + j, vec_fold(high + vec_load(dl_scale.correction + j)) - (1 << 22));
+}
+
 void dl_avx2_inverse_ntt(dl_poly *a)
 {
     for (unsigned quarter = 0; quarter < 4; quarter++)
@@ -130,8 +140,8 @@ void dl_avx2_inverse_ntt(dl_poly *a)
         for (unsigned n = 0; n < 4; n++)
             v[n] = vec_load(a->c + j + n * QUARTER);
         LAYER(backward, dl_inverse_constants, v, 4, 1, 2);
-        last_layer(a, j, v[0], v[2], &dl_scale_montgomery);
-        last_layer(a, j + QUARTER, v[1], v[3], &dl_scale_montgomery);
+        last_layer(a, j, v[0], v[2]);
+        last_layer(a, j + QUARTER, v[1], v[3]);
     }
 }
 

@@ -32,14 +32,6 @@ TRANSFORM_MASK(0)
 TRANSFORM_MASK(18)
 TRANSFORM_MASK(20)
 
-/* times(a, w) + correction / 2^13 + offset, where both additions are free. */
-DL_INLINE vec times_plus(vec a, twiddle w, vec correction, vec offset)
-{
-    const vec halves = a ^ 0x8000;
-    return add_over_2_13(vec_add_halves(offset, halves, w.high),
-                         vec_add_halves(correction, halves, w.low));
-}
-
 /* The x from 2^23 to 2^28, modulo q in [least, least + q), for 0 <= least <= 8191. */
 DL_INLINE vec exactly(vec x, int32_t least)
 {
@@ -110,27 +102,24 @@ DL_INLINE void pack_44(uint8_t *out, const vec r1[4])
 
 DL_INLINE void finish_row(dl_poly *w, uint8_t *w1, unsigned values)
 {
-    const dl_ntt_scale *scale = values == 16 ? &dl_scale_split_16 : &dl_scale_split;
-    const vec offset = vec_all(16 * DL_Q + (values == 16 ? OFFSET_16 : OFFSET_44));
     vec v[VECS];
     load_all(v, w);
     backward_layers(v);
-    DL_UNROLL(8)
-    for (unsigned n = 0; n < VECS / 2; n++) {
-        const vec difference = v[n + 8] - v[n];
-        v[n] += v[n + 8];
-        v[n + 8] = difference;
+    DL_UNROLL(4)
+    for (unsigned n = 0; n < 4; n++) {
+        last_layers(v, n, values == 16 ? &dl_times_2_17 : &dl_times_2_13,
+                    16 * DL_Q + (values == 16 ? OFFSET_16 : OFFSET_44));
+        DL_UNROLL(4)
+        for (unsigned m = n; m < VECS; m += 4)
+            v[m] = values == 16 ? round_to_16(w->c + m * VEC, v[m])
+                                : round_to_44(w->c + m * VEC, v[m]);
     }
-    DL_UNROLL(16)
-    for (unsigned n = 0; n < VECS; n++) {
-        const twiddle factor = {vec_all(scale->low[n / 8]), vec_all(scale->high[n / 8])};
-        const vec x = times_plus(v[n], factor, vec_load(scale->correction + n * VEC), offset);
-        v[n] = values == 16 ? round_to_16(w->c + n * VEC, x) : round_to_44(w->c + n * VEC, x);
-        if (values == 16 && n % 8 == 7)
-            pack_16(w1 + n / 8 * 64, v + n - 7);
-        if (values == 44 && n % 4 == 3)
-            pack_44(w1 + n / 4 * 48, v + n - 3);
-    }
+    DL_UNROLL(4)
+    for (unsigned n = 0; n < VECS; n += values == 16 ? 8 : 4)
+        if (values == 16)
+            pack_16(w1 + 8 * n, v + n);
+        else
+            pack_44(w1 + 12 * n, v + n);
 }
 
 __attribute__((noinline)) static void finish_row_of_16(dl_poly *w, uint8_t *w1)

@@ -101,7 +101,7 @@ void DL_KERNEL(ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first)
     (first == DL_FIRST_FULL ? full : first == DL_FIRST_LAZY ? lazy : tailored)(out, a);
 }
 
-/* From unzipped pairs, up to the last layer. */
+/* From unzipped pairs, up to the last two layers. */
 DL_INLINE void backward_layers(vec v[VECS])
 {
     DL_UNROLL(4)
@@ -114,15 +114,40 @@ DL_INLINE void backward_layers(vec v[VECS])
     }
     LAYER(backward, dl_inverse_constants, v, VECS, 1, 8);
     LAYER(backward, dl_inverse_constants, v, VECS, 2, 4);
-    LAYER(backward, dl_inverse_constants, v, VECS, 4, 2);
+}
+
+/* The last two layers, on v[n], v[n + 4], v[n + 8] and v[n + 12]. Each result is one or two
+ * products with a single division, and sums start from the correction and `offset` for free. Out:
+ * within 12.1 q of `offset`. */
+DL_INLINE void last_layers(vec v[VECS], unsigned n, const dl_ntt_ending *ending, int32_t offset)
+{
+    const vec left = v[n] + v[n + 4], right = v[n + 8] + v[n + 12];
+    const vec inputs[4] = {left + right, right - left, v[n + 4] - v[n], v[n + 12] - v[n + 8]};
+    static const uint8_t first_factor[4] = {0, 2, 1, 4};
+    DL_UNROLL(4)
+    for (unsigned quarter = 0; quarter < 4; quarter++) {
+        vec low = vec_load(ending->correction + (n + 4 * quarter) * VEC), high = vec_all(offset);
+        DL_UNROLL(2)
+        for (unsigned term = 0; term <= quarter % 2; term++) {
+            const unsigned m = first_factor[quarter] + term;
+            const vec halves = inputs[quarter % 2 ? 2 + term : m] ^ 0x8000;
+            low = vec_add_halves(low, halves, vec_all(ending->low[m]));
+            high = vec_add_halves(high, halves, vec_all(ending->high[m]));
+        }
+        v[n + 4 * quarter] = add_over_2_13(high, low);
+    }
 }
 
 DL_INLINE void inverse_from_unzipped(vec v[VECS])
 {
     backward_layers(v);
-    DL_UNROLL(8)
-    for (unsigned n = 0; n < VECS / 2; n++)
-        last_butterfly(&v[n], &v[n + 8], n * VEC, &dl_scale_montgomery);
+    DL_UNROLL(4)
+    for (unsigned n = 0; n < 4; n++) {
+        last_layers(v, n, &dl_times_2_32, 1 << 22);
+        DL_UNROLL(4)
+        for (unsigned m = n; m < VECS; m += 4)
+            v[m] = vec_fold(v[m]) - (1 << 22); /* with that offset, vec_reduce */
+    }
 }
 
 DL_INLINE void load_inverse(vec v[VECS], const dl_poly *a)

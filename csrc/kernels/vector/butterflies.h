@@ -90,22 +90,6 @@ DL_INLINE void backward_in_layer(unsigned layer, vec *low, vec *high, twiddle w)
         *low = vec_fold(*low);
 }
 
-/* The inverse's last layer, for coefficient j. Its correction holds the 2^22 of vec_reduce. */
-DL_INLINE void last_butterfly(vec *low, vec *high, unsigned j, const dl_ntt_scale *scale)
-{
-    backward(low, high, (twiddle){vec_all(scale->low[1]), vec_all(scale->high[1])});
-    *low = times(*low, (twiddle){vec_all(scale->low[0]), vec_all(scale->high[0])});
-    *low = vec_fold(*low + vec_load(scale->correction + j)) - (1 << 22);
-    *high = vec_fold(*high + vec_load(scale->correction + DL_N / 2 + j)) - (1 << 22);
-}
-
-DL_INLINE void last_layer(dl_poly *out, unsigned j, vec low, vec high, const dl_ntt_scale *scale)
-{
-    last_butterfly(&low, &high, j, scale);
-    vec_store(out->c + j, low);
-    vec_store(out->c + DL_N / 2 + j, high);
-}
-
 DL_INLINE void store_forward(dl_poly *out, unsigned j, vec value)
 {
     vec_store(out->c + j, value + vec_load(dl_forward_correction + j));

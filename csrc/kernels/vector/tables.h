@@ -19,14 +19,22 @@ extern const int32_t dl_unzipped_correction[DL_N];
 /* The low and the high word of the factor 2^-32. */
 extern const int32_t dl_over_2_32[2];
 
-/* How an inverse ends: the factors of the sums and of the differences in its last layer. */
+/* How the inverse of AVX2 ends: the factors of the sums and of the differences in its last layer,
+ * which also multiply by 2^32. The correction holds the 2^22 of vec_reduce. */
 typedef struct {
     int32_t correction[DL_N];
     int32_t low[2], high[2];
 } dl_ntt_scale;
 
-/* Times 2^32, after `dot`, with the 2^22 of vec_reduce in its correction. And times 2^13 or 2^17,
- * after a split matrix, with its correction times 2^13 too. */
-extern const dl_ntt_scale dl_scale_montgomery, dl_scale_split, dl_scale_split_16;
+extern const dl_ntt_scale dl_scale;
+
+/* How that of AVX-512 ends: the factors of its last two layers, which also multiply by a power of
+ * two. The correction is for before the last division by 2^13. */
+typedef struct {
+    int32_t correction[DL_N];
+    int32_t low[6], high[6];
+} dl_ntt_ending;
+
+extern const dl_ntt_ending dl_times_2_32, dl_times_2_13, dl_times_2_17;
 
 #endif
