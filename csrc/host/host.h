@@ -38,6 +38,11 @@ const dl_signer *dl_key_signer(const dl_key *key);
 dl_status dl_key_sign_requests(const dl_key *key, dl_request *requests, size_t count,
                                const dl_sign_options *options);
 
+/* dl_private_key_new and its first signature, which is quicker than one after the other. Free the
+ * key whatever the status; it may be NULL. */
+dl_status dl_key_new_and_sign(dl_key **key, const dl_config *config, const uint8_t *private_key,
+                              dl_request *request);
+
 /* Below, a NULL prefix means that the data is mu. Batches lie end to end in their arrays. */
 dl_status dl_key_sign(const dl_key *key, uint8_t *signature, const uint8_t *prefix,
                       size_t prefix_bytes, const uint8_t *data, size_t data_bytes,

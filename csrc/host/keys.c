@@ -18,6 +18,11 @@ static int streams(const dl_config *config)
     return config->strategy.memory != DL_MEMORY_FULL;
 }
 
+static int expands(const dl_config *config)
+{
+    return !streams(config) && !config->online;
+}
+
 dl_status dl_host_keygen(const dl_config *config, uint8_t *public_key, uint8_t *private_key,
                          const uint8_t *seed)
 {
@@ -58,10 +63,9 @@ static dl_key *allocate(const dl_config *config, size_t bytes)
 dl_key *dl_private_key_new(const dl_config *config, const uint8_t *private_key)
 {
     const dl_params *p = &config->params;
-    const int expands = !streams(config) && !config->online;
-    dl_key *key =
-        allocate(config, expands ? dl_signer_bytes(p, &config->strategy) : p->private_key_bytes);
-    if (key && expands)
+    dl_key *key = allocate(config, expands(config) ? dl_signer_bytes(p, &config->strategy)
+                                                   : p->private_key_bytes);
+    if (key && expands(config))
         key->signer =
             dl_signer_expand(key->memory, private_key, p, &config->strategy, config->kernels);
     else if (key)
@@ -105,9 +109,9 @@ static dl_status sign_online(const dl_key *key, dl_request *request, const dl_si
     uint8_t *memory = dl_thread_workspace(signer_bytes + sign_workspace_bytes(config, 1));
     if (!memory)
         return DL_NO_MEMORY;
-    request->signer =
-        dl_signer_expand(memory, key->memory, &config->params, &config->strategy, config->kernels);
-    const dl_status status = dl_sign(request, 1, options, memory + signer_bytes);
+    const dl_status status =
+        dl_expand_and_sign(memory, key->memory, &config->params, &config->strategy, config->kernels,
+                           request, options, memory + signer_bytes);
     dl_signer_wipe(memory);
     return status;
 }
@@ -142,6 +146,24 @@ dl_status dl_key_sign(const dl_key *key, uint8_t *signature, const uint8_t *pref
                           .rnd = rnd,
                           .signature = signature};
     return dl_key_sign_requests(key, &request, 1, &(dl_sign_options){.pool = pool});
+}
+
+dl_status dl_key_new_and_sign(dl_key **key, const dl_config *config, const uint8_t *private_key,
+                              dl_request *request)
+{
+    if (!expands(config)) {
+        *key = dl_private_key_new(config, private_key);
+        return *key ? dl_key_sign_requests(*key, request, 1, NULL) : DL_NO_MEMORY;
+    }
+    void *workspace = dl_thread_workspace(sign_workspace_bytes(config, 1));
+    *key = workspace ? allocate(config, dl_signer_bytes(&config->params, &config->strategy)) : NULL;
+    if (!*key)
+        return DL_NO_MEMORY;
+    const dl_status status =
+        dl_expand_and_sign((*key)->memory, private_key, &config->params, &config->strategy,
+                           config->kernels, request, NULL, workspace);
+    (*key)->signer = request->signer;
+    return status;
 }
 
 dl_status dl_key_sign_many(const dl_key *key, uint8_t *signatures, const uint8_t *prefix,

@@ -204,6 +204,12 @@ size_t dl_sign_workspace_bytes(const dl_params *params, const dl_strategy *strat
 dl_status dl_sign(const dl_request *requests, size_t count, const dl_sign_options *options,
                   void *workspace);
 
+/* dl_signer_expand, which sets the request's signer, and dl_sign. Together they keep more lanes
+ * busy. The signer is whole afterwards, whatever the status. */
+dl_status dl_expand_and_sign(void *memory, const uint8_t *private_key, const dl_params *params,
+                             const dl_strategy *strategy, const dl_kernels *kernels,
+                             dl_request *request, const dl_sign_options *options, void *workspace);
+
 /* Appends `count` entries to the pool, from 64 random bytes that are never used again.
  * count * l is at most DL_MASK_NONCES. The workspace is that of dl_sign for one request. */
 size_t dl_pool_entry_bytes(const dl_params *params, int packed);

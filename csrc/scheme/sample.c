@@ -44,27 +44,37 @@ void dl_sample_matrix(dl_sponges *sponges, dl_poly *out, const dl_params *p, con
                   take_uniform);
 }
 
+void dl_rows_start(dl_rows *rows, dl_sponges *sponges)
+{
+    while (rows->row < rows->p->k && dl_sponges_have_room(sponges)) {
+        const unsigned others = sponges->busy;
+        dl_sample_matrix(sponges, &rows->matrix[rows->row * rows->columns + rows->column], rows->p,
+                         rows->rho, rows->row, rows->column);
+        rows->running[rows->row] |= (uint8_t)(sponges->busy ^ others);
+        if (++rows->column == rows->p->l)
+            rows->row++, rows->column = 0;
+    }
+}
+
+void dl_rows_advance(dl_rows *rows, dl_sponges *sponges)
+{
+    dl_sponges_advance(sponges);
+    for (unsigned n = rows->complete; n <= rows->row && n < rows->p->k; n++)
+        rows->running[n] &= (uint8_t)sponges->busy;
+    while (rows->complete < rows->row && !rows->running[rows->complete])
+        rows->complete++;
+}
+
 void dl_sample_rows(dl_sponges *sponges, dl_poly *matrix, unsigned columns, const dl_params *p,
                     const uint8_t *rho, dl_row_listener *meanwhile, void *context)
 {
-    unsigned row = 0, column = 0, complete = 0;
-    uint8_t running[DL_MAX_RANK] = {0}; /* the lanes that work on each row */
+    dl_rows rows = {.matrix = matrix, .columns = columns, .p = p, .rho = rho};
     do {
-        while (row < p->k && dl_sponges_have_room(sponges)) {
-            const unsigned others = sponges->busy;
-            dl_sample_matrix(sponges, &matrix[row * columns + column], p, rho, row, column);
-            running[row] |= (uint8_t)(sponges->busy ^ others);
-            if (++column == p->l)
-                row++, column = 0;
-        }
-        dl_sponges_advance(sponges);
-        for (unsigned n = complete; n <= row && n < p->k; n++)
-            running[n] &= (uint8_t)sponges->busy;
-        while (complete < row && !running[complete])
-            complete++;
+        dl_rows_start(&rows, sponges);
+        dl_rows_advance(&rows, sponges);
         if (meanwhile)
-            meanwhile(context, complete);
-    } while (row < p->k || sponges->busy);
+            meanwhile(context, rows.complete);
+    } while (rows.row < p->k || sponges->busy);
     dl_sponges_drain(sponges);
 }
 

@@ -8,8 +8,23 @@
 void dl_sample_matrix(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *rho,
                       unsigned row, unsigned column);
 
-/* All of A, in rows that are `columns` apart. Whenever a job has ended, `meanwhile` hears how many
- * rows are complete, and may use them and open a job. Returns with the sponges drained. */
+/* All of A on its way, in rows that are `columns` apart. The caller sets the first four fields. */
+typedef struct {
+    dl_poly *matrix;
+    unsigned columns;
+    const dl_params *p;
+    const uint8_t *rho;
+    unsigned row, column;         /* of the next entry to start */
+    unsigned complete;            /* rows */
+    uint8_t running[DL_MAX_RANK]; /* the lanes that work on each row */
+} dl_rows;
+
+/* Starts entries in the free lanes. Call dl_rows_advance in place of dl_sponges_advance. */
+void dl_rows_start(dl_rows *rows, dl_sponges *sponges);
+void dl_rows_advance(dl_rows *rows, dl_sponges *sponges);
+
+/* The same to the end. Whenever a job has ended, `meanwhile` hears how many rows are complete, and
+ * may use them and open a job. Returns with the sponges drained. */
 typedef void dl_row_listener(void *context, unsigned rows);
 void dl_sample_rows(dl_sponges *sponges, dl_poly *matrix, unsigned columns, const dl_params *p,
                     const uint8_t *rho, dl_row_listener *meanwhile, void *context);

@@ -72,10 +72,16 @@ static inline int dl_masks_stay_packed(const dl_loop *loop)
            !loop->p->aes && !loop->strategy->edge_weights;
 }
 
-/* Lays out a workspace for `lanes` attempts at a time. Returns its size; all but the sponges at
- * its end is `wiped_bytes`. */
-size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wiped_bytes,
-                       void *workspace);
+/* Lays out a workspace for `lanes` attempts at a time, and returns its size. */
+size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, void *workspace);
+void dl_loop_wipe(dl_loop *loop);
+
+/* The seed is there once the sponges are drained. */
+void dl_hash_mask_seed(dl_loop *loop, uint8_t *seed, const uint8_t *mu, const dl_request *request);
+/* For a loop that looks ahead: makes both seeds while it finishes the work of dl_signer_begin. */
+void dl_seed_beside_matrix(dl_loop *loop, dl_signing *signing);
+/* Whether that is free, as A and the first masks leave a lane empty anyway. */
+int dl_has_lane_for_seed(const dl_loop *loop);
 
 /* The stages. The first and third run their lanes side by side. */
 void dl_stage_mask(dl_loop *loop, dl_attempt *lanes, unsigned count);
@@ -88,8 +94,9 @@ void dl_stage_respond(dl_loop *loop, dl_attempt *attempt, uint8_t *signature);
  * those that one set of Keccak lanes draws. Waiting for more would cost more than another round. */
 unsigned dl_attempts_at_hand(const dl_loop *loop, unsigned most);
 
-/* Starts on the next masks in the Keccak lanes that are free, if the loop looks ahead. */
-void dl_draw_ahead(dl_loop *loop);
+/* Starts on the next masks in the Keccak lanes that are free, if the loop looks ahead, until the
+ * ring holds `most`. */
+void dl_draw_ahead(dl_loop *loop, unsigned most);
 
 /* Replaces the first two stages with a precomputed attempt. Returns 0 if there is none. */
 int dl_pool_take(dl_pool *pool, dl_loop *loop, dl_attempt *attempt);

@@ -30,7 +30,7 @@ void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count)
         dl_job_absorb(job, attempt->w1, dl_w1_at(p, p->k));
     }
     while (dl_sponges_writing(loop->sponges, lanes, count * sizeof *lanes)) {
-        dl_draw_ahead(loop);
+        dl_draw_ahead(loop, loop->ahead.size);
         dl_sponges_advance(loop->sponges);
     }
 }

@@ -44,29 +44,7 @@ size_t dl_sign_workspace_bytes(const dl_params *params, const dl_strategy *strat
                                const dl_kernels *kernels, size_t count)
 {
     dl_loop loop = {.p = params, .kernels = kernels, .strategy = strategy};
-    size_t wiped_bytes;
-    return dl_loop_lay_out(&loop, lane_count(&loop, count), looks_ahead(&loop, count), &wiped_bytes,
-                           NULL);
-}
-
-/* FIPS 204 always hashes K, rnd and mu. The older rounds hash K and mu, or take rnd as it is. */
-static void hash_mask_seed(dl_loop *loop, uint8_t *seed, const uint8_t *mu,
-                           const dl_request *request)
-{
-    static const uint8_t zeros[32];
-    const dl_params *p = loop->p;
-    const dl_signer *signer = request->signer;
-    const uint8_t *rnd = request->rnd ? request->rnd : p->generation == DL_FIPS204 ? zeros : NULL;
-    if (rnd && p->generation != DL_FIPS204 && !signer->binding_bytes) {
-        memcpy(seed, rnd, p->rnd_bytes);
-        return;
-    }
-    dl_job *job = dl_sponges_open(loop->sponges);
-    dl_job_digest(job, seed, p->mu_bytes);
-    dl_job_absorb(job, signer->key, sizeof signer->key);
-    dl_job_absorb(job, rnd, rnd ? p->rnd_bytes : 0);
-    dl_job_absorb(job, mu, p->mu_bytes);
-    dl_job_absorb(job, signer->binding, signer->binding_bytes);
+    return dl_loop_lay_out(&loop, lane_count(&loop, count), looks_ahead(&loop, count), NULL);
 }
 
 static void start_next(dl_loop *loop, queue *q, dl_signing *signing)
@@ -80,7 +58,7 @@ static void start_next(dl_loop *loop, queue *q, dl_signing *signing)
                             &request[n].message);
         dl_sponges_drain(loop->sponges);
         for (size_t n = 0; n < count; n++)
-            hash_mask_seed(loop, q->seeds[n].mask_seed, q->seeds[n].mu, &request[n]);
+            dl_hash_mask_seed(loop, q->seeds[n].mask_seed, q->seeds[n].mu, &request[n]);
         dl_sponges_drain(loop->sponges);
     }
     *signing = (dl_signing){.request = request, .redraw = loop->p->l};
@@ -171,34 +149,66 @@ static dl_status run(dl_loop *loop, queue *q, unsigned open, const dl_sign_optio
     }
 }
 
+static const dl_sign_options no_options;
+
+/* Lays out the workspace. Returns the lanes. */
+static unsigned prepare(dl_loop *loop, queue *q, const dl_request *requests, size_t count,
+                        const dl_sign_options *options, void *workspace)
+{
+    /* A precomputed attempt is too dear to spend on a guess. */
+    const unsigned lanes = options->pool ? 1 : lane_count(loop, count);
+    dl_loop_lay_out(loop, lanes, !options->pool && looks_ahead(loop, count), workspace);
+    dl_sponges_init(loop->sponges, loop->kernels);
+    q->requests = requests, q->count = count, q->started = 0;
+    for (unsigned n = 0; n < lanes; n++) {
+        q->signings[n].request = NULL;
+        loop->lanes[n].signing = &q->signings[count > 1 ? n : 0];
+    }
+    return lanes;
+}
+
+static dl_status run_and_wipe(dl_loop *loop, queue *q, unsigned lanes,
+                              const dl_sign_options *options)
+{
+    const dl_status status = run(loop, q, lanes, options);
+    const size_t used = DL_MIN(q->count, DL_MAX_LANES);
+    dl_wipe(q->seeds, used * sizeof *q->seeds);
+    dl_wipe(q->signings, used * sizeof *q->signings);
+    dl_loop_wipe(loop);
+    return status;
+}
+
 dl_status dl_sign(const dl_request *requests, size_t count, const dl_sign_options *options,
                   void *workspace)
 {
-    static const dl_sign_options none;
     if (count == 0)
         return DL_OK;
-    options = options ? options : &none;
+    options = options ? options : &no_options;
     assert(!options->pool || (count == 1 && requests->rnd));
 
     const dl_signer *signer = requests->signer;
     dl_loop loop = {.p = signer->p, .kernels = signer->kernels, .strategy = &signer->strategy};
-    /* A precomputed attempt is too dear to spend on a guess. */
-    const unsigned lanes = options->pool ? 1 : lane_count(&loop, count);
-    size_t wiped_bytes;
-    dl_loop_lay_out(&loop, lanes, !options->pool && looks_ahead(&loop, count), &wiped_bytes,
-                    workspace);
-    dl_sponges_init(loop.sponges, loop.kernels);
-
     queue q;
-    q.requests = requests, q.count = count, q.started = 0;
-    for (unsigned n = 0; n < lanes; n++) {
-        q.signings[n].request = NULL;
-        loop.lanes[n].signing = &q.signings[count > 1 ? n : 0];
-    }
-    const dl_status status = run(&loop, &q, lanes, options);
+    return run_and_wipe(&loop, &q, prepare(&loop, &q, requests, count, options, workspace),
+                        options);
+}
 
-    dl_wipe(&q, sizeof q);
-    dl_sponges_wipe(loop.sponges);
-    dl_wipe(workspace, wiped_bytes);
-    return status;
+dl_status dl_expand_and_sign(void *memory, const uint8_t *private_key, const dl_params *params,
+                             const dl_strategy *strategy, const dl_kernels *kernels,
+                             dl_request *request, const dl_sign_options *options, void *workspace)
+{
+    dl_loop loop = {.p = params, .kernels = kernels, .strategy = strategy};
+    options = options ? options : &no_options;
+    if (!looks_ahead(&loop, 1) || strategy->packed || options->pool ||
+        !dl_has_lane_for_seed(&loop)) {
+        request->signer = dl_signer_expand(memory, private_key, params, strategy, kernels);
+        return dl_sign(request, 1, options, workspace);
+    }
+    queue q;
+    const unsigned lanes = prepare(&loop, &q, request, 1, options, workspace);
+    request->signer = dl_signer_begin(memory, private_key, params, strategy, loop.sponges);
+    loop.strategy = &request->signer->strategy;
+    q.signings[q.started++] = (dl_signing){.request = request, .redraw = params->l};
+    dl_seed_beside_matrix(&loop, q.signings);
+    return run_and_wipe(&loop, &q, lanes, options);
 }

@@ -28,10 +28,11 @@ static void assign_nonces(dl_attempt *attempt)
         attempt->nonce[j] = (uint16_t)signing->next_nonce++;
 }
 
-void dl_draw_ahead(dl_loop *loop)
+void dl_draw_ahead(dl_loop *loop, unsigned most)
 {
     dl_lookahead *ahead = &loop->ahead;
-    while (ahead->drawn - ahead->oldest < ahead->size && dl_sponges_have_room(loop->sponges)) {
+    most = DL_MIN(most, ahead->size);
+    while (ahead->drawn - ahead->oldest < most && dl_sponges_have_room(loop->sponges)) {
         const unsigned slot = ahead->drawn % ahead->size;
         ahead->blocks[slot] = 0;
         draw(loop, &ahead->y[slot], loop->lanes->signing, ahead->drawn++, &ahead->blocks[slot]);
@@ -48,17 +49,17 @@ unsigned dl_attempts_at_hand(const dl_loop *loop, unsigned most)
 }
 
 /* Waits for `count` masks from that slot on, which do not wrap around the ring. */
-static void await(dl_loop *loop, unsigned end, unsigned slot, unsigned count)
+static void await(dl_loop *loop, unsigned end, unsigned slot, unsigned count, unsigned most)
 {
     while (loop->ahead.drawn < end ||
            dl_sponges_writing(loop->sponges, &loop->ahead.y[slot], count * sizeof(dl_poly))) {
-        dl_draw_ahead(loop);
+        dl_draw_ahead(loop, most);
         dl_sponges_advance(loop->sponges);
     }
 }
 
 /* A fresh mask lies in the ring in one piece, and stays there. */
-static void take_from_ring(dl_loop *loop, dl_attempt *attempt)
+static void take_from_ring(dl_loop *loop, dl_attempt *attempt, unsigned most)
 {
     dl_lookahead *ahead = &loop->ahead;
     const int fresh = loop->strategy->nonce == DL_NONCE_FRESH;
@@ -66,7 +67,7 @@ static void take_from_ring(dl_loop *loop, dl_attempt *attempt)
     for (unsigned j = 0; j < attempt->redrawn; j += piece) {
         const unsigned nonce = attempt->signing->next_nonce - attempt->redrawn + j;
         const unsigned slot = nonce % ahead->size;
-        await(loop, nonce + piece, slot, piece);
+        await(loop, nonce + piece, slot, piece, most);
         for (unsigned n = 0; n < piece; n++)
             *stream_blocks(loop, attempt) += ahead->blocks[slot + n];
         if (fresh)
@@ -78,11 +79,13 @@ static void take_from_ring(dl_loop *loop, dl_attempt *attempt)
 
 void dl_stage_mask(dl_loop *loop, dl_attempt *lanes, unsigned count)
 {
+    /* Masks that are not yet needed leave a lane for each challenge. */
+    const unsigned most = count * lanes->signing->redraw + loop->kernels->lanes - count;
     loop->ahead.oldest = lanes->signing->next_nonce;
     for (dl_attempt *attempt = lanes; attempt < lanes + count; attempt++) {
         assign_nonces(attempt);
         if (loop->ahead.size)
-            take_from_ring(loop, attempt);
+            take_from_ring(loop, attempt, most);
         else
             for (unsigned j = 0; j < attempt->redrawn; j++)
                 draw(loop, &attempt->y[j], attempt->signing, attempt->nonce[j],

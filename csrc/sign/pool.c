@@ -60,8 +60,7 @@ void dl_pool_fill(dl_pool *pool, size_t count, const dl_signer *signer, const ui
     const dl_params *p = signer->p;
     assert(signer->strategy.nonce == DL_NONCE_FRESH && count * p->l <= DL_MASK_NONCES);
     dl_loop loop = {.p = p, .kernels = signer->kernels, .strategy = &signer->strategy};
-    size_t wiped_bytes;
-    dl_loop_lay_out(&loop, 1, 0, &wiped_bytes, workspace);
+    dl_loop_lay_out(&loop, 1, 0, workspace);
     dl_sponges_init(loop.sponges, loop.kernels);
 
     dl_signing signing = {.redraw = p->l};
@@ -74,8 +73,7 @@ void dl_pool_fill(dl_pool *pool, size_t count, const dl_signer *signer, const ui
         transfer_entry(pool, &loop, loop.lanes, 1);
     }
     dl_wipe(&signing, sizeof signing);
-    dl_sponges_wipe(loop.sponges);
-    dl_wipe(workspace, wiped_bytes);
+    dl_loop_wipe(&loop);
 }
 
 int dl_pool_take(dl_pool *pool, dl_loop *loop, dl_attempt *attempt)

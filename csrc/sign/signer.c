@@ -29,7 +29,7 @@ static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strat
     size_t bytes = dl_operand_place(&s->secrets, arena, s->s2_first + p->k);
     bytes += dl_operand_place(&s->t0, arena, p->k);
     s->matrix = dl_take(arena, matrix_bytes);
-    dl_take_polys(arena, may_split(strategy) ? p->l : 0); /* see split_rows */
+    dl_take_polys(arena, may_split(strategy) ? p->l : 0); /* see dl_signer_rows */
     return bytes + matrix_bytes;
 }
 
@@ -67,36 +67,32 @@ static void bind(dl_signer *s, dl_sponges *sponges)
     }
 }
 
-typedef struct {
-    const dl_signer *s;
-    unsigned rows; /* that are done */
-} splitting;
-
-/* While they are still in the cache. Each was sampled in the place of the next. */
-static void split_rows(void *context, unsigned rows)
+/* A row to be split is sampled in the place of the next. */
+dl_rows dl_signer_rows(const dl_signer *s)
 {
-    splitting *progress = context;
-    const dl_signer *s = progress->s;
-    for (; progress->rows < rows; progress->rows++) {
-        dl_poly *row = (dl_poly *)s->matrix + progress->rows * s->p->l;
-        s->kernels->split_row(row, row + s->p->l, s->p->l);
-    }
+    dl_poly *matrix = (dl_poly *)s->matrix + (s->split ? s->p->l : 0);
+    return (dl_rows){.matrix = matrix, .columns = s->p->l, .p = s->p, .rho = s->rho};
 }
 
-static void expand_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
+void dl_signer_advance(const dl_signer *s, dl_rows *rows, dl_sponges *sponges)
 {
-    const dl_params *p = s->p;
-    dl_poly *matrix = (dl_poly *)s->matrix;
-    s->split = may_split(&s->strategy) && dl_commits_at_once(s->kernels, p);
-    if (s->split)
-        dl_sample_rows(sponges, matrix + p->l, p->l, p, rho, split_rows, &(splitting){s, 0});
-    else
-        dl_sample_rows(sponges, matrix, p->l, p, rho, NULL, NULL);
+    const unsigned l = s->p->l, before = rows->complete;
+    dl_rows_advance(rows, sponges);
+    for (unsigned row = before; s->split && row < rows->complete; row++)
+        s->kernels->split_row((dl_poly *)s->matrix + row * l, rows->matrix + row * l, l);
+}
+
+static void expand_matrix(const dl_signer *s, dl_sponges *sponges)
+{
+    for (dl_rows rows = dl_signer_rows(s); rows.complete < s->p->k;) {
+        dl_rows_start(&rows, sponges);
+        dl_signer_advance(s, &rows, sponges);
+    }
 }
 
 __attribute__((noinline)) /* keeps its buffer off the stack of plain keys */
 static void
-expand_packed_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
+expand_packed_matrix(const dl_signer *s, dl_sponges *sponges)
 {
     const dl_params *p = s->p;
     const unsigned total = p->k * p->l, lanes = s->kernels->lanes;
@@ -104,7 +100,7 @@ expand_packed_matrix(dl_signer *s, dl_sponges *sponges, const uint8_t *rho)
     for (unsigned first = 0; first < total; first += lanes) {
         const unsigned end = DL_MIN(first + lanes, total);
         for (unsigned n = first; n < end; n++)
-            dl_sample_matrix(sponges, &entries[n - first], p, rho, n / p->l, n % p->l);
+            dl_sample_matrix(sponges, &entries[n - first], p, s->rho, n / p->l, n % p->l);
         dl_sponges_drain(sponges);
         for (unsigned n = first; n < end; n++)
             s->kernels->pack(s->matrix + n * DL_PACKED_BYTES, &entries[n - first], DL_PACKED_BITS,
@@ -132,29 +128,34 @@ static void expand_secrets(dl_signer *s, const uint8_t *private_key)
     dl_wipe(&a, sizeof a);
 }
 
-const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key, const dl_params *p,
-                                  const dl_strategy *strategy, const dl_kernels *kernels)
+const dl_signer *dl_signer_begin(void *memory, const uint8_t *private_key, const dl_params *p,
+                                 const dl_strategy *strategy, dl_sponges *sponges)
 {
     dl_signer *s = memory;
     s->p = p;
-    s->kernels = kernels;
+    s->kernels = sponges->kernels;
     lay_out(s, p, strategy, &(dl_arena){memory, 0});
-    s->split = 0;
+    s->split = may_split(strategy) && dl_commits_at_once(s->kernels, p);
     s->strategy = *strategy;
     if (!strategy->max_attempts || strategy->max_attempts > DL_MASK_NONCES / p->l)
         s->strategy.max_attempts = DL_MASK_NONCES / p->l;
     memcpy(s->key, private_key + DL_KEY_K, sizeof s->key);
     memcpy(s->tr, private_key + DL_KEY_TR, p->tr_bytes);
     DL_DECLASSIFY(s->tr, p->tr_bytes, DL_PUBLIC_OUTPUT);
+    memcpy(s->rho, private_key + DL_KEY_RHO, sizeof s->rho);
+    DL_DECLASSIFY(s->rho, sizeof s->rho, DL_PUBLIC_RHO);
+    bind(s, sponges);
+    expand_secrets(s, private_key);
+    return s;
+}
 
-    uint8_t rho[32];
-    memcpy(rho, private_key + DL_KEY_RHO, sizeof rho);
-    DL_DECLASSIFY(rho, sizeof rho, DL_PUBLIC_RHO);
+const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key, const dl_params *p,
+                                  const dl_strategy *strategy, const dl_kernels *kernels)
+{
     dl_sponges sponges; /* sees nothing secret */
     dl_sponges_init(&sponges, kernels);
-    bind(s, &sponges);
-    (strategy->packed ? expand_packed_matrix : expand_matrix)(s, &sponges, rho);
-    expand_secrets(s, private_key);
+    const dl_signer *s = dl_signer_begin(memory, private_key, p, strategy, &sponges);
+    (strategy->packed ? expand_packed_matrix : expand_matrix)(s, &sponges);
     return s;
 }
 

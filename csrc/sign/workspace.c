@@ -2,8 +2,7 @@
 #include "scheme/encoding.h"
 #include "sign/attempt.h"
 
-size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wiped_bytes,
-                       void *workspace)
+size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, void *workspace)
 {
     const dl_params *p = loop->p;
     const dl_strategy *strategy = loop->strategy;
@@ -41,7 +40,13 @@ size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, size_t *wi
         if (workspace)
             loop->lanes[n] = lane;
     }
-    *wiped_bytes = arena.used;
     loop->sponges = dl_take(&arena, sizeof *loop->sponges);
     return arena.used;
+}
+
+/* The lanes come first, and the sponges last. */
+void dl_loop_wipe(dl_loop *loop)
+{
+    dl_sponges_wipe(loop->sponges);
+    dl_wipe(loop->lanes, (size_t)((uint8_t *)loop->sponges - (uint8_t *)loop->lanes));
 }
