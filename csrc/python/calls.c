@@ -78,6 +78,17 @@ static void free_key(PyObject *capsule)
     dl_key_free(PyCapsule_GetPointer(capsule, key_name));
 }
 
+/* The key is freed if that fails. */
+static PyObject *capsule_for(dl_key *key, const dl_config *config)
+{
+    PyObject *capsule = key ? PyCapsule_New(key, key_name, free_key) : PyErr_NoMemory();
+    if (capsule)
+        PyCapsule_SetContext(capsule, (void *)config);
+    else
+        dl_key_free(key);
+    return capsule;
+}
+
 FUNCTION(new_key)
 {
     if (!takes(3, count))
@@ -86,22 +97,12 @@ FUNCTION(new_key)
     const view encoding = view_of(args[1]);
     if (PyErr_Occurred())
         return NULL;
-    dl_key *key;
-    if (args[2] == Py_True) {
-        PyThreadState *thread = PyEval_SaveThread();
-        key = dl_private_key_new(config, encoding.data);
-        PyEval_RestoreThread(thread);
-    } else {
-        key = dl_public_key_new(config, encoding.data); /* only a copy */
-    }
-    if (!key)
-        return PyErr_NoMemory();
-    PyObject *capsule = PyCapsule_New(key, key_name, free_key);
-    if (capsule)
-        PyCapsule_SetContext(capsule, (void *)config);
-    else
-        dl_key_free(key);
-    return capsule;
+    if (args[2] != Py_True) /* only a copy */
+        return capsule_for(dl_public_key_new(config, encoding.data), config);
+    PyThreadState *thread = PyEval_SaveThread();
+    dl_key *key = dl_private_key_new(config, encoding.data);
+    PyEval_RestoreThread(thread);
+    return capsule_for(key, config);
 }
 
 static PyObject *address(PyObject *Py_UNUSED(module), PyObject *capsule)
@@ -110,47 +111,66 @@ static PyObject *address(PyObject *Py_UNUSED(module), PyObject *capsule)
     return key ? PyLong_FromVoidPtr(key) : NULL;
 }
 
+/* A request whose signature goes straight into a new bytes object, which is returned. */
+static PyObject *new_request(dl_request *request, const dl_config *config, view prefix,
+                             PyObject *message, const uint8_t *rnd)
+{
+    const view data = view_of(message);
+    if (PyErr_Occurred())
+        return NULL;
+    PyObject *signature = PyBytes_FromStringAndSize(NULL, config->params.signature_bytes);
+    *request = (dl_request){
+        .message = {prefix.data, prefix.bytes, data.data, data.bytes, .is_mu = !prefix.data},
+        .rnd = rnd,
+        .signature = signature ? contents(signature) : NULL};
+    return signature;
+}
+
+static PyObject *result_or_status(PyObject *result, dl_status status)
+{
+    if (status == DL_OK)
+        return result;
+    Py_DECREF(result);
+    return PyLong_FromLong(status);
+}
+
 FUNCTION(sign)
 {
     if (!takes(5, count))
         return NULL;
     const dl_key *key = PyCapsule_GetPointer(args[0], key_name);
-    const view prefix = view_of(args[1]), data = view_of(args[2]), rnd = view_of(args[3]);
-    dl_pool *pool = PyLong_AsVoidPtr(args[4]);
-    if (PyErr_Occurred())
-        return NULL;
-    const dl_config *config = PyCapsule_GetContext(args[0]);
-    PyObject *signature = PyBytes_FromStringAndSize(NULL, config->params.signature_bytes);
+    const dl_sign_options options = {.pool = PyLong_AsVoidPtr(args[4])};
+    dl_request request;
+    PyObject *signature = new_request(&request, PyCapsule_GetContext(args[0]), view_of(args[1]),
+                                      args[2], view_of(args[3]).data);
     if (!signature)
         return NULL;
-    uint8_t *out = contents(signature);
     PyThreadState *thread = PyEval_SaveThread();
-    const dl_status status =
-        dl_key_sign(key, out, prefix.data, prefix.bytes, data.data, data.bytes, rnd.data, pool);
+    const dl_status status = dl_key_sign_requests(key, &request, 1, &options);
     PyEval_RestoreThread(thread);
-    if (status == DL_OK)
-        return signature;
-    Py_DECREF(signature);
-    return PyLong_FromLong(status);
+    return result_or_status(signature, status);
 }
 
-/* Each signature goes straight into its own bytes object, so that little is left to do under the
- * GIL. Returns 0 with an exception set. */
-static int fill_requests(dl_request *requests, PyObject *signatures, PyObject *messages,
-                         view prefix, const uint8_t *rnd, const dl_params *p)
+FUNCTION(new_key_and_sign)
 {
-    for (Py_ssize_t n = 0; n < PyList_Size(signatures); n++) {
-        const view data = view_of(PyTuple_GetItem(messages, n));
-        PyObject *signature =
-            PyErr_Occurred() ? NULL : PyBytes_FromStringAndSize(NULL, p->signature_bytes);
-        if (!signature)
-            return 0;
-        PyList_SetItem(signatures, n, signature);
-        requests[n] = (dl_request){.message = {prefix.data, prefix.bytes, data.data, data.bytes, 0},
-                                   .rnd = rnd ? rnd + (size_t)n * p->rnd_bytes : NULL,
-                                   .signature = contents(signature)};
-    }
-    return 1;
+    if (!takes(5, count))
+        return NULL;
+    const dl_config *config = PyLong_AsVoidPtr(args[0]);
+    const view encoding = view_of(args[1]);
+    dl_request request;
+    PyObject *signature =
+        new_request(&request, config, view_of(args[2]), args[3], view_of(args[4]).data);
+    if (!signature)
+        return NULL;
+    dl_key *key;
+    PyThreadState *thread = PyEval_SaveThread();
+    const dl_status status = dl_key_new_and_sign(&key, config, encoding.data, &request);
+    PyEval_RestoreThread(thread);
+    PyObject *result = result_or_status(signature, status), *capsule = capsule_for(key, config);
+    PyObject *both = result && capsule ? PyTuple_Pack(2, capsule, result) : NULL;
+    Py_XDECREF(result);
+    Py_XDECREF(capsule);
+    return both;
 }
 
 FUNCTION(sign_many)
@@ -165,16 +185,20 @@ FUNCTION(sign_many)
     const dl_config *config = PyCapsule_GetContext(args[0]);
     dl_request *requests = PyMem_Calloc((size_t)total, sizeof *requests);
     PyObject *result = requests ? PyList_New(total) : PyErr_NoMemory();
-    if (result && fill_requests(requests, result, args[2], prefix, rnd.data, &config->params)) {
+    for (Py_ssize_t n = 0; result && n < total; n++) {
+        PyObject *signature =
+            new_request(&requests[n], config, prefix, PyTuple_GetItem(args[2], n),
+                        rnd.data ? rnd.data + (size_t)n * config->params.rnd_bytes : NULL);
+        if (signature)
+            PyList_SetItem(result, n, signature);
+        else
+            Py_CLEAR(result);
+    }
+    if (result) {
         PyThreadState *thread = PyEval_SaveThread();
         const dl_status status = dl_key_sign_requests(key, requests, (size_t)total, NULL);
         PyEval_RestoreThread(thread);
-        if (status != DL_OK) {
-            Py_DECREF(result);
-            result = PyLong_FromLong(status);
-        }
-    } else {
-        Py_CLEAR(result);
+        result = result_or_status(result, status);
     }
     PyMem_Free(requests);
     return result;
@@ -198,13 +222,10 @@ FUNCTION(verify)
 #define ENTRY(name) {#name, (PyCFunction)(void (*)(void))name, METH_FASTCALL, NULL}
 
 static PyMethodDef functions[] = {
-    ENTRY(keygen),
-    ENTRY(in_range),
-    ENTRY(new_key),
-    ENTRY(sign),
-    ENTRY(sign_many),
-    ENTRY(verify),
-    {"address", address, METH_O, NULL},
+    ENTRY(keygen),         ENTRY(in_range),
+    ENTRY(new_key),        ENTRY(sign),
+    ENTRY(sign_many),      ENTRY(new_key_and_sign),
+    ENTRY(verify),         {"address", address, METH_O, NULL},
     {NULL, NULL, 0, NULL},
 };
 

@@ -126,7 +126,13 @@ class Signing:
             rnd = self._given_rnd(rnd, deterministic)
         elif deterministic is False or not flag(deterministic, "deterministic"):
             rnd = os.urandom(self._config.rnd_bytes)
-        result = _calls.sign(self._handle or self._expand(), prefix, data, rnd, pool)
+        if self._handle or pool:
+            result = _calls.sign(self._handle or self._expand(), prefix, data, rnd, pool)
+        else:
+            address = self._config.address
+            handle, result = _calls.new_key_and_sign(address, self._expanded, prefix, data, rnd)
+            if self._handle is None:
+                self._handle = handle
         if isinstance(result, int):
             raise failure(result)
         return result
