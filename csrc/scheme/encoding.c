@@ -89,9 +89,8 @@ void dl_expand_challenge(dl_poly *out, const dl_challenge *c, int32_t scale)
 
 /* A field is out of range if it exceeds 2 eta, which is when adding 2^bits - 1 - 2 eta carries.
  * Eight fields fill at most 32 bits; taking every other one leaves room for the carries. */
-dl_status dl_check_private_key(const uint8_t *private_key, const dl_params *p)
+DL_INLINE uint64_t carries_of(const uint8_t *private_key, const dl_params *p, unsigned bits)
 {
-    const unsigned bits = p->eta_bits;
     const uint64_t ones = 1 + (1 << 2 * bits) + (1 << 4 * bits) + (1 << 6 * bits);
     const uint64_t wide = ones | ones << 8 * bits, fields = wide * ((1u << bits) - 1);
     const uint64_t excess = wide * ((1u << bits) - 1 - 2 * p->eta);
@@ -101,5 +100,13 @@ dl_status dl_check_private_key(const uint8_t *private_key, const dl_params *p)
         const uint64_t word = dl_load64(private_key + at);
         carries |= ((word & fields) + excess) | ((word >> bits & fields) + excess);
     }
-    return dl_declassified((carries & ~fields) != 0, DL_PUBLIC_VERDICT) ? DL_BAD_KEY : DL_OK;
+    return carries & ~fields;
+}
+
+dl_status dl_check_private_key(const uint8_t *private_key, const dl_params *p)
+{
+    /* At four bits the words are contiguous, and compilers vectorise the loop. */
+    const uint64_t carries =
+        p->eta_bits == 4 ? carries_of(private_key, p, 4) : carries_of(private_key, p, p->eta_bits);
+    return dl_declassified(carries != 0, DL_PUBLIC_VERDICT) ? DL_BAD_KEY : DL_OK;
 }

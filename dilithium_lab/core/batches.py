@@ -1,7 +1,7 @@
 """Cutting a batch into parts for the C core, and running them on threads."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from dilithium_lab._checks import as_bytes, whole_number
@@ -43,14 +43,21 @@ def end_to_end(items: list[bytes]) -> tuple[bytes, Any, int]:
     return b"".join(items), ffi.new("size_t[]", list(map(len, items))), len(items)
 
 
+def _parts(count: int, threads: int) -> Iterator[slice]:
+    """They shrink towards the end, so that all threads end together."""
+    start, shares = 0, 2 * threads - 1
+    while start < count:
+        size = min(max((count - start) // shares, _SMALLEST_PART), _LARGEST_PART)
+        yield slice(start, start + size)
+        start += size
+
+
 def in_parts(work: Callable[[slice], T], count: int, threads: int | None) -> list[T]:
     """The results of `work` on consecutive slices of range(count), in order."""
     if threads is None:
         threads = available_cores()
     threads = whole_number(threads, "threads", 1, MOST_THREADS)
-    rounds = max(1, -(-count // (threads * _LARGEST_PART)))  # so that all threads end together
-    size = max(_SMALLEST_PART, -(-count // (threads * rounds)))
-    parts = [slice(start, start + size) for start in range(0, count, size)]
+    parts = list(_parts(count, threads))
     if threads == 1 or len(parts) <= 1:
         return [work(part) for part in parts]
 
