@@ -69,6 +69,7 @@ typedef enum {
     DL_BACKEND_AVX2,
     DL_BACKEND_AVX512,
     DL_BACKEND_AVX512_IFMA, /* with IFMA, VNNI, VBMI and VBMI2 */
+    DL_BACKEND_AVX512_ZEN,  /* the same features, with Keccak scheduled for Zen 5 */
     DL_BACKEND_REF_PLAIN    /* the portable kernels without inlining, unrolling or vectorising */
 } dl_backend;
 
@@ -76,6 +77,8 @@ typedef struct dl_kernels dl_kernels;
 
 /* NULL if this build, CPU or OS cannot run it. Asks the CPU each time, so keep the result. */
 const dl_kernels *dl_backend_kernels(dl_backend backend);
+/* The fastest that can run. */
+dl_backend dl_best_backend(void);
 
 /* ---- Strategies ---- */
 

@@ -183,6 +183,7 @@ static inline int dl_commits_at_once(const dl_kernels *kernels, const dl_params 
 }
 
 extern const dl_kernels dl_kernels_ref, dl_kernels_ref_plain;
-extern const dl_kernels dl_kernels_avx2, dl_kernels_avx512, dl_kernels_avx512_ifma;
+extern const dl_kernels dl_kernels_avx2, dl_kernels_avx512, dl_kernels_avx512_ifma,
+    dl_kernels_avx512_zen;
 
 #endif

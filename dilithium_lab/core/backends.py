@@ -13,8 +13,7 @@ _NEEDS = {
 
 # The C core's kernel tables, which are NULL where they cannot run.
 _TABLES = {
-    "avx512": lib.dl_backend_kernels(lib.DL_BACKEND_AVX512_IFMA)
-    or lib.dl_backend_kernels(lib.DL_BACKEND_AVX512),
+    "avx512": lib.dl_backend_kernels(max(lib.dl_best_backend(), lib.DL_BACKEND_AVX512)),
     "avx2": lib.dl_backend_kernels(lib.DL_BACKEND_AVX2),
     "ref": lib.dl_backend_kernels(lib.DL_BACKEND_REF),
 }

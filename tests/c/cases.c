@@ -64,7 +64,8 @@ const char *scheme_name(unsigned scheme)
 
 const char *backend_name(unsigned backend)
 {
-    static const char *const names[BACKENDS] = {"ref", "avx2", "avx512", "avx512-ifma", "plain"};
+    static const char *const names[BACKENDS] = {"ref",         "avx2",       "avx512",
+                                                "avx512-ifma", "avx512-zen", "plain"};
     return names[backend];
 }
 

@@ -41,14 +41,13 @@ static uint64_t fingerprint(test_case *t)
 
 int main(void)
 {
-    unsigned best = DL_BACKEND_REF;
     printf("back ends:");
-    for (unsigned backend = 0; backend <= DL_BACKEND_AVX512_IFMA; backend++)
+    for (unsigned backend = 0; backend < DL_BACKEND_REF_PLAIN; backend++)
         if (dl_backend_kernels(backend))
-            printf(" %s", backend_name(best = backend));
+            printf(" %s", backend_name(backend));
     printf("\n");
     for (unsigned scheme = 0; scheme < SCHEMES; scheme++) {
-        test_case *t = new_case(scheme, best);
+        test_case *t = new_case(scheme, dl_best_backend());
         printf("%016" PRIx64 " %s\n", fingerprint(t), scheme_name(scheme));
         free_case(t);
     }

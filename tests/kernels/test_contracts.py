@@ -31,7 +31,9 @@ seeds = st.integers(0, 2**32)
 few = settings(max_examples=12)
 
 
-@pytest.fixture(scope="module", params=["REF", "REF_PLAIN", "AVX2", "AVX512", "AVX512_IFMA"])
+@pytest.fixture(
+    scope="module", params=["REF", "REF_PLAIN", "AVX2", "AVX512", "AVX512_IFMA", "AVX512_ZEN"]
+)
 def table(request):
     kernels = lib.dl_backend_kernels(getattr(lib, f"DL_BACKEND_{request.param}"))
     if not kernels:

@@ -1,4 +1,4 @@
-/* The table for CPUs that also have IFMA, VNNI, VBMI and VBMI2. */
+/* The tables for CPUs that also have IFMA, VNNI, VBMI and VBMI2. */
 #define DL_VARIANT(name) dl_ifma_##name
 #include "kernels/avx512/table.h"
 
@@ -9,16 +9,12 @@
 #include "kernels/avx512/ntt16.h"
 #include "kernels/avx512/public_row.h"
 
-const dl_kernels dl_kernels_avx512_ifma = {
-    AVX512_ENTRIES,
-    .split_row = split_row,
-    .commit = commit,
-    .public_row = public_row,
-    .ntt16 = ntt16,
-    .challenge16 = challenge16,
-    .add_product16 = add_product16,
-    .keccak_candidates = keccak_candidates,
-    .drop_refused = drop_refused,
-    .sample_ball = sample_ball,
-    .product_hints = product_hints,
-};
+#define FUSED_ENTRIES                                                                              \
+    .split_row = split_row, .commit = commit, .public_row = public_row, .ntt16 = ntt16,            \
+    .challenge16 = challenge16, .add_product16 = add_product16,                                    \
+    .keccak_candidates = keccak_candidates, .drop_refused = drop_refused,                          \
+    .sample_ball = sample_ball, .product_hints = product_hints
+
+const dl_kernels dl_kernels_avx512_ifma = {AVX512_ENTRIES(keccak, keccak_lanes), FUSED_ENTRIES};
+const dl_kernels dl_kernels_avx512_zen = {AVX512_ENTRIES(keccak_for_zen, keccak_lanes_for_zen),
+                                          FUSED_ENTRIES};
