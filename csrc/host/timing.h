@@ -66,7 +66,8 @@ typedef struct {
     unsigned lanes;
 } dl_kernel_use;
 
-/* A table that runs `kernels` and adds to `use`. It belongs to this thread, until its next call. */
+/* A table that runs `kernels` and adds to `use`. It belongs to this thread, until its next call.
+ * Transforms and products inside a fused kernel, such as `commit`, are not seen. */
 const dl_kernels *dl_watch_kernels(const dl_kernels *kernels, dl_kernel_use *use);
 
 #endif

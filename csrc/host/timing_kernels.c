@@ -107,9 +107,15 @@ static unsigned polynomials(const bench *b)
     return (b->setting & S1 ? b->p->l : 0) + (b->setting & S2 ? b->p->k : 0);
 }
 
-/* Setting may overwrite its input, so this includes a copy, as key expansion includes unpacking. */
+/* Setting may overwrite its input, so this includes a copy, as key expansion includes unpacking.
+ * The 16-bit NTT reads the packed key itself, and takes the same time for any bytes. */
 static void prepare(bench *b)
 {
+    if (b->operand.method == DL_PRODUCT_NTT16) {
+        b->k->ntt16((dl_poly16 *)b->operand.tables, b->noise, polynomials(b), b->p->eta_bits,
+                    (int32_t)b->p->eta, b->p->l);
+        return;
+    }
     for (unsigned n = 0; n < polynomials(b); n++) {
         b->out[0] = b->small[n];
         dl_operand_set(&b->operand, n, b->out, b->k);

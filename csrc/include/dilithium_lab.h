@@ -159,7 +159,7 @@ dl_status dl_check_private_key(const uint8_t *private_key, const dl_params *para
 typedef struct dl_signer dl_signer;
 
 size_t dl_signer_bytes(const dl_params *params, const dl_strategy *strategy);
-/* The part of that which holds A and the secrets. */
+/* The part of that which holds A and the secrets, on the back end that needs the most. */
 size_t dl_signer_table_bytes(const dl_params *params, const dl_strategy *strategy);
 const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key, const dl_params *params,
                                   const dl_strategy *strategy, const dl_kernels *kernels);

@@ -154,14 +154,30 @@ void free_requests(dl_request *requests, size_t count)
     free(requests);
 }
 
+dl_status expand_and_sign(const test_case *t, dl_request *request, dl_signer **signer)
+{
+    if (streams(t)) {
+        *signer = NULL;
+        return stream_signature(t, request);
+    }
+    const size_t bytes = dl_sign_workspace_bytes(t->p, &t->strategy, t->kernels, 1);
+    void *workspace = new_workspace(bytes);
+    *signer = new_workspace(dl_signer_bytes(t->p, &t->strategy));
+    const dl_status status = dl_expand_and_sign(*signer, t->private_key, t->p, &t->strategy,
+                                                t->kernels, request, NULL, workspace);
+    free_workspace(workspace, bytes);
+    EXPECT(request->signer == *signer);
+    return status;
+}
+
 void sign_all(const test_case *t, dl_request *requests, size_t count)
 {
-    dl_signer *signer = expand_signer(t);
-    for (size_t n = 0; n < count; n++) {
-        requests[n].signer = signer;
+    dl_signer *signer;
+    for (size_t n = 0; n < count; n++)
         memset(requests[n].signature, 0, t->p->signature_bytes);
-    }
-    EXPECT(sign(t, requests, 1, NULL) == DL_OK);
+    EXPECT(expand_and_sign(t, requests, &signer) == DL_OK);
+    for (size_t n = 1; n < count; n++)
+        requests[n].signer = signer;
     EXPECT(count == 1 || sign(t, requests + 1, count - 1, NULL) == DL_OK);
     free(signer);
 }

@@ -40,11 +40,10 @@ static int secrets_in_range(const uint8_t *private_key, const dl_params *p)
 static uint8_t *try_signing(test_case *t)
 {
     t->strategy.max_attempts = 4;
-    dl_signer *signer = expand_signer(t);
-    const dl_request request = {
-        .signer = signer,
-        .signature = memset(allocate(t->p->signature_bytes), 0, t->p->signature_bytes)};
-    const dl_status status = sign(t, &request, 1, NULL);
+    dl_signer *signer;
+    dl_request request = {.signature =
+                              memset(allocate(t->p->signature_bytes), 0, t->p->signature_bytes)};
+    const dl_status status = expand_and_sign(t, &request, &signer);
     EXPECT(status == DL_OK || status == DL_ATTEMPTS_EXCEEDED);
     free(signer);
     return request.signature;

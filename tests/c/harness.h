@@ -50,8 +50,10 @@ void for_each_case(void (*test)(test_case *t));
 /* A standard strategy with full memory and that product. Its other fields are random. */
 enum { PRODUCTS = DL_PRODUCT_AUTO + 1 };
 void choose_strategy(test_case *t, unsigned product);
-/* The same for the streaming code. Returns 0 if that cannot run the scheme or the product, or if
- * the back end is not the portable one, on which it is tested once. */
+/* The default, which alone runs every fused kernel and draws masks beside A. */
+static const dl_strategy FASTEST = {.product = DL_PRODUCT_AUTO, .schedule = DL_SCHEDULE_LANES};
+/* As choose_strategy, for the streaming code. Returns 0 if that cannot run the scheme or the
+ * product, or if the back end is not the portable one, on which it is tested once. */
 int choose_streaming(test_case *t, unsigned product, unsigned memory);
 /* Weights for a thinned edge. Free them. */
 uint32_t *falling_weights(const dl_params *p);
@@ -65,6 +67,7 @@ void generate_key(test_case *t, const uint8_t *seed);
 dl_status derive_public_key(const test_case *t, uint8_t *public_key);
 dl_signer *expand_signer(const test_case *t);
 dl_status sign(const test_case *t, const dl_request *requests, size_t count, dl_pool *pool);
+dl_status expand_and_sign(const test_case *t, dl_request *request, dl_signer **signer);
 dl_pool fill_pool(const test_case *t, const dl_signer *signer, size_t count, int packed,
                   const uint8_t seed[64]);
 void verify(const test_case *t, dl_claim *claims, size_t count);
@@ -72,7 +75,7 @@ void verify(const test_case *t, dl_claim *claims, size_t count);
 /* Requests for messages of assorted lengths, half of them hedged. */
 dl_request *new_requests(const test_case *t, size_t count);
 void free_requests(dl_request *requests, size_t count);
-/* Signs them with a fresh signer: the first alone, and the rest as one batch. */
+/* Signs them with a fresh signer: the first while it is expanded, and the rest as one batch. */
 void sign_all(const test_case *t, dl_request *requests, size_t count);
 int all_verify(const test_case *t, const dl_request *requests, size_t count);
 

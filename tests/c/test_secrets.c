@@ -134,6 +134,9 @@ static void *use_host(void *context)
     EXPECT(dl_key_sign(key, run->signature, NULL, 0, t->public_key, t->p->mu_bytes, NULL, NULL) ==
            DL_OK);
     dl_key_free(key);
+    dl_request request = {.signature = run->signature};
+    EXPECT(dl_key_new_and_sign(&key, &run->config, t->private_key, &request) == DL_OK);
+    dl_key_free(key);
     return NULL;
 }
 
@@ -145,7 +148,7 @@ static void host_wipes_what_it_frees(test_case *t, int online)
     pthread_t thread;
     blocks_inspected = 0;
     EXPECT(pthread_create(&thread, NULL, use_host, &run) == 0 && pthread_join(thread, NULL) == 0);
-    EXPECT(blocks_inspected >= 2); /* the key and the workspace */
+    EXPECT(blocks_inspected >= 3); /* two keys and the workspace */
     free(seed), free(signature);
 }
 
@@ -179,8 +182,12 @@ static void test(test_case *t)
 
     for (unsigned product = 0; product < PRODUCTS; product++) {
         choose_strategy(t, product);
-        sign_secretly(t, requests, product == DL_PRODUCT_AUTO ? MESSAGES : FEW);
+        sign_secretly(t, requests, FEW);
     }
+    t->strategy = FASTEST;
+    sign_secretly(t, requests, MESSAGES);
+    sign_secretly(t, requests + 3, 2); /* each alone */
+    choose_strategy(t, DL_PRODUCT_AUTO);
     sign_from_pool(t, requests, (int)random_below(2));
 
     uint32_t *weights = falling_weights(t->p);

@@ -92,6 +92,8 @@ static void test(test_case *t)
 {
     choose_strategy(t, DL_PRODUCT_AUTO);
     check(t);
+    t->strategy = FASTEST;
+    check(t);
     if (choose_streaming(t, DL_PRODUCT_AUTO, DL_MEMORY_LOW))
         check(t);
 }

@@ -43,10 +43,13 @@ static void standard_strategies(test_case *t, const test_case *portable, dl_requ
     uint8_t *expected = signatures_of(portable, requests, MESSAGES);
     for (unsigned product = 0; product < PRODUCTS; product++) {
         choose_strategy(t, product);
-        expect_bytes(t, requests, product == DL_PRODUCT_AUTO ? MESSAGES : FEW, expected);
+        expect_bytes(t, requests, FEW, expected);
         if (choose_streaming(t, product, DL_MEMORY_LOW + product % 2))
             expect_bytes(t, requests, 1, expected);
     }
+    t->strategy = FASTEST;
+    expect_bytes(t, requests, MESSAGES, expected);
+    expect_bytes(t, requests + 3, 2, expected + 3 * t->p->signature_bytes); /* each alone */
     free(expected);
 }
 
