@@ -34,7 +34,7 @@ def table(backend: str | None, ifma: bool | None = None) -> Any:
     if ifma is None or name != "avx512":
         return kernel_table(name)
     if ifma and not has_ifma():
-        raise ValueError("this CPU lacks AVX-512 IFMA")
+        raise ValueError("this CPU lacks AVX-512 IFMA, or VNNI, VBMI or VBMI2, which go with it")
     return lib.dl_backend_kernels(lib.DL_BACKEND_AVX512_IFMA if ifma else lib.DL_BACKEND_AVX512)
 
 
