@@ -69,7 +69,8 @@ typedef enum {
     DL_BACKEND_AVX2,
     DL_BACKEND_AVX512,
     DL_BACKEND_AVX512_IFMA, /* with IFMA, VNNI, VBMI and VBMI2 */
-    DL_BACKEND_AVX512_ZEN,  /* the same features, with Keccak scheduled for Zen 5 */
+    DL_BACKEND_AVX512_ZEN4, /* the same features, with Keccak scheduled for Zen 4 */
+    DL_BACKEND_AVX512_ZEN5, /* and for Zen 5 */
     DL_BACKEND_REF_PLAIN    /* the portable kernels without inlining, unrolling or vectorising */
 } dl_backend;
 

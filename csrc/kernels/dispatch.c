@@ -32,12 +32,16 @@ static dl_backend best_x86(void)
     return DL_BACKEND_AVX512_IFMA;
 }
 
-static int is_zen_5_or_later(void)
+/* Of the tables that need IFMA, the one whose Keccak suits this CPU. */
+static dl_backend best_with_ifma(void)
 {
     enum { ZEN_5 = 26 };
     unsigned eax, ebx, ecx, edx;
-    return __get_cpuid(0, &eax, &ebx, &ecx, &edx) && ebx == signature_AMD_ebx &&
-           __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (eax >> 8 & 15) + (eax >> 20 & 255) >= ZEN_5;
+    if (!__get_cpuid(0, &eax, &ebx, &ecx, &edx) || ebx != signature_AMD_ebx ||
+        !__get_cpuid(1, &eax, &ebx, &ecx, &edx))
+        return DL_BACKEND_AVX512_IFMA;
+    const unsigned family = (eax >> 8 & 15) + (eax >> 20 & 255);
+    return family >= ZEN_5 ? DL_BACKEND_AVX512_ZEN5 : DL_BACKEND_AVX512_ZEN4;
 }
 #endif
 
@@ -45,7 +49,7 @@ dl_backend dl_best_backend(void)
 {
 #ifdef DL_X86
     const dl_backend best = best_x86();
-    return best == DL_BACKEND_AVX512_IFMA && is_zen_5_or_later() ? DL_BACKEND_AVX512_ZEN : best;
+    return best == DL_BACKEND_AVX512_IFMA ? best_with_ifma() : best;
 #else
     return DL_BACKEND_REF;
 #endif
@@ -65,8 +69,10 @@ const dl_kernels *dl_backend_kernels(dl_backend backend)
         return best_x86() >= backend ? &dl_kernels_avx512 : NULL;
     case DL_BACKEND_AVX512_IFMA:
         return best_x86() >= backend ? &dl_kernels_avx512_ifma : NULL;
-    case DL_BACKEND_AVX512_ZEN:
-        return best_x86() >= DL_BACKEND_AVX512_IFMA ? &dl_kernels_avx512_zen : NULL;
+    case DL_BACKEND_AVX512_ZEN4:
+        return best_x86() >= DL_BACKEND_AVX512_IFMA ? &dl_kernels_avx512_zen4 : NULL;
+    case DL_BACKEND_AVX512_ZEN5:
+        return best_x86() >= DL_BACKEND_AVX512_IFMA ? &dl_kernels_avx512_zen5 : NULL;
 #endif
     default:
         return NULL;

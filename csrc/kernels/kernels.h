@@ -184,6 +184,6 @@ static inline int dl_commits_at_once(const dl_kernels *kernels, const dl_params 
 
 extern const dl_kernels dl_kernels_ref, dl_kernels_ref_plain;
 extern const dl_kernels dl_kernels_avx2, dl_kernels_avx512, dl_kernels_avx512_ifma,
-    dl_kernels_avx512_zen;
+    dl_kernels_avx512_zen4, dl_kernels_avx512_zen5;
 
 #endif

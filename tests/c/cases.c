@@ -64,8 +64,8 @@ const char *scheme_name(unsigned scheme)
 
 const char *backend_name(unsigned backend)
 {
-    static const char *const names[BACKENDS] = {"ref",         "avx2",       "avx512",
-                                                "avx512-ifma", "avx512-zen", "plain"};
+    static const char *const names[BACKENDS] = {
+        "ref", "avx2", "avx512", "avx512-ifma", "avx512-zen4", "avx512-zen5", "plain"};
     return names[backend];
 }
 

@@ -32,7 +32,8 @@ few = settings(max_examples=12)
 
 
 @pytest.fixture(
-    scope="module", params=["REF", "REF_PLAIN", "AVX2", "AVX512", "AVX512_IFMA", "AVX512_ZEN"]
+    scope="module",
+    params=["REF", "REF_PLAIN", "AVX2", "AVX512", "AVX512_IFMA", "AVX512_ZEN4", "AVX512_ZEN5"],
 )
 def table(request):
     kernels = lib.dl_backend_kernels(getattr(lib, f"DL_BACKEND_{request.param}"))

@@ -16,5 +16,7 @@
     .sample_ball = sample_ball, .product_hints = product_hints
 
 const dl_kernels dl_kernels_avx512_ifma = {AVX512_ENTRIES(keccak, keccak_lanes), FUSED_ENTRIES};
-const dl_kernels dl_kernels_avx512_zen = {AVX512_ENTRIES(keccak_for_zen, keccak_lanes_for_zen),
-                                          FUSED_ENTRIES};
+const dl_kernels dl_kernels_avx512_zen4 = {AVX512_ENTRIES(keccak_for_zen, keccak_lanes_for_zen4),
+                                           FUSED_ENTRIES};
+const dl_kernels dl_kernels_avx512_zen5 = {AVX512_ENTRIES(keccak_for_zen, keccak_lanes_for_zen5),
+                                           FUSED_ENTRIES};

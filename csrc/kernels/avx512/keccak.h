@@ -1,8 +1,9 @@
 /* Keccak-f[1600] on up to eight states, with a register for each of the 25 words.
  *
  * Intel has two ports for these instructions, so it gets the schedule with the fewest. It has three
- * for narrower registers, so few states get those. Zen 5 has four at any width, but sustains only
- * two a cycle if they have three fresh inputs, so it gets a schedule with more steps of two.
+ * for narrower registers, so few states get those. Zen has four, but sustains only two steps a
+ * cycle if they have three inputs, so it gets a schedule with more steps of two. Zen 4 runs a whole
+ * register as two halves, so it narrows too; Zen 5 is as quick at any width.
  *
  * tools/generate_keccak.py orders these steps on the 32 registers, four rounds at a time:
  *     COPY(a, b)        a = b
@@ -97,21 +98,37 @@ DL_INLINE void move_lanes(uint64_t *state, __m512i from)
                   (vec)_mm512_permutexvar_epi64(from, NATIVE(vec_load(state + 8 * w))));
 }
 
+typedef void permutation(uint64_t *state);
+
 /* Up to four busy lanes go in half a register. If they are in both halves, they are gathered. */
-static void keccak_lanes(uint64_t *state, unsigned busy)
+DL_INLINE void permute_busy(uint64_t *state, unsigned busy, permutation *eight, permutation *four)
 {
     if (__builtin_popcount(busy) > 4) {
-        PERMUTE(KECCAK_FEWEST_STEPS, "z", 8, "vmovdqu64", 64, state);
+        eight(state);
         return;
     }
     const __m512i index = {0, 1, 2, 3, 4, 5, 6, 7};
     const int scattered = busy >> 4 && busy & 15;
     if (scattered)
         move_lanes(state, _mm512_maskz_compress_epi64((__mmask8)busy, index));
-    uint64_t *half = busy & 15 ? state : state + 4;
-    PERMUTE(KECCAK_FEWEST_STEPS, "y", 4, "vmovdqu64", 64, half);
+    four(busy & 15 ? state : state + 4);
     if (scattered)
         move_lanes(state, _mm512_maskz_expand_epi64((__mmask8)busy, index));
+}
+
+static void eight_lanes(uint64_t *state)
+{
+    PERMUTE(KECCAK_FEWEST_STEPS, "z", 8, "vmovdqu64", 64, state);
+}
+
+static void four_lanes(uint64_t *state)
+{
+    PERMUTE(KECCAK_FEWEST_STEPS, "y", 4, "vmovdqu64", 64, state);
+}
+
+static void keccak_lanes(uint64_t *state, unsigned busy)
+{
+    permute_busy(state, busy, eight_lanes, four_lanes);
 }
 
 static void keccak(uint64_t state[25])
@@ -120,10 +137,25 @@ static void keccak(uint64_t state[25])
 }
 
 #ifdef __AVX512VBMI__
-static void keccak_lanes_for_zen(uint64_t *state, unsigned busy)
+static void eight_lanes_for_zen(uint64_t *state)
+{
+    PERMUTE(KECCAK_FOR_ZEN, "z", 8, "vmovdqu64", 64, state);
+}
+
+static void four_lanes_for_zen(uint64_t *state)
+{
+    PERMUTE(KECCAK_FOR_ZEN, "y", 4, "vmovdqu64", 64, state);
+}
+
+static void keccak_lanes_for_zen4(uint64_t *state, unsigned busy)
+{
+    permute_busy(state, busy, eight_lanes_for_zen, four_lanes_for_zen);
+}
+
+static void keccak_lanes_for_zen5(uint64_t *state, unsigned busy)
 {
     (void)busy;
-    PERMUTE(KECCAK_FOR_ZEN, "z", 8, "vmovdqu64", 64, state);
+    eight_lanes_for_zen(state);
 }
 
 static void keccak_for_zen(uint64_t state[25])
