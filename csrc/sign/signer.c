@@ -114,12 +114,15 @@ static void expand_secrets(dl_signer *s, const uint8_t *private_key)
     const dl_kernels *kernels = s->kernels;
     const int32_t eta = (int32_t)p->eta;
     _Alignas(DL_ALIGNMENT) dl_poly a;
-    if (s->secrets.method == DL_PRODUCT_NTT16)
+    if (s->secrets.method == DL_PRODUCT_NTT16) { /* straight from the key */
         kernels->ntt16((dl_poly16 *)s->secrets.tables, private_key + dl_secret_at(p, 0),
                        p->l + p->k, p->eta_bits, eta, p->l);
-    for (unsigned n = 0; n < p->l + p->k && s->secrets.method != DL_PRODUCT_NTT16; n++) {
-        kernels->unpack(&a, private_key + dl_secret_at(p, n), p->eta_bits, n < p->l ? eta : -eta);
-        dl_operand_set(&s->secrets, n < p->l ? n : s->s2_first + n - p->l, &a, kernels);
+    } else {
+        for (unsigned n = 0; n < p->l + p->k; n++) {
+            const int is_s1 = n < p->l;
+            kernels->unpack(&a, private_key + dl_secret_at(p, n), p->eta_bits, is_s1 ? eta : -eta);
+            dl_operand_set(&s->secrets, is_s1 ? n : s->s2_first + n - p->l, &a, kernels);
+        }
     }
     for (unsigned row = 0; row < p->k; row++) {
         kernels->unpack(&a, private_key + dl_t0_at(p, row), p->d, dl_t0_top(p));
