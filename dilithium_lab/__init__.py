@@ -10,25 +10,24 @@ from typing import TYPE_CHECKING, Any
 
 from dilithium_lab.core.backends import backends
 from dilithium_lab.core.errors import AttemptsExceeded, InvalidSignature
-from dilithium_lab.core.keys import PrivateKey, PublicKey
+from dilithium_lab.core.keys import PrivateKey, PublicKey, Signer
 from dilithium_lab.core.pool import Pool
 from dilithium_lab.core.schemes import Scheme, scheme, schemes
-from dilithium_lab.core.signers import Signer
 from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
 
 if TYPE_CHECKING:
     from dilithium_lab import theory
-    from dilithium_lab.analysis.compare import compare
-    from dilithium_lab.analysis.diagnose import diagnose
-    from dilithium_lab.analysis.find import find
-    from dilithium_lab.analysis.leakage import leakage
-    from dilithium_lab.analysis.plan import plan
-    from dilithium_lab.analysis.trace_diff import diff_trace
-    from dilithium_lab.analysis.trace_files import save_trace
-    from dilithium_lab.analysis.tradeoff import leakage_tradeoff
+    from dilithium_lab.bias.leakage import leakage
+    from dilithium_lab.bias.tradeoff import leakage_tradeoff
     from dilithium_lab.core import kernels
+    from dilithium_lab.debugging.diagnose import diagnose
+    from dilithium_lab.debugging.trace_diff import diff_trace
+    from dilithium_lab.debugging.trace_files import save_trace
     from dilithium_lab.experiments.runner import reproduce
     from dilithium_lab.formats.keys import load_key, save_key
+    from dilithium_lab.measure.compare import compare
+    from dilithium_lab.planning.plan import plan
+    from dilithium_lab.search.find import find
     from dilithium_lab.simulation import simulate
     from dilithium_lab.studies import load_results, run_study
 
@@ -69,19 +68,19 @@ __all__ = [
 # These load on first use, since they bring in numpy, scipy or pandas.
 _MODULES = {"kernels": "core.kernels", "theory": "theory"}
 _FUNCTIONS = {
-    "compare": "analysis.compare",
-    "diagnose": "analysis.diagnose",
-    "diff_trace": "analysis.trace_diff",
-    "find": "analysis.find",
-    "leakage": "analysis.leakage",
-    "leakage_tradeoff": "analysis.tradeoff",
+    "compare": "measure.compare",
+    "diagnose": "debugging.diagnose",
+    "diff_trace": "debugging.trace_diff",
+    "find": "search.find",
+    "leakage": "bias.leakage",
+    "leakage_tradeoff": "bias.tradeoff",
     "load_key": "formats.keys",
     "load_results": "studies",
-    "plan": "analysis.plan",
+    "plan": "planning.plan",
     "reproduce": "experiments.runner",
     "run_study": "studies",
     "save_key": "formats.keys",
-    "save_trace": "analysis.trace_files",
+    "save_trace": "debugging.trace_files",
     "simulate": "simulation",
 }
 

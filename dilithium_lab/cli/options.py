@@ -96,7 +96,8 @@ PlotOption = Annotated[
 
 def chosen_scheme(name: str, settings: list[str] | None = None) -> "Scheme":
     """The scheme that SCHEME and any --set options describe."""
-    from dilithium_lab.core.schemes import parse_settings, scheme
+    from dilithium_lab.core.parameters import parse_settings
+    from dilithium_lab.core.schemes import scheme
 
     if not settings:
         return scheme(name)

@@ -1,17 +1,24 @@
 """Which strategies cannot run on which schemes, and why."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.core.parameters import Parameters
+from dilithium_lab.core.strategies import Strategy, as_strategy
 
 STREAMING_MAX_TAU = 60  # DL_LOWMEM_MAX_TAU
 
 
-def refuse_impossible(strategy: Strategy, scheme: Scheme) -> None:
+def resolve(value: Strategy | str | None, scheme: Parameters) -> Strategy:
+    """The strategy as it runs on `scheme`, with its order filled in.
+
+    Raises ValueError, with the reason, if the combination is impossible there.
+    """
+    strategy = as_strategy(value)
+    if strategy.order is None:
+        strategy = strategy.replace(order="r0" if scheme.generation == "round2" else "z")
+    refuse_impossible(strategy, scheme)
+    return strategy
+
+
+def refuse_impossible(strategy: Strategy, scheme: Parameters) -> None:
     """Raise ValueError, with the reason, if `strategy` cannot sign for `scheme`.
 
     With full memory every combination runs on every scheme.
@@ -22,7 +29,7 @@ def refuse_impossible(strategy: Strategy, scheme: Scheme) -> None:
         raise ValueError(f"memory={strategy.memory!r} cannot run on {scheme.name}: {reason}")
 
 
-def _why_scheme_cannot_stream(scheme: Scheme) -> str | None:
+def _why_scheme_cannot_stream(scheme: Parameters) -> str | None:
     if scheme.generation == "round2":
         return "the streaming code is for round 3.1 and ML-DSA, not for round 2"
     if scheme.aes:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
 from dilithium_lab.core import _calls
 from dilithium_lab.core.backends import choose_backend, kernel_table
+from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.native import address_of, ffi, lib, pointer_to
-from dilithium_lab.core.strategies import CHOICES, Strategy, as_strategy, resolve
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.parameters import Parameters
+from dilithium_lab.core.strategies import CHOICES, Strategy, as_strategy
 
 EXPANSIONS = ("cached", "packed", "online")
 
@@ -26,7 +25,7 @@ class Configuration:
 
     def __init__(
         self,
-        scheme: Scheme,
+        scheme: Parameters,
         strategy: Strategy | str | None = None,
         backend: str | None = None,
         *,
@@ -81,12 +80,3 @@ class Configuration:
     def public_handle(self, raw: bytes) -> Any:
         """A dl_key, freed with the result. `raw` must have the right length."""
         return pointer_to(_calls.new_key(self.address, raw, False))
-
-
-def default_configuration(scheme: Scheme, backend: str | None) -> Configuration:
-    """That of the default strategy, made once for each scheme and back end."""
-    try:
-        return scheme._configurations[backend]
-    except (KeyError, TypeError):
-        name = None if backend is None else choose_backend(backend)
-        return scheme._configurations.setdefault(name, Configuration(scheme, None, name))

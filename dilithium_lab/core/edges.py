@@ -22,25 +22,25 @@ from dilithium_lab.core.native import ffi, lib
 
 if TYPE_CHECKING:
     from dilithium_lab.core.configuration import Configuration
-    from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.core.signers import Signer
+    from dilithium_lab.core.keys import Signer
+    from dilithium_lab.core.parameters import Parameters
 
 DETECTION_SIGMA = 5
 EXCLUSION_SIGMA = 3
 FEWEST_EXPECTED = 100  # below this a Poisson count is too far from normal for a 5 sigma verdict
 
 
-def edge_window(scheme: Scheme) -> int:
+def edge_window(scheme: Parameters) -> int:
     """How many values at each end of z's range are tested: one standard deviation of c*s1."""
     return max(1, round(math.sqrt(scheme.tau * scheme.eta * (scheme.eta + 1) / 3)))
 
 
-def edge_depths(scheme: Scheme) -> int:
+def edge_depths(scheme: Parameters) -> int:
     """How many values at each end are tallied: enough to show the dent and the level beyond."""
     return 5 * edge_window(scheme)
 
 
-def edge_rate(scheme: Scheme) -> float:
+def edge_rate(scheme: Parameters) -> float:
     """The mean number of coefficients at one depth, both ends together, in a uniform polynomial."""
     return 2 * N / (2 * (scheme.gamma1 - scheme.beta) - 1)
 
@@ -88,7 +88,7 @@ class EdgeStatistics:
 
 
 def edge_statistics(
-    scheme: Scheme, polynomials: range, signatures: int, table: NDArray[np.int64]
+    scheme: Parameters, polynomials: range, signatures: int, table: NDArray[np.int64]
 ) -> EdgeStatistics:
     """The tests on some polynomials of a table of shape (3, l, depths)."""
     window = edge_window(scheme)

@@ -9,8 +9,8 @@ from dilithium_lab.core.native import address_of, ffi, lib
 
 if TYPE_CHECKING:
     from dilithium_lab.core.configuration import Configuration
-    from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.core.signers import Signer
+    from dilithium_lab.core.keys import Signer
+    from dilithium_lab.core.parameters import Parameters
 
 _SPACES = {
     "keygen": lib.DL_SPACE_KEYGEN,
@@ -27,12 +27,12 @@ class Slot(NamedTuple):
     bytes: int
 
 
-def workspace_bytes(scheme: Scheme, space: str) -> int:
+def workspace_bytes(scheme: Parameters, space: str) -> int:
     """The size of a streaming workspace: "keygen", "verify", or "low" or "minimal" signing."""
     return int(lib.dl_streaming_bytes(_SPACES[space], scheme._params))
 
 
-def workspace_slots(scheme: Scheme, space: str) -> dict[str, Slot]:
+def workspace_slots(scheme: Parameters, space: str) -> dict[str, Slot]:
     """The fields of that workspace, by their names in csrc/lowmem/workspaces.h."""
     slots = ffi.new("dl_slot[]", lib.DL_MOST_SLOTS)
     count = lib.dl_streaming_slots(slots, _SPACES[space], scheme._params)
@@ -44,7 +44,7 @@ def _numbers(struct: Any) -> dict[str, int]:
     return {name: getattr(struct, name) for name, f in fields if f.type.kind == "primitive"}
 
 
-def params_fields(scheme: Scheme) -> dict[str, int]:
+def params_fields(scheme: Parameters) -> dict[str, int]:
     """Every field of the scheme's dl_params."""
     return _numbers(scheme._params[0])
 

@@ -4,16 +4,14 @@ layouts. Nothing here refuses anything: that is the verifier's job."""
 from __future__ import annotations
 
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dilithium_lab.core import kernels
 from dilithium_lab.core.arrays import Polys
 from dilithium_lab.core.limits import N
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.parameters import Parameters
 
 
 class PrivateParts(NamedTuple):
@@ -40,7 +38,7 @@ def _vector(data: bytes, bits: int, top: int = 0) -> Polys:
     return kernels.unpack(data, bits, top).reshape(-1, N)
 
 
-def private_parts(scheme: Scheme, expanded: bytes) -> PrivateParts:
+def private_parts(scheme: Parameters, expanded: bytes) -> PrivateParts:
     """FIPS 204, Algorithm 25."""
     p = scheme._params
     rho, key, tr, packed, t0 = _cut(expanded, 32, 32, p.tr_bytes, 32 * (p.l + p.k) * p.eta_bits)
@@ -48,12 +46,12 @@ def private_parts(scheme: Scheme, expanded: bytes) -> PrivateParts:
     return PrivateParts(rho, key, tr, s1, s2, _vector(t0, p.d, 2 ** (p.d - 1)))
 
 
-def public_parts(scheme: Scheme, raw: bytes) -> tuple[bytes, Polys]:
+def public_parts(scheme: Parameters, raw: bytes) -> tuple[bytes, Polys]:
     """Algorithm 23: rho and t1."""
     return raw[:32], _vector(raw[32:], scheme._params.t1_bits)
 
 
-def signature_parts(scheme: Scheme, signature: bytes) -> SignatureParts:
+def signature_parts(scheme: Parameters, signature: bytes) -> SignatureParts:
     """Algorithm 27, with the hints left encoded."""
     p = scheme._params
     z_bytes = 32 * p.l * p.z_bits
@@ -64,12 +62,12 @@ def signature_parts(scheme: Scheme, signature: bytes) -> SignatureParts:
     return SignatureParts(c_tilde, _vector(z, p.z_bits, p.mask_top), hint_bytes)
 
 
-def hint_rows(scheme: Scheme, hint_bytes: bytes) -> list[bytes]:
+def hint_rows(scheme: Parameters, hint_bytes: bytes) -> list[bytes]:
     """The positions that the encoding lists for each polynomial of h."""
     return [hint_bytes[start:stop] for start, stop in pairwise([0, *hint_bytes[scheme.omega :]])]
 
 
-def hints(scheme: Scheme, hint_bytes: bytes) -> Polys:
+def hints(scheme: Parameters, hint_bytes: bytes) -> Polys:
     """Algorithm 21, for a valid encoding."""
     h = np.zeros((scheme.k, N), np.int32)
     for row, positions in enumerate(hint_rows(scheme, hint_bytes)):
@@ -77,6 +75,6 @@ def hints(scheme: Scheme, hint_bytes: bytes) -> Polys:
     return h
 
 
-def encode_w1(scheme: Scheme, w1: Polys) -> bytes:
+def encode_w1(scheme: Parameters, w1: Polys) -> bytes:
     """Algorithm 28."""
     return kernels.pack(w1, scheme._params.w1_bits).tobytes()

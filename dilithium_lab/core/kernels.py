@@ -20,7 +20,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from dilithium_lab._checks import as_bytes, whole_number
 from dilithium_lab._names import choose
-from dilithium_lab.core import schemes
 from dilithium_lab.core.arrays import (
     Polys,
     call,
@@ -35,7 +34,7 @@ from dilithium_lab.core.arrays import (
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.limits import N, Q
 from dilithium_lab.core.native import lib
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.parameters import Parameters
 from dilithium_lab.core.strategies import CHOICES, Strategy
 
 __all__ = [
@@ -169,7 +168,7 @@ def multiply(
     factors = within(a, f"for {strategy.product}, a", -limit, limit)
     bound, tau = int(np.abs(factors).max(initial=1)), max(weight, 1)
     eta = min(bound, _LARGEST_ETA)
-    scheme = dataclasses.replace(schemes.scheme("ML-DSA-87"), tau=tau, eta=eta, beta=tau * eta)
+    scheme = dataclasses.replace(Parameters._named("ML-DSA-87"), tau=tau, eta=eta, beta=tau * eta)
     out, index = np.empty_like(factors), CHOICES["product"].index(strategy.product)
     arguments = (index, strategy.reduction == "tailored", scheme._params, bound)
     kernels, count = table(backend), out.size // N
@@ -184,10 +183,10 @@ def power2round(r: ArrayLike, d: int = 13, *, backend: str | None = None) -> tup
 
 
 def decompose(
-    scheme: Scheme | str, r: ArrayLike, *, backend: str | None = None
+    scheme: Parameters | str, r: ArrayLike, *, backend: str | None = None
 ) -> tuple[Polys, Polys]:
     """Algorithm 36: (r1, r0), which are HighBits and LowBits."""
-    scheme = schemes.scheme(scheme)
+    scheme = Parameters._named(scheme)
     return _split(lib.dl_array_decompose, r, scheme._params, backend)
 
 
@@ -199,10 +198,10 @@ def _split(function: Any, r: ArrayLike, setting: Any, backend: str | None) -> tu
 
 
 def make_hint(
-    scheme: Scheme | str, z: ArrayLike, r: ArrayLike, *, backend: str | None = None
+    scheme: Parameters | str, z: ArrayLike, r: ArrayLike, *, backend: str | None = None
 ) -> Polys:
     """Algorithm 39: 1 where adding z to r changes its high bits, else 0."""
-    scheme = schemes.scheme(scheme)
+    scheme = Parameters._named(scheme)
     step, start = same_shape(centred(residues(z, "z")), residues(r, "r"), "z and r")
     r1, r0 = decompose(scheme, start, backend=backend)
     count = r1.size // N
@@ -213,10 +212,10 @@ def make_hint(
 
 
 def use_hint(
-    scheme: Scheme | str, h: ArrayLike, r: ArrayLike, *, backend: str | None = None
+    scheme: Parameters | str, h: ArrayLike, r: ArrayLike, *, backend: str | None = None
 ) -> Polys:
     """Algorithm 40: the high bits of r, corrected where h is 1."""
-    scheme = schemes.scheme(scheme)
+    scheme = Parameters._named(scheme)
     bits, out = same_shape(within(h, "h", 0, 1, np.uint8), residues(r, "r"), "h and r")
     hints = np.packbits(bits, axis=-1, bitorder="little")
     call(lib.dl_array_use_hint, table(backend), out.size // N, out, out, hints, scheme._params)
@@ -265,19 +264,19 @@ def _field(bits: int, top: int) -> tuple[int, int]:
     return bits, whole_number(top, "top", 0, 2**bits - 1)
 
 
-def expand_a(scheme: Scheme | str, rho: bytes, *, backend: str | None = None) -> Polys:
+def expand_a(scheme: Parameters | str, rho: bytes, *, backend: str | None = None) -> Polys:
     """Algorithm 32: the matrix A in the NTT domain, of shape (k, l, 256), from 32 bytes."""
-    scheme = schemes.scheme(scheme)
+    scheme = Parameters._named(scheme)
     out = np.empty((scheme.k, scheme.l, N), np.int32)
     call(lib.dl_array_expand_a, table(backend), out, scheme._params, as_bytes(rho, "rho", 32))
     return out
 
 
 def expand_s(
-    scheme: Scheme | str, rho_prime: bytes, *, backend: str | None = None
+    scheme: Parameters | str, rho_prime: bytes, *, backend: str | None = None
 ) -> tuple[Polys, Polys]:
     """Algorithm 33: (s1, s2), from 64 bytes (32 in round 2)."""
-    scheme = schemes.scheme(scheme)
+    scheme = Parameters._named(scheme)
     seed = as_bytes(rho_prime, "rho_prime", scheme._params.rho_prime_bytes)
     out = np.empty((scheme.l + scheme.k, N), np.int32)
     call(lib.dl_array_expand_s, table(backend), out, scheme._params, seed)
@@ -285,10 +284,10 @@ def expand_s(
 
 
 def expand_mask(
-    scheme: Scheme | str, seed: bytes, kappa: int = 0, *, backend: str | None = None
+    scheme: Parameters | str, seed: bytes, kappa: int = 0, *, backend: str | None = None
 ) -> Polys:
     """Algorithm 34: y, from 64 bytes (48 in round 2) and the nonces kappa to kappa + l - 1."""
-    scheme = schemes.scheme(scheme)
+    scheme = Parameters._named(scheme)
     seed = as_bytes(seed, "seed", scheme._params.mu_bytes)
     kappa = whole_number(kappa, "kappa", 0, lib.DL_MASK_NONCES - scheme.l)
     out = np.empty((scheme.l, N), np.int32)
@@ -296,9 +295,9 @@ def expand_mask(
     return out
 
 
-def sample_in_ball(scheme: Scheme | str, seed: bytes, *, backend: str | None = None) -> Polys:
+def sample_in_ball(scheme: Parameters | str, seed: bytes, *, backend: str | None = None) -> Polys:
     """Algorithm 29: the challenge, from c_tilde, or in round 2 from mu and the packed w1."""
-    scheme, seed, out = schemes.scheme(scheme), as_bytes(seed, "seed"), np.empty(N, np.int32)
+    scheme, seed, out = Parameters._named(scheme), as_bytes(seed, "seed"), np.empty(N, np.int32)
     call(lib.dl_array_sample_in_ball, table(backend), out, scheme._params, seed, len(seed))
     return out
 
@@ -311,9 +310,9 @@ def sample_uniform(stream: bytes, *, backend: str | None = None) -> Polys:
     return out[: call(lib.dl_array_sample_fields, kernels, out, 0, padded(data), groups, *rule)]
 
 
-def sample_eta(scheme: Scheme | str, stream: bytes, *, backend: str | None = None) -> Polys:
+def sample_eta(scheme: Parameters | str, stream: bytes, *, backend: str | None = None) -> Polys:
     """The first 256 or fewer secret coefficients (Algorithm 15) from a multiple of 8 bytes."""
-    scheme, data, out = schemes.scheme(scheme), _stream(stream, 8), np.empty(N, np.int32)
+    scheme, data, out = Parameters._named(scheme), _stream(stream, 8), np.empty(N, np.int32)
     arguments = (out, 0, padded(data), len(data), scheme._params)
     return out[: call(lib.dl_array_sample_eta, table(backend), *arguments)]
 

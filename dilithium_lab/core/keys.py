@@ -1,35 +1,108 @@
-"""Private and public keys. Each expands on first use, and keeps the result."""
+"""A scheme, its keys and their signers, which share a module because each hands out the others.
+
+Their work is in parameters.py, signing.py and verifying.py. A key expands on first use, and keeps
+the result.
+"""
 
 from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-from dilithium_lab._checks import as_bytes
-from dilithium_lab.core import _calls, batches, messages
-from dilithium_lab.core.configuration import Configuration, default_configuration
-from dilithium_lab.core.errors import InvalidSignature, failure
-from dilithium_lab.core.native import ffi, lib, pointer_to
-from dilithium_lab.core.signers import Signer, Signing
-from dilithium_lab.core.strategies import Strategy, as_strategy
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from dilithium_lab.core.schemes import Scheme
+from dilithium_lab._checks import as_bytes, flag
+from dilithium_lab.core import _calls
+from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.core.configuration import Configuration
+from dilithium_lab.core.errors import failure
+from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.parameters import Parameters
+from dilithium_lab.core.pool import Pool
+from dilithium_lab.core.signing import Signing
+from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.core.verifying import Verifying
 
 
-class PrivateKey(Signing):
+@dataclass(frozen=True, repr=False)
+class Scheme(Parameters):
+    """A parameter set. Get one from `dl.scheme`, and vary it with `replace`.
+
+    `base` names the published set that it is, or that it was made from.
+    """
+
+    def keygen(
+        self,
+        seed: bytes | None = None,
+        *,
+        backend: str | None = None,
+        strategy: Strategy | str | None = None,
+    ) -> PrivateKey:
+        """A key from `seed` (32 bytes, or 96 in round 2), or from OS randomness.
+
+        `strategy` chooses how the key is computed, as with "low-memory". It changes no byte.
+        """
+        key = PrivateKey.__new__(PrivateKey)  # its ranges need no check
+        config = key._config = self._configuration(backend)
+        if strategy is not None:
+            config = Configuration(self, strategy, backend)
+        if seed is None:
+            seed = os.urandom(config.seed_bytes)
+        elif type(seed) is not bytes or len(seed) != config.seed_bytes:
+            seed = as_bytes(seed, f"a seed for {self.name}", self.seed_bytes)
+        result = _calls.keygen(config.address, seed)
+        if isinstance(result, int):
+            raise failure(result)
+        key._public, key._expanded = result
+        key._seed, key._handle = seed, None
+        return key
+
+    def private_key(self, expanded: bytes, *, backend: str | None = None) -> PrivateKey:
+        """A key from its expanded encoding. Only the length and the ranges are checked."""
+        return PrivateKey(self, expanded, backend)
+
+    def public_key(self, raw: bytes, *, backend: str | None = None) -> PublicKey:
+        """A public key from its encoding."""
+        return PublicKey(self, raw, backend)
+
+    @cached_property
+    def _configurations(self) -> dict[str | None, Configuration]:
+        """Those of the default strategy, by back end."""
+        return {}
+
+    def _configuration(self, backend: str | None) -> Configuration:
+        """That of the default strategy, made once for each back end."""
+        try:
+            return self._configurations[backend]
+        except (KeyError, TypeError):
+            name = None if backend is None else choose_backend(backend)
+            return self._configurations.setdefault(name, Configuration(self, None, name))
+
+
+class _OfScheme:
+    __slots__ = ()
+    _config: Configuration
+
+    @property
+    def scheme(self) -> Scheme:
+        """The parameter set."""
+        return self._config.scheme  # type: ignore[return-value]  # keys come only from a Scheme
+
+    @property
+    def backend(self) -> str:
+        """The back end that does the work."""
+        return self._config.backend
+
+
+class PrivateKey(Signing, _OfScheme):
     """From `scheme.keygen`, `scheme.private_key` or `dl.load_key`. It signs with `fastest`."""
 
     __slots__ = ("_public",)
     _public: PublicKey | bytes | None
 
     def __init__(self, scheme: Scheme, expanded: bytes, backend: str | None = None) -> None:
-        config = self._config = default_configuration(scheme, backend)
+        config = self._config = scheme._configuration(backend)
         if type(expanded) is not bytes or len(expanded) != config.private_key_bytes:
             what = f"an expanded {scheme.name} private key"
             expanded = as_bytes(expanded, what, scheme.private_key_bytes)
@@ -91,126 +164,68 @@ class PrivateKey(Signing):
         return f"<PrivateKey {self.scheme.name}, on {self.backend}>"
 
 
-def generate(
-    scheme: Scheme, seed: bytes | None, backend: str | None, strategy: Strategy | str | None
-) -> PrivateKey:
-    """See `Scheme.keygen`."""
-    key = PrivateKey.__new__(PrivateKey)  # its ranges need no check
-    config = key._config = default_configuration(scheme, backend)
-    if strategy is not None:
-        config = Configuration(scheme, strategy, backend)
-    if seed is None:
-        seed = os.urandom(config.seed_bytes)
-    elif type(seed) is not bytes or len(seed) != config.seed_bytes:
-        seed = as_bytes(seed, f"a seed for {scheme.name}", scheme.seed_bytes)
-    result = _calls.keygen(config.address, seed)
-    if isinstance(result, int):
-        raise failure(result)
-    key._public, key._expanded = result
-    key._seed, key._handle = seed, None
-    return key
+class Signer(Signing, _OfScheme):
+    """A private key with a strategy, from `key.signer`. It signs as a key does."""
+
+    __slots__ = ("_experimental",)
+
+    def __init__(self, config: Configuration, key: Signing, experimental: bool) -> None:
+        kind, experimental = config.strategy.kind, flag(experimental, "experimental")
+        if kind != "standard" and not experimental:
+            effect = "leak the private key" if kind == "biased" else "are not the standard's bytes"
+            raise ValueError(
+                f"{config.strategy.name} is {kind}: its signatures verify, but {effect}. "
+                "Pass experimental=True to use it"
+            )
+        self._config, self._expanded, self._handle = config, key._expanded, None
+        self._seed, self._experimental = key._seed, experimental
+
+    @property
+    def strategy(self) -> Strategy:
+        """The strategy, with the scheme's own order filled in."""
+        return self._config.strategy
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes that hold A and the secrets between signatures, or 0 if nothing does."""
+        config = self._config
+        if config.streams or config.expansion == "online":
+            return 0
+        params, strategy = ffi.addressof(config.c, "params"), ffi.addressof(config.c, "strategy")
+        return int(lib.dl_signer_table_bytes(params, strategy))
+
+    def precompute(self, attempts: int, packed: bool = False) -> Pool:
+        """A pool of that many attempts (y, w0, w1), computed before the messages are known.
+
+        `packed` stores them in bit fields. The signer must have been made with experimental=True.
+        """
+        return Pool(self, attempts, flag(packed, "packed"), self._experimental)
+
+    def __repr__(self) -> str:
+        name, kind = self._config.given.name, self.strategy.kind
+        return f"<Signer {self.scheme.name}, {name} ({kind}), on {self.backend}>"
 
 
-class PublicKey:
+class PublicKey(Verifying, _OfScheme):
     """From `key.public_key`, `scheme.public_key` or `dl.load_key`."""
 
-    __slots__ = ("_config", "_handle", "_others", "_raw")
+    __slots__ = ()
 
     def __init__(self, scheme: Scheme, raw: bytes, backend: str | None = None) -> None:
-        config = self._config = default_configuration(scheme, backend)
+        config = self._config = scheme._configuration(backend)
         if type(raw) is not bytes or len(raw) != config.public_key_bytes:
             raw = as_bytes(raw, f"a {scheme.name} public key", scheme.public_key_bytes)
         self._raw = raw
-        self._handle: _calls.Key | None = None
-        self._others: dict[Strategy, tuple[Configuration, _calls.Key]] = {}
-
-    @property
-    def scheme(self) -> Scheme:
-        """The parameter set."""
-        return self._config.scheme
-
-    @property
-    def backend(self) -> str:
-        """The back end that verifies."""
-        return self._config.backend
+        self._handle = None
+        self._others = {}
 
     def public_bytes_raw(self) -> bytes:
         """The standard's encoding of the public key."""
         return self._raw
 
-    def verify(
-        self,
-        signature: bytes,
-        data: bytes,
-        context: bytes | None = None,
-        *,
-        prehash: str | None = None,
-        strategy: Strategy | str | None = None,
-    ) -> None:
-        """Raise `dl.InvalidSignature` unless `signature` is valid for `data`.
-
-        `strategy` chooses how that is computed, as with "low-memory". It changes no verdict.
-        """
-        if context is None and prehash is None and type(data) is bytes:
-            self._verify(signature, self._config.empty_prefix, data, strategy)
-        else:
-            message = messages.external(self.scheme, data, context, prehash)
-            self._verify(signature, *message, strategy)
-
-    def verify_mu(
-        self, signature: bytes, mu: bytes, *, strategy: Strategy | str | None = None
-    ) -> None:
-        """The counterpart of `sign_mu`."""
-        self._verify(signature, *messages.from_mu(self.scheme, mu), strategy)
-
-    def verify_internal(
-        self, signature: bytes, data: bytes, *, strategy: Strategy | str | None = None
-    ) -> None:
-        """The counterpart of `sign_internal`."""
-        self._verify(signature, *messages.internal(data), strategy)
-
-    def verify_many(
-        self,
-        signatures: Iterable[bytes],
-        messages: Iterable[bytes],
-        context: bytes | None = None,
-        *,
-        threads: int | None = None,
-    ) -> NDArray[np.bool_]:
-        """Whether each signature is valid for its message, on `threads` threads (default: all)."""
-        return _verify_many(self, signatures, messages, context, threads)
-
     @property
     def _tr(self) -> bytes:
         return hashlib.shake_256(self._raw).digest(self.scheme._params.tr_bytes)
-
-    def _key(self, strategy: Strategy | str | None = None) -> _calls.Key:
-        """The key in C for a strategy, made on first use."""
-        if strategy is None:
-            if self._handle is None:
-                handle = _calls.new_key(self._config.address, self._raw, False)
-                if self._handle is None:  # unless another thread was first
-                    self._handle = handle
-            return self._handle
-        strategy = as_strategy(strategy)
-        if strategy not in self._others:
-            config = Configuration(self.scheme, strategy, self.backend)
-            handle = _calls.new_key(config.address, self._raw, False)
-            self._others.setdefault(strategy, (config, handle))
-        return self._others[strategy][1]
-
-    def _verify(
-        self, signature: bytes, prefix: bytes | None, data: bytes, strategy: Strategy | str | None
-    ) -> None:
-        key, size = self._key(strategy), self._config.signature_bytes
-        if type(signature) is not bytes:
-            signature = as_bytes(signature, "signature")
-        if len(signature) != size:
-            raise InvalidSignature(
-                "length", f"{self.scheme.name} signatures have {size} bytes, not {len(signature)}"
-            )
-        if status := _calls.verify(key, signature, prefix, data):
-            raise failure(status)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PublicKey):
@@ -232,34 +247,3 @@ class PublicKey:
 
     def __repr__(self) -> str:
         return f"<PublicKey {self.scheme.name}, on {self.backend}>"
-
-
-def _verify_many(
-    public: PublicKey,
-    signatures: Iterable[bytes],
-    items: Iterable[bytes],
-    context: bytes | None,
-    threads: int | None,
-) -> NDArray[np.bool_]:
-    import numpy as np
-
-    key, size = pointer_to(public._key()), public.scheme.signature_bytes
-    prefix = messages.prefix(public.scheme, context)
-    claimed = batches.byte_strings(signatures, "signatures")
-    batch = batches.byte_strings(items, "messages")
-    if len(claimed) != len(batch):
-        raise ValueError(f"there are {len(claimed)} signatures for {len(batch)} messages")
-    wrong_length = np.fromiter(map(len, claimed), np.int64, len(claimed)) != size
-    for index in np.flatnonzero(wrong_length):
-        claimed[index] = bytes(size)
-    valid = np.zeros(len(batch), np.bool_)
-
-    def verify_part(part: slice) -> None:
-        out, joined = ffi.from_buffer("uint8_t[]", valid[part]), b"".join(claimed[part])
-        data = batches.end_to_end(batch[part])
-        if status := lib.dl_key_verify_many(key, out, joined, prefix, len(prefix), *data):
-            raise failure(status)
-
-    batches.in_parts(verify_part, len(batch), threads)
-    valid[wrong_length] = False
-    return valid

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dilithium_lab._checks import as_bytes
 from dilithium_lab._names import choose, normalise
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.parameters import Parameters
 
 _HASH_ARC = bytes.fromhex("06096086480165030402")  # 2.16.840.1.101.3.4.2, less its last number
 
@@ -51,7 +49,7 @@ def prehash_name(prehash: object) -> str:
     return known
 
 
-def prefix(scheme: Scheme, context: bytes | None, prehash: object = None) -> bytes:
+def prefix(scheme: Parameters, context: bytes | None, prehash: object = None) -> bytes:
     """What the external interface puts before the message, or before its digest."""
     context = b"" if context is None else as_bytes(context, "context")
     if scheme.generation != "fips204":
@@ -77,7 +75,7 @@ def _digest(prehash: object, chunks: Iterable[bytes]) -> bytes:
 
 
 def external(
-    scheme: Scheme, data: bytes, context: bytes | None = None, prehash: object = None
+    scheme: Parameters, data: bytes, context: bytes | None = None, prehash: object = None
 ) -> Message:
     """Algorithms 2 and 4: the message with its context, or its digest under `prehash`."""
     data = as_bytes(data, "data")
@@ -91,13 +89,13 @@ def internal(data: bytes) -> Message:
     return Message(b"", as_bytes(data, "data"))
 
 
-def from_mu(scheme: Scheme, mu: bytes) -> Message:
+def from_mu(scheme: Parameters, mu: bytes) -> Message:
     """A message representative that was computed elsewhere."""
     return Message(None, as_bytes(mu, "mu", scheme._params.mu_bytes))
 
 
 def stream_mu(
-    scheme: Scheme,
+    scheme: Parameters,
     tr: bytes,
     chunks: Iterable[bytes],
     context: bytes | None = None,

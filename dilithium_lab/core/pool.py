@@ -5,24 +5,22 @@ from __future__ import annotations
 import os
 import threading
 import weakref
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab.core import messages
+from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.native import address_of, ffi, lib
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.signers import Signer
+from dilithium_lab.core.signing import Signing
 
 MOST_ENTRIES = 100_000
 _ENTRIES_PER_SEED = 256  # well within the mask counter, and quick enough for Ctrl-C
 _LIVE: weakref.WeakSet[Pool] = weakref.WeakSet()
 
 
-def _refuse_unfit(signer: Signer) -> None:
-    config = signer._config
-    if not signer._experimental:
+def _refuse_unfit(config: Configuration, experimental: bool) -> None:
+    if not experimental:
         raise ValueError(
             "a pool's signatures verify, but are not the standard's bytes. "
             "Make the signer with experimental=True"
@@ -44,11 +42,11 @@ class Pool:
     Threads may share a pool. It is empty in a forked child, and cannot be copied or pickled.
     """
 
-    def __init__(self, signer: Signer, attempts: int, packed: bool) -> None:
-        _refuse_unfit(signer)
-        self._signer = signer
+    def __init__(self, signer: Signing, attempts: int, packed: bool, experimental: bool) -> None:
+        _refuse_unfit(signer._config, experimental)
+        self._signer, self._scheme = signer, signer._config.scheme
         self._capacity = whole_number(attempts, "attempts", 1, MOST_ENTRIES)
-        size = self._capacity * lib.dl_pool_entry_bytes(signer.scheme._params, packed)
+        size = self._capacity * lib.dl_pool_entry_bytes(self._scheme._params, packed)
         self._entries = ffi.new("uint8_t[]", size)
         self._pool = ffi.new("dl_pool *", {"entries": self._entries, "packed": packed})
         self._lock = threading.Lock()
@@ -97,7 +95,7 @@ class Pool:
                 "a pool's masks are drawn before the message is known, "
                 "so it takes neither deterministic=True nor rnd"
             )
-        message = messages.external(self._signer.scheme, data, context, prehash)
+        message = messages.external(self._scheme, data, context, prehash)
         with self._lock:
             return self._signer._sign(*message, False, None, address_of(self._pool))
 
@@ -107,7 +105,7 @@ class Pool:
         )
 
     def __repr__(self) -> str:
-        return f"<Pool {self._signer.scheme.name}, {len(self)} of {self._capacity} attempts left>"
+        return f"<Pool {self._scheme.name}, {len(self)} of {self._capacity} attempts left>"
 
 
 def _empty_pools() -> None:

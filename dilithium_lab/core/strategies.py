@@ -6,13 +6,10 @@ import dataclasses
 import math
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from dilithium_lab._checks import real_number
 from dilithium_lab._names import choose
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
 
 Kind = Literal["standard", "compatible", "biased"]
 
@@ -187,17 +184,3 @@ def as_strategy(value: Strategy | str | None) -> Strategy:
             raise ValueError(f"strategy {value!r} sets the {field} twice")
         changes[field] = setting
     return base.replace(**changes)
-
-
-def resolve(value: Strategy | str | None, scheme: Scheme) -> Strategy:
-    """The strategy as it runs on `scheme`, with its order filled in.
-
-    Raises ValueError, with the reason, if the combination is impossible there.
-    """
-    from dilithium_lab.core.combinations import refuse_impossible
-
-    strategy = as_strategy(value)
-    if strategy.order is None:
-        strategy = strategy.replace(order="r0" if scheme.generation == "round2" else "z")
-    refuse_impossible(strategy, scheme)
-    return strategy

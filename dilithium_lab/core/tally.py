@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from dilithium_lab.core.batches import KEYS_PER_CALL
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
+from dilithium_lab.core.keys import Signer
 from dilithium_lab.core.native import ffi, lib
-from dilithium_lab.core.signers import Signer
 
 STEM_BYTES: int = lib.DL_TALLY_STEM_BYTES
 GROUPS = 256

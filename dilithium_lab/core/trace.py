@@ -23,8 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from dilithium_lab.core.messages import Message
-    from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.core.signers import Signing
+    from dilithium_lab.core.parameters import Parameters
 
 OUTCOMES = ("accept", "z", "r0", "ct0", "hint")
 _NOT_OPERATIONS = ("attempts", "rejected", "redrawn")
@@ -35,9 +34,8 @@ _USUAL_ATTEMPTS = 32  # a longer signature is made twice: once to learn its leng
 class _Key:
     """The values of key generation, worked out when they are first wanted."""
 
-    def __init__(self, signer: Signing) -> None:
-        self.scheme = signer.scheme
-        self._expanded, self._seed = signer._expanded, signer._seed
+    def __init__(self, scheme: Parameters, expanded: bytes, seed: bytes | None) -> None:
+        self.scheme, self._expanded, self._seed = scheme, expanded, seed
 
     @cached_property
     def values(self) -> Values:
@@ -111,7 +109,8 @@ class Trace(Sequence[Attempt]):
         attempts: list[Attempt],
         signature: bytes,
     ) -> None:
-        self.scheme, self.strategy, self.backend = config.scheme, config.strategy, config.backend
+        self.scheme: Any = config.scheme  # a dl.Scheme, which is defined above this module
+        self.strategy, self.backend = config.strategy, config.backend
         self.signature = signature
         self._key, self._seeds, self._attempts = key, seeds, attempts
 
@@ -175,7 +174,7 @@ class Trace(Sequence[Attempt]):
 
     def plot(self) -> Figure:
         """How far each attempt was from the bound of each check."""
-        from dilithium_lab.report.plots.trace import draw_margins
+        from dilithium_lab.core.trace_figure import draw_margins
 
         return draw_margins(self)
 
@@ -205,7 +204,7 @@ def _pointer(data: bytes | None) -> Any:
 
 
 def _observe(
-    scheme: Scheme, handle: Any, message: Message, rnd: bytes | None, capacity: int
+    scheme: Parameters, handle: Any, message: Message, rnd: bytes | None, capacity: int
 ) -> tuple[Any, Any, Polys, bytes]:
     """The dl_trace, its two arrays, and the signature."""
     facts = ffi.new("dl_trace_attempt[]", capacity)
@@ -226,7 +225,7 @@ def _observe(
     return kept, facts, polynomials, bytes(signature)
 
 
-def _seeds(scheme: Scheme, message: Message, rnd: bytes | None, kept: Any) -> Values:
+def _seeds(scheme: Parameters, message: Message, rnd: bytes | None, kept: Any) -> Values:
     length = scheme._params.mu_bytes
     seeds = {
         "M_prime": None if message.prefix is None else message.prefix + message.data,
@@ -237,16 +236,18 @@ def _seeds(scheme: Scheme, message: Message, rnd: bytes | None, kept: Any) -> Va
     return {name: value for name, value in seeds.items() if value is not None}
 
 
-def record(signer: Signing, message: Message, rnd: bytes | None) -> Trace:
+def record(
+    config: Configuration, expanded: bytes, seed: bytes | None, message: Message, rnd: bytes | None
+) -> Trace:
     """Sign `message` and keep every attempt."""
-    config, scheme = signer._config, signer.scheme
+    scheme = config.scheme
     if config.streams:
         cap = config.c.strategy.max_attempts or None
         config = Configuration(scheme, observable(config.strategy), "ref", max_attempts=cap)
-    handle = signer._key() if config is signer._config else config.private_handle(signer._expanded)
+    handle = config.private_handle(expanded)
     kept, facts, polynomials, signature = _observe(scheme, handle, message, rnd, _USUAL_ATTEMPTS)
     if kept.count > kept.capacity:
         kept, facts, polynomials, signature = _observe(scheme, handle, message, rnd, kept.count)
-    key = _Key(signer)
+    key = _Key(scheme, expanded, seed)
     attempts = [Attempt(key, facts[n], polynomials[n].copy()) for n in range(kept.count)]
     return Trace(config, key, _seeds(scheme, message, rnd, kept), attempts, signature)

@@ -7,7 +7,7 @@ the public kernels, so it is there even where a strategy skips it or never forms
 from __future__ import annotations
 
 import hashlib
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,7 @@ from dilithium_lab.core import encodings, kernels
 from dilithium_lab.core.arrays import Polys, centred
 from dilithium_lab.core.limits import Q
 from dilithium_lab.core.native import ffi, lib
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.parameters import Parameters
 
 FORMS = ("centred", "mod-q")
 Values = dict[str, Any]  # bytes, whole numbers, and arrays whose last axis is a polynomial
@@ -57,7 +55,7 @@ def _norm(a: Polys) -> int:
     return int(np.abs(a).max())
 
 
-def _rho_prime(scheme: Scheme, xi: bytes) -> bytes:
+def _rho_prime(scheme: Parameters, xi: bytes) -> bytes:
     """The key does not keep it."""
     end, binding = 32 + scheme._params.rho_prime_bytes, ffi.new("uint8_t[32]")
     if scheme.generation == "round2" and not scheme.custom:
@@ -67,7 +65,7 @@ def _rho_prime(scheme: Scheme, xi: bytes) -> bytes:
     return _hash(end, xi, ranks, bytes(binding[0:length]))[32:]
 
 
-def of_keygen(scheme: Scheme, expanded: bytes, xi: bytes | None) -> Values:
+def of_keygen(scheme: Parameters, expanded: bytes, xi: bytes | None) -> Values:
     """Algorithm 6. Without the seed, xi and rho' are left out. t0 and tr are the key's own."""
     rho, key, tr, s1, s2, t0 = encodings.private_parts(scheme, expanded)
     a_hat, s1_hat = kernels.expand_a(scheme, rho), kernels.ntt(s1)
@@ -102,7 +100,7 @@ def of_setup(keygen: Values, seeds: Values) -> Values:
     )
 
 
-def of_attempt(scheme: Scheme, keygen: Values, seen: Observed) -> Values:
+def of_attempt(scheme: Parameters, keygen: Values, seen: Observed) -> Values:
     """One pass through the loop, carried on past any check that fails.
 
     u = w0 - c s2 is what the reference code checks in place of r0, and makes its hints from. The
@@ -142,7 +140,7 @@ def of_attempt(scheme: Scheme, keygen: Values, seen: Observed) -> Values:
     )
 
 
-def of_verification(scheme: Scheme, pk: bytes, signature: bytes, mu: bytes, c: Polys) -> Values:
+def of_verification(scheme: Parameters, pk: bytes, signature: bytes, mu: bytes, c: Polys) -> Values:
     """Algorithm 8, from the encodings. In round 2 it ends with c' in place of c_tilde'."""
     rho, t1 = encodings.public_parts(scheme, pk)
     c_tilde, z, hint_bytes = encodings.signature_parts(scheme, signature)

@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from dilithium_lab.report.estimates import Estimate
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.results.estimates import Estimate
 
 _FORMAT = 1
 _KINDS = {kind.__name__: kind for kind in (Finding, *get_args(Estimate))}

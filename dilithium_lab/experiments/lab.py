@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast
 
 import dilithium_lab as dl
 from dilithium_lab.core.strategies import Strategy, as_strategy
-from dilithium_lab.report.estimates import Mean
-from dilithium_lab.report.findings import NotRun
+from dilithium_lab.experiments.claims.findings import NotRun
+from dilithium_lab.results.estimates import Mean
 from dilithium_lab.simulation.result import Simulation
 
 SCALES = ("quick", "paper")

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from dilithium_lab import experiments
 from dilithium_lab._names import choose
+from dilithium_lab.experiments.claims.findings import Result
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.report.findings import Result
 
 
 @dataclass(frozen=True)

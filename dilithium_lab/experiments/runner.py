@@ -20,14 +20,15 @@ from dilithium_lab._progress import progress as progress_bar
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.experiments import registry, writing
 from dilithium_lab.experiments.checkpoints import Checkpoints
+from dilithium_lab.experiments.claims import published, verdicts
+from dilithium_lab.experiments.claims.findings import NotRun, Result
+from dilithium_lab.experiments.claims.published import Cell, Published
+from dilithium_lab.experiments.claims.rows import Claim, Comparison, Outcome, as_frame
 from dilithium_lab.experiments.lab import SCALES, Lab
 from dilithium_lab.experiments.registry import Selection
+from dilithium_lab.experiments.reproduction import count_verdicts
 from dilithium_lab.measure.machine import machine
-from dilithium_lab.report import page, published, verdicts
-from dilithium_lab.report.claims import Claim, Comparison, Outcome, as_frame
-from dilithium_lab.report.findings import NotRun, Result
-from dilithium_lab.report.published import Cell, Published
-from dilithium_lab.report.reproduction import count_verdicts
+from dilithium_lab.results import page
 
 DEFAULT_SEED = 1
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from dilithium_lab._progress import progress
+from dilithium_lab.experiments.claims.findings import NotRun, Result
+from dilithium_lab.experiments.claims.rows import Claim, Outcome, as_frame
+from dilithium_lab.experiments.figures import beside_published
 from dilithium_lab.experiments.registry import Artifact, Selection
-from dilithium_lab.report.claims import Claim, Outcome, as_frame
-from dilithium_lab.report.findings import NotRun, Result
-from dilithium_lab.report.page import Section
-from dilithium_lab.report.plots.comparison import beside_published
-from dilithium_lab.report.reproduction import ReproductionPage
-from dilithium_lab.report.tables import write_csv
+from dilithium_lab.experiments.reproduction import ReproductionPage
+from dilithium_lab.results.page import Section
+from dilithium_lab.results.tables import write_csv
 
 _log = logging.getLogger(__name__)
 

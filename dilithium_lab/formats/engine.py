@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from dilithium_lab.core import schemes
+from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.configuration import Configuration
-from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.keys import PrivateKey, Signer
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.signers import Signer
-from dilithium_lab.core.strategies import Strategy, as_strategy, resolve
+from dilithium_lab.core.strategies import Strategy, as_strategy
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dilithium_lab._names import choose
 from dilithium_lab.core import embedded, schemes
+from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy, resolve
+from dilithium_lab.core.strategies import Strategy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -162,7 +163,7 @@ class MemoryMap:
 
     def plot(self) -> Figure:
         """Memory across, time down."""
-        from dilithium_lab.report.plots.memory import draw_maps
+        from dilithium_lab.measure.memory_figures import draw_maps
 
         return draw_maps([(self.title, self.steps, self.lifetimes)])
 

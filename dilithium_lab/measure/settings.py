@@ -10,8 +10,9 @@ from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
 from dilithium_lab.core import backends as known_backends
 from dilithium_lab.core import schemes as known_schemes
+from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.stopwatch import kernel_names
-from dilithium_lab.core.strategies import as_strategy, resolve
+from dilithium_lab.core.strategies import as_strategy
 from dilithium_lab.measure import peers
 from dilithium_lab.measure.tasks import Task
 from dilithium_lab.measure.timing import Timings, measure

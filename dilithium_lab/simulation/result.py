@@ -231,7 +231,7 @@ class Simulation:
 
     def plot(self) -> Figure:
         """The distribution of attempts beside the model's, the outcomes, and mask lifetimes."""
-        from dilithium_lab.report.plots.simulation import draw_simulation
+        from dilithium_lab.simulation.figure import draw_simulation
 
         return draw_simulation(self)
 

@@ -12,11 +12,11 @@ from typing import Any
 from dilithium_lab._checks import whole_number
 from dilithium_lab.core import footprint, schemes, tally
 from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.configuration import Configuration
-from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.keys import PrivateKey, Signer
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.signers import Signer
-from dilithium_lab.core.strategies import Strategy, as_strategy, resolve
+from dilithium_lab.core.strategies import Strategy, as_strategy
 
 DEFAULT_KEYS = 256
 MAX_KEYS = 2**16

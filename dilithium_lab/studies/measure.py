@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dilithium_lab.core.keys import Signer
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.signers import Signer
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.tally import GROUPS
 from dilithium_lab.simulation import intervals

@@ -1,6 +1,6 @@
 """A study's index.html, with its figure and summary table also as files."""
 
-from dilithium_lab.report.page import Section, write_page
+from dilithium_lab.results.page import Section, write_page
 from dilithium_lab.studies.results import StudyResults
 
 _TEXT = (

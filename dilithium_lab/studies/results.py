@@ -57,7 +57,7 @@ class StudyResults:
 
     def plot(self, *quantities: str) -> Figure:
         """Each quantity across the cells, with its intervals. By default the main ones."""
-        from dilithium_lab.report.plots.studies import draw_study
+        from dilithium_lab.studies.figure import draw_study
 
         study = self.manifest["study"]
         swept = [*study["parameters"], *study["options"]]

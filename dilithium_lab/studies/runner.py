@@ -12,7 +12,7 @@ import dilithium_lab
 from dilithium_lab import _progress
 from dilithium_lab._paths import user_path
 from dilithium_lab._text import printable
-from dilithium_lab.analysis.leakage import BiasJob, bias_statistics
+from dilithium_lab.bias.leakage import BiasJob, bias_statistics
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.measure.machine import cpu_name
 from dilithium_lab.simulation import store

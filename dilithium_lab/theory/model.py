@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from dilithium_lab._checks import flag, real_number
 from dilithium_lab.core import schemes
+from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.limits import N
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy, as_strategy, resolve
+from dilithium_lab.core.strategies import Strategy, as_strategy
 from dilithium_lab.theory import hints as hint_checks
 from dilithium_lab.theory import probabilities, secrets, windows
 from dilithium_lab.theory.attempts import Attempts
@@ -241,7 +242,7 @@ class LoopModel:
 
     def plot(self, *others: LoopModel) -> Figure:
         """The distribution of attempts and the causes of rejection, beside any other models'."""
-        from dilithium_lab.report.plots.model import draw_models
+        from dilithium_lab.theory.figure import draw_models
 
         if not all(isinstance(other, LoopModel) for other in others):
             raise TypeError("plot takes other models, each from dl.theory.loop")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dilithium_lab._checks import flag, whole_number
 from dilithium_lab.core import schemes
+from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.limits import N, Q
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy, resolve
+from dilithium_lab.core.strategies import Strategy
 
 _POLYNOMIAL_BYTES = 4 * N
 

@@ -14,7 +14,6 @@ from conformance.support import (
 
 import dilithium_lab as dl
 from dilithium_lab.core import messages
-from dilithium_lab.core.trace import record
 from dilithium_lab.formats import acvp, acvp_files
 from dilithium_lab.formats.engine import Engine
 
@@ -66,7 +65,7 @@ def test_rejection_cases_reach_every_check_and_counters_past_255(rejections, bac
     reached, highest_nonce = set(), 0
     for case in rejections:
         key, message = key_and_message(case, backend=backend)
-        trace = record(key.signer(strategy), messages.internal(message), None)
+        trace = key.signer(strategy)._trace(messages.internal(message))
         assert outcomes(trace) == case["outcomes"]
         reached.update(attempt.outcome for attempt in trace)
         highest_nonce = max(highest_nonce, *trace[-1].nonces)

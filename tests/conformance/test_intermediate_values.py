@@ -8,7 +8,6 @@ from conformance.support import scheme_of
 import dilithium_lab as dl
 from dilithium_lab.core import messages
 from dilithium_lab.core.limits import Q
-from dilithium_lab.core.trace import record
 
 FILES = [
     "fips204-ML-DSA-44",
@@ -50,7 +49,7 @@ def test_key_generation(known, key, backend):
 @pytest.mark.parametrize("strategy", ["reference", "fastest"])
 def test_signing(known, key, strategy):
     signer = key.signer(strategy)
-    trace = record(signer, messages.internal(bytes.fromhex(known["message"])), None)
+    trace = signer._trace(messages.internal(bytes.fromhex(known["message"])))
     for ours, theirs in zip(trace, known["attempts"], strict=True):
         assert (ours.outcome, ours.nonces[0]) == (theirs["outcome"], theirs["first_nonce"])
         assert ours.hint_weight == theirs["hint_ones"]

@@ -88,7 +88,7 @@ def command(
     if markdown:
         _write_markdown(markdown, tables, _caption(about))
     if plot:
-        from dilithium_lab.report.plots import bench
+        from dilithium_lab.measure import bench_figure as bench
 
         drawing = bench.draw({table.name: table.rows for table in tables}, _caption(about, "\n"))
         output.save_plot(drawing, plot)
@@ -122,7 +122,7 @@ def _with_limits(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _print(table: "Table") -> None:
-    from dilithium_lab.report.bench_tables import readable
+    from dilithium_lab.measure.bench_tables import readable
 
     output.say()
     output.print_table(readable(table.rows), title=table.title)
@@ -131,7 +131,7 @@ def _print(table: "Table") -> None:
 
 
 def _write_markdown(path: Path, tables: list["Table"], caption: str) -> None:
-    from dilithium_lab.report.bench_tables import markdown
+    from dilithium_lab.measure.bench_tables import markdown
 
     parts = [f"### {table.title}\n\n{markdown(table.rows)}" for table in tables]
     path.write_text("\n".join([f"{caption}\n", *parts]), encoding="utf-8")

@@ -39,7 +39,7 @@ def command(
     plot: options.PlotOption = None,
 ) -> None:
     """Set strategies side by side: operations, time and memory on the same inputs."""
-    from dilithium_lab.analysis.compare import compare
+    from dilithium_lab.measure.compare import compare
 
     found = compare(
         options.chosen_scheme(scheme, settings),

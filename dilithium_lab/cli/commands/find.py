@@ -9,7 +9,7 @@ from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands._running import WorkersOption
 
 if TYPE_CHECKING:
-    from dilithium_lab.analysis.findings import Findings
+    from dilithium_lab.search.findings import Findings
 
 _EVENTS = (
     "attempts (a long run), longest, benchmark (a typical set); a rejection by z, r0, ct0 or hint; "
@@ -63,8 +63,8 @@ def command(
     plot: options.PlotOption = None,
 ) -> None:
     """Find messages that reach the rare paths of signing, or a typical set for benchmarks."""
-    from dilithium_lab.analysis.find import Search
-    from dilithium_lab.analysis.findings import check_acvp_target
+    from dilithium_lab.search.find import Search
+    from dilithium_lab.search.findings import check_acvp_target
     from dilithium_lab.simulation import Interrupted
 
     chosen = options.chosen_scheme(scheme, settings)

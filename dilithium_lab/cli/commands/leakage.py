@@ -14,8 +14,8 @@ from dilithium_lab.cli.commands._running import (
 )
 
 if TYPE_CHECKING:
-    from dilithium_lab.analysis.leakage import Leakage
-    from dilithium_lab.analysis.tradeoff import Tradeoff
+    from dilithium_lab.bias.leakage import Leakage
+    from dilithium_lab.bias.tradeoff import Tradeoff
 
 
 def command(
@@ -52,8 +52,8 @@ def command(
     plot: options.PlotOption = None,
 ) -> None:
     """Test whether a strategy's signatures leak the key, on throwaway keys."""
-    from dilithium_lab.analysis.leakage import leakage
-    from dilithium_lab.analysis.tradeoff import SHORTCUTS, leakage_tradeoff
+    from dilithium_lab.bias.leakage import leakage
+    from dilithium_lab.bias.tradeoff import SHORTCUTS, leakage_tradeoff
     from dilithium_lab.simulation import Interrupted
 
     chosen = options.chosen_scheme(scheme, settings)

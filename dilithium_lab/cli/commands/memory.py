@@ -90,7 +90,7 @@ def command(
     else:
         _print_one(results[0], format, results[0].firmware.save(keep_elf) if keep_elf else None)
     if plot:
-        from dilithium_lab.report.plots.memory import draw_footprints
+        from dilithium_lab.measure.memory_figures import draw_footprints
 
         output.save_plot(draw_footprints(results), plot)
 

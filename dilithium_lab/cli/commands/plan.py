@@ -57,7 +57,7 @@ def command(
     plot: options.PlotOption = None,
 ) -> None:
     """Find the attempts, time and pool size for a miss rate, or the reverse."""
-    from dilithium_lab.analysis.plan import plan
+    from dilithium_lab.planning.plan import plan
 
     if cost and no_time:
         raise ValueError("give --cost or --no-time, not both")

@@ -10,11 +10,11 @@ from dilithium_lab.cli import options, output
 from dilithium_lab.cli import signing_options as shared
 
 if TYPE_CHECKING:
-    from dilithium_lab.analysis.dumps import Entry
     from dilithium_lab.core.keys import PrivateKey
     from dilithium_lab.core.messages import Message
     from dilithium_lab.core.schemes import Scheme
     from dilithium_lab.core.trace import Trace
+    from dilithium_lab.debugging.dumps import Entry
     from dilithium_lab.formats.signatures import Mode
 
 _LONGEST_MESSAGE = 2**20  # a trace holds it, and a hex file gives it a line for each byte
@@ -68,10 +68,9 @@ def command(
     A trace gives away the private key. With --diff, a seed, message or rnd that is not given
     here is taken from the dump, if it has xi or sk, M_prime or mu, and rnd.
     """
-    from dilithium_lab.analysis import dumps, trace_files
-    from dilithium_lab.core.strategies import resolve
-    from dilithium_lab.core.trace import record
+    from dilithium_lab.core.combinations import resolve
     from dilithium_lab.core.trace_values import chosen_form
+    from dilithium_lab.debugging import dumps, trace_files
     from dilithium_lab.formats import files
 
     chosen, form = options.chosen_scheme(scheme, settings), chosen_form(form)
@@ -86,7 +85,7 @@ def command(
     signer = _key(chosen, key_seed, key_file, entries, backend).signer(strategy, experimental=True)
     signed = _message(chosen, _data(message, message_hex, message_file), mode, entries)
     given = _dumped(entries, "rnd") if rnd is None else options.hex_bytes(rnd, "--rnd")
-    trace = record(signer, signed, None if given is None else signer._given_rnd(given, False))
+    trace = signer._trace(signed, given)
 
     if out:
         trace_files.save_trace(trace, out, form=form, overwrite=force)
@@ -122,8 +121,8 @@ def _note_another_scheme(entries: list["Entry"], scheme: "Scheme") -> None:
 
 
 def _dumped(entries: list["Entry"], name: str) -> bytes | None:
-    from dilithium_lab.analysis.dump_values import as_byte_string
-    from dilithium_lab.analysis.labels import Labels
+    from dilithium_lab.debugging.dump_values import as_byte_string
+    from dilithium_lab.debugging.labels import Labels
     from dilithium_lab.formats.files import blaming
 
     labels = Labels([name])
@@ -176,7 +175,7 @@ def _data(text: str | None, hexadecimal: str | None, path: str | None) -> bytes 
 def _message(
     scheme: "Scheme", data: bytes | None, mode: "Mode", entries: list["Entry"]
 ) -> "Message":
-    from dilithium_lab.analysis.diagnose import message_under
+    from dilithium_lab.debugging.diagnose import message_under
 
     if data is None and mode == type(mode)(context=b""):
         for name, interface in (("M_prime", "internal"), ("mu", "mu")):
@@ -188,7 +187,7 @@ def _message(
 
 
 def _print_diff(trace: "Trace", path: str, entries: list["Entry"], format: options.Format) -> None:
-    from dilithium_lab.analysis.trace_diff import diff_entries
+    from dilithium_lab.debugging.trace_diff import diff_entries
     from dilithium_lab.formats.files import blaming
 
     with blaming(path):

@@ -59,7 +59,7 @@ def command(
 def _diagnose(
     key: "PublicKey", signature: bytes, message: "Digested", mode: "Mode"
 ) -> tuple[str | None, str]:
-    from dilithium_lab.analysis.diagnose import diagnose
+    from dilithium_lab.debugging.diagnose import diagnose
     from dilithium_lab.formats.files import MIB
     from dilithium_lab.formats.signatures import KEPT_BYTES
 

@@ -1,8 +1,8 @@
 """Bos, Renes and Sprenkels 2022: Dilithium in 8 KiB."""
 
 from dilithium_lab.experiments.bos2022 import budgets, emulated, maps
+from dilithium_lab.experiments.bos2022 import figures as plots
 from dilithium_lab.experiments.registry import Artifact, Paper
-from dilithium_lab.report.plots import bos2022 as plots
 
 PAPER = Paper(
     "bos2022",

@@ -7,9 +7,9 @@ import pandas as pd
 import dilithium_lab as dl
 from dilithium_lab.core import embedded
 from dilithium_lab.core.limits import N, Q
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.report.estimates import Mean
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.results.estimates import Mean
 from dilithium_lab.theory.memory import memory_budget, tail_probability
 from dilithium_lab.theory.sizes import z_bits
 

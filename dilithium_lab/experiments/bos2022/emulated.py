@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from dilithium_lab.experiments.bos2022.budgets import KIB, SETS
+from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.measure import cortexm
 from dilithium_lab.measure.cortexm import Footprint
-from dilithium_lab.report.estimates import Estimate, Mean
-from dilithium_lab.report.findings import Finding, NotRun, Result
+from dilithium_lab.results.estimates import Estimate, Mean
 from dilithium_lab.theory.memory import memory_budget
 
 _TARGET, _RECOMMENDED = "cortex-m4", "Dilithium3"

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.measure.memory_map import MemoryMap, memory_map
-from dilithium_lab.report.findings import Finding, Result
 
 _SET = "Dilithium3"
 _METHOD = (

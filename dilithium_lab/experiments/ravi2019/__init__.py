@@ -1,8 +1,8 @@
 """Early evaluation of the rejection checks, and signing from precomputed attempts."""
 
 from dilithium_lab.experiments.ravi2019 import buffers, emulated, loop, timed
+from dilithium_lab.experiments.ravi2019 import figures as plots
 from dilithium_lab.experiments.registry import Artifact, Paper
-from dilithium_lab.report.plots import ravi2019 as plots
 
 PAPER = Paper(
     "ravi2019",

@@ -4,10 +4,10 @@ import pandas as pd
 
 import dilithium_lab as dl
 from dilithium_lab.core.limits import N
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.loop import quantile, signatures
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES
-from dilithium_lab.report.findings import Finding, Result
 
 _KIB = 1024
 _STORAGE = {"unpacked": False, "packed": True}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.timed import saving_columns
 from dilithium_lab.experiments.ravi2019.variants import (
@@ -14,8 +15,7 @@ from dilithium_lab.experiments.ravi2019.variants import (
     cell,
 )
 from dilithium_lab.measure import cortexm
-from dilithium_lab.report.estimates import Mean
-from dilithium_lab.report.findings import Finding, NotRun, Result
+from dilithium_lab.results.estimates import Mean
 
 _TARGET = "cortex-m4"
 # The paper measures Opt-1 on one set only.

@@ -5,11 +5,11 @@ import math
 import pandas as pd
 
 import dilithium_lab as dl
+from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.verdicts import alpha_for
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES, VARIANTS
-from dilithium_lab.report.estimates import Exact, Quantile, Share, deviations, limits
-from dilithium_lab.report.findings import Finding, Result
-from dilithium_lab.report.verdicts import alpha_for
+from dilithium_lab.results.estimates import Exact, Quantile, Share, deviations, limits
 from dilithium_lab.simulation.result import CHECKS, Simulation
 from dilithium_lab.simulation.workload import Workload
 

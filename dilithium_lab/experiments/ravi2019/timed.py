@@ -4,6 +4,7 @@ from itertools import product
 
 import pandas as pd
 
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import (
     AES_SCHEMES,
@@ -14,8 +15,7 @@ from dilithium_lab.experiments.ravi2019.variants import (
 )
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import measure
-from dilithium_lab.report.estimates import Estimate, Rounds, ratio
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.results.estimates import Estimate, Rounds, ratio
 
 _DEFAULT = "default"
 _REASON = (

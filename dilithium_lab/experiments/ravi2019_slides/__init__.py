@@ -1,8 +1,8 @@
 """Early evaluation again, and masks with a thinned edge, which the paper leaves out."""
 
 from dilithium_lab.experiments.ravi2019_slides import checks, masks, timed
+from dilithium_lab.experiments.ravi2019_slides import figures as plots
 from dilithium_lab.experiments.registry import Artifact, Paper
-from dilithium_lab.report.plots import ravi2019_slides as plots
 
 PAPER = Paper(
     "ravi2019-slides",

@@ -5,10 +5,10 @@ import pandas as pd
 
 import dilithium_lab as dl
 from dilithium_lab.core.limits import N
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED
-from dilithium_lab.report.estimates import Exact, Mean
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.results.estimates import Exact, Mean
 from dilithium_lab.simulation.workload import Workload
 
 # With z first, an attempt that fails z has done that check's work and no other's.

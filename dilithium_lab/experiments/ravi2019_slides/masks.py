@@ -11,10 +11,10 @@ import pandas as pd
 
 import dilithium_lab as dl
 from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED, SCHEMES
-from dilithium_lab.report.estimates import Mean, Share, limits
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.results.estimates import Mean, Share, limits
 from dilithium_lab.simulation.workload import Workload
 
 Mask = ThinnedEdge | GaussianEdge

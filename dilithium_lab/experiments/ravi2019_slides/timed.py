@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 import dilithium_lab as dl
 from dilithium_lab.core.strategies import FASTEST, ThinnedEdge
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.timed import saving_columns
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, VARIANTS
@@ -13,8 +14,7 @@ from dilithium_lab.experiments.ravi2019_slides.masks import MASKS, columns_of, n
 from dilithium_lab.measure.latency import attempts_of
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Timings, measure
-from dilithium_lab.report.estimates import Mean, Rounds
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.results.estimates import Mean, Rounds
 
 _Label = tuple[str, str]  # a scheme, and a technique or a mask
 _MOST_SKEWED = name_of(ThinnedEdge(0))
@@ -118,9 +118,9 @@ def _luck(lab: Lab, timings: Timings, label: _Label, task: Operation) -> NDArray
     """By how much each timed signature's attempts exceeded the model's mean."""
     config = task.configuration()
     same_attempts = FASTEST.replace(mask=config.strategy.mask)
-    counting = Operation("sign", config.scheme, same_attempts, lab.backend)
+    counting = Operation("sign", task.scheme, same_attempts, lab.backend)
     attempts = attempts_of(counting, timings, label, seed=lab.seed)
-    return np.asarray(attempts - dl.theory.loop(config.scheme, same_attempts).mean_attempts)
+    return np.asarray(attempts - dl.theory.loop(task.scheme, same_attempts).mean_attempts)
 
 
 def _without_luck(timings: Timings, label: _Label, luck: NDArray[np.float64]) -> Rounds:

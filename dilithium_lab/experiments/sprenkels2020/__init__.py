@@ -2,7 +2,7 @@
 
 from dilithium_lab.experiments.registry import Artifact, Paper
 from dilithium_lab.experiments.sprenkels2020 import counts, entropy, latency, speed
-from dilithium_lab.report.plots import sprenkels2020 as plots
+from dilithium_lab.experiments.sprenkels2020 import figures as plots
 
 PAPER = Paper(
     "sprenkels2020",

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 import dilithium_lab as dl
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS, SCHEMES
-from dilithium_lab.report import estimates
-from dilithium_lab.report.estimates import Mapped, Mean
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.results import estimates
+from dilithium_lab.results.estimates import Mapped, Mean
 from dilithium_lab.theory.latency import Latency
 
 OPERATIONS = {

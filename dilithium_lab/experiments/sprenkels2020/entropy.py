@@ -7,9 +7,9 @@ import pandas as pd
 
 import dilithium_lab as dl
 from dilithium_lab.core.limits import N, Q
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
-from dilithium_lab.report.findings import Finding, Result
 
 _ZETA = 1753  # FIPS 204's primitive 512th root of unity
 

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 import dilithium_lab as dl
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import VERSIONS
 from dilithium_lab.experiments.sprenkels2020.speed import X86_REASON
 from dilithium_lab.measure.singly import measure_singly
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Interval, Timings
-from dilithium_lab.report.estimates import Estimate, Mean, Rounds, deviations
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.results.estimates import Estimate, Mean, Rounds, deviations
 from dilithium_lab.theory.latency import Latency
 
 SCHEME = "Dilithium3"

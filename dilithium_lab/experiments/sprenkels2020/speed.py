@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 import dilithium_lab as dl
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
 from dilithium_lab.measure import cortexm
 from dilithium_lab.measure.latency import attempts_of
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Timings, measure
-from dilithium_lab.report import estimates
-from dilithium_lab.report.estimates import Mean, Rounds
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.results import estimates
+from dilithium_lab.results.estimates import Mean, Rounds
 
 _ON_X86 = VERSIONS | {
     "our default": "fastest",

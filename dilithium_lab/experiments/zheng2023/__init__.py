@@ -2,7 +2,7 @@
 
 from dilithium_lab.experiments.registry import Artifact, Paper
 from dilithium_lab.experiments.zheng2023 import exact, kernels, listings, profile, signing
-from dilithium_lab.report.plots import zheng2023 as plots
+from dilithium_lab.experiments.zheng2023 import figures as plots
 
 PAPER = Paper(
     "zheng2023",

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 import dilithium_lab as dl
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023.timed import ROUND3
-from dilithium_lab.report.estimates import Mean, limits
-from dilithium_lab.report.findings import Finding, Result
+from dilithium_lab.results.estimates import Mean, limits
 
 _TABLE_BYTES = 2 * 256 * 4  # -a and a, in 32-bit words
 _POLYNOMIAL_BYTES = 256 * 4

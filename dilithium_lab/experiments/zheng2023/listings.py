@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 import dilithium_lab as dl
 from dilithium_lab.core.arrays import has_ifma
 from dilithium_lab.core.limits import Q
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023.timed import ROUND3
-from dilithium_lab.report.findings import Finding, Result
 
 _LOWEST, _HIGHEST = 1 - 2**40, 2**40
 

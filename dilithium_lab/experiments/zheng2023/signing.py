@@ -4,11 +4,11 @@ from itertools import product
 
 import pandas as pd
 
+from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023.timed import BACKENDS, ROUND3, Times
 from dilithium_lab.measure.peers import SCHEMES as ML_DSA
 from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.report.findings import Finding, Result
 
 _ALL_TECHNIQUES = "pspm-tee,reduction=tailored"
 _OPERATIONS = ("keygen", "sign", "verify")

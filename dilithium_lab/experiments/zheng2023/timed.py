@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from dilithium_lab.experiments.claims.findings import Finding
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.measure.tasks import Kernel, Operation
 from dilithium_lab.measure.timing import measure
-from dilithium_lab.report.estimates import Rounds, ratio
-from dilithium_lab.report.findings import Finding
+from dilithium_lab.results.estimates import Rounds, ratio
 
 ROUND3 = ("Dilithium2", "Dilithium3", "Dilithium5")
 BACKENDS = {"C": "ref", "AVX2": "avx2", "AVX-512": "avx512"}  # by the paper's column

@@ -10,8 +10,9 @@ from dilithium_lab._names import choose, normalise
 from dilithium_lab._progress import progress as progress_bar
 from dilithium_lab.core import schemes
 from dilithium_lab.core.batches import available_cores
+from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import PRESETS, Strategy, as_strategy, resolve
+from dilithium_lab.core.strategies import PRESETS, Strategy, as_strategy
 from dilithium_lab.measure.cortexm import toolchain, weighting
 from dilithium_lab.measure.cortexm.emulation import Emulation, Event, emulate
 from dilithium_lab.measure.cortexm.job import plain_job, pooled_job

@@ -1,1 +1,0 @@
-"""Answers to users' own questions: deadlines, rare inputs, debugging and leakage."""

@@ -1,0 +1,1 @@
+"""Whether a shortcut skews the signatures, and what it saves."""

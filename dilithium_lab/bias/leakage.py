@@ -1,0 +1,217 @@
+"""`dl.leakage`: whether a strategy's signatures are skewed in a way that depends on the key."""
+
+from __future__ import annotations
+
+import dataclasses
+import html
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dilithium_lab import theory
+from dilithium_lab.core import edges
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.core.trace import observable
+from dilithium_lab.simulation.result import BACKEND_PREFIX
+from dilithium_lab.simulation.running import run_workload
+from dilithium_lab.simulation.tallies import Tally
+from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class BiasJob:
+    """Tallies the edge of z over a workload."""
+
+    workload: Workload
+
+    @cached_property
+    def _observed(self) -> Workload:
+        return dataclasses.replace(self.workload, strategy=observable(self.workload.strategy))
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        depths = edges.edge_depths(self.workload.scheme)
+        return {"job": "edges", "depths": depths, **self._observed.identity}
+
+    def tally(self, start: int, stop: int) -> Tally:
+        work = self._observed
+        table, attempts = edges.tally_edges(work.config, work.prefix, work.series(start, stop))
+        return {
+            "edges": table,
+            "attempts": np.array([attempts], np.int64),
+            BACKEND_PREFIX + work.config.backend: np.array([stop - start], np.int64),
+        }
+
+
+class Leakage:
+    """What `dl.leakage` measured, beside `model`, which is `dl.theory.leakage`'s prediction.
+
+    `edge_sigma` and `correlation_sigma` are signed, and standard normal if there is no bias.
+    `edge_bias` is the relative change in the number of coefficients of z on the edge, and
+    `excluded_bias` the smallest size of it that lies 3 sigma from what was seen.
+    """
+
+    def __init__(self, workload: Workload, tally: Tally) -> None:
+        self._workload, self._table = workload, tally["edges"]
+        self.scheme, self.strategy = workload.scheme, workload.strategy
+        by_backend = {
+            name.removeprefix(BACKEND_PREFIX): int(count[0])
+            for name, count in sorted(tally.items())
+            if name.startswith(BACKEND_PREFIX)
+        }
+        self.signatures, self.backend = sum(by_backend.values()), "+".join(by_backend)
+        self.mean_attempts = int(tally["attempts"][0]) / self.signatures
+        window = edges.edge_window(self.scheme)
+        self.model = theory.leakage(self.scheme, self.strategy, edge_width=window)
+        self._tests = self._tests_on(self.model.polynomials)
+        self.edge_sigma = self._tests.edge_sigma
+        self.correlation_sigma = self._tests.correlation_sigma
+        self.edge_bias = self._tests.edge_bias
+        self.excluded_bias = self._tests.excluded_bias
+        self.verdict = self._tests.verdict
+
+    def _tests_on(self, polynomials: range) -> edges.EdgeStatistics:
+        return edges.edge_statistics(self.scheme, polynomials, self.signatures, self._table)
+
+    @property
+    def histogram(self) -> pd.DataFrame:
+        """By depth below the largest |z|: the count, the uniform and the modelled count, and the
+        mean of sign(z) c*s1 with its standard error."""
+        import pandas as pd
+
+        tested = list(self.model.polynomials)
+        count, pushes, squares = self._table[:, tested].sum(axis=1)
+        uniform = self.signatures * len(tested) * edges.edge_rate(self.scheme)
+        divisor = np.where(count > 0, count, np.nan)
+        columns = {
+            "count": count,
+            "uniform": uniform,
+            "model": uniform * self.model.edge_density(len(count)),
+            "push": pushes / divisor,
+            "push_error": np.sqrt(squares) / divisor,
+        }
+        return pd.DataFrame(columns).rename_axis("depth")
+
+    @property
+    def by_polynomial(self) -> pd.DataFrame:
+        """Both tests on each polynomial of z, tested or not."""
+        import pandas as pd
+
+        rows = [vars(self._tests_on(range(j, j + 1))) for j in range(self.scheme.l)]
+        return pd.DataFrame(rows).rename_axis("polynomial")
+
+    @property
+    def conclusion(self) -> str:
+        """The verdict in a sentence."""
+        if self.verdict == "biased":
+            return (
+                f"Biased: the edge of z is {abs(self.edge_bias):.1%} "
+                f"{'over' if self.edge_bias > 0 else 'under'} its uniform count "
+                f"({self.edge_sigma:+.1f} sigma), and correlates with c*s1 at "
+                f"{self.correlation_sigma:+.1f} sigma."
+            )
+        if self.verdict == "too few signatures":
+            needed = edges.FEWEST_EXPECTED / self.model.edge_count
+            text = f"Too few signatures for a verdict: the tests need {np.ceil(needed):,.0f}."
+        else:
+            text = (
+                f"No bias seen: an edge bias above {100 * self.excluded_bias:.2g}% is excluded at "
+                f"{edges.EXCLUSION_SIGMA} sigma. That is no proof of security."
+            )
+        if self.model.distance:
+            needed = min(self.model.signatures_to_detect(edges.DETECTION_SIGMA).values())
+            text += f" The model says that it leaks, and shows at about {needed:.2g} signatures."
+        return text
+
+    def to_dict(self) -> dict[str, Any]:
+        """The measurements, and the predictions under "model", ready for JSON."""
+        return {
+            "scheme": self.scheme.name,
+            "strategy": self.strategy.name,
+            "kind": self._workload.resolved.kind,
+            "signatures": self.signatures,
+            "keys": min(self._workload.keys, self.signatures),
+            "seed": self._workload.seed,
+            "backend": self.backend,
+            "mean_attempts": self.mean_attempts,
+            "edge_width": self.model.edge_width,
+            "polynomials": list(self.model.polynomials),
+            **vars(self._tests),
+            "verdict": self.verdict,
+            "conclusion": self.conclusion,
+            "model": {
+                "edge_sigma": self.model.edge_sigma(self.signatures),
+                "correlation_sigma": self.model.correlation_sigma(self.signatures),
+                **self.model.to_dict(),
+            },
+        }
+
+    def plot(self) -> Figure:
+        """The edge histogram of z, and the mean of sign(z) c*s1 there."""
+        from dilithium_lab.bias.figures import draw_edge
+
+        return draw_edge(self)
+
+    def _caption(self) -> str:
+        return (
+            f"{self.scheme.name}, {self.strategy.name}: "
+            f"{self.signatures:,} signatures on {self.backend}"
+        )
+
+    def _comparison(self) -> list[dict[str, Any]]:
+        model = self.to_dict()["model"]
+        return [
+            {"quantity": name, "measured": round(getattr(self, name), digits)}
+            | {"model": round(model[name], digits) + 0.0}
+            for name, digits in (("edge_sigma", 2), ("correlation_sigma", 2), ("edge_bias", 5))
+        ]
+
+    def __repr__(self) -> str:
+        return f"<{self._caption()}. {self.conclusion}>"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        table = pd.DataFrame(self._comparison()).to_html(index=False)
+        return f"<p>{html.escape(self._caption())}</p>{table}<p>{html.escape(self.conclusion)}</p>"
+
+
+def bias_statistics(workload: Workload, signatures: int, tally: Tally) -> dict[str, float]:
+    """The columns that a study gets from a BiasJob's tally of so many signatures."""
+    result = Leakage(workload, tally)
+    assert result.signatures == signatures
+    names = ("edge_sigma", "correlation_sigma", "edge_bias", "excluded_bias")
+    return {name: getattr(result, name) for name in names}
+
+
+def leakage(
+    scheme: Scheme | str,
+    signatures: int = 100_000,
+    strategy: Strategy | str | None = None,
+    *,
+    seed: int = 0,
+    keys: int = DEFAULT_KEYS,
+    workers: int | None = None,
+    backend: str | None = None,
+    client: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+) -> Leakage:
+    """Sign under throwaway keys, and test the edge of z and its correlation with c*s1.
+
+    The arguments, the signatures and the behaviour on Ctrl-C are those of `dl.simulate`.
+
+    >>> leakage("ML-DSA-44", 2000, "reference", keys=4).verdict
+    'no bias seen'
+    """
+    workload = Workload.of(scheme, strategy, seed=seed, keys=keys, backend=backend)
+    running = {"workers": workers, "client": client, "checkpoint": checkpoint, "progress": progress}
+    return run_workload(workload, BiasJob, Leakage, signatures, **running)

@@ -1,0 +1,1 @@
+"""Why a signature fails, and where another implementation first goes wrong."""

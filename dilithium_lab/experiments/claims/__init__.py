@@ -1,0 +1,1 @@
+"""Judging a paper's claims: its numbers, our findings, and the verdict on each."""

@@ -1,0 +1,69 @@
+"""What an experiment returns: numbers and tables, with no sight of the published values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from dilithium_lab.results.estimates import Estimate, Exact
+
+Method = Literal["simulated", "observed", "timed", "emulated"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Our value of one quantity, in the unit of the published row with this scheme and quantity.
+
+    Without such a row it is a check of `measured` against `model`, or an operand of a formula.
+    """
+
+    scheme: str
+    quantity: str
+    _: KW_ONLY
+    model: float | None = None
+    measured: Estimate | float | None = None
+    method: Method = "simulated"
+    """How `measured` came about. What is timed or emulated is compared by ratios only."""
+    backend: str = ""
+    """What ran, if not the run's own back end: "ref", "cortex-m4"."""
+    unit: str = ""
+    """Our unit, if there is no published row or it has another: "instructions" for cycles."""
+    model_error: float = 0.0
+    """The most by which the model itself may be off, as when part of it is sampled."""
+    paper_error: float = 0.0
+    """The standard error of the published value, if the paper took it from a sample."""
+    convention: float | None = None
+    """The model's value under the paper's own convention, where that is not the right one."""
+    neutral: float | None = None
+    """For a gain that has no formula: the value that means no change, 0 (per cent) or 1."""
+    model_ratio: float | None = None
+    """For a row with a formula: the ratio of its two cells, if it is the same on any machine."""
+    note: str = ""
+    reason: str = ""
+    """Why this machine or code may not show the paper's ratio. Shown only if it `differs`."""
+    missing: str = ""
+    """What it would take to measure this here. The verdict is then `not-run`."""
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """`measured`, with a bare number taken as exact."""
+        if self.measured is None or isinstance(self.measured, Estimate):
+            return self.measured
+        return Exact(float(self.measured))
+
+
+@dataclass(frozen=True)
+class Result:
+    """One artifact. `tables` maps captions to frames of text and numbers, with no index."""
+
+    findings: Sequence[Finding] = ()
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    method: str = ""
+    """A paragraph for the reader: what was done, on how many samples, and what it shows."""
+    curves: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """Frames that the figure needs but that are too long to print. They are saved as CSV."""
+
+
+class NotRun(Exception):
+    """An experiment cannot run here. The message says what is missing and how to get it."""

@@ -1,0 +1,152 @@
+"""The papers' numbers, as read from data/published/<paper>.csv (whose README has the format)."""
+
+import csv
+import math
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from dilithium_lab._names import choose
+from dilithium_lab.core.native import DATA
+from dilithium_lab.results.estimates import Estimate, Exact, Mapped
+
+FOLDER = DATA / "published"
+_REQUIRED = ("artifact", "scheme", "quantity", "value", "source")
+_VALUE = re.compile(r"(?P<bound>[<>]=?)?\s*(?P<digits>[-+]?\d+(\.\d+)?([eE][-+]?\d{1,2})?)")
+_FORMULA = re.compile(r"(?P<name>\w+)\((?P<cells>.+)\)")
+# Each is offset + factor * (top / bottom)**power, given here as (factor, offset, power).
+_FORMULAS = {
+    "relative": (1, 0, 1),
+    "ratio": (1, 0, 1),
+    "saving": (-100, 100, 1),
+    "overhead": (100, -100, 1),
+    "speedup": (100, -100, -1),
+}
+
+
+class Cell(NamedTuple):
+    """The place of a number within one paper."""
+
+    artifact: str
+    scheme: str
+    quantity: str
+
+
+@dataclass(frozen=True)
+class Formula:
+    """How a number follows from the ratio of two cells."""
+
+    name: str
+    top: Cell
+    bottom: Cell
+
+    def of(self, ratio: Estimate) -> Estimate:
+        """The number, from an estimate of top / bottom."""
+        return Mapped(ratio, *_FORMULAS[self.name])
+
+    def apply(self, ratio: float) -> float:
+        """The number, from top / bottom."""
+        return self.of(Exact(ratio)).value
+
+    def invert(self, value: float) -> float:
+        """top / bottom, from the number."""
+        factor, offset, power = _FORMULAS[self.name]
+        return Mapped(Exact((value - offset) / factor), power=power).value
+
+
+@dataclass(frozen=True)
+class Published:
+    """One printed number."""
+
+    cell: Cell
+    digits: str
+    bound: str = ""
+    unit: str = ""
+    source: str = ""
+    tolerance: float = 0.0
+    formula: Formula | None = None
+    external: str = ""
+    erratum: str = ""
+
+    @property
+    def value(self) -> float:
+        """The number, or the limit if it is a bound."""
+        return float(self.digits)
+
+    def span(self) -> tuple[float, float]:
+        """The values that could have been printed so, by rounding or by truncation."""
+        step = 10.0 ** int(Decimal(self.digits).as_tuple().exponent)
+        towards_zero, away = step / 2, step * (1 - 1e-9)
+        below, above = (away, towards_zero) if self.value < 0 else (towards_zero, away)
+        if self.bound:
+            below, above = (math.inf, 0.0) if self.bound[0] == "<" else (0.0, math.inf)
+        return self.value - below - self.tolerance, self.value + above + self.tolerance
+
+    def admits(self, low: float, high: float) -> bool:
+        """Whether some value from `low` to `high` could have been printed so."""
+        least, most = self.span()
+        return low <= most and high >= least
+
+
+def load(paper: str) -> dict[Cell, Published]:
+    """The numbers of one paper, in the file's order."""
+    return read(FOLDER / f"{paper}.csv")
+
+
+def read(path: Path) -> dict[Cell, Published]:
+    """The numbers in a file. Raises ValueError, with the line, for a malformed one."""
+    numbers: dict[Cell, Published] = {}
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.reader(file, strict=True)
+        try:
+            rows = ([text.strip() for text in row] for row in reader if "".join(row).strip())
+            header = [name.lower() for name in next(rows, [])]
+            if absent := [name for name in _REQUIRED if name not in header]:
+                raise ValueError(f"the comma-separated header lacks {', '.join(absent)}")
+            for row in rows:
+                if len(row) != len(header):
+                    raise ValueError(f"expected {len(header)} fields, got {len(row)}")
+                number = _parse(dict(zip(header, row, strict=True)))
+                if numbers.setdefault(number.cell, number) is not number:
+                    raise ValueError(f"{'|'.join(number.cell)} appears twice")
+        except UnicodeDecodeError:
+            raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        except (ValueError, csv.Error) as error:
+            raise ValueError(f"{path}, line {reader.line_num}: {error}") from None
+    return numbers
+
+
+def _parse(row: dict[str, str]) -> Published:
+    if not (value := _VALUE.fullmatch(row["value"])):
+        raise ValueError(f"value must be a number or a bound such as >99, got {row['value']!r}")
+    if not row["source"]:
+        raise ValueError("the number has no source")
+    cell = Cell(row["artifact"], row["scheme"], row["quantity"])
+    return Published(
+        cell,
+        digits=value["digits"],
+        bound=value["bound"] or "",
+        unit=row.get("unit", ""),
+        source=row["source"],
+        tolerance=float(row.get("tolerance") or 0),
+        formula=_formula(row["formula"], cell) if row.get("formula") else None,
+        external=row.get("external", ""),
+        erratum=row.get("erratum", ""),
+    )
+
+
+def _formula(text: str, own: Cell) -> Formula:
+    if not (call := _FORMULA.fullmatch(text)):
+        raise ValueError(f"expected a formula such as saving(A; B), got {text!r}")
+    name = choose(call["name"], _FORMULAS, "formula")
+    cells = [_cell(operand, own) for operand in call["cells"].split(";")]
+    if len(cells) != (expected := 1 if name == "relative" else 2):
+        raise ValueError(f"{name} takes {expected} cell(s), got {len(cells)}")
+    return Formula(name, *[own, *cells][-2:])
+
+
+def _cell(text: str, own: Cell) -> Cell:
+    parts = [part.strip() for part in text.split("|", 2)]
+    return Cell(*own[: 3 - len(parts)], *parts)

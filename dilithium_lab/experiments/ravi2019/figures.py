@@ -1,0 +1,95 @@
+"""The figures of Ravi et al."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from dilithium_lab.experiments.frames import Frames, first_table
+from dilithium_lab.results import style
+
+
+def work(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """Products in an attempt, by the order of the checks and when they stop."""
+    table = first_table(frames)
+    fig, (ax,) = style.figure(height=3.0)
+    for index, (label, part) in enumerate(table.groupby("checks", sort=False)):
+        places = np.arange(len(part)) + 0.2 * (index - 1.5)
+        ax.bar(places, part["model"], 0.2, label=label, **style.bars(index))
+        ax.errorbar(places, part["measured"], style.reach(part), label="measured", **style.DOTS)
+    ax.set_xticks(range(len(part)), part["scheme"])
+    style.label(ax, y="Products with c per attempt", title="Bars are the model's")
+    style.legend(fig, columns=3)
+    return fig
+
+
+def savings(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """The per cent saved in each scenario, beside the paper's."""
+    table = first_table(frames)
+    printed = claims.set_index(["scheme", "quantity"])["published"]
+    fig, axes = style.figure(1, 3, height=1.3 + 0.24 * len(table) / 3, sharex=True, sharey=True)
+    for ax, (scenario, part) in zip(axes, table.groupby("scenario"), strict=True):
+        cells = list(zip(part["scheme"], part["variant"], strict=True))
+        theirs = [printed.get((s, f"Scenario {scenario} {v} saving"), np.nan) for s, v in cells]
+        places, reach = range(len(part)), style.reach(part, "saved (%)")
+        ax.axvline(0, color=style.GREY, linewidth=0.8)
+        ax.plot(theirs, places, label="paper", **style.published())
+        ax.errorbar(part["saved (%)"], places, xerr=reach, label="ours, 95%", **style.points(0))
+        ax.set_yticks(places, [" ".join(cell) for cell in cells])
+        style.label(ax, "Cost saved against Ref (%)", title=f"Scenario {scenario}")
+    axes[0].set_ylim(len(part) - 0.5, -0.5)
+    style.legend(fig)
+    return fig
+
+
+def buffers(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """Memory against the success rate, with the printed values."""
+    table = first_table(frames)
+    printed = claims.set_index(["scheme", "quantity"])["published"]
+    fig, axes = style.figure(1, 2)
+    for ax, storage in zip(axes, ("unpacked", "packed"), strict=True):
+        for index, (scheme, part) in enumerate(table.groupby("scheme")):
+            places = np.arange(len(part)) + 0.2 * (index - 1.5)
+            ax.bar(places, part[storage], 0.2, label=scheme, **style.bars(index))
+            theirs = [printed.get((scheme, f"{case}, {storage}"), np.nan) for case in part["case"]]
+            ax.plot(places, theirs, label="paper", **style.published())
+        ax.set_xticks(range(len(part)), part["case"].str.replace(", ", "\n"))
+        style.label(ax, y="Memory (KiB)", title=storage.capitalize())
+    style.legend(fig, columns=5)
+    return fig
+
+
+def repetitions(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """The paper's Figure 3, and its tail on a logarithmic scale."""
+    fig, (left, right) = style.figure(1, 2)
+    for index, (scheme, part) in enumerate(frames["cdf"].groupby("scheme")):
+        left.plot(part["attempts"], part["model"], **style.line(index))
+        right.plot(part["attempts"], 100 - part["model"], **style.line(index))
+        # Two of the sets overlap, so each marks every other point.
+        seen = part[(part["measured"] < 100) & (part["attempts"] % 2 == (index + 1) % 2)]
+        look, reach = style.points(index), style.reach(seen)
+        left.errorbar(seen["attempts"], seen["measured"], reach, label=scheme, **look)
+        right.errorbar(seen["attempts"], 100 - seen["measured"], reach[::-1], **look)
+    right.set_yscale("log")
+    attempts = "Precomputed attempts"
+    style.label(left, attempts, "Signatures finished (%)", "Lines: model. Points: measured, 95%")
+    style.label(right, attempts, "Signatures not finished (%)", "The tail")
+    style.legend(fig)
+    return fig
+
+
+def causes(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """Each check's share of the rejections. The hint check needs a scale of its own."""
+    table = first_table(frames)
+    fig, (left, right) = style.figure(1, 2, height=2.8, width_ratios=(2, 1))
+    for ax, checks in ((left, ["r0", "z"]), (right, ["hint"])):
+        for index, (scheme, rows) in enumerate(table.groupby("scheme")):
+            part = rows.set_index("check").loc[checks]
+            places = np.arange(len(part)) + 0.2 * (index - 1.5)
+            ax.bar(places, part["model"], 0.2, label=scheme, **style.bars(index))
+            reach = style.reach(part)
+            ax.errorbar(places, part["measured"], reach, label="measured, 95%", **style.DOTS)
+        ax.set_xticks(range(len(checks)), [f"{check} check" for check in checks])
+        style.label(ax, y="Share of rejections (%)")
+    left.set_title("Bars are the model's", fontsize=style.FONT_SIZE, loc="left")
+    style.legend(fig, columns=5)
+    return fig

@@ -1,0 +1,114 @@
+"""The figures of Ravi's slides."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from dilithium_lab.experiments.frames import Frames, first_table
+from dilithium_lab.results import style
+
+_SETTINGS = {"p": "Edge weight p of U", "sigma": "Edge width σ of D (values of |y|)"}
+
+
+def work(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """Products and coefficients against the polynomial that fails first."""
+    fig, axes = style.figure(1, 2, height=2.8)
+    for ax, column in zip(axes, ("products", "coefficients"), strict=True):
+        for index, (label, part) in enumerate(first_table(frames).groupby("checking")):
+            positions = part["first failing polynomial"]
+            look = style.points(index) | style.line(index)
+            ax.plot(positions, part[column], label=label, **look)
+        ax.set_xticks(positions)
+        ax.set_ylim(bottom=0)
+        style.label(ax, "First polynomial of z that fails", f"Mean {column} formed")
+    style.legend(fig)
+    return fig
+
+
+def densities(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """Each mask's weight near the edge, intended and drawn."""
+    fig, axes = style.figure(1, 2, height=2.8, sharey=True)
+    for ax, (mask, curve) in zip(axes, frames["weights"].groupby("mask"), strict=True):
+        bins = frames["bins"][frames["bins"]["mask"] == mask]
+        middles, reach = (bins["from"] + bins["to"]) / 2, style.reach(bins)
+        ax.plot(curve["depth"], curve["weight"], label="intended weight", **style.line(0))
+        ax.errorbar(middles, bins["measured"], reach, label="drawn, 95%", **style.points(1))
+        title = str(mask).replace("sigma=", "D, σ = ").replace("p=", "U, p = ")
+        style.label(ax, "|y| − (γ1 − β)", title=title)
+    axes[0].set(ylabel="Density (inner values = 1)", ylim=(0, None))
+    style.legend(fig)
+    return fig
+
+
+def iterations(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """Mean attempts against p and against sigma."""
+    table, model = first_table(frames), frames["model"]
+    fig, axes = style.figure(1, 2, sharey=True)
+    for ax, parameter in zip(axes, _SETTINGS, strict=True):
+        for index, (scheme, part) in enumerate(_of(table, parameter).groupby("scheme")):
+            curve = _of(model[model["scheme"] == scheme], parameter)
+            ax.plot(curve["setting"], curve["model"], **style.line(index))
+            look, reach = style.points(index), style.reach(part)
+            ax.errorbar(part["setting"], part["measured"], reach, label=scheme, **look)
+        style.label(ax, _SETTINGS[parameter])
+    title = "Lines: model. Points: measured, 95%"
+    style.label(axes[0], _SETTINGS["p"], "Mean attempts per signature", title)
+    style.legend(fig)
+    return fig
+
+
+def time(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """The time saved against p and against sigma."""
+    fig, axes = style.figure(1, 2, sharey=True)
+    for ax, parameter in zip(axes, _SETTINGS, strict=True):
+        ax.axhline(0, color=style.GREY, linewidth=0.8)
+        for index, (scheme, part) in enumerate(
+            _of(first_table(frames), parameter).groupby("scheme")
+        ):
+            look, reach = style.points(index) | style.line(index), style.reach(part, "saved (%)")
+            ax.errorbar(part["setting"], part["saved (%)"], reach, label=scheme, **look)
+        style.label(ax, _SETTINGS[parameter])
+    style.label(axes[0], _SETTINGS["p"], "Time saved against Ref (%)", "Measured, 95%")
+    style.legend(fig)
+    return fig
+
+
+def speedup(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """What each technique saves, with the slides' two claims."""
+    fig, (ax,) = style.figure()
+    for index, (label, part) in enumerate(first_table(frames).groupby("technique", sort=False)):
+        places, reach = np.arange(len(part)) + 0.2 * (index - 1.5), style.reach(part, "saved (%)")
+        ax.bar(places, part["saved (%)"], 0.2, yerr=reach, label=label, **style.bars(index))
+    for value in claims["published"].dropna():
+        ax.axhline(
+            value, color=style.BLACK, linestyle="--", linewidth=0.8, label="the slides' claims"
+        )
+    ax.set_xticks(range(len(part)), part["scheme"])
+    style.label(ax, y="Time saved against Ref (%)", title="Measured, 95%")
+    style.legend(fig, columns=3)
+    return fig
+
+
+def leakage(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """The price of each saving, in signatures until the skew shows."""
+    fig, (ax,) = style.figure()
+    for index, (parameter, family) in enumerate((("p", "U"), ("sigma", "D"))):
+        part = _of(first_table(frames), parameter)
+        saved, needed = part["attempts saved (%)"], part["signatures to see the skew"]
+        symbol = parameter.replace("sigma", "σ")
+        ax.plot(
+            saved, needed, label=f"{family}({symbol})", **style.points(index) | style.line(index)
+        )
+        for setting, x, y in zip(part["setting"], saved, needed, strict=True):
+            ax.annotate(
+                f"{symbol} = {setting:g}", (x, y), (4, 4), textcoords="offset points", fontsize=7
+            )
+    ax.set_yscale("log")
+    ax.margins(0.08)
+    style.label(ax, "Attempts saved (%)", "Signatures until the skew reaches 5σ", "Modelled")
+    style.legend(fig)
+    return fig
+
+
+def _of(frame: pd.DataFrame, parameter: str) -> pd.DataFrame:
+    return frame[frame["parameter"] == parameter]

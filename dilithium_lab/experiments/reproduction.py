@@ -1,0 +1,125 @@
+"""The page of a reproduction: a summary by paper and verdict, then each artifact."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dilithium_lab.experiments.claims import verdicts
+from dilithium_lab.experiments.claims.rows import Claim, as_frame
+from dilithium_lab.results.page import Folder, Section, render
+from dilithium_lab.results.tables import cell_text
+
+_PRINTED_COLUMNS = [
+    *("scheme", "quantity", "printed", "unit"),
+    *("model", "measured", "low", "high", "our_unit", "verdict"),
+]
+
+
+def count_verdicts(claims: Iterable[Claim]) -> dict[str, int]:
+    """Published numbers by verdict. Our own checks count only if they went wrong."""
+    counts = Counter(c.verdict for c in claims if c.printed or c.verdict != "reproduced")
+    return {verdict: counts[verdict] for verdict in verdicts.MEANINGS}
+
+
+@dataclass
+class _Chapter:
+    name: str
+    title: str
+    citation: str
+    sections: list[dict[str, Any]] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return count_verdicts(self.claims)
+
+
+class ReproductionPage:
+    """Collects artifacts, paper by paper, writing the files of each as it comes."""
+
+    def __init__(self, out: Path) -> None:
+        self._out = out
+        self._folder = Folder(out)
+        self._chapters: list[_Chapter] = []
+        self._errata: list[dict[str, Any]] = []
+
+    def begin_paper(self, name: str, title: str, citation: str) -> None:
+        """Starts the chapter that the next artifacts go into."""
+        self._chapters.append(_Chapter(name, title, citation))
+
+    def add(self, section: Section, claims: list[Claim]) -> None:
+        """Adds an artifact, whose section is named by its ID."""
+        shown = self._folder.add(section)
+        shown |= {"id": section.name, "counts": count_verdicts(claims)}
+        shown["agreed"] = sum(not c.printed and c.verdict == "reproduced" for c in claims)
+        shown["claims"] = [_claim_text(claim) for claim in claims]
+        if claims:
+            frame = as_frame(claims)[_PRINTED_COLUMNS]
+            shown["claims_path"] = self._folder.table_files(f"{section.name}-claims", frame)
+        self._chapters[-1].sections.append(shown)
+        self._chapters[-1].claims += claims
+        place = {"id": section.name, "anchor": shown["anchor"]}
+        self._errata += [erratum | place for erratum in _errata(claims)]
+
+    def write(self, manifest: Mapping[str, Any]) -> Path:
+        """Writes index.html, and returns its path."""
+        claims = [claim for chapter in self._chapters for claim in chapter.claims]
+        sections = [section for chapter in self._chapters for section in chapter.sections]
+        checks = [c.verdict for c in claims if not c.printed and not math.isnan(c.model)]
+        return render(
+            self._out,
+            "reproduction.html",
+            title="Dilithium's published results, reproduced",
+            papers=self._chapters,
+            counts=count_verdicts(claims),
+            checks=Counter({"reproduced": 0, **Counter(checks)}),
+            failed=[section for section in sections if section["counts"]["failed"]],
+            errata=self._errata,
+            meanings=verdicts.MEANINGS,
+            odds=round(1 / verdicts.FALSE_ALARMS),
+            manifest=manifest,
+        )
+
+
+def _errata(claims: list[Claim]) -> list[dict[str, Any]]:
+    """The first wrong number for each cause, with a count of the others."""
+    by_cause: dict[str, list[Claim]] = {}
+    for claim in claims:
+        if claim.verdict == "erratum":
+            by_cause.setdefault(claim.cause or claim.quantity, []).append(claim)
+    return [
+        _claim_text(first) | {"more": len(others), "right": _amount(first.corrected, first.unit)}
+        for first, *others in by_cause.values()
+    ]
+
+
+def _amount(value: float, unit: str) -> str:
+    return "" if math.isnan(value) else f"{cell_text(value)} {unit}".strip()
+
+
+def _claim_text(claim: Claim) -> dict[str, str]:
+    measured = _amount(claim.measured, claim.our_unit)
+    if claim.low < claim.high:
+        measured += f" [{claim.low:.4g}, {claim.high:.4g}]"
+    evidence = []
+    if claim.backend:
+        evidence = [f"{claim.method} on {claim.backend}", f"n = {claim.samples:,}"]
+    published_ratio = ""
+    if not math.isnan(claim.measured_ratio):
+        published_ratio = f"ratio {claim.published_ratio:.3f}"
+        evidence.insert(0, f"ratio {claim.measured_ratio:.3f}")
+    return {
+        "scheme": claim.scheme,
+        "quantity": claim.quantity,
+        "published": f"{claim.printed} {claim.unit}".strip(),
+        "published_ratio": published_ratio,
+        "model": _amount(claim.model, claim.our_unit),
+        "measured": measured,
+        "evidence": ", ".join(evidence),
+        "verdict": claim.verdict,
+        "note": claim.note,
+        "source": claim.source,
+    }

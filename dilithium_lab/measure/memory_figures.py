@@ -1,0 +1,118 @@
+"""Memory maps, and RAM against instructions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from dilithium_lab.results import style
+
+if TYPE_CHECKING:
+    from dilithium_lab.measure.cortexm import Footprint
+
+_SLOT_COLOURS = {"poly": style.SKY, "shake": style.ORANGE, "hash": style.ORANGE}
+_SLOT_COLOURS |= {"w": style.GREEN, "t": style.GREEN, "hints": style.PURPLE}
+_NARROW = 100  # bytes; the label of a smaller box stands upright
+_INCHES_PER_STEP = 0.27
+_CROWD_KIB = 16  # the full-memory strategies lie close together, above this
+_MARKERS = (*style.MARKERS, "<", ">", "p", "h")
+_TITLES = {
+    "keygen": "Key generation",
+    "sign": "Signing (mean, 95% interval)",
+    "verify": "Verification",
+}
+
+
+def draw_maps(maps: Sequence[tuple[str, pd.DataFrame, pd.DataFrame]]) -> Figure:
+    """A panel for each title, steps and lifetimes of a MemoryMap."""
+    heights = [len(steps) + 3 for _, steps, _ in maps]
+    fig, axes = style.figure(
+        len(maps), height=_INCHES_PER_STEP * sum(heights) + 0.2, height_ratios=heights
+    )
+    for ax, (title, steps, lifetimes) in zip(axes, maps, strict=True):
+        _draw_map(ax, steps, lifetimes)
+        style.label(ax, "Offset in bytes (widths go by the square root of the size)", "", title)
+    return fig
+
+
+def _draw_map(ax: Axes, steps: pd.DataFrame, lifetimes: pd.DataFrame) -> None:
+    edges = np.unique([*lifetimes["offset"], *(lifetimes["offset"] + lifetimes["bytes"])])
+    places = np.concatenate([[0], np.cumsum(np.sqrt(np.diff(edges)))])
+    place = dict(zip(edges.tolist(), places.tolist(), strict=True))
+    for life in lifetimes.to_dict("records"):
+        left, right = place[life["offset"]], place[life["offset"] + life["bytes"]]
+        top, height = life["first_step"] - 0.5, life["last_step"] - life["first_step"] + 1
+        colour = to_rgba(_SLOT_COLOURS.get(life["slot"], style.GREY), 0.4)
+        box = Rectangle((left, top), right - left, height, fc=colour, ec="black", lw=0.5)
+        ax.add_patch(box)
+        ax.text(
+            (left + right) / 2,
+            top + height / 2,
+            life["content"],
+            ha="center",
+            va="center",
+            fontsize=style.FONT_SIZE - 2,
+            rotation=90 if life["bytes"] < _NARROW and len(life["content"]) > 2 else 0,
+        )
+    # Padding makes some edges nearly meet. The later one is where a field starts.
+    apart = np.append(np.diff(places) > 4, True)
+    ax.set_xticks(places[apart], edges[apart], rotation=90)
+    ax.set_yticks(steps["step"], steps["does"])
+    ax.set(xlim=(0, places[-1]), ylim=(len(steps) - 0.5, -0.5))
+    ax.tick_params(axis="y", length=0)
+    ax.grid(False)
+
+
+def draw_footprints(results: Sequence[Footprint]) -> Figure:
+    """RAM against instructions, for results on one target."""
+    rows = [{"strategy": r.strategy, **row} for r in results for row in r.rows()]
+    first = results[0]
+    return draw_tradeoff(pd.DataFrame(rows), f"{first.scheme} on an emulated {first.target}")
+
+
+def draw_tradeoff(table: pd.DataFrame, title: str) -> Figure:
+    """From the columns strategy, operation, ram_bytes, instructions and standard_error."""
+    table = table.assign(
+        kib=table["ram_bytes"] / 1024,
+        millions=table["instructions"] / 1e6,
+        reach=1.96 * table["standard_error"].astype(float).fillna(0) / 1e6,
+        series=pd.factorize(table["strategy"])[0],
+    )
+    rows = dict(list(table.groupby("operation")))
+    crowd = rows["sign"][rows["sign"]["kib"] > _CROWD_KIB]
+    if 1 < len(crowd) < len(rows["sign"]):
+        fig, (sign, closer, keygen, verify) = style.figure(2, 2, height=5.4)
+        _draw_points(closer, crowd, "Signing with full memory, closer")
+        closer.margins(0.12)
+    else:
+        fig, (keygen, sign, verify) = style.figure(1, 3)
+    for ax, operation in ((sign, "sign"), (keygen, "keygen"), (verify, "verify")):
+        _draw_points(ax, rows[operation], _TITLES[operation])
+        ax.set_xscale("log", base=2)
+        ax.set_xlim(1.5, max(200, 1.5 * table["kib"].max()))
+        ax.xaxis.set_major_locator(LogLocator(base=4, subs=(2,)))
+        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        ax.xaxis.set_minor_formatter(NullFormatter())
+        ax.set_ylim(0, 1.12 * rows[operation]["millions"].max())
+        ax.axvline(8, color=style.GREY, linewidth=0.8, linestyle=":")
+    fig.suptitle(title, fontsize=style.FONT_SIZE)
+    style.legend(fig, columns=5)
+    return fig
+
+
+def _draw_points(ax: Axes, rows: pd.DataFrame, title: str) -> None:
+    """Hollow, since many strategies share one key generation and one verification."""
+    for row in rows.to_dict("records"):
+        marks = style.points(row["series"])
+        marks.update(marker=_MARKERS[row["series"] % len(_MARKERS)], markersize=6, fillstyle="none")
+        label = style.literal(row["strategy"])
+        ax.errorbar(row["kib"], row["millions"], row["reach"], label=label, **marks)
+    style.label(ax, "RAM (KiB)", "Instructions (millions)", title)

@@ -1,0 +1,1 @@
+"""What a deadline or a miss rate takes, in attempts, time and memory."""

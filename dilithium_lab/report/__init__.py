@@ -1,1 +1,0 @@
-"""Claims, tables, figures and pages. No other part of the package draws."""

@@ -1,1 +1,0 @@
-"""Drawing code, one module for each topic, built on `report.style`."""

@@ -1,0 +1,1 @@
+"""What all results share: one protocol, statistics, tables, the figure style and pages."""

@@ -1,0 +1,127 @@
+"""A self-contained index.html, with its figures and tables also as files beside it."""
+
+import base64
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+from dilithium_lab.results import style, tables
+
+_SIGNATURE = '<meta name="generator" content="dilithium-lab">'
+_MOST_ROWS = 500  # on the page; the files have them all
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of a page. `name` gives its anchor and file names; `tables` maps captions to frames.
+
+    `curves` are only written as CSV.
+    """
+
+    name: str
+    title: str
+    text: str = ""
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    figure: Figure | None = None
+    command: str = ""
+    curves: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+
+def write_page(
+    out: Path, title: str, sections: Iterable[Section], manifest: Mapping[str, Any] | None = None
+) -> Path:
+    """Writes index.html, figures/ and tables/ in `out`, and returns the page's path."""
+    refuse_foreign_page(out)
+    folder = Folder(out)
+    written = [folder.add(section) for section in sections]
+    return render(out, "page.html", title=title, sections=written, manifest=manifest or {})
+
+
+def refuse_foreign_page(out: Path) -> None:
+    """Raises ValueError if `out` has an index.html that this package did not write."""
+    page = out / "index.html"
+    if page.exists() and _SIGNATURE.encode() not in page.read_bytes():
+        raise ValueError(f"{page} is not a dilithium-lab report; choose another folder")
+
+
+def render(out: Path, template: str, **values: Any) -> Path:
+    """Fills a template, escaping every value, and writes it as index.html."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("dilithium_lab.results"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["cell"] = tables.cell_text
+    html = environment.get_template(template).render(**values)
+    out.mkdir(parents=True, exist_ok=True)
+    page = out / "index.html"
+    page.write_text(html, encoding="utf-8")
+    return page
+
+
+class Folder:
+    """Writes sections' files under names that are safe and distinct, whatever their titles."""
+
+    def __init__(self, out: Path) -> None:
+        self._out = out
+        self._taken: set[str] = set()
+
+    def add(self, section: Section) -> dict[str, Any]:
+        """Writes the section's files, and returns what a template needs to show it."""
+        stem = self._stem("sections", section.name).name
+        shown = [
+            self._table(stem if len(section.tables) == 1 else f"{stem}-{caption}", caption, frame)
+            for caption, frame in section.tables.items()
+        ]
+        curves = {}
+        for name, frame in section.curves.items():
+            curves[name] = self._stem("tables", f"{stem}-{name}").as_posix()
+            tables.write_csv(frame, self._out / f"{curves[name]}.csv")
+        return {
+            "anchor": stem,
+            "title": section.title,
+            "paragraphs": [text for text in section.text.split("\n\n") if text.strip()],
+            "command": section.command,
+            "tables": shown,
+            "curves": curves,
+            "figure": self._figure(stem, section.figure) if section.figure else None,
+        }
+
+    def table_files(self, name: str, frame: pd.DataFrame) -> str:
+        """Writes a frame as CSV and LaTeX, and returns their path without the suffix."""
+        path = self._stem("tables", name).as_posix()
+        tables.write_csv(frame, self._out / f"{path}.csv")
+        tables.write_latex(frame, self._out / f"{path}.tex")
+        return path
+
+    def _stem(self, folder: str, name: str) -> Path:
+        first = stem = re.sub(r"[^a-z0-9]+", "-", name.lower())[:70].strip("-") or "unnamed"
+        repeats = 1
+        while f"{folder}/{stem}" in self._taken:
+            repeats += 1
+            stem = f"{first}-{repeats}"
+        self._taken.add(f"{folder}/{stem}")
+        return Path(folder, stem)
+
+    def _table(self, name: str, caption: str, frame: pd.DataFrame) -> dict[str, Any]:
+        return {
+            "caption": caption,
+            "path": self.table_files(name, frame),
+            "header": [str(name) for name in frame.columns],
+            "numeric": tables.numeric_columns(frame),
+            "rows": tables.text_rows(frame.head(_MOST_ROWS)),
+            "left_out": max(len(frame) - _MOST_ROWS, 0),
+        }
+
+    def _figure(self, stem: str, figure: Figure) -> dict[str, str]:
+        path = Path("figures", stem)
+        image = style.save(figure, self._out / path)
+        return {"path": path.as_posix(), "png": base64.b64encode(image).decode()}

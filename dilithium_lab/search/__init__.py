@@ -1,0 +1,1 @@
+"""Finding inputs that reach the rare paths of signing."""

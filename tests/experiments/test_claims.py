@@ -1,0 +1,146 @@
+"""Verdicts, on made-up numbers, and the intervals behind them."""
+
+import math
+
+import numpy as np
+import pytest
+
+from dilithium_lab.experiments.claims import verdicts
+from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
+from dilithium_lab.experiments.claims.published import Cell, Formula, Published
+from dilithium_lab.experiments.claims.rows import Comparison
+from dilithium_lab.results import estimates
+from dilithium_lab.results.estimates import Mean, Quantile, Rounds, Share
+
+
+def cell(quantity):
+    return Cell("t", "s", quantity)
+
+
+def judge(numbers, outcome):
+    outcome = Result(outcome) if isinstance(outcome, list) else outcome
+    by_cell = {number.cell: number for number in numbers}
+    comparison = Comparison("p", by_cell, {"t": outcome}, "ref", verdicts.alpha_for(1))
+    return {claim.quantity: claim for claim in comparison.claims("t")}
+
+
+@pytest.mark.parametrize(
+    ("printed", "ours", "verdict"),
+    [
+        ("4.36", {"model": 4.361, "measured": Mean(4.37, 0.01, 100)}, "reproduced"),
+        ("4.25", {"model": 4.361, "measured": Mean(4.37, 0.01, 100)}, "erratum"),
+        ("4.25", {"model": 4.361, "paper_error": 0.04}, "reproduced"),
+        ("4.25", {"measured": Mean(4.3, 0.02, 100)}, "reproduced"),
+        ("4.25", {"measured": 4.3}, "erratum"),
+        # A measurement that sides with the paper against our model is our bug, not theirs.
+        ("4.25", {"model": 4.361, "measured": Mean(4.25, 0.01, 100)}, "failed"),
+        ("4.36", {"model": 4.361, "measured": 4.4, "model_error": 0.05}, "reproduced"),
+        ("4.36", {"model": 4.361, "measured": math.nan}, "failed"),
+        ("4.36", {"model": 4.361, "missing": "install qemu"}, "not-run"),
+        ("5.0", {"measured": 4.5, "method": "emulated"}, "same-trend"),
+        ("5.0", {"measured": 9, "method": "emulated"}, "differs"),
+        ("20", {"measured": 12, "method": "timed", "neutral": 0}, "same-trend"),
+        ("20", {"measured": -12, "method": "timed", "neutral": 0}, "differs"),
+        ("4.36", {}, "failed"),
+    ],
+)
+def test_verdict_on_one_number(printed, ours, verdict):
+    assert (
+        judge([Published(cell("x"), printed)], [Finding("s", "x", **ours)])["x"].verdict == verdict
+    )
+
+
+def test_a_recorded_cause_does_not_make_an_erratum():
+    number = Published(cell("x"), "16.5", erratum="A typing error.")
+    claim = judge([number], [Finding("s", "x", model=16.53)])["x"]
+    assert (claim.verdict, claim.note) == ("reproduced", "")
+
+
+def costs(saving="20"):
+    return [
+        Published(cell("old"), "1.000", external="other code"),
+        Published(cell("new"), "0.800", formula=Formula("relative", cell("new"), cell("old"))),
+        Published(cell("gain"), saving, formula=Formula("saving", cell("new"), cell("old"))),
+    ]
+
+
+def timed(factor, **more):
+    drift = np.array([50, 80, 55, 120, 60, 52.0])
+    return [
+        Finding("s", name, measured=Rounds(tuple(times), 60), method="timed", reason="Why.", **more)
+        for name, times in (("old", drift), ("new", drift * factor))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("factor", "verdict"), [(0.85, "same-trend"), (0.99, "differs"), (1.2, "differs")]
+)
+def test_costs_on_other_hardware_are_compared_by_ratio(factor, verdict):
+    claims = judge(costs(), timed(factor))
+    assert [claim.verdict for claim in claims.values()] == ["external", verdict, verdict]
+    assert claims["gain"].measured == pytest.approx(100 * (1 - factor))
+    assert claims["new"].ratio_high == pytest.approx(factor)  # the drift cancels
+    assert ("Why." in claims["new"].note) == (verdict == "differs")
+
+
+def test_a_percentage_is_checked_against_the_papers_own_cells_even_without_a_run():
+    claims = judge(costs(saving="25"), NotRun("install qemu"))
+    assert [claim.verdict for claim in claims.values()] == ["external", "not-run", "erratum"]
+    assert claims["gain"].corrected == pytest.approx(20)
+    assert claims["new"].note == "install qemu"
+
+
+def test_a_ratio_that_no_machine_could_give_is_an_erratum():
+    claim = judge(costs(), timed(1.01, model_ratio=1.0))["new"]
+    assert (claim.verdict, claim.corrected) == ("erratum", pytest.approx(1.0))
+
+
+def test_a_number_without_a_finding_fails():
+    assert judge([Published(cell("x"), "1")], [])["x"].verdict == "failed"
+
+
+def test_a_check_that_no_paper_prints_can_fail():
+    claims = judge(
+        [], [Finding("s", "a", model=1, measured=1), Finding("s", "b", model=1, measured=2)]
+    )
+    assert [claim.verdict for claim in claims.values()] == ["reproduced", "failed"]
+
+
+def test_a_broken_experiment_shows_even_if_all_its_numbers_are_external():
+    claims = judge([Published(cell("x"), "1", external="pqm4")], KeyError("k"))
+    assert [claim.verdict for claim in claims.values()] == ["external", "failed"]
+
+
+def test_a_thousand_correct_claims_do_not_fail_by_chance():
+    errors = np.random.default_rng(1).standard_normal(1000)
+    findings = [Finding("s", str(i), model=0, measured=Mean(e, 1, 9)) for i, e in enumerate(errors)]
+    assert np.sum(np.abs(errors) > estimates.deviations(0.05)) > 30
+    assert {claim.verdict for claim in judge([], findings).values()} == {"reproduced"}
+    assert verdicts.alpha_for(10**5) * 10**5 == pytest.approx(verdicts.FALSE_ALARMS)
+
+
+def geometric_quantile(rng):
+    values, counts = np.unique(rng.geometric(0.02, 300), return_counts=True)
+    return Quantile(tuple(values), tuple(counts), 0.9)
+
+
+def paired_ratio(rng):
+    drift = rng.uniform(1, 2, 12)
+    top, bottom = (Rounds(tuple(drift * rng.normal(mean, 0.1, 12)), 12) for mean in (2, 4))
+    return estimates.ratio(top, bottom)
+
+
+@pytest.mark.parametrize(
+    ("draw", "truth"),
+    [
+        (lambda rng: Mean.of(rng.normal(3, 1, 6)), 3),
+        (lambda rng: Share(int(rng.binomial(2000, 0.01)), 2000, scale=100), 1),
+        (geometric_quantile, 114),
+        (paired_ratio, 0.5),
+    ],
+    ids=["mean", "share", "quantile", "ratio"],
+)
+def test_intervals_cover_as_often_as_they_say(draw, truth):
+    rng = np.random.default_rng(2)
+    limits = [draw(rng).interval(0.2) for _ in range(400)]
+    assert 0.74 < np.mean([low <= truth <= high for low, high in limits]) < 0.93
