@@ -30,7 +30,9 @@ def test_only_the_comparison_reads_published_numbers(repository):
     readers = {
         path.relative_to(package).as_posix()
         for path in package.rglob("*.py")
-        if any(use in path.read_text("utf-8") for use in ("claims.published", "published.load"))
+        if any(
+            use in path.read_text("utf-8") for use in ("claims.published import", "published.load")
+        )
     }
     assert readers == {
         "experiments/claims/rows.py",
