@@ -6,7 +6,7 @@ EDITABLE := $(INSTALL) --no-build-isolation
 BUILD_INPUTS := CMakeLists.txt tools/emit_binding.py $(shell find csrc data)
 C_FILES = $(shell find csrc tests benchmarks -name '*.[ch]' -not -path '*/target/*')
 
-.PHONY: build reproduce test test-slow notebooks bench lint format clean
+.PHONY: build reproduce test test-slow notebooks notebook-outputs bench lint format clean
 
 build: .venv/built
 
@@ -21,6 +21,9 @@ test-slow: .venv/test build
 
 notebooks: .venv/test build
 	$(BIN)/pytest -n auto --nbmake notebooks
+
+notebook-outputs: .venv/test build
+	$(BIN)/python tools/run_notebooks.py notebooks/*.ipynb
 
 bench: .venv/test build
 	$(MAKE) -C benchmarks BIN=$(abspath $(BIN))

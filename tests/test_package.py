@@ -1,6 +1,5 @@
 """What an installed package promises. .ci/install checks the wheel itself."""
 
-import json
 import runpy
 import subprocess
 import sys
@@ -36,15 +35,3 @@ def test_the_generated_sources_are_current(repository, tool):
     generator = runpy.run_path(str(repository / "tools" / tool))
     for path, text in generator["tables"]().items():
         assert (repository / "csrc" / path).read_text(encoding="utf-8") == text, path
-
-
-def test_notebooks_are_stored_without_outputs_and_use_only_public_names(repository):
-    notebooks = sorted((repository / "notebooks").glob("*.ipynb"))
-    assert notebooks
-    for path in notebooks:
-        for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
-            assert not cell.get("outputs"), path.name
-            if cell["cell_type"] == "code":
-                source = "".join(cell["source"])
-                assert "._" not in source, path.name
-                assert "from dilithium_lab" not in source, path.name

@@ -1,11 +1,13 @@
-"""The manual's pages, and their fenced blocks."""
+"""The manual's pages with their fenced blocks, and the notebooks."""
 
+import json
 import re
 import textwrap
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+NOTEBOOKS = sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))
 _FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 
@@ -25,3 +27,7 @@ def blocks(page, *languages):
         for found in _FENCED.finditer(text)
         if found[1] in languages
     ]
+
+
+def cells_of(notebook):
+    return json.loads(text_of(f"notebooks/{notebook}.ipynb"))["cells"]
