@@ -32,6 +32,7 @@ lint: .venv/lint .venv/test build
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 
 format: .venv/lint

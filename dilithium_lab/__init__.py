@@ -8,6 +8,7 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
+from dilithium_lab._version import __version__ as __version__
 from dilithium_lab.core.backends import backends
 from dilithium_lab.core.errors import AttemptsExceeded, InvalidSignature
 from dilithium_lab.core.keys import PrivateKey, PublicKey, Signer
@@ -17,43 +18,69 @@ from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
 
 if TYPE_CHECKING:
     from dilithium_lab import theory
-    from dilithium_lab.bias.leakage import leakage
-    from dilithium_lab.bias.tradeoff import leakage_tradeoff
+    from dilithium_lab.bias.leakage import Leakage, leakage
+    from dilithium_lab.bias.tradeoff import Tradeoff, leakage_tradeoff
     from dilithium_lab.core import kernels
-    from dilithium_lab.debugging.diagnose import diagnose
-    from dilithium_lab.debugging.trace_diff import diff_trace
+    from dilithium_lab.core.trace import Trace
+    from dilithium_lab.debugging.diagnose import Diagnosis, diagnose
+    from dilithium_lab.debugging.trace_diff import TraceDiff, diff_trace
     from dilithium_lab.debugging.trace_files import save_trace
-    from dilithium_lab.experiments.runner import reproduce
+    from dilithium_lab.experiments.runner import Reproduction, reproduce
     from dilithium_lab.formats.keys import load_key, save_key
-    from dilithium_lab.measure.compare import compare
+    from dilithium_lab.measure.compare import Comparison, compare
+    from dilithium_lab.measure.cortexm import Footprint, footprint
+    from dilithium_lab.measure.memory_map import MemoryMap, memory_map
     from dilithium_lab.planning.plan import plan
+    from dilithium_lab.planning.result import Plan
+    from dilithium_lab.results.base import Result
+    from dilithium_lab.results.statistics import Estimate
     from dilithium_lab.search.find import find
-    from dilithium_lab.simulation import simulate
-    from dilithium_lab.studies import load_results, run_study
-
-__version__ = "0.1.0"
+    from dilithium_lab.search.findings import Findings
+    from dilithium_lab.simulation import Simulation, simulate
+    from dilithium_lab.studies import StudyResults, load_results, run_study
+    from dilithium_lab.theory import LeakageModel, LoopModel, MemoryBudget
 
 __all__ = [
     "AttemptsExceeded",
+    "Comparison",
+    "Diagnosis",
+    "Estimate",
+    "Findings",
+    "Footprint",
     "GaussianEdge",
     "InvalidSignature",
+    "Leakage",
+    "LeakageModel",
+    "LoopModel",
+    "MemoryBudget",
+    "MemoryMap",
+    "Plan",
     "Pool",
     "PrivateKey",
     "PublicKey",
+    "Reproduction",
+    "Result",
     "Scheme",
     "Signer",
+    "Simulation",
     "Strategy",
+    "StudyResults",
     "ThinnedEdge",
+    "Trace",
+    "TraceDiff",
+    "Tradeoff",
     "backends",
     "compare",
     "diagnose",
     "diff_trace",
     "find",
+    "footprint",
     "kernels",
     "leakage",
     "leakage_tradeoff",
     "load_key",
     "load_results",
+    "memory_map",
     "plan",
     "reproduce",
     "run_study",
@@ -67,21 +94,27 @@ __all__ = [
 
 # These load on first use, since they bring in numpy, scipy or pandas.
 _MODULES = {"kernels": "core.kernels", "theory": "theory"}
-_FUNCTIONS = {
-    "compare": "measure.compare",
-    "diagnose": "debugging.diagnose",
-    "diff_trace": "debugging.trace_diff",
-    "find": "search.find",
-    "leakage": "bias.leakage",
-    "leakage_tradeoff": "bias.tradeoff",
-    "load_key": "formats.keys",
-    "load_results": "studies",
-    "plan": "planning.plan",
-    "reproduce": "experiments.runner",
-    "run_study": "studies",
-    "save_key": "formats.keys",
-    "save_trace": "debugging.trace_files",
-    "simulate": "simulation",
+_NAMES = {
+    "bias.leakage": ["Leakage", "leakage"],
+    "bias.tradeoff": ["Tradeoff", "leakage_tradeoff"],
+    "core.trace": ["Trace"],
+    "debugging.diagnose": ["Diagnosis", "diagnose"],
+    "debugging.trace_diff": ["TraceDiff", "diff_trace"],
+    "debugging.trace_files": ["save_trace"],
+    "experiments.runner": ["Reproduction", "reproduce"],
+    "formats.keys": ["load_key", "save_key"],
+    "measure.compare": ["Comparison", "compare"],
+    "measure.cortexm": ["Footprint", "footprint"],
+    "measure.memory_map": ["MemoryMap", "memory_map"],
+    "planning.plan": ["plan"],
+    "planning.result": ["Plan"],
+    "results.base": ["Result"],
+    "results.statistics": ["Estimate"],
+    "search.find": ["find"],
+    "search.findings": ["Findings"],
+    "simulation": ["Simulation", "simulate"],
+    "studies": ["StudyResults", "load_results", "run_study"],
+    "theory": ["LeakageModel", "LoopModel", "MemoryBudget"],
 }
 
 if not TYPE_CHECKING:
@@ -89,8 +122,9 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name in _MODULES:
             return _import_module(f"{__name__}.{_MODULES[name]}")
-        if name in _FUNCTIONS:
-            return getattr(_import_module(f"{__name__}.{_FUNCTIONS[name]}"), name)
+        for module, names in _NAMES.items():
+            if name in names:
+                return getattr(_import_module(f"{__name__}.{module}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import html
 import os
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +15,8 @@ from dilithium_lab.core import edges
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.trace import observable
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Result, frame
 from dilithium_lab.simulation.result import BACKEND_PREFIX
 from dilithium_lab.simulation.running import run_workload
 from dilithium_lab.simulation.tallies import Tally
@@ -23,7 +24,11 @@ from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+_Z95 = 1.96
+_DEPTH = "depth: γ₁ − β − 1 − |z|"
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class BiasJob:
         }
 
 
-class Leakage:
+class Leakage(Result):
     """What `dl.leakage` measured, beside `model`, which is `dl.theory.leakage`'s prediction.
 
     `edge_sigma` and `correlation_sigma` are signed, and standard normal if there is no bias.
@@ -85,8 +90,6 @@ class Leakage:
     def histogram(self) -> pd.DataFrame:
         """By depth below the largest |z|: the count, the uniform and the modelled count, and the
         mean of sign(z) c*s1 with its standard error."""
-        import pandas as pd
-
         tested = list(self.model.polynomials)
         count, pushes, squares = self._table[:, tested].sum(axis=1)
         uniform = self.signatures * len(tested) * edges.edge_rate(self.scheme)
@@ -98,15 +101,13 @@ class Leakage:
             "push": pushes / divisor,
             "push_error": np.sqrt(squares) / divisor,
         }
-        return pd.DataFrame(columns).rename_axis("depth")
+        return frame(columns).rename_axis("depth")
 
     @property
     def by_polynomial(self) -> pd.DataFrame:
         """Both tests on each polynomial of z, tested or not."""
-        import pandas as pd
-
         rows = [vars(self._tests_on(range(j, j + 1))) for j in range(self.scheme.l)]
-        return pd.DataFrame(rows).rename_axis("polynomial")
+        return frame(rows).rename_axis("polynomial")
 
     @property
     def conclusion(self) -> str:
@@ -154,11 +155,24 @@ class Leakage:
             },
         }
 
-    def plot(self) -> Figure:
+    def _draw(self, main: Axes | None) -> Figure:
         """The edge histogram of z, and the mean of sign(z) c*s1 there."""
-        from dilithium_lab.bias.figures import draw_edge
-
-        return draw_edge(self)
+        fig, (left, right) = style.figure(1, 2, sharex=True, main=main)
+        rows = self.histogram
+        depth, uniform = rows.index, rows["uniform"]
+        measured = {"label": "measured, 95% interval", **style.points(0), "markersize": 2.5}
+        for ax, level in ((left, 1), (right, 0)):
+            ax.axvspan(-0.5, self.model.edge_width - 0.5, color="#EEEEEE", label="tested")
+            ax.axhline(level, color=style.GREY, linewidth=0.9, label="unbiased")
+        left.errorbar(
+            depth, rows["count"] / uniform, _Z95 * np.sqrt(rows["model"]) / uniform, **measured
+        )
+        left.plot(depth, rows["model"] / uniform, label="model", zorder=3, **style.line(1))
+        right.errorbar(depth, rows["push"], _Z95 * rows["push_error"], **measured)
+        style.label(left, _DEPTH, "count ÷ uniform count", f"Edge: {self.edge_sigma:+.1f}σ")
+        title = f"Correlation: {self.correlation_sigma:+.1f}σ"
+        style.label(right, _DEPTH, "mean of sign(z) · (c·s₁)", title)
+        return style.finish(fig, self._caption())
 
     def _caption(self) -> str:
         return (
@@ -166,30 +180,24 @@ class Leakage:
             f"{self.signatures:,} signatures on {self.backend}"
         )
 
-    def _comparison(self) -> list[dict[str, Any]]:
-        model = self.to_dict()["model"]
-        return [
-            {"quantity": name, "measured": round(getattr(self, name), digits)}
-            | {"model": round(model[name], digits) + 0.0}
-            for name, digits in (("edge_sigma", 2), ("correlation_sigma", 2), ("edge_bias", 5))
+    def to_frame(self) -> pd.DataFrame:
+        """Both tests and the edge bias, measured and modelled. The 95% limits take the spread
+        that an unbiased signer would have."""
+        facts, unit = self.to_dict(), self._tests.edge_expected**-0.5
+        rows = [
+            {
+                "quantity": name,
+                "measured": facts[name],
+                "low": facts[name] - _Z95 * error,
+                "high": facts[name] + _Z95 * error,
+                "model": facts["model"][name] + 0.0,
+            }
+            for name, error in (("edge_sigma", 1), ("correlation_sigma", 1), ("edge_bias", unit))
         ]
+        return frame(rows, "quantity")
 
-    def __repr__(self) -> str:
-        return f"<{self._caption()}. {self.conclusion}>"
-
-    def _repr_html_(self) -> str:
-        import pandas as pd
-
-        table = pd.DataFrame(self._comparison()).to_html(index=False)
-        return f"<p>{html.escape(self._caption())}</p>{table}<p>{html.escape(self.conclusion)}</p>"
-
-
-def bias_statistics(workload: Workload, signatures: int, tally: Tally) -> dict[str, float]:
-    """The columns that a study gets from a BiasJob's tally of so many signatures."""
-    result = Leakage(workload, tally)
-    assert result.signatures == signatures
-    names = ("edge_sigma", "correlation_sigma", "edge_bias", "excluded_bias")
-    return {name: getattr(result, name) for name in names}
+    def _remarks(self) -> list[str]:
+        return [self.conclusion]
 
 
 def leakage(

@@ -6,7 +6,10 @@ import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from dilithium_lab import _progress, theory
 from dilithium_lab.bias.leakage import Leakage, leakage
@@ -14,14 +17,18 @@ from dilithium_lab.core import schemes
 from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.edges import DETECTION_SIGMA
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge, as_strategy
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import measure
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.tables import plus_minus
 from dilithium_lab.simulation.chunks import Interrupted
 from dilithium_lab.simulation.workload import DEFAULT_KEYS
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 SHORTCUTS = (
@@ -33,11 +40,18 @@ SHORTCUTS = (
     *(f"p={p}" for p in (0, 0.25, 0.5, 0.9)),
     *(f"sigma={sigma}" for sigma in (10, 25, 50, 100)),
 )
+_COLUMNS = {
+    "hashing saved*": ("model_hashing_saved", ".1%"),
+    "edge": ("edge_sigma", "+.1f"),
+    "corr.": ("correlation_sigma", "+.1f"),
+    "skew at*": ("model_signatures_to_skew", ".1e"),
+}
+_FAMILIES = ("nonce policies", "thinned edge", "Gaussian edge")
 _MOST_TIMED = 10_000  # signatures for each strategy, which leaves an error near 1%
 
 
 @dataclass(frozen=True, repr=False)
-class Tradeoff:
+class Tradeoff(Result):
     """A `Leakage` for each strategy, and the share of `reference`'s time that it saved."""
 
     results: tuple[Leakage, ...]
@@ -54,21 +68,105 @@ class Tradeoff:
 
     def to_frame(self) -> pd.DataFrame:
         """`to_list` as a table."""
-        import pandas as pd
+        return frame(self.to_list(), "strategy")
 
-        return pd.DataFrame(self.to_list()).set_index("strategy")
+    def to_dict(self) -> dict[str, Any]:
+        """`to_list`, under "strategies"."""
+        return {"scheme": self.results[0].scheme.name, "strategies": self.to_list()}
 
-    def plot(self) -> Figure:
+    def _caption(self) -> str:
+        first = self.results[0]
+        size = f"{first.signatures:,} signatures of each on {first.backend}"
+        return f"{first.scheme.name}: {size}; * is modelled"
+
+    def _summary(self) -> pd.DataFrame:
+        rows = self.to_list()
+        shown = {"strategy": [row["strategy"] for row in rows]}
+        if self.time_saved:
+            shown["time saved"] = [f"{plus_minus(*100 * np.array(s))}%" for s in self.time_saved]
+        for heading, (name, spec) in _COLUMNS.items():
+            shown[heading] = ["-" if row[name] is None else f"{row[name]:{spec}}" for row in rows]
+        return frame(shown | {"verdict": list(map(_verdict, rows))})
+
+    def _draw(self, main: Axes | None) -> Figure:
         """The saving against the number of signatures at which a skew shows."""
-        from dilithium_lab.bias.figures import draw_tradeoff
+        fig, (skewed, clean) = style.figure(
+            1, 2, height=3.8, sharey=True, width_ratios=[3, 1.25], main=main
+        )
+        rows, unskewed = self.to_list(), []
+        for result, row in zip(self.results, rows, strict=True):
+            family, name = _family_and_label(result.strategy)
+            x = row["model_signatures_to_skew"] or row["signatures_to_skew"]
+            y = _draw_strategy(skewed if x else clean, row, family, x or 0)
+            if x:
+                below = family == 1  # the two families of masks cross
+                skewed.annotate(
+                    style.literal(name),
+                    (x, y),
+                    xytext=(-4, -11) if below else (5, 5),
+                    textcoords="offset points",
+                    ha="right" if below else "left",
+                    fontsize=style.FONT_SIZE - 2,
+                )
+            else:
+                unskewed.append((style.literal(name), y))
+        skewed.set_xscale("log")
+        skewed.margins(0.1)
+        if len(unskewed) == len(rows):
+            skewed.set_xlim(1e3, 1e8)
+        heights = _spread([y for _, y in unskewed], 0.045 * np.ptp(skewed.get_ylim()))
+        for (name, _), y in zip(unskewed, heights, strict=True):
+            clean.text(0.12, y, name, va="center", fontsize=style.FONT_SIZE - 2)
+        clean.set(xlim=(-0.15, 1.3), xticks=[])
 
-        return draw_tradeoff(self)
+        first = self.results[0]
+        hashing = "AES blocks" if first.scheme.aes else "Keccak permutations"
+        saved = (
+            f"time saved on {first.backend}" if self.time_saved else f"{hashing} saved, modelled"
+        )
+        title = style.literal(f"{first.scheme.name}, {first.signatures:,} signatures of each")
+        style.label(skewed, "signatures until a 5σ skew, modelled", f"{saved} (%)", title)
+        style.label(clean, title="No skew modelled or seen")
+        return style.finish(fig)
 
-    def __repr__(self) -> str:
-        return repr(self.to_frame())
 
-    def _repr_html_(self) -> str:
-        return self.to_frame().to_html()
+def _family_and_label(strategy: Strategy) -> tuple[int, str]:
+    if strategy.nonce == "fresh" and isinstance(strategy.mask, ThinnedEdge):
+        return 1, f"p={strategy.mask.p:g}"
+    if strategy.nonce == "fresh" and isinstance(strategy.mask, GaussianEdge):
+        return 2, f"σ={strategy.mask.sigma:g}"
+    return 0, strategy.name
+
+
+def _draw_strategy(ax: Axes, row: dict[str, Any], family: int, x: float) -> float:
+    """Returns the height at which it is drawn."""
+    timed = row["time_saved"] is not None
+    y = 100 * float(row["time_saved"] if timed else row["model_hashing_saved"])
+    limits = (
+        [[y - 100 * row["time_saved_low"]], [100 * row["time_saved_high"] - y]] if timed else None
+    )
+    ax.errorbar([x], [y], limits, label=_FAMILIES[family], **style.points(family))
+    if row["signatures_to_skew"]:
+        hollow = {**style.published(), "marker": "o", "markersize": 8, "markeredgewidth": 0.7}
+        ax.plot(row["signatures_to_skew"], y, label="from the measured skew", **hollow)
+    return y
+
+
+def _spread(heights: list[float], gap: float) -> list[float]:
+    """The heights, raised where they would be closer than `gap`."""
+    placed = list(heights)
+    order = np.argsort(heights)
+    for below, above in pairwise(order):
+        placed[above] = max(placed[above], placed[below] + gap)
+    return placed
+
+
+def _verdict(row: dict[str, Any]) -> str:
+    """A null result must not pass for a clean bill where the model knows of a leak."""
+    if row["verdict"] != "no bias seen":
+        return str(row["verdict"])
+    excluded = f"no bias above {100 * row['excluded_bias']:.2g}%"
+    return f"leaks*, not yet seen; {excluded}" if row["model_distance"] else excluded
 
 
 def _hashing(model: theory.LoopModel) -> float:

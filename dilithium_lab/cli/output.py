@@ -1,8 +1,6 @@
 """Printing results. Nothing here reads markup, so users' text stays text."""
 
-import csv
 import json
-import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,8 +8,10 @@ from typing import Any, NoReturn
 
 import typer
 
-from dilithium_lab._text import csv_cell, printable
+from dilithium_lab._text import printable
 from dilithium_lab.cli.options import Format
+from dilithium_lab.results.base import Result
+from dilithium_lab.results.tables import csv_text, plain
 
 CHECK_FAILED = 1
 Rows = Sequence[Mapping[str, Any]]
@@ -24,26 +24,33 @@ def emit(result: Any, format: Format, *, rows: Any = None, title: str | None = N
     is a list of names and values in a table, and one row in CSV, with nested names dotted.
     """
     if format is Format.json:
-        print(json.dumps(_plain(result), indent=2))
+        print(json.dumps(plain(result), indent=2))
         return
-    shown = _plain(result if rows is None else rows)
+    shown = plain(result if rows is None else rows)
     if format is Format.csv:
         print_csv([shown] if isinstance(shown, dict) else shown)
     else:
         print_table(shown, title=title)
 
 
+def show(result: Result, format: Format, *, data: Any = None, rows: Any = None) -> None:
+    """Print a result's own table, or as JSON `data` (default: `to_dict`), or as CSV `rows`."""
+    if format is Format.table:
+        print_table(result._summary(), title=result._caption())
+    else:
+        emit(result.to_dict() if data is None else data, format, rows=rows)
+
+
 def print_csv(rows: Rows) -> None:
     """Print rows as CSV, at full precision."""
-    columns, cells = _grid(_plain(rows))
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    for line in [columns, *cells] if columns else []:
-        writer.writerow(csv_cell(_joined(cell)) for cell in line)
+    columns, cells = _grid(plain(rows))
+    if columns:
+        sys.stdout.write(csv_text([columns, *(map(_joined, row) for row in cells)]))
 
 
 def print_table(rows: Any, *, title: str | None = None) -> None:
     """Print a list of mappings or a DataFrame in columns, or one mapping as names and values."""
-    rows = _plain(rows)
+    rows = plain(rows)
     if title:
         say(title)
     if isinstance(rows, dict):
@@ -79,23 +86,6 @@ def save_plot(drawing: Any, path: Path) -> None:
     """Save a matplotlib Figure, or the one that holds an Axes, as --plot asked."""
     drawing.figure.savefig(path, bbox_inches="tight")
     note(f"wrote {path}")
-
-
-def _plain(value: Any) -> Any:
-    """The value in JSON's types. Bytes become hex; NaN and infinities become None."""
-    if hasattr(value, "columns"):
-        value = value.to_dict("records")
-    elif hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(name): _plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, bytes):
-        return value.hex()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return value if isinstance(value, str | int | None) else str(value)
 
 
 def _flatten(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

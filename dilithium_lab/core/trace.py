@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import html
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,9 +16,13 @@ from dilithium_lab.core.limits import N
 from dilithium_lab.core.native import ffi, lib
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.trace_values import Observed, Values
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Rows, frame
+from dilithium_lab.results.tables import plain
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from dilithium_lab.core.messages import Message
@@ -98,7 +101,7 @@ class Attempt:
         return f"<Attempt with nonces {self.nonces}: {self.outcome}>"
 
 
-class Trace(Sequence[Attempt]):
+class Trace(Rows[Attempt]):
     """The attempts of one signature, and the values around them. It gives away the private key."""
 
     def __init__(
@@ -114,15 +117,9 @@ class Trace(Sequence[Attempt]):
         self.signature = signature
         self._key, self._seeds, self._attempts = key, seeds, attempts
 
-    def __len__(self) -> int:
-        return len(self._attempts)
-
-    @overload
-    def __getitem__(self, index: int) -> Attempt: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Attempt]: ...
-    def __getitem__(self, index: int | slice) -> Attempt | Sequence[Attempt]:
-        return self._attempts[index]
+    @property
+    def _items(self) -> list[Attempt]:
+        return self._attempts
 
     @property
     def keygen(self) -> Values:
@@ -159,6 +156,25 @@ class Trace(Sequence[Attempt]):
             for name, value in trace_values.in_form(values, form).items()
         }
 
+    def to_dict(self, form: str = "centred") -> dict[str, Any]:
+        """Every value in JSON's types, as `dl.save_trace` writes it. It holds the private key."""
+        document: dict[str, Any] = {
+            "format": "dilithium-lab trace",
+            "version": 1,
+            "scheme": self.scheme.name,
+            "strategy": self.strategy.name,
+            "backend": self.backend,
+            "form": trace_values.chosen_form(form),
+        }
+        for section, values in self._sections():
+            shown = plain(trace_values.in_form(values, form))
+            if section.startswith("attempt"):
+                attempts = document.setdefault("attempts", [])
+                attempts.append({"nonces": list(self[len(attempts)].nonces), **shown})
+            else:
+                document |= shown if section == "output" else {section: shown}
+        return document
+
     def _rows(self) -> list[dict[str, Any]]:
         names = ("outcome", "nonces", "norm_z", "norm_r0", "norm_ct0", "hint_weight")
         return [
@@ -168,28 +184,35 @@ class Trace(Sequence[Attempt]):
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each attempt: its outcome, nonces, norms and operations."""
-        import pandas as pd
+        return frame([row | a.counts for row, a in zip(self._rows(), self, strict=True)])
 
-        return pd.DataFrame([row | a.counts for row, a in zip(self._rows(), self, strict=True)])
-
-    def plot(self) -> Figure:
+    def _draw(self, main: Axes | None) -> Figure:
         """How far each attempt was from the bound of each check."""
-        from dilithium_lab.core.trace_figure import draw_margins
+        s = self.scheme
+        excesses = {
+            "‖z‖∞ − (γ₁ − β − 1)": [a.norm_z - (s.gamma1 - s.beta - 1) for a in self],
+            "‖r₀‖∞ − (γ₂ − β − 1)": [a.norm_r0 - (s.gamma2 - s.beta - 1) for a in self],
+            "‖c·t₀‖∞ − (γ₂ − 1)": [a.norm_ct0 - (s.gamma2 - 1) for a in self],
+            "hints − ω": [a.hint_weight - s.omega for a in self],
+        }
+        fig, axes = style.figure(2, 2, height=4.2, sharex=True, main=main)
+        for index, (ax, (name, values)) in enumerate(zip(axes, excesses.items(), strict=True)):
+            excess = np.array(values)
+            ax.axhline(0, color=style.GREY, linewidth=0.9, label="the most that passes")
+            for series, (label, chosen) in enumerate(
+                {"passes": excess <= 0, "fails": excess > 0}.items()
+            ):
+                ax.plot(np.flatnonzero(chosen), excess[chosen], label=label, **style.points(series))
+            ax.locator_params("x", integer=True, min_n_ticks=1)
+            style.label(ax, "attempt" if index >= 2 or ax is main else "", name)
+        return style.finish(fig, self._caption())
 
-        return draw_margins(self)
+    def _summary(self) -> pd.DataFrame:
+        return frame(self._rows())
 
     def _caption(self) -> str:
         attempts = "1 attempt" if len(self) == 1 else f"{len(self)} attempts"
         return f"{self.scheme.name} on {self.backend}: {attempts}"
-
-    def __repr__(self) -> str:
-        return f"<Trace of {self._caption()}>"
-
-    def _repr_html_(self) -> str:
-        import pandas as pd
-
-        table = pd.DataFrame(self._rows()).to_html(index=False, max_rows=60)
-        return f"<p>{html.escape(self._caption())}</p>{table}"
 
 
 def observable(strategy: Strategy) -> Strategy:

@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,13 +18,17 @@ from dilithium_lab.core.errors import InvalidSignature
 from dilithium_lab.core.keys import PublicKey
 from dilithium_lab.core.messages import Message
 from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.results.base import Result, frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _GENERATIONS = {"fips204": "FIPS 204", "round3.1": "round 3.1", "round2": "round 2"}
 _LONGEST_DIGEST = 64
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Result):
     """`cause` is None for a valid signature. If it verifies in some other way, the cause is
     "generation", "interface" or "message", and `verifies_as` names the scheme. Otherwise it is
     the check that refused it: "length", "hint", "norm" or "challenge"."""
@@ -41,6 +45,13 @@ class Diagnosis:
     def to_dict(self) -> dict[str, Any]:
         """The fields, ready for JSON."""
         return {"valid": self.valid, **dataclasses.asdict(self)}
+
+    def to_frame(self) -> pd.DataFrame:
+        """The fields, as one row."""
+        return frame([self.to_dict()])
+
+    def _caption(self) -> str:
+        return "The signature is valid" if self.valid else "The signature is not valid as given"
 
     def __bool__(self) -> bool:
         return self.valid

@@ -16,9 +16,13 @@ from dilithium_lab.debugging.dump_values import as_numbers
 from dilithium_lab.debugging.labels import Labels
 from dilithium_lab.debugging.value_diff import ValueDiff, diff_value
 from dilithium_lab.formats import files
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Result, frame
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _ABOUT_THE_FILE = ("format", "version", "scheme", "strategy", "backend", "form", "nonces")
 _MOST_ENTRIES = 20_000
@@ -26,7 +30,7 @@ _RHO_PRIME = Labels(["rho_prime"])
 
 
 @dataclass(frozen=True, repr=False)
-class TraceDiff:
+class TraceDiff(Result):
     """Each value of the dump in the order of the algorithms, and the labels that name none."""
 
     comparisons: tuple[ValueDiff, ...]
@@ -64,13 +68,24 @@ class TraceDiff:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each value that was compared."""
-        import pandas as pd
+        return frame(map(vars, self.comparisons))
 
-        return pd.DataFrame(map(vars, self.comparisons))
+    def _draw(self, main: Axes | None) -> Figure:
+        shown = self.differences[:40] or self.comparisons[:40]
+        shares = {c.name: 100 * c.differing / c.compared if c.compared else 100 for c in shown}
+        return style.bar_chart(
+            shares, "coefficients or bytes that differ (%)", self._caption(), main
+        )
+
+    def _caption(self) -> str:
+        count = len(self.comparisons)
+        return f"Values compared: {count}. Equal: {count - len(self.differences)}."
 
     def __repr__(self) -> str:
-        count, fault = len(self.comparisons), self.first_unexplained
-        lines = [f"Values compared: {count}. Equal: {count - len(self.differences)}."]
+        return "\n".join([self._caption(), *self._remarks()])
+
+    def _remarks(self) -> list[str]:
+        fault, lines = self.first_unexplained, []
         if self.first:
             lines.append(f"First difference: {self.first}")
         if fault and fault is not self.first:
@@ -82,7 +97,7 @@ class TraceDiff:
         lines += [f"Also: {c}" for c in [*distinct.values()][::-1] if c is not self.first]
         if self.ignored:
             lines.append(f"Not compared: {', '.join(self.ignored[:20])}")
-        return "\n".join(lines)
+        return lines
 
 
 class _Place(NamedTuple):

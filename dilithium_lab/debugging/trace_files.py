@@ -10,39 +10,10 @@ from typing import Any
 import numpy as np
 
 from dilithium_lab.core.trace import Trace
-from dilithium_lab.core.trace_values import FORMS, chosen_form, in_form
+from dilithium_lab.core.trace_values import FORMS, chosen_form
 from dilithium_lab.formats import files
 
-FORMAT, VERSION = "dilithium-lab trace", 1
 WORD_BITS = 24  # holds a coefficient in either form
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, bytes):
-        return value.hex()
-    return value.tolist() if isinstance(value, np.ndarray) else value
-
-
-def as_document(trace: Trace, form: str = FORMS[0]) -> dict[str, Any]:
-    """Every value, in JSON's types."""
-    document: dict[str, Any] = {
-        "format": FORMAT,
-        "version": VERSION,
-        "scheme": trace.scheme.name,
-        "strategy": trace.strategy.name,
-        "backend": trace.backend,
-        "form": chosen_form(form),
-    }
-    for section, values in trace._sections():
-        plain = {name: _plain(value) for name, value in in_form(values, form).items()}
-        if section.startswith("attempt"):
-            attempts = document.setdefault("attempts", [])
-            attempts.append({"nonces": list(trace[len(attempts)].nonces), **plain})
-        elif section == "output":
-            document |= plain
-        else:
-            document[section] = plain
-    return document
 
 
 def as_json(trace: Trace, form: str = FORMS[0]) -> str:
@@ -57,7 +28,7 @@ def as_json(trace: Trace, form: str = FORMS[0]) -> str:
             return f"[{', '.join(text(member, indent) for member in item)}]"
         return json.dumps(item)
 
-    return text(as_document(trace, form), "") + "\n"
+    return text(trace.to_dict(form), "") + "\n"
 
 
 def _as_npz(trace: Trace, form: str) -> bytes:

@@ -7,11 +7,12 @@ from typing import Any, get_args
 
 import pandas as pd
 
+from dilithium_lab._files import write_atomically
 from dilithium_lab.experiments.claims.findings import Finding, Result
-from dilithium_lab.results.estimates import Estimate
+from dilithium_lab.results.statistics import Measurement
 
 _FORMAT = 1
-_KINDS = {kind.__name__: kind for kind in (Finding, *get_args(Estimate))}
+_KINDS = {kind.__name__: kind for kind in (Finding, *get_args(Measurement))}
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,7 @@ class Checkpoints:
             "curves": {name: _split(frame) for name, frame in result.curves.items()},
         }
         self.folder.mkdir(parents=True, exist_ok=True)
-        text = json.dumps(kept, default=_encode)
-        self._path(id_).write_text(text, encoding="utf-8")
+        write_atomically(self._path(id_), json.dumps(kept, default=_encode).encode())
 
     def discard(self, id_: str) -> None:
         """Forgets a result, so that the next run measures afresh."""

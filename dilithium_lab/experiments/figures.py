@@ -48,8 +48,7 @@ def _draw(rows: pd.DataFrame, measure: str) -> Figure:
     else:
         fig, (ax,) = style.figure(height=1.1 + 0.18 * len(rows))
         _named(ax, rows.reset_index(drop=True), measure)
-    style.legend(fig, columns=4)
-    return fig
+    return style.finish(fig, columns=4)
 
 
 def _named(ax: Axes, rows: pd.DataFrame, measure: str) -> None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import dilithium_lab as dl
+from dilithium_lab.core.backends import backends
 from dilithium_lab.core.strategies import Strategy, as_strategy
 from dilithium_lab.experiments.claims.findings import NotRun
-from dilithium_lab.results.estimates import Mean
+from dilithium_lab.results.statistics import Mean
+from dilithium_lab.simulation import simulate
 from dilithium_lab.simulation.result import Simulation
 
 SCALES = ("quick", "paper")
@@ -21,7 +22,7 @@ class Lab:
 
     seed: int = 1
     scale: str = "quick"
-    backend: str = field(default_factory=lambda: dl.backends()[0])
+    backend: str = field(default_factory=lambda: backends()[0])
     store: Path | None = None
     """Where simulations keep their chunks, so that an interrupted run can continue."""
     _results: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
@@ -45,14 +46,14 @@ class Lab:
 
     def has(self, backend: str) -> bool:
         """Whether this run may use `backend`: the CPU runs it, and no slower one was asked for."""
-        available = dl.backends()
+        available = backends()
         return backend in available[available.index(self.backend) :]
 
     def lacking(self, backend: str) -> str:
         """The remedy for `Finding.missing` if `backend` cannot be used, else nothing."""
         if self.has(backend):
             return ""
-        if backend in dl.backends():
+        if backend in backends():
             return f"needs the {backend} back end: run without --backend {self.backend}"
         return f"needs the {backend} back end: run on an x86-64 CPU that has {backend.upper()}"
 
@@ -63,7 +64,7 @@ class Lab:
 
 
 def _simulate(lab: Lab, scheme: str, signatures: int, strategy: Strategy) -> Simulation:
-    return dl.simulate(
+    return simulate(
         scheme,
         signatures=signatures,
         strategy=strategy,

@@ -12,7 +12,7 @@ from dilithium_lab.experiments.claims.rows import Claim, as_frame
 from dilithium_lab.results.page import Folder, Section, render
 from dilithium_lab.results.tables import cell_text
 
-_PRINTED_COLUMNS = [
+PRINTED_COLUMNS = [
     *("scheme", "quantity", "printed", "unit"),
     *("model", "measured", "low", "high", "our_unit", "verdict"),
 ]
@@ -57,7 +57,7 @@ class ReproductionPage:
         shown["agreed"] = sum(not c.printed and c.verdict == "reproduced" for c in claims)
         shown["claims"] = [_claim_text(claim) for claim in claims]
         if claims:
-            frame = as_frame(claims)[_PRINTED_COLUMNS]
+            frame = as_frame(claims)[PRINTED_COLUMNS]
             shown["claims_path"] = self._folder.table_files(f"{section.name}-claims", frame)
         self._chapters[-1].sections.append(shown)
         self._chapters[-1].claims += claims

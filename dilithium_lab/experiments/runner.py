@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-import dilithium_lab as dl
 from dilithium_lab._checks import whole_number
+from dilithium_lab._files import write_atomically
 from dilithium_lab._names import choose
 from dilithium_lab._paths import user_path
 from dilithium_lab._progress import progress as progress_bar
+from dilithium_lab._version import __version__
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.experiments import registry, writing
 from dilithium_lab.experiments.checkpoints import Checkpoints
@@ -26,9 +29,9 @@ from dilithium_lab.experiments.claims.published import Cell, Published
 from dilithium_lab.experiments.claims.rows import Claim, Comparison, Outcome, as_frame
 from dilithium_lab.experiments.lab import SCALES, Lab
 from dilithium_lab.experiments.registry import Selection
-from dilithium_lab.experiments.reproduction import count_verdicts
+from dilithium_lab.experiments.reproduction import PRINTED_COLUMNS, count_verdicts
 from dilithium_lab.measure.machine import machine
-from dilithium_lab.results import page
+from dilithium_lab.results import base, page, style, tables
 
 DEFAULT_SEED = 1
 
@@ -37,7 +40,7 @@ _Numbers = Mapping[str, Mapping[Cell, Published]]  # by paper
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Reproduction:
+class Reproduction(base.Result):
     """What `reproduce` found."""
 
     claims: pd.DataFrame
@@ -53,11 +56,28 @@ class Reproduction:
         """Whether no claim is `failed`."""
         return not (self.claims.verdict == "failed").any()
 
-    def __repr__(self) -> str:
-        return self.summary.to_string(index=False)
+    def to_frame(self) -> pd.DataFrame:
+        """A copy of `claims`."""
+        return self.claims.copy()
 
-    def _repr_html_(self) -> str:
-        return self.summary.to_html(index=False)
+    def to_dict(self) -> dict[str, Any]:
+        """`ok` and every field, with a table as a list of rows."""
+        return {"ok": self.ok, **tables.plain(vars(self))}
+
+    def to_latex(self) -> str:
+        """Each claim beside our values and their intervals, as a `tabular` for booktabs."""
+        return tables.latex(self.claims[PRINTED_COLUMNS], self._caption())
+
+    def _caption(self) -> str:
+        settings = "scale {scale}, seed {seed}, on {backend}".format(**self.manifest)
+        return f"Published numbers by verdict: {settings}"
+
+    def _summary(self) -> pd.DataFrame:
+        return self.summary
+
+    def _draw(self, main: Axes | None) -> Figure:
+        counts = dict(self.summary.drop(columns="paper").sum())
+        return style.bar_chart(counts, "published numbers", self._caption(), main)
 
 
 def reproduce(
@@ -96,7 +116,7 @@ def reproduce(
     if folder:
         index = writing.write_report(folder, chosen, outcomes, by_id, manifest, progress)
         text = json.dumps(manifest | {"seconds": seconds}, indent=2)
-        (folder / "manifest.json").write_text(text + "\n", encoding="utf-8")
+        write_atomically(folder / "manifest.json", f"{text}\n".encode())
     claims = as_frame([claim for claims in by_id.values() for claim in claims])
     found = Reproduction(claims, _summary(chosen, by_id), manifest | {"seconds": seconds}, index)
     if checkpoints and found.ok:
@@ -118,7 +138,7 @@ def _prepare(folder: Path) -> None:
 def _manifest(lab: Lab) -> dict[str, Any]:
     return {
         "format": 1,
-        "version": dl.__version__,
+        "version": __version__,
         "seed": lab.seed,
         "scale": lab.scale,
         "backend": lab.backend,

@@ -5,12 +5,12 @@ import io
 import os
 import stat
 import sys
-import tempfile
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from dilithium_lab._files import create, write_atomically
 from dilithium_lab._paths import user_path
 
 PathLike = str | os.PathLike[str]
@@ -121,9 +121,9 @@ def write(path: PathLike, content: bytes, *, overwrite: bool, private: bool = Fa
     elif _is_device(target):
         target.write_bytes(content)
     elif overwrite and os.path.lexists(target):
-        _replace(_real(target), content, private)
+        write_atomically(target, content, private=private)
     else:
-        _create(target, content, private)
+        create(target, content, private=private)
 
 
 def _others_can_read(stream: TextIO) -> bool:
@@ -141,23 +141,3 @@ def _real(path: PathLike) -> Path:
 def _is_device(target: Path) -> bool:
     """Whether it is something like /dev/null, which is written to and never replaced."""
     return target.is_char_device() or target.is_fifo()
-
-
-def _create(target: Path, content: bytes, private: bool) -> None:
-    descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
-    try:
-        with os.fdopen(descriptor, "wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(descriptor)  # Or a crash could leave an empty file in place of a key.
-    except BaseException:
-        target.unlink()
-        raise
-
-
-def _replace(target: Path, content: bytes, private: bool) -> None:
-    """The old file stays whole until the new one is."""
-    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder, target.name)
-        _create(draft, content, private)
-        draft.replace(target)

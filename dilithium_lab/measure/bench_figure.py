@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from dilithium_lab.results import style
 
@@ -22,16 +21,11 @@ def _dots(ax: Axes, lines: list[str], series: Series, x_label: str) -> None:
     others = [name for name in series if name not in _BACKENDS]
     for name, values in series.items():
         index = _BACKENDS.index(name) if name in _BACKENDS else 3 + others.index(name)
-        middle, low, high = np.array(list(values.values())).T
+        middle, low, high = np.array(list(values.values())).T[:3]
         places = [lines.index(line) for line in values]
         reach = (middle - low, high - middle)
         ax.errorbar(middle, places, xerr=reach, label=style.literal(name), **style.points(index))
-    ax.set_xscale("log")
-    left, right = ax.get_xlim()
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if right / left < 500 else (1,)))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    if right / left > 4:
-        ax.xaxis.set_minor_formatter(NullFormatter())
+    style.logarithmic(ax, "x")
     ax.set_xlabel(x_label)
     _finish(ax, lines)
 
@@ -56,7 +50,7 @@ def _targets(ax: Axes, rows: Rows) -> None:
             power = 1 if row["at_least"] else -1
             # A difference of times may reach zero, which a logarithmic axis cannot.
             floor = 0.1 if row["unit"] == "µs" else 0
-            ratios = (max(value / limit, floor) for value in row["measured"])
+            ratios = (max(value / limit, floor) for value in row["measured"][:3])
             low, middle, high = sorted(ratio**power for ratio in ratios)
             line = f"{row['target']} ({row['backend']})"
             series.setdefault(row["backend"], {})[line] = (middle, low, high)

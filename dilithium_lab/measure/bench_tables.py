@@ -28,7 +28,7 @@ def _cell(value: Any) -> str:
     ('52.3 ±0.5', '1.00', '1234', '')
     """
     if isinstance(value, tuple):
-        middle, low, high = value
+        middle, low, high = value[:3]
         places, reach = _places(middle), max(high - middle, middle - low)
         spread = f" ±{max(reach, 10**-places):.{places}f}" if reach else ""
         return f"{middle:.{places}f}{spread}"

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import html
-import math
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+import numpy as np
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab.core import footprint, schemes
@@ -16,14 +14,20 @@ from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import PRESETS, Strategy, as_strategy
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import MOST_OPERATIONS, Timings, measure
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.tables import plus_minus
 from dilithium_lab.simulation import Simulation, simulate
 from dilithium_lab.simulation.workload import DEFAULT_KEYS
 from dilithium_lab.theory.counts import OPERATIONS
 
 if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 MAX_STRATEGIES = 64
+_KINDS = ("standard", "compatible", "biased")
 _SHOWN = ("attempts", "keccak", "aes_blocks", "ntt", "inverse_ntt", "products")
 
 
@@ -31,20 +35,7 @@ def _with_interval(name: str, estimate: tuple[float, ...]) -> dict[str, float]:
     return dict(zip((name, f"{name}_low", f"{name}_high"), estimate[:3], strict=True))
 
 
-def _plus_minus(value: float, low: float, high: float) -> str:
-    """The value and half its interval, to two digits of the latter.
-
-    >>> _plus_minus(84.317, 83.06, 85.57), _plus_minus(1, 1, 1)
-    ('84.3 ± 1.3', '1')
-    """
-    margin = (high - low) / 2
-    if not margin > 0:
-        return f"{value:.4g}"
-    places = max(0, 1 - math.floor(math.log10(margin)))
-    return f"{value:.{places}f} ± {margin:.{places}f}"
-
-
-class Comparison:
+class Comparison(Result):
     """`table` has a row for each strategy, and `simulations` its full counts, by name.
 
     A measured column X has its 95% interval in X_low and X_high. `speedup` is over the first row.
@@ -69,7 +60,7 @@ class Comparison:
             key, workspace = footprint.key_bytes(config), footprint.workspace_bytes(config)
             row |= {"key_bytes": key, "workspace_bytes": workspace, "memory_bytes": key + workspace}
             rows.append(row)
-        self.table = pd.DataFrame(rows).set_index("strategy")
+        self.table = frame(rows).set_index("strategy")
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of `table`."""
@@ -87,11 +78,43 @@ class Comparison:
             "strategies": self.table.reset_index().to_dict("records"),
         }
 
-    def plot(self) -> Figure:
+    def _draw(self, main: Axes | None) -> Figure:
         """Operations, time and memory, with a row for each strategy."""
-        from dilithium_lab.simulation.figure import draw_comparison
-
-        return draw_comparison(self.table, f"{self.scheme.name}, measured, with 95% intervals")
+        table, title = self.table, f"{self.scheme.name}, measured, with 95% intervals"
+        stream = "aes_blocks" if table["aes_blocks"].any() else "keccak"
+        panels = {
+            "attempts": "attempts",
+            stream: "AES blocks" if stream == "aes_blocks" else "Keccak permutations",
+            "inverse_ntt": "inverse NTTs",
+            "products": "products with c",
+            "time_us": "time (µs)",
+            "memory_kib": "key and workspace (KiB)",
+        }
+        memory = table["memory_bytes"] / 1024
+        table = table.assign(memory_kib=memory, memory_kib_low=memory, memory_kib_high=memory)
+        fig, axes = style.figure(2, 3, height=2 + 0.4 * len(table), sharey=True, main=main)
+        places = np.arange(len(table))
+        for ax, (name, label) in zip(axes, panels.items(), strict=True):
+            value = table[name].to_numpy()
+            bars = np.array(
+                style.reach(
+                    table.assign(low=table[f"{name}_low"], high=table[f"{name}_high"]), name
+                )
+            )
+            for index, kind in enumerate(_KINDS):
+                if (rows := (table["kind"] == kind).to_numpy()).any():
+                    look = style.bars((0, 2, 1)[index])
+                    ax.barh(places[rows], value[rows], xerr=bars[:, rows], label=kind, **look)
+            if value.min() > 0 and value.max() > 10 * value.min():
+                ax.set_xscale("log")
+                ax.set_xlim(left=10 ** np.floor(np.log10(value.min() / 1.5)))
+            style.label(ax, label)
+        mixed = table["backend"].nunique() > 1
+        names = table.index + " (" + table["backend"] + ")" if mixed else table.index
+        axes[0].set_yticks(places, [style.literal(name) for name in names])
+        axes[0].invert_yaxis()
+        where = "" if mixed else f", on {table['backend'].iloc[0]}"
+        return style.finish(fig, f"{title}: one signature{where}")
 
     def _caption(self) -> str:
         included = "included" if self._expansion == "online" else "left out"
@@ -107,15 +130,9 @@ class Comparison:
         for name in (*_SHOWN, "time_us", "speedup"):
             if table[name].any():
                 columns = table[[name, f"{name}_low", f"{name}_high"]]
-                shown[name] = [_plus_minus(*row) for row in columns.to_numpy()]
+                shown[name] = [plus_minus(*row) for row in columns.to_numpy()]
         shown["memory_kib"] = (table["memory_bytes"] / 1024).round(1)
         return shown.reset_index()
-
-    def __repr__(self) -> str:
-        return f"{self._caption()}\n{self._summary().to_string(index=False)}"
-
-    def _repr_html_(self) -> str:
-        return f"<p>{html.escape(self._caption())}</p>{self._summary().to_html(index=False)}"
 
 
 def _possible_presets(scheme: Scheme, expansion: str) -> list[Strategy]:

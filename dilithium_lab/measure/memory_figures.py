@@ -6,17 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from dilithium_lab.results import style
 
 if TYPE_CHECKING:
-    from dilithium_lab.measure.cortexm import Footprint
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _SLOT_COLOURS = {"poly": style.SKY, "shake": style.ORANGE, "hash": style.ORANGE}
 _SLOT_COLOURS |= {"w": style.GREEN, "t": style.GREEN, "hints": style.PURPLE}
@@ -31,11 +27,13 @@ _TITLES = {
 }
 
 
-def draw_maps(maps: Sequence[tuple[str, pd.DataFrame, pd.DataFrame]]) -> Figure:
+def draw_maps(
+    maps: Sequence[tuple[str, pd.DataFrame, pd.DataFrame]], main: Axes | None = None
+) -> Figure:
     """A panel for each title, steps and lifetimes of a MemoryMap."""
     heights = [len(steps) + 3 for _, steps, _ in maps]
     fig, axes = style.figure(
-        len(maps), height=_INCHES_PER_STEP * sum(heights) + 0.2, height_ratios=heights
+        len(maps), height=_INCHES_PER_STEP * sum(heights) + 0.2, height_ratios=heights, main=main
     )
     for ax, (title, steps, lifetimes) in zip(axes, maps, strict=True):
         _draw_map(ax, steps, lifetimes)
@@ -50,9 +48,8 @@ def _draw_map(ax: Axes, steps: pd.DataFrame, lifetimes: pd.DataFrame) -> None:
     for life in lifetimes.to_dict("records"):
         left, right = place[life["offset"]], place[life["offset"] + life["bytes"]]
         top, height = life["first_step"] - 0.5, life["last_step"] - life["first_step"] + 1
-        colour = to_rgba(_SLOT_COLOURS.get(life["slot"], style.GREY), 0.4)
-        box = Rectangle((left, top), right - left, height, fc=colour, ec="black", lw=0.5)
-        ax.add_patch(box)
+        colour = _SLOT_COLOURS.get(life["slot"], style.GREY), 0.4
+        ax.bar(left, height, right - left, top, align="edge", fc=colour, ec="black", lw=0.5)
         ax.text(
             (left + right) / 2,
             top + height / 2,
@@ -71,41 +68,30 @@ def _draw_map(ax: Axes, steps: pd.DataFrame, lifetimes: pd.DataFrame) -> None:
     ax.grid(False)
 
 
-def draw_footprints(results: Sequence[Footprint]) -> Figure:
-    """RAM against instructions, for results on one target."""
-    rows = [{"strategy": r.strategy, **row} for r in results for row in r.rows()]
-    first = results[0]
-    return draw_tradeoff(pd.DataFrame(rows), f"{first.scheme} on an emulated {first.target}")
-
-
-def draw_tradeoff(table: pd.DataFrame, title: str) -> Figure:
+def draw_tradeoff(table: pd.DataFrame, title: str, main: Axes | None = None) -> Figure:
     """From the columns strategy, operation, ram_bytes, instructions and standard_error."""
     table = table.assign(
         kib=table["ram_bytes"] / 1024,
         millions=table["instructions"] / 1e6,
         reach=1.96 * table["standard_error"].astype(float).fillna(0) / 1e6,
-        series=pd.factorize(table["strategy"])[0],
+        series=table["strategy"].factorize()[0],
     )
     rows = dict(list(table.groupby("operation")))
     crowd = rows["sign"][rows["sign"]["kib"] > _CROWD_KIB]
     if 1 < len(crowd) < len(rows["sign"]):
-        fig, (sign, closer, keygen, verify) = style.figure(2, 2, height=5.4)
+        fig, (sign, closer, keygen, verify) = style.figure(2, 2, height=5.4, main=main)
         _draw_points(closer, crowd, "Signing with full memory, closer")
         closer.margins(0.12)
     else:
-        fig, (keygen, sign, verify) = style.figure(1, 3)
+        fig, (sign, keygen, verify) = style.figure(1, 3, main=main)
     for ax, operation in ((sign, "sign"), (keygen, "keygen"), (verify, "verify")):
         _draw_points(ax, rows[operation], _TITLES[operation])
         ax.set_xscale("log", base=2)
         ax.set_xlim(1.5, max(200, 1.5 * table["kib"].max()))
-        ax.xaxis.set_major_locator(LogLocator(base=4, subs=(2,)))
-        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-        ax.xaxis.set_minor_formatter(NullFormatter())
+        ax.set_xticks([2, 8, 32, 128], ["2", "8", "32", "128"])
         ax.set_ylim(0, 1.12 * rows[operation]["millions"].max())
         ax.axvline(8, color=style.GREY, linewidth=0.8, linestyle=":")
-    fig.suptitle(title, fontsize=style.FONT_SIZE)
-    style.legend(fig, columns=5)
-    return fig
+    return style.finish(fig, title, columns=5)
 
 
 def _draw_points(ax: Axes, rows: pd.DataFrame, title: str) -> None:

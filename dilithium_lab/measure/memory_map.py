@@ -7,16 +7,20 @@ code in csrc/lowmem, under its default order of checks and its default product.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dilithium_lab._names import choose
 from dilithium_lab.core import embedded, schemes
 from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.measure.memory_figures import draw_maps
+from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.tables import plain
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -151,8 +155,8 @@ _SCHEDULES = {
 }
 
 
-@dataclass(frozen=True)
-class MemoryMap:
+@dataclass(frozen=True, repr=False)
+class MemoryMap(Result):
     """`slots` are the fields of the workspace. `lifetimes` says what they hold in `steps`."""
 
     title: str
@@ -161,11 +165,19 @@ class MemoryMap:
     steps: pd.DataFrame
     lifetimes: pd.DataFrame
 
-    def plot(self) -> Figure:
-        """Memory across, time down."""
-        from dilithium_lab.measure.memory_figures import draw_maps
+    def to_frame(self) -> pd.DataFrame:
+        """A copy of `lifetimes`."""
+        return self.lifetimes.copy()
 
-        return draw_maps([(self.title, self.steps, self.lifetimes)])
+    def to_dict(self) -> dict[str, Any]:
+        """Every field, with a table as a list of rows."""
+        return dict(plain(vars(self)))
+
+    def _caption(self) -> str:
+        return self.title
+
+    def _draw(self, main: Axes | None) -> Figure:
+        return draw_maps([(self.title, self.steps, self.lifetimes)], main)
 
 
 def memory_map(
@@ -177,8 +189,6 @@ def memory_map(
     >>> layout.workspace_bytes, int(layout.slots.set_index("slot").bytes["w"])
     (6128, 4608)
     """
-    import pandas as pd
-
     chosen = schemes.scheme(scheme)
     operation = choose(operation, ("keygen", "sign", "verify"), "operation")
     if (memory := resolve(strategy, chosen).memory) == "full":
@@ -189,9 +199,9 @@ def memory_map(
     return MemoryMap(
         title=f"{chosen.name}, {memory}-memory {operation}: {total:,} bytes",
         workspace_bytes=total,
-        slots=pd.DataFrame({"slot": name, **slot._asdict()} for name, slot in slots.items()),
-        steps=pd.DataFrame({"step": range(len(steps)), "does": steps}),
-        lifetimes=pd.DataFrame(_placed(life, slots[life.slot]) for life in lives),
+        slots=frame({"slot": name, **slot._asdict()} for name, slot in slots.items()),
+        steps=frame({"step": range(len(steps)), "does": steps}),
+        lifetimes=frame(_placed(life, slots[life.slot]) for life in lives),
     )
 
 

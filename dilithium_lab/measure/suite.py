@@ -13,7 +13,8 @@ from dilithium_lab.measure import profiles, targets, techniques
 from dilithium_lab.measure.peers import BASELINE, OURS, SCHEMES, FromPython
 from dilithium_lab.measure.settings import Settings, Table
 from dilithium_lab.measure.tasks import OPERATIONS, Kernel, Operation, Task
-from dilithium_lab.measure.timing import Interval, Timings
+from dilithium_lab.measure.timing import Timings
+from dilithium_lab.results.statistics import Estimate
 
 SECTIONS = ("targets", "operations", "peers", "strategies", "kernels", "stages", "lanes")
 PERCENTILES = (50, 90, 99)
@@ -126,8 +127,8 @@ def _kernel_table(settings: Settings) -> Table:
                     tasks.setdefault((scheme, label), {})[backend] = kernel
     timings = settings.measure([k for row in tasks.values() for k in row.values()], share=0.5)
 
-    def nanoseconds(kernel: Kernel | None) -> Interval | None:
-        return Interval(*(1000 * value for value in timings.mean(kernel))) if kernel else None
+    def nanoseconds(kernel: Kernel | None) -> Estimate | None:
+        return Estimate(*(1000 * value for value in timings.mean(kernel))) if kernel else None
 
     rows = [
         {"scheme": scheme, "kernel": label}

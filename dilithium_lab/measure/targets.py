@@ -12,7 +12,8 @@ from dilithium_lab.measure.interface import Bulk, OneShot
 from dilithium_lab.measure.peers import OURS, SCHEMES, Baseline, FromPython
 from dilithium_lab.measure.settings import Settings, Table
 from dilithium_lab.measure.tasks import Operation, Task
-from dilithium_lab.measure.timing import Interval, Timings
+from dilithium_lab.measure.timing import Timings
+from dilithium_lab.results.statistics import Estimate
 
 _OVER_BASELINE = (
     ("avx512", "sign", "sign, key expansion included", 3.0),
@@ -44,14 +45,14 @@ class Target:
     at_most: bool = False
     difference: bool = False
 
-    def measured(self, timings: Timings) -> Interval:
+    def measured(self, timings: Timings) -> Estimate:
         if self.difference:
             return timings.difference(*self.pairs[0])
         power = 1 / len(self.pairs)
         powers = {first: power for first, _ in self.pairs}
         return timings.product(powers | {second: -power for _, second in self.pairs})
 
-    def verdict(self, measured: Interval) -> str:
+    def verdict(self, measured: Estimate) -> str:
         """Whether the whole interval lies on one side of the limit."""
         if measured.low <= self.limit <= measured.high:
             return "too close to call"

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,20 +18,13 @@ from dilithium_lab._checks import whole_number
 from dilithium_lab.core.stopwatch import Times
 from dilithium_lab.measure.tasks import Task
 from dilithium_lab.measure.worker import Plan
+from dilithium_lab.results.statistics import Estimate, half_width
 
 Label = TypeVar("Label", bound=Hashable)
 
 MOST_OPERATIONS = 10**7
 _BATCH = 50  # a few milliseconds: long beside a cold cache, short beside a drift of the clock rate
 _FEWEST_ROUNDS = 4
-
-
-class Interval(NamedTuple):
-    """An estimate and its confidence limits."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -57,15 +50,15 @@ class Timings:
         """The mean of each round, in the same order for every label."""
         return tuple(self._means(label).ravel().tolist())
 
-    def mean(self, label: Hashable, confidence: float = 0.95) -> Interval:
+    def mean(self, label: Hashable, confidence: float = 0.95) -> Estimate:
         """The mean time of an operation."""
         return self.product({label: 1}, confidence)
 
-    def ratio(self, top: Hashable, bottom: Hashable, confidence: float = 0.95) -> Interval:
+    def ratio(self, top: Hashable, bottom: Hashable, confidence: float = 0.95) -> Estimate:
         """The mean time of `top` over that of `bottom`: how many times faster `bottom` is."""
         return self.product({top: 1, bottom: -1} if top != bottom else {top: 0}, confidence)
 
-    def product(self, powers: Mapping[Any, float], confidence: float = 0.95) -> Interval:
+    def product(self, powers: Mapping[Any, float], confidence: float = 0.95) -> Estimate:
         """The product of mean times to these powers, such as a geometric mean of ratios.
 
         The interval comes from each round's relative deviation, so what a round does to all its
@@ -74,41 +67,26 @@ class Timings:
         means = {label: self._means(label) for label in powers}
         value = math.prod(float(means[label].mean()) ** power for label, power in powers.items())
         deviations = [power * means[label] / means[label].mean() for label, power in powers.items()]
-        reach = math.exp(_half_width(np.sum(deviations, axis=0), confidence))
-        return Interval(value, value / reach, value * reach)
+        reach = math.exp(half_width(np.sum(deviations, axis=0), confidence))
+        return Estimate(value, value / reach, value * reach)
 
-    def difference(self, first: Hashable, second: Hashable, confidence: float = 0.95) -> Interval:
+    def difference(self, first: Hashable, second: Hashable, confidence: float = 0.95) -> Estimate:
         """The mean time of `first` less that of `second`."""
         differences = self._means(first) - self._means(second)
-        value, reach = float(differences.mean()), _half_width(differences, confidence)
-        return Interval(value, value - reach, value + reach)
+        value, reach = float(differences.mean()), half_width(differences, confidence)
+        return Estimate(value, value - reach, value + reach)
 
-    def percentile(self, label: Hashable, percent: float, confidence: float = 0.95) -> Interval:
+    def percentile(self, label: Hashable, percent: float, confidence: float = 0.95) -> Estimate:
         """A percentile of the latency. Its limits are those of the share of operations below it."""
         times, share = self.times[label], percent / 100
         value = np.quantile(times, share)
-        reach = _half_width((times <= value).mean(axis=2), confidence)
+        reach = half_width((times <= value).mean(axis=2), confidence)
         low, high = np.quantile(times, np.clip([share - reach, share + reach], 0, 1))
-        return Interval(float(value), float(low), float(high))
+        return Estimate(float(value), float(low), float(high))
 
     def _means(self, label: Hashable) -> Times:
         means: Times = self.times[label].mean(axis=2)
         return means
-
-
-def _half_width(values: Times, confidence: float) -> float:
-    """That of the mean of a (process, round) array: the wider of Student's intervals over the
-    rounds and over the processes, each of which has its own layout in memory."""
-    from scipy.special import stdtrit
-
-    processes, rounds = values.shape
-    level = (1 + confidence) / 2
-    within = math.sqrt(values.var(axis=1, ddof=1).mean() / values.size)
-    widths = [stdtrit(processes * (rounds - 1), level) * within]
-    if processes > 1:
-        between = values.mean(axis=1).std(ddof=1) / math.sqrt(processes)
-        widths.append(stdtrit(processes - 1, level) * between)
-    return float(max(widths))
 
 
 def measure(

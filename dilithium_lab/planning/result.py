@@ -5,15 +5,23 @@ from __future__ import annotations
 import dataclasses
 import math
 import textwrap
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Result, frame
+
 if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from dilithium_lab.theory import LoopModel
     from dilithium_lab.theory.latency import Latency
+
+_POINTS = 400
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,7 @@ class OrderCost:
 
 
 @dataclass(frozen=True, repr=False)
-class Plan(Answer):
+class Plan(Answer, Result):
     """A budget of attempts, time and memory, and the rate at which it is missed.
 
     Times are estimates in `unit`, and None if there were no costs.
@@ -67,13 +75,31 @@ class Plan(Answer):
         del result["_curves"]
         return {"scheme": self.scheme, "strategy": self.strategy} | result
 
-    def plot(self) -> Figure:
+    def _draw(self, main: Axes | None) -> Figure:
         """The miss rate against attempts and against time, for fast and slow keys too."""
-        from dilithium_lab.planning.figure import draw_plan
+        fig, axes = style.figure(1, 1 if self.time is None else 2, sharey=True, main=main)
+        lowest = min(1.15 * self.log2_miss * math.log10(2), -3)
+        log_lowest = lowest * math.log(10)
+        for index, (name, model, latency) in enumerate(self._curves):
+            look = style.line(index)
+            look.update(label=name, zorder=2 if index else 3)
+            attempts = np.unique(
+                np.linspace(0, model._attempts.budget(log_lowest), _POINTS).round()
+            )
+            axes[0].plot(attempts, model._attempts.log_sf(attempts) / math.log(10), **look)
+            if latency:
+                times = np.linspace(0, latency.deadline(log_lowest), _POINTS)
+                axes[1].plot(
+                    times, [latency.log_miss(time) / math.log(10) for time in times], **look
+                )
+        _finish(axes[0], self.attempts, self, lowest)
+        style.label(axes[0], "attempts", "miss rate", "Attempts (model)")
+        if self.time is not None:
+            _finish(axes[1], self.time, self, lowest)
+            style.label(axes[1], style.literal(f"deadline ({self.unit})"), title="Time (estimate)")
+        return style.finish(fig, f"{self.scheme}, {self.strategy}", columns=3)
 
-        return draw_plan(self)
-
-    def _summary(self) -> dict[str, str]:
+    def _headlines(self) -> dict[str, str]:
         lines = {"miss rate": _rate(self), "attempts": f"{self.attempts}"}
         lines["attempts"] += f" (mean {self.mean_attempts:.3f})"
         if self.time is not None:
@@ -90,27 +116,32 @@ class Plan(Answer):
             )
         return lines
 
-    def _spread_table(self) -> list[str]:
-        columns: dict[str, Callable[[Answer], str]] = {
-            "mean attempts": lambda row: f"{row.mean_attempts:.3f}",
-            "miss rate": _rate,
-            "attempts": lambda row: str(row.attempts),
-        }
-        if self.time is not None:
-            columns[f"time, {self.unit}"] = lambda row: _amount(row.time)
-        lines = [f"{name:<20}" for name in ["keys", *(row.keys for row in self.spread)]]
-        for heading, show in columns.items():
-            cells = [heading, *map(show, self.spread)]
-            width = max(map(len, cells)) + 2
-            lines = [line + cell.rjust(width) for line, cell in zip(lines, cells, strict=True)]
-        return lines
+    def to_frame(self) -> pd.DataFrame:
+        """A row for the plan itself, and one for each kind of key in its spread."""
+        names = [field.name for field in dataclasses.fields(Answer)]
+        return frame([{n: getattr(row, n) for n in names} for row in (self, *self.spread)], "keys")
+
+    def _caption(self) -> str:
+        return f"{self.scheme}, {self.strategy} ({self.kind}): modelled, {self.keys}"
+
+    def _summary(self) -> pd.DataFrame:
+        return frame(
+            {"keys": row.keys, "mean attempts": f"{row.mean_attempts:.3f}"}
+            | {"miss rate": _rate(row), "attempts": row.attempts}
+            | ({} if self.time is None else {f"time, {self.unit}": _amount(row.time)})
+            for row in (self, *self.spread)
+        )
+
+    def _remarks(self) -> list[str]:
+        return [*(f"{name}: {text}" for name, text in self._headlines().items()), *self.notes]
 
     def __repr__(self) -> str:
-        lines = [f"{self.scheme}, {self.strategy} ({self.kind}): modelled, {self.keys}"]
-        lines += [f"{name:<18}{text}" for name, text in self._summary().items()]
-        lines += ["", *self._spread_table(), ""]
-        lines += [textwrap.fill(note, 100) for note in self.notes]
-        return "\n".join(lines).rstrip()
+        lines = [
+            self._caption(),
+            *(f"{name:<18}{text}" for name, text in self._headlines().items()),
+        ]
+        lines += ["", self._summary()[1:].to_string(index=False), ""]
+        return "\n".join(lines + [textwrap.fill(note, 100) for note in self.notes]).rstrip()
 
 
 def _rate(answer: Answer) -> str:
@@ -126,3 +157,13 @@ def _amount(value: float | None) -> str:
         return "0"
     decimals = 3 - math.floor(math.log10(value))
     return f"{round(value, decimals):,.{max(decimals, 0)}f}"
+
+
+def _finish(ax: Axes, at: float, plan: Plan, lowest: float) -> None:
+    """The axis holds logarithms, since a miss rate may be too small for a float."""
+    level = plan.log2_miss * math.log10(2)
+    ax.plot(at, level, "o", color=style.BLACK, markerfacecolor="none", label="this plan", zorder=4)
+    ax.axhline(level, color=style.GREY, linewidth=0.6)
+    ax.set(ylim=(lowest, -0.02 * lowest), xlim=(0, None))
+    ax.locator_params("y", integer=True)
+    ax.yaxis.set_major_formatter(lambda power, _: f"$10^{{{round(power)}}}$")

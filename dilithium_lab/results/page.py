@@ -11,6 +11,7 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
+from dilithium_lab._files import write_atomically
 from dilithium_lab.results import style, tables
 
 _SIGNATURE = '<meta name="generator" content="dilithium-lab">'
@@ -45,8 +46,9 @@ def write_page(
 
 def refuse_foreign_page(out: Path) -> None:
     """Raises ValueError if `out` has an index.html that this package did not write."""
+    # An empty one holds nothing to lose, and a full disk may have left it.
     page = out / "index.html"
-    if page.exists() and _SIGNATURE.encode() not in page.read_bytes():
+    if page.exists() and page.stat().st_size and _SIGNATURE.encode() not in page.read_bytes():
         raise ValueError(f"{page} is not a dilithium-lab report; choose another folder")
 
 
@@ -63,7 +65,7 @@ def render(out: Path, template: str, **values: Any) -> Path:
     html = environment.get_template(template).render(**values)
     out.mkdir(parents=True, exist_ok=True)
     page = out / "index.html"
-    page.write_text(html, encoding="utf-8")
+    write_atomically(page, html.encode())
     return page
 
 
@@ -99,7 +101,7 @@ class Folder:
         """Writes a frame as CSV and LaTeX, and returns their path without the suffix."""
         path = self._stem("tables", name).as_posix()
         tables.write_csv(frame, self._out / f"{path}.csv")
-        tables.write_latex(frame, self._out / f"{path}.tex")
+        write_atomically(self._out / f"{path}.tex", tables.latex(frame).encode())
         return path
 
     def _stem(self, folder: str, name: str) -> Path:

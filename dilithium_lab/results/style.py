@@ -1,18 +1,20 @@
-"""The look of every figure, set on the figure itself so that pyplot's state is never touched."""
+"""The look of every figure, set on the figure itself so that pyplot's state is never touched.
 
+matplotlib is loaded only when something is drawn, so a result can import this module freely.
+"""
+
+from __future__ import annotations
+
+import functools
 import io
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import matplotlib as mpl
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.container import BarContainer
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
-
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which stays distinct under the common colour-vision deficiencies.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -29,22 +31,27 @@ FONT_SIZE = 9
 _DPI = 150
 
 
-class _NotebookFigure(Figure):
-    """A figure that a notebook shows although pyplot does not know of it."""
-
-    def _repr_png_(self) -> bytes:
-        return png(self)
-
-
 def figure(
-    rows: int = 1, columns: int = 1, *, width: float = WIDTH, height: float = 3.2, **grid: Any
+    rows: int = 1,
+    columns: int = 1,
+    *,
+    width: float = WIDTH,
+    height: float = 3.2,
+    main: Axes | None = None,
+    **grid: Any,
 ) -> tuple[Figure, list[Axes]]:
     """A figure, and its styled axes row by row. `grid` goes to `Figure.subplots`.
 
+    With `main`, a user's axes take the place of the first, and the figure is only scrap.
+
     >>> fig, (left, right) = figure(1, 2, sharey=True)
     """
-    fig = _NotebookFigure(figsize=(width, height), layout="constrained", facecolor="white")
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    fig = Figure(figsize=(width, height), layout="constrained", facecolor="white")
     FigureCanvasAgg(fig)
+    vars(fig)["_repr_png_"] = functools.partial(png, fig)  # a notebook knows only pyplot's figures
     axes = list(fig.subplots(rows, columns, squeeze=False, **grid).flat)
     for ax in axes:
         ax.set_prop_cycle(color=COLOURS)
@@ -54,7 +61,18 @@ def figure(
         ax.tick_params(which="both", labelsize=FONT_SIZE - 1)
         ax.xaxis.label.set_fontsize(FONT_SIZE)
         ax.yaxis.label.set_fontsize(FONT_SIZE)
-    return fig, axes
+    return fig, [main or axes[0], *axes[1:]]
+
+
+def bar_chart(values: Mapping[str, float], x: str, title: str, main: Axes | None) -> Figure:
+    """A figure of one named bar for each value."""
+    fig, (ax,) = figure(height=1.2 + 0.22 * len(values), main=main)
+    drawn = ax.barh([literal(name) for name in values], list(values.values()), **bars(0))
+    ax.bar_label(drawn, fmt="{:,.0f}", fontsize=FONT_SIZE - 2, padding=2)
+    ax.margins(x=0.1)
+    ax.yaxis.set_inverted(True)
+    label(ax, x, title=literal(title))
+    return fig
 
 
 def line(index: int) -> dict[str, Any]:
@@ -99,7 +117,7 @@ def published() -> dict[str, Any]:
     }
 
 
-def reach(frame: "pd.DataFrame", value: str = "measured") -> list["pd.Series[float]"]:
+def reach(frame: pd.DataFrame, value: str = "measured") -> list[pd.Series[float]]:
     """The lengths of error bars, from the columns `low` and `high`."""
     below, above = frame[value] - frame["low"], frame["high"] - frame[value]
     return [below.clip(0).fillna(0), above.clip(0).fillna(0)]
@@ -114,29 +132,31 @@ def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
 
 def logarithmic(ax: Axes, name: Literal["x", "y"]) -> None:
     """Gives an axis that has its data a logarithmic scale, with labels that do not collide."""
+    from matplotlib.ticker import LogLocator, NullFormatter
+
     axis = ax.xaxis if name == "x" else ax.yaxis
     ax.set(**{f"{name}scale": "log"})
     low, high = axis.get_view_interval()
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_major_formatter("{x:g}")
     axis.set_minor_formatter(NullFormatter())
 
 
-def legend(fig: Figure, columns: int = 4) -> None:
-    """One legend under all panels, where it hides no data, with each label once."""
+def finish(fig: Figure, title: str = "", columns: int = 4) -> Figure:
+    """The figure with its title, and one legend under all panels, where it hides no data."""
+    from matplotlib.container import BarContainer
+
+    if title:
+        fig.suptitle(literal(title), fontsize=FONT_SIZE)
     entries: dict[str, Any] = {}
     for ax in fig.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     order = sorted(entries, key=lambda name: not isinstance(entries[name], BarContainer))
-    fig.legend(
-        [entries[name] for name in order],
-        order,
-        loc="outside lower center",
-        ncols=columns,
-        frameon=False,
-        fontsize=FONT_SIZE - 1,
-    )
+    look: dict[str, Any] = {"ncols": columns, "frameon": False, "fontsize": FONT_SIZE - 1}
+    if order:
+        fig.legend([entries[name] for name in order], order, loc="outside lower center", **look)
+    return fig
 
 
 def literal(text: object) -> str:
@@ -153,6 +173,8 @@ def png(fig: Figure) -> bytes:
 
 def save(fig: Figure, stem: Path) -> bytes:
     """Writes STEM.png and STEM.pdf, and returns the PNG."""
+    import matplotlib as mpl
+
     stem.parent.mkdir(parents=True, exist_ok=True)
     image = png(fig)
     stem.with_name(f"{stem.name}.png").write_bytes(image)

@@ -17,7 +17,7 @@ from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.search import events
 from dilithium_lab.search.collectors import Benchmark, Collector, First, Longest
-from dilithium_lab.search.findings import Estimate, Findings, Found
+from dilithium_lab.search.findings import Findings, Forecast, Found
 from dilithium_lab.simulation.chunks import Interrupted
 
 MOST_FOUND = 100_000
@@ -98,7 +98,7 @@ class Search:
         self._rate = self._trial_rate()
         self._collectors = [self._collector(name) for name in names]
         expected = {collector.event: collector.expected_messages for collector in self._collectors}
-        self.estimate = Estimate(expected, self._rate)
+        self.estimate = Forecast(expected, self._rate)
 
     def _spelled_out(self, names: list[str]) -> list[str]:
         """`boundaries` stands for those of them that this key reaches in a short search."""

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import hashlib
-import html
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from dilithium_lab.formats import acvp, files
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Rows, frame
+from dilithium_lab.theory import loop
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from dilithium_lab.core.keys import PrivateKey
@@ -31,7 +35,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Forecast:
     """A search's length: messages by the model, and seconds at the rate of a short trial."""
 
     messages: dict[str, float]
@@ -69,7 +73,7 @@ def _duration(seconds: float) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class Findings(Sequence[Found]):
+class Findings(Rows[Found]):
     """What `dl.find` found. Each message is signed with `key`, deterministically.
 
     `missing` names the events for which the budget ran out first. `searched` counts the messages
@@ -80,17 +84,11 @@ class Findings(Sequence[Found]):
     key: PrivateKey
     missing: tuple[str, ...]
     searched: int
-    estimate: Estimate
+    estimate: Forecast
 
-    def __len__(self) -> int:
-        return len(self.found)
-
-    @overload
-    def __getitem__(self, index: int) -> Found: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Found]: ...
-    def __getitem__(self, index: int | slice) -> Found | Sequence[Found]:
-        return self.found[index]
+    @property
+    def _items(self) -> tuple[Found, ...]:
+        return self.found
 
     @property
     def messages(self) -> list[bytes]:
@@ -119,11 +117,13 @@ class Findings(Sequence[Found]):
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each, with its rejections by cause."""
-        import pandas as pd
-
         columns = ["event", "message", "attempts", "at_attempt", "z", "r0", "ct0", "hint"]
         rows = [[f.event, f.message, f.attempts, f.at_attempt, *f.rejected.values()] for f in self]
-        return pd.DataFrame(rows, columns=columns)
+        return frame({name: [row[n] for row in rows] for n, name in enumerate(columns)})
+
+    def to_dict(self) -> dict[str, Any]:
+        """`to_list` under "found", with `searched` and `missing`."""
+        return {"found": self.to_list(), "searched": self.searched, "missing": list(self.missing)}
 
     def write_json(self, path: files.PathLike, *, overwrite: bool = False) -> None:
         """Write `to_list` to a file."""
@@ -133,24 +133,39 @@ class Findings(Sequence[Found]):
         """Write ACVP sigGen files: the prompt, the expected results, and the two joined."""
         return acvp.write_signing_cases(folder, self.key, self.messages, overwrite=overwrite)
 
-    def plot(self) -> Figure:
+    def _draw(self, main: Axes | None) -> Figure:
         """The attempts of these messages, against the model's distribution for the key."""
-        from dilithium_lab.search.figure import draw_attempts
-        from dilithium_lab.theory import loop
-
         if not self:
             raise ValueError("nothing was found, so there is nothing to draw")
-        return draw_attempts(self, loop(self.key.scheme, key=self.key))
+        model = loop(self.key.scheme, key=self.key)
+        fig, (left, right) = style.figure(1, 2, sharex=True, main=main)
+        attempts = list({found.message: found.attempts for found in self}.values())
+        levels = np.arange(1, max(attempts) + 3)
+        counts = np.bincount(attempts, minlength=len(levels) + 1)[1:]
+        left.bar(levels, counts, label="found", **style.bars(0))
+        left.plot(levels, len(attempts) * model.pmf(levels), label="model", **style.line(1))
+        seen = levels[counts > 0]
+        right.semilogy(levels, model.sf(levels - 1), **style.line(1))
+        right.plot(seen, counts[::-1].cumsum()[::-1][seen - 1] / len(attempts), **style.points(0))
+        title = style.literal(f"{len(attempts):,} {model.scheme.name} messages")
+        style.label(left, "attempts", "messages", title)
+        style.label(right, "attempts", "share with at least so many")
+        return style.finish(fig)
 
-    def __repr__(self) -> str:
+    def _caption(self) -> str:
         missing = f"; not enough of {', '.join(self.missing)}" if self.missing else ""
         return (
-            f"<{len(self)} found in {self.searched:,} {self.key.scheme.name} messages, "
-            f"on {self.key.backend}{missing}>"
+            f"{len(self)} found in {self.searched:,} {self.key.scheme.name} messages, "
+            f"on {self.key.backend}{missing}"
         )
 
-    def _repr_html_(self) -> str:
-        return f"<p>{html.escape(repr(self)[1:-1])}</p>{self.to_frame().to_html(max_rows=20)}"
+    def __getstate__(self) -> dict[str, Any]:
+        """A private key refuses to be pickled. This one's seed is in every export anyway."""
+        return vars(self) | {"key": (self.key.scheme, self.key.private_bytes_raw())}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        scheme, seed = state["key"]
+        vars(self).update(state, key=scheme.keygen(seed))
 
 
 def check_acvp_target(folder: Path, scheme: Scheme, overwrite: bool) -> None:

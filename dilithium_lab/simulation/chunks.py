@@ -7,7 +7,7 @@ short for a slow strategy on a slow CPU, and cheap for a fast one.
 
 import os
 from collections.abc import Generator
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -16,7 +16,8 @@ from dilithium_lab import _progress
 from dilithium_lab._checks import whole_number
 from dilithium_lab._paths import user_path
 from dilithium_lab.simulation import store
-from dilithium_lab.simulation.executors import Chunk, Executor, executor
+from dilithium_lab.simulation.cluster import connected
+from dilithium_lab.simulation.executors import Chunk, Executor, threads
 from dilithium_lab.simulation.tallies import Job, Tally, gaps, merge
 
 MAX_SIGNATURES = 10**12
@@ -31,6 +32,13 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, partial: Any = None) -> None:
         super().__init__()
         self.partial = partial
+
+
+def executor(workers: int | None, client: Any) -> AbstractContextManager[Executor]:
+    """The cluster of a Dask client or a scheduler's address, or else `workers` threads."""
+    if client is not None and workers is not None:
+        raise ValueError("workers counts local threads, so it cannot be used with a cluster")
+    return threads(workers) if client is None else connected(client)
 
 
 def _chunks(job: Job, missing: list[range], runner: Executor) -> Generator[Chunk, None, None]:

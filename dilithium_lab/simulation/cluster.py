@@ -1,12 +1,12 @@
 """Chunks on dask.distributed."""
 
+import importlib
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import dilithium_lab
 from dilithium_lab.simulation.executors import Chunk, run_chunk
 from dilithium_lab.simulation.tallies import Job
 
@@ -15,7 +15,8 @@ _CENSUS_SECONDS = 2.0  # between counts of the workers, which come and go
 
 
 def _installed_version() -> str:
-    return dilithium_lab.__version__
+    """Runs on a worker, and asks the package that is installed there."""
+    return str(importlib.import_module("dilithium_lab").__version__)
 
 
 def _refuse_other_version(worker: str, theirs: object, ours: str) -> None:

@@ -52,16 +52,8 @@ class _Threads:
 
 
 @contextmanager
-def executor(workers: int | None, client: Any) -> Iterator[Executor]:
-    """The cluster of a Dask client or a scheduler's address, or else `workers` threads."""
-    if client is not None:
-        if workers is not None:
-            raise ValueError("workers counts local threads, so it cannot be used with a cluster")
-        from dilithium_lab.simulation.cluster import connected
-
-        with connected(client) as cluster:
-            yield cluster
-        return
+def threads(workers: int | None) -> Iterator[Executor]:
+    """An executor on so many local threads, or on one for each core."""
     workers = available_cores() if workers is None else workers
     count = whole_number(workers, "workers", 1, MOST_THREADS)
     with ThreadPoolExecutor(count, thread_name_prefix="dilithium-lab") as pool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import html
 import math
 from collections.abc import Iterable
 from fractions import Fraction
@@ -11,37 +10,35 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dilithium_lab import theory
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
 from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.simulation import intervals
-from dilithium_lab.simulation.intervals import Estimate
+from dilithium_lab.results import statistics, style
+from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.simulation.tallies import Counts, Tally
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.counts import OPERATIONS
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 CHECKS = ("z", "r0", "ct0", "hint")
 OUTCOMES = ("accept", *CHECKS)
 BACKEND_PREFIX = "backend:"  # of the tallies that say how many signatures each back end made
+_MEASURED = "measured, 95% interval"
+_MOST_POINTS = 40
 _HEADLINES = ("attempts", "p_z", "p_r0", "hint_rejection", *OPERATIONS, "redrawn_per_attempt")
-
-
-def _frame(rows: Any, index: str | None = None) -> pd.DataFrame:
-    import pandas as pd  # slow to load, and a worker or a plain number does not need it
-
-    frame = pd.DataFrame(rows)
-    return frame.set_index(index) if index else frame
 
 
 def _columns(estimate: Estimate, name: str) -> dict[str, float]:
     return {name: estimate.value, "low": estimate.low, "high": estimate.high}
 
 
-class Simulation:
+class Simulation(Result):
     """Measured counts of the signing loop.
 
     Intervals in the tables are 95%. They are for the mean over all keys, so they include the
@@ -107,8 +104,8 @@ class Simulation:
         """One of the quantities in `to_frame`, as (value, low, high, standard error)."""
         name = choose(quantity, [*self._means, *self._shares], "quantity")
         if name in self._shares:
-            return intervals.proportion(*self._shares[name], confidence)
-        return intervals.of_counts(*self._means[name], confidence)
+            return statistics.proportion(*self._shares[name], confidence)
+        return statistics.of_counts(*self._means[name], confidence)
 
     def ratio(
         self, above: Iterable[str] | str, below: Iterable[str] | str, confidence: float = 0.95
@@ -123,7 +120,7 @@ class Simulation:
             zero = np.zeros_like(self._sums["attempts"])
             return sum((self._sums[choose(name, self._sums, "counter")] for name in names), zero)
 
-        return intervals.of_counts(total(above), total(below), confidence)
+        return statistics.of_counts(total(above), total(below), confidence)
 
     @property
     def mean_attempts(self) -> float:
@@ -136,9 +133,9 @@ class Simulation:
         runs, short_runs = self._tally["runs"], self._tally["short_runs"]
         if min(attempts, len(runs)) > short_runs.shape[1]:  # not kept group by group
             share = int(runs[:attempts].sum()) / self.signatures
-            return intervals.binomial(share, self.signatures, confidence)
+            return statistics.binomial(share, self.signatures, confidence)
         within = short_runs[self._used, :attempts].sum(axis=1)
-        return intervals.proportion(within, self._sums["signatures"], confidence)
+        return statistics.proportion(within, self._sums["signatures"], confidence)
 
     def quantile(self, share: float) -> int:
         """The fewest attempts within which that share of the signatures were made."""
@@ -150,7 +147,7 @@ class Simulation:
     @property
     def attempts(self) -> pd.DataFrame:
         """How many signatures took each number of attempts, and the share that took no more."""
-        return _frame(self._attempt_rows())
+        return frame(self._attempt_rows())
 
     def _attempt_rows(self) -> list[dict[str, Any]]:
         return [
@@ -162,7 +159,7 @@ class Simulation:
     def operations(self) -> pd.DataFrame:
         """Mean operations per signature, in the loop alone."""
         rows = ({"operation": name, **_columns(self.estimate(name), "mean")} for name in OPERATIONS)
-        return _frame(rows, "operation")
+        return frame(rows, "operation")
 
     @property
     def outcomes(self) -> pd.DataFrame:
@@ -183,7 +180,7 @@ class Simulation:
             }
             for value in values
         )
-        return _frame(rows, index)
+        return frame(rows, index)
 
     @property
     def lifetimes(self) -> pd.DataFrame:
@@ -192,7 +189,7 @@ class Simulation:
             {"polynomial": j, **_columns(self.estimate(f"lifetime_{j}"), "mean")}
             for j in range(self.scheme.l)
         )
-        return _frame(rows, "polynomial")
+        return frame(rows, "polynomial")
 
     @property
     def by_key(self) -> pd.DataFrame:
@@ -200,7 +197,7 @@ class Simulation:
         numbers = np.flatnonzero(self._tally["by_key"][:, 0])
         signatures, attempts = self._tally["by_key"][numbers].T
         columns = {"key": numbers, "signatures": signatures, "mean_attempts": attempts / signatures}
-        return _frame(columns, "key")
+        return frame(columns, "key")
 
     def _estimates(self, confidence: float = 0.95) -> dict[str, Estimate]:
         return {name: self.estimate(name, confidence) for name in (*self._means, *self._shares)}
@@ -208,7 +205,7 @@ class Simulation:
     def to_frame(self, confidence: float = 0.95) -> pd.DataFrame:
         """Every quantity, with its interval and standard error."""
         estimates = self._estimates(confidence).items()
-        return _frame(({"quantity": name, **e._asdict()} for name, e in estimates), "quantity")
+        return frame(({"quantity": name, **e._asdict()} for name, e in estimates), "quantity")
 
     def to_dict(self) -> dict[str, Any]:
         """What `dilithium-lab simulate --format json` prints."""
@@ -229,11 +226,19 @@ class Simulation:
             "estimates": {name: estimate._asdict() for name, estimate in estimates.items()},
         }
 
-    def plot(self) -> Figure:
+    def _draw(self, main: Axes | None) -> Figure:
         """The distribution of attempts beside the model's, the outcomes, and mask lifetimes."""
-        from dilithium_lab.simulation.figure import draw_simulation
-
-        return draw_simulation(self)
+        model = theory.loop(self.scheme, self.strategy)
+        fig, (tail, outcomes, lifetimes) = style.figure(1, 3, width_ratios=(3, 2.2, 2), main=main)
+        _tail(tail, self.attempts, model)
+        shares = [count / model.mean_attempts for count in (1, *model.rejections.values())]
+        _beside_model(outcomes, self.outcomes, "share", shares)
+        style.label(outcomes, "outcome", "share of attempts", "Outcomes")
+        _beside_model(lifetimes, self.lifetimes, "mean", model.lifetimes)
+        lifetimes.set_ylim(0, 1.1 * lifetimes.get_ylim()[1])
+        style.label(lifetimes, "polynomial of y", "attempts served by one draw", "Mask lifetimes")
+        title = f"{self.scheme.name}, {self.strategy.name}: {self.signatures:,} signatures"
+        return style.finish(fig, title)
 
     def _caption(self) -> str:
         keys = f"{self.keys:,} keys" if self.keys > 1 else "one key"
@@ -246,12 +251,24 @@ class Simulation:
         """The main quantities, without the operations that this strategy never does."""
         rows = ({"quantity": name, **_columns(self.estimate(name), "value")} for name in _HEADLINES)
         kept = (row for row in rows if row["value"] or row["quantity"] not in OPERATIONS)
-        return _frame(kept).rename(columns={"low": "95% low", "high": "95% high"})
+        return frame(kept).rename(columns={"low": "95% low", "high": "95% high"})
 
-    def __repr__(self) -> str:
-        table = self._summary().to_string(index=False, float_format="{:.5g}".format)
-        return f"{self._caption()}\n{table}"
 
-    def _repr_html_(self) -> str:
-        table = self._summary().to_html(index=False, float_format="{:.5g}".format)
-        return f"<p>{html.escape(self._caption())}</p>{table}"
+def _tail(ax: Axes, table: pd.DataFrame, model: theory.LoopModel) -> None:
+    steps = np.arange(1, len(table) + 1)
+    ax.plot(steps, model.sf(steps), label="model, over all keys", **style.line(1))
+    seen = table[table["cdf"] < 1].iloc[:: len(table) // _MOST_POINTS + 1]
+    beyond = 1 - seen["cdf"]
+    bars = style.reach(seen, "cdf")[::-1]
+    ax.errorbar(seen["attempts"], beyond, bars, label=_MEASURED, **style.points(0))
+    ax.set_yscale("log")
+    ax.locator_params("x", nbins=6, integer=True)
+    style.label(ax, "attempts n", "share of signatures that need more", "Attempts")
+
+
+def _beside_model(ax: Axes, table: pd.DataFrame, column: str, modelled: list[float]) -> None:
+    places = np.arange(len(table))
+    ax.hlines(modelled, places - 0.35, places + 0.35, color=style.line(1)["color"], linewidth=1.3)
+    bars = style.reach(table, column)
+    ax.errorbar(places, table[column], bars, **style.points(0))
+    ax.set_xticks(places, [str(name) for name in table.index])

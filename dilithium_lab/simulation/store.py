@@ -8,7 +8,6 @@ damaged one costs.
 import hashlib
 import io
 import json
-import os
 import time
 import warnings
 from collections.abc import Iterator
@@ -19,6 +18,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 
+from dilithium_lab._files import write_atomically
 from dilithium_lab.simulation.tallies import Tally, gaps, joined, merge
 
 FORMAT = 1
@@ -35,21 +35,6 @@ def canonical(value: Any) -> bytes:
 def folder_name(identity: dict[str, Any]) -> str:
     """The name of the folder that holds a job's segments."""
     return hashlib.sha256(canonical(identity)).hexdigest()[:20]
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace a file so that a crash or a full disk leaves either the old or the new one."""
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -1,14 +1,19 @@
 """A study's quantities across its cells."""
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from dilithium_lab._names import choose
 from dilithium_lab.results import style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_NAMED_CELLS = 60
 _COLUMNS = 3
@@ -22,7 +27,7 @@ _UNITS = {
 }
 
 
-def _names(rows: pd.DataFrame, swept: list[str]) -> "pd.Series[str]":
+def _names(rows: pd.DataFrame, swept: list[str]) -> pd.Series[str]:
     """Each row's scheme and strategy as the study lists them, and its values of `swept`."""
     bases = [f"base_{part}" if f"base_{part}" in rows else part for part in ("scheme", "strategy")]
     varying = [column for column in bases if rows[column].nunique() > 1]
@@ -54,7 +59,7 @@ def _listed(ax: Axes, rows: pd.DataFrame, swept: list[str]) -> None:
     ax.locator_params(axis="x", nbins=4)
     if len(rows) <= _MOST_NAMED_CELLS:
         ax.set_yticks(places, _names(rows, swept).map(style.literal))
-    elif ax.get_subplotspec().is_first_col():  # type: ignore[union-attr]
+    elif (place := ax.get_subplotspec()) is None or place.is_first_col():
         ax.set_ylabel("cell, in the order of results.csv")
 
 
@@ -67,7 +72,9 @@ def _axis(cells: pd.DataFrame, swept: list[str]) -> str | None:
     return x
 
 
-def draw_study(results: pd.DataFrame, quantities: list[str], swept: list[str]) -> Figure:
+def draw_study(
+    results: pd.DataFrame, quantities: list[str], swept: list[str], main: Axes | None
+) -> Figure:
     """A panel for each quantity: curves over a swept number, or else a row for each cell."""
     known = list(results["quantity"].unique())
     quantities = [name if name in known else choose(name, known, "quantity") for name in quantities]
@@ -79,7 +86,7 @@ def draw_study(results: pd.DataFrame, quantities: list[str], swept: list[str]) -
     height = 2.3 if x else 0.9 + 0.17 * len(cells) if named else 4.5
     width = max(style.WIDTH, 5.5 + 0.065 * _names(cells, swept).str.len().max() * named)
     size = {"width": width, "height": 0.5 + lines * height}
-    fig, axes = style.figure(lines, columns, sharey=x is None, **size)
+    fig, axes = style.figure(lines, columns, sharey=x is None, main=main, **size)
     for ax, quantity in zip(axes, quantities, strict=False):
         rows = results[results["quantity"] == quantity]
         unit = _UNITS.get(quantity, style.literal(quantity))
@@ -93,7 +100,4 @@ def draw_study(results: pd.DataFrame, quantities: list[str], swept: list[str]) -
         ax.remove()
     signatures = cells["signatures"].iloc[0]
     title = f"Measured over {signatures:,} signatures a cell: counts per signature, 95% intervals"
-    fig.suptitle(title, fontsize=style.FONT_SIZE)
-    if x:
-        style.legend(fig, columns=3)
-    return fig
+    return style.finish(fig, title, columns=3)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from dilithium_lab._files import write_atomically
 from dilithium_lab.simulation import store
 
 MANIFEST, RESULTS, ATTEMPTS, CHUNKS = "manifest.json", "results.csv", "attempts.csv", "chunks"
@@ -47,7 +48,7 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
 def write_manifest(folder: Path, jobs: set[str], details: dict[str, Any]) -> dict[str, Any]:
     """Record that the folder is the study's whose stores are named `jobs`."""
     manifest = {"format": store.FORMAT, "identity": _identity(jobs), **details}
-    store.write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
     return manifest
 
 

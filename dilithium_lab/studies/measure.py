@@ -15,8 +15,8 @@ from dilithium_lab.core.keys import Signer
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.tally import GROUPS
-from dilithium_lab.simulation import intervals
-from dilithium_lab.simulation.intervals import Estimate
+from dilithium_lab.results import statistics
+from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.simulation.tallies import Counts, Tally
 from dilithium_lab.simulation.workload import Workload
 
@@ -120,7 +120,7 @@ class MeasureJob:
 def _mean(sums: Counts) -> Estimate:
     totals, counts, booleans = sums[:, sums[1] > 0]
     is_share = np.array_equal(counts, booleans)
-    return (intervals.proportion if is_share else intervals.ratio)(totals, counts)
+    return (statistics.proportion if is_share else statistics.ratio_of_sums)(totals, counts)
 
 
 def means(tally: Tally, signatures: int) -> dict[str, Estimate]:

@@ -11,9 +11,7 @@ _TEXT = (
 
 def write_report(results: StudyResults) -> None:
     """Write the page into the study's folder."""
-    manifest, page = results.manifest, results.folder / "index.html"
-    if page.exists() and not page.stat().st_size:
-        page.unlink()  # left by a full disk, and it would be taken for someone else's page
+    manifest = results.manifest
     section = Section(
         "summary",
         "Summary",

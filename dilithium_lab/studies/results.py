@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import html
 import io
 import os
 from pathlib import Path
@@ -13,9 +12,13 @@ import pandas as pd
 
 from dilithium_lab._paths import user_path
 from dilithium_lab._text import csv_cell, printable
+from dilithium_lab.results.base import Result
+from dilithium_lab.results.tables import csv_text, plain, plus_minus
 from dilithium_lab.studies import folder as layout
+from dilithium_lab.studies.figure import draw_study
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _MAIN_QUANTITIES = ("attempts", "mask_polynomials", "keccak", "ntt", "inverse_ntt", "coefficients")
@@ -24,11 +27,11 @@ _BIAS_QUANTITIES = ("edge_sigma", "correlation_sigma")
 
 def to_csv(rows: list[dict[str, Any]]) -> bytes:
     """Rows as CSV. Ten digits hide the last bits, in which two maths libraries may differ."""
-    frame = pd.DataFrame([{name: csv_cell(cell) for name, cell in row.items()} for row in rows])
-    return frame.to_csv(index=False, float_format="%.10g", lineterminator="\n").encode()
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    return csv_text([columns, *(map(row.get, columns) for row in rows)], digits=10).encode()
 
 
-class StudyResults:
+class StudyResults(Result):
     """`results` and `attempts` are the two tidy tables, and `manifest` says how they were made."""
 
     def __init__(self, folder: Path, manifest: dict[str, Any], tables: dict[str, bytes]) -> None:
@@ -47,22 +50,32 @@ class StudyResults:
     @property
     def summary(self) -> pd.DataFrame:
         """A row for each cell, and a column for the value of each quantity."""
+        return self._wide("value")
+
+    def _wide(self, column: str) -> pd.DataFrame:
         cell = ["scheme", "strategy"]
         rows = self.results.drop_duplicates([*cell, "quantity"])
-        wide = rows.pivot(index=cell, columns="quantity", values="value")
+        wide = rows.pivot(index=cell, columns="quantity", values=column).rename_axis(columns=None)
         order = pd.MultiIndex.from_frame(rows[cell].drop_duplicates())
-        return wide.reindex(index=order, columns=rows["quantity"].unique()).rename_axis(
-            columns=None
-        )
+        return wide.reindex(index=order, columns=rows["quantity"].unique())
 
-    def plot(self, *quantities: str) -> Figure:
+    def to_frame(self) -> pd.DataFrame:
+        """A copy of `results`."""
+        return self.results.copy()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The manifest, and both tables as lists of rows."""
+        return {name: plain(getattr(self, name)) for name in ("manifest", "results", "attempts")}
+
+    def plot(self, *quantities: str | Axes | None, ax: Axes | None = None) -> Figure:
         """Each quantity across the cells, with its intervals. By default the main ones."""
-        from dilithium_lab.studies.figure import draw_study
+        return self._plot(ax, *quantities)
 
+    def _draw(self, main: Axes | None, *quantities: str) -> Figure:
         study = self.manifest["study"]
         swept = [*study["parameters"], *study["options"]]
         usual = self._quantities[: min(12, max(6, len(self.manifest["measured"]) + 3))]
-        return draw_study(self.results, list(quantities) or usual, swept)
+        return draw_study(self.results, list(quantities) or usual, swept, main)
 
     def _caption(self) -> str:
         study, backends = self.manifest["study"], ", ".join(self.manifest["backends"])
@@ -74,13 +87,10 @@ class StudyResults:
     def _overview(self) -> pd.DataFrame:
         return self.summary[self._quantities].reset_index()
 
-    def __repr__(self) -> str:
-        table = self._overview().to_string(index=False, max_rows=40, float_format="{:.5g}".format)
-        return f"{self._caption()}\n{table}"
-
-    def _repr_html_(self) -> str:
-        table = self._overview().to_html(index=False, max_rows=40, float_format="{:.5g}".format)
-        return f"<p>{html.escape(self._caption())}</p>{table}"
+    def _summary(self) -> pd.DataFrame:
+        limits = [self._wide(column) for column in ("value", "low", "high")]
+        shown = {q: list(map(plus_minus, *(wide[q] for wide in limits))) for q in self._quantities}
+        return self._overview().assign(**shown)
 
 
 def load_results(folder: str | os.PathLike[str]) -> StudyResults:

@@ -3,23 +3,22 @@
 import dataclasses
 import gc
 import hashlib
-import math
 import os
 from pathlib import Path
 from typing import Any
 
-import dilithium_lab
 from dilithium_lab import _progress
+from dilithium_lab._files import write_atomically
 from dilithium_lab._paths import user_path
 from dilithium_lab._text import printable
-from dilithium_lab.bias.leakage import BiasJob, bias_statistics
+from dilithium_lab._version import __version__
+from dilithium_lab.bias.leakage import BiasJob, Leakage
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.measure.machine import cpu_name
+from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.simulation import store
-from dilithium_lab.simulation.chunks import Interrupted, complete
+from dilithium_lab.simulation.chunks import Interrupted, complete, executor
 from dilithium_lab.simulation.counting import CountingJob
-from dilithium_lab.simulation.executors import executor
-from dilithium_lab.simulation.intervals import Estimate
 from dilithium_lab.simulation.result import Simulation
 from dilithium_lab.simulation.tallies import Job, Tally
 from dilithium_lab.simulation.workload import Workload
@@ -51,9 +50,9 @@ class _Tables:
         run = Simulation(cell.workload, tallies["counts"])
         estimates = run._estimates()
         if "bias" in tallies:
-            statistics = bias_statistics(cell.workload, run.signatures, tallies["bias"])
-            for name, value in statistics.items():
-                estimates[name] = Estimate(value, math.nan, math.nan, math.nan)
+            tests = Leakage(cell.workload, tallies["bias"])
+            for name in ("edge_sigma", "correlation_sigma", "edge_bias", "excluded_bias"):
+                estimates[name] = Estimate(getattr(tests, name))
         own = means(tallies.get("measure", {}), run.signatures)
         if taken := sorted(own.keys() & estimates.keys()):
             raise ValueError(f"measure gives {taken[0]!r}, which every study reports; rename it")
@@ -72,7 +71,7 @@ def _rehearse(cell: Cell, jobs: dict[str, Job]) -> None:
 
 def _details(study: Study, measure: Measure | None) -> dict[str, Any]:
     return {
-        "version": dilithium_lab.__version__,
+        "version": __version__,
         "cpu": cpu_name(),
         "study": study.settings,
         "measure": None if measure is None else fingerprint(measure),
@@ -85,7 +84,7 @@ def _publish(
 ) -> StudyResults:
     files = {layout.RESULTS: to_csv(tables.results), layout.ATTEMPTS: to_csv(tables.attempts)}
     for name, content in files.items():
-        store.write_atomically(folder / name, content)
+        write_atomically(folder / name, content)
     outcome = {
         "finished": True,
         "backends": sorted(tables.backends),

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,15 +18,22 @@ from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.limits import N
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Result, frame
 from dilithium_lab.theory.chain import any_fails
 from dilithium_lab.theory.model import LoopModel, loop
 from dilithium_lab.theory.secrets import Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Round 2's beta is below tau * eta, but c s1 exceeds it too rarely to show in a float.
 _NEGLIGIBLE = 1e-14
 
 
-class LeakageModel:
+class LeakageModel(Result):
     """Predictions for the skew of z. Get one from `dl.theory.leakage`.
 
     Both tests look at the coefficients of z among the outermost `edge_width` values at each end,
@@ -158,11 +165,20 @@ class LeakageModel:
             "note": self.note,
         }
 
-    def __repr__(self) -> str:
-        return (
-            f"<leakage model of {self.scheme.name}, {self._strategy_name}: "
-            f"distance={self.distance:.3g}; {self.note}>"
-        )
+    def to_frame(self) -> pd.DataFrame:
+        """The numbers of `to_dict`. A test that never detects a skew has infinity."""
+        values = {name: getattr(self, name) for name in ("distance", "divergence", "edge_bias")}
+        values |= {f"signatures_to_detect_{k}": n for k, n in self.signatures_to_detect().items()}
+        return frame({"quantity": list(values), "value": list(values.values())}, "quantity")
+
+    def _caption(self) -> str:
+        return f"{self.scheme.name}, {self._strategy_name}: modelled; {self.note}"
+
+    def _draw(self, main: Axes | None) -> Figure:
+        fig, (ax,) = style.figure(main=main)
+        ax.plot(self.edge_density(5 * self.edge_width), label="model", **style.line(1))
+        style.label(ax, "depth: γ₁ − β − 1 − |z|", "density of |z| ÷ uniform density")
+        return style.finish(fig, f"{self.scheme.name}, {self._strategy_name}")
 
 
 def _positive(value: float, what: str) -> float:

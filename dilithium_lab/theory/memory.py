@@ -5,12 +5,20 @@ from __future__ import annotations
 import dataclasses
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from dilithium_lab._checks import real_number, whole_number
 from dilithium_lab.core import schemes
 from dilithium_lab.core.limits import N
 from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Result, frame
 from dilithium_lab.theory.model import loop
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _POLYNOMIAL = 4 * N
 _SPONGE = 208  # a Keccak state and a position in it
@@ -19,8 +27,8 @@ _UNPACKING_BUFFER = 32
 _SMALL_PRIMES = (257, 769, 3329)  # each has a 256th root of unity; the paper needs two
 
 
-@dataclass(frozen=True)
-class MemoryBudget:
+@dataclass(frozen=True, repr=False)
+class MemoryBudget(Result):
     """Sizes in bytes, by the paper's accounting, which leaves out the stack.
 
     Those named `..._saving` are what one technique takes off an ordinary implementation.
@@ -48,6 +56,19 @@ class MemoryBudget:
     def to_dict(self) -> dict[str, int]:
         """Every field by name."""
         return dataclasses.asdict(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each field."""
+        return frame({"quantity": list(vars(self)), "value": list(vars(self).values())}, "quantity")
+
+    def _caption(self) -> str:
+        return (
+            "Modelled by the accounting of Bos et al., in bytes but for the modulus and the width"
+        )
+
+    def _draw(self, main: Axes | None) -> Figure:
+        sizes = {n: size for n, size in vars(self).items() if not n.endswith(("modulus", "width"))}
+        return style.bar_chart(sizes, "bytes", "Memory budget (model)", main)
 
 
 def memory_budget(scheme: Scheme | str, *, w_bits: int = 24) -> MemoryBudget:

@@ -18,6 +18,8 @@ from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.limits import N
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Result, frame
 from dilithium_lab.theory import hints as hint_checks
 from dilithium_lab.theory import probabilities, secrets, windows
 from dilithium_lab.theory.attempts import Attempts
@@ -27,7 +29,11 @@ from dilithium_lab.theory.probabilities import Probability
 from dilithium_lab.theory.secrets import Floats, Secrets
 
 if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+_RAREST = 1e-6  # of the tail that is drawn
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,7 @@ def _plain(result: Floats) -> Any:
     return result if result.ndim else float(result)
 
 
-class LoopModel:
+class LoopModel(Result):
     """Predictions for the signing loop. Get one from `dl.theory.loop`.
 
     Counts are means for one signature, in the loop alone, and are named as in `dl.simulate`.
@@ -240,20 +246,52 @@ class LoopModel:
             "lifetimes": self.lifetimes,
         }
 
-    def plot(self, *others: LoopModel) -> Figure:
+    def to_frame(self) -> pd.DataFrame:
+        """The main predictions, under the names that `Simulation.to_frame` gives them."""
+        values = {"attempts": self.mean_attempts, "p_z": self.p_z, "p_r0": self.p_r0}
+        values |= {"hint_rejection": self.hint_rejection, **self.operations}
+        return frame({"quantity": list(values), "value": list(values.values())}, "quantity")
+
+    def plot(self, *others: LoopModel | Axes | None, ax: Axes | None = None) -> Figure:
         """The distribution of attempts and the causes of rejection, beside any other models'."""
-        from dilithium_lab.theory.figure import draw_models
+        return self._plot(ax, *others)
 
+    def _draw(self, main: Axes | None, *others: LoopModel) -> Figure:
         if not all(isinstance(other, LoopModel) for other in others):
-            raise TypeError("plot takes other models, each from dl.theory.loop")
-        return draw_models([self, *others])
+            raise TypeError("plot takes axes, and other models from dl.theory.loop")
+        models = [self, *others]
+        fig, (tail, causes) = style.figure(1, 2, main=main)
+        width = 0.8 / len(models)
+        for index, model in enumerate(models):
+            attempts = np.arange(model.budget(_RAREST) + 1)
+            tail.semilogy(
+                attempts, model.sf(attempts), label=_name(model, models), **style.line(index)
+            )
+            rejections = model.rejections
+            places = np.arange(len(rejections)) - 0.4 + (index + 0.5) * width
+            bars = causes.bar(places, list(rejections.values()), width, **style.bars(index))
+            causes.bar_label(
+                bars, fmt="%.2g", fontsize=6, rotation=90 if len(models) > 1 else 0, padding=2
+            )
+        tail.set(ylim=(_RAREST, 1.5), xlim=(0, None))
+        tail.locator_params("x", integer=True)
+        causes.set_xticks(range(len(rejections)), list(rejections))
+        causes.margins(y=0.12)
+        style.label(tail, "attempts n", "P(more than n attempts)", "Attempts (model)")
+        style.label(causes, "first check to fail", "rejections per signature", "Rejections (model)")
+        return style.finish(fig, columns=min(len(models), 2))
 
-    def __repr__(self) -> str:
-        return (
-            f"<model of {self.scheme.name}, {self.strategy_name}, {self.keys}: "
-            f"p_z={self.p_z:.6f}, p_r0={self.p_r0:.6f}, hint_rejection={self.hint_rejection:.3g}, "
-            f"mean_attempts={self.mean_attempts:.4f}>"
-        )
+    def _caption(self) -> str:
+        return f"{self.scheme.name}, {self.strategy_name}: modelled, {self.keys}"
+
+
+def _name(model: LoopModel, models: list[LoopModel]) -> str:
+    """The scheme, and whatever else tells the model from the others."""
+    parts = [model.scheme.name]
+    for field in ("strategy_name", "keys"):
+        if len(models) == 1 or len({getattr(other, field) for other in models}) > 1:
+            parts.append(getattr(model, field))
+    return style.literal(f"{', '.join(parts)}: mean {model.mean_attempts:.2f}")
 
 
 _averaged = functools.lru_cache(maxsize=64)(secrets.averaged)

@@ -9,8 +9,8 @@ from dilithium_lab.experiments.claims import verdicts
 from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
 from dilithium_lab.experiments.claims.published import Cell, Formula, Published
 from dilithium_lab.experiments.claims.rows import Comparison
-from dilithium_lab.results import estimates
-from dilithium_lab.results.estimates import Mean, Quantile, Rounds, Share
+from dilithium_lab.results import statistics
+from dilithium_lab.results.statistics import Mean, Quantile, Rounds, Share
 
 
 def cell(quantity):
@@ -114,7 +114,7 @@ def test_a_broken_experiment_shows_even_if_all_its_numbers_are_external():
 def test_a_thousand_correct_claims_do_not_fail_by_chance():
     errors = np.random.default_rng(1).standard_normal(1000)
     findings = [Finding("s", str(i), model=0, measured=Mean(e, 1, 9)) for i, e in enumerate(errors)]
-    assert np.sum(np.abs(errors) > estimates.deviations(0.05)) > 30
+    assert np.sum(np.abs(errors) > statistics.deviations(0.05)) > 30
     assert {claim.verdict for claim in judge([], findings).values()} == {"reproduced"}
     assert verdicts.alpha_for(10**5) * 10**5 == pytest.approx(verdicts.FALSE_ALARMS)
 
@@ -127,7 +127,7 @@ def geometric_quantile(rng):
 def paired_ratio(rng):
     drift = rng.uniform(1, 2, 12)
     top, bottom = (Rounds(tuple(drift * rng.normal(mean, 0.1, 12)), 12) for mean in (2, 4))
-    return estimates.ratio(top, bottom)
+    return statistics.ratio(top, bottom)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from dilithium_lab.experiments.claims import published
 from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.registry import Artifact, Paper
-from dilithium_lab.results.estimates import Mapped, Quantile, Rounds
+from dilithium_lab.results.statistics import Mapped, Quantile, Rounds
 from dilithium_lab.simulation import workload
 
 CONTRACT = [

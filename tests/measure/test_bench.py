@@ -11,7 +11,8 @@ import dilithium_lab as dl
 from dilithium_lab.measure import suite, targets
 from dilithium_lab.measure.peers import Baseline
 from dilithium_lab.measure.settings import Settings
-from dilithium_lab.measure.timing import Interval, Timings
+from dilithium_lab.measure.timing import Timings
+from dilithium_lab.results.statistics import Estimate
 
 TINY = ("-n", 4, "--processes", 1)
 
@@ -26,8 +27,8 @@ TINY = ("-n", 4, "--processes", 1)
 )
 def test_a_verdict_needs_the_whole_interval(interval, at_least, at_most):
     target = targets.Target("sign", "avx512", "×", 3.0, [])
-    assert target.verdict(Interval(*interval)) == at_least
-    assert dataclasses.replace(target, at_most=True).verdict(Interval(*interval)) == at_most
+    assert target.verdict(Estimate(*interval)) == at_least
+    assert dataclasses.replace(target, at_most=True).verdict(Estimate(*interval)) == at_most
 
 
 def target_rows(monkeypatch, **changes):

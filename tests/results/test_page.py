@@ -64,7 +64,7 @@ def test_csv_keeps_numbers_exact_and_formulas_inert(tmp_path):
 
 def test_latex_has_no_command_or_cell_from_the_text(tmp_path):
     frame = pd.DataFrame({"a_b": ["[x] & \\input{y}\n\n5% ≤ σ"], "n": [1.5]})
-    tables.write_latex(frame, tmp_path / "t.tex")
+    (tmp_path / "t.tex").write_text(tables.latex(frame))
     lines = (tmp_path / "t.tex").read_text("utf-8").splitlines()
     assert lines[0] == r"\begin{tabular}{lr}"
     assert lines[2] == r"a\_b & n \\"

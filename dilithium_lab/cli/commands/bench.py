@@ -117,7 +117,10 @@ def _caption(about: dict[str, Any], separator: str = " ") -> str:
 def _with_limits(row: dict[str, Any]) -> dict[str, Any]:
     """The row with each interval as its value, low and high."""
     return {
-        name: cell._asdict() if hasattr(cell, "_asdict") else cell for name, cell in row.items()
+        name: dict(zip(("value", "low", "high"), cell, strict=False))
+        if isinstance(cell, tuple)
+        else cell
+        for name, cell in row.items()
     }
 
 

@@ -57,27 +57,29 @@ def _key(path: str, scheme: "Scheme | None") -> dict[str, Any]:
 
 
 def _overview(format: options.Format) -> None:
-    import dilithium_lab as dl
+    from dilithium_lab._version import __version__
+    from dilithium_lab.core.backends import backends
+    from dilithium_lab.core.schemes import scheme, schemes
     from dilithium_lab.core.strategies import PRESETS
 
     system = {
-        "version": dl.__version__,
+        "version": __version__,
         "python": platform.python_version(),
         "machine": platform.machine(),
-        "backends": dl.backends(),
-        "backend": dl.backends()[0],
+        "backends": backends(),
+        "backend": backends()[0],
     }
-    schemes = [_scheme(dl.scheme(name)) for name in dl.schemes()]
+    sets = [_scheme(scheme(name)) for name in schemes()]
     strategies = [
         {"name": name, "kind": preset.kind, "fields": preset._changes()}
         for name, preset in PRESETS.items()
     ]
     if format is not options.Format.table:
-        output.emit({**system, "schemes": schemes, "strategies": strategies}, format, rows=schemes)
+        output.emit({**system, "schemes": sets, "strategies": strategies}, format, rows=sets)
         return
     output.print_table(system)
     shown = ("name", "generation", "k", "l", *_SIZES)
-    output.print_table([{name: row[name] for name in shown} for row in schemes], title="\nSchemes")
+    output.print_table([{name: row[name] for name in shown} for row in sets], title="\nSchemes")
     for row, preset in zip(strategies, PRESETS.values(), strict=True):
         row["fields"] = ",".join(f"{name}={value}" for name, value in preset._changes().items())
     output.print_table(strategies, title="\nStrategies")

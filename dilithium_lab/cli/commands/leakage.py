@@ -83,7 +83,7 @@ def _print_one(result: "Leakage", format: options.Format) -> None:
     if format is not options.Format.table:
         output.emit(facts, format)
         return
-    output.print_table(result._comparison(), title=result._caption())
+    output.print_table(result._summary(), title=result._caption())
     model = facts["model"]
     predictions = {"statistical distance per signature": f"{model['distance']:.3g}"} | {
         f"signatures until 5 sigma, {test}": "never" if needed is None else f"{needed:,.0f}"
@@ -93,36 +93,5 @@ def _print_one(result: "Leakage", format: options.Format) -> None:
     output.say(f"\n{result.conclusion}")
 
 
-def _verdict(row: dict[str, Any]) -> str:
-    """A null result must not pass for a clean bill where the model knows of a leak."""
-    if row["verdict"] != "no bias seen":
-        return str(row["verdict"])
-    excluded = f"no bias above {100 * row['excluded_bias']:.2g}%"
-    return f"leaks*, not yet seen; {excluded}" if row["model_distance"] else excluded
-
-
 def _print_tradeoff(result: "Tradeoff", format: options.Format) -> None:
-    rows = result.to_list()
-    if format is not options.Format.table:
-        output.emit(rows, format)
-        return
-    columns = {
-        "time saved": ("time_saved", ".1%"),
-        "hashing saved*": ("model_hashing_saved", ".1%"),
-        "edge": ("edge_sigma", "+.1f"),
-        "corr.": ("correlation_sigma", "+.1f"),
-        "skew at*": ("model_signatures_to_skew", ".1e"),
-    }
-    if result.time_saved is None:
-        del columns["time saved"]
-    shown = [
-        {"strategy": row["strategy"]}
-        | {
-            heading: "-" if row[name] is None else f"{row[name]:{spec}}"
-            for heading, (name, spec) in columns.items()
-        }
-        | {"verdict": _verdict(row)}
-        for row in rows
-    ]
-    about = "{scheme}: {signatures:,} signatures of each on {backend}; * is modelled"
-    output.print_table(shown, title=about.format(**rows[0]))
+    output.show(result, format, data=result.to_list())

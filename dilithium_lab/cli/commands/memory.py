@@ -90,9 +90,7 @@ def command(
     else:
         _print_one(results[0], format, results[0].firmware.save(keep_elf) if keep_elf else None)
     if plot:
-        from dilithium_lab.measure.memory_figures import draw_footprints
-
-        output.save_plot(draw_footprints(results), plot)
+        output.save_plot(results[0].plot(*results[1:]), plot)
 
 
 def _check_elf_path(path: Path, force: bool, every: bool) -> None:
@@ -111,16 +109,10 @@ def _rows(result: "Footprint") -> list[dict[str, Any]]:
     return [about | row | {"code_bytes": result.code_bytes} for row in result.rows()]
 
 
-def _where(result: "Footprint") -> str:
-    return f"emulated {result.target} at -{result.optimization}, scenario {result.scenario}"
-
-
 def _print_one(result: "Footprint", format: options.Format, repeat: str | None) -> None:
     if format is options.Format.table:
         signing = result.signing
-        output.print_table(
-            result.rows(), title=f"{result.scheme}, {result.strategy}: {_where(result)}"
-        )
+        output.print_table(result.rows(), title=result._caption())
         output.say(
             f"\ncode: {result.code_bytes:,} bytes, and {result.symmetric_code_bytes:,} "
             "for the Keccak permutation and any AES"
@@ -150,4 +142,4 @@ def _print_many(results: list["Footprint"], format: options.Format) -> None:
         | {"sign standard error": round(result.signing.standard_error)}
         for result in results
     ]
-    output.print_table(table, title=f"{results[0].scheme}: {_where(results[0])}; RAM in bytes")
+    output.print_table(table, title=f"{results[0].scheme}: {results[0]._where()}; RAM in bytes")

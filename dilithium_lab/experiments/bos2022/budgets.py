@@ -4,12 +4,13 @@ import math
 
 import pandas as pd
 
-import dilithium_lab as dl
-from dilithium_lab.core import embedded
+from dilithium_lab import theory
+from dilithium_lab.core import embedded, schemes
 from dilithium_lab.core.limits import N, Q
+from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.results.estimates import Mean
+from dilithium_lab.results.statistics import Mean
 from dilithium_lab.theory.memory import memory_budget, tail_probability
 from dilithium_lab.theory.sizes import z_bits
 
@@ -17,7 +18,7 @@ SETS = ("Dilithium2", "Dilithium3", "Dilithium5")
 KIB = 1024
 
 
-def _sizes(s: dl.Scheme) -> dict[str, tuple[int, int]]:
+def _sizes(s: Scheme) -> dict[str, tuple[int, int]]:
     """By the encodings' formulas, and as the lengths of a real key and signature."""
     key = s.keygen(bytes(s.seed_bytes))
     secrets = (s.k + s.l) * memory_budget(s).secret_polynomial
@@ -37,7 +38,7 @@ def _sizes(s: dl.Scheme) -> dict[str, tuple[int, int]]:
 def table1(lab: Lab) -> Result:
     """The parameters that our sets run with, and the sizes that follow from them."""
     findings, rows = [], []
-    for s in map(dl.scheme, SETS):
+    for s in map(schemes.scheme, SETS):
         values = {"q": Q, "k": s.k, "l": s.l, "eta": s.eta, "tau": s.tau, "d": s.d}
         values |= {"gamma1": s.gamma1, "(q-1)/gamma2": (Q - 1) // s.gamma2, "beta": s.tau * s.eta}
         sizes = _sizes(s)
@@ -84,7 +85,7 @@ def _modelled(name: str) -> dict[str, float]:
     }
 
 
-def _observed(s: dl.Scheme) -> dict[str, float]:
+def _observed(s: Scheme) -> dict[str, float]:
     """Those that can be read from the compiled workspaces and from expanded keys."""
     low, minimal = (embedded.workspace_slots(s, space) for space in ("low", "minimal"))
     key = s.keygen(bytes(s.seed_bytes))
@@ -103,7 +104,7 @@ def _observed(s: dl.Scheme) -> dict[str, float]:
     }
 
 
-def _totals(s: dl.Scheme) -> dict[str, object]:
+def _totals(s: Scheme) -> dict[str, object]:
     budget = memory_budget(s)
     return {
         "scheme": s.name,
@@ -120,7 +121,7 @@ def _totals(s: dl.Scheme) -> dict[str, object]:
 def budgets(lab: Lab) -> Result:
     """The sizes and savings of sections 2 to 4."""
     findings, columns = [], {}
-    for s in map(dl.scheme, SETS):
+    for s in map(schemes.scheme, SETS):
         columns[s.name], seen = _modelled(s.name), _observed(s)
         findings += [
             Finding(s.name, name, model=value, measured=seen.get(name), method="observed")
@@ -130,7 +131,9 @@ def budgets(lab: Lab) -> Result:
         findings,
         {
             "Budgets, in the paper's units": pd.DataFrame(columns).reset_index(names="quantity"),
-            "Totals in bytes, without the stack": pd.DataFrame(map(_totals, map(dl.scheme, SETS))),
+            "Totals in bytes, without the stack": pd.DataFrame(
+                map(_totals, map(schemes.scheme, SETS))
+            ),
         },
         "Each budget is modelled from the parameters and, where our code holds the same thing, "
         "read from its compiled workspace or expanded key. The paper prints no total for signing: "
@@ -143,7 +146,7 @@ def tail(lab: Lab) -> Result:
     """Section 1's share of slow signatures."""
     findings, rows, curves = [], [], []
     for name in SETS:
-        model, run = dl.theory.loop(name), lab.simulate(name, lab.size(quick=10_000, paper=10**6))
+        model, run = theory.loop(name), lab.simulate(name, lab.size(quick=10_000, paper=10**6))
         most = math.floor(2 * model.mean_attempts)
         within = run.cdf(most)
         slow = Mean(100 * (1 - within.value), 100 * within.error, run.signatures)

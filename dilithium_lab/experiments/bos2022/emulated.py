@@ -9,7 +9,7 @@ from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.measure import cortexm
 from dilithium_lab.measure.cortexm import Footprint
-from dilithium_lab.results.estimates import Estimate, Mean
+from dilithium_lab.results.statistics import Mean, Measurement
 from dilithium_lab.theory.memory import memory_budget
 
 _TARGET, _RECOMMENDED = "cortex-m4", "Dilithium3"
@@ -35,7 +35,7 @@ def _measure(lab: Lab, cases: Sequence[tuple[str, str]]) -> list[Footprint]:
 
 
 def _finding(
-    scheme: str, quantity: str, value: Estimate | float, unit: str, reason: str = ""
+    scheme: str, quantity: str, value: Measurement | float, unit: str, reason: str = ""
 ) -> Finding:
     return Finding(
         scheme,
@@ -48,7 +48,7 @@ def _finding(
     )
 
 
-def _thousands(result: Footprint, operation: str) -> Estimate | float:
+def _thousands(result: Footprint, operation: str) -> Measurement | float:
     if operation != "sign":
         return float(getattr(result, operation).instructions / 1000)
     cost = result.signing

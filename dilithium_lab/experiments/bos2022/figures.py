@@ -31,8 +31,7 @@ def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
     rows = claims[claims["unit"] == "bytes"]
     _beside(ax, rows, _named(rows), "measured", "published")
     style.label(ax, "Size (bytes)")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -59,8 +58,7 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
     _beside(right, slowdown, names, "measured", "published")
     right.axvline(1, color=style.GREY, linewidth=0.8, linestyle=":")
     style.label(right, "Ratio (ours: instructions; paper: cycles)", title="Against full memory")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def table3(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -76,8 +74,7 @@ def table3(frames: Frames, claims: pd.DataFrame) -> Figure:
         "published",
     )
     style.label(ax, "Code without Keccak (bytes)", title="Dilithium3")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def maps(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -103,8 +100,7 @@ def budgets(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.set_xticks([1, 4, 16, 64], ["1", "4", "16", "64"])
         ax.set_xlim(0.5, 100)
         style.label(ax, "Saved (KiB)", title=str(scheme))
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def tail(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -121,8 +117,7 @@ def tail(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.set_yticks([3, 10, 30, 100], ["3", "10", "30", "100"])
         style.label(ax, "Attempts / mean", title=str(scheme))
     axes[0].set_ylabel("Signatures that take more (%)")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def tradeoff(frames: Frames, claims: pd.DataFrame) -> Figure:

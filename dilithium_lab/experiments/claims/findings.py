@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from dilithium_lab.results.estimates import Estimate, Exact
+from dilithium_lab.results.statistics import Exact, Measurement
 
 Method = Literal["simulated", "observed", "timed", "emulated"]
 
@@ -22,7 +22,7 @@ class Finding:
     quantity: str
     _: KW_ONLY
     model: float | None = None
-    measured: Estimate | float | None = None
+    measured: Measurement | float | None = None
     method: Method = "simulated"
     """How `measured` came about. What is timed or emulated is compared by ratios only."""
     backend: str = ""
@@ -46,9 +46,9 @@ class Finding:
     """What it would take to measure this here. The verdict is then `not-run`."""
 
     @property
-    def estimate(self) -> Estimate | None:
+    def estimate(self) -> Measurement | None:
         """`measured`, with a bare number taken as exact."""
-        if self.measured is None or isinstance(self.measured, Estimate):
+        if self.measured is None or isinstance(self.measured, Measurement):
             return self.measured
         return Exact(float(self.measured))
 

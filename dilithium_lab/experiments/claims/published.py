@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dilithium_lab._names import choose
 from dilithium_lab.core.native import DATA
-from dilithium_lab.results.estimates import Estimate, Exact, Mapped
+from dilithium_lab.results.statistics import Exact, Mapped, Measurement
 
 FOLDER = DATA / "published"
 _REQUIRED = ("artifact", "scheme", "quantity", "value", "source")
@@ -42,7 +42,7 @@ class Formula:
     top: Cell
     bottom: Cell
 
-    def of(self, ratio: Estimate) -> Estimate:
+    def of(self, ratio: Measurement) -> Measurement:
         """The number, from an estimate of top / bottom."""
         return Mapped(ratio, *_FORMULAS[self.name])
 

@@ -12,7 +12,7 @@ from dilithium_lab.experiments.claims import verdicts
 from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
 from dilithium_lab.experiments.claims.published import Cell, Formula, Published
 from dilithium_lab.experiments.claims.verdicts import Ruling
-from dilithium_lab.results import estimates
+from dilithium_lab.results import statistics
 
 Outcome = Result | Exception  # of one experiment
 
@@ -185,7 +185,7 @@ class Comparison:
         if top.model is not None and bottom.model:
             model = formula.apply(top.model / bottom.model)
         if top.estimate and bottom.estimate:
-            measured = formula.of(estimates.ratio(top.estimate, bottom.estimate))
+            measured = formula.of(statistics.ratio(top.estimate, bottom.estimate))
         return Finding(
             number.cell.scheme,
             number.cell.quantity,
@@ -209,7 +209,7 @@ class Comparison:
             printed, ours = self.numbers.get(formula.bottom), self._findings.get(formula.bottom)
             if not (printed and ours and ours.estimate):
                 return
-            ratio = estimates.ratio(finding.estimate, ours.estimate)
+            ratio = statistics.ratio(finding.estimate, ours.estimate)
             limits = ratio.interval(verdicts.TIMING_ALPHA)
             ratios = [number.value / printed.value, ratio.value, *limits]
         elif formula:

@@ -4,7 +4,7 @@ import math
 
 from dilithium_lab.experiments.claims.findings import Finding
 from dilithium_lab.experiments.claims.published import Published
-from dilithium_lab.results.estimates import deviations
+from dilithium_lab.results.statistics import deviations
 
 MEANINGS = {
     "reproduced": "the paper's number agrees with ours",

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-import dilithium_lab as dl
+from dilithium_lab import theory
+from dilithium_lab.core import schemes
 from dilithium_lab.core.limits import N
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
@@ -20,7 +21,7 @@ def table6(lab: Lab) -> Result:
     findings, rows = [], []
     for scheme in SCHEMES:
         for rate in (None, *SUCCESS_RATES):
-            attempts = dl.theory.loop(scheme).quantile(rate / 100) if rate else 0
+            attempts = theory.loop(scheme).quantile(rate / 100) if rate else 0
             case = f"Scenario 3, {rate}%" if rate else "Scenario 2"
             sizes = [_size(scheme, case, storage, attempts) for storage in _STORAGE]
             findings += [quantile(lab, scheme, rate), *sizes] if rate else sizes
@@ -59,9 +60,9 @@ def prose(lab: Lab) -> Result:
 
 def _size(scheme: str, case: str, storage: str, attempts: int) -> Finding:
     packed = _STORAGE[storage]
-    model = dl.theory.key_bytes(scheme, packed=packed)
-    model += dl.theory.pool_bytes(scheme, attempts, packed=packed)
-    key = dl.scheme(scheme).keygen()
+    model = theory.key_bytes(scheme, packed=packed)
+    model += theory.pool_bytes(scheme, attempts, packed=packed)
+    key = schemes.scheme(scheme).keygen()
     signer = key.signer("reference", experimental=True, expansion="packed" if packed else "cached")
     allocated = signer.nbytes + (signer.precompute(attempts, packed).nbytes if attempts else 0)
     return Finding(
@@ -75,6 +76,6 @@ def _size(scheme: str, case: str, storage: str, attempts: int) -> Finding:
 
 
 def _as_in_the_paper(scheme: str, attempts: int) -> float:
-    parameters = dl.scheme(scheme)
+    parameters = schemes.scheme(scheme)
     entry = N * (_PAPER_Y_BITS * parameters.l + _PAPER_W_BITS * parameters.k) / 8
-    return (dl.theory.key_bytes(scheme, packed=True) + attempts * entry) / _KIB
+    return (theory.key_bytes(scheme, packed=True) + attempts * entry) / _KIB

@@ -15,7 +15,7 @@ from dilithium_lab.experiments.ravi2019.variants import (
     cell,
 )
 from dilithium_lab.measure import cortexm
-from dilithium_lab.results.estimates import Mean
+from dilithium_lab.results.statistics import Mean
 
 _TARGET = "cortex-m4"
 # The paper measures Opt-1 on one set only.

@@ -18,8 +18,7 @@ def work(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.errorbar(places, part["measured"], style.reach(part), label="measured", **style.DOTS)
     ax.set_xticks(range(len(part)), part["scheme"])
     style.label(ax, y="Products with c per attempt", title="Bars are the model's")
-    style.legend(fig, columns=3)
-    return fig
+    return style.finish(fig, columns=3)
 
 
 def savings(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -37,8 +36,7 @@ def savings(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.set_yticks(places, [" ".join(cell) for cell in cells])
         style.label(ax, "Cost saved against Ref (%)", title=f"Scenario {scenario}")
     axes[0].set_ylim(len(part) - 0.5, -0.5)
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def buffers(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -54,8 +52,7 @@ def buffers(frames: Frames, claims: pd.DataFrame) -> Figure:
             ax.plot(places, theirs, label="paper", **style.published())
         ax.set_xticks(range(len(part)), part["case"].str.replace(", ", "\n"))
         style.label(ax, y="Memory (KiB)", title=storage.capitalize())
-    style.legend(fig, columns=5)
-    return fig
+    return style.finish(fig, columns=5)
 
 
 def repetitions(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -73,8 +70,7 @@ def repetitions(frames: Frames, claims: pd.DataFrame) -> Figure:
     attempts = "Precomputed attempts"
     style.label(left, attempts, "Signatures finished (%)", "Lines: model. Points: measured, 95%")
     style.label(right, attempts, "Signatures not finished (%)", "The tail")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def causes(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -91,5 +87,4 @@ def causes(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.set_xticks(range(len(checks)), [f"{check} check" for check in checks])
         style.label(ax, y="Share of rejections (%)")
     left.set_title("Bars are the model's", fontsize=style.FONT_SIZE, loc="left")
-    style.legend(fig, columns=5)
-    return fig
+    return style.finish(fig, columns=5)

@@ -4,12 +4,12 @@ import math
 
 import pandas as pd
 
-import dilithium_lab as dl
+from dilithium_lab import theory
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.claims.verdicts import alpha_for
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES, VARIANTS
-from dilithium_lab.results.estimates import Exact, Quantile, Share, deviations, limits
+from dilithium_lab.results.statistics import Exact, Quantile, Share, deviations, limits
 from dilithium_lab.simulation.result import CHECKS, Simulation
 from dilithium_lab.simulation.workload import Workload
 
@@ -34,7 +34,7 @@ def quantile(lab: Lab, scheme: str, rate: int) -> Finding:
     return Finding(
         scheme,
         f"attempts for {rate}%",
-        model=dl.theory.loop(scheme).quantile(rate / 100),
+        model=theory.loop(scheme).quantile(rate / 100),
         measured=Quantile(tuple(runs["attempts"]), tuple(runs["signatures"]), rate / 100),
     )
 
@@ -46,7 +46,7 @@ def table1(lab: Lab) -> Result:
     rows = []
     for scheme in SCHEMES:
         for label, strategy in _CHECKING.items():
-            model = dl.theory.loop(scheme, strategy)
+            model = theory.loop(scheme, strategy)
             expected = model.operations["products"] / model.mean_attempts
             measured = simulated_mean(lab.simulate(scheme, count, strategy), "products", "attempts")
             quantity = f"products per attempt, {label}"
@@ -85,7 +85,7 @@ def fig3(lab: Lab) -> Result:
     """The distribution of attempts."""
     findings, rows, curve = [], [], []
     for scheme in SCHEMES:
-        model, run = dl.theory.loop(scheme), signatures(lab, scheme)
+        model, run = theory.loop(scheme), signatures(lab, scheme)
         mean = simulated_mean(run, "attempts")
         findings.append(Finding(scheme, "mean attempts", model=model.mean_attempts, measured=mean))
         quantiles = {f"{rate}%": run.quantile(rate / 100) for rate in SUCCESS_RATES}
@@ -114,7 +114,7 @@ def rejections(lab: Lab) -> Result:
     """Observation 1: the three norm checks cause over 99% of the rejections."""
     findings, rows = [], []
     for scheme in SCHEMES:
-        model, run = dl.theory.loop(scheme), signatures(lab, scheme)
+        model, run = theory.loop(scheme), signatures(lab, scheme)
         counts = {check: int(run.outcomes["attempts"][check]) for check in CHECKS}
         total, shares = sum(counts.values()), model.rejection_shares
         # The hint check's rate depends on the key, and these few keys are a sample too.

@@ -15,7 +15,7 @@ from dilithium_lab.experiments.ravi2019.variants import (
 )
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import measure
-from dilithium_lab.results.estimates import Estimate, Rounds, ratio
+from dilithium_lab.results.statistics import Measurement, Rounds, ratio
 
 _DEFAULT = "default"
 _REASON = (
@@ -37,7 +37,7 @@ def table3(lab: Lab) -> Result:
     return _table(lab, "Opt-2")
 
 
-def saving_columns(cost: Estimate, baseline: Estimate) -> dict[str, float]:
+def saving_columns(cost: Measurement, baseline: Measurement) -> dict[str, float]:
     """The per cent of the baseline that is saved, with 95% limits."""
     relative = ratio(cost, baseline)
     least, most = relative.interval(0.05)

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
-import dilithium_lab as dl
+from dilithium_lab import theory
+from dilithium_lab.core import schemes
 from dilithium_lab.core.limits import N
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED
-from dilithium_lab.results.estimates import Exact, Mean
+from dilithium_lab.results.statistics import Exact, Mean
 from dilithium_lab.simulation.workload import Workload
 
 # With z first, an attempt that fails z has done that check's work and no other's.
@@ -25,7 +26,7 @@ def first_failure(lab: Lab) -> Result:
         coefficients=("coefficients", "mean"),
     )
     early = failures[failures["checking"] == "early evaluation"]["products"]
-    length, model = dl.scheme(RECOMMENDED).l, dl.theory.loop(RECOMMENDED)
+    length, model = schemes.scheme(RECOMMENDED).l, theory.loop(RECOMMENDED)
     reached = model.p_z ** (np.arange(length) / length)  # the chance of forming each polynomial
     if_failing = (reached.sum() - length * model.p_z) / (1 - model.p_z)
     findings = [

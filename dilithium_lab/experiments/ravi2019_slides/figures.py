@@ -21,8 +21,7 @@ def work(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.set_xticks(positions)
         ax.set_ylim(bottom=0)
         style.label(ax, "First polynomial of z that fails", f"Mean {column} formed")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def densities(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -36,8 +35,7 @@ def densities(frames: Frames, claims: pd.DataFrame) -> Figure:
         title = str(mask).replace("sigma=", "D, σ = ").replace("p=", "U, p = ")
         style.label(ax, "|y| − (γ1 − β)", title=title)
     axes[0].set(ylabel="Density (inner values = 1)", ylim=(0, None))
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def iterations(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -53,8 +51,7 @@ def iterations(frames: Frames, claims: pd.DataFrame) -> Figure:
         style.label(ax, _SETTINGS[parameter])
     title = "Lines: model. Points: measured, 95%"
     style.label(axes[0], _SETTINGS["p"], "Mean attempts per signature", title)
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def time(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -69,8 +66,7 @@ def time(frames: Frames, claims: pd.DataFrame) -> Figure:
             ax.errorbar(part["setting"], part["saved (%)"], reach, label=scheme, **look)
         style.label(ax, _SETTINGS[parameter])
     style.label(axes[0], _SETTINGS["p"], "Time saved against Ref (%)", "Measured, 95%")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def speedup(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -85,8 +81,7 @@ def speedup(frames: Frames, claims: pd.DataFrame) -> Figure:
         )
     ax.set_xticks(range(len(part)), part["scheme"])
     style.label(ax, y="Time saved against Ref (%)", title="Measured, 95%")
-    style.legend(fig, columns=3)
-    return fig
+    return style.finish(fig, columns=3)
 
 
 def leakage(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -106,8 +101,7 @@ def leakage(frames: Frames, claims: pd.DataFrame) -> Figure:
     ax.set_yscale("log")
     ax.margins(0.08)
     style.label(ax, "Attempts saved (%)", "Signatures until the skew reaches 5σ", "Modelled")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def _of(frame: pd.DataFrame, parameter: str) -> pd.DataFrame:

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import dilithium_lab as dl
+from dilithium_lab import theory
+from dilithium_lab.bias import leakage as bias
+from dilithium_lab.core import schemes
 from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED, SCHEMES
-from dilithium_lab.results.estimates import Mean, Share, limits
+from dilithium_lab.results.statistics import Mean, Share, limits
 from dilithium_lab.simulation.workload import Workload
 
 Mask = ThinnedEdge | GaussianEdge
@@ -46,14 +48,14 @@ def columns_of(mask: Mask) -> dict[str, Any]:
 
 def attempts_saved(scheme: str, mask: Mask) -> float:
     """The per cent of attempts that the model expects the mask to save."""
-    thinned, standard = dl.theory.loop(scheme, Strategy(mask=mask)), dl.theory.loop(scheme)
+    thinned, standard = theory.loop(scheme, Strategy(mask=mask)), theory.loop(scheme)
     return 100 * (1 - thinned.mean_attempts / standard.mean_attempts)
 
 
 def densities(lab: Lab) -> Result:
     """The edge of the masks that the signer really draws, against the intended weights."""
     count = lab.size(quick=700, paper=50_000)
-    scheme = dl.scheme(RECOMMENDED)
+    scheme = schemes.scheme(RECOMMENDED)
     inner = scheme.gamma1 - scheme.beta
     depths = np.arange(-_INNER_BINS * _BIN, scheme.beta)
     findings, rows, curves = [], [], []
@@ -100,7 +102,7 @@ def iterations(lab: Lab) -> Result:
     findings, rows, curves = [], [], []
     for scheme in SCHEMES:
         for mask in MASKS:
-            model = dl.theory.loop(scheme, Strategy(mask=mask)).mean_attempts
+            model = theory.loop(scheme, Strategy(mask=mask)).mean_attempts
             run = lab.simulate(scheme, count, Strategy.preset("fastest").replace(mask=mask))
             mean = simulated_mean(run, "attempts")
             findings.append(
@@ -111,9 +113,9 @@ def iterations(lab: Lab) -> Result:
                 | {"saved, by the model (%)": round(attempts_saved(scheme, mask), 6)}
             )
         for mask in _DRAWN_DENSELY:
-            model = dl.theory.loop(scheme, Strategy(mask=mask)).mean_attempts
+            model = theory.loop(scheme, Strategy(mask=mask)).mean_attempts
             curves.append({"scheme": scheme, **columns_of(mask), "model": model})
-    ceilings = ", ".join(f"{1 - dl.theory.loop(scheme).p_z:.0%}" for scheme in SCHEMES)
+    ceilings = ", ".join(f"{1 - theory.loop(scheme).p_z:.0%}" for scheme in SCHEMES)
     return Result(
         findings,
         {"Mean attempts": pd.DataFrame(rows)},
@@ -137,7 +139,7 @@ def leakage(lab: Lab) -> Result:
             "signatures to see c·s1": model.signatures_to_detect()["correlation"],
         }
         for mask in MASKS
-        if (model := dl.theory.leakage(RECOMMENDED, Strategy(mask=mask))).distance > 0
+        if (model := theory.leakage(RECOMMENDED, Strategy(mask=mask))).distance > 0
     ]
     tests = pd.DataFrame(_tested(lab, mask, count) for mask in _TESTED_FOR_LEAKS)
     findings = [
@@ -161,7 +163,7 @@ def leakage(lab: Lab) -> Result:
 
 
 def _tested(lab: Lab, mask: Mask, count: int) -> dict[str, Any]:
-    found = dl.leakage(
+    found = bias.leakage(
         RECOMMENDED,
         count,
         Strategy.preset("fastest").replace(mask=mask),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-import dilithium_lab as dl
+from dilithium_lab import theory
 from dilithium_lab.core.strategies import FASTEST, ThinnedEdge
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
@@ -14,7 +14,7 @@ from dilithium_lab.experiments.ravi2019_slides.masks import MASKS, columns_of, n
 from dilithium_lab.measure.latency import attempts_of
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Timings, measure
-from dilithium_lab.results.estimates import Mean, Rounds
+from dilithium_lab.results.statistics import Mean, Rounds
 
 _Label = tuple[str, str]  # a scheme, and a technique or a mask
 _MOST_SKEWED = name_of(ThinnedEdge(0))
@@ -120,7 +120,7 @@ def _luck(lab: Lab, timings: Timings, label: _Label, task: Operation) -> NDArray
     same_attempts = FASTEST.replace(mask=config.strategy.mask)
     counting = Operation("sign", task.scheme, same_attempts, lab.backend)
     attempts = attempts_of(counting, timings, label, seed=lab.seed)
-    return np.asarray(attempts - dl.theory.loop(task.scheme, same_attempts).mean_attempts)
+    return np.asarray(attempts - theory.loop(task.scheme, same_attempts).mean_attempts)
 
 
 def _without_luck(timings: Timings, label: _Label, luck: NDArray[np.float64]) -> Rounds:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-import dilithium_lab as dl
+from dilithium_lab import theory
+from dilithium_lab.core import schemes
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS, SCHEMES
-from dilithium_lab.results import estimates
-from dilithium_lab.results.estimates import Mapped, Mean
+from dilithium_lab.results import statistics
+from dilithium_lab.results.statistics import Mapped, Mean
 from dilithium_lab.theory.latency import Latency
 
 OPERATIONS = {
@@ -46,7 +47,7 @@ def _measured(lab: Lab, scheme: str, algorithm: str, counter: str, per: tuple[st
 
 def _two_checks(lab: Lab, scheme: str, algorithm: str, operation: str) -> Finding:
     """A count up to the first attempt that passes z and r0."""
-    model = dl.theory.loop(scheme, ALGORITHMS[algorithm], hints=False)
+    model = theory.loop(scheme, ALGORITHMS[algorithm], hints=False)
     counter, weight = OPERATIONS[operation], 1
     costs = {counter: weight}
     if counter == "inverse_ntt":  # the paper's loop always computes c s1 and c s2, and never c t0
@@ -68,7 +69,7 @@ def _full_signer(lab: Lab, scheme: str, algorithm: str, operation: str) -> Findi
     return Finding(
         scheme,
         f"{algorithm} {operation}, full signer",
-        model=dl.theory.loop(scheme, ALGORITHMS[algorithm]).operations[counter],
+        model=theory.loop(scheme, ALGORITHMS[algorithm]).operations[counter],
         measured=_measured(lab, scheme, algorithm, counter, ("signatures",)),
     )
 
@@ -80,7 +81,7 @@ def _share(new: Finding, old: Finding) -> Finding:
         new.scheme,
         f"{new.quantity}, share of Alg. 1",
         model=share,
-        measured=Mapped(estimates.ratio(new.estimate, old.estimate), factor=100),
+        measured=Mapped(statistics.ratio(new.estimate, old.estimate), factor=100),
         unit="%",
         paper_error=share * math.hypot(new.paper_error / new.model, old.paper_error / old.model),
         convention=new.convention and old.convention and 100 * new.convention / old.convention,
@@ -89,7 +90,7 @@ def _share(new: Finding, old: Finding) -> Finding:
 
 def _restarts(lab: Lab) -> Finding:
     attempts = _measured(lab, "Dilithium2", "Alg. 1", "attempts", _RUN_ENDS)
-    model = dl.theory.loop("Dilithium2", hints=False).mean_attempts - 1
+    model = theory.loop("Dilithium2", hints=False).mean_attempts - 1
     return Finding("Dilithium2", "restarts", model=model, measured=Mapped(attempts, offset=-1))
 
 
@@ -113,11 +114,11 @@ def _rows(findings: dict[tuple[str, str, str], Finding]) -> Iterator[dict[str, o
 
 def _at_papers_costs(scheme: str, algorithm: str) -> dict[str, object]:
     old, new = (
-        Latency(dl.theory.loop(scheme, ALGORITHMS[name], hints=False), _PAPER_KECCAK[scheme]).mean
+        Latency(theory.loop(scheme, ALGORITHMS[name], hints=False), _PAPER_KECCAK[scheme]).mean
         for name in ("Alg. 1", algorithm)
     )
-    stages = dl.theory.loop(scheme).stage_operations
-    attempts = stages["mask"]["mask_polynomials"] / dl.scheme(scheme).l
+    stages = theory.loop(scheme).stage_operations
+    attempts = stages["mask"]["mask_polynomials"] / schemes.scheme(scheme).l
     return {
         "scheme": scheme,
         "algorithm": algorithm,

@@ -5,7 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-import dilithium_lab as dl
+from dilithium_lab import theory
+from dilithium_lab.core import kernels, schemes
 from dilithium_lab.core.limits import N, Q
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
@@ -19,7 +20,7 @@ def _shortest_factor() -> Finding:
     least = min(pow(_ZETA, odd, Q) for odd in range(1, 2 * N, 2))
     candidates = np.zeros((2 * least, N), np.int32)
     candidates[:, 0], candidates[:, 1] = -np.arange(len(candidates)), 1
-    singular = (dl.kernels.ntt(candidates) % Q == 0).any(axis=1)
+    singular = (kernels.ntt(candidates) % Q == 0).any(axis=1)
     quantity = "norm of the shortest X - r that is not invertible"
     return Finding("", quantity, model=least, measured=int(singular.argmax()), method="observed")
 
@@ -28,9 +29,9 @@ def bounds(lab: Lab) -> Result:
     """Closed forms; nothing here is sampled."""
     findings, rows = [_shortest_factor()], []
     for name in (*SCHEMES, "Dilithium2-R2"):
-        scheme = dl.scheme(name)
+        scheme = schemes.scheme(name)
         for version, strategy in VERSIONS.items():
-            bound = dl.theory.min_entropy(scheme, strategy)
+            bound = theory.min_entropy(scheme, strategy)
             findings += [
                 Finding(name, f"{version} min-entropy", model=bound.bits),
                 Finding(name, f"{version} log2 share of bad keys", model=bound.log2_bad_keys),

@@ -40,8 +40,7 @@ def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
             theirs = [printed[scheme, f"{algorithm} {operation}"] for scheme in rows["scheme"]]
             ax.plot(places[n], theirs, label="paper", **_PAPER)
         style.label(ax, y="count per run", title=str(operation))
-    style.legend(fig, columns=5)
-    return fig
+    return style.finish(fig, columns=5)
 
 
 def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -63,8 +62,7 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.set_xlim(-0.6, len(rows) - 0.4)
         style.label(ax, title=f"{platform} ({how})")
     axes[0].set_ylabel("speed-up from tail reuse (%)")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def fig1(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -87,8 +85,7 @@ def fig1(frames: Frames, claims: pd.DataFrame) -> Figure:
     tail.set(yscale="log", ylim=(0.004, 1.1))
     style.label(done, "latency (µs)", "share of signatures done", "Dilithium3 on AVX2")
     style.label(tail, "latency (µs)", "share not yet done", "The tail")
-    style.legend(fig, columns=3)
-    return fig
+    return style.finish(fig, columns=3)
 
 
 def entropy(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -107,5 +104,4 @@ def entropy(frames: Frames, claims: pd.DataFrame) -> Figure:
             theirs = [printed.get((s, f"{version} {quantity}"), np.nan) for s in rows["scheme"]]
             ax.plot(places[n], theirs, label="paper", **_PAPER)
         style.label(ax, y=unit, title="Bad keys" if "keys" in quantity else "Min-entropy of w1")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-import dilithium_lab as dl
+from dilithium_lab import theory
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import VERSIONS
 from dilithium_lab.experiments.sprenkels2020.speed import X86_REASON
 from dilithium_lab.measure.singly import measure_singly
 from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.measure.timing import Interval, Timings
-from dilithium_lab.results.estimates import Estimate, Mean, Rounds, deviations
+from dilithium_lab.measure.timing import Timings
+from dilithium_lab.results.statistics import Estimate, Mean, Measurement, Rounds, deviations
 from dilithium_lab.theory.latency import Latency
 
 SCHEME = "Dilithium3"
@@ -26,11 +26,11 @@ _TAIL_REASON = (
 )
 
 
-def _as_mean(interval: Interval, samples: int) -> Mean:
+def _as_mean(interval: Estimate, samples: int) -> Mean:
     return Mean(interval.value, (interval.high - interval.low) / 2 / deviations(0.05), samples)
 
 
-def _timed(quantity: str, estimate: Estimate, reason: str = X86_REASON) -> Finding:
+def _timed(quantity: str, estimate: Measurement, reason: str = X86_REASON) -> Finding:
     return Finding(
         SCHEME,
         quantity,
@@ -59,7 +59,7 @@ def _findings(times: Timings) -> Iterator[Finding]:
 
 def _two_cost_models(times: Timings, setup: float) -> dict[str, Latency]:
     """A cost for each attempt and one for each new mask polynomial, solved from the two means."""
-    models = {version: dl.theory.loop(SCHEME, strategy) for version, strategy in VERSIONS.items()}
+    models = {version: theory.loop(SCHEME, strategy) for version, strategy in VERSIONS.items()}
     counts = [[m.mean_attempts, m.operations["mask_polynomials"]] for m in models.values()]
     means = [times.mean((version, "cached")).value for version in VERSIONS]
     attempt, mask = np.maximum(np.linalg.solve(counts, means), 0).tolist()
@@ -68,7 +68,7 @@ def _two_cost_models(times: Timings, setup: float) -> dict[str, Latency]:
 
 
 def _summary(times: Timings, models: dict[str, Latency]) -> Iterator[dict[str, object]]:
-    def row(name: str, timed: list[Interval], modelled: list[float]) -> dict[str, object]:
+    def row(name: str, timed: list[Estimate], modelled: list[float]) -> dict[str, object]:
         old, new = timed
         return {
             "statistic": name,
@@ -96,7 +96,7 @@ def _curves(times: Timings, models: dict[str, Latency]) -> dict[str, pd.DataFram
         for time in grid
     ]
     percentiles = [
-        (version, percent / 100, *times.percentile((version, "online"), percent))
+        (version, percent / 100, *times.percentile((version, "online"), percent)[:3])
         for version in VERSIONS
         for percent in _PLOTTED
     ]

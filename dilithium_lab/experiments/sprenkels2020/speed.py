@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-import dilithium_lab as dl
+from dilithium_lab import theory
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
@@ -13,8 +13,8 @@ from dilithium_lab.measure import cortexm
 from dilithium_lab.measure.latency import attempts_of
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Timings, measure
-from dilithium_lab.results import estimates
-from dilithium_lab.results.estimates import Mean, Rounds
+from dilithium_lab.results import statistics
+from dilithium_lab.results.statistics import Mean, Rounds
 
 _ON_X86 = VERSIONS | {
     "our default": "fastest",
@@ -41,7 +41,7 @@ def _at_mean_attempts(lab: Lab, task: Operation, times: Timings, label: object) 
     """
     means = np.array(times.rounds(label))
     attempts = attempts_of(task, times, label, seed=lab.seed).reshape(len(means), -1).mean(axis=1)
-    excess = attempts - dl.theory.loop(task.scheme, task.strategy).mean_attempts
+    excess = attempts - theory.loop(task.scheme, task.strategy).mean_attempts
     adjusted = means - np.polyfit(excess, means, 1)[0] * excess
     return Rounds(tuple(adjusted.tolist()), times.samples(label))
 
@@ -92,7 +92,7 @@ def _rows(findings: list[Finding]) -> Iterator[dict[str, object]]:
         if not (finding.estimate and (baseline := baselines[finding.scheme, finding.backend])):
             continue
         platform, version = finding.quantity.split(" ", 1)
-        gain = estimates.ratio(baseline, finding.estimate)
+        gain = statistics.ratio(baseline, finding.estimate)
         gains = (1.0,) * 3 if version == "baseline" else (gain.value, *gain.interval(0.05))
         strategy = (_ON_X86 if platform == "AVX2" else _ON_BOARDS)[version]
         yield {
@@ -105,7 +105,7 @@ def _rows(findings: list[Finding]) -> Iterator[dict[str, object]]:
                 name: round(100 * (value - 1), 1)
                 for name, value in zip(("speed-up (%)", "95% low", "95% high"), gains, strict=True)
             },
-            "cache (KiB)": dl.theory.cache_bytes(finding.scheme, strategy) // 1024,
+            "cache (KiB)": theory.cache_bytes(finding.scheme, strategy) // 1024,
         }
 
 

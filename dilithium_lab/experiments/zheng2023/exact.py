@@ -5,11 +5,13 @@ import math
 import numpy as np
 import pandas as pd
 
-import dilithium_lab as dl
+from dilithium_lab import theory
+from dilithium_lab.core import kernels, schemes
+from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023.timed import ROUND3
-from dilithium_lab.results.estimates import Mean, limits
+from dilithium_lab.results.statistics import Mean, limits
 
 _TABLE_BYTES = 2 * 256 * 4  # -a and a, in 32-bit words
 _POLYNOMIAL_BYTES = 256 * 4
@@ -20,8 +22,8 @@ def table1(lab: Lab) -> Result:
     signatures = lab.size(quick=20_000, paper=10**7)
     findings, rows = [], []
     for name in ROUND3:
-        model, run = dl.theory.loop(name), lab.simulate(name, signatures)
-        for check, convention in _printed_formulas(dl.scheme(name)).items():
+        model, run = theory.loop(name), lab.simulate(name, signatures)
+        for check, convention in _printed_formulas(schemes.scheme(name)).items():
             estimate, exact = run.estimate(f"p_{check}"), getattr(model, f"p_{check}")
             measured = Mean(estimate.value, estimate.error, run.signatures, run.keys)
             findings.append(
@@ -43,13 +45,13 @@ def table1(lab: Lab) -> Result:
     )
 
 
-def _printed_formulas(scheme: dl.Scheme) -> dict[str, float]:
+def _printed_formulas(scheme: Scheme) -> dict[str, float]:
     z = (2 * (scheme.gamma1 - scheme.beta) - 1) / (2 * scheme.gamma1 - 1)
     r0 = (2 * (scheme.gamma2 - scheme.beta) - 1) / (2 * scheme.gamma2)
     return {"z": z ** (256 * scheme.l), "r0": r0 ** (256 * scheme.k)}
 
 
-def _operands(scheme: dl.Scheme) -> dict[str, tuple[int, int]]:
+def _operands(scheme: Scheme) -> dict[str, tuple[int, int]]:
     """For each product, the bound U and the number of polynomials r."""
     return {
         "c·s1": (scheme.eta, scheme.l),
@@ -59,21 +61,21 @@ def _operands(scheme: dl.Scheme) -> dict[str, tuple[int, int]]:
     }
 
 
-def _lane_bits(scheme: dl.Scheme, bound: int) -> int:
+def _lane_bits(scheme: Scheme, bound: int) -> int:
     return (2 * scheme.tau * bound).bit_length()
 
 
-def _span(lab: Lab, scheme: dl.Scheme, bound: int, count: int) -> int:
+def _span(lab: Lab, scheme: Scheme, bound: int, count: int) -> int:
     """The range of PSPM's products when neighbouring lanes go to opposite extremes."""
-    c = dl.kernels.sample_in_ball(scheme, lab.seed.to_bytes(32), backend=lab.backend)
+    c = kernels.sample_in_ball(scheme, lab.seed.to_bytes(32), backend=lab.backend)
     extremes = np.outer((-1) ** np.arange(count), bound * c[::-1])
-    return int(np.ptp(dl.kernels.multiply(c, extremes, "pspm32", backend=lab.backend)))
+    return int(np.ptp(kernels.multiply(c, extremes, "pspm32", backend=lab.backend)))
 
 
 def table12(lab: Lab) -> Result:
     """The parameters of PSPM."""
     findings, rows = [], []
-    for scheme in map(dl.scheme, ROUND3):
+    for scheme in map(schemes.scheme, ROUND3):
         for product, (bound, count) in _operands(scheme).items():
             bits, span = _lane_bits(scheme, bound), _span(lab, scheme, bound, count)
             values = {"τ": scheme.tau, "U": bound, "2τU": 2 * scheme.tau * bound, "M": 2**bits}
@@ -106,7 +108,7 @@ def table12(lab: Lab) -> Result:
 def prose(lab: Lab) -> Result:
     """Sizes and counts from Sections V and VI-E."""
     findings = []
-    for scheme in map(dl.scheme, ROUND3):
+    for scheme in map(schemes.scheme, ROUND3):
         lanes = 32 // _lane_bits(scheme, scheme.eta)
         tables = math.ceil(scheme.l / lanes) + math.ceil(scheme.k / lanes)
         held = scheme.keygen(bytes(32), backend=lab.backend).signer("pspm").nbytes

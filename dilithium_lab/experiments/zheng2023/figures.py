@@ -29,8 +29,7 @@ def chances(frames: Frames, claims: pd.DataFrame) -> Figure:
     distance = table["measured"] - table["model"]
     right.errorbar(distance, places, xerr=style.reach(table), label="measured", **style.points(1))
     style.label(right, "Distance from the model")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def profile(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -48,8 +47,7 @@ def profile(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.set_yticks(places, part["function"])
         style.label(ax, "Share of the time (%)", title=str(name))
     axes[0].invert_yaxis()
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def products(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -69,8 +67,7 @@ def products(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.set_yticks(places, methods)
         style.label(ax, "Time ÷ that of the NTT on AVX2", title=product)
     axes[0].invert_yaxis()
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def speed_ups(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -89,8 +86,7 @@ def speed_ups(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.set_yticks(places, names)
         style.label(ax, "Times faster than C", title=column)
     axes[0].invert_yaxis()
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def whole(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -112,8 +108,7 @@ def whole(frames: Frames, claims: pd.DataFrame) -> Figure:
         right.errorbar(table["saved (%)"], places, xerr=limits, **style.points(2))
     right.axvline(0, color=style.GREY, linewidth=0.8)
     style.label(right, "Saved by AVX-512 over AVX2 (%)")
-    style.legend(fig, columns=5)
-    return fig
+    return style.finish(fig, columns=5)
 
 
 def lanes(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -128,8 +123,7 @@ def lanes(frames: Frames, claims: pd.DataFrame) -> Figure:
         ax.axhline(bits, label=f"{bits}-bit word", color=style.BLACK, linestyle=dashes, linewidth=1)
     ax.set_xticks(range(len(part)), part["scheme"])
     style.label(ax, y="Bits for r lanes")
-    style.legend(fig, columns=6)
-    return fig
+    return style.finish(fig, columns=6)
 
 
 def reach(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -140,8 +134,7 @@ def reach(frames: Frames, claims: pd.DataFrame) -> Figure:
     for bound in claims.loc[claims["quantity"].str.endswith(" r"), "published"]:
         ax.axhline(bound / 2**31, color=style.BLACK, linestyle="--", label="the paper's bounds")
     style.label(ax, "Input z / $2^{40}$", "Result r / $2^{31}$")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)
 
 
 def faults(frames: Frames, claims: pd.DataFrame) -> Figure:
@@ -154,5 +147,4 @@ def faults(frames: Frames, claims: pd.DataFrame) -> Figure:
     ax.set_yticks(table.index, table["fault"])
     ax.invert_yaxis()
     style.label(ax, "As printed (%)")
-    style.legend(fig)
-    return fig
+    return style.finish(fig)

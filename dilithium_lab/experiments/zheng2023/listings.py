@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-import dilithium_lab as dl
+from dilithium_lab.core import kernels, schemes
 from dilithium_lab.core.arrays import has_ifma
 from dilithium_lab.core.limits import Q
 from dilithium_lab.experiments.claims.findings import Finding, Result
@@ -38,7 +38,7 @@ def proposition1(lab: Lab) -> Result:
     """r = 8191 p1 + (z mod 2^23) rises within each run of 2^23, so the extremes are at the ends."""
     starts = np.arange(-(2**17), 2**17 + 1) << 23
     z = np.concatenate([starts, starts + 1, starts - 1, _inputs(lab)]).clip(_LOWEST, _HIGHEST)
-    results = {name: dl.kernels.reduce_tailored(z, **how) for name, how in _forms(lab).items()}
+    results = {name: kernels.reduce_tailored(z, **how) for name, how in _forms(lab).items()}
     table = pd.DataFrame(
         {"form": name, "least r": r.min(), "greatest r": r.max()}
         | {"not congruent": np.count_nonzero((z - r) % Q)}
@@ -61,7 +61,7 @@ def proposition1(lab: Lab) -> Result:
         "Every form that this CPU has reduces both ends of each run of 2^23 values, where the "
         f"extremes lie, and random values: {len(z):,} in all. The proposition holds, with a bit to "
         "spare. The result is not canonical, and has no Montgomery factor.",
-        curves={"results": pd.DataFrame({"z": shown, "r": dl.kernels.reduce_tailored(shown)})},
+        curves={"results": pd.DataFrame({"z": shown, "r": kernels.reduce_tailored(shown)})},
     )
 
 
@@ -80,16 +80,16 @@ def _wrong_reductions(z: Wide) -> dict[str, tuple[float, float]]:
 
 def _wrong_top_lanes(lab: Lab, gamma: int, base: int) -> float:
     """Algorithm 5's accumulation for Dilithium2 with that gamma, against the PSPM kernel."""
-    scheme = dl.scheme("Dilithium2")
-    secrets = np.concatenate(dl.kernels.expand_s(scheme, lab.seed.to_bytes(64)))
-    c = dl.kernels.sample_in_ball(scheme, lab.seed.to_bytes(32))
+    scheme = schemes.scheme("Dilithium2")
+    secrets = np.concatenate(kernels.expand_s(scheme, lab.seed.to_bytes(64)))
+    c = kernels.sample_in_ball(scheme, lab.seed.to_bytes(32))
     table = np.zeros(512, object)
     for row in secrets.astype(object):
         table = table * base + scheme.eta + np.concatenate([-row, row])
     windows = ((c[i], table[256 - i : 512 - i]) for i in np.flatnonzero(c))
     total = np.sum([window if sign > 0 else gamma - window for sign, window in windows], axis=0)
     top = total // base ** (len(secrets) - 1) % base - scheme.tau * scheme.eta
-    return float(np.mean(top != dl.kernels.multiply(c, secrets[0], "pspm64")))
+    return float(np.mean(top != kernels.multiply(c, secrets[0], "pspm64")))
 
 
 def _let_through(bound: int, polynomials: int) -> float:
@@ -99,7 +99,7 @@ def _let_through(bound: int, polynomials: int) -> float:
 
 def listings(lab: Lab) -> Result:
     """The faults in Algorithms 5, 8, 9, 11 and 12."""
-    z, joint = _inputs(lab), dl.scheme("Dilithium2")
+    z, joint = _inputs(lab), schemes.scheme("Dilithium2")
     base, lanes = 2 ** (2 * joint.tau * joint.eta).bit_length(), joint.k + joint.l
     printed, meant = (
         _wrong_top_lanes(lab, 2 * joint.eta * (top // (base - 1)), base)
@@ -108,7 +108,7 @@ def listings(lab: Lab) -> Result:
     run = {"Algorithm 5: wrong coefficients in the top lane": (printed, meant)}
     run |= _wrong_reductions(z)
     rows = [(fault, "run", 100 * bad, 100 * good) for fault, (bad, good) in run.items()]
-    for scheme in map(dl.scheme, ROUND3[1:]):
+    for scheme in map(schemes.scheme, ROUND3[1:]):
         for fault, bound, count in (
             ("Algorithm 11: signatures that fail to verify", scheme.gamma1, scheme.l),
             ("Algorithm 12: signatures with other bytes", scheme.gamma2, scheme.k),

@@ -8,7 +8,7 @@ from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.measure.inputs import messages_for
 from dilithium_lab.measure.profiles import kernel_use
 from dilithium_lab.measure.tasks import Kernel, Operation
-from dilithium_lab.results.estimates import Quantile, limits
+from dilithium_lab.results.statistics import Quantile, limits
 
 _SCHEME, _STRATEGY = "Dilithium3", "build=plain"
 _MONTGOMERY = "Montgomery reduction"

@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from dilithium_lab.measure.cortexm.toolchain import Firmware
+from dilithium_lab.measure.memory_figures import draw_tradeoff
+from dilithium_lab.results.base import Result, frame
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -41,8 +45,8 @@ class SigningCost:
     method: str
 
 
-@dataclass(frozen=True)
-class Footprint:
+@dataclass(frozen=True, repr=False)
+class Footprint(Result):
     """One strategy on one emulated core. Every output was equal to the host's."""
 
     scheme: str
@@ -79,6 +83,29 @@ class Footprint:
 
     def to_frame(self) -> pd.DataFrame:
         """RAM and instructions by operation."""
-        import pandas as pd
+        return frame(self.rows(), "operation")
 
-        return pd.DataFrame(self.rows()).set_index("operation")
+    def plot(self, *others: Footprint | Axes | None, ax: Axes | None = None) -> Figure:
+        """RAM against instructions, beside those of other strategies on the same target."""
+        return self._plot(ax, *others)
+
+    def _draw(self, main: Axes | None, *others: Footprint) -> Figure:
+        if not all(isinstance(other, Footprint) for other in others):
+            raise TypeError("plot takes axes, and other results of dl.footprint")
+        rows = [{"strategy": r.strategy, **row} for r in (self, *others) for row in r.rows()]
+        return draw_tradeoff(frame(rows), f"{self.scheme} on an emulated {self.target}", main)
+
+    def _where(self) -> str:
+        return f"emulated {self.target} at -{self.optimization}, scenario {self.scenario}"
+
+    def _caption(self) -> str:
+        return f"{self.scheme}, {self.strategy}: {self._where()}"
+
+    def _summary(self) -> pd.DataFrame:
+        table = frame(self.rows())
+        reach = 1.96 * table.pop("standard_error").fillna(0)
+        limits = {
+            "95% low": table["instructions"] - reach,
+            "95% high": table["instructions"] + reach,
+        }
+        return table.assign(**{name: limit.round().astype(int) for name, limit in limits.items()})

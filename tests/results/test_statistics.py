@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dilithium_lab.simulation import intervals
+from dilithium_lab.results import statistics
 
 
 def test_equal_groups_give_students_interval():
     sums = np.array([41, 47, 39, 52, 44])
     expected = stats.ttest_1samp(sums / 10, 0).confidence_interval(0.9)
-    assert intervals.ratio(sums, [10] * 5, 0.9)[1:3] == pytest.approx(tuple(expected))
+    assert statistics.ratio_of_sums(sums, [10] * 5, 0.9)[1:3] == pytest.approx(tuple(expected))
 
 
-@pytest.mark.parametrize("estimator", [intervals.ratio, intervals.proportion])
+@pytest.mark.parametrize("estimator", [statistics.ratio_of_sums, statistics.proportion])
 def test_intervals_cover_the_mean_when_keys_differ(estimator):
     random = np.random.default_rng(1)
     trials = np.full(32, 5000)
@@ -20,7 +20,7 @@ def test_intervals_cover_the_mean_when_keys_differ(estimator):
         events = random.binomial(trials, random.normal(0.2, 0.03, 32))
         value, low, high, _ = estimator(events, trials)
         covered += low < 0.2 < high
-        _, low, high, _ = intervals.binomial(value, trials.sum())
+        _, low, high, _ = statistics.binomial(value, trials.sum())
         naive += low < 0.2 < high
     assert 0.92 < covered / 600 < 0.98
     assert naive / 600 < 0.5
@@ -28,11 +28,11 @@ def test_intervals_cover_the_mean_when_keys_differ(estimator):
 
 def test_a_share_of_nothing_or_of_everything_has_an_interval():
     bound = 1 - 0.025 ** (1 / 1000)
-    assert intervals.proportion([0, 0], [500, 500])[:3] == pytest.approx((0, 0, bound))
-    assert intervals.proportion([500, 500], [500, 500])[:3] == pytest.approx((1, 1 - bound, 1))
+    assert statistics.proportion([0, 0], [500, 500])[:3] == pytest.approx((0, 0, bound))
+    assert statistics.proportion([500, 500], [500, 500])[:3] == pytest.approx((1, 1 - bound, 1))
 
 
 @pytest.mark.parametrize("confidence", [0, 1, 95, "0.95"])
 def test_confidence_is_a_probability(confidence):
     with pytest.raises(ValueError, match="confidence must be between 0 and 1"):
-        intervals.ratio([1, 2], [1, 1], confidence)
+        statistics.ratio_of_sums([1, 2], [1, 1], confidence)

@@ -1,14 +1,95 @@
-"""Measured values that can give an interval at any confidence.
+"""Estimates and their confidence intervals.
 
-The confidence is chosen late, by the comparison, because it depends on the number of claims.
+Signatures under one key are not independent: the key's t0 sets its rate of hint rejections.
+So the unit of sampling is a group that holds whole keys, and the error of a ratio of sums comes
+import numbers
+from typing import NamedTuple
+from the spread between groups (the linearised, cluster-robust variance).
+
+An `Estimate` has its limits. A `Measurement` can give them at any confidence, for when that is
+chosen late: a reproduction's depends on its number of claims.
 """
 
 import math
+import numbers
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
+
+
+class Estimate(NamedTuple):
+    """A measured value, its confidence interval and its standard error.
+
+    What is not known is NaN, as the last three are if there was only one signature to go by.
+    """
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    error: float = math.nan
+
+
+def _tail(confidence: float) -> float:
+    if not isinstance(confidence, numbers.Real) or not 0 < confidence < 1:
+        raise ValueError(f"confidence must be between 0 and 1, as 0.95 is; got {confidence!r}")
+    return (1 - confidence) / 2
+
+
+def ratio_of_sums(
+    numerators: ArrayLike, denominators: ArrayLike, confidence: float = 0.95
+) -> Estimate:
+    """sum(numerators) / sum(denominators), from one pair for each group, with a t interval.
+
+    >>> [round(x, 2) for x in ratio_of_sums([38, 42, 40, 44], [10, 10, 10, 10])]
+    [4.1, 3.69, 4.51, 0.13]
+    """
+    tail = _tail(confidence)
+    above, below = np.asarray(numerators, float), np.asarray(denominators, float)
+    # fsum rounds once, so the result does not depend on how a CPU's vector unit adds.
+    groups, total = len(below), math.fsum(below)
+    value = math.fsum(above) / total if total else math.nan
+    if groups < 2 or not total:
+        return Estimate(value)
+    error = math.sqrt(math.fsum((above - value * below) ** 2) * groups / (groups - 1)) / total
+    margin = -float(special.stdtrit(groups - 1, tail)) * error
+    return Estimate(value, value - margin, value + margin, error)
+
+
+def of_counts(above: ArrayLike, below: ArrayLike, confidence: float = 0.95) -> Estimate:
+    """`ratio_of_sums` for what cannot be negative, so that its interval stops at zero."""
+    estimate = ratio_of_sums(above, below, confidence)
+    return estimate._replace(low=0.0) if estimate.low < 0 else estimate
+
+
+def proportion(events: ArrayLike, trials: ArrayLike, confidence: float = 0.95) -> Estimate:
+    """A ratio that is a probability. Its interval has width even if nothing happened.
+
+    This is Korn and Graubard's interval: Clopper and Pearson's, for the number of independent
+    trials that would be as precise.
+
+    >>> round(proportion([0, 0], [500, 500]).high, 4)
+    0.0037
+    """
+    value, _, _, error = ratio_of_sums(events, trials, confidence)
+    if math.isnan(error):
+        return Estimate(value)
+    count = effective = float(np.sum(np.asarray(trials)))
+    if error > 0:
+        tail, groups = _tail(confidence), np.size(trials)
+        widening = float(special.stdtrit(groups - 1, tail) / special.ndtri(tail))
+        effective = min(count, value * (1 - value) / (error * widening) ** 2)
+    return binomial(value, effective, confidence)._replace(error=error)
+
+
+def binomial(value: float, trials: float, confidence: float = 0.95) -> Estimate:
+    """Clopper and Pearson's interval for a share of independent trials."""
+    tail, hits, misses = _tail(confidence), value * trials, (1 - value) * trials
+    low = float(special.betaincinv(hits, misses + 1, tail)) if hits else 0.0
+    high = float(special.betainccinv(hits + 1, misses, tail)) if misses else 1.0
+    return Estimate(value, low, high, math.sqrt(value * (1 - value) / trials))
 
 
 @dataclass(frozen=True)
@@ -120,7 +201,7 @@ class Exact:
 class Mapped:
     """offset + factor * x**power, where x is another estimate."""
 
-    inner: "Estimate"
+    inner: "Measurement"
     factor: float = 1.0
     offset: float = 0.0
     power: int = 1  # or -1, for a positive x
@@ -146,7 +227,7 @@ class Mapped:
         return self.offset + self.factor * x**self.power
 
 
-Estimate = Mean | Share | Quantile | Rounds | Exact | Mapped
+Measurement = Mean | Share | Quantile | Rounds | Exact | Mapped
 
 
 def deviations(alpha: float, groups: int | None = None) -> float:
@@ -160,7 +241,7 @@ def deviations(alpha: float, groups: int | None = None) -> float:
     return -float(special.stdtrit(groups - 1, alpha / 2))
 
 
-def ratio(top: Estimate, bottom: Estimate) -> Estimate:
+def ratio(top: Measurement, bottom: Measurement) -> Measurement:
     """top / bottom: round by round if both have the same rounds, else as if independent."""
     samples = min(top.samples, bottom.samples)
     value = top.value / bottom.value
@@ -172,12 +253,23 @@ def ratio(top: Estimate, bottom: Estimate) -> Estimate:
     return Mean(value, error, samples)
 
 
-def limits(estimate: Estimate) -> dict[str, float]:
+def limits(estimate: Measurement) -> dict[str, float]:
     """The value and its own 95% limits, as columns of a table."""
     low, high = estimate.interval(0.05)
     return {"measured": estimate.value, "low": low, "high": high}
 
 
-def _error(estimate: Estimate) -> float:
+def _error(estimate: Measurement) -> float:
     low, high = estimate.interval(0.05)
     return (high - low) / 2 / deviations(0.05)
+
+
+def half_width(values: NDArray[np.float64], confidence: float) -> float:
+    """That of the mean of a (process, round) array: the wider of Student's intervals over the
+    rounds and over the processes, each of which has its own layout in memory."""
+    processes, rounds = values.shape
+    within = math.sqrt(values.var(axis=1, ddof=1).mean() / values.size)
+    widths = [within * deviations(1 - confidence, processes * (rounds - 1) + 1)]
+    if processes > 1:
+        widths.append(Mean.of(values.mean(axis=1)).error * deviations(1 - confidence, processes))
+    return max(widths)

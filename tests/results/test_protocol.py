@@ -1,0 +1,106 @@
+"""Every result offers the same things."""
+
+import json
+import pickle
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+import dilithium_lab as dl
+from dilithium_lab.measure.cortexm import missing_tools
+
+SCHEME = "ML-DSA-44"
+KEY = dl.scheme(SCHEME).keygen(bytes(32))
+STUDY = {"schemes": [SCHEME], "strategies": ["reference", "tail-reuse"], "signatures": 100}
+
+
+def footprint(folder):
+    if remedy := missing_tools():
+        pytest.skip(remedy)
+    return dl.footprint(SCHEME, signatures=100)
+
+
+def trace_diff(folder):
+    return dl.diff_trace(KEY.trace(b"a"), {"attempt0.y": KEY.trace(b"b")[0].values["y"]})
+
+
+MAKERS = {
+    "Comparison": lambda _: dl.compare(SCHEME, ["reference", "pspm"], 100, timed=12, keys=8),
+    "Diagnosis": lambda _: dl.diagnose(KEY.public_key(), KEY.sign(b"a"), b"b"),
+    "Findings": lambda _: dl.find(SCHEME, min_attempts=8, count=3),
+    "Footprint": footprint,
+    "Leakage": lambda _: dl.leakage(SCHEME, 500, "p=0", keys=4),
+    "LeakageModel": lambda _: dl.theory.leakage(SCHEME, "p=0"),
+    "LoopModel": lambda _: dl.theory.loop(SCHEME),
+    "MemoryBudget": lambda _: dl.theory.memory_budget(SCHEME),
+    "MemoryMap": lambda _: dl.memory_map(SCHEME),
+    "Plan": lambda _: dl.plan(SCHEME, 1e-6, costs={"attempt": 10}),
+    "Reproduction": lambda _: dl.reproduce("bos2022/tail"),
+    "Simulation": lambda _: dl.simulate(SCHEME, 200, keys=8),
+    "StudyResults": lambda folder: dl.run_study(STUDY, folder),
+    "Trace": lambda _: KEY.trace(b"a"),
+    "TraceDiff": trace_diff,
+    "Tradeoff": lambda _: dl.leakage_tradeoff(SCHEME, 24, ["reference", "p=0"], keys=2),
+}
+SAMPLED = {"Comparison", "Footprint", "Leakage", "Reproduction", "Simulation", "StudyResults"}
+SAMPLED |= {"Tradeoff"}
+
+
+def test_every_exported_result_is_tested_here():
+    classes = [value for name in dl.__all__ if isinstance(value := getattr(dl, name), type)]
+    assert {cls.__name__ for cls in classes if issubclass(cls, dl.Result)} == {"Result", *MAKERS}
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_a_result_follows_the_protocol(name, tmp_path):
+    result = MAKERS[name](tmp_path)
+    assert type(result) is getattr(dl, name)
+    assert len(result.to_frame())
+    facts = result.to_dict()
+    assert isinstance(facts, dict)
+
+    latex = result.to_latex()
+    opening, _, header, _, *rows, _, closing = latex.splitlines()
+    columns = len(re.match(r"\\begin\{tabular\}\{([lr]+)\}", opening)[1])
+    assert {len(row.split(" & ")) for row in [header, *rows]} == {columns}
+    assert closing == r"\end{tabular}"
+    assert latex.isascii()
+    assert bool(re.search(r"\\pm|low & .*high", latex)) == (name in SAMPLED)
+
+    assert " object at 0x" not in repr(result)
+    assert "<table" in result._repr_html_()
+
+    own = result.plot()
+    assert own.axes[0].has_data() or own.axes[0].texts
+    left, right = (theirs := Figure()).subplots(1, 2)
+    assert result.plot(ax=right) is theirs
+    assert right.has_data() or right.texts
+    assert not left.has_data()
+    assert theirs.axes == [left, right]
+
+    copy = pickle.loads(pickle.dumps(result))
+    assert json.dumps(copy.to_dict()) == json.dumps(facts)
+    pd.testing.assert_frame_equal(copy.to_frame(), result.to_frame())
+
+
+def test_axes_may_come_among_the_other_arguments_and_nothing_else_may():
+    model, ax = dl.theory.loop(SCHEME), Figure().subplots()
+    model.plot(dl.theory.loop("ML-DSA-65"), ax)
+    assert len(ax.get_legend().texts) == 2
+    for result in (model, KEY.trace(b"")):
+        with pytest.raises(TypeError, match=r"(?i)axes"):
+            result.plot("left")
+
+
+def test_only_drawing_loads_matplotlib():
+    program = (
+        "import sys, dilithium_lab as dl\n"
+        "dl.Comparison, dl.Findings, dl.Footprint, dl.MemoryMap, dl.Plan, dl.Tradeoff\n"
+        "dl.simulate('ML-DSA-44', 8).to_dict(); assert 'pandas' not in sys.modules\n"
+        "dl.StudyResults, repr(dl.theory.loop('ML-DSA-44')); assert 'matplotlib' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
