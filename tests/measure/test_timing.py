@@ -45,8 +45,8 @@ def test_what_a_round_does_to_both_contenders_cancels():
     t = Timings({"a": 8 * drift, "b": 2 * drift, "c": 9 * drift, "d": drift})
     assert t.mean("a").high > 1.05 * t.mean("a").value
     assert t.ratio("a", "b")[:3] == pytest.approx((4, 4, 4))
-    assert t.ratio("a", "a") == (1, 1, 1)
-    assert t.product({"a": 0.5, "b": -0.5, "c": 0.5, "d": -0.5}) == pytest.approx((6, 6, 6))
+    assert t.ratio("a", "a")[:3] == (1, 1, 1)
+    assert t.product({"a": 0.5, "b": -0.5, "c": 0.5, "d": -0.5})[:3] == pytest.approx((6, 6, 6))
 
 
 @pytest.mark.parametrize(
