@@ -1,10 +1,12 @@
 """What an installed package promises. .ci/install checks the wheel itself."""
 
+import graphlib
 import runpy
 import subprocess
 import sys
 from importlib import metadata, resources
 
+import grimp
 import pytest
 
 import dilithium_lab as dl
@@ -23,6 +25,14 @@ def test_importing_and_signing_load_no_heavy_library():
 @pytest.mark.parametrize("name", dl.__all__)
 def test_every_public_name_exists_and_is_documented(name):
     assert getattr(dl, name).__doc__
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    """import-linter compares siblings, so it misses a circle through a package's __init__."""
+    graph = grimp.build_graph("dilithium_lab", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    order = list(graphlib.TopologicalSorter(imports).static_order())
+    assert order.index("dilithium_lab.core.signing") < order.index("dilithium_lab.core.keys")
 
 
 def test_the_package_is_typed_and_has_one_version():

@@ -202,7 +202,7 @@ def _time_saved(
     show: bool,
 ) -> tuple[tuple[float, float, float], ...]:
     tasks = {
-        strategy: Operation("sign", scheme, strategy, backend, expansion="cached")
+        strategy: Operation("sign", scheme, strategy, backend, scenario=2)
         for strategy in (Strategy(), *strategies)
     }
     timings = measure(tasks, min(count, _MOST_TIMED), seed=int(seed), progress=show)

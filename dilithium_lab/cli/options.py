@@ -82,6 +82,11 @@ SeedOption = Annotated[
     int | None,
     typer.Option("--seed", parser=parse_whole, metavar="N", help="A number that fixes the result."),
 ]
+SCENARIO = typer.Option(
+    metavar="N",
+    help="What is computed beforehand. 1: nothing; 2: the expanded key; 3: also a pool.",
+)
+PackedOption = Annotated[bool, typer.Option("--packed", help="Pack the key and any pool.")]
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")
 ]

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any
 
 from dilithium_lab._checks import as_bytes, flag
-from dilithium_lab.core import _calls
+from dilithium_lab.core import _calls, scenarios
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
@@ -21,7 +21,7 @@ from dilithium_lab.core.native import ffi, lib
 from dilithium_lab.core.parameters import Parameters
 from dilithium_lab.core.pool import Pool
 from dilithium_lab.core.signing import Signing
-from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.core.strategies import Strategy, as_strategy
 from dilithium_lab.core.verifying import Verifying
 
 
@@ -143,16 +143,23 @@ class PrivateKey(Signing, _OfScheme):
         experimental: bool = False,
         max_attempts: int | None = None,
         *,
-        expansion: str = "cached",
+        scenario: int | None = None,
+        packed: bool = False,
+        expansion: str | None = None,
     ) -> Signer:
         """This key with a strategy: a preset's name or a `dl.Strategy`.
 
         A strategy that is not `standard`, and a pool, need `experimental`. After `max_attempts`
-        rejections signing raises `dl.AttemptsExceeded`. `expansion` is how A and the secrets are
-        held: "cached", "packed" (in 23 bits), or "online" (expanded for each signature).
+        rejections signing raises `dl.AttemptsExceeded`.
+
+        In `scenario` 1 each signature expands A and the secrets anew. In 2, the default, they are
+        kept, in 23 bits a coefficient if `packed`. So they are in 3, where `precompute` then makes
+        the pool. `expansion` is the older spelling: "online" (1), "cached" (2) or "packed".
         """
+        scenario, packed = scenarios.chosen(scenario, packed, expansion)
+        held = scenarios.expansion_for(scenarios.checked(scenario, as_strategy(strategy)), packed)
         config = Configuration(
-            self.scheme, strategy, self.backend, expansion=expansion, max_attempts=max_attempts
+            self.scheme, strategy, self.backend, expansion=held, max_attempts=max_attempts
         )
         return Signer(config, self, experimental)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
+import operator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from statistics import NormalDist
@@ -135,7 +136,7 @@ class Parameters:
         return changed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._named, (self.name,)
+        return operator.methodcaller("_named", self.name), (type(self),)
 
     def __repr__(self) -> str:
         return f"dl.scheme({self.name!r})"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -9,15 +11,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core import footprint, schemes
+from dilithium_lab.core import footprint, scenarios, schemes
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import PRESETS, Strategy, as_strategy
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import MOST_OPERATIONS, Timings, measure
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.results.tables import plus_minus
-from dilithium_lab.simulation import Simulation, simulate
+from dilithium_lab.simulation import Interrupted, Simulation, simulate
+from dilithium_lab.simulation.result import SCENARIO_NOTES
 from dilithium_lab.simulation.workload import DEFAULT_KEYS
 from dilithium_lab.theory.counts import OPERATIONS
 
@@ -27,6 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_STRATEGIES = 64
+_UNTIMED = Estimate(math.nan)
 _KINDS = ("standard", "compatible", "biased")
 _SHOWN = ("attempts", "keccak", "aes_blocks", "ntt", "inverse_ntt", "products")
 
@@ -39,14 +44,19 @@ class Comparison(Result):
     """`table` has a row for each strategy, and `simulations` its full counts, by name.
 
     A measured column X has its 95% interval in X_low and X_high. `speedup` is over the first row.
+    After Ctrl-C the times are NaN, and the column `signatures` says how far each strategy got.
     """
 
     def __init__(
-        self, runs: dict[str, Simulation], tasks: dict[str, Operation], times: Timings
+        self, runs: dict[str, Simulation], tasks: dict[str, Operation], times: Timings | None
     ) -> None:
         self.simulations = runs
         baseline, first = next(iter(runs.items()))
-        self.scheme, self._first, self._timed = first.scheme, first, times.samples(baseline)
+        self.scheme, self._first, self._timed = (
+            first.scheme,
+            first,
+            times.samples(baseline) if times else 0,
+        )
         self._expansion = tasks[baseline].configuration().expansion
         rows = []
         for name, run in runs.items():
@@ -55,11 +65,11 @@ class Comparison(Result):
             row["backend"] = config.backend
             for quantity in ("attempts", *OPERATIONS):
                 row |= _with_interval(quantity, run.estimate(quantity))
-            row |= _with_interval("time_us", times.mean(name))
-            row |= _with_interval("speedup", times.ratio(baseline, name))
+            row |= _with_interval("time_us", times.mean(name) if times else _UNTIMED)
+            row |= _with_interval("speedup", times.ratio(baseline, name) if times else _UNTIMED)
             key, workspace = footprint.key_bytes(config), footprint.workspace_bytes(config)
             row |= {"key_bytes": key, "workspace_bytes": workspace, "memory_bytes": key + workspace}
-            rows.append(row)
+            rows.append(row if times else row | {"signatures": run.signatures})
         self.table = frame(rows).set_index("strategy")
 
     def to_frame(self) -> pd.DataFrame:
@@ -74,6 +84,7 @@ class Comparison(Result):
             "keys": self._first.keys,
             "seed": self._first.seed,
             "timed": self._timed,
+            "scenario": 1 if self._expansion == "online" else self._first.scenario,
             "expansion": self._expansion,
             "strategies": self.table.reset_index().to_dict("records"),
         }
@@ -122,11 +133,12 @@ class Comparison(Result):
             f"{self.scheme.name}, measured, with 95% intervals: counts over "
             f"{self._first.signatures:,} signatures, times over {self._timed:,} "
             f"(key expansion {included}), seed {self._first.seed}"
+            + SCENARIO_NOTES[self._first.scenario]
         )
 
     def _summary(self) -> pd.DataFrame:
         table = self.table
-        shown = table[["kind", "backend"]].copy()
+        shown = table[["kind", "backend", *([] if self._timed else ["signatures"])]].copy()
         for name in (*_SHOWN, "time_us", "speedup"):
             if table[name].any():
                 columns = table[[name, f"{name}_low", f"{name}_high"]]
@@ -135,12 +147,12 @@ class Comparison(Result):
         return shown.reset_index()
 
 
-def _possible_presets(scheme: Scheme, expansion: str) -> list[Strategy]:
-    Operation("sign", scheme, expansion=expansion)  # a mistyped expansion is an error
+def _possible_presets(scheme: Scheme, how: dict[str, Any]) -> list[Strategy]:
+    Operation("sign", scheme, **how)  # what rules out every preset is an error
     possible = []
     for preset in PRESETS.values():
         with suppress(ValueError):
-            Operation("sign", scheme, preset, expansion=expansion)
+            Operation("sign", scheme, preset, **how)
             possible.append(preset)
     return possible
 
@@ -160,39 +172,45 @@ def compare(
     signatures: int = 10_000,
     *,
     timed: int | None = None,
-    expansion: str = "cached",
+    scenario: int | None = None,
+    packed: bool = False,
+    expansion: str | None = None,
     seed: int = 0,
     keys: int = DEFAULT_KEYS,
     workers: int | None = None,
     backend: str | None = None,
+    client: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     progress: bool = True,
 ) -> Comparison:
     """Run strategies on the same keys and messages. By default, every preset that can run.
 
     Operations are counted over `signatures`, as by `dl.simulate`. Then about `timed` single
     signatures of each (by default as many, up to 3,000) are timed in turns on one core.
-    `expansion` is as for `key.signer`: "online" puts the key's expansion into the time.
+    Both are for Ravi et al.'s `scenario`, by default 2, with the key and any pool `packed` or not.
+    `expansion`, the older spelling, is as for `key.signer` and leaves the counts those of the loop.
+
+    `client` and `checkpoint` serve the counting; times are always taken here and afresh. Ctrl-C
+    raises a KeyboardInterrupt whose `partial` has what was counted so far, untimed, or is None.
     """
     scheme = schemes.scheme(scheme)
-    chosen = _by_name(_possible_presets(scheme, expansion) if strategies is None else strategies)
+    scenario, packed = scenarios.chosen(scenario, packed, expansion)
+    how: dict[str, Any] = {"backend": backend, "scenario": scenario, "packed": packed}
+    chosen = _by_name(_possible_presets(scheme, how) if strategies is None else strategies)
     signatures = whole_number(signatures, "signatures", 1)
     timed = min(signatures, 3000) if timed is None else timed
     timed = whole_number(timed, "timed", 1, MOST_OPERATIONS)
-    tasks = {
-        name: Operation("sign", scheme, strategy, backend, expansion=expansion)
-        for name, strategy in chosen.items()
-    }
-    runs = {
-        name: simulate(
-            scheme,
-            signatures,
-            strategy,
-            seed=seed,
-            keys=keys,
-            workers=workers,
-            backend=backend,
-            progress=progress,
-        )
-        for name, strategy in chosen.items()
-    }
-    return Comparison(runs, tasks, measure(tasks, timed, seed=int(seed), progress=progress))
+    tasks = {name: Operation("sign", scheme, strategy, **how) for name, strategy in chosen.items()}
+    running: dict[str, Any] = {"seed": seed, "keys": keys, "workers": workers, "backend": backend}
+    running |= {"client": client, "checkpoint": checkpoint, "progress": progress}
+    running["scenario"] = scenario if expansion is None else 2
+    runs: dict[str, Simulation] = {}
+    try:
+        for name, strategy in chosen.items():
+            runs[name] = simulate(scheme, signatures, strategy, **running)
+        times = measure(tasks, timed, seed=int(seed), progress=progress)
+    except KeyboardInterrupt as stop:
+        if begun := getattr(stop, "partial", None):
+            runs[begun.strategy.name] = begun
+        raise Interrupted(Comparison(runs, tasks, None) if runs else None) from None
+    return Comparison(runs, tasks, times)

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from dilithium_lab._names import choose
-from dilithium_lab.core import arrays, schemes
+from dilithium_lab.core import arrays, scenarios, schemes
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.stopwatch import Stopwatch, Times, kernel_names, time_kernel
@@ -46,10 +46,9 @@ class Task(Protocol):
 class Operation:
     """One of OPERATIONS, timed inside the C core.
 
-    `expansion` is "online" to include the key's expansion in each operation, or "cached" or
-    "packed" to leave it out. `pool` ("plain" or "packed") times only the online part of signing
-    from precomputed attempts. Signing is deterministic, so that strategies with the same bytes
-    run the same attempts, unless it is `hedged`.
+    `scenario` 1 includes the key's expansion in each operation, 2 leaves it out, and 3 times only
+    the online part of signing from a pool. Signing is deterministic, so that strategies with the
+    same bytes run the same attempts, unless it is `hedged`.
     """
 
     name: str
@@ -57,39 +56,39 @@ class Operation:
     strategy: Strategy | str | None = None
     backend: str | None = None
     _: KW_ONLY
-    expansion: str = "online"
-    pool: str | None = None
+    scenario: int = 1
+    packed: bool = False
     hedged: bool = False
 
     threads = 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", choose(self.name, OPERATIONS, "operation"))
-        config = self.configuration()
-        if self.pool is not None:
-            object.__setattr__(self, "pool", choose(self.pool, ("plain", "packed"), "pool"))
-            expanded = not config.streams and config.expansion != "online"
-            if self.name != "sign" or not expanded or config.strategy.nonce != "fresh":
-                raise ValueError("a pool is for signing, with fresh nonces and an expanded key")
+        scenarios.checked(self.scenario, self.configuration().strategy)
+        if self.pool and self.name != "sign":
+            raise ValueError("a pool is for signing")
+
+    @property
+    def pool(self) -> bool:
+        return self.scenario == 3
 
     @property
     def batch(self) -> int | None:
         return MANY if self.name.endswith("_many") else None
 
     def configuration(self) -> Configuration:
-        """A new one. Its `backend` is the one that really runs."""
-        scheme = schemes.scheme(self.scheme)
-        expansion = self.expansion
-        if self.batch and expansion == "online":
-            expansion = "cached"  # a batch shares one key
-        return Configuration(scheme, self.strategy, self.backend, expansion=expansion)
+        """A new one. Its `backend` is the one that really runs. A batch shares one key."""
+        held = scenarios.expansion_for(2 if self.batch else self.scenario, self.packed)
+        return Configuration(
+            schemes.scheme(self.scheme), self.strategy, self.backend, expansion=held
+        )
 
     def start(self, seed: int, config: Configuration | None = None) -> Batch:
         config = config or self.configuration()
         scheme = config.scheme
         watch = Stopwatch(config, key_for(scheme, seed), hedged=self.hedged)
         if self.pool:
-            return lambda messages: watch.sign_from_pool(messages, self.pool == "packed")
+            return lambda messages: watch.sign_from_pool(messages, self.packed)
         run: Callable[..., Times] = getattr(watch, self.name)
         if self.name.startswith("verify"):
             return lambda messages: run(messages, signatures_for(scheme, seed, messages))

@@ -34,10 +34,10 @@ _STRATEGIES = (
 )
 # Ravi et al.'s Scenarios 2 and 3, under `reference`.
 _SCENARIOS: dict[str, dict[str, Any]] = {
-    "key expanded once": {"expansion": "cached"},
-    "key expanded once, packed": {"expansion": "packed"},
-    "pool, online part": {"expansion": "cached", "pool": "plain"},
-    "packed pool, online part": {"expansion": "packed", "pool": "packed"},
+    "key expanded once": {"scenario": 2},
+    "key expanded once, packed": {"scenario": 2, "packed": True},
+    "pool, online part": {"scenario": 3},
+    "packed pool, online part": {"scenario": 3, "packed": True},
 }
 
 Techniques = dict[str, dict[str, Operation]]  # by name, then by back end

@@ -72,16 +72,11 @@ def _fit_by_rank(model: LoopModel, times: ArrayLike) -> dict[str, float]:
     return fit(lengths[np.searchsorted(model.cdf(lengths), ranks)], ordered[: len(ranks)])
 
 
-def measured(model: LoopModel, backend: str | None, online: bool) -> Costs:
-    """Times single signatures under both orders, from an expanded key, inside the C core."""
+def measured(model: LoopModel, backend: str | None, scenario: int) -> Costs:
+    """Times single signatures under both orders, inside the C core."""
     tasks = {
         order: Operation(
-            "sign",
-            model.scheme,
-            model.strategy.replace(order=order),
-            backend,
-            expansion="cached",
-            pool="plain" if online else None,
+            "sign", model.scheme, model.strategy.replace(order=order), backend, scenario=scenario
         )
         for order in ORDERS
     }
@@ -89,7 +84,7 @@ def measured(model: LoopModel, backend: str | None, online: bool) -> Costs:
     timings = measure_singly(tasks, max(signatures, _FEWEST_SIGNATURES))
     by_order = {
         order: _fit_by_rank(model, timings.latencies(order))
-        if online
+        if task.pool
         else fit(attempts_of(task, timings, order), timings.latencies(order))
         for order, task in tasks.items()
     }

@@ -13,6 +13,7 @@ import numpy as np
 from dilithium_lab import theory
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
+from dilithium_lab.core import scenarios
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.schemes import Scheme
@@ -60,14 +61,6 @@ def _answer(keys: str, model: LoopModel, latency: Latency | None, target: _Targe
     return Answer(
         keys, model.mean_attempts, miss, log_miss / math.log(2), attempts, time, mean_time
     )
-
-
-def _why_no_pool(strategy: Strategy) -> str | None:
-    if strategy.nonce != "fresh":
-        return "nonce reuse has no offline pool: what an attempt keeps depends on the message"
-    if strategy.memory != "full":
-        return "a streaming signer has no offline pool, which would need the expanded key"
-    return None
 
 
 def _target(model: LoopModel, given: Mapping[str, object], unit: str, packed: bool) -> _Target:
@@ -139,21 +132,22 @@ def _slower_keys(model: LoopModel, answer: Answer) -> str:
     )
 
 
-def _notes(model: LoopModel, answer: Answer, costs: Costs | None, online: bool) -> Iterator[str]:
+def _notes(model: LoopModel, answer: Answer, costs: Costs | None, scenario: int) -> Iterator[str]:
     if answer.attempts:
         yield _slower_keys(model, answer)
     if answer.attempts > (cap := _MASK_NONCES // model.scheme.l):
         yield f"The 16-bit mask counter stops the signer at {cap} attempts, short of this budget."
     if model.strategy.kind == "biased":
         yield "This strategy leaks the private key."
-    if reason := _why_no_pool(model.strategy):
+    if reason := scenarios.why_no_pool(model.strategy):
         yield f"{reason.capitalize()}."
     if costs is None:
         return
-    if online:
+    if online := scenario == 3:
         yield "Times cover only the online part of signing from a pool that does not run out."
     if costs.backend:
-        yield "Times leave out key expansion, cold caches, interrupts and the call from Python."
+        expansion = "" if scenario == 1 else "key expansion, "
+        yield f"Times leave out {expansion}cold caches, interrupts and the call from Python."
     elif free := Latency.unpriced(model, costs.by_order["z"], online):
         yield f"Counted as free, since they have no cost: {', '.join(free)}."
 
@@ -168,8 +162,9 @@ def plan(
     attempts: int | None = None,
     costs: Mapping[str, float | str] | str | None = "measured",
     unit: str | None = None,
-    online: bool = False,
+    scenario: int | None = None,
     packed: bool = False,
+    online: bool = False,
     key: PrivateKey | None = None,
     backend: str | None = None,
 ) -> Plan:
@@ -179,8 +174,10 @@ def plan(
     `costs` is "measured" (in µs, on `backend`), None for no times, or your own in `unit`
     (default: the first that is typed beside a cost, or cycles), for "signature", "attempt" and
     the operations that `dl.theory` counts.
-    `online` times only what is left to do when signing from a pool. With a `key`, the plan is
-    for that key and not for the mean acceptance rate.
+    Times are those of `scenario` 1 (with the key's expansion, which among your own costs is part
+    of "signature"), 2 (without; the default) or 3 (only what is left to do when signing from a
+    pool). `online=True` is the older spelling of 3. With a `key`, the plan is for that key and
+    not for the mean acceptance rate.
 
     >>> plan("ML-DSA-65", 1e-9, costs=None).attempts
     96
@@ -192,8 +189,13 @@ def plan(
     order, unit = str(model.strategy.order), _unit(costs, unit)
     given = {"miss": miss, "deadline": deadline, "memory": memory, "attempts": attempts}
     target = _target(model, given, unit, packed)
-    no_pool = _why_no_pool(model.strategy)
-    if no_pool and (online or memory is not None):
+    if online and scenario not in (None, 3):
+        raise ValueError(f"online is the older spelling of scenario 3, not of {scenario}")
+    scenario = scenarios.checked(
+        3 if online else 2 if scenario is None else scenario, model.strategy
+    )
+    online, no_pool = scenario == 3, scenarios.why_no_pool(model.strategy)
+    if no_pool and memory is not None:
         raise ValueError(no_pool)
     if backend is not None:
         choose_backend(backend)
@@ -203,7 +205,7 @@ def plan(
         own = inputs.costs(costs.items(), unit)
         priced = Costs(dict.fromkeys(ORDERS, own), unit, "your costs")
     elif costs is not None:
-        priced = plan_costs.measured(model, backend, online)
+        priced = plan_costs.measured(model, backend, scenario)
     elif target.name == "deadline":
         raise ValueError("a deadline needs costs: measured ones, or your own")
 
@@ -229,6 +231,6 @@ def plan(
         spread=spread,
         orders=orders,
         best_order=_best_order(model, orders, priced) if priced else None,
-        notes=list(_notes(model, answer, priced, online)),
+        notes=list(_notes(model, answer, priced, scenario)),
         _curves=curves,
     )

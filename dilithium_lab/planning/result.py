@@ -140,7 +140,10 @@ class Plan(Answer, Result):
             self._caption(),
             *(f"{name:<18}{text}" for name, text in self._headlines().items()),
         ]
-        lines += ["", self._summary()[1:].to_string(index=False), ""]
+        table = self._summary()[1:].astype(str)
+        rows = [list(table.columns), *table.to_numpy().tolist()]
+        widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)][1:]
+        lines += ["", *(f"{k:<20}" + "".join(map(str.rjust, row, widths)) for k, *row in rows), ""]
         return "\n".join(lines + [textwrap.fill(note, 100) for note in self.notes]).rstrip()
 
 

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import math
-import numbers
 import time
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from dilithium_lab import _progress, theory
-from dilithium_lab._checks import as_bytes, whole_number
-from dilithium_lab.core import batches, schemes, search
+from dilithium_lab._checks import as_bytes, real_number, whole_number
+from dilithium_lab.core import schemes, search
 from dilithium_lab.core.encodings import private_parts
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.search import events
 from dilithium_lab.search.collectors import Benchmark, Collector, First, Longest
 from dilithium_lab.search.findings import Findings, Forecast, Found
-from dilithium_lab.simulation.chunks import Interrupted
+from dilithium_lab.simulation.chunks import Interrupted, in_order
+from dilithium_lab.simulation.executors import threads
 
 MOST_FOUND = 100_000
 MOST_KEYS = 10**7
@@ -28,7 +31,7 @@ _BAD_LUCK = 25  # times the expected length, which a search exceeds once in 10^1
 _LONGEST_AMONG = 20_000
 _LONG_RUN = 1e-3  # the share of messages that `attempts` looks for, by default
 _BENCHMARK_SIZE = 100
-_TRIAL_SECONDS, _ROUND_SECONDS = 0.02, 0.25
+_TRIAL_SECONDS = 0.02
 
 
 def _key_with_largest_t0(
@@ -50,11 +53,20 @@ def _key_with_largest_t0(
 def _seconds(value: object) -> float:
     if value is None:
         return math.inf
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"seconds must be a number, not {type(value).__name__}")
-    if not 0 < (seconds := float(value)) < math.inf:
+    if not 0 < (seconds := real_number(value, "seconds")) < math.inf:
         raise ValueError(f"seconds must be positive and finite, got {value}")
     return seconds
+
+
+@dataclass(frozen=True)
+class _Scan:
+    """The job of signing numbered messages, and seeing which events each reaches."""
+
+    key: PrivateKey
+    watched: list[str]
+
+    def tally(self, start: int, stop: int) -> dict[str, Any]:
+        return {"sightings": search.scan(self.key, range(start, stop), self.watched)}
 
 
 class Search:
@@ -84,8 +96,7 @@ class Search:
         self._budget = None if budget is None else whole_number(budget, "budget", 0, LAST_NUMBER)
         self._seconds = _seconds(seconds)
         self._start = whole_number(start, "start", 0, LAST_NUMBER)
-        workers = batches.available_cores() if workers is None else workers
-        self._workers = whole_number(workers, "workers", 1, batches.MOST_THREADS)
+        self._workers = workers
         seed = bytes(range(scheme.seed_bytes)) if key_seed is None else key_seed
         seed = as_bytes(seed, f"a key seed for {scheme.name}", scheme.seed_bytes)
         keys = whole_number(keys, "keys", 1, MOST_KEYS)
@@ -94,7 +105,8 @@ class Search:
         self._model = theory.loop(scheme, key=self._key)
         asked, names = names, self._spelled_out(names)
         self.left_out = [n for n in events.BOUNDARIES if "boundaries" in asked and n not in names]
-        self._watched = [name for name in names if name in (*events.REJECTIONS, *events.BOUNDARIES)]
+        watched = [name for name in names if name in (*events.REJECTIONS, *events.BOUNDARIES)]
+        self._job = _Scan(self._key, watched)
         self._rate = self._trial_rate()
         self._collectors = [self._collector(name) for name in names]
         expected = {collector.event: collector.expected_messages for collector in self._collectors}
@@ -131,22 +143,24 @@ class Search:
             raise ValueError(f"{wanted}{length} is out of reach in {self._key.scheme.name}{why}")
         return collector
 
-    def _scan(self, span: range) -> search.Sightings:
-        parts = batches.in_parts(
-            lambda part: search.scan(self._key, span[part], self._watched),
-            len(span),
-            self._workers,
-        )
-        return np.concatenate(parts)
+    def _scan(self, span: range, seconds: float) -> Generator[search.Sightings, None, None]:
+        """Those of consecutive messages, until they or the time run out."""
+        deadline = time.monotonic() + seconds
+        with threads(self._workers) as runner:
+            # Chunks that are still running at the end are lost work, so they are kept short.
+            runner.chunk_seconds = min(_TRIAL_SECONDS, seconds / 4)
+            with closing(in_order(self._job, span, runner)) as chunks:
+                for chunk in chunks:
+                    yield chunk.tally["sightings"]  # type: ignore[misc]
+                    if time.monotonic() >= deadline:
+                        return
 
     def _trial_rate(self) -> float:
-        size = 8
-        while True:
-            began = time.perf_counter()
-            self._scan(range(size))
-            if (elapsed := time.perf_counter() - began) >= _TRIAL_SECONDS:
-                return size / elapsed
-            size *= 4
+        began = time.perf_counter()
+        signed = 0
+        for sightings in self._scan(range(LAST_NUMBER), _TRIAL_SECONDS):
+            signed, elapsed = signed + len(sightings), time.perf_counter() - began
+        return signed / elapsed
 
     def limit(self) -> int:
         """How many messages to sign at most. Raises ValueError for a long search with no limit."""
@@ -166,30 +180,24 @@ class Search:
 
     def run(self) -> Findings:
         """Search. On Ctrl-C, raises a KeyboardInterrupt whose `partial` has what was found."""
-        limit = self.limit()
-        expected = math.ceil(min(max(self.estimate.messages.values()), limit))
-        deadline, searched, rate = time.monotonic() + self._seconds, 0, self._rate
+        limit, searched = self.limit(), 0
         # A search may outlast its expected length, so only one with a budget has a known end.
         total = limit if self._budget is not None else None
         try:
-            with _progress.progress(total, "Searching", show=self._progress) as advance:
-                while searched < limit and not self._done():
-                    if (began := time.monotonic()) >= deadline:
-                        break
-                    size = max(8, int(min(rate * min(_ROUND_SECONDS, deadline - began), expected)))
-                    first = self._start + searched
-                    sightings = self._scan(range(first, first + min(size, limit - searched)))
+            with (
+                _progress.progress(total, "Searching", show=self._progress) as advance,
+                closing(self._scan(range(self._start, self._start + limit), self._seconds)) as scan,
+            ):
+                for sightings in scan:
                     for collector in self._collectors:
-                        collector.add(first, sightings)
+                        collector.add(self._start + searched, sightings)
                     searched += len(sightings)
                     advance(len(sightings))
-                    rate = len(sightings) / max(time.monotonic() - began, 1e-6)
+                    if all(collector.satisfied() for collector in self._collectors):
+                        break
         except KeyboardInterrupt:
             raise Interrupted(self._findings(searched)) from None
         return self._findings(searched)
-
-    def _done(self) -> bool:
-        return all(collector.satisfied() for collector in self._collectors)
 
     def _findings(self, searched: int) -> Findings:
         found = tuple(

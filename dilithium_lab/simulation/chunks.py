@@ -18,7 +18,7 @@ from dilithium_lab._paths import user_path
 from dilithium_lab.simulation import store
 from dilithium_lab.simulation.cluster import connected
 from dilithium_lab.simulation.executors import Chunk, Executor, threads
-from dilithium_lab.simulation.tallies import Job, Tally, gaps, merge
+from dilithium_lab.simulation.tallies import Job, Tally, Work, gaps, merge
 
 MAX_SIGNATURES = 10**12
 _SMALLEST = 8  # one signature for each lane
@@ -41,7 +41,7 @@ def executor(workers: int | None, client: Any) -> AbstractContextManager[Executo
     return threads(workers) if client is None else connected(client)
 
 
-def _chunks(job: Job, missing: list[range], runner: Executor) -> Generator[Chunk, None, None]:
+def _chunks(job: Work, missing: list[range], runner: Executor) -> Generator[Chunk, None, None]:
     """Chunks that cover `missing`, as they finish. Two for each slot are in flight."""
     finished: SimpleQueue[Any] = SimpleQueue()
     running: set[Any] = set()
@@ -70,6 +70,18 @@ def _chunks(job: Job, missing: list[range], runner: Executor) -> Generator[Chunk
     finally:
         for future in running:
             future.cancel()
+
+
+def in_order(job: Work, span: range, runner: Executor) -> Generator[Chunk, None, None]:
+    """Chunks that cover `span` from its start, for a job that may stop early."""
+    early: dict[int, Chunk] = {}
+    reached = span.start
+    with closing(_chunks(job, [span] if span else [], runner)) as finishing:
+        for chunk in finishing:
+            early[chunk.span.start] = chunk
+            while due := early.pop(reached, None):
+                reached = due.span.stop
+                yield due
 
 
 def complete(

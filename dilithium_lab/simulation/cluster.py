@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from dilithium_lab.simulation.executors import Chunk, run_chunk
-from dilithium_lab.simulation.tallies import Job
+from dilithium_lab.simulation.tallies import Work
 
 _CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 2.0  # between counts of the workers, which come and go
@@ -25,7 +25,7 @@ def _refuse_other_version(worker: str, theirs: object, ours: str) -> None:
         raise ValueError(f"{worker} {has}; every worker needs dilithium-lab version {ours}")
 
 
-def _run_checked(version: str, job: Job, span: range) -> Chunk:
+def _run_checked(version: str, job: Work, span: range) -> Chunk:
     """Checks again, as a worker may join in the middle of a run."""
     _refuse_other_version("a worker", _installed_version(), version)
     return run_chunk(job, span)
@@ -51,7 +51,7 @@ class _Cluster:
             self._count_threads()
         return max(self._threads, 1)
 
-    def submit(self, job: Job, span: range) -> Any:
+    def submit(self, job: Work, span: range) -> Any:
         return self._client.submit(_run_checked, _installed_version(), job, span, pure=False)
 
 

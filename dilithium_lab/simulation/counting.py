@@ -37,6 +37,7 @@ def simulate(
     signatures: int = 100_000,
     strategy: Strategy | str | None = None,
     *,
+    scenario: int = 2,
     seed: int = 0,
     keys: int = DEFAULT_KEYS,
     workers: int | None = None,
@@ -47,6 +48,10 @@ def simulate(
 ) -> Simulation:
     """Sign `signatures` messages under `keys` throwaway keys, and count what the loop does.
 
+    In Ravi et al.'s `scenario` 2 the operations are those of the loop. Scenario 1 adds the key's
+    expansion to each signature, and 3 leaves out the masks and commitments, which a pool holds.
+    The same signatures are made in each; what is added or left out is the model's count.
+
     The seed fixes the result, whatever the back end and wherever the work is done: on `workers`
     threads (default: every core), or on the cluster of `client`, a Dask client or the address
     of a scheduler. With a folder as `checkpoint`, finished work is kept there and not done
@@ -56,6 +61,8 @@ def simulate(
     >>> run.signatures, list(run.outcomes.index)
     (500, ['accept', 'z', 'r0', 'ct0', 'hint'])
     """
-    workload = Workload.of(scheme, strategy, seed=seed, keys=keys, backend=backend)
+    workload = Workload.of(
+        scheme, strategy, seed=seed, keys=keys, backend=backend, scenario=scenario
+    )
     running = {"workers": workers, "client": client, "checkpoint": checkpoint, "progress": progress}
     return run_workload(workload, CountingJob, Simulation, signatures, **running)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab.core.batches import MOST_THREADS, available_cores
-from dilithium_lab.simulation.tallies import Job, Tally
+from dilithium_lab.simulation.tallies import Tally, Work
 
 
 class Chunk(NamedTuple):
@@ -27,11 +27,11 @@ class Executor(Protocol):
     def slots(self) -> int:
         """How many chunks can run at once just now."""
 
-    def submit(self, job: Job, span: range) -> Any:
+    def submit(self, job: Work, span: range) -> Any:
         """The future of `run_chunk`."""
 
 
-def run_chunk(job: Job, span: range) -> Chunk:
+def run_chunk(job: Work, span: range) -> Chunk:
     """Count one chunk, and time it so that the next can be sized."""
     started = time.perf_counter()
     tally = job.tally(span.start, span.stop)
@@ -47,7 +47,7 @@ class _Threads:
     def slots(self) -> int:
         return self._workers
 
-    def submit(self, job: Job, span: range) -> Any:
+    def submit(self, job: Work, span: range) -> Any:
         return self._pool.submit(run_chunk, job, span)
 
 

@@ -20,6 +20,7 @@ from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.simulation.tallies import Counts, Tally
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.counts import OPERATIONS
+from dilithium_lab.theory.sizes import key_expansion
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,11 +32,35 @@ OUTCOMES = ("accept", *CHECKS)
 BACKEND_PREFIX = "backend:"  # of the tallies that say how many signatures each back end made
 _MEASURED = "measured, 95% interval"
 _MOST_POINTS = 40
+SCENARIO_NOTES = {
+    1: "; scenario 1, so with the modelled operations of key expansion",
+    2: "",
+    3: "; scenario 3, so without the modelled operations of the pool",
+}
 _HEADLINES = ("attempts", "p_z", "p_r0", "hint_rejection", *OPERATIONS, "redrawn_per_attempt")
 
 
 def _columns(estimate: Estimate, name: str) -> dict[str, float]:
     return {name: estimate.value, "low": estimate.low, "high": estimate.high}
+
+
+def _in_scenario(workload: Workload, sums: dict[str, Counts]) -> dict[str, Any]:
+    """The loop's counters that the scenario changes."""
+    if workload.scenario == 1:
+        each = key_expansion(workload.scheme, workload.strategy)
+        return {name: sums[name] + count * sums["signatures"] for name, count in each.items()}
+    if workload.scenario == 2:
+        return {}
+    # Fresh attempts all spend the same on the commitment and on the challenge.
+    model = theory.loop(workload.scheme, workload.strategy)
+
+    def spent(stage: str, name: str) -> Counts:
+        return round(model.stage_operations[stage][name] / model.mean_attempts) * sums["attempts"]
+
+    hashing = {
+        name: spent("challenge", name) for name in ("mask_polynomials", "keccak", "aes_blocks")
+    }
+    return hashing | {n: sums[n] - spent("commit", n) for n in ("ntt", "inverse_ntt", "pointwise")}
 
 
 class Simulation(Result):
@@ -58,6 +83,11 @@ class Simulation(Result):
         )
         self._used = tally["signatures"] > 0
 
+    @property
+    def scenario(self) -> int:
+        """Which operations are counted: see `dl.simulate`."""
+        return self._workload.scenario
+
     def key(self, index: int) -> PrivateKey:
         """The key of signature `index`."""
         return self._workload.key(whole_number(index, "index", 0) % self._workload.keys)
@@ -71,6 +101,7 @@ class Simulation(Result):
         """Each counter, by group."""
         sums = {name: self._tally[name] for name in ("signatures", "attempts", *OPERATIONS)}
         sums |= {f"rejected_{c}": self._tally["rejected"][:, n] for n, c in enumerate(CHECKS)}
+        sums |= _in_scenario(self._workload, sums)
         return {name: column[self._used] for name, column in sums.items()}
 
     @functools.cached_property
@@ -79,7 +110,7 @@ class Simulation(Result):
         sums = dict(self._sums)
         signatures, attempts = sums.pop("signatures"), sums["attempts"]
         means = {name: (column, signatures) for name, column in sums.items()}
-        means["redrawn_per_attempt"] = sums["mask_polynomials"], attempts
+        means["redrawn_per_attempt"] = self._tally["mask_polynomials"][self._used], attempts
         redrawn = self._tally["redrawn"][self._used]
         for j in range(self.scheme.l):  # an attempt that draws over j polynomials replaces y[j]
             means[f"lifetime_{j}"] = attempts, redrawn[:, j:].sum(axis=1)
@@ -157,7 +188,7 @@ class Simulation(Result):
 
     @property
     def operations(self) -> pd.DataFrame:
-        """Mean operations per signature, in the loop alone."""
+        """Mean operations per signature: in scenario 2, those of the loop alone."""
         rows = ({"operation": name, **_columns(self.estimate(name), "mean")} for name in OPERATIONS)
         return frame(rows, "operation")
 
@@ -215,6 +246,7 @@ class Simulation(Result):
             "scheme": self.scheme.name,
             "strategy": self.strategy.name,
             "kind": self._workload.resolved.kind,
+            "scenario": self.scenario,
             "signatures": self.signatures,
             "keys": self.keys,
             "seed": self.seed,
@@ -245,6 +277,7 @@ class Simulation(Result):
         return (
             f"{self.scheme.name}, {self.strategy.name} ({self._workload.resolved.kind}): measured "
             f"over {self.signatures:,} signatures, {keys}, seed {self.seed}, on {self.backend}"
+            + SCENARIO_NOTES[self.scenario]
         )
 
     def _summary(self) -> pd.DataFrame:

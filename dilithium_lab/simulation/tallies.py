@@ -10,15 +10,19 @@ Counts = NDArray[np.int64]
 Tally = dict[str, Counts]
 
 
-class Job(Protocol):
-    """Something to count over numbered signatures. It must pickle, to reach a cluster."""
+class Work(Protocol):
+    """Something to do for numbered signatures. It must pickle, to reach a cluster."""
+
+    def tally(self, start: int, stop: int) -> Tally:
+        """The tally of signatures start <= i < stop. Called from several threads at once."""
+
+
+class Job(Work, Protocol):
+    """Work whose tallies add up, and so can be stored."""
 
     @property
     def identity(self) -> dict[str, Any]:
         """Everything that decides the tallies, as JSON values. The back end is not part of it."""
-
-    def tally(self, start: int, stop: int) -> Tally:
-        """The tally of signatures start <= i < stop. Called from several threads at once."""
 
 
 def merge(first: Tally, second: Tally) -> Tally:

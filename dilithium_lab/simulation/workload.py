@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core import footprint, schemes, tally
+from dilithium_lab.core import footprint, scenarios, schemes, tally
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.configuration import Configuration
@@ -41,6 +41,7 @@ class Workload:
     seed: int
     keys: int
     backend: str | None
+    scenario: int = 2  # changes what is reported, and no signature
 
     @classmethod
     def of(
@@ -51,6 +52,7 @@ class Workload:
         seed: int = 0,
         keys: int = DEFAULT_KEYS,
         backend: str | None = None,
+        scenario: int = 2,
     ) -> Workload:
         """A workload from a user's arguments, which are checked."""
         chosen = schemes.scheme(scheme)
@@ -61,6 +63,7 @@ class Workload:
             whole_number(seed, "seed", 0, MAX_SEED),
             whole_number(keys, "keys", 1, MAX_KEYS),
             None if backend is None else choose_backend(backend),
+            scenarios.checked(scenario, as_strategy(strategy)),
         )
 
     @property

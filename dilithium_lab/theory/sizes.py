@@ -61,3 +61,16 @@ def cache_bytes(scheme: Scheme | str, strategy: Strategy | str) -> int:
         return s.k * s.l * _POLYNOMIAL_BYTES
     # A new prefix changes the sum, so NTT(y) is kept too.
     return (s.k + s.l * (strategy.nonce == "prefix")) * _POLYNOMIAL_BYTES
+
+
+def key_expansion(scheme: Scheme, strategy: Strategy) -> dict[str, float]:
+    """The mean operations of Algorithm 7, steps 2 to 5. A streaming signer has no such set-up."""
+    if strategy.memory != "full":
+        return {}
+    entries = scheme.k * scheme.l
+    # 256 candidates of 3 bytes fill 48 AES blocks, and a refused one takes four more. Five SHAKE
+    # blocks hold 280, which is too few less than once in 10^39 entries.
+    refusal = 1 - (Q / 2**23) ** N
+    stream = {"aes_blocks": entries * (48 + 4 * refusal)} if scheme.aes else {"keccak": entries * 5}
+    transformed = strategy.product in ("ntt", "auto")
+    return {**stream, "ntt": (scheme.l + 2 * scheme.k) * transformed}

@@ -4,6 +4,7 @@ import pytest
 
 import dilithium_lab as dl
 from dilithium_lab.measure.compare import _possible_presets
+from dilithium_lab.simulation.counting import CountingJob
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,7 @@ def test_it_shows_itself(compared):
 
 
 def test_the_default_leaves_out_presets_that_cannot_run():
-    names = {preset.name for preset in _possible_presets(dl.scheme("Dilithium1-R2"), "cached")}
+    names = {preset.name for preset in _possible_presets(dl.scheme("Dilithium1-R2"), {})}
     assert "tail-reuse" in names
     assert "low-memory" not in names
 
@@ -57,11 +58,42 @@ def test_the_default_leaves_out_presets_that_cannot_run():
         ({"strategies": ["reference", "low-memory"]}, "low-memory|memory"),
         ({"timed": 0}, "timed must be"),
         ({"expansion": "onlin"}, "did you mean 'online'"),
+        ({"expansion": "online", "scenario": 2}, "older spelling"),
+        ({"scenario": 1, "packed": True}, "nothing to pack"),
+        ({"scenario": 3, "strategies": ["tail-reuse"]}, "no offline pool"),
     ],
 )
 def test_bad_arguments_are_refused_before_any_work(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         dl.compare("Dilithium1-R2", signatures=10**9, **arguments)
+
+
+def test_a_checkpoint_is_shared_with_simulate_and_spares_the_counting(tmp_path, monkeypatch):
+    run = dl.simulate("ML-DSA-44", 40, "reference", keys=4, checkpoint=tmp_path)
+    monkeypatch.setattr(CountingJob, "tally", None)
+    found = dl.compare("ML-DSA-44", ["reference"], 40, timed=12, keys=4, checkpoint=tmp_path)
+    assert found.table["attempts"].item() == run.mean_attempts
+
+
+def test_ctrl_c_gives_what_was_counted_and_no_times(cli, monkeypatch):
+    tally = CountingJob.tally
+
+    def interrupt_the_second(job, start, stop):
+        if job.workload.strategy.name == "pspm" and start:
+            raise KeyboardInterrupt
+        return tally(job, start, stop)
+
+    monkeypatch.setattr(CountingJob, "tally", interrupt_the_second)
+    strategies = ["reference", "pspm", "fastest"]
+    with pytest.raises(KeyboardInterrupt) as stop:
+        dl.compare("ML-DSA-44", strategies, 40, keys=4, workers=1)
+    partial = stop.value.partial
+    assert partial.table["signatures"].to_dict() == {"reference": 40, "pspm": 8}
+    assert partial.table["time_us"].isna().all()
+    assert "signatures" in partial.to_latex().splitlines()[2]
+    assert partial.plot().axes[0].patches
+    words = ["compare", "ML-DSA-44", *strategies, "-n", 40, "--workers", 1, "--format", "json"]
+    assert [row["time_us"] for row in cli(*words, code=130).json["strategies"]] == [None, None]
 
 
 @pytest.mark.slow

@@ -88,15 +88,15 @@ def test_the_timed_loops_make_real_signatures(backend, scheme):
     scheme = dl.scheme(scheme)
     key, expected = key_for(scheme, 0), signatures_for(scheme, 0, MESSAGES)
 
-    def made(run, *arguments, hedged=False, expansion="cached"):
-        config = Operation("sign", scheme, None, backend, expansion=expansion).configuration()
+    def made(run, *arguments, hedged=False, scenario=2):
+        config = Operation("sign", scheme, None, backend, scenario=scenario).configuration()
         watch = Stopwatch(config, key, hedged=hedged)
         run(watch, MESSAGES, *arguments)
         signatures = watch.signatures.tobytes()
         assert len(watch.verify(MESSAGES, signatures)) == 6
         return signatures
 
-    assert made(Stopwatch.sign) == made(Stopwatch.sign, expansion="online") == expected
+    assert made(Stopwatch.sign) == made(Stopwatch.sign, scenario=1) == expected
     assert made(Stopwatch.sign_many) == made(Stopwatch.stages, True) == expected
     assert made(Stopwatch.sign, hedged=True) != made(Stopwatch.sign, hedged=True)
     assert made(Stopwatch.sign_many, hedged=True) != expected
@@ -126,8 +126,8 @@ def test_an_error_in_a_process_reaches_the_caller():
 
 
 def test_impossible_tasks_are_refused_at_once():
-    with pytest.raises(ValueError, match="a pool is for signing"):
-        Operation("sign", SCHEME, "tail-reuse", expansion="cached", pool="plain")
+    with pytest.raises(ValueError, match="no offline pool"):
+        Operation("sign", SCHEME, "tail-reuse", scenario=3)
     with pytest.raises(ValueError, match="did you mean 'inverse-ntt'"):
         Kernel("invntt", SCHEME)
 
@@ -143,7 +143,7 @@ def test_every_kernel_runs_on_the_largest_parameters(backend):
 
 
 def test_watched_calls_are_those_that_the_loop_counts():
-    operation = Operation("sign", SCHEME, "reference", "ref", expansion="cached")
+    operation = Operation("sign", SCHEME, "reference", "ref", scenario=2)
     use, _ = profiles.kernel_use(operation, 6)
     signer = key_for(SCHEME, 0).signer("reference")
     attempts = [attempt for message in split(MESSAGES) for attempt in signer.trace(message)]

@@ -5,6 +5,7 @@ import itertools
 import json
 import signal
 import subprocess
+import threading
 from collections import Counter
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab.core import search
 from dilithium_lab.search import events
+from dilithium_lab.search.collectors import First
 from dilithium_lab.search.find import Search
 
 # Small bounds and few polynomials make every event common.
@@ -190,15 +192,20 @@ def test_exports_are_test_cases_that_hold(cli, tmp_path):
     assert "--force" in cli("find", *arguments, "--acvp", "out", code=2).stderr
 
 
-def test_an_interruption_keeps_what_was_found(monkeypatch):
-    scan = Search._scan
+@pytest.fixture
+def interrupted(monkeypatch):
+    """Ctrl-C once a search has looked at its first chunk."""
+    add = First.add
 
-    def interrupt_later(self, numbers):
-        if numbers.start > 6:
+    def add_first(self, first, sightings):
+        if first:
             raise KeyboardInterrupt
-        return scan(self, numbers)
+        add(self, first, sightings)
 
-    monkeypatch.setattr(Search, "_scan", interrupt_later)
+    monkeypatch.setattr(First, "add", add_first)
+
+
+def test_an_interruption_keeps_what_was_found(interrupted):
     with pytest.raises(KeyboardInterrupt) as stop:
         dl.find("ML-DSA-44", ["hint", "ct0"], budget=10**9)
     assert stop.value.partial.messages == [b"6"]
@@ -214,27 +221,34 @@ def test_ctrl_c_stops_the_command_cleanly(cli_command):
     assert process.returncode == 130
 
 
-def test_an_interrupted_command_still_exports(cli, monkeypatch, tmp_path):
-    scan = Search._scan
-
-    def interrupt_later(self, span):
-        if span.start > 6:
-            raise KeyboardInterrupt
-        return scan(self, span)
-
-    monkeypatch.setattr(Search, "_scan", interrupt_later)
+def test_an_interrupted_command_still_exports(cli, interrupted, tmp_path):
     cli("find", "ML-DSA-44", "--event", "hint,ct0", "--budget", "1e9", "--acvp", "out", code=130)
     assert '"message": "36"' in (tmp_path / "out/prompt.json").read_text()
 
 
-def test_a_slow_trial_neither_ends_a_timed_search_nor_keeps_its_rounds_small(monkeypatch):
+def test_a_slow_trial_does_not_end_a_timed_search(monkeypatch):
     ticks = itertools.count()
     monkeypatch.setattr(Search, "_trial_rate", lambda self: 1.0)
     monkeypatch.setattr(
         "dilithium_lab.search.find.time", SimpleNamespace(monotonic=lambda: next(ticks) / 1000)
     )
-    assert dl.find("ML-DSA-44", "longest", seconds=np.float32(0.02)).searched >= 9 * 8
-    assert dl.find("ML-DSA-44", "ct0", seconds=0.006).searched > 4 * 8  # in three rounds
+    assert dl.find("ML-DSA-44", "longest", seconds=np.float32(0.02)).searched >= 19 * 8
+
+
+def test_chunks_that_finish_out_of_order_are_read_in_order(monkeypatch):
+    expected = dl.find("ML-DSA-44", min_attempts=3, count=40, workers=1).messages
+    monkeypatch.setattr(Search, "_trial_rate", lambda self: 1.0)
+    scan, overtaken = search.scan, threading.Event()
+
+    def hold_the_first(key, numbers, events):
+        if numbers.start == 0:
+            assert overtaken.wait(60)
+        elif numbers.start > 100:
+            overtaken.set()
+        return scan(key, numbers, events)
+
+    monkeypatch.setattr(search, "scan", hold_the_first)
+    assert dl.find("ML-DSA-44", min_attempts=3, count=40, workers=3).messages == expected
 
 
 def test_the_command_says_what_it_left_out_and_how_to_go_on(cli):

@@ -52,6 +52,13 @@ def one_worker_of_version(client, version):
         client.run(claim, dl.__version__, workers=[worker])
 
 
+def test_a_comparison_counts_on_the_cluster(client, monkeypatch):
+    expected = dl.simulate("ML-DSA-44", 200, "pspm", keys=8).mean_attempts
+    monkeypatch.setattr("dilithium_lab.simulation.chunks.threads", None)
+    found = dl.compare("ML-DSA-44", ["pspm"], 200, timed=12, keys=8, client=client)
+    assert found.table["attempts"].item() == expected
+
+
 def test_the_command_gets_the_local_result_from_a_scheduler(client, cli, tmp_path, monkeypatch):
     (tmp_path / "s.toml").write_text('schemes = ["ML-DSA-44"]\nsignatures = 500\nbias = true')
     cli("run", "s.toml", "--out", "local", "--backend", "ref")

@@ -1,10 +1,13 @@
 """Options of the commands that sign in bulk."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from dilithium_lab.cli import output
 from dilithium_lab.cli.options import count_option
 
 KeysOption = Annotated[int, count_option("--keys", help="How many throwaway keys take turns.")]
@@ -18,3 +21,15 @@ SchedulerOption = Annotated[
 CheckpointOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Keep finished work here, and continue it.")
 ]
+
+
+@contextmanager
+def showing_partial(show: Callable[[Any], None]) -> Iterator[None]:
+    """On Ctrl-C, show what had finished."""
+    try:
+        yield
+    except KeyboardInterrupt as stop:
+        if partial := getattr(stop, "partial", None):
+            output.note("interrupted; this is what had finished")
+            show(partial)
+        raise

@@ -5,7 +5,13 @@ from typing import Annotated
 import typer
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._running import KeysOption, WorkersOption
+from dilithium_lab.cli.commands._running import (
+    CheckpointOption,
+    KeysOption,
+    SchedulerOption,
+    WorkersOption,
+    showing_partial,
+)
 
 
 def command(
@@ -24,35 +30,44 @@ def command(
         int | None,
         options.count_option("--timed", help="Signatures to time. Default: as many, up to 3,000."),
     ] = None,
+    scenario: Annotated[int | None, options.SCENARIO] = None,
+    packed: options.PackedOption = False,
     expansion: Annotated[
-        str,
-        typer.Option(
-            metavar="HOW", help="The key: cached, packed, or online (expanded each time)."
-        ),
-    ] = "cached",
+        str | None,
+        typer.Option(metavar="HOW", help="The older spelling: online, cached or packed."),
+    ] = None,
     seed: options.SeedOption = 0,
     keys: KeysOption = 256,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,
     workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+    checkpoint: CheckpointOption = None,
     format: options.FormatOption = options.Format.table,
     plot: options.PlotOption = None,
 ) -> None:
     """Set strategies side by side: operations, time and memory on the same inputs."""
-    from dilithium_lab.measure.compare import compare
+    from dilithium_lab.measure.compare import Comparison, compare
 
-    found = compare(
-        options.chosen_scheme(scheme, settings),
-        strategies or None,
-        n,
-        timed=timed,
-        expansion=expansion,
-        seed=seed or 0,
-        keys=keys,
-        workers=workers,
-        backend=backend,
-    )
-    rows = found._summary() if format is options.Format.table else found.table.reset_index()
-    output.emit(found.to_dict(), format, rows=rows, title=found._caption())
+    def show(found: Comparison) -> None:
+        output.show(found, format, rows=found.table.reset_index())
+
+    with showing_partial(show):
+        found = compare(
+            options.chosen_scheme(scheme, settings),
+            strategies or None,
+            n,
+            timed=timed,
+            scenario=scenario,
+            packed=packed,
+            expansion=expansion,
+            seed=seed or 0,
+            keys=keys,
+            workers=workers,
+            backend=backend,
+            client=scheduler,
+            checkpoint=checkpoint,
+        )
+    show(found)
     if plot:
         output.save_plot(found.plot(), plot)

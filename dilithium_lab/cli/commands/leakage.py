@@ -1,6 +1,5 @@
 """`dilithium-lab leakage`."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,11 +10,11 @@ from dilithium_lab.cli.commands._running import (
     KeysOption,
     SchedulerOption,
     WorkersOption,
+    showing_partial,
 )
 
 if TYPE_CHECKING:
     from dilithium_lab.bias.leakage import Leakage
-    from dilithium_lab.bias.tradeoff import Tradeoff
 
 
 def command(
@@ -53,27 +52,27 @@ def command(
 ) -> None:
     """Test whether a strategy's signatures leak the key, on throwaway keys."""
     from dilithium_lab.bias.leakage import leakage
-    from dilithium_lab.bias.tradeoff import SHORTCUTS, leakage_tradeoff
-    from dilithium_lab.simulation import Interrupted
+    from dilithium_lab.bias.tradeoff import SHORTCUTS, Tradeoff, leakage_tradeoff
 
     chosen = options.chosen_scheme(scheme, settings)
     running: dict[str, Any] = {"seed": seed or 0, "keys": keys, "backend": backend}
     running |= {"workers": workers, "client": scheduler, "checkpoint": checkpoint}
     if not tradeoff and strategies and len(strategies) > 1:
         raise ValueError("give one --strategy, or add --tradeoff to compare several")
-    show: Callable[[Any, options.Format], None] = _print_tradeoff if tradeoff else _print_one
+
+    def show(result: "Leakage | Tradeoff") -> None:
+        if isinstance(result, Tradeoff):
+            output.show(result, format, data=result.to_list())
+        else:
+            _print_one(result, format)
+
     result: Leakage | Tradeoff
-    try:
+    with showing_partial(show):
         if tradeoff:
             result = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **running)
         else:
             result = leakage(chosen, n, strategies[0] if strategies else None, **running)
-    except Interrupted as stop:
-        if stop.partial:
-            output.note("interrupted; this is what had finished")
-            show(stop.partial, format)
-        raise
-    show(result, format)
+    show(result)
     if plot:
         output.save_plot(result.plot(), plot)
 
@@ -83,7 +82,7 @@ def _print_one(result: "Leakage", format: options.Format) -> None:
     if format is not options.Format.table:
         output.emit(facts, format)
         return
-    output.print_table(result._summary(), title=result._caption())
+    output.show(result, format)
     model = facts["model"]
     predictions = {"statistical distance per signature": f"{model['distance']:.3g}"} | {
         f"signatures until 5 sigma, {test}": "never" if needed is None else f"{needed:,.0f}"
@@ -91,7 +90,3 @@ def _print_one(result: "Leakage", format: options.Format) -> None:
     }
     output.print_table(predictions, title=f"\nModel: {model['note']}")
     output.say(f"\n{result.conclusion}")
-
-
-def _print_tradeoff(result: "Tradeoff", format: options.Format) -> None:
-    output.show(result, format, data=result.to_list())

@@ -38,12 +38,7 @@ def command(
             help="A preset and/or fields, as in low-memory,product=kronecker; or `all`.",
         ),
     ] = "low-memory",
-    scenario: Annotated[
-        int,
-        typer.Option(
-            metavar="N", help="Sign from 1: the packed key; 2: the expanded key; 3: a pool."
-        ),
-    ] = 1,
+    scenario: Annotated[int, options.SCENARIO] = 1,
     optimization: Annotated[str, typer.Option(metavar="LEVEL", help="Os, O2 or O3.")] = "Os",
     fence: Annotated[
         int | None,

@@ -46,10 +46,11 @@ def command(
     ] = None,
     unit: Annotated[str | None, _text("NAME", "The unit of your costs. Default: cycles.")] = None,
     no_time: Annotated[bool, typer.Option("--no-time", help="Measure nothing.")] = False,
+    scenario: Annotated[int | None, options.SCENARIO] = None,
+    packed: options.PackedOption = False,
     online: Annotated[
-        bool, typer.Option("--online", help="Time only the online part of signing from a pool.")
+        bool, typer.Option("--online", help="The older spelling of --scenario 3.")
     ] = False,
-    packed: Annotated[bool, typer.Option("--packed", help="Pack the pool and the key.")] = False,
     key: KeyOption = None,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,
@@ -71,6 +72,7 @@ def command(
         attempts=attempts,
         costs=_own_costs(cost) if cost else None if no_time else "measured",
         unit=unit,
+        scenario=scenario,
         online=online,
         packed=packed,
         key=load_private_key(key, chosen),

@@ -17,6 +17,7 @@ def command(
         int, options.count_option("-n", "--signatures", help="How many messages to sign.")
     ] = 100_000,
     strategy: options.StrategyOption = "fastest",
+    scenario: Annotated[int, options.SCENARIO] = 2,
     seed: options.SeedOption = 0,
     keys: KeysOption = 256,
     settings: options.SetOption = None,
@@ -34,6 +35,7 @@ def command(
         options.chosen_scheme(scheme, settings),
         n,
         strategy,
+        scenario=scenario,
         seed=seed or 0,
         keys=keys,
         workers=workers,
@@ -43,7 +45,7 @@ def command(
     )
     result = run.to_dict()
     if format is options.Format.table:
-        output.print_table(run._summary(), title=run._caption())
+        output.show(run, format)
         tables = {
             "Outcomes of the attempts": run.outcomes.reset_index(),
             "Attempts that suffice": [

@@ -63,7 +63,7 @@ def _size(scheme: str, case: str, storage: str, attempts: int) -> Finding:
     model = theory.key_bytes(scheme, packed=packed)
     model += theory.pool_bytes(scheme, attempts, packed=packed)
     key = schemes.scheme(scheme).keygen()
-    signer = key.signer("reference", experimental=True, expansion="packed" if packed else "cached")
+    signer = key.signer("reference", experimental=True, packed=packed)
     allocated = signer.nbytes + (signer.precompute(attempts, packed).nbytes if attempts else 0)
     return Finding(
         scheme,

@@ -103,8 +103,7 @@ def _times(lab: Lab) -> dict[tuple[str, int, str], Rounds]:
             "sign",
             scheme,
             *contenders.get(name, (None, lab.backend)),
-            expansion="online" if scenario == 1 else "cached",
-            pool="plain" if scenario == 3 else None,
+            scenario=scenario,
         )
         for scheme, scenario, name in product(
             SCHEMES + AES_SCHEMES, SCENARIOS, [*VARIANTS, _DEFAULT]

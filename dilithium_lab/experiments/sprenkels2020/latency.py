@@ -110,9 +110,9 @@ def fig1(lab: Lab) -> Result:
     """Every signature is timed singly, with and without the expansion of the key."""
     lab.require("avx2")
     tasks = {
-        (version, expansion): Operation("sign", SCHEME, strategy, "avx2", expansion=expansion)
+        (version, name): Operation("sign", SCHEME, strategy, "avx2", scenario=scenario)
         for version, strategy in VERSIONS.items()
-        for expansion in ("online", "cached")
+        for name, scenario in (("online", 1), ("cached", 2))
     }
     signatures = lab.size(quick=4000, paper=100_000)
     times = measure_singly(tasks, signatures, seed=lab.seed, progress=lab.scale == "paper")

@@ -8,7 +8,7 @@ from typing import Any
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose, normalise
 from dilithium_lab._progress import progress as progress_bar
-from dilithium_lab.core import schemes
+from dilithium_lab.core import scenarios, schemes
 from dilithium_lab.core.batches import available_cores
 from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.schemes import Scheme
@@ -43,7 +43,7 @@ def footprint(
     chosen = schemes.scheme(scheme)
     running = _as_it_runs(resolve(strategy, chosen))
     target = _target(target)
-    scenario = whole_number(scenario, "scenario", 1, 3)
+    scenario = scenarios.checked(scenario)
     optimization = choose(optimization, toolchain.OPTIMIZATIONS, "optimization")
     signatures = whole_number(signatures, "signatures", 100)
     seed = whole_number(seed, "seed", 0, MAX_SEED)
@@ -106,7 +106,7 @@ def runnable_presets(
 ) -> list[str]:
     """The presets that do not leak the key, and that can run there."""
     chosen, target = schemes.scheme(scheme), _target(target)
-    scenario = whole_number(scenario, "scenario", 1, 3)
+    scenario = scenarios.checked(scenario)
     names, reason = [], ""
     for name, preset in PRESETS.items():
         try:
