@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from dilithium_lab import theory
     from dilithium_lab.bias.leakage import Leakage, leakage
     from dilithium_lab.bias.tradeoff import Tradeoff, leakage_tradeoff
+    from dilithium_lab.conformance.check import check
+    from dilithium_lab.conformance.report import CheckReport
     from dilithium_lab.core import kernels
     from dilithium_lab.core.trace import Trace
     from dilithium_lab.debugging.diagnose import Diagnosis, diagnose
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AttemptsExceeded",
+    "CheckReport",
     "Comparison",
     "Diagnosis",
     "Estimate",
@@ -70,6 +73,7 @@ __all__ = [
     "TraceDiff",
     "Tradeoff",
     "backends",
+    "check",
     "compare",
     "diagnose",
     "diff_trace",
@@ -97,6 +101,8 @@ _MODULES = {"kernels": "core.kernels", "theory": "theory"}
 _NAMES = {
     "bias.leakage": ["Leakage", "leakage"],
     "bias.tradeoff": ["Tradeoff", "leakage_tradeoff"],
+    "conformance.check": ["check"],
+    "conformance.report": ["CheckReport"],
     "core.trace": ["Trace"],
     "debugging.diagnose": ["Diagnosis", "diagnose"],
     "debugging.trace_diff": ["TraceDiff", "diff_trace"],

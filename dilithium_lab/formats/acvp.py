@@ -1,9 +1,9 @@
 """NIST's ACVP tests for ML-DSA: answering prompts, checking answers and writing new cases."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dilithium_lab._paths import user_path
 from dilithium_lab.core import schemes
@@ -18,20 +18,21 @@ from dilithium_lab.formats.rfc9881 import OIDS
 Answer = dict[str, bytes | bool]
 Answers = dict[tuple[int, int], Answer]
 
-_ANSWER_FIELDS = {"keyGen": ("pk", "sk"), "sigGen": ("signature",), "sigVer": ("testPassed",)}
+ANSWER_FIELDS = {"keyGen": ("pk", "sk"), "sigGen": ("signature",), "sigVer": ("testPassed",)}
 _HEADER_FIELDS = ("vsId", "algorithm", "mode", "revision", "isSample")
 _MAX_CONTEXT = 255
+PURE = {"signatureInterface": "external", "preHash": "pure"}
 
 
 def mode_of(vectors: VectorSet) -> str:
     """`keyGen`, `sigGen` or `sigVer`."""
     with files.blaming(vectors.source):
-        return vectors.header.choice("mode", tuple(_ANSWER_FIELDS))
+        return vectors.header.choice("mode", tuple(ANSWER_FIELDS))
 
 
 def holds_answers(vectors: VectorSet) -> bool:
     """Whether it is a projection or a response, and not a prompt."""
-    fields = _ANSWER_FIELDS[mode_of(vectors)]
+    fields = ANSWER_FIELDS[mode_of(vectors)]
     return any(name in case for case in vectors.cases.values() for name in fields)
 
 
@@ -67,7 +68,7 @@ def compare(prompt: VectorSet, answers: Answers, expected: VectorSet) -> list[di
     if "mode" in expected.header and mode_of(expected) != mode:
         raise ValueError(f"{expected.source} is for {mode_of(expected)}, but the prompt is {mode}")
     shared = [case for identity, case in expected.cases.items() if identity in answers]
-    if not any(name in case for case in shared for name in _ANSWER_FIELDS[mode]):
+    if not any(name in case for case in shared for name in ANSWER_FIELDS[mode]):
         raise ValueError(f"{expected.source} answers none of the cases in {prompt.source}")
     failures = []
     for identity, ours in answers.items():
@@ -92,7 +93,7 @@ def _first_difference(ours: Answer, theirs: Fields | None) -> dict[str, str] | N
     return None
 
 
-def _in_hex(fields: dict[str, Any]) -> dict[str, Any]:
+def _in_hex(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {k: v.hex().upper() if isinstance(v, bytes) else v for k, v in fields.items()}
 
 
@@ -154,45 +155,79 @@ def _verify(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
 _SOLVERS = {"keyGen": _generate, "sigGen": _sign, "sigVer": _verify}
 
 
+class Test(NamedTuple):
+    """A new case: the fields of the prompt, of the answer, and of the projection alone."""
+
+    number: int
+    asked: Mapping[str, Any]
+    answer: Mapping[str, Any]
+    notes: Mapping[str, Any]
+
+
+class Group(NamedTuple):
+    """A new test group. `fields` say how its cases are signed."""
+
+    number: int
+    scheme: Scheme
+    fields: Mapping[str, Any]
+    tests: list[Test]
+
+
+def check_covered(scheme: Scheme, by: str = "ACVP") -> None:
+    """Refuse a scheme that is not one of the standard's three."""
+    if scheme.name not in OIDS:
+        raise ValueError(f"{by} covers only {', '.join(OIDS)}, not {scheme.name}")
+
+
+def documents(mode: str, groups: list[Group], vs_id: int = 0) -> dict[str, dict[str, Any]]:
+    """New cases as a prompt, expectedResults and internalProjection."""
+    header = dict(zip(_HEADER_FIELDS, (vs_id, "ML-DSA", mode, "FIPS204", True), strict=True))
+
+    def document(described: bool, fields: Callable[[Test], Mapping[str, Any]]) -> dict[str, Any]:
+        entries = []
+        for group in groups:
+            about = {"testType": "AFT", "parameterSet": group.scheme.name, **group.fields}
+            tests = [{"tcId": test.number, **_in_hex(fields(test))} for test in group.tests]
+            entries.append({"tgId": group.number, **(about if described else {}), "tests": tests})
+        return {**header, "testGroups": entries}
+
+    return {
+        "prompt": document(True, lambda test: test.asked),
+        "expectedResults": document(False, lambda test: test.answer),
+        "internalProjection": document(True, lambda t: {**t.asked, **t.notes, **t.answer}),
+    }
+
+
+def write_documents(
+    folder: files.PathLike, named: dict[str, Any], *, overwrite: bool = False
+) -> list[Path]:
+    """Write each document as NAME.json, or none if one is in the way. Returns their paths."""
+    user_path(folder).mkdir(parents=True, exist_ok=True)
+    paths = {name: user_path(folder) / f"{name}.json" for name in named}
+    for path in paths.values():
+        files.check_writable(path, overwrite=overwrite)
+    for name, path in paths.items():
+        private = name != "expectedResults"
+        files.write(path, to_bytes(named[name]), overwrite=overwrite, private=private)
+    return list(paths.values())
+
+
 def signing_cases(
     key: PrivateKey, messages: Iterable[bytes], context: bytes = b""
 ) -> dict[str, dict[str, Any]]:
-    """Deterministic, pure sigGen cases as a prompt, expectedResults and internalProjection.
-
-    The prompt and the projection hold the private key.
-    """
-    if key.scheme.name not in OIDS:
-        raise ValueError(f"ACVP covers only {', '.join(OIDS)}, not {key.scheme.name}")
-    public, expanded = key.public_key().public_bytes_raw(), key.expanded_bytes()
-    cases = [
-        {
-            "tcId": number,
-            "message": message,
-            "pk": public,
-            "sk": expanded,
-            "context": context,
-            "signature": key.sign(message, context, deterministic=True),
-        }
+    """The `documents` of deterministic, pure sigGen cases. Two of them hold the private key."""
+    check_covered(key.scheme)
+    notes = {"pk": key.public_key().public_bytes_raw()}
+    tests = [
+        Test(
+            number,
+            {"message": message, "sk": key.expanded_bytes(), "context": context},
+            {"signature": key.sign(message, context, deterministic=True)},
+            notes,
+        )
         for number, message in enumerate(messages, start=1)
     ]
-    group = {
-        "testType": "AFT",
-        "parameterSet": key.scheme.name,
-        "deterministic": True,
-        "signatureInterface": "external",
-        "preHash": "pure",
-    }
-
-    def document(described: dict[str, Any], *names: str) -> dict[str, Any]:
-        tests = [_in_hex({name: case[name] for name in ("tcId", *names)}) for case in cases]
-        header = dict(zip(_HEADER_FIELDS, (0, "ML-DSA", "sigGen", "FIPS204", True), strict=True))
-        return {**header, "testGroups": [{"tgId": 1, **described, "tests": tests}]}
-
-    return {
-        "prompt": document(group, "message", "sk", "context"),
-        "expectedResults": document({}, "signature"),
-        "internalProjection": document(group, "message", "pk", "sk", "context", "signature"),
-    }
+    return documents("sigGen", [Group(1, key.scheme, {"deterministic": True, **PURE}, tests)])
 
 
 def write_signing_cases(
@@ -204,15 +239,7 @@ def write_signing_cases(
     overwrite: bool = False,
 ) -> list[Path]:
     """Write the three files of `signing_cases` into a folder, and return their paths."""
-    documents = signing_cases(key, messages, context)
-    user_path(folder).mkdir(parents=True, exist_ok=True)
-    paths = {name: user_path(folder) / f"{name}.json" for name in documents}
-    for path in paths.values():
-        files.check_writable(path, overwrite=overwrite)
-    for name, path in paths.items():
-        private = name != "expectedResults"
-        files.write(path, to_bytes(documents[name]), overwrite=overwrite, private=private)
-    return list(paths.values())
+    return write_documents(folder, signing_cases(key, messages, context), overwrite=overwrite)
 
 
 def to_bytes(document: Any) -> bytes:

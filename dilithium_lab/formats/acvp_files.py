@@ -26,6 +26,10 @@ _KINDS = {
 T = TypeVar("T", str, int, bool, list[Any])
 
 
+class NoCasesError(ValueError):
+    """A vector set is in good form, but empty."""
+
+
 @dataclass(frozen=True)
 class Fields:
     """A JSON object, whose values are checked as they are taken. Null counts as absent."""
@@ -77,7 +81,12 @@ class VectorSet:
 def read(path: files.PathLike) -> VectorSet:
     """The vector set in a file."""
     with files.reading(path, MAX_BYTES) as content:
-        return from_json(_decode(content), "standard input" if files.is_pipe(path) else str(path))
+        return from_bytes(content, "standard input" if files.is_pipe(path) else str(path))
+
+
+def from_bytes(content: bytes, source: str) -> VectorSet:
+    """The vector set in a file's content."""
+    return from_json(_decode(content), source)
 
 
 def from_json(document: Any, source: str = "vector set") -> VectorSet:
@@ -106,7 +115,7 @@ def _cases(header: Fields) -> dict[tuple[int, int], Fields]:
                     raise ValueError(f"tcId {identity[1]} occurs twice")
                 cases[identity] = case
     if not cases:
-        raise ValueError("the vector set has no test cases")
+        raise NoCasesError("the vector set has no test cases")
     return cases
 
 

@@ -170,8 +170,7 @@ class Findings(Rows[Found]):
 
 def check_acvp_target(folder: Path, scheme: Scheme, overwrite: bool) -> None:
     """Raise what `write_acvp` would, before a long search."""
-    if scheme.generation != "fips204" or scheme.custom:
-        raise ValueError(f"ACVP covers only ML-DSA-44, ML-DSA-65 and ML-DSA-87, not {scheme.name}")
+    acvp.check_covered(scheme)
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise NotADirectoryError(f"{nearest} is not a folder")

@@ -29,6 +29,7 @@ def trace_diff(folder):
 
 
 MAKERS = {
+    "CheckReport": lambda _: dl.check("ML-DSA-44", verify=lambda *arguments: True, size=0),
     "Comparison": lambda _: dl.compare(SCHEME, ["reference", "pspm"], 100, timed=12, keys=8),
     "Diagnosis": lambda _: dl.diagnose(KEY.public_key(), KEY.sign(b"a"), b"b"),
     "Findings": lambda _: dl.find(SCHEME, min_attempts=8, count=3),

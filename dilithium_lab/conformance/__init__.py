@@ -1,0 +1,1 @@
+"""Testing another implementation of ML-DSA: `dl.check`, and the command of that name."""
