@@ -16,6 +16,7 @@ class Interface(StrEnum):
     """What the message file holds."""
 
     pure = "pure"
+    digest = "digest"
     internal = "internal"
     mu = "mu"
 
@@ -41,7 +42,8 @@ InterfaceOption = Annotated[
     typer.Option(
         "--interface",
         case_sensitive=False,
-        help="With internal, MESSAGE is the formatted message M'. With mu, it is mu itself.",
+        help="With digest, MESSAGE is the ready digest under --prehash. With internal, it is the "
+        "formatted message M'. With mu, it is mu itself.",
     ),
 ]
 

@@ -8,12 +8,17 @@ from dilithium_lab.core import encodings
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.trace import Attempt
+from dilithium_lab.formats import byte_order
 
 
 def describe(scheme: Scheme, case: Case, answer: Answer) -> str:
     """`answer` has the type of the expected one, and differs from it."""
     if isinstance(answer, bool):
         return "accepted an invalid signature" if answer else "refused a valid signature"
+    right = case.expected[0] if isinstance(case.expected, tuple) else case.expected
+    given = answer[0] if isinstance(answer, tuple) else answer
+    if isinstance(right, bytes) and (order := byte_order.recognise(right, given)):
+        return f"it has the right {order}"
     if isinstance(answer, tuple):
         return _about_keys(scheme, case, *answer)
     return _about_signature(scheme, case, answer)

@@ -10,10 +10,10 @@ import hashlib
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, BinaryIO
 
 from dilithium_lab._checks import as_bytes, flag
-from dilithium_lab.core import _calls, scenarios
+from dilithium_lab.core import _calls, messages, scenarios
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
@@ -229,6 +229,15 @@ class PublicKey(Verifying, _OfScheme):
     def public_bytes_raw(self) -> bytes:
         """The standard's encoding of the public key."""
         return self._raw
+
+    def mu(
+        self, data: bytes | BinaryIO, context: bytes | None = None, *, prehash: str | None = None
+    ) -> bytes:
+        """The external mu of `data`, for `sign_mu` and `verify_mu`: 64 bytes (48 before round 3.1).
+
+        `data` is bytes or a binary file, which is read from its position on, in constant memory.
+        """
+        return messages.stream_mu(self.scheme, self._tr, messages.chunks_of(data), context, prehash)
 
     @property
     def _tr(self) -> bytes:

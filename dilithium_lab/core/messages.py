@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple
 
 from dilithium_lab._checks import as_bytes
 from dilithium_lab._names import choose, normalise
@@ -28,6 +29,8 @@ PREHASHES = {
     "SHAKE-256": ("shake_256", 12),
 }
 _SHAKE_BYTES = {"SHAKE-128": 32, "SHAKE-256": 64}
+INTERFACES = ("pure", "digest", "internal", "mu")
+_CHUNK_BYTES = 2**20
 _ALIASES = {normalise(alias): name for name, (alias, _) in PREHASHES.items()}
 
 
@@ -65,7 +68,8 @@ def prefix(scheme: Parameters, context: bytes | None, prehash: object = None) ->
     return bytes([1, len(context)]) + context + _HASH_ARC + bytes([number])
 
 
-def _digest(prehash: object, chunks: Iterable[bytes]) -> bytes:
+def digest(prehash: object, chunks: Iterable[bytes]) -> bytes:
+    """The hash of a message, at the length that HashML-DSA takes."""
     name = prehash_name(prehash)
     state = hashlib.new(PREHASHES[name][0])
     for chunk in chunks:
@@ -80,8 +84,17 @@ def external(
     """Algorithms 2 and 4: the message with its context, or its digest under `prehash`."""
     data = as_bytes(data, "data")
     return Message(
-        prefix(scheme, context, prehash), data if prehash is None else _digest(prehash, [data])
+        prefix(scheme, context, prehash), data if prehash is None else digest(prehash, [data])
     )
+
+
+def from_digest(
+    scheme: Parameters, ready: bytes, context: bytes | None, prehash: object
+) -> Message:
+    """Algorithm 4, with the digest under `prehash` computed elsewhere."""
+    name = prehash_name(prehash)
+    start, length = prefix(scheme, context, name), len(digest(name, []))
+    return Message(start, as_bytes(ready, f"a {name} digest", length))
 
 
 def internal(data: bytes) -> Message:
@@ -94,6 +107,43 @@ def from_mu(scheme: Parameters, mu: bytes) -> Message:
     return Message(None, as_bytes(mu, "mu", scheme._params.mu_bytes))
 
 
+def check_interface(interface: str, context: bytes | None, prehash: object) -> None:
+    """Refuse a context or a pre-hash that the interface has no place for."""
+    if interface in ("internal", "mu") and (context or prehash is not None):
+        raise ValueError(f"the {interface} interface takes no context and no pre-hash")
+    if interface == "digest" and prehash is None:
+        raise ValueError("a ready digest needs the name of its hash, as --prehash (prehash=)")
+
+
+def under(
+    scheme: Parameters, interface: str, data: bytes, context: bytes | None, prehash: object
+) -> Message:
+    """What is signed under one of INTERFACES."""
+    check_interface(interface, context, prehash)
+    if interface in ("internal", "mu"):
+        return internal(data) if interface == "internal" else from_mu(scheme, data)
+    return (external if interface == "pure" else from_digest)(scheme, data, context, prehash)
+
+
+def chunks_of(data: Any) -> Iterator[bytes]:
+    """Bytes as they are, or what is left of a binary file, in pieces."""
+    if not hasattr(data, "read"):
+        yield as_bytes(data, "data")
+        return
+    while (chunk := data.read(_CHUNK_BYTES)) != b"":
+        if chunk is None or isinstance(chunk, str):
+            raise TypeError("the file must be opened in binary mode, as with 'rb', and must block")
+        yield chunk
+
+
+def hash_mu(scheme: Parameters, tr: bytes, chunks: Iterable[bytes]) -> bytes:
+    """mu for the formatted message M', in constant memory. `tr` is a key's `_tr`."""
+    state = hashlib.shake_256(tr)
+    for chunk in chunks:
+        state.update(chunk)
+    return state.digest(scheme._params.mu_bytes)
+
+
 def stream_mu(
     scheme: Parameters,
     tr: bytes,
@@ -101,8 +151,8 @@ def stream_mu(
     context: bytes | None = None,
     prehash: object = None,
 ) -> bytes:
-    """mu for the external interface, in constant memory. `tr` is a key's `_tr`."""
-    state = hashlib.shake_256(tr + prefix(scheme, context, prehash))
-    for chunk in chunks if prehash is None else [_digest(prehash, chunks)]:
-        state.update(chunk)
-    return state.digest(scheme._params.mu_bytes)
+    """`hash_mu` for the external interface."""
+    start = prefix(scheme, context, prehash)
+    return hash_mu(
+        scheme, tr, chain([start], chunks if prehash is None else [digest(prehash, chunks)])
+    )

@@ -45,8 +45,21 @@ class Signing:
         message = messages.external(self._config.scheme, data, context, prehash)
         return self._sign(*message, deterministic, rnd)
 
+    def sign_digest(
+        self,
+        digest: bytes,
+        context: bytes | None = None,
+        *,
+        prehash: str,
+        deterministic: bool = False,
+        rnd: bytes | None = None,
+    ) -> bytes:
+        """As `sign` with `prehash`, given the message's digest under that hash."""
+        message = messages.from_digest(self._config.scheme, digest, context, prehash)
+        return self._sign(*message, deterministic, rnd)
+
     def sign_mu(self, mu: bytes, *, deterministic: bool = False, rnd: bytes | None = None) -> bytes:
-        """Sign a message representative of 64 bytes (48 in round 2)."""
+        """Sign a message representative, such as `public_key.mu` gives."""
         return self._sign(*messages.from_mu(self._config.scheme, mu), deterministic, rnd)
 
     def sign_internal(

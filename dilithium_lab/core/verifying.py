@@ -45,6 +45,19 @@ class Verifying:
             message = messages.external(self._config.scheme, data, context, prehash)
             self._verify(signature, *message, strategy)
 
+    def verify_digest(
+        self,
+        signature: bytes,
+        digest: bytes,
+        context: bytes | None = None,
+        *,
+        prehash: str,
+        strategy: Strategy | str | None = None,
+    ) -> None:
+        """The counterpart of `sign_digest`."""
+        message = messages.from_digest(self._config.scheme, digest, context, prehash)
+        self._verify(signature, *message, strategy)
+
     def verify_mu(
         self, signature: bytes, mu: bytes, *, strategy: Strategy | str | None = None
     ) -> None:

@@ -100,14 +100,3 @@ def _shuffled(ours: Numbers, theirs: Numbers) -> str | None:
         if any(np.array_equal(np.sort(r.reshape(-1, N) % Q), expected) for r in readings(theirs)):
             return " and ".join(["another order", *_describe(pow(2, exponent, Q), 0)])
     return None
-
-
-def recognise_bytes(ours: bytes, theirs: bytes) -> str | None:
-    """How the same bytes were put in another order."""
-    for width in (len(ours), 8, 4):
-        if len(ours) == len(theirs) > 0 and len(ours) % width == 0:
-            swapped = np.frombuffer(ours, np.uint8).reshape(-1, width)[:, ::-1]
-            if swapped.tobytes() == theirs:
-                within = "" if width == len(ours) else f" within {8 * width}-bit words"
-                return f"bytes in reversed order{within}"
-    return None

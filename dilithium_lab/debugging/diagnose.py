@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cached_property
+from itertools import chain, combinations, pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,20 +20,20 @@ from dilithium_lab.core.errors import InvalidSignature
 from dilithium_lab.core.keys import PublicKey
 from dilithium_lab.core.messages import Message
 from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.formats import byte_order, files
 from dilithium_lab.results.base import Result, frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _GENERATIONS = {"fips204": "FIPS 204", "round3.1": "round 3.1", "round2": "round 2"}
-_LONGEST_DIGEST = 64
 
 
 @dataclass(frozen=True)
 class Diagnosis(Result):
     """`cause` is None for a valid signature. If it verifies in some other way, the cause is
-    "generation", "interface" or "message", and `verifies_as` names the scheme. Otherwise it is
-    the check that refused it: "length", "hint", "norm" or "challenge"."""
+    "generation", "interface", "message" or "byte-order", and `verifies_as` names the scheme.
+    Otherwise it is the check that refused it: "length", "hint", "norm" or "challenge"."""
 
     cause: str | None
     detail: str
@@ -60,12 +62,7 @@ class Diagnosis(Result):
         return self.detail
 
 
-class _Reading(NamedTuple):
-    """Another thing that the signer may have signed."""
-
-    cause: str
-    how: str
-    message: Message
+Reading = tuple[str, Message]  # another thing that the signer may have signed, and how to say so
 
 
 def _refusal(key: PublicKey, signature: bytes, message: Message) -> str | None:
@@ -76,24 +73,61 @@ def _refusal(key: PublicKey, signature: bytes, message: Message) -> str | None:
     return None
 
 
-def _interfaces(scheme: Scheme, data: bytes, context: bytes) -> Iterator[_Reading]:
-    if len(data) == scheme._params.mu_bytes:
-        yield _Reading("interface", "with the message taken as mu", messages.from_mu(scheme, data))
+@dataclass(frozen=True)
+class _Input:
+    """What the user says was signed."""
+
+    data: bytes
+    context: bytes
+    prehash: str | None
+    interface: str
+
+    def message(self, scheme: Scheme) -> Message:
+        return messages.under(scheme, self.interface, self.data, self.context, self.prehash)
+
+    @cached_property
+    def digests(self) -> dict[str, bytes]:
+        return {name: messages.digest(name, [self.data]) for name in messages.PREHASHES}
+
+
+def _plainly(scheme: Scheme, data: bytes, context: bytes) -> Iterator[Reading]:
+    """The scheme's usual interface."""
     if scheme.generation != "fips204":
-        yield _Reading("interface", "with the message as it is", messages.internal(data))
+        yield "with the message as it is", messages.internal(data)
         return
-    how = "through the internal interface, with nothing put before the message"
-    yield _Reading("interface", how, messages.internal(data))
     for tried in dict.fromkeys([context, b""]):
         which = "this context" if tried else "an empty context"
-        how = f"as pure ML-DSA with {which}"
-        yield _Reading("interface", how, messages.external(scheme, data, tried))
-        for name in messages.PREHASHES:
-            how = f"as HashML-DSA with {name} and {which}"
-            yield _Reading("interface", how, messages.external(scheme, data, tried, name))
-            if len(data) <= _LONGEST_DIGEST:
-                digest = Message(messages.prefix(scheme, tried, name), data)
-                yield _Reading("interface", f"{how}, if the message is already the digest", digest)
+        yield f"as pure ML-DSA with {which}", messages.external(scheme, data, tried)
+
+
+def _interfaces(scheme: Scheme, given: _Input) -> Iterator[Reading]:
+    """The other interfaces."""
+    data = given.data
+    if len(data) == scheme._params.mu_bytes:
+        yield "with the message taken as mu", messages.from_mu(scheme, data)
+    if scheme.generation != "fips204":
+        return
+    draft = f", which is also how {scheme.name}-ipd signs" if scheme.name == "ML-DSA-44" else ""
+    how = f"through the internal interface, with nothing put before the message{draft}"
+    yield how, messages.internal(data)
+    for tried in dict.fromkeys([given.context, b""]):
+        for name, digest in given.digests.items():
+            how = f"as HashML-DSA with {name} and {'this' if tried else 'an empty'} context"
+            prefix = messages.prefix(scheme, tried, name)
+            yield how, Message(prefix, digest)
+            if len(data) <= max(map(len, given.digests.values())):
+                yield f"{how}, if the message is already the digest", Message(prefix, data)
+
+
+def _stand_ins(key: PublicKey, given: _Input) -> Iterator[Reading]:
+    """A hash of the message, signed as if it were the message."""
+    scheme = key.scheme
+    hashes = {f"its {name} digest": digest for name, digest in given.digests.items()}
+    hashes |= {f"{what} in hexadecimal": digest.hex().encode() for what, digest in hashes.items()}
+    hashes["its mu"] = key.mu(given.data, given.context if scheme.generation == "fips204" else b"")
+    for what, digest in hashes.items():
+        for how, message in _plainly(scheme, digest, given.context):
+            yield f"{how}, if {what} was signed in place of the message", message
 
 
 def _slips(data: bytes) -> Iterator[tuple[str, bytes]]:
@@ -108,25 +142,65 @@ def _slips(data: bytes) -> Iterator[tuple[str, bytes]]:
         yield "decoded from hexadecimal", bytes.fromhex(data.decode("ascii"))
 
 
-def _relatives(key: PublicKey) -> Iterator[PublicKey]:
+def _first_valid(key: PublicKey, signature: bytes, readings: Iterable[Reading]) -> str | None:
+    for how, message in readings:
+        if (refusal := _refusal(key, signature, message)) is None:
+            return how
+        if refusal != "challenge":  # no message changes that
+            break
+    return None
+
+
+def _other_message(key: PublicKey, signature: bytes, given: _Input) -> Diagnosis | None:
+    scheme = key.scheme
+    slips = (
+        (f"for the message {how}", dataclasses.replace(given, data=meant).message(scheme))
+        for how, meant in (_slips(given.data) if given.interface in ("pure", "internal") else ())
+    )
+    for cause, readings in (
+        ("interface", _plainly(scheme, given.data, given.context)),
+        ("interface", _interfaces(scheme, given)),
+        ("message", slips),
+        ("message", _stand_ins(key, given)),
+    ):
+        if how := _first_valid(key, signature, readings):
+            return Diagnosis(cause, f"It verifies {how}.", scheme.name)
+    return None
+
+
+def _other_generation(key: PublicKey, signature: bytes, given: _Input) -> Diagnosis | None:
     """The same bytes as a key of each other scheme that has keys of this length."""
-    for other in map(schemes.scheme, schemes.schemes()):
-        if other != key.scheme and other.public_key_bytes == key.scheme.public_key_bytes:
-            yield other.public_key(key.public_bytes_raw(), backend=key.backend)
+    relatives = [
+        other.public_key(key.public_bytes_raw(), backend=key.backend)
+        for other in map(schemes.scheme, schemes.schemes())
+        if other != key.scheme and other.public_key_bytes == key.scheme.public_key_bytes
+    ]
+    # Usual interfaces first: ML-DSA-44's internal one is its draft's usual one.
+    usual = [(other, _plainly(other.scheme, given.data, given.context)) for other in relatives]
+    rest = [(k, chain(_interfaces(k.scheme, given), _stand_ins(k, given))) for k in relatives]
+    for other, readings in [*usual, *rest]:
+        if how := _first_valid(other, signature, readings):
+            name, generation = other.scheme.name, _GENERATIONS[other.scheme.generation]
+            return Diagnosis("generation", f"It verifies as {name} ({generation}), {how}.", name)
+    return None
 
 
-def _other_generation(
-    key: PublicKey, signature: bytes, data: bytes, context: bytes
-) -> Diagnosis | None:
-    for other in _relatives(key):
-        scheme = other.scheme
-        for reading in _interfaces(scheme, data, context):
-            if (refusal := _refusal(other, signature, reading.message)) is None:
-                generation = _GENERATIONS[scheme.generation]
-                detail = f"It verifies as {scheme.name} ({generation}), {reading.how}."
-                return Diagnosis("generation", detail, scheme.name)
-            if refusal != "challenge":  # no message changes that
-                break
+def _other_byte_order(key: PublicKey, signature: bytes, given: _Input) -> Diagnosis | None:
+    scheme, parts = key.scheme, ["signature", "public key", "message"]
+    parts += ["context"] if given.context else []
+    for order in byte_order.orders():
+        signatures = signature, order.undo(signature, scheme.signature_bytes)
+        keys = key, scheme.public_key(order.undo(key.public_bytes_raw()), backend=key.backend)
+        texts, contexts = ((text, order.undo(text)) for text in (given.data, given.context))
+        for some in (some for count in range(1, 5) for some in combinations(parts, count)):
+            meant = dataclasses.replace(
+                given, data=texts["message" in some], context=contexts["context" in some]
+            )
+            tried = keys["public key" in some], signatures["signature" in some]
+            if _refusal(*tried, meant.message(scheme)) is None:
+                which = f"The {' and the '.join(some)} {'have' if len(some) > 1 else 'has'}"
+                detail = f"{which} {order}. It verifies once that is undone."
+                return Diagnosis("byte-order", detail, scheme.name)
     return None
 
 
@@ -138,9 +212,12 @@ def _about_length(key: PublicKey, signature: bytes, message: Message) -> str:
         return f"{detail} Its first {size} bytes verify; the rest is {rest}."
     if len(signature) > size and _refusal(key, signature[-size:], message) is None:
         return f"{detail} Its last {size} bytes verify."
-    with contextlib.suppress(ValueError):
-        if _refusal(key, bytes.fromhex(signature.decode("ascii")), message) is None:
-            return f"{detail} It is hexadecimal text, and verifies once that is decoded."
+    for name, decode in (("hexadecimal", files.from_hex), ("base64", files.from_base64)):
+        with contextlib.suppress(ValueError):
+            if _refusal(key, decode(files.as_text(signature), "it"), message) is None:
+                return f"{detail} It is {name} text, and verifies once that is decoded."
+    if re.fullmatch(rb"[\s!-~]{64,}", signature):
+        return f"{detail} It is text, but not the whole hexadecimal or base64 of a valid signature."
     fitting = [n for n in schemes.schemes() if schemes.scheme(n).signature_bytes == len(signature)]
     return f"{detail} That is the length of {' and '.join(fitting)}." if fitting else detail
 
@@ -178,20 +255,9 @@ def _explanation(refusal: str, key: PublicKey, signature: bytes, message: Messag
     if refusal == "norm":
         return _about_norm(key.scheme, signature)
     return (
-        "The challenge does not match, under any generation or interface that was tried: "
+        "The challenge does not match, under any generation, interface or byte order tried: "
         "the key, message or context is another, or the signature is damaged or wrongly computed."
     )
-
-
-def message_under(
-    scheme: Scheme, data: bytes, context: bytes, prehash: str | None, interface: str
-) -> Message:
-    """What is signed under the "pure", "internal" or "mu" interface."""
-    if interface == "pure":
-        return messages.external(scheme, data, context, prehash)
-    if context or prehash is not None:
-        raise ValueError(f"the {interface} interface takes no context and no pre-hash")
-    return messages.internal(data) if interface == "internal" else messages.from_mu(scheme, data)
 
 
 def diagnose(
@@ -203,7 +269,8 @@ def diagnose(
     prehash: str | None = None,
     interface: str = "pure",
 ) -> Diagnosis:
-    """Verify, and if that fails say why. `interface` is "pure", "internal" or "mu".
+    """Verify, and if that fails say why. `interface` says what `data` is: "pure" for the message,
+    "digest" for its digest under `prehash`, "internal" for the formatted message, or "mu".
 
     This tries many readings of the input, so it is for debugging: decide with `verify`.
 
@@ -216,19 +283,11 @@ def diagnose(
     key, scheme = public_key, public_key.scheme
     signature, data = as_bytes(signature, "signature"), as_bytes(data, "data")
     context = b"" if context is None else as_bytes(context, "context")
-    interface = choose(interface, ("pure", "internal", "mu"), "interface")
-    message = message_under(scheme, data, context, prehash, interface)
+    given = _Input(data, context, prehash, choose(interface, messages.INTERFACES, "interface"))
+    message = given.message(scheme)
     if (refusal := _refusal(key, signature, message)) is None:
         return Diagnosis(None, "It is valid.", scheme.name)
-
-    if refusal == "challenge":
-        readings = list(_interfaces(scheme, data, context))
-        for how, meant in _slips(data) if interface != "mu" else ():
-            slipped = message_under(scheme, meant, context, prehash, interface)
-            readings.append(_Reading("message", f"for the message {how}", slipped))
-        for reading in readings:
-            if _refusal(key, signature, reading.message) is None:
-                return Diagnosis(reading.cause, f"It verifies {reading.how}.", scheme.name)
-    if (found := _other_generation(key, signature, data, context)) is not None:
-        return found
+    for search in (_other_message, _other_generation, _other_byte_order):
+        if (found := search(key, signature, given)) is not None:
+            return found
     return Diagnosis(refusal, _explanation(refusal, key, signature, message))

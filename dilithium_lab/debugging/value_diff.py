@@ -10,6 +10,7 @@ import numpy as np
 
 from dilithium_lab.core.limits import Q
 from dilithium_lab.debugging import conventions, dump_values
+from dilithium_lab.formats import byte_order
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def _of_bytes(name: str, ours: bytes, theirs: bytes, abridged: bool) -> ValueDif
     if not places:
         return ValueDiff(name, False, shared, note=f"{length}, and starts right")
     first = (places[0],), f"0x{ours[places[0]]:02x}", f"0x{theirs[places[0]]:02x}"
-    convention = conventions.recognise_bytes(ours, theirs)
+    convention = str(order) if (order := byte_order.recognise(ours, theirs)) else None
     return ValueDiff(name, False, shared, len(places), *first, convention, length)
 
 

@@ -8,6 +8,7 @@ from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.keys import PrivateKey, Signer
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.formats import byte_order
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ def difference(given: bytes | int, right: bytes | int) -> str:
     """
     if isinstance(given, int) or isinstance(right, int):
         return f"is {str(given).lower()}, and should be {str(right).lower()}"
+    if order := byte_order.recognise(right, given):
+        return f"is right but for its {order}"
     if len(given) != len(right):
         return f"has {len(given)} bytes, and should have {len(right)}"
     first = next(i for i in range(len(given)) if given[i] != right[i])

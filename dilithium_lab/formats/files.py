@@ -1,8 +1,10 @@
 """Reading files up to a limit, and writing them without losing anything. "-" is a pipe."""
 
+import base64
 import contextlib
 import io
 import os
+import re
 import stat
 import sys
 import warnings
@@ -16,6 +18,7 @@ from dilithium_lab._paths import user_path
 PathLike = str | os.PathLike[str]
 PIPE = "-"
 MIB = 2**20
+_UTF16 = re.compile(rb"(\xff\xfe|\xfe\xff)?\0?([\t-~]\0){12}")
 
 
 def is_pipe(path: PathLike | None) -> bool:
@@ -60,8 +63,15 @@ def reading(path: PathLike, limit: int) -> Iterator[bytes]:
         yield content
 
 
+def refuse_utf16(content: bytes) -> None:
+    """Name the cause for text that was saved as UTF-16, as PowerShell's > saves it."""
+    if _UTF16.match(content):
+        raise ValueError("this is UTF-16, not UTF-8 text; save it as UTF-8")
+
+
 def as_text(content: bytes) -> str:
     """The content as UTF-8, less a byte-order mark."""
+    refuse_utf16(content)
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -78,6 +88,19 @@ def from_hex(text: str, what: str) -> bytes:
         return bytes.fromhex("".join(text.lower().replace(":", " ").split()).removeprefix("0x"))
     except ValueError:
         raise ValueError(f"{what} must be hexadecimal, two digits for each byte") from None
+
+
+def from_base64(text: str, what: str) -> bytes:
+    """The bytes of base64 or base64url text, with or without its padding.
+
+    >>> from_base64("-_8", "key") == from_base64("+/8=", "key") == b"\\xfb\\xff"
+    True
+    """
+    packed = "".join(text.split()).rstrip("=")
+    try:
+        return base64.b64decode(packed + "=" * (-len(packed) % 4), altchars="-_", validate=True)
+    except ValueError:
+        raise ValueError(f"{what} is not valid base64") from None
 
 
 def check_writable(path: PathLike, *, overwrite: bool) -> None:

@@ -1,4 +1,4 @@
-"""Key files: PEM and DER for ML-DSA (RFC 9881), and raw or hex for every scheme."""
+"""Key files. We write PEM and DER for ML-DSA (RFC 9881) and raw or hex for every scheme."""
 
 import base64
 import binascii
@@ -14,7 +14,7 @@ from dilithium_lab.core import schemes
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.keys import PrivateKey, PublicKey
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.formats import files, rfc9881
+from dilithium_lab.formats import containers, files, rfc9881
 from dilithium_lab.formats.rfc9881 import Parts
 
 Key = PrivateKey | PublicKey
@@ -31,9 +31,9 @@ _NIST_SIGNATURE_ARC = bytes.fromhex("06096086480165030403")
 def load_key(
     path: files.PathLike, scheme: Scheme | str | None = None, *, backend: str | None = None
 ) -> Key:
-    """The private or public key in a PEM, DER, raw or hex file.
+    """The private or public key in a PEM, DER, JWK, raw, hex or base64 file, or in a certificate.
 
-    A raw or hex file needs `scheme`, unless only one scheme has a key of its length. Raises
+    A raw key needs `scheme`, unless its length tells it. A certificate is not verified. Raises
     ValueError, with the cause, for a damaged or encrypted key, another algorithm's key, or a
     private key whose parts disagree.
     """
@@ -49,7 +49,11 @@ def load_key(
 def _is_content(path: object) -> bool:
     if not isinstance(path, str):
         return isinstance(path, bytes | bytearray)
-    return "-----BEGIN" in path or bool(_HEX_KEY.fullmatch(path) and not os.path.lexists(path))
+    return (
+        "-----BEGIN" in path
+        or '"kty"' in path
+        or bool(_HEX_KEY.fullmatch(path) and not os.path.lexists(path))
+    )
 
 
 def save_key(
@@ -112,21 +116,37 @@ def _parts_of(key: Key, form: str | None) -> Parts:
 def decode_key(content: bytes, scheme: Scheme | None = None, backend: str | None = None) -> Key:
     """The key in a file's content; see `load_key`."""
     if b"-----BEGIN" in content:
-        found = [_build(rfc9881.decode(der), scheme, backend) for der in _pem_keys(content)]
+        found = [_build(_der_parts(der, scheme), scheme, backend) for der in _pem_keys(content)]
         if len({public_part(key).public_bytes_raw() for key in found}) > 1:
             raise ValueError(f"the file holds {len(found)} keys; put each in a file of its own")
         return max(found, key=lambda key: isinstance(key, PrivateKey))
-    unhexed = b""
-    with contextlib.suppress(ValueError):
-        unhexed = files.from_hex(files.as_text(content), "a key")
-    content = unhexed or content  # A raw seed such as bytes([9]) * 32 is all white space.
+    if containers.is_json(content):
+        return _build(containers.jwk_parts(content), scheme, backend)
+    reading, content = _unwrapped(content, scheme)
     try:
-        parts = rfc9881.decode(content)
+        parts = _der_parts(content, scheme)
     except rfc9881.NotAKeyError:
         if _NIST_SIGNATURE_ARC in content[:32]:
             raise
-        parts = _raw_parts(content, scheme, was_hex=bool(unhexed))
+        parts = _raw_parts(content, scheme, reading)
     return _build(parts, scheme, backend)
+
+
+def _unwrapped(content: bytes, scheme: Scheme | None) -> tuple[str | None, bytes]:
+    """The bytes of hex or base64 text, with the name of that encoding; or else the content."""
+    # A raw seed such as bytes([9]) * 32 is all white space, and b"x" * 32 is base64.
+    decoders = {"hex": files.from_hex} | (
+        {} if _fitting(content, scheme) else {"base64": files.from_base64}
+    )
+    for name, decode in decoders.items():
+        with contextlib.suppress(ValueError):
+            if decoded := decode(files.as_text(content), "a key"):
+                return name, decoded
+    return None, content
+
+
+def _der_parts(der: bytes, scheme: Scheme | None) -> Parts:
+    return rfc9881.decode(containers.subject_key(der) or der, scheme.name if scheme else None)
 
 
 def public_part(key: Key) -> PublicKey:
@@ -135,15 +155,20 @@ def public_part(key: Key) -> PublicKey:
 
 
 def _pem_keys(content: bytes) -> list[bytes]:
-    """The DER of each key. Text and other blocks around them are passed over."""
+    """The DER of each key, or else of the one certificate. Whatever is around is passed over."""
     blocks = [(label.decode(), body, end) for label, body, end in _PEM_BLOCK.findall(content)]
+    chosen = [block for block in blocks if block[0].endswith(" KEY")]
+    if not chosen:
+        chosen = [block for block in blocks if block[0] in containers.PEM_LABELS]
+        if len(chosen) > 1:
+            raise ValueError(
+                f"the file holds {len(chosen)} certificates; put the signer's in a file of its own"
+            )
     keys = []
-    for label, body, end in blocks:
-        if not label.endswith(" KEY"):
-            continue
+    for label, body, end in chosen:
         if label.startswith("ENCRYPTED") or b"Proc-Type: 4,ENCRYPTED" in content:
             raise ValueError(rfc9881.ENCRYPTED)
-        if label not in ("PRIVATE KEY", "PUBLIC KEY"):
+        if label not in ("PRIVATE KEY", "PUBLIC KEY", *containers.PEM_LABELS):
             raise ValueError(f"this is a key for {label.split()[0]}, not for ML-DSA")
         if not end:
             raise ValueError(f"the PEM block is cut short: it has no line -----END {label}-----")
@@ -153,7 +178,9 @@ def _pem_keys(content: bytes) -> list[bytes]:
             raise ValueError("the PEM block is damaged: it is not valid base64") from None
     if not keys:
         found = f"a {blocks[0][0]}" if blocks else "a damaged BEGIN line"
-        raise ValueError(f"the PEM file holds {found}, and no PRIVATE KEY or PUBLIC KEY")
+        raise ValueError(
+            f"the PEM file holds {found}, and no PRIVATE KEY, PUBLIC KEY or CERTIFICATE"
+        )
     if len(keys) > 2:
         raise ValueError(f"the file holds {len(keys)} keys; put each in a file of its own")
     return keys
@@ -167,17 +194,25 @@ def _raw_fields(scheme: Scheme) -> dict[int, str]:
     }
 
 
-def _raw_parts(raw: bytes, scheme: Scheme | None, *, was_hex: bool) -> Parts:
+def _fitting(raw: bytes, scheme: Scheme | None) -> list[Scheme]:
     candidates = [scheme] if scheme else [schemes.scheme(name) for name in schemes.schemes()]
-    fitting = [candidate for candidate in candidates if len(raw) in _raw_fields(candidate)]
-    if len(fitting) == 1:
+    return [candidate for candidate in candidates if len(raw) in _raw_fields(candidate)]
+
+
+def _raw_parts(raw: bytes, scheme: Scheme | None, encoding: str | None) -> Parts:
+    fitting = _fitting(raw, scheme)
+    # The standard's expanded key has the layout of its draft's, and is the one that is meant.
+    if len(fitting) == 1 or (
+        fitting and len(raw) == fitting[0].private_key_bytes and fitting[0].name in rfc9881.OIDS
+    ):
         return Parts(fitting[0].name, **{_raw_fields(fitting[0])[len(raw)]: raw})
     if fitting:
         raise ValueError(
             f"a raw key of {len(raw)} bytes does not tell its scheme; give one of "
             f"{', '.join(candidate.name for candidate in fitting)} as --scheme (scheme=)"
         )
-    reading = "it reads as hex" if was_hex else "it is not PEM or hex in UTF-8, nor DER"
+    files.refuse_utf16(raw)
+    reading = f"it reads as {encoding}" if encoding else "it is not PEM, DER, hex, base64 or a JWK"
     cause = f"not a key: {reading}, and its {len(raw)} bytes are not"
     if scheme is None:
         raise ValueError(f"{cause} the length of a raw key of any published scheme")

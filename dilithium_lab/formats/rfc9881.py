@@ -1,14 +1,31 @@
-"""The DER of ML-DSA keys: SubjectPublicKeyInfo and the three PKCS#8 forms of RFC 9881."""
+"""The DER of keys: SubjectPublicKeyInfo and PKCS#8, as in RFC 9881 and as they were before it."""
 
+import dataclasses
+import itertools
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from asn1crypto import core, keys
 
+from dilithium_lab.core import schemes
+
 OIDS = {
     "ML-DSA-44": "2.16.840.1.101.3.4.3.17",
     "ML-DSA-65": "2.16.840.1.101.3.4.3.18",
     "ML-DSA-87": "2.16.840.1.101.3.4.3.19",
+}
+# Before the standard: an arc for each generation, then k and l. An arc outlived the generation
+# that it was given to, so it may stand for two. The first is meant unless a length says otherwise.
+_OLDER_OIDS = {
+    f"1.3.6.1.4.1.2.267.{arc}.{ranks}": tuple(
+        name.format(level, f"{ranks[0]}{ranks[2]}") for name in names
+    )
+    for level, ranks in ((2, "4.4"), (3, "6.5"), (5, "8.7"))
+    for arc, names in (
+        (7, ("Dilithium{0}", "Dilithium{0}-R3.0")),
+        (11, ("Dilithium{0}-AES",)),
+        (12, ("ML-DSA-{1}-ipd", "ML-DSA-{1}")),
+    )
 }
 ENCRYPTED = "the key is encrypted; decrypt it first, as with `openssl pkey -in KEY -out PLAIN`"
 # Prefixes of OIDs that asn1crypto has no name for.
@@ -16,7 +33,7 @@ _FAMILIES = {
     "2.16.840.1.101.3.4.4.": "ML-KEM",
     **{f"2.16.840.1.101.3.4.3.{n}.": "SLH-DSA" for n in range(20, 32)},
     **{f"2.16.840.1.101.3.4.3.{n}.": "HashML-DSA" for n in range(32, 35)},
-    "1.3.6.1.4.1.2.267.": "pre-standard Dilithium",
+    "1.3.6.1.4.1.2.267.": "another pre-standard Dilithium",
 }
 
 
@@ -80,18 +97,21 @@ def encode(parts: Parts) -> bytes:
     return bytes(outer.dump())
 
 
-def decode(der: bytes) -> Parts:
-    """The parts of a key. Their lengths and their agreement are for the caller to check."""
+def decode(der: bytes, wanted: str | None = None) -> Parts:
+    """The parts of a key. Their lengths and their agreement are for the caller to check.
+
+    `wanted` chooses among the schemes that an older OID may stand for.
+    """
     if info := _parse(_PublicKeyInfo, der):
-        return Parts(_scheme(info["algorithm"]), public=info["key"].native)
+        return Parts(_schemes(info["algorithm"], wanted)[0], public=info["key"].native)
     if info := _parse(_OneAsymmetricKey, der):
-        return _private_parts(info)
+        return _private_parts(info, _schemes(info["algorithm"], wanted))
     if _parse(keys.EncryptedPrivateKeyInfo, der):
         raise ValueError(ENCRYPTED)
     for name, structure in (("RSA", keys.RSAPrivateKey), ("EC", keys.ECPrivateKey)):
         if _parse(structure, der):
             raise ValueError(f"this is a key for {name}, not for ML-DSA")
-    raise NotAKeyError("the key is damaged: it is neither PKCS#8 nor SubjectPublicKeyInfo")
+    raise NotAKeyError("the key is damaged: it is neither PKCS#8, a public key nor a certificate")
 
 
 def _parse(structure: Any, der: bytes) -> Any:
@@ -106,28 +126,56 @@ def _parse(structure: Any, der: bytes) -> Any:
         return None
 
 
-def _scheme(algorithm: _Algorithm) -> str:
+def _schemes(algorithm: _Algorithm, wanted: str | None) -> list[str]:
     oid = algorithm["oid"].dotted
+    if oid in _OLDER_OIDS:
+        return sorted(_OLDER_OIDS[oid], key=lambda name: name != wanted)
     for name, known in OIDS.items():
         if oid == known:
             if algorithm["parameters"].dump():
                 raise ValueError(f"RFC 9881 allows no parameters in the algorithm of {name}")
-            return name
+            return [name]
     families = (name for prefix, name in _FAMILIES.items() if f"{oid}.".startswith(prefix))
     family = next(families, None) or keys.PublicKeyAlgorithmId.map(oid).upper()
     family = "another algorithm" if family == oid else family
     raise ValueError(f"this is a key for {family} (OID {oid[:60]}), not for ML-DSA")
 
 
-def _private_parts(info: _OneAsymmetricKey) -> Parts:
-    scheme = _scheme(info["algorithm"])
+def _older_layout(name: str, content: bytes) -> Parts | None:
+    """The seed or the expanded key, maybe with the next part behind it. The length tells which."""
+    scheme = schemes.scheme(name)
+    sizes = {
+        "seed": scheme.seed_bytes,
+        "expanded": scheme.private_key_bytes,
+        "public": scheme.public_key_bytes,
+    }
+    for first, second in (("seed", "expanded"), ("expanded", "public")):
+        if len(content) in (sizes[first], sizes[first] + sizes[second]):
+            head, rest = content[: sizes[first]], content[sizes[first] :]
+            return Parts(name, **{first: head, second: rest or None})
+    return None
+
+
+def _private_parts(info: _OneAsymmetricKey, names: list[str]) -> Parts:
     if info["version"].native not in (0, 1):
         raise ValueError("the PKCS#8 version must be 0 or 1")
-    private = _parse(_PrivateKey, info["key"].native)
+    content, public = info["key"].native, info["public"].native
+    private = _parse(_PrivateKey, content)
+    # RFC 9881's expanded form is one of the older layouts, inside an OCTET STRING.
+    contents = (
+        [content, private.native]
+        if private is not None and private.name == "expanded"
+        else [content]
+    )
+    for name, held in itertools.product(names, contents):
+        if parts := _older_layout(name, held):
+            if public is not None and parts.public not in (None, public):
+                raise ValueError("the private key's parts disagree: it has two public keys")
+            return parts if public is None else dataclasses.replace(parts, public=public)
     if private is None:
         raise ValueError(
-            "the private key is in none of the forms of RFC 9881 (seed, expanded, both); "
-            "it may be damaged, or follow an earlier draft"
+            f"the private key is in none of the forms of RFC 9881 (seed, expanded, both), and its "
+            f"{len(content)} bytes fit no older layout of {names[0]}; it may be damaged"
         )
-    held = private.native if private.name == "both" else {private.name: private.native}
-    return Parts(scheme, held.get("seed"), held.get("expanded"), info["public"].native)
+    fields = private.native if private.name == "both" else {private.name: private.native}
+    return Parts(names[0], fields.get("seed"), fields.get("expanded"), public)

@@ -1,39 +1,73 @@
-"""The text of NIST's known-answer (.rsp) files."""
+"""The text of known-answer (.rsp) files: NIST's, and those with other fields."""
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from dilithium_lab._names import normalise
 from dilithium_lab.formats import files
 
 MAX_BYTES = 128 * files.MIB  # NIST's largest for Dilithium has 3.1 MB, and `kat` writes up to 91.
 MAX_LINES = 100_000
-_NUMBERS = ("count", "mlen", "smlen")
+FIELDS = ("count", "seed", "mlen", "msg", "pk", "sk", "smlen", "sm")  # NIST's
+_NUMBERS = ("count", "mlen", "smlen", "siglen", "ctxlen", "pklen", "sklen")
+_MAY_BE_EMPTY = ("msg", "ctx")
+_OTHER_NAMES = {
+    "xi": ("keyseed", "keygenseed", "zeta"),
+    "rnd": ("rng", "rand", "coins"),
+    "msg": ("m", "message"),
+    "mlen": ("msglen",),
+    "ctx": ("context",),
+    "pk": ("publickey",),
+    "sk": ("privatekey", "secretkey"),
+    "sig": ("signature",),
+}
+_HEADING = re.compile(r"\[[^\]]*\]")  # as in NIST's later files
 
 
 class Record(NamedTuple):
-    """One record, with its fields in the file's order. `sm` is the signature, then `msg`."""
+    """One record: NIST's fields in their order, then those of other files. Any may be absent.
+
+    `sm` is the signature, then `msg`. `xi` is the seed of key generation itself.
+    """
 
     number: int
-    seed: bytes
-    mlen: int
-    msg: bytes
-    pk: bytes
-    sk: bytes
-    smlen: int
-    sm: bytes
+    seed: bytes | None = None
+    mlen: int | None = None
+    msg: bytes | None = None
+    pk: bytes | None = None
+    sk: bytes | None = None
+    smlen: int | None = None
+    sm: bytes | None = None
+    xi: bytes | None = None
+    rnd: bytes | None = None
+    ctx: bytes | None = None
+    ctxlen: int | None = None
+    pklen: int | None = None
+    sklen: int | None = None
+    tr: bytes | None = None
+    mu: bytes | None = None
+    siglen: int | None = None
+    sig: bytes | None = None
+
+    @property
+    def given(self) -> dict[str, int | bytes]:
+        """The fields that it has, but for its count."""
+        return {n: v for n, v in zip(self._fields[1:], self[1:], strict=True) if v is not None}
 
     def __repr__(self) -> str:
         return f"<record with count = {self.number}>"
 
 
-FIELDS = ("count", *Record._fields[1:])
+_KNOWN = ("count", *Record._fields[1:])
+_NAMES = {other: name for name in _KNOWN for other in (name, *_OTHER_NAMES.get(name, ()))}
 
 
 def format_record(record: Record) -> bytes:
-    """The record's eight lines."""
-    values = (value.hex().upper() if isinstance(value, bytes) else value for value in record)
-    return "".join(f"{f} = {value}\n" for f, value in zip(FIELDS, values, strict=True)).encode()
+    """A line for each field."""
+    fields = {"count": record.number, **record.given}.items()
+    lines = (f"{n} = {v.hex().upper() if isinstance(v, bytes) else v}\n" for n, v in fields)
+    return "".join(lines).encode()
 
 
 def format_file(title: str, records: Iterable[Record]) -> bytes:
@@ -46,28 +80,33 @@ def parse(content: bytes) -> tuple[str, list[Record]]:
     lines = re.split(r"\r\n?|\n", files.as_text(content), maxsplit=MAX_LINES)
     if len(lines) > MAX_LINES:
         raise ValueError(f"the file has more than the limit of {MAX_LINES} lines")
-    records = [_record(start, fields) for start, fields in _group(lines)]
-    if not records:
+    groups = list(_group(lines))
+    if not groups:
         raise ValueError("no records; each starts with a line such as 'count = 0'")
+    # A field that one record lacks was lost, and the rest of that record must not pass for it.
+    names = dict.fromkeys(name for _, fields in groups for name in fields)
     title = next((line.strip("# \t") for line in lines if line.lstrip().startswith("#")), "")
-    return title, records
+    return title, [_record(number, *group, names) for number, group in enumerate(groups)]
 
 
 def _group(lines: list[str]) -> Iterator[tuple[int, dict[str, int | bytes]]]:
-    """Each record's first line number and its fields. A record starts at its count."""
+    """Each record's first line number and its fields. Each starts with the file's first field."""
     start = 0
     fields: dict[str, int | bytes] = {}
     for number, line in enumerate(lines, start=1):
-        if not (line := line.partition("#")[0].strip()):
+        if not (line := line.partition("#")[0].strip()) or _HEADING.fullmatch(line):
             continue
-        name, equals, text = line.partition("=")
-        name = name.strip().lower()
-        if name == "count" and fields:
+        written, equals, text = line.partition("=")
+        name = _NAMES.get(normalise(written.strip()[:40]))
+        if fields and name == next(iter(fields)):
             yield start, fields
             fields = {}
         with files.blaming(f"line {number}"):
-            if not equals or name not in FIELDS:
-                raise ValueError(f"expected 'field = value', with a field from {', '.join(FIELDS)}")
+            if not equals or name is None:
+                raise ValueError(
+                    f"expected 'field = value', with a field from {', '.join(_KNOWN)}. "
+                    "Nothing else can be checked; put # before such a line"
+                )
             if name in fields:
                 raise ValueError(f"{name} is given twice in one record")
             start = start if fields else number
@@ -77,7 +116,7 @@ def _group(lines: list[str]) -> Iterator[tuple[int, dict[str, int | bytes]]]:
 
 
 def _value(name: str, text: str) -> int | bytes:
-    if not text and name != "msg":
+    if not text and name not in _MAY_BE_EMPTY:
         raise ValueError(f"{name} has no value, as in a request (.req) file")
     if name not in _NUMBERS:
         return files.from_hex(text, name)
@@ -86,9 +125,29 @@ def _value(name: str, text: str) -> int | bytes:
     return int(text)
 
 
-def _record(start: int, fields: dict[str, int | bytes]) -> Record:
-    if missing := [name for name in FIELDS if name not in fields]:
-        raise ValueError(f"line {start}: the record that starts here has no {', '.join(missing)}")
-    if fields["mlen"] == 0 and fields["msg"] == b"\0":
-        fields["msg"] = b""  # NIST's generator prints an empty string as 00.
-    return Record._make(fields[name] for name in FIELDS)
+def _lacking(fields: dict[str, Any]) -> str | None:
+    """What a record needs before anything in it can be recomputed and compared."""
+    has = fields.keys()
+    if not has & {"seed", "xi", "sk"}:
+        return "seed, xi or sk to compute from"
+    if not has <= {
+        "count",
+        "seed",
+        "xi",
+        "pk",
+        "sk",
+        "pklen",
+        "sklen",
+        "tr",
+    }:  # it is not keys alone
+        return "msg" if "msg" not in has else None if has & {"sm", "sig"} else "sm"
+    return None if "pk" in has or ("sk" in has and has & {"seed", "xi"}) else "pk"
+
+
+def _record(number: int, start: int, fields: dict[str, Any], names: Iterable[str]) -> Record:
+    if missing := ", ".join(name for name in names if name not in fields) or _lacking(fields):
+        raise ValueError(f"line {start}: the record that starts here has no {missing}")
+    for name, length in (("msg", "mlen"), ("ctx", "ctxlen")):
+        if fields.get(length) == 0 and fields.get(name) == b"\0":
+            fields[name] = b""  # NIST's generator prints an empty string as 00.
+    return Record(fields.pop("count", number), **fields)

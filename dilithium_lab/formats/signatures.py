@@ -2,8 +2,8 @@
 
 import base64
 import contextlib
-import hashlib
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,7 +16,8 @@ from dilithium_lab.formats.keys import Key
 MAX_BYTES = files.MIB
 ENCODINGS = ("raw", "hex", "base64")
 KEPT_BYTES = 4 * files.MIB
-_CHUNK_BYTES = files.MIB
+_HEX_DIGITS = re.compile(r"[\s:]*+(0x)?[0-9a-f:\s]*", re.IGNORECASE)
+_CHECKSUM_LINE = re.compile(rb"([0-9a-f]{56,128}) [ *][^\n]+\n?")  # as sha256sum prints it
 
 
 def encode_signature(signature: bytes, encoding: str) -> bytes:
@@ -28,12 +29,12 @@ def encode_signature(signature: bytes, encoding: str) -> bytes:
 
 
 def decode_signature(content: bytes) -> bytes:
-    """The signature in hex or base64 text, or else the content itself, whatever its length."""
+    """The bytes of hex, base64 or base64url text, or else the content, whatever its length."""
+    files.refuse_utf16(content)
     with contextlib.suppress(ValueError):
         text = files.as_text(content)
-        with contextlib.suppress(ValueError):
-            return files.from_hex(text, "a signature")
-        return base64.b64decode("".join(text.split()), validate=True)
+        decode = files.from_hex if _HEX_DIGITS.fullmatch(text) else files.from_base64
+        return decode(text, "a signature")
     return content
 
 
@@ -52,27 +53,31 @@ class Digested(NamedTuple):
 
 @dataclass(frozen=True)
 class Mode:
-    """How a message becomes mu: "pure" (with any context and pre-hash), "internal" or "mu"."""
+    """How a message becomes mu, under one of `messages.INTERFACES`."""
 
     interface: str = "pure"
     context: bytes | None = None
     prehash: str | None = None
 
     def __post_init__(self) -> None:
-        if self.interface != "pure" and (self.context or self.prehash):
-            raise ValueError(f"the {self.interface} interface takes no context and no pre-hash")
+        messages.check_interface(self.interface, self.context, self.prehash)
 
     def digest(self, key: Key, path: files.PathLike) -> Digested:
         """Read a message once, in constant memory."""
-        if self.interface == "mu":
+        if self.interface in ("mu", "digest"):
             with files.reading(path, MAX_BYTES) as content:
-                mu = messages.from_mu(key.scheme, decode_signature(content)).data
-            return Digested(mu, mu)
+                listed = _CHECKSUM_LINE.fullmatch(content)
+                data = decode_signature(listed[1] if listed else content)
+                prefix, _ = messages.under(
+                    key.scheme, self.interface, data, self.context, self.prehash
+                )
+            mu = data if prefix is None else messages.hash_mu(key.scheme, key._tr, [prefix, data])
+            return Digested(mu, data)
         kept = bytearray()
 
         def chunks() -> Iterator[bytes]:
             with files.open_input(path) as stream:
-                while chunk := stream.read(_CHUNK_BYTES):
+                for chunk in messages.chunks_of(stream):
                     if len(kept) <= KEPT_BYTES:
                         kept.extend(chunk)
                     yield chunk
@@ -83,7 +88,4 @@ class Mode:
     def _mu(self, key: Key, chunks: Iterator[bytes]) -> bytes:
         if self.interface == "pure":
             return messages.stream_mu(key.scheme, key._tr, chunks, self.context, self.prehash)
-        state = hashlib.shake_256(key._tr)
-        for chunk in chunks:
-            state.update(chunk)
-        return state.digest(key.scheme._params.mu_bytes)
+        return messages.hash_mu(key.scheme, key._tr, chunks)

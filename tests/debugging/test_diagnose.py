@@ -93,6 +93,56 @@ def test_the_generation_is_named(signer, verifier):
     assert signer in found.detail
 
 
+def swapped(data, width):
+    return b"".join(data[at : at + width][::-1] for at in range(0, len(data), width))
+
+
+@pytest.mark.parametrize("name", ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87"])
+@pytest.mark.parametrize("width", [2, 4, 8, 10_000])
+@pytest.mark.parametrize("parts", ["signature", "public key", "signature, public key, message"])
+def test_words_in_the_other_byte_order_are_named(name, width, parts):
+    key, data = dl.scheme(name).keygen(bytes(32)), b"a message of 24 bytes..."
+    given = {
+        "public key": key.public_key().public_bytes_raw(),
+        "signature": key.sign(data),
+        "message": data,
+    }
+    public, *rest = (swapped(v, width) if part in parts else v for part, v in given.items())
+    found = dl.diagnose(key.scheme.public_key(public), *rest)
+    assert (found.valid, found.cause, found.verifies_as) == (False, "byte-order", name)
+    assert (f"{8 * width}-bit words" in found.detail) == (width <= 8)
+    assert [part in found.detail for part in given] == [part in parts for part in given]
+
+
+def test_a_last_word_may_be_padded_or_left_alone():
+    key = dl.scheme("ML-DSA-87").keygen(bytes(32))
+    signature = key.sign(DATA)
+    for read in (swapped(signature + b"\0", 4), swapped(signature[:-3], 4) + signature[-3:]):
+        assert dl.diagnose(key.public_key(), read, DATA).cause == "byte-order"
+    assert dl.diagnose(key.public_key(), swapped(signature, 4), b"other").cause != "byte-order"
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "detail"),
+    [
+        (lambda k: hashlib.sha256(DATA).digest(), "its SHA2-256 digest was signed"),
+        (lambda k: hashlib.sha3_384(DATA).digest(), "its SHA3-384 digest was signed"),
+        (lambda k: hashlib.shake_256(DATA).digest(64), "its SHAKE-256 digest was signed"),
+        (lambda k: hashlib.sha512(DATA).hexdigest().encode(), "SHA2-512 digest in hexadecimal"),
+        (lambda k: k.public_key().mu(DATA), "its mu was signed"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("signer", "cause"), [("ML-DSA-44", "message"), ("Dilithium2", "generation")]
+)
+def test_a_digest_that_was_signed_as_the_message_is_named(stand_in, detail, signer, cause):
+    key = dl.scheme(signer).keygen(bytes(32))
+    public = dl.scheme("ML-DSA-44").public_key(key.public_key().public_bytes_raw())
+    found = dl.diagnose(public, key.sign(stand_in(key)), DATA)
+    assert (found.valid, found.cause, found.verifies_as) == (False, cause, signer)
+    assert detail in found.detail
+
+
 def test_bad_arguments_are_refused(key, signature):
     with pytest.raises(TypeError, match="public key"):
         dl.diagnose(key, signature, DATA)

@@ -218,3 +218,41 @@ def test_a_private_key_redirected_to_a_readable_file_warns(cli_command, tmp_path
         words = [*cli_command, "keygen", "ML-DSA-44"]
         done = subprocess.run(words, stdout=file, stderr=subprocess.PIPE, check=True)
     assert done.stderr.startswith(b"warning: the private key goes to a file") == warned
+
+
+def verify_text(cli, tmp_path, signature, code):
+    (tmp_path / "public.raw").write_bytes(KEY.public_key().public_bytes_raw())
+    (tmp_path / "m").write_bytes(b"m")
+    return cli(
+        "verify", "public.raw", "-", "m", "--scheme", "ML-DSA-44", stdin=signature, code=code
+    )
+
+
+@pytest.mark.parametrize("padding", [b"", b"="])
+def test_a_base64url_signature_verifies(cli, tmp_path, padding):
+    text = base64.urlsafe_b64encode(KEY.sign(b"m")).rstrip(b"=") + padding
+    assert verify_text(cli, tmp_path, text + b"\n", 0).stdout.endswith(": valid\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_utf_16_is_named_and_not_called_invalid(cli, tmp_path, encoding):
+    run = verify_text(cli, tmp_path, KEY.sign(b"m").hex().encode(encoding), 2)
+    assert ("UTF-16" in run.stderr, run.stdout) == (True, "")
+
+
+def test_hex_that_lost_a_digit_is_called_text(cli, tmp_path):
+    assert "It is text" in verify_text(cli, tmp_path, KEY.sign(b"m").hex()[1:].encode(), 1).stdout
+
+
+@pytest.mark.parametrize("form", ["{}", "{}  image.bin\n", None])
+def test_a_ready_digest_is_signed_and_verified(cli, tmp_path, form):
+    dl.save_key(KEY, "private.pem")
+    digest = hashlib.sha384(b"m").digest()
+    (tmp_path / "digest").write_bytes(form.format(digest.hex()).encode() if form else digest)
+    flags = ["--interface", "digest", "--context", "c", "--prehash"]
+    signature = cli("sign", "private.pem", "digest", *flags, "sha384").raw
+    KEY.public_key().verify(signature, b"m", b"c", prehash="SHA2-384")
+    cli("verify", "private.pem", "-", "digest", *flags, "sha384", stdin=signature)
+    cli("verify", "private.pem", "-", "digest", *flags, "sha3-384", stdin=signature, code=1)
+    assert "64 bytes long" in cli("sign", "private.pem", "digest", *flags, "sha512", code=2).stderr
+    assert "name of its hash" in cli("sign", "private.pem", "digest", *flags[:-1], code=2).stderr

@@ -40,6 +40,13 @@ def command(
     check: Annotated[
         str | None, typer.Option("--check", metavar="FILE", help="Check this .rsp file instead.")
     ] = None,
+    internal: Annotated[
+        bool, typer.Option("--internal", help="With --check: msg is the formatted message M'.")
+    ] = False,
+    prehash: Annotated[
+        str | None,
+        typer.Option("--prehash", metavar="HASH", help="With --check: the file is of HashML-DSA."),
+    ] = None,
     force: options.ForceOption = False,
     strategy: options.StrategyOption = "fastest",
     backend: options.BackendOption = None,
@@ -50,14 +57,17 @@ def command(
     Regenerated files are compared with the digests of the reference code's. --check recomputes
     each record of your own file, and names the first field that differs.
     """
-    from dilithium_lab.formats import kat
+    from dilithium_lab.formats import kat, kat_check
     from dilithium_lab.formats.engine import Engine
+    from dilithium_lab.formats.signatures import Mode
 
     engine, names = Engine.of(strategy, backend), schemes or []
     if records is not None and out is None:
         raise ValueError("--records needs --out")
     if records is not None:
         whole_number(records, "--records", 1, kat.MAX_RECORDS)  # before a folder is made
+    if check is None and (internal or prehash is not None):
+        raise ValueError("--internal and --prehash need --check")
     if check is None:
         suites = _suites(names, randomized, engine)
         plan = _digests_only(suites) if out is None else _files(suites, out, force)
@@ -65,7 +75,10 @@ def command(
         return
     if out is not None or len(names) > 1:
         raise ValueError("--check takes at most one scheme, and no --out")
-    summary, failures = kat.check_file(check, engine, next(iter(names), None), randomized)
+    mode = Mode("internal" if internal else "pure", None, prehash)
+    summary, failures = kat_check.check_file(
+        check, engine, next(iter(names), None), randomized, mode
+    )
     report_check(summary, failures, format)
     if failures:
         output.fail()

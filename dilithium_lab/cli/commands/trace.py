@@ -175,15 +175,15 @@ def _data(text: str | None, hexadecimal: str | None, path: str | None) -> bytes 
 def _message(
     scheme: "Scheme", data: bytes | None, mode: "Mode", entries: list["Entry"]
 ) -> "Message":
-    from dilithium_lab.debugging.diagnose import message_under
+    from dilithium_lab.core.messages import under
 
     if data is None and mode == type(mode)(context=b""):
         for name, interface in (("M_prime", "internal"), ("mu", "mu")):
             if (dumped := _dumped(entries, name)) is not None:
-                return message_under(scheme, dumped, b"", None, interface)
+                return under(scheme, interface, dumped, b"", None)
     if data is None:
         output.note("no message is given: signing the empty one")
-    return message_under(scheme, data or b"", mode.context or b"", mode.prehash, mode.interface)
+    return under(scheme, mode.interface, data or b"", mode.context, mode.prehash)
 
 
 def _print_diff(trace: "Trace", path: str, entries: list["Entry"], format: options.Format) -> None:

@@ -17,7 +17,7 @@ def command(
         str, typer.Argument(metavar="KEY", help="The file of the public (or private) key.")
     ],
     signature: Annotated[
-        str, typer.Argument(metavar="SIGNATURE", help="A raw, hex or base64 file.")
+        str, typer.Argument(metavar="SIGNATURE", help="A raw, hex, base64 or base64url file.")
     ],
     message: shared.MessageArgument = "-",
     scheme: shared.KeySchemeOption = None,

@@ -1,0 +1,61 @@
+"""Keys inside other things: X.509 certificates and requests, and JSON Web Keys."""
+
+import json
+from typing import Any
+
+from asn1crypto import csr, x509
+
+from dilithium_lab.formats import files
+from dilithium_lab.formats.rfc9881 import OIDS, Parts
+
+PEM_LABELS = ("CERTIFICATE", "CERTIFICATE REQUEST", "NEW CERTIFICATE REQUEST")
+_PATHS = (
+    (x509.Certificate, "tbs_certificate", "subject_public_key_info"),
+    (csr.CertificationRequest, "certification_request_info", "subject_pk_info"),
+)
+
+
+def subject_key(der: bytes) -> bytes | None:
+    """The SubjectPublicKeyInfo of a certificate or request, whose own signature is not checked."""
+    for structure, body, key in _PATHS:
+        try:
+            return bytes(structure.load(der, strict=True)[body][key].dump())
+        except Exception:  # as in rfc9881._parse
+            continue
+    return None
+
+
+def is_json(content: bytes) -> bool:
+    """Whether it looks like a JSON object, as a raw key does about once in 2^56."""
+    return content.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{") and b'"kty"' in content
+
+
+def jwk_parts(content: bytes) -> Parts:
+    """A JWK of the type AKP, or a set with one such key. `priv` is the seed."""
+    try:
+        document = json.loads(files.as_text(content))
+    except (json.JSONDecodeError, RecursionError):
+        raise ValueError("the JWK is damaged: it is not valid JSON") from None
+    members = document.get("keys", [document])
+    if not isinstance(members, list) or not all(isinstance(key, dict) for key in members):
+        raise ValueError("the JWK set is damaged: keys must be a list of objects")
+    if len(members) != 1:
+        raise ValueError(f"the file holds {len(members)} keys; put each in a file of its own")
+    (jwk,) = members
+    if (kind := jwk.get("kty")) != "AKP":
+        raise ValueError(f"this is a JWK of the type {str(kind)[:10]}, and ML-DSA's is AKP")
+    if not isinstance(name := jwk.get("alg"), str):
+        raise ValueError("the JWK has no alg, which names its scheme")
+    if name not in OIDS:
+        raise ValueError(f"this is a key for {name[:20]}, not for ML-DSA")
+    if "pub" not in jwk and "priv" not in jwk:
+        raise ValueError("the JWK has neither pub nor priv")
+    return Parts(name, seed=_member(jwk, "priv"), public=_member(jwk, "pub"))
+
+
+def _member(jwk: dict[str, Any], name: str) -> bytes | None:
+    if name not in jwk:
+        return None
+    if not isinstance(jwk[name], str):
+        raise ValueError(f"the JWK's {name} must be base64url text")
+    return files.from_base64(jwk[name], f"the JWK's {name}")
