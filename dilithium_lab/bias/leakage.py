@@ -1,12 +1,10 @@
 """`dl.leakage`: whether a strategy's signatures are skewed in a way that depends on the key."""
 
-from __future__ import annotations
-
 import dataclasses
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,15 +15,10 @@ from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.trace import observable
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
-from dilithium_lab.simulation.result import BACKEND_PREFIX
-from dilithium_lab.simulation.running import run_workload
-from dilithium_lab.simulation.tallies import Tally
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.simulation.counting import run_workload
+from dilithium_lab.simulation.tallies import Tally, by_backend, made_on
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _Z95 = 1.96
 _DEPTH = "depth: γ₁ − β − 1 − |z|"
@@ -49,11 +42,8 @@ class BiasJob:
     def tally(self, start: int, stop: int) -> Tally:
         work = self._observed
         table, attempts = edges.tally_edges(work.config, work.prefix, work.series(start, stop))
-        return {
-            "edges": table,
-            "attempts": np.array([attempts], np.int64),
-            BACKEND_PREFIX + work.config.backend: np.array([stop - start], np.int64),
-        }
+        counts = {"edges": table, "attempts": np.array([attempts], np.int64)}
+        return counts | made_on(work.config.backend, stop - start)
 
 
 class Leakage(Result):
@@ -67,12 +57,8 @@ class Leakage(Result):
     def __init__(self, workload: Workload, tally: Tally) -> None:
         self._workload, self._table = workload, tally["edges"]
         self.scheme, self.strategy = workload.scheme, workload.strategy
-        by_backend = {
-            name.removeprefix(BACKEND_PREFIX): int(count[0])
-            for name, count in sorted(tally.items())
-            if name.startswith(BACKEND_PREFIX)
-        }
-        self.signatures, self.backend = sum(by_backend.values()), "+".join(by_backend)
+        made = by_backend(tally)
+        self.signatures, self.backend = sum(made.values()), "+".join(made)
         self.mean_attempts = int(tally["attempts"][0]) / self.signatures
         window = edges.edge_window(self.scheme)
         self.model = theory.leakage(self.scheme, self.strategy, edge_width=window)
@@ -87,7 +73,7 @@ class Leakage(Result):
         return edges.edge_statistics(self.scheme, polynomials, self.signatures, self._table)
 
     @property
-    def histogram(self) -> pd.DataFrame:
+    def histogram(self) -> DataFrame:
         """By depth below the largest |z|: the count, the uniform and the modelled count, and the
         mean of sign(z) c*s1 with its standard error."""
         tested = list(self.model.polynomials)
@@ -104,7 +90,7 @@ class Leakage(Result):
         return frame(columns).rename_axis("depth")
 
     @property
-    def by_polynomial(self) -> pd.DataFrame:
+    def by_polynomial(self) -> DataFrame:
         """Both tests on each polynomial of z, tested or not."""
         rows = [vars(self._tests_on(range(j, j + 1))) for j in range(self.scheme.l)]
         return frame(rows).rename_axis("polynomial")
@@ -180,7 +166,7 @@ class Leakage(Result):
             f"{self.signatures:,} signatures on {self.backend}"
         )
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """Both tests and the edge bias, measured and modelled. The 95% limits take the spread
         that an unbiased signer would have."""
         facts, unit = self.to_dict(), self._tests.edge_expected**-0.5

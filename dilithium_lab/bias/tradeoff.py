@@ -1,13 +1,11 @@
 """What each nonce policy and mask distribution saves, against how soon it shows a skew."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -22,14 +20,10 @@ from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import measure
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import plus_minus
 from dilithium_lab.simulation.chunks import Interrupted
 from dilithium_lab.simulation.workload import DEFAULT_KEYS
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 SHORTCUTS = (
     "reference",
@@ -66,7 +60,7 @@ class Tradeoff(Result):
             for result, saved in zip(self.results, self.time_saved or untimed, strict=True)
         ]
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """`to_list` as a table."""
         return frame(self.to_list(), "strategy")
 
@@ -79,7 +73,7 @@ class Tradeoff(Result):
         size = f"{first.signatures:,} signatures of each on {first.backend}"
         return f"{first.scheme.name}: {size}; * is modelled"
 
-    def _summary(self) -> pd.DataFrame:
+    def _summary(self) -> DataFrame:
         rows = self.to_list()
         shown = {"strategy": [row["strategy"] for row in rows]}
         if self.time_saved:

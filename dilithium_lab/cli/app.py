@@ -12,6 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from dilithium_lab._version import __version__
 from dilithium_lab.cli import commands
 from dilithium_lab.cli.output import CHECK_FAILED, note
 from dilithium_lab.core.errors import AttemptsExceeded
@@ -62,9 +63,7 @@ def _flush() -> None:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"dilithium-lab {version('dilithium-lab')}")
+        print(f"dilithium-lab {__version__}")
         raise typer.Exit
 
 

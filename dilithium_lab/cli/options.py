@@ -2,14 +2,13 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from dilithium_lab import _numbers
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.parameters import parse_settings
+from dilithium_lab.core.schemes import Scheme, scheme
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -37,6 +36,11 @@ def parse_count(typed: str | int) -> int:
     return number
 
 
+def option(flags: str, metavar: str, help: str, **more: Any) -> Any:
+    """An option with a value: `Annotated[str, option("--out -o", "FILE", "Where it goes.")]`."""
+    return typer.Option(*flags.split(), metavar=metavar, help=help, **more)
+
+
 def count_option(*flags: str, help: str) -> Any:
     """An option for a count of at least 1: `Annotated[int, count_option("-n", help=...)]`."""
     return typer.Option(*flags, parser=parse_count, metavar="N", help=help)
@@ -60,27 +64,21 @@ SchemeArgument = Annotated[
 ]
 SetOption = Annotated[
     list[str] | None,
-    typer.Option(
-        "--set", metavar="FIELD=N", help="Change a parameter, as in gamma1=2^18. Repeatable."
-    ),
+    option("--set", "FIELD=N", "Change a parameter, as in gamma1=2^18. Repeatable."),
 ]
 StrategyOption = Annotated[
     str,
-    typer.Option(
+    option(
         "--strategy",
-        metavar="STRATEGY",
-        help="A preset (see `info`) and/or fields, as in pspm-tee or tail-reuse,cache=sum.",
+        "STRATEGY",
+        "A preset (see `info`) and/or fields, as in pspm-tee or tail-reuse,cache=sum.",
     ),
 ]
 BackendOption = Annotated[
-    str | None,
-    typer.Option(
-        "--backend", metavar="NAME", help="avx512, avx2 or ref. Default: the best on this CPU."
-    ),
+    str | None, option("--backend", "NAME", "avx512, avx2 or ref. Default: the best on this CPU.")
 ]
 SeedOption = Annotated[
-    int | None,
-    typer.Option("--seed", parser=parse_whole, metavar="N", help="A number that fixes the result."),
+    int | None, option("--seed", "N", "A number that fixes the result.", parser=parse_whole)
 ]
 SCENARIO = typer.Option(
     metavar="N",
@@ -93,16 +91,12 @@ FormatOption = Annotated[
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
 PlotOption = Annotated[
     Path | None,
-    typer.Option(
-        "--plot", parser=_parse_plot, metavar="FILE", help="Also draw it, as .png, .svg or .pdf."
-    ),
+    option("--plot", "FILE", "Also draw it, as .png, .svg or .pdf.", parser=_parse_plot),
 ]
 
 
-def chosen_scheme(name: str, settings: list[str] | None = None) -> "Scheme":
+def chosen_scheme(name: str, settings: list[str] | None = None) -> Scheme:
     """The scheme that SCHEME and any --set options describe."""
-    from dilithium_lab.core.parameters import parse_settings
-    from dilithium_lab.core.schemes import scheme
 
     if not settings:
         return scheme(name)

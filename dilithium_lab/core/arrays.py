@@ -1,7 +1,5 @@
 """Passing numpy arrays to the C core. Whatever reaches it is a checked, contiguous copy."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -4,26 +4,21 @@ In a standard signature z is uniform within its bound and independent of c*s1. A
 uniform dents the outermost few values of z, and only those: a test of the whole range is blind.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dilithium_lab.core.batches import KEYS_PER_CALL
+from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
+from dilithium_lab.core.keys import Signer
 from dilithium_lab.core.limits import N
 from dilithium_lab.core.native import ffi, lib
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.configuration import Configuration
-    from dilithium_lab.core.keys import Signer
-    from dilithium_lab.core.parameters import Parameters
+from dilithium_lab.core.parameters import Parameters
 
 DETECTION_SIGMA = 5
 EXCLUSION_SIGMA = 3

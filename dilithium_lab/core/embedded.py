@@ -1,16 +1,12 @@
 """What the memory maps and the Cortex-M firmware need to know of the C core."""
 
-from __future__ import annotations
+from typing import Any, NamedTuple
 
-from typing import TYPE_CHECKING, Any, NamedTuple
-
+from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
+from dilithium_lab.core.keys import Signer
 from dilithium_lab.core.native import address_of, ffi, lib
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.configuration import Configuration
-    from dilithium_lab.core.keys import Signer
-    from dilithium_lab.core.parameters import Parameters
+from dilithium_lab.core.parameters import Parameters
 
 _SPACES = {
     "keygen": lib.DL_SPACE_KEYGEN,

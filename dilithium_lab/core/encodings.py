@@ -1,8 +1,6 @@
 """Keys and signatures taken apart into arrays, for looking at. csrc/scheme/encoding.h has the
 layouts. Nothing here refuses anything: that is the verifier's job."""
 
-from __future__ import annotations
-
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 

@@ -10,8 +10,6 @@ domain are in [0, q), and other coefficients are centred.
 [-1, 0, 0]
 """
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any
 

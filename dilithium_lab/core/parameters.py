@@ -1,7 +1,5 @@
 """The numbers of a parameter set: the 17 published ones, and custom ones made from them."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 import operator

@@ -1,18 +1,13 @@
 """Signing numbered messages in the C core, and seeing which events each one reaches."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dilithium_lab.core.errors import failure
+from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.native import ffi, lib
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.keys import PrivateKey
 
 _SIGHTING = np.dtype(
     [("attempts", np.uint32), ("rejected", np.uint32, 4), ("at", np.uint32, lib.DL_EVENTS)]

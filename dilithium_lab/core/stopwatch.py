@@ -1,7 +1,5 @@
 """The C core's timed loops, on a throwaway key. Times are in nanoseconds."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass
 from typing import Any

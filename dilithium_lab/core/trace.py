@@ -1,10 +1,8 @@
 """One signature, attempt by attempt, as the C core's loop made it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,20 +11,15 @@ from dilithium_lab.core.arrays import Polys
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.limits import N
+from dilithium_lab.core.messages import Message
 from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.parameters import Parameters
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.trace_values import Observed, Values
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import plain
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from dilithium_lab.core.messages import Message
-    from dilithium_lab.core.parameters import Parameters
 
 OUTCOMES = ("accept", "z", "r0", "ct0", "hint")
 _NOT_OPERATIONS = ("attempts", "rejected", "redrawn")
@@ -182,7 +175,7 @@ class Trace(Rows[Attempt]):
             for index, attempt in enumerate(self)
         ]
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A row for each attempt: its outcome, nonces, norms and operations."""
         return frame([row | a.counts for row, a in zip(self._rows(), self, strict=True)])
 
@@ -207,7 +200,7 @@ class Trace(Rows[Attempt]):
             style.label(ax, "attempt" if index >= 2 or ax is main else "", name)
         return style.finish(fig, self._caption())
 
-    def _summary(self) -> pd.DataFrame:
+    def _summary(self) -> DataFrame:
         return frame(self._rows())
 
     def _caption(self) -> str:

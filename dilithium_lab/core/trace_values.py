@@ -4,8 +4,6 @@ The signer shows its seeds, y, w1, w0 and c. Everything else follows from those 
 the public kernels, so it is there even where a strategy skips it or never forms it.
 """
 
-from __future__ import annotations
-
 import hashlib
 from typing import Any, NamedTuple
 

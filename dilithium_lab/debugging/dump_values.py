@@ -1,7 +1,5 @@
 """A value in someone else's dump, as coefficients or as bytes, however it was printed."""
 
-from __future__ import annotations
-
 import re
 from itertools import takewhile
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Reading another implementation's intermediate values: JSON, a text log, .npz or .hex files."""
 
-from __future__ import annotations
-
 import io
 import json
 import os

@@ -1,7 +1,5 @@
 """What a label in someone else's dump may stand for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

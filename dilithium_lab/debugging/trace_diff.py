@@ -1,11 +1,9 @@
 """`dl.diff_trace`: where another implementation first parts from a trace."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,11 +16,7 @@ from dilithium_lab.debugging.value_diff import ValueDiff, diff_value
 from dilithium_lab.formats import files
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 
 _ABOUT_THE_FILE = ("format", "version", "scheme", "strategy", "backend", "form", "nonces")
 _MOST_ENTRIES = 20_000
@@ -66,7 +60,7 @@ class TraceDiff(Result):
             "ignored": list(self.ignored),
         }
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A row for each value that was compared."""
         return frame(map(vars, self.comparisons))
 

@@ -1,7 +1,5 @@
 """A full trace as JSON, as numpy arrays, or as hex files for a hardware test bench."""
 
-from __future__ import annotations
-
 import io
 import json
 from pathlib import Path

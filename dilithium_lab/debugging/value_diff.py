@@ -1,7 +1,5 @@
 """One value of a trace against the same value in a dump."""
 
-from __future__ import annotations
-
 import dataclasses
 from dataclasses import dataclass
 from typing import Any

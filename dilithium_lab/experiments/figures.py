@@ -1,14 +1,38 @@
-"""The figure of an artifact that has none of its own: the paper's numbers beside ours."""
+"""What the papers' figures share, and the figure of an artifact that has none of its own."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from dilithium_lab.results import style
+from dilithium_lab.results.hints import Axes, Figure
+
+Frames = Mapping[str, pd.DataFrame]  # an artifact's tables and curves, by name
 
 _SERIES = {"reproduced": 2, "erratum": 1, "same-trend": 0, "differs": 3, "failed": 6}
 _MOST_NAMED = 40  # beyond this the rows are too many to name, and become a scatter plot
+
+
+def first_table(frames: Frames) -> pd.DataFrame:
+    """The artifact's main table."""
+    return next(iter(frames.values()))
+
+
+def printed(claims: pd.DataFrame, cells: Iterable[tuple[Any, str]]) -> list[float]:
+    """The paper's value for each scheme and quantity, or NaN."""
+    values = claims.set_index(["scheme", "quantity"])["published"]
+    return [values.get(cell, np.nan) for cell in cells]
+
+
+def beside(ax: Axes, names: Iterable[str], ours: Any, theirs: Any, reach: Any = None) -> None:
+    """Our values as bars, from the top down, and the paper's as diamonds."""
+    places = np.arange(len(ours))
+    ax.barh(places, ours, 0.6, xerr=reach, label="ours", color=style.SKY)
+    ax.plot(theirs, places, label="paper", **style.published())
+    ax.set_yticks(places, list(names))
+    ax.set_ylim(len(ours) - 0.5, -0.5)
 
 
 def beside_published(claims: pd.DataFrame) -> Figure | None:

@@ -1,6 +1,6 @@
 """What an experiment is given: the run's settings, and the work that experiments share."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from dilithium_lab.core.backends import backends
 from dilithium_lab.core.strategies import Strategy, as_strategy
 from dilithium_lab.experiments.claims.findings import NotRun
+from dilithium_lab.measure import cortexm
 from dilithium_lab.results.statistics import Mean
 from dilithium_lab.simulation import simulate
 from dilithium_lab.simulation.result import Simulation
@@ -43,6 +44,14 @@ class Lab:
     ) -> Simulation:
         """`dl.simulate` with this run's seed and back end, done only once."""
         return self.once(_simulate, scheme, signatures, as_strategy(strategy))
+
+    def emulate(
+        self, cases: Iterable[tuple[str, Strategy | str]], **how: Any
+    ) -> list[cortexm.Footprint]:
+        """`dl.footprint` of each scheme and strategy. Raises NotRun if the tools are missing."""
+        if remedy := cortexm.missing_tools():
+            raise NotRun(remedy)
+        return cortexm.footprints(cases, seed=self.seed, progress=False, **how)
 
     def has(self, backend: str) -> bool:
         """Whether this run may use `backend`: the CPU runs it, and no slower one was asked for."""
@@ -81,3 +90,8 @@ def simulated_mean(
     """A counter per signature, or per a sum of counters, with the spread between keys."""
     estimate = run.ratio(counter, per)
     return Mean(estimate.value, estimate.error, run.signatures, run.keys)
+
+
+def instructions(cost: cortexm.SigningCost, unit: float) -> Mean:
+    """The mean cost of signing, in units of so many instructions."""
+    return Mean(cost.mean / unit, cost.standard_error / unit, cost.signatures)

@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab._files import write_atomically
@@ -21,7 +19,7 @@ from dilithium_lab._paths import user_path
 from dilithium_lab._progress import progress as progress_bar
 from dilithium_lab._version import __version__
 from dilithium_lab.core.backends import choose_backend
-from dilithium_lab.experiments import registry, writing
+from dilithium_lab.experiments import registry
 from dilithium_lab.experiments.checkpoints import Checkpoints
 from dilithium_lab.experiments.claims import published, verdicts
 from dilithium_lab.experiments.claims.findings import NotRun, Result
@@ -29,9 +27,10 @@ from dilithium_lab.experiments.claims.published import Cell, Published
 from dilithium_lab.experiments.claims.rows import Claim, Comparison, Outcome, as_frame
 from dilithium_lab.experiments.lab import SCALES, Lab
 from dilithium_lab.experiments.registry import Selection
-from dilithium_lab.experiments.reproduction import PRINTED_COLUMNS, count_verdicts
+from dilithium_lab.experiments.reproduction import PRINTED_COLUMNS, count_verdicts, write_report
 from dilithium_lab.measure.machine import machine
 from dilithium_lab.results import base, page, style, tables
+from dilithium_lab.results.hints import Axes, Figure
 
 DEFAULT_SEED = 1
 
@@ -114,7 +113,7 @@ def reproduce(
     by_id = _judge(chosen, numbers, outcomes, lab.backend)
     index = None
     if folder:
-        index = writing.write_report(folder, chosen, outcomes, by_id, manifest, progress)
+        index = write_report(folder, chosen, outcomes, by_id, manifest, progress)
         text = json.dumps(manifest | {"seconds": seconds}, indent=2)
         write_atomically(folder / "manifest.json", f"{text}\n".encode())
     claims = as_frame([claim for claims in by_id.values() for claim in claims])

@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from dilithium_lab.results import style
+from dilithium_lab.results.hints import Axes, Figure
 
 Rows = Sequence[Mapping[str, Any]]
 Series = dict[str, dict[str, tuple[float, float, float]]]  # by name, then by the label of a line

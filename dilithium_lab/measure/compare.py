@@ -1,12 +1,10 @@
 """`dl.compare`: strategies side by side, in operations, time and memory."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,17 +16,13 @@ from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import MOST_OPERATIONS, Timings, measure
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.results.tables import plus_minus
 from dilithium_lab.simulation import Interrupted, Simulation, simulate
 from dilithium_lab.simulation.result import SCENARIO_NOTES
 from dilithium_lab.simulation.workload import DEFAULT_KEYS
 from dilithium_lab.theory.counts import OPERATIONS
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 MAX_STRATEGIES = 64
 _UNTIMED = Estimate(math.nan)
@@ -72,7 +66,7 @@ class Comparison(Result):
             rows.append(row if times else row | {"signatures": run.signatures})
         self.table = frame(rows).set_index("strategy")
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A copy of `table`."""
         return self.table.copy()
 
@@ -136,7 +130,7 @@ class Comparison(Result):
             + SCENARIO_NOTES[self._first.scenario]
         )
 
-    def _summary(self) -> pd.DataFrame:
+    def _summary(self) -> DataFrame:
         table = self.table
         shown = table[["kind", "backend", *([] if self._timed else ["signatures"])]].copy()
         for name in (*_SHOWN, "time_us", "speedup"):

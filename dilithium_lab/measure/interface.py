@@ -1,7 +1,5 @@
 """Our own Python interface as tasks, for what Python and threads add to the C core."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass
 

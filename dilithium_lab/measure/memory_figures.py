@@ -1,18 +1,11 @@
 """Memory maps, and RAM against instructions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dilithium_lab.results import style
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 
 _SLOT_COLOURS = {"poly": style.SKY, "shake": style.ORANGE, "hash": style.ORANGE}
 _SLOT_COLOURS |= {"w": style.GREEN, "t": style.GREEN, "hints": style.PURPLE}
@@ -27,9 +20,7 @@ _TITLES = {
 }
 
 
-def draw_maps(
-    maps: Sequence[tuple[str, pd.DataFrame, pd.DataFrame]], main: Axes | None = None
-) -> Figure:
+def draw_maps(maps: Sequence[tuple[str, DataFrame, DataFrame]], main: Axes | None = None) -> Figure:
     """A panel for each title, steps and lifetimes of a MemoryMap."""
     heights = [len(steps) + 3 for _, steps, _ in maps]
     fig, axes = style.figure(
@@ -41,7 +32,7 @@ def draw_maps(
     return fig
 
 
-def _draw_map(ax: Axes, steps: pd.DataFrame, lifetimes: pd.DataFrame) -> None:
+def _draw_map(ax: Axes, steps: DataFrame, lifetimes: DataFrame) -> None:
     edges = np.unique([*lifetimes["offset"], *(lifetimes["offset"] + lifetimes["bytes"])])
     places = np.concatenate([[0], np.cumsum(np.sqrt(np.diff(edges)))])
     place = dict(zip(edges.tolist(), places.tolist(), strict=True))
@@ -68,7 +59,7 @@ def _draw_map(ax: Axes, steps: pd.DataFrame, lifetimes: pd.DataFrame) -> None:
     ax.grid(False)
 
 
-def draw_tradeoff(table: pd.DataFrame, title: str, main: Axes | None = None) -> Figure:
+def draw_tradeoff(table: DataFrame, title: str, main: Axes | None = None) -> Figure:
     """From the columns strategy, operation, ram_bytes, instructions and standard_error."""
     table = table.assign(
         kib=table["ram_bytes"] / 1024,
@@ -94,7 +85,7 @@ def draw_tradeoff(table: pd.DataFrame, title: str, main: Axes | None = None) -> 
     return style.finish(fig, title, columns=5)
 
 
-def _draw_points(ax: Axes, rows: pd.DataFrame, title: str) -> None:
+def _draw_points(ax: Axes, rows: DataFrame, title: str) -> None:
     """Hollow, since many strategies share one key generation and one verification."""
     for row in rows.to_dict("records"):
         marks = style.points(row["series"])

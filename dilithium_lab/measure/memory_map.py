@@ -4,10 +4,8 @@ The offsets and sizes are read from the compiled structures. The steps and lifet
 code in csrc/lowmem, under its default order of checks and its default product.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from dilithium_lab._names import choose
 from dilithium_lab.core import embedded, schemes
@@ -16,12 +14,8 @@ from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.measure.memory_figures import draw_maps
 from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import plain
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 class _Life(NamedTuple):
@@ -161,11 +155,11 @@ class MemoryMap(Result):
 
     title: str
     workspace_bytes: int
-    slots: pd.DataFrame
-    steps: pd.DataFrame
-    lifetimes: pd.DataFrame
+    slots: DataFrame
+    steps: DataFrame
+    lifetimes: DataFrame
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A copy of `lifetimes`."""
         return self.lifetimes.copy()
 

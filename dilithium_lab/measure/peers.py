@@ -1,7 +1,5 @@
 """Other implementations of ML-DSA, timed on the same keys and messages as ours."""
 
-from __future__ import annotations
-
 import ctypes
 import importlib
 import os

@@ -1,7 +1,5 @@
 """The tables of `dilithium-lab bench`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Any

@@ -1,7 +1,5 @@
 """The project's targets for speed, each beside what was measured."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """What can be timed: the protocol, and the operations and kernels of the C core."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Protocol

@@ -1,7 +1,5 @@
 """Each signing technique's gain over the `reference` strategy, on each back end."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from dilithium_lab.measure.settings import Settings, Table

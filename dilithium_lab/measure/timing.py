@@ -1,7 +1,5 @@
 """Timing contenders against each other: in interleaved batches, in several fresh processes."""
 
-from __future__ import annotations
-
 import math
 import os
 import pickle

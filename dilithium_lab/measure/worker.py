@@ -1,7 +1,5 @@
 """One fresh process of a benchmark: reads a pickled Plan, and writes each round's pickled times."""
 
-from __future__ import annotations
-
 import gc
 import pickle
 import random

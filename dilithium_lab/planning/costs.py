@@ -1,7 +1,5 @@
 """The costs behind a plan's times: the user's own, or measured on this machine."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dilithium_lab.core.strategies import CHOICES
-from dilithium_lab.measure.latency import attempts_of
-from dilithium_lab.measure.singly import measure_singly
+from dilithium_lab.measure.singly import attempts_of, measure_singly
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.theory import LoopModel
 

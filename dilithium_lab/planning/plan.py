@@ -1,7 +1,5 @@
 """`dl.plan`: the attempts, time and memory for a miss rate, or the miss rate for one of those."""
 
-from __future__ import annotations
-
 import bisect
 import math
 from collections.abc import Iterator, Mapping

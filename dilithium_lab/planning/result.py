@@ -1,25 +1,18 @@
 """What `dl.plan` returns."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 import textwrap
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from dilithium_lab.theory import LoopModel
-    from dilithium_lab.theory.latency import Latency
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.theory import LoopModel
+from dilithium_lab.theory.latency import Latency
 
 _POINTS = 400
 
@@ -116,7 +109,7 @@ class Plan(Answer, Result):
             )
         return lines
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A row for the plan itself, and one for each kind of key in its spread."""
         names = [field.name for field in dataclasses.fields(Answer)]
         return frame([{n: getattr(row, n) for n in names} for row in (self, *self.spread)], "keys")
@@ -124,7 +117,7 @@ class Plan(Answer, Result):
     def _caption(self) -> str:
         return f"{self.scheme}, {self.strategy} ({self.kind}): modelled, {self.keys}"
 
-    def _summary(self) -> pd.DataFrame:
+    def _summary(self) -> DataFrame:
         return frame(
             {"keys": row.keys, "mean attempts": f"{row.mean_attempts:.3f}"}
             | {"miss rate": _rate(row), "attempts": row.attempts}

@@ -259,6 +259,13 @@ def limits(estimate: Measurement) -> dict[str, float]:
     return {"measured": estimate.value, "low": low, "high": high}
 
 
+def saving(cost: Measurement, baseline: Measurement, decimals: int = 1) -> dict[str, float]:
+    """The per cent of the baseline that is saved, and its 95% limits, as columns of a table."""
+    value, least, most = limits(ratio(cost, baseline)).values()
+    shares = {"saved (%)": value, "low": most, "high": least}
+    return {column: round(100 * (1 - share), decimals) for column, share in shares.items()}
+
+
 def _error(estimate: Measurement) -> float:
     low, high = estimate.interval(0.05)
     return (high - low) / 2 / deviations(0.05)

@@ -1,18 +1,14 @@
 """What a search keeps of the messages that stream past. None depends on how they are batched."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from dilithium_lab.core.search import Sightings, first_attempt_with
 from dilithium_lab.search import events
-
-if TYPE_CHECKING:
-    from dilithium_lab.theory import LoopModel
+from dilithium_lab.theory import LoopModel
 
 
 class Hit(NamedTuple):

@@ -1,18 +1,13 @@
 """The rare events that `find` knows, and the modelled chance that a message reaches each."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dilithium_lab._names import choose
 from dilithium_lab.core.limits import N, Q
-
-if TYPE_CHECKING:
-    from dilithium_lab.theory import LoopModel
+from dilithium_lab.theory import LoopModel
 
 REJECTIONS = {"z_reject": "z", "r0_reject": "r0", "ct0_reject": "ct0", "h_reject": "hint"}
 BOUNDARIES = (

@@ -1,7 +1,5 @@
 """Searching numbered messages for inputs that reach the rare paths of signing."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Generator, Iterable

@@ -1,26 +1,19 @@
 """The result of a search for rare inputs, and its exports."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.formats import acvp, files
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.theory import loop
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from dilithium_lab.core.keys import PrivateKey
-    from dilithium_lab.core.schemes import Scheme
 
 
 @dataclass(frozen=True)
@@ -115,7 +108,7 @@ class Findings(Rows[Found]):
             for found in self
         ]
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A row for each, with its rejections by cause."""
         columns = ["event", "message", "attempts", "at_attempt", "z", "r0", "ct0", "hint"]
         rows = [[f.event, f.message, f.attempts, f.at_attempt, *f.rejected.values()] for f in self]

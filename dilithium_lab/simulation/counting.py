@@ -1,18 +1,19 @@
 """`dl.simulate`: real signatures, counted."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeVar
 
 from dilithium_lab.core import tally as core_tally
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
-from dilithium_lab.simulation.result import BACKEND_PREFIX, Simulation
-from dilithium_lab.simulation.running import run_workload
-from dilithium_lab.simulation.tallies import Tally
+from dilithium_lab.simulation.chunks import Interrupted, run_job
+from dilithium_lab.simulation.result import Simulation
+from dilithium_lab.simulation.tallies import Job, Tally, made_on
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
+
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class CountingJob:
         work = self.workload
         config = work.config
         counts = core_tally.count(config, work.prefix, work.keys, work.series(start, stop))
-        return counts | {BACKEND_PREFIX + config.backend: np.array([stop - start], np.int64)}
+        return counts | made_on(config.backend, stop - start)
 
 
 def simulate(
@@ -66,3 +67,19 @@ def simulate(
     )
     running = {"workers": workers, "client": client, "checkpoint": checkpoint, "progress": progress}
     return run_workload(workload, CountingJob, Simulation, signatures, **running)
+
+
+def run_workload(
+    workload: Workload,
+    job: Callable[[Workload], Job],
+    result: Callable[[Workload, Tally], R],
+    signatures: int,
+    **options: Any,
+) -> R:
+    """The result of the job's tally; on Ctrl-C, `partial` is one too. `options` are run_job's."""
+    label = f"{workload.scheme.name} {workload.strategy.name}"
+    try:
+        tally = run_job(job(workload), signatures, label=label, **options)
+    except Interrupted as stop:
+        raise Interrupted(stop.partial and result(workload, stop.partial)) from None
+    return result(workload, tally)

@@ -1,12 +1,10 @@
 """What `dl.simulate` returns: estimates, tables and a plot, all from one tally."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,20 +14,15 @@ from dilithium_lab._names import choose
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.results import statistics, style
 from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.statistics import Estimate
-from dilithium_lab.simulation.tallies import Counts, Tally
+from dilithium_lab.simulation.tallies import Counts, Tally, by_backend
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.counts import OPERATIONS
 from dilithium_lab.theory.sizes import key_expansion
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 CHECKS = ("z", "r0", "ct0", "hint")
 OUTCOMES = ("accept", *CHECKS)
-BACKEND_PREFIX = "backend:"  # of the tallies that say how many signatures each back end made
 _MEASURED = "measured, 95% interval"
 _MOST_POINTS = 40
 SCENARIO_NOTES = {
@@ -76,11 +69,7 @@ class Simulation(Result):
         self.seed = workload.seed
         self.signatures = int(tally["signatures"].sum())
         self.keys = int(np.count_nonzero(tally["by_key"][:, 0]))
-        self.backend = "+".join(
-            name.removeprefix(BACKEND_PREFIX)
-            for name in sorted(tally)
-            if name.startswith(BACKEND_PREFIX)
-        )
+        self.backend = "+".join(by_backend(tally))
         self._used = tally["signatures"] > 0
 
     @property
@@ -176,7 +165,7 @@ class Simulation(Result):
         return int(np.searchsorted(np.cumsum(self._tally["runs"]), needed)) + 1
 
     @property
-    def attempts(self) -> pd.DataFrame:
+    def attempts(self) -> DataFrame:
         """How many signatures took each number of attempts, and the share that took no more."""
         return frame(self._attempt_rows())
 
@@ -187,22 +176,22 @@ class Simulation(Result):
         ]
 
     @property
-    def operations(self) -> pd.DataFrame:
+    def operations(self) -> DataFrame:
         """Mean operations per signature: in scenario 2, those of the loop alone."""
         rows = ({"operation": name, **_columns(self.estimate(name), "mean")} for name in OPERATIONS)
         return frame(rows, "operation")
 
     @property
-    def outcomes(self) -> pd.DataFrame:
+    def outcomes(self) -> DataFrame:
         """How the attempts ended."""
         return self._attempts_by("outcome", OUTCOMES, "share_")
 
     @property
-    def redrawn(self) -> pd.DataFrame:
+    def redrawn(self) -> DataFrame:
         """The attempts by how many mask polynomials they drew."""
         return self._attempts_by("polynomials", range(1, self.scheme.l + 1), "share_redrawn_")
 
-    def _attempts_by(self, index: str, values: Iterable[object], prefix: str) -> pd.DataFrame:
+    def _attempts_by(self, index: str, values: Iterable[object], prefix: str) -> DataFrame:
         rows = (
             {
                 index: value,
@@ -214,7 +203,7 @@ class Simulation(Result):
         return frame(rows, index)
 
     @property
-    def lifetimes(self) -> pd.DataFrame:
+    def lifetimes(self) -> DataFrame:
         """The mean number of attempts that each polynomial of the mask serves."""
         rows = (
             {"polynomial": j, **_columns(self.estimate(f"lifetime_{j}"), "mean")}
@@ -223,7 +212,7 @@ class Simulation(Result):
         return frame(rows, "polynomial")
 
     @property
-    def by_key(self) -> pd.DataFrame:
+    def by_key(self) -> DataFrame:
         """The signatures and mean attempts of each key."""
         numbers = np.flatnonzero(self._tally["by_key"][:, 0])
         signatures, attempts = self._tally["by_key"][numbers].T
@@ -233,7 +222,7 @@ class Simulation(Result):
     def _estimates(self, confidence: float = 0.95) -> dict[str, Estimate]:
         return {name: self.estimate(name, confidence) for name in (*self._means, *self._shares)}
 
-    def to_frame(self, confidence: float = 0.95) -> pd.DataFrame:
+    def to_frame(self, confidence: float = 0.95) -> DataFrame:
         """Every quantity, with its interval and standard error."""
         estimates = self._estimates(confidence).items()
         return frame(({"quantity": name, **e._asdict()} for name, e in estimates), "quantity")
@@ -280,14 +269,14 @@ class Simulation(Result):
             + SCENARIO_NOTES[self.scenario]
         )
 
-    def _summary(self) -> pd.DataFrame:
+    def _summary(self) -> DataFrame:
         """The main quantities, without the operations that this strategy never does."""
         rows = ({"quantity": name, **_columns(self.estimate(name), "value")} for name in _HEADLINES)
         kept = (row for row in rows if row["value"] or row["quantity"] not in OPERATIONS)
         return frame(kept).rename(columns={"low": "95% low", "high": "95% high"})
 
 
-def _tail(ax: Axes, table: pd.DataFrame, model: theory.LoopModel) -> None:
+def _tail(ax: Axes, table: DataFrame, model: theory.LoopModel) -> None:
     steps = np.arange(1, len(table) + 1)
     ax.plot(steps, model.sf(steps), label="model, over all keys", **style.line(1))
     seen = table[table["cdf"] < 1].iloc[:: len(table) // _MOST_POINTS + 1]
@@ -299,7 +288,7 @@ def _tail(ax: Axes, table: pd.DataFrame, model: theory.LoopModel) -> None:
     style.label(ax, "attempts n", "share of signatures that need more", "Attempts")
 
 
-def _beside_model(ax: Axes, table: pd.DataFrame, column: str, modelled: list[float]) -> None:
+def _beside_model(ax: Axes, table: DataFrame, column: str, modelled: list[float]) -> None:
     places = np.arange(len(table))
     ax.hlines(modelled, places - 0.35, places + 0.35, color=style.line(1)["color"], linewidth=1.3)
     bars = style.reach(table, column)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Counts = NDArray[np.int64]
 Tally = dict[str, Counts]
+_BACKEND = "backend:"
 
 
 class Work(Protocol):
@@ -70,3 +71,14 @@ def gaps(spans: Iterable[range], total: int) -> list[range]:
     """
     edges = [0, *(edge for span in joined(spans) for edge in (span.start, span.stop)), total]
     return [range(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
+
+
+def made_on(backend: str, signatures: int) -> Tally:
+    """The part of a tally that says which back end made its signatures."""
+    return {_BACKEND + backend: np.array([signatures], np.int64)}
+
+
+def by_backend(tally: Tally) -> dict[str, int]:
+    """How many signatures each back end made."""
+    names = sorted(name for name in tally if name.startswith(_BACKEND))
+    return {name.removeprefix(_BACKEND): int(tally[name][0]) for name in names}

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from dilithium_lab._names import choose
 from dilithium_lab.results import style
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from dilithium_lab.results.hints import Axes, Figure
 
 _MOST_NAMED_CELLS = 60
 _COLUMNS = 3

@@ -1,25 +1,20 @@
 """A finished study, as DataFrames."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from dilithium_lab._paths import user_path
 from dilithium_lab._text import csv_cell, printable
 from dilithium_lab.results.base import Result
+from dilithium_lab.results.hints import Axes, Figure
 from dilithium_lab.results.tables import csv_text, plain, plus_minus
 from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.figure import draw_study
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _MAIN_QUANTITIES = ("attempts", "mask_polynomials", "keccak", "ntt", "inverse_ntt", "coefficients")
 _BIAS_QUANTITIES = ("edge_sigma", "correlation_sigma")

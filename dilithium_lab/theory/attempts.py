@@ -1,14 +1,10 @@
 """The distribution of the number of attempts, in logarithms, so that far tails stay accurate."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from dilithium_lab.theory.secrets import Floats
+from dilithium_lab.theory.secrets import Floats
 
 _LONGEST_TABLE = 2000
 

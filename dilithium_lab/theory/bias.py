@@ -5,11 +5,9 @@ attempt has weight W(y), then z has weight W(z - e) for the coefficient e of c s
 of W within reach of the bound shows in z, and depends on the key.
 """
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -20,14 +18,10 @@ from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.theory.chain import any_fails
 from dilithium_lab.theory.model import LoopModel, loop
 from dilithium_lab.theory.secrets import Floats
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 # Round 2's beta is below tau * eta, but c s1 exceeds it too rarely to show in a float.
 _NEGLIGIBLE = 1e-14
@@ -165,7 +159,7 @@ class LeakageModel(Result):
             "note": self.note,
         }
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """The numbers of `to_dict`. A test that never detects a skew has infinity."""
         values = {name: getattr(self, name) for name in ("distance", "divergence", "edge_bias")}
         values |= {f"signatures_to_detect_{k}": n for k, n in self.signatures_to_detect().items()}

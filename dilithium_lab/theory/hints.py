@@ -1,17 +1,12 @@
 """The ct0 check and the hint check, for an attempt that has passed z and r0."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dilithium_lab.core.limits import N, Q
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.theory.secrets import Floats, Law, Secrets
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.theory.secrets import Floats, Law, Secrets
 
 
 def _inside(law: Law, bound: int) -> Floats:

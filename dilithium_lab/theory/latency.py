@@ -4,22 +4,17 @@ Attempts differ in cost, by where they stop and by what they redraw, and a deadl
 the mean would be too short. So this follows the chain, on a grid of costs.
 """
 
-from __future__ import annotations
-
 import bisect
 import math
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dilithium_lab.theory.counts import OPERATIONS, STAGES
-
-if TYPE_CHECKING:
-    from dilithium_lab.theory.model import LoopModel
-    from dilithium_lab.theory.secrets import Floats
+from dilithium_lab.theory.model import LoopModel
+from dilithium_lab.theory.secrets import Floats
 
 COSTS = ("signature", "attempt", *OPERATIONS)
 ONLINE_STAGES = STAGES[STAGES.index("challenge") :]

@@ -1,11 +1,8 @@
 """The byte budgets of Bos, Renes and Sprenkels, for any parameter set."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from dilithium_lab._checks import real_number, whole_number
 from dilithium_lab.core import schemes
@@ -13,12 +10,8 @@ from dilithium_lab.core.limits import N
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.theory.model import loop
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _POLYNOMIAL = 4 * N
 _SPONGE = 208  # a Keccak state and a position in it
@@ -57,7 +50,7 @@ class MemoryBudget(Result):
         """Every field by name."""
         return dataclasses.asdict(self)
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A row for each field."""
         return frame({"quantity": list(vars(self)), "value": list(vars(self).values())}, "quantity")
 

@@ -6,7 +6,7 @@ import functools
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +20,7 @@ from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy, as_strategy
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.theory import hints as hint_checks
 from dilithium_lab.theory import probabilities, secrets, windows
 from dilithium_lab.theory.attempts import Attempts
@@ -27,11 +28,6 @@ from dilithium_lab.theory.chain import CAUSES, Chain, all_pass, any_fails
 from dilithium_lab.theory.counts import OPERATIONS, STAGES, count
 from dilithium_lab.theory.probabilities import Probability
 from dilithium_lab.theory.secrets import Floats, Secrets
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _RAREST = 1e-6  # of the tail that is drawn
 
@@ -246,7 +242,7 @@ class LoopModel(Result):
             "lifetimes": self.lifetimes,
         }
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """The main predictions, under the names that `Simulation.to_frame` gives them."""
         values = {"attempts": self.mean_attempts, "p_z": self.p_z, "p_r0": self.p_r0}
         values |= {"hint_rejection": self.hint_rejection, **self.operations}

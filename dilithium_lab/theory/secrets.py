@@ -4,20 +4,16 @@ A coefficient of c a is a sum of tau coefficients of a with random signs, so its
 the histogram of |a|. Averaged over keys that histogram is flat, and the terms are independent.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dilithium_lab.core.encodings import private_parts
 from dilithium_lab.core.limits import N
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.schemes import Scheme
 
 Floats = NDArray[np.float64]
 
@@ -136,23 +132,14 @@ def at_quantile(scheme: Scheme, quantile: float) -> Secrets:
     return Secrets(small, small, (ct0,), _variance_over_challenges(scheme))
 
 
-def _unpack(data: bytes, bits: int, top: int) -> NDArray[np.int64]:
-    """FIPS 204, Algorithm 19, on a run of polynomials."""
-    fields = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little").reshape(-1, N, bits)
-    return np.asarray(top - fields @ (1 << np.arange(bits, dtype=np.int64)))
-
-
-def _histogram(coefficients: NDArray[np.int64], top: int) -> Floats:
+def _histogram(coefficients: NDArray[np.int32], top: int) -> Floats:
     return np.bincount(np.abs(coefficients).ravel(), minlength=top + 1).astype(float)
 
 
 def of_key(scheme: Scheme, expanded: bytes) -> Secrets:
-    """The laws for one expanded private key, which ends with s1, s2 and t0."""
-    eta_bits, top = (2 * scheme.eta).bit_length(), 2 ** (scheme.d - 1)
-    t0_at = len(expanded) - 32 * scheme.k * scheme.d
-    s1_at = t0_at - 32 * (scheme.k + scheme.l) * eta_bits
-    s1, s2 = np.split(_unpack(expanded[s1_at:t0_at], eta_bits, scheme.eta), [scheme.l])
-    t0 = _unpack(expanded[t0_at:], scheme.d, top)
+    """The laws for one expanded private key."""
+    *_, s1, s2, t0 = private_parts(scheme, expanded)
+    top = 2 ** (scheme.d - 1)
 
     power = (np.abs(np.fft.fft(t0 * np.exp(1j * np.pi * np.arange(N) / N))) ** 2).sum(axis=0)
     lags = np.abs(np.fft.ifft(power))  # the negacyclic autocorrelation, but for signs

@@ -1,7 +1,5 @@
 """Field widths, and the bytes that expanded keys, offline pools and nonce caches take."""
 
-from __future__ import annotations
-
 from dilithium_lab._checks import flag, whole_number
 from dilithium_lab.core import schemes
 from dilithium_lab.core.combinations import resolve

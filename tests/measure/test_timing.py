@@ -12,7 +12,7 @@ import dilithium_lab as dl
 from dilithium_lab.core.stopwatch import STAGES, Stopwatch, kernel_names
 from dilithium_lab.measure import peers, profiles, worker
 from dilithium_lab.measure.inputs import key_for, messages_for, signatures_for, split
-from dilithium_lab.measure.latency import attempts_of
+from dilithium_lab.measure.singly import attempts_of
 from dilithium_lab.measure.tasks import MANY, Kernel, Operation
 from dilithium_lab.measure.timing import Timings, measure
 

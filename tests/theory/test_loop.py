@@ -10,8 +10,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
+from dilithium_lab.core.encodings import private_parts
 from dilithium_lab.core.limits import N, Q
-from dilithium_lab.theory import loop, secrets
+from dilithium_lab.theory import loop
 
 # p_z, p_r0, the hint rejection rate and its spread over keys, mean attempts, three quantiles.
 # The hint figures come from a separate calculation that sampled keys and challenges.
@@ -85,7 +86,7 @@ def sampled_hint_rejection(s, t0, challenges, rng):
 def test_one_keys_hint_rejection_against_real_products(name, seed):
     s = dl.scheme(name)
     key = s.keygen(bytes([seed]) * 32)
-    t0 = secrets._unpack(key.expanded_bytes()[-32 * s.k * s.d :], s.d, 2 ** (s.d - 1))
+    t0 = private_parts(s, key.expanded_bytes()).t0.astype(np.int64)
     sample = sampled_hint_rejection(s, t0, 2000, np.random.default_rng(seed))
     assert loop(s, key=key).hint_rejection == pytest.approx(sample.mean(), rel=0.05)
 

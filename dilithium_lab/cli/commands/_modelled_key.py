@@ -1,24 +1,20 @@
 """The --key option of the commands that model one key."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-import typer
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.keys import PrivateKey
-    from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.cli.options import option
+from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.schemes import Scheme
 
 KeyOption = Annotated[
-    str | None,
-    typer.Option("--key", metavar="FILE", help="Model this private key, not the average one."),
+    str | None, option("--key", "FILE", "Model this private key, not the average one.")
 ]
 
 
-def load_private_key(path: str | None, scheme: "Scheme") -> "PrivateKey | None":
+def load_private_key(path: str | None, scheme: Scheme) -> PrivateKey | None:
     """The key that --key names, if it was given."""
     if path is None:
         return None
-    from dilithium_lab.core.keys import PrivateKey
     from dilithium_lab.formats.keys import load_key
 
     key = load_key(path, scheme)

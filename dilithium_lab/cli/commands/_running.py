@@ -8,15 +8,15 @@ from typing import Annotated, Any
 import typer
 
 from dilithium_lab.cli import output
-from dilithium_lab.cli.options import count_option
+from dilithium_lab.cli.options import count_option, option
 
+SignaturesOption = Annotated[int, count_option("-n", "--signatures", help="How many to sign.")]
 KeysOption = Annotated[int, count_option("--keys", help="How many throwaway keys take turns.")]
 WorkersOption = Annotated[
     int | None, count_option("--workers", help="Local threads. Default: one for each core.")
 ]
 SchedulerOption = Annotated[
-    str | None,
-    typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
+    str | None, option("--scheduler", "ADDRESS", "Run on this Dask scheduler's workers.")
 ]
 CheckpointOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Keep finished work here, and continue it.")

@@ -6,6 +6,7 @@ import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.checks import report_check
+from dilithium_lab.cli.options import option
 
 
 def command(
@@ -14,12 +15,9 @@ def command(
         typer.Argument(metavar="PROMPT", help="A prompt or internal projection, plain or gzipped."),
     ],
     expected: Annotated[
-        str | None,
-        typer.Option("--expected", metavar="FILE", help="Expected results, or your own response."),
+        str | None, option("--expected", "FILE", "Expected results, or your own response.")
     ] = None,
-    out: Annotated[
-        str | None, typer.Option("--out", "-o", metavar="FILE", help="Write our response here.")
-    ] = None,
+    out: Annotated[str | None, option("--out -o", "FILE", "Write our response here.")] = None,
     force: options.ForceOption = False,
     strategy: options.StrategyOption = "fastest",
     backend: options.BackendOption = None,

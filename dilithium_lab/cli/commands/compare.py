@@ -5,13 +5,8 @@ from typing import Annotated
 import typer
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._running import (
-    CheckpointOption,
-    KeysOption,
-    SchedulerOption,
-    WorkersOption,
-    showing_partial,
-)
+from dilithium_lab.cli.commands import _running as running
+from dilithium_lab.cli.options import option
 
 
 def command(
@@ -33,16 +28,15 @@ def command(
     scenario: Annotated[int | None, options.SCENARIO] = None,
     packed: options.PackedOption = False,
     expansion: Annotated[
-        str | None,
-        typer.Option(metavar="HOW", help="The older spelling: online, cached or packed."),
+        str | None, option("--expansion", "HOW", "The older spelling: online, cached or packed.")
     ] = None,
     seed: options.SeedOption = 0,
-    keys: KeysOption = 256,
+    keys: running.KeysOption = 256,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,
-    workers: WorkersOption = None,
-    scheduler: SchedulerOption = None,
-    checkpoint: CheckpointOption = None,
+    workers: running.WorkersOption = None,
+    scheduler: running.SchedulerOption = None,
+    checkpoint: running.CheckpointOption = None,
     format: options.FormatOption = options.Format.table,
     plot: options.PlotOption = None,
 ) -> None:
@@ -52,7 +46,7 @@ def command(
     def show(found: Comparison) -> None:
         output.show(found, format, rows=found.table.reset_index())
 
-    with showing_partial(show):
+    with running.showing_partial(show):
         found = compare(
             options.chosen_scheme(scheme, settings),
             strategies or None,

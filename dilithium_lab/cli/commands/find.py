@@ -7,6 +7,7 @@ import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands._running import WorkersOption
+from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
     from dilithium_lab.search.findings import Findings
@@ -20,15 +21,9 @@ _EVENTS = (
 )
 
 
-def _whole_option(flag: str, help: str) -> object:
-    return typer.Option(flag, parser=options.parse_whole, metavar="N", help=help)
-
-
 def command(
     scheme: options.SchemeArgument,
-    events: Annotated[
-        list[str] | None, typer.Option("--event", metavar="EVENT", help=_EVENTS)
-    ] = None,
+    events: Annotated[list[str] | None, option("--event", "EVENT", _EVENTS)] = None,
     min_attempts: Annotated[
         int | None, options.count_option("--min-attempts", help="Only messages with so many.")
     ] = None,
@@ -39,22 +34,18 @@ def command(
     budget: Annotated[
         int | None, options.count_option("--budget", help="Give up after so many messages.")
     ] = None,
-    seconds: Annotated[
-        float | None, typer.Option("--seconds", metavar="S", help="Give up after so long.")
-    ] = None,
+    seconds: Annotated[float | None, option("--seconds", "S", "Give up after so long.")] = None,
     estimate: Annotated[
         bool, typer.Option("--estimate", help="Only say how long it would take.")
     ] = False,
-    start: Annotated[int, _whole_option("--start", "The number of the first message.")] = 0,
-    key_seed: Annotated[
-        str | None, typer.Option("--key-seed", metavar="HEX", help="Default: 00 01 02 ...")
-    ] = None,
+    start: Annotated[
+        int, option("--start", "N", "The number of the first message.", parser=options.parse_whole)
+    ] = 0,
+    key_seed: Annotated[str | None, option("--key-seed", "HEX", "Default: 00 01 02 ...")] = None,
     keys: Annotated[
         int, options.count_option("--keys", help="Take the key most prone to ct0 among so many.")
     ] = 1,
-    acvp: Annotated[
-        Path | None, typer.Option("--acvp", metavar="DIR", help="Also write ACVP sigGen files.")
-    ] = None,
+    acvp: Annotated[Path | None, option("--acvp", "DIR", "Also write ACVP sigGen files.")] = None,
     force: options.ForceOption = False,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,

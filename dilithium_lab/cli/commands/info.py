@@ -1,14 +1,18 @@
 """`dilithium-lab info`."""
 
+import hashlib
 import platform
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from dilithium_lab._version import __version__
 from dilithium_lab.cli import options, output
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.cli.options import option
+from dilithium_lab.core.backends import backends
+from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.schemes import Scheme, scheme, schemes
+from dilithium_lab.core.strategies import PRESETS
 
 _SIZES = ("public_key_bytes", "private_key_bytes", "signature_bytes")
 _PARAMETERS = ("k", "l", "eta", "tau", "beta", "gamma1", "gamma2", "omega", "d")
@@ -18,9 +22,7 @@ def command(
     scheme: Annotated[
         str | None, typer.Argument(metavar="SCHEME", help="Show only this scheme's parameters.")
     ] = None,
-    key: Annotated[
-        str | None, typer.Option("--key", metavar="FILE", help="Check and describe a key file.")
-    ] = None,
+    key: Annotated[str | None, option("--key", "FILE", "Check and describe a key file.")] = None,
     settings: options.SetOption = None,
     format: options.FormatOption = options.Format.table,
 ) -> None:
@@ -36,15 +38,13 @@ def command(
         _overview(format)
 
 
-def _scheme(scheme: "Scheme") -> dict[str, Any]:
+def _scheme(scheme: Scheme) -> dict[str, Any]:
     fields = ("name", "generation", *_PARAMETERS, "seed_bytes", *_SIZES)
     return {field: getattr(scheme, field) for field in fields}
 
 
-def _key(path: str, scheme: "Scheme | None") -> dict[str, Any]:
-    import hashlib
+def _key(path: str, scheme: Scheme | None) -> dict[str, Any]:
 
-    from dilithium_lab.core.keys import PrivateKey
     from dilithium_lab.formats.keys import load_key, public_part
 
     key = load_key(path, scheme)
@@ -57,10 +57,6 @@ def _key(path: str, scheme: "Scheme | None") -> dict[str, Any]:
 
 
 def _overview(format: options.Format) -> None:
-    from dilithium_lab._version import __version__
-    from dilithium_lab.core.backends import backends
-    from dilithium_lab.core.schemes import scheme, schemes
-    from dilithium_lab.core.strategies import PRESETS
 
     system = {
         "version": __version__,

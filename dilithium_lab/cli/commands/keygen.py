@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from dilithium_lab.cli import options, output
+from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
     from dilithium_lab.formats.keys import Key
@@ -13,35 +12,25 @@ if TYPE_CHECKING:
 def command(
     scheme: options.SchemeArgument,
     out: Annotated[
-        str | None,
-        typer.Option(
-            "--out", "-o", metavar="FILE", help="The private key's file. Default: stdout."
-        ),
+        str | None, option("--out -o", "FILE", "The private key's file. Default: stdout.")
     ] = None,
-    pub: Annotated[
-        str | None, typer.Option("--pub", metavar="FILE", help="Also write the public key.")
-    ] = None,
+    pub: Annotated[str | None, option("--pub", "FILE", "Also write the public key.")] = None,
     seed: Annotated[
-        str | None,
-        typer.Option("--seed", metavar="HEX", help="32 bytes (96 in round 2). Default: random."),
+        str | None, option("--seed", "HEX", "32 bytes (96 in round 2). Default: random.")
     ] = None,
     source: Annotated[
-        str | None,
-        typer.Option("--from", metavar="KEY", help="Convert this key instead of making one."),
+        str | None, option("--from", "KEY", "Convert this key instead of making one.")
     ] = None,
     encoding: Annotated[
         str | None,
-        typer.Option(
+        option(
             "--encoding",
-            metavar="pem|der|raw|hex",
-            help="Default: by the file's suffix, or else PEM for ML-DSA and hex for the rest.",
+            "pem|der|raw|hex",
+            "Default: by the file's suffix, or else PEM for ML-DSA and hex for the rest.",
         ),
     ] = None,
     form: Annotated[
-        str | None,
-        typer.Option(
-            "--form", metavar="seed|expanded|both", help="Of the private key. Default: seed."
-        ),
+        str | None, option("--form", "seed|expanded|both", "Of the private key. Default: seed.")
     ] = None,
     force: options.ForceOption = False,
     settings: options.SetOption = None,

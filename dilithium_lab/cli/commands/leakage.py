@@ -5,13 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._running import (
-    CheckpointOption,
-    KeysOption,
-    SchedulerOption,
-    WorkersOption,
-    showing_partial,
-)
+from dilithium_lab.cli.commands import _running as running
+from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
     from dilithium_lab.bias.leakage import Leakage
@@ -19,15 +14,13 @@ if TYPE_CHECKING:
 
 def command(
     scheme: options.SchemeArgument,
-    n: Annotated[
-        int, options.count_option("-n", "--signatures", help="How many messages to sign.")
-    ] = 100_000,
+    n: running.SignaturesOption = 100_000,
     strategies: Annotated[
         list[str] | None,
-        typer.Option(
+        option(
             "--strategy",
-            metavar="STRATEGY",
-            help="The one to test, such as tail-reuse or sigma=25. With --tradeoff, repeatable.",
+            "STRATEGY",
+            "The one to test, such as tail-reuse or sigma=25. With --tradeoff, repeatable.",
         ),
     ] = None,
     tradeoff: Annotated[
@@ -41,12 +34,12 @@ def command(
         bool, typer.Option("--timed/--untimed", help="Whether --tradeoff measures times.")
     ] = True,
     seed: options.SeedOption = 0,
-    keys: KeysOption = 256,
+    keys: running.KeysOption = 256,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,
-    workers: WorkersOption = None,
-    scheduler: SchedulerOption = None,
-    checkpoint: CheckpointOption = None,
+    workers: running.WorkersOption = None,
+    scheduler: running.SchedulerOption = None,
+    checkpoint: running.CheckpointOption = None,
     format: options.FormatOption = options.Format.table,
     plot: options.PlotOption = None,
 ) -> None:
@@ -55,8 +48,8 @@ def command(
     from dilithium_lab.bias.tradeoff import SHORTCUTS, Tradeoff, leakage_tradeoff
 
     chosen = options.chosen_scheme(scheme, settings)
-    running: dict[str, Any] = {"seed": seed or 0, "keys": keys, "backend": backend}
-    running |= {"workers": workers, "client": scheduler, "checkpoint": checkpoint}
+    how: dict[str, Any] = {"seed": seed or 0, "keys": keys, "backend": backend}
+    how |= {"workers": workers, "client": scheduler, "checkpoint": checkpoint}
     if not tradeoff and strategies and len(strategies) > 1:
         raise ValueError("give one --strategy, or add --tradeoff to compare several")
 
@@ -67,11 +60,11 @@ def command(
             _print_one(result, format)
 
     result: Leakage | Tradeoff
-    with showing_partial(show):
+    with running.showing_partial(show):
         if tradeoff:
-            result = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **running)
+            result = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **how)
         else:
-            result = leakage(chosen, n, strategies[0] if strategies else None, **running)
+            result = leakage(chosen, n, strategies[0] if strategies else None, **how)
     show(result)
     if plot:
         output.save_plot(result.plot(), plot)

@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from dilithium_lab.cli import options, output
+from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
     from dilithium_lab.measure.cortexm import Footprint
@@ -28,25 +27,24 @@ def _parse_size(typed: str | int) -> int:
 def command(
     scheme: options.SchemeArgument,
     target: Annotated[
-        str, typer.Option(metavar="CORE", help="cortex-m4, cortex-m3 or cortex-m0.")
+        str, option("--target", "CORE", "cortex-m4, cortex-m3 or cortex-m0.")
     ] = "cortex-m4",
     strategy: Annotated[
         str,
-        typer.Option(
+        option(
             "--strategy",
-            metavar="STRATEGY",
-            help="A preset and/or fields, as in low-memory,product=kronecker; or `all`.",
+            "STRATEGY",
+            "A preset and/or fields, as in low-memory,product=kronecker; or `all`.",
         ),
     ] = "low-memory",
     scenario: Annotated[int, options.SCENARIO] = 1,
-    optimization: Annotated[str, typer.Option(metavar="LEVEL", help="Os, O2 or O3.")] = "Os",
+    optimization: Annotated[str, option("--optimization", "LEVEL", "Os, O2 or O3.")] = "Os",
     fence: Annotated[
         int | None,
-        typer.Option(parser=_parse_size, metavar="BYTES", help="Fault past this much RAM, as 8K."),
+        option("--fence", "BYTES", "Fault past this much RAM, as 8K.", parser=_parse_size),
     ] = None,
     keep_elf: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Keep the firmware, and print the qemu command."),
+        Path | None, option("--keep-elf", "FILE", "Keep the firmware, and print the qemu command.")
     ] = None,
     force: options.ForceOption = False,
     n: Annotated[

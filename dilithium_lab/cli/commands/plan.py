@@ -6,10 +6,7 @@ import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands._modelled_key import KeyOption, load_private_key
-
-
-def _text(metavar: str, help: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar=metavar, help=help)  # type: ignore[no-any-return]
+from dilithium_lab.cli.options import option
 
 
 def _own_costs(settings: list[str]) -> dict[str, str]:
@@ -29,22 +26,30 @@ def _own_costs(settings: list[str]) -> dict[str, str]:
 
 def command(
     scheme: options.SchemeArgument,
-    miss: Annotated[str | None, _text("P", "The miss rate, as 1e-9, 2^-256 or 0.1%.")] = None,
-    deadline: Annotated[
-        str | None, _text("TIME", "Or a deadline: 2ms, or a number in the costs' unit.")
+    miss: Annotated[
+        str | None, option("--miss", "P", "The miss rate, as 1e-9, 2^-256 or 0.1%.")
     ] = None,
-    memory: Annotated[str | None, _text("SIZE", "Or the size of an offline pool: 64KiB.")] = None,
+    deadline: Annotated[
+        str | None,
+        option("--deadline", "TIME", "Or a deadline: 2ms, or a number in the costs' unit."),
+    ] = None,
+    memory: Annotated[
+        str | None, option("--memory", "SIZE", "Or the size of an offline pool: 64KiB.")
+    ] = None,
     attempts: Annotated[int | None, options.count_option(help="Or a cap on attempts.")] = None,
     strategy: options.StrategyOption = "fastest",
     cost: Annotated[
         list[str] | None,
-        _text(
+        option(
+            "--cost",
             "NAME=X",
             "Your own cost of a signature, an attempt, or an operation that `theory` lists, "
             "as in keccak=13000. Repeatable. Without it, costs are measured here.",
         ),
     ] = None,
-    unit: Annotated[str | None, _text("NAME", "The unit of your costs. Default: cycles.")] = None,
+    unit: Annotated[
+        str | None, option("--unit", "NAME", "The unit of your costs. Default: cycles.")
+    ] = None,
     no_time: Annotated[bool, typer.Option("--no-time", help="Measure nothing.")] = False,
     scenario: Annotated[int | None, options.SCENARIO] = None,
     packed: options.PackedOption = False,

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from dilithium_lab.cli import options, output
+from dilithium_lab.cli.options import option
 
 _MOST_FAILURES_SHOWN = 20
 
@@ -18,14 +19,13 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[ID]...", help="PAPER or PAPER/ARTIFACT. Default: everything."),
     ] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The report's folder.")] = Path(
-        "results"
-    ),
+    out: Annotated[Path, option("--out", "DIR", "The report's folder.")] = Path("results"),
     scale: Annotated[
         str,
-        typer.Option(
-            metavar="quick|paper",
-            help="quick takes minutes. paper uses the papers' sample sizes, and can be resumed.",
+        option(
+            "--scale",
+            "quick|paper",
+            "quick takes minutes. paper uses the papers' sample sizes, and can be resumed.",
         ),
     ] = "quick",
     list_only: Annotated[bool, typer.Option("--list", help="List the IDs; run nothing.")] = False,

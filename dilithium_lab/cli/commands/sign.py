@@ -7,14 +7,13 @@ import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli import signing_options as shared
+from dilithium_lab.cli.options import option
 
 
 def command(
     key: Annotated[str, typer.Argument(metavar="KEY", help="The private key's file.")],
     message: shared.MessageArgument = "-",
-    out: Annotated[
-        str, typer.Option("--out", "-o", metavar="FILE", help="The signature's file.")
-    ] = "-",
+    out: Annotated[str, option("--out -o", "FILE", "The signature's file.")] = "-",
     scheme: shared.KeySchemeOption = None,
     context: shared.ContextOption = None,
     context_hex: shared.ContextHexOption = None,
@@ -23,15 +22,11 @@ def command(
     deterministic: Annotated[
         bool, typer.Option("--deterministic", help="Use no randomness.")
     ] = False,
-    rnd: Annotated[
-        str | None, typer.Option("--rnd", metavar="HEX", help="Use this in place of randomness.")
-    ] = None,
+    rnd: Annotated[str | None, option("--rnd", "HEX", "Use this in place of randomness.")] = None,
     encoding: Annotated[
         str | None,
-        typer.Option(
-            "--encoding",
-            metavar="raw|hex|base64",
-            help="Default: raw, but hex on a terminal or in a .hex file.",
+        option(
+            "--encoding", "raw|hex|base64", "Default: raw, but hex on a terminal or in a .hex file."
         ),
     ] = None,
     force: options.ForceOption = False,

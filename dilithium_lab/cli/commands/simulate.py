@@ -3,28 +3,21 @@
 from typing import Annotated
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._running import (
-    CheckpointOption,
-    KeysOption,
-    SchedulerOption,
-    WorkersOption,
-)
+from dilithium_lab.cli.commands import _running as running
 
 
 def command(
     scheme: options.SchemeArgument,
-    n: Annotated[
-        int, options.count_option("-n", "--signatures", help="How many messages to sign.")
-    ] = 100_000,
+    n: running.SignaturesOption = 100_000,
     strategy: options.StrategyOption = "fastest",
     scenario: Annotated[int, options.SCENARIO] = 2,
     seed: options.SeedOption = 0,
-    keys: KeysOption = 256,
+    keys: running.KeysOption = 256,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,
-    workers: WorkersOption = None,
-    scheduler: SchedulerOption = None,
-    checkpoint: CheckpointOption = None,
+    workers: running.WorkersOption = None,
+    scheduler: running.SchedulerOption = None,
+    checkpoint: running.CheckpointOption = None,
     format: options.FormatOption = options.Format.table,
     plot: options.PlotOption = None,
 ) -> None:

@@ -8,6 +8,7 @@ import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli import signing_options as shared
+from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
     from dilithium_lab.core.keys import PrivateKey
@@ -20,38 +21,30 @@ if TYPE_CHECKING:
 _LONGEST_MESSAGE = 2**20  # a trace holds it, and a hex file gives it a line for each byte
 
 
-def _text_option(flag: str, metavar: str, help: str) -> object:
-    return typer.Option(flag, metavar=metavar, help=help)
-
-
 def command(
     scheme: options.SchemeArgument,
-    key_seed: Annotated[
-        str | None, _text_option("--key-seed", "HEX", "Default: 00 01 02 ...")
-    ] = None,
-    key_file: Annotated[str | None, _text_option("--key", "FILE", "A private key's file.")] = None,
-    message: Annotated[str | None, _text_option("--message", "TEXT", "Default: empty.")] = None,
+    key_seed: Annotated[str | None, option("--key-seed", "HEX", "Default: 00 01 02 ...")] = None,
+    key_file: Annotated[str | None, option("--key", "FILE", "A private key's file.")] = None,
+    message: Annotated[str | None, option("--message", "TEXT", "Default: empty.")] = None,
     message_hex: Annotated[
-        str | None, _text_option("--message-hex", "HEX", "The message, in hexadecimal.")
+        str | None, option("--message-hex", "HEX", "The message, in hexadecimal.")
     ] = None,
     message_file: Annotated[
-        str | None, _text_option("--message-file", "FILE", "The message's file, or - for a pipe.")
+        str | None, option("--message-file", "FILE", "The message's file, or - for a pipe.")
     ] = None,
     context: shared.ContextOption = None,
     context_hex: shared.ContextHexOption = None,
     prehash: shared.PrehashOption = None,
     interface: shared.InterfaceOption = shared.Interface.pure,
-    rnd: Annotated[str | None, _text_option("--rnd", "HEX", "Default: deterministic.")] = None,
+    rnd: Annotated[str | None, option("--rnd", "HEX", "Default: deterministic.")] = None,
     out: Annotated[
         Path | None,
-        _text_option(
-            "--out", "PATH", "Write every value to a .json or .npz file, or a hex folder."
-        ),
+        option("--out", "PATH", "Write every value to a .json or .npz file, or a hex folder."),
     ] = None,
-    form: Annotated[str, _text_option("--form", "centred|mod-q", "Of coefficients.")] = "centred",
+    form: Annotated[str, option("--form", "centred|mod-q", "Of coefficients.")] = "centred",
     diff: Annotated[
         str | None,
-        _text_option("--diff", "DUMP", "Compare with JSON, a text log, .npz or a hex folder."),
+        option("--diff", "DUMP", "Compare with JSON, a text log, .npz or a hex folder."),
     ] = None,
     force: options.ForceOption = False,
     strategy: options.StrategyOption = "reference",

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from dilithium_lab.experiments.bos2022.budgets import KIB, SETS
-from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
-from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.claims.findings import Finding, Result, emulated
+from dilithium_lab.experiments.lab import Lab, instructions
 from dilithium_lab.measure import cortexm
 from dilithium_lab.measure.cortexm import Footprint
-from dilithium_lab.results.statistics import Mean, Measurement
+from dilithium_lab.results.statistics import Measurement
 from dilithium_lab.theory.memory import memory_budget
 
-_TARGET, _RECOMMENDED = "cortex-m4", "Dilithium3"
+_RECOMMENDED = "Dilithium3"
 _LETTERS = {"keygen": "K", "sign": "S", "verify": "V"}
 # Our strategy, and the paper's row that stands beside it.
 _ROWS = {"reference": "PQClean", "low-memory": "This work"}
@@ -26,33 +26,19 @@ _STREAMED = "Our key generation holds one row of t at a time, which the paper on
 
 def _measure(lab: Lab, cases: Sequence[tuple[str, str]]) -> list[Footprint]:
     """Emulations are cached, so artifacts share them."""
-    if remedy := cortexm.missing_tools():
-        raise NotRun(remedy)
-    signatures = lab.size(quick=4000, paper=100_000)
-    return cortexm.footprints(
-        cases, target=_TARGET, signatures=signatures, seed=lab.seed, progress=False
-    )
+    return lab.emulate(cases, signatures=lab.size(quick=4000, paper=100_000))
 
 
 def _finding(
     scheme: str, quantity: str, value: Measurement | float, unit: str, reason: str = ""
 ) -> Finding:
-    return Finding(
-        scheme,
-        quantity,
-        measured=value,
-        method="emulated",
-        backend=_TARGET,
-        unit=unit,
-        reason=reason,
-    )
+    return emulated(scheme, quantity, measured=value, unit=unit, reason=reason)
 
 
 def _thousands(result: Footprint, operation: str) -> Measurement | float:
     if operation != "sign":
         return float(getattr(result, operation).instructions / 1000)
-    cost = result.signing
-    return Mean(cost.mean / 1000, cost.standard_error / 1000, cost.signatures)
+    return instructions(result.signing, 1000)
 
 
 def _cells(result: Footprint) -> Iterator[Finding]:
@@ -131,7 +117,7 @@ def table3(lab: Lab) -> Result:
 
 def tradeoff(lab: Lab) -> Result:
     """Every strategy that does not leak, and the cost of holding one polynomial of w."""
-    names = cortexm.runnable_presets(_RECOMMENDED, _TARGET)
+    names = cortexm.runnable_presets(_RECOMMENDED)
     names += lab.size(
         quick=[], paper=[f"memory=low,product={p}" for p in ("schoolbook", "kronecker")]
     )

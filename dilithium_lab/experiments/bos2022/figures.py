@@ -2,34 +2,20 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from dilithium_lab.experiments.frames import Frames
+from dilithium_lab.experiments.figures import Frames, beside
 from dilithium_lab.measure import memory_figures as memory
 from dilithium_lab.results import style
+from dilithium_lab.results.hints import Figure
 
 _OPERATIONS = {"K": "keygen", "S": "sign", "V": "verify"}
-
-
-def _beside(ax: Axes, rows: pd.DataFrame, names: list[str], ours: str, theirs: str) -> None:
-    """Our values as bars, and the paper's as diamonds."""
-    places = np.arange(len(rows))
-    ax.barh(places, rows[ours], height=0.6, label="ours", color=style.SKY)
-    ax.plot(rows[theirs], places, label="paper", **style.published())
-    ax.set_yticks(places, names)
-    ax.set_ylim(len(rows) - 0.5, -0.5)
-
-
-def _named(rows: pd.DataFrame) -> list[str]:
-    return [f"{scheme}, {quantity}" for scheme, quantity in rows[["scheme", "quantity"]].to_numpy()]
 
 
 def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Key and signature sizes."""
     fig, (ax,) = style.figure(height=2.8)
     rows = claims[claims["unit"] == "bytes"]
-    _beside(ax, rows, _named(rows), "measured", "published")
+    beside(ax, rows["scheme"] + ", " + rows["quantity"], rows["measured"], rows["published"])
     style.label(ax, "Size (bytes)")
     return style.finish(fig)
 
@@ -45,7 +31,8 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
         wanted = [(scheme, f"{row} {letter} {unit}") for scheme, letter in keys]
         return cells.reindex(wanted).reset_index(drop=True)
 
-    _beside(left, column("This work", "KiB"), names, "measured", "published")
+    ram = column("This work", "KiB")
+    beside(left, names, ram["measured"], ram["published"])
     left.axvline(8, color=style.GREY, linewidth=0.8, linestyle=":")
     style.label(left, "RAM (KiB)", title="Low-memory code")
 
@@ -55,7 +42,7 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
     slowdown["measured"] = [
         ours[cost]["low-memory", scheme] / ours[cost]["reference", scheme] for scheme, cost in costs
     ]
-    _beside(right, slowdown, names, "measured", "published")
+    beside(right, names, slowdown["measured"], slowdown["published"])
     right.axvline(1, color=style.GREY, linewidth=0.8, linestyle=":")
     style.label(right, "Ratio (ours: instructions; paper: cycles)", title="Against full memory")
     return style.finish(fig)
@@ -66,13 +53,8 @@ def table3(frames: Frames, claims: pd.DataFrame) -> Figure:
     fig, (ax,) = style.figure(height=2.4)
     rows = claims[claims["scheme"] == "Dilithium3"].copy()
     rows.loc[rows["verdict"] == "external", "measured"] = np.nan  # other projects' code
-    _beside(
-        ax,
-        rows,
-        list(rows["quantity"].str.replace("This work", "Bos et al.")),
-        "measured",
-        "published",
-    )
+    names = rows["quantity"].str.replace("This work", "Bos et al.")
+    beside(ax, names, rows["measured"], rows["published"])
     style.label(ax, "Code without Keccak (bytes)", title="Dilithium3")
     return style.finish(fig)
 
@@ -93,9 +75,7 @@ def budgets(frames: Frames, claims: pd.DataFrame) -> Figure:
     savings = claims[claims["quantity"].str.startswith("saved") & (claims["unit"] == "KiB")]
     fig, axes = style.figure(1, 3, height=2.4, sharex=True, sharey=True)
     for ax, (scheme, rows) in zip(axes, savings.groupby("scheme"), strict=True):
-        _beside(
-            ax, rows, [q.removeprefix("saved by ") for q in rows["quantity"]], "model", "published"
-        )
+        beside(ax, rows["quantity"].str.removeprefix("saved by "), rows["model"], rows["published"])
         ax.set_xscale("log", base=2)
         ax.set_xticks([1, 4, 16, 64], ["1", "4", "16", "64"])
         ax.set_xlim(0.5, 100)
@@ -111,8 +91,8 @@ def tail(frames: Frames, claims: pd.DataFrame) -> Figure:
         shares = 100 * rows[["model", "measured", "low", "high"]]
         ax.step(x, shares["model"], where="post", label="model", **style.line(0))
         ax.errorbar(x, shares["measured"], style.reach(shares), label="measured", **style.points(1))
-        printed = claims.loc[claims["scheme"] == scheme, "published"].dropna()
-        ax.plot([2] * len(printed), printed, label="paper", **style.published())
+        theirs = claims.loc[claims["scheme"] == scheme, "published"].dropna()
+        ax.plot([2] * len(theirs), theirs, label="paper", **style.published())
         ax.set(xlim=(0, 3.2), ylim=(2, 100), yscale="log")
         ax.set_yticks([3, 10, 30, 100], ["3", "10", "30", "100"])
         style.label(ax, "Attempts / mean", title=str(scheme))

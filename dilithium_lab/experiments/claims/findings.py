@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import Literal
 
 import pandas as pd
@@ -51,6 +52,10 @@ class Finding:
         if self.measured is None or isinstance(self.measured, Measurement):
             return self.measured
         return Exact(float(self.measured))
+
+
+timed = partial(Finding, method="timed", unit="µs")
+emulated = partial(Finding, method="emulated", backend="cortex-m4")
 
 
 @dataclass(frozen=True)

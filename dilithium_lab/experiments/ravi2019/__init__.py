@@ -1,7 +1,6 @@
 """Early evaluation of the rejection checks, and signing from precomputed attempts."""
 
-from dilithium_lab.experiments.ravi2019 import buffers, emulated, loop, timed
-from dilithium_lab.experiments.ravi2019 import figures as plots
+from dilithium_lab.experiments.ravi2019 import buffers, emulated, figures, loop, timed
 from dilithium_lab.experiments.registry import Artifact, Paper
 
 PAPER = Paper(
@@ -10,18 +9,18 @@ PAPER = Paper(
     "Prasanna Ravi, Sourav Sen Gupta, Anupam Chattopadhyay and Shivam Bhasin, 2019. Round 2.",
     [
         Artifact(
-            "table1", "Ref, Opt-1, Opt-2: the same bytes for less work", loop.table1, plots.work
+            "table1", "Ref, Opt-1, Opt-2: the same bytes for less work", loop.table1, figures.work
         ),
-        Artifact("table2", "Early evaluation (Opt-1) on x86", timed.table2, plots.savings),
+        Artifact("table2", "Early evaluation (Opt-1) on x86", timed.table2, figures.savings),
         Artifact(
-            "table3", "With inlining and unrolling (Opt-2) on x86", timed.table3, plots.savings
+            "table3", "With inlining and unrolling (Opt-2) on x86", timed.table3, figures.savings
         ),
-        Artifact("table4", "Opt-1 and Opt-2 on Cortex-M4", emulated.table4, plots.savings),
+        Artifact("table4", "Opt-1 and Opt-2 on Cortex-M4", emulated.table4, figures.savings),
         Artifact("table5", "Code size on Cortex-M4", emulated.table5),
-        Artifact("table6", "Buffers for precomputed attempts", buffers.table6, plots.buffers),
-        Artifact("fig3", "Signatures finished within N attempts", loop.fig3, plots.repetitions),
+        Artifact("table6", "Buffers for precomputed attempts", buffers.table6, figures.buffers),
+        Artifact("fig3", "Signatures finished within N attempts", loop.fig3, figures.repetitions),
         Artifact(
-            "rejections", "The share of each cause of rejection", loop.rejections, plots.causes
+            "rejections", "The share of each cause of rejection", loop.rejections, figures.causes
         ),
         Artifact("prose", "The ranges quoted in the text", buffers.prose),
     ],

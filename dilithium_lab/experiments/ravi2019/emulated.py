@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
-from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.ravi2019.timed import saving_columns
+from dilithium_lab.experiments.claims.findings import Finding, Result, emulated
+from dilithium_lab.experiments.lab import Lab, instructions
 from dilithium_lab.experiments.ravi2019.variants import (
     RECOMMENDED,
     SCENARIOS,
@@ -15,9 +14,8 @@ from dilithium_lab.experiments.ravi2019.variants import (
     cell,
 )
 from dilithium_lab.measure import cortexm
-from dilithium_lab.results.statistics import Mean
+from dilithium_lab.results.statistics import Mean, saving
 
-_TARGET = "cortex-m4"
 # The paper measures Opt-1 on one set only.
 _CASES = (
     (RECOMMENDED, "Opt-1"),
@@ -38,16 +36,16 @@ def table4(lab: Lab) -> Result:
         by_case = lab.once(_costs, scenario)
         costs += by_case.values()
         for (scheme, variant), cost in by_case.items():
-            mean, ref = _millions(cost), _millions(by_case[scheme, "Ref"])
+            mean, ref = instructions(cost, 1e6), instructions(by_case[scheme, "Ref"], 1e6)
             findings.append(_finding(scheme, cell(scenario, variant), mean))
             if variant != "Ref":
                 rows.append(
                     {"scheme": scheme, "scenario": scenario, "variant": variant}
-                    | {"Ref": ref.value, "optimised": mean.value, **saving_columns(mean, ref)}
+                    | {"Ref": ref.value, "optimised": mean.value, **saving(mean, ref)}
                     | {"method's error (%)": 100 * cost.check_error}
                 )
     # The paper prints this one cost twice, with different digits.
-    repeated = _millions(by_case[RECOMMENDED, "Ref"])
+    repeated = instructions(by_case[RECOMMENDED, "Ref"], 1e6)
     findings.append(_finding(RECOMMENDED, cell(3, "Ref, in the Opt-1 row"), repeated))
     return Result(
         findings,
@@ -70,9 +68,7 @@ def table5(lab: Lab) -> Result:
         "paper's are by hand, eight times, throughout."
     )
     findings = [
-        Finding(
-            "", f"{variant} text", measured=size, method="emulated", backend=_TARGET, reason=reason
-        )
+        emulated("", f"{variant} text", measured=size, reason=reason)
         for variant, size in sizes.items()
     ]
     rows = [
@@ -88,32 +84,12 @@ def table5(lab: Lab) -> Result:
     )
 
 
-def _millions(cost: cortexm.SigningCost) -> Mean:
-    return Mean(cost.mean / 1e6, cost.standard_error / 1e6, cost.signatures)
-
-
 def _finding(scheme: str, quantity: str, mean: Mean) -> Finding:
-    return Finding(
-        scheme,
-        quantity,
-        measured=mean,
-        method="emulated",
-        backend=_TARGET,
-        unit="M instructions",
-        reason=_REASON,
-    )
+    return emulated(scheme, quantity, measured=mean, unit="M instructions", reason=_REASON)
 
 
 def _costs(lab: Lab, scenario: int) -> _Costs:
-    if remedy := cortexm.missing_tools():
-        raise NotRun(remedy)
-    footprints = cortexm.footprints(
-        [(scheme, VARIANTS[variant]) for scheme, variant in _CASES],
-        target=_TARGET,
-        scenario=scenario,
-        optimization="O3",
-        signatures=lab.size(quick=6_000, paper=100_000),
-        seed=lab.seed,
-        progress=False,
-    )
+    cases = [(scheme, VARIANTS[variant]) for scheme, variant in _CASES]
+    signatures = lab.size(quick=6_000, paper=100_000)
+    footprints = lab.emulate(cases, scenario=scenario, optimization="O3", signatures=signatures)
     return {case: footprint.signing for case, footprint in zip(_CASES, footprints, strict=True)}

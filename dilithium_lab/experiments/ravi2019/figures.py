@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from dilithium_lab.experiments.frames import Frames, first_table
+from dilithium_lab.experiments.figures import Frames, first_table, printed
 from dilithium_lab.results import style
 
 
@@ -24,11 +24,10 @@ def work(frames: Frames, claims: pd.DataFrame) -> Figure:
 def savings(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The per cent saved in each scenario, beside the paper's."""
     table = first_table(frames)
-    printed = claims.set_index(["scheme", "quantity"])["published"]
     fig, axes = style.figure(1, 3, height=1.3 + 0.24 * len(table) / 3, sharex=True, sharey=True)
     for ax, (scenario, part) in zip(axes, table.groupby("scenario"), strict=True):
         cells = list(zip(part["scheme"], part["variant"], strict=True))
-        theirs = [printed.get((s, f"Scenario {scenario} {v} saving"), np.nan) for s, v in cells]
+        theirs = printed(claims, [(s, f"Scenario {scenario} {v} saving") for s, v in cells])
         places, reach = range(len(part)), style.reach(part, "saved (%)")
         ax.axvline(0, color=style.GREY, linewidth=0.8)
         ax.plot(theirs, places, label="paper", **style.published())
@@ -42,13 +41,12 @@ def savings(frames: Frames, claims: pd.DataFrame) -> Figure:
 def buffers(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Memory against the success rate, with the printed values."""
     table = first_table(frames)
-    printed = claims.set_index(["scheme", "quantity"])["published"]
     fig, axes = style.figure(1, 2)
     for ax, storage in zip(axes, ("unpacked", "packed"), strict=True):
         for index, (scheme, part) in enumerate(table.groupby("scheme")):
             places = np.arange(len(part)) + 0.2 * (index - 1.5)
             ax.bar(places, part[storage], 0.2, label=scheme, **style.bars(index))
-            theirs = [printed.get((scheme, f"{case}, {storage}"), np.nan) for case in part["case"]]
+            theirs = printed(claims, [(scheme, f"{case}, {storage}") for case in part["case"]])
             ax.plot(places, theirs, label="paper", **style.published())
         ax.set_xticks(range(len(part)), part["case"].str.replace(", ", "\n"))
         style.label(ax, y="Memory (KiB)", title=storage.capitalize())

@@ -4,7 +4,7 @@ from itertools import product
 
 import pandas as pd
 
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Result, timed
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import (
     AES_SCHEMES,
@@ -15,7 +15,7 @@ from dilithium_lab.experiments.ravi2019.variants import (
 )
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import measure
-from dilithium_lab.results.statistics import Measurement, Rounds, ratio
+from dilithium_lab.results.statistics import Rounds, saving
 
 _DEFAULT = "default"
 _REASON = (
@@ -37,17 +37,6 @@ def table3(lab: Lab) -> Result:
     return _table(lab, "Opt-2")
 
 
-def saving_columns(cost: Measurement, baseline: Measurement) -> dict[str, float]:
-    """The per cent of the baseline that is saved, with 95% limits."""
-    relative = ratio(cost, baseline)
-    least, most = relative.interval(0.05)
-    return {
-        "saved (%)": round(100 * (1 - relative.value), 1),
-        "low": round(100 * (1 - most), 1),
-        "high": round(100 * (1 - least), 1),
-    }
-
-
 def _table(lab: Lab, variant: str) -> Result:
     times = lab.once(_times)
     findings, rows = [], []
@@ -64,7 +53,7 @@ def _table(lab: Lab, variant: str) -> Result:
                 "variant": variant,
                 "Ref (µs)": ref.value,
                 "variant (µs)": new.value,
-                **saving_columns(new, ref),
+                **saving(new, ref),
                 f"our default on {lab.backend} (µs)": default.value,
                 "times faster than Ref": ref.value / default.value,
             }
@@ -84,26 +73,16 @@ def _table(lab: Lab, variant: str) -> Result:
 def _finding(scheme: str, scenario: int, variant: str, time: Rounds) -> Finding:
     # Scenario 3 samples nothing online, so AES and SHAKE leave it the very same work.
     same_as_shake = (scheme, scenario, variant) == (AES_SCHEMES[-1], 3, "Ref")
-    return Finding(
-        scheme,
-        cell(scenario, variant),
-        measured=time,
-        method="timed",
-        backend="ref",
-        unit="µs",
-        model_ratio=1.0 if same_as_shake else None,
-        reason=_REASON + _VECTORISED * (variant == "Opt-2"),
-    )
+    ratio, reason = 1.0 if same_as_shake else None, _REASON + _VECTORISED * (variant == "Opt-2")
+    quantity = cell(scenario, variant)
+    return timed(scheme, quantity, measured=time, backend="ref", model_ratio=ratio, reason=reason)
 
 
 def _times(lab: Lab) -> dict[tuple[str, int, str], Rounds]:
     contenders = {name: (strategy, "ref") for name, strategy in VARIANTS.items()}
     tasks = {
         (scheme, scenario, name): Operation(
-            "sign",
-            scheme,
-            *contenders.get(name, (None, lab.backend)),
-            scenario=scenario,
+            "sign", scheme, *contenders.get(name, (None, lab.backend)), scenario=scenario
         )
         for scheme, scenario, name in product(
             SCHEMES + AES_SCHEMES, SCENARIOS, [*VARIANTS, _DEFAULT]

@@ -1,7 +1,6 @@
 """Early evaluation again, and masks with a thinned edge, which the paper leaves out."""
 
-from dilithium_lab.experiments.ravi2019_slides import checks, masks, timed
-from dilithium_lab.experiments.ravi2019_slides import figures as plots
+from dilithium_lab.experiments.ravi2019_slides import checks, figures, masks, timed
 from dilithium_lab.experiments.registry import Artifact, Paper
 
 PAPER = Paper(
@@ -13,16 +12,16 @@ PAPER = Paper(
             "first-failure",
             "Work against the position of the first failure",
             checks.first_failure,
-            plots.work,
+            figures.work,
         ),
         Artifact(
-            "densities", "The two thinned mask distributions", masks.densities, plots.densities
+            "densities", "The two thinned mask distributions", masks.densities, figures.densities
         ),
-        Artifact("iterations", "Attempts against p and σ", masks.iterations, plots.iterations),
-        Artifact("time", "Signing time against p and σ", timed.sweep, plots.time),
-        Artifact("speedup", "The claims of 8% and of up to 38%", timed.speedup, plots.speedup),
+        Artifact("iterations", "Attempts against p and σ", masks.iterations, figures.iterations),
+        Artifact("time", "Signing time against p and σ", timed.sweep, figures.time),
+        Artifact("speedup", "The claims of 8% and of up to 38%", timed.speedup, figures.speedup),
         Artifact(
-            "leakage", "The open question: do thinned masks leak?", masks.leakage, plots.leakage
+            "leakage", "The open question: do thinned masks leak?", masks.leakage, figures.leakage
         ),
     ],
 )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from dilithium_lab.experiments.frames import Frames, first_table
+from dilithium_lab.experiments.figures import Frames, first_table
 from dilithium_lab.results import style
 
 _SETTINGS = {"p": "Edge weight p of U", "sigma": "Edge width σ of D (values of |y|)"}

@@ -8,13 +8,12 @@ from dilithium_lab import theory
 from dilithium_lab.core.strategies import FASTEST, ThinnedEdge
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.ravi2019.timed import saving_columns
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, VARIANTS
 from dilithium_lab.experiments.ravi2019_slides.masks import MASKS, columns_of, name_of
-from dilithium_lab.measure.latency import attempts_of
+from dilithium_lab.measure.singly import attempts_of
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Timings, measure
-from dilithium_lab.results.statistics import Mean, Rounds
+from dilithium_lab.results.statistics import Mean, Rounds, saving
 
 _Label = tuple[str, str]  # a scheme, and a technique or a mask
 _MOST_SKEWED = name_of(ThinnedEdge(0))
@@ -49,7 +48,7 @@ def sweep(lab: Lab) -> Result:
             "scheme": scheme,
             **columns_of(mask),
             "time (µs)": times[scheme, name_of(mask)].value,
-            **saving_columns(times[scheme, name_of(mask)], times[scheme, "Ref"]),
+            **saving(times[scheme, name_of(mask)], times[scheme, "Ref"]),
         }
         for scheme in SCHEMES
         for mask in MASKS
@@ -78,7 +77,7 @@ def speedup(lab: Lab) -> Result:
             "scheme": scheme,
             "technique": f"{label} ({lab.backend})" if name == "default" else label,
             "time (µs)": times[scheme, name].value,
-            **saving_columns(times[scheme, name], times[scheme, "Ref"]),
+            **saving(times[scheme, name], times[scheme, "Ref"]),
         }
         for scheme in SCHEMES
         for name, label in _TECHNIQUES.items()

@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from dilithium_lab.experiments.frames import Frames, first_table
+from dilithium_lab.experiments.figures import Frames, first_table, printed
 from dilithium_lab.results import style
+from dilithium_lab.results.hints import Axes, Figure
 
 # Filled, so that it shows on a bar.
 _PAPER: dict[str, Any] = style.published() | {"markerfacecolor": "white", "markersize": 4}
@@ -30,14 +29,13 @@ def _intervals(ax: Axes, x: np.ndarray, rows: pd.DataFrame, column: str, label: 
 def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Each operation's count under the three algorithms."""
     table = first_table(frames)
-    printed = claims.set_index(["scheme", "quantity"])["published"]
     fig, axes = style.figure(2, 2, height=4.8)
     for ax, (operation, panel) in zip(axes, table.groupby("operation", sort=False), strict=True):
         places = _places(ax, panel["scheme"], 3)
         for n, (algorithm, rows) in enumerate(panel.groupby("algorithm")):
             ax.bar(places[n], rows["model"], 0.8 / 3, label=f"{algorithm}, model", **style.bars(n))
             _intervals(ax, places[n], rows, "simulated", "simulated, 95% interval")
-            theirs = [printed[scheme, f"{algorithm} {operation}"] for scheme in rows["scheme"]]
+            theirs = printed(claims, [(s, f"{algorithm} {operation}") for s in rows["scheme"]])
             ax.plot(places[n], theirs, label="paper", **_PAPER)
         style.label(ax, y="count per run", title=str(operation))
     return style.finish(fig, columns=5)
@@ -46,7 +44,6 @@ def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
 def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The speed-up on each platform, ours as bars and the paper's as diamonds."""
     updated = claims[claims["quantity"].str.endswith(" updated") & claims["published"].notna()]
-    printed = claims.set_index(["scheme", "quantity"])["published"]
     fig, axes = style.figure(1, 3, sharey=True, width_ratios=[3, 3, 2])
     for ax, (quantity, rows) in zip(axes, updated.groupby("quantity", sort=False), strict=True):
         platform = str(quantity).removesuffix(" updated")
@@ -55,8 +52,8 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
         gains.columns = pd.Index(["gain", "95% low", "95% high"])
         ax.bar(x, gains["gain"], 0.6, label="ours", color=style.SKY)
         _intervals(ax, x, gains, "gain", "95% interval")
-        baselines = printed[[(scheme, f"{platform} baseline") for scheme in rows["scheme"]]]
-        theirs = 100 * (baselines.to_numpy() / rows["published"] - 1)
+        baselines = printed(claims, [(scheme, f"{platform} baseline") for scheme in rows["scheme"]])
+        theirs = 100 * (np.array(baselines) / rows["published"] - 1)
         ax.plot(x, theirs, label="paper (cycles)", **_PAPER)
         how = "not run" if gains["gain"].isna().all() else rows["method"].iloc[0]
         ax.set_xlim(-0.6, len(rows) - 0.4)
@@ -91,7 +88,6 @@ def fig1(frames: Frames, claims: pd.DataFrame) -> Figure:
 def entropy(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The bound, and the share of keys for which it says nothing."""
     (table,) = frames.values()
-    printed = claims.set_index(["scheme", "quantity"])["published"].abs()
     fig, axes = style.figure(1, 2)
     panels = {
         "min-entropy": ("min-entropy (bits)", "bits, at least"),
@@ -101,7 +97,7 @@ def entropy(frames: Frames, claims: pd.DataFrame) -> Figure:
         places = _places(ax, table["scheme"].str.replace("-", "\n"), 2)
         for n, (version, rows) in enumerate(table.groupby("version")):
             ax.bar(places[n], rows[column].abs(), 0.4, label=f"{version}, model", **style.bars(n))
-            theirs = [printed.get((s, f"{version} {quantity}"), np.nan) for s in rows["scheme"]]
+            theirs = np.abs(printed(claims, [(s, f"{version} {quantity}") for s in rows["scheme"]]))
             ax.plot(places[n], theirs, label="paper", **_PAPER)
         style.label(ax, y=unit, title="Bad keys" if "keys" in quantity else "Min-entropy of w1")
     return style.finish(fig)

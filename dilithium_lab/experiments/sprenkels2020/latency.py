@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dilithium_lab import theory
+from dilithium_lab.experiments.claims import findings
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import VERSIONS
@@ -31,15 +32,7 @@ def _as_mean(interval: Estimate, samples: int) -> Mean:
 
 
 def _timed(quantity: str, estimate: Measurement, reason: str = X86_REASON) -> Finding:
-    return Finding(
-        SCHEME,
-        quantity,
-        measured=estimate,
-        method="timed",
-        backend="avx2",
-        unit="µs",
-        reason=reason,
-    )
+    return findings.timed(SCHEME, quantity, measured=estimate, backend="avx2", reason=reason)
 
 
 def _findings(times: Timings) -> Iterator[Finding]:

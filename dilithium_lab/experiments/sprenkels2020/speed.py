@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from dilithium_lab import theory
-from dilithium_lab.experiments.claims.findings import Finding, Result
-from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.claims.findings import Finding, Result, emulated, timed
+from dilithium_lab.experiments.lab import Lab, instructions
 from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
 from dilithium_lab.measure import cortexm
-from dilithium_lab.measure.latency import attempts_of
+from dilithium_lab.measure.singly import attempts_of
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Timings, measure
 from dilithium_lab.results import statistics
-from dilithium_lab.results.statistics import Mean, Rounds
+from dilithium_lab.results.statistics import Rounds
 
 _ON_X86 = VERSIONS | {
     "our default": "fastest",
@@ -55,15 +55,8 @@ def _timed(lab: Lab) -> Iterator[Finding]:
     signatures = lab.size(quick=1500, paper=100_000)
     times = measure(tasks, signatures, seed=lab.seed, progress=lab.scale == "paper")
     for cell in cells:
-        yield Finding(
-            cell[0],
-            f"AVX2 {cell[1]}",
-            measured=_at_mean_attempts(lab, tasks[cell], times, cell),
-            method="timed",
-            backend="avx2",
-            unit="µs",
-            reason=X86_REASON,
-        )
+        time = _at_mean_attempts(lab, tasks[cell], times, cell)
+        yield timed(cell[0], f"AVX2 {cell[1]}", measured=time, backend="avx2", reason=X86_REASON)
 
 
 def _emulated(lab: Lab, board: str, scheme: str, version: str) -> Finding:
@@ -74,11 +67,10 @@ def _emulated(lab: Lab, board: str, scheme: str, version: str) -> Finding:
     cost = cortexm.signing_cost(
         scheme, _ON_BOARDS[version], target=target, signatures=signatures, seed=lab.seed
     )
-    return Finding(
+    return emulated(
         scheme,
         quantity,
-        measured=Mean(cost.mean / 1000, cost.standard_error / 1000, signatures),
-        method="emulated",
+        measured=instructions(cost, 1000),
         backend=target,
         unit="k instructions",
         note=f"The method is within {cost.check_error:.1%} on whole emulated signatures.",

@@ -1,8 +1,7 @@
 """Parallel small polynomial multiplication, the tailored reduction, and AVX-512."""
 
 from dilithium_lab.experiments.registry import Artifact, Paper
-from dilithium_lab.experiments.zheng2023 import exact, kernels, listings, profile, signing
-from dilithium_lab.experiments.zheng2023 import figures as plots
+from dilithium_lab.experiments.zheng2023 import exact, figures, kernels, listings, profile, signing
 
 PAPER = Paper(
     "zheng2023",
@@ -10,25 +9,27 @@ PAPER = Paper(
     "Jieyu Zheng, Haoliang Zhu, Zhenyu Song, Zheng Wang and Yunlei Zhao, 2023. "
     "Round 3 and draft FIPS 204.",
     [
-        Artifact("table1", "The chance of passing each check", exact.table1, plots.chances),
+        Artifact("table1", "The chance of passing each check", exact.table1, figures.chances),
         Artifact("table2", "Checking r0 before z, in C", signing.table2),
         Artifact("table3", "PSPM with early evaluation, in C", signing.table3),
-        Artifact("table4", "Where the time of the C code goes", profile.table4, plots.profile),
+        Artifact("table4", "Where the time of the C code goes", profile.table4, figures.profile),
         Artifact("table5", "PSPM in 32-bit and 64-bit words", kernels.table5),
-        Artifact("table6", "Products by PSPM and by NTT", kernels.table6, plots.products),
+        Artifact("table6", "Products by PSPM and by NTT", kernels.table6, figures.products),
         Artifact("table7", "PSPM-TEE on AVX2", signing.table7),
-        Artifact("table8", "Vector kernels against C", kernels.table8, plots.speed_ups),
-        Artifact("table9", "Round 3 on C, AVX2 and AVX-512", signing.table9, plots.whole),
+        Artifact("table8", "Vector kernels against C", kernels.table8, figures.speed_ups),
+        Artifact("table9", "Round 3 on C, AVX2 and AVX-512", signing.table9, figures.whole),
         Artifact("table10", "PSPM-TEE and the tailored reduction on AVX2", signing.table10),
-        Artifact("table11", "ML-DSA on C, AVX2 and AVX-512", signing.table11, plots.whole),
-        Artifact("table12", "The lanes of PSPM", exact.table12, plots.lanes),
+        Artifact("table11", "ML-DSA on C, AVX2 and AVX-512", signing.table11, figures.whole),
+        Artifact("table12", "The lanes of PSPM", exact.table12, figures.lanes),
         Artifact(
             "proposition1",
             "The range of the tailored reduction",
             listings.proposition1,
-            plots.reach,
+            figures.reach,
         ),
-        Artifact("listings", "Algorithms as printed and as meant", listings.listings, plots.faults),
+        Artifact(
+            "listings", "Algorithms as printed and as meant", listings.listings, figures.faults
+        ),
         Artifact("prose", "Sizes and counts in the text", exact.prose),
     ],
 )

@@ -4,28 +4,23 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from dilithium_lab.experiments.frames import Frames, first_table
+from dilithium_lab.experiments.figures import Frames, beside, first_table, printed
 from dilithium_lab.results import style
-
-
-def _printed(claims: pd.DataFrame, schemes: pd.Series, quantities: pd.Series) -> list[float]:
-    values = claims.set_index(["scheme", "quantity"])["published"]
-    return [values.get(cell, np.nan) for cell in zip(schemes, quantities, strict=True)]
 
 
 def chances(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The chance of passing each check, and the distance of each value from the model's."""
     table = first_table(frames)
-    printed = _printed(claims, table["scheme"], table["check"] + " passes")
+    theirs = printed(claims, zip(table["scheme"], table["check"] + " passes", strict=True))
     fig, (left, right) = style.figure(1, 2, height=2.8, sharey=True)
     places = np.arange(len(table))
     left.barh(places, table["model"], 0.6, label="model", color=style.SKY)
-    left.plot(printed, places, label="paper", **style.published())
+    left.plot(theirs, places, label="paper", **style.published())
     left.set_yticks(places, table["scheme"] + ", " + table["check"])
     left.invert_yaxis()
     style.label(left, "Chance that the check passes")
     right.axvline(0, color=style.SKY)
-    right.plot(printed - table["model"], places, **style.published())
+    right.plot(theirs - table["model"], places, **style.published())
     distance = table["measured"] - table["model"]
     right.errorbar(distance, places, xerr=style.reach(table), label="measured", **style.points(1))
     style.label(right, "Distance from the model")
@@ -38,15 +33,9 @@ def profile(frames: Frames, claims: pd.DataFrame) -> Figure:
     for ax, (name, part) in zip(
         axes, first_table(frames).groupby("operation", sort=False), strict=True
     ):
-        places, schemes = range(len(part)), pd.Series([claims["scheme"].iloc[0]] * len(part))
-        printed = _printed(claims, schemes, f"{name}: " + part["function"])
-        ax.barh(
-            places, part["measured"], 0.6, xerr=style.reach(part), label="ours", color=style.SKY
-        )
-        ax.plot(printed, places, label="paper", **style.published())
-        ax.set_yticks(places, part["function"])
+        cells = [(claims["scheme"].iloc[0], f"{name}: {function}") for function in part["function"]]
+        beside(ax, part["function"], part["measured"], printed(claims, cells), style.reach(part))
         style.label(ax, "Share of the time (%)", title=str(name))
-    axes[0].invert_yaxis()
     return style.finish(fig)
 
 
@@ -58,15 +47,9 @@ def products(frames: Frames, claims: pd.DataFrame) -> Figure:
     for ax, product in zip(axes, ("c·s1", "c·s2"), strict=True):
         part = cells.loc[[f"{product} {method}" for method in methods]]
         ours = part[["measured", "low", "high"]] / part["measured"].iloc[0]
-        places = range(len(methods))
-        ax.barh(
-            places, ours["measured"], 0.6, xerr=style.reach(ours), label="ours", color=style.SKY
-        )
         theirs = part["published"] / part["published"].iloc[0]
-        ax.plot(theirs, places, label="paper", **style.published())
-        ax.set_yticks(places, methods)
+        beside(ax, methods, ours["measured"], theirs, style.reach(ours))
         style.label(ax, "Time ÷ that of the NTT on AVX2", title=product)
-    axes[0].invert_yaxis()
     return style.finish(fig)
 
 
@@ -101,8 +84,10 @@ def whole(frames: Frames, claims: pd.DataFrame) -> Figure:
     left.set_yticks(places, table["scheme"] + " " + table["operation"])
     left.invert_yaxis()
     style.label(left, "Our mean time (µs)")
-    printed = _printed(claims, table["scheme"], table["operation"] + " saving over AVX2")
-    right.plot(printed, places, label="paper", **style.published())
+    theirs = printed(
+        claims, zip(table["scheme"], table["operation"] + " saving over AVX2", strict=True)
+    )
+    right.plot(theirs, places, label="paper", **style.published())
     if "saved (%)" in table:
         limits = style.reach(table, "saved (%)")
         right.errorbar(table["saved (%)"], places, xerr=limits, **style.points(2))

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from dilithium_lab.experiments.claims.findings import Finding
+from dilithium_lab.experiments.claims.findings import Finding, timed
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.measure.tasks import Kernel, Operation
 from dilithium_lab.measure.timing import measure
-from dilithium_lab.results.statistics import Rounds, ratio
+from dilithium_lab.results.statistics import Rounds, saving
 
 ROUND3 = ("Dilithium2", "Dilithium3", "Dilithium5")
 BACKENDS = {"C": "ref", "AVX2": "avx2", "AVX-512": "avx512"}  # by the paper's column
@@ -48,22 +48,13 @@ class Times:
     def finding(self, scheme: str, quantity: str, reason: str) -> Finding:
         task = self.cells[scheme, quantity]
         backend = task if isinstance(task, str) else str(task.backend)
-        return Finding(
-            scheme,
-            quantity,
-            measured=self.rounds.get((scheme, quantity)),
-            method="timed",
-            backend=backend,
-            unit="µs",
-            reason=reason,
-            missing=self.lab.lacking(backend),
+        time, missing = self.rounds.get((scheme, quantity)), self.lab.lacking(backend)
+        return timed(
+            scheme, quantity, measured=time, backend=backend, reason=reason, missing=missing
         )
 
     def saving(self, scheme: str, new: str, old: str) -> dict[str, float]:
         """The per cent of `old` that `new` saves, with 95% limits, as columns."""
         if (scheme, new) not in self.rounds or (scheme, old) not in self.rounds:
             return {}
-        relative = ratio(self.rounds[scheme, new], self.rounds[scheme, old])
-        least, most = relative.interval(0.05)
-        shares = {"saved (%)": relative.value, "low": most, "high": least}
-        return {column: 100 * (1 - share) for column, share in shares.items()}
+        return saving(self.rounds[scheme, new], self.rounds[scheme, old], decimals=15)

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dilithium_lab.measure.cortexm.toolchain import Firmware
 from dilithium_lab.measure.memory_figures import draw_tradeoff
 from dilithium_lab.results.base import Result, frame
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 
 
 @dataclass(frozen=True)
@@ -81,7 +77,7 @@ class Footprint(Result):
             for name, error in errors.items()
         ]
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """RAM and instructions by operation."""
         return frame(self.rows(), "operation")
 
@@ -101,7 +97,7 @@ class Footprint(Result):
     def _caption(self) -> str:
         return f"{self.scheme}, {self.strategy}: {self._where()}"
 
-    def _summary(self) -> pd.DataFrame:
+    def _summary(self) -> DataFrame:
         table = frame(self.rows())
         reach = 1.96 * table.pop("standard_error").fillna(0)
         limits = {
