@@ -24,6 +24,9 @@ static dl_backend best_x86(void)
     if (!HAS(xcr0, SAVES_YMM) || !__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) ||
         !HAS(ebx, bit_AVX2 | bit_BMI | bit_BMI2))
         return DL_BACKEND_REF;
+#ifdef DL_EMULATE_AVX512
+    return DL_BACKEND_AVX512_IFMA;
+#endif
     if (!HAS(xcr0, SAVES_ZMM) ||
         !HAS(ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL))
         return DL_BACKEND_AVX2;

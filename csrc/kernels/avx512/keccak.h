@@ -16,7 +16,8 @@
 #include "kernels/avx512/keccak_schedule.h"
 #include "kernels/tables.h"
 
-#ifdef DL_MEMORY_SANITIZER /* which cannot follow a secret through assembly */
+/* Neither MemorySanitizer nor the emulation can follow assembly. */
+#if defined(DL_MEMORY_SANITIZER) || defined(DL_EMULATE_AVX512)
 
 #define COPY(a, b) r[a] = r[b];
 #define ADD(a, b, c) r[a] = r[b] ^ r[c];
