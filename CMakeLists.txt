@@ -59,7 +59,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_SIZEOF_VOID_P E
   set(ifma_flags ${avx512_flags} -mavx512ifma -mavx512vnni -mavx512vbmi -mavx512vbmi2)
   if(DL_EMULATE_AVX512)
     target_compile_definitions(dilithium PUBLIC DL_EMULATE_AVX512)
-    set(avx512_flags ${avx2_flags} -O1 -Wno-psabi
+    set(avx512_flags ${avx2_flags} -Og -UNDEBUG -Wno-psabi
         -isystem${PROJECT_SOURCE_DIR}/tests/c/emulated)
     set(ifma_flags ${avx512_flags} -DDL_EMULATE_IFMA)
   endif()

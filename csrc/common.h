@@ -52,6 +52,12 @@ DL_INLINE uint32_t dl_declassified(uint32_t value, dl_public_because reason)
     return value;
 }
 
+/* Unknown is the worst of all. */
+static inline dl_kind dl_worse_kind(dl_kind a, dl_kind b)
+{
+    return a == DL_KIND_UNKNOWN || b == DL_KIND_UNKNOWN ? DL_KIND_UNKNOWN : a > b ? a : b;
+}
+
 /* Needs only the alignment of int32_t, but the vector kernels are faster at DL_ALIGNMENT. */
 typedef struct {
     int32_t c[DL_N];

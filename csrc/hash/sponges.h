@@ -73,6 +73,7 @@ typedef struct {
 } dl_sponges;
 
 void dl_sponges_init(dl_sponges *sponges, const dl_kernels *kernels);
+/* Also wipes the stack below the caller, where they permuted. */
 void dl_sponges_wipe(dl_sponges *sponges);
 
 /* Runs until a job ends, or until all have. */
@@ -138,7 +139,7 @@ unsigned dl_sponges_squeeze_into(dl_sponges *sponges, dl_poly *out, const uint8_
                                  unsigned nonce, unsigned wanted);
 
 /* Opens a job that writes the first 256 candidates of an entry of A straight to `out`, for back
- * ends with keccak_candidates. Only if one may be refused does the consumer see the stream, from
+ * ends with several lanes. Only if one may be refused does the consumer see the stream, from
  * the next candidate on. */
 void dl_sponges_sample_into(dl_sponges *sponges, dl_poly *out, const uint8_t rho[32],
                             unsigned nonce, dl_consumer *consume);

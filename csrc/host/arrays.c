@@ -4,6 +4,7 @@
 #include "product/operand.h"
 #include "scheme/encoding.h"
 #include "scheme/sample.h"
+#include "sign/masks.h"
 
 _Static_assert(DL_ARRAY_SLACK >= DL_STREAM_SLACK, "Python pads its buffers for every back end");
 
@@ -39,16 +40,18 @@ void dl_array_sum(const dl_kernels *k, size_t count, int32_t *out, const int32_t
     }
 }
 
-int dl_array_commit(const dl_kernels *k, int32_t *w0, uint8_t *w1, int32_t *a, int32_t *y,
-                    int packed, const dl_params *p)
+void dl_array_commit(const dl_kernels *k, int32_t *w0, uint8_t *w1, int32_t *a, int32_t *y,
+                     int packed, const dl_params *p)
 {
-    dl_poly y_hat[DL_SPLIT_COLUMNS];
-    if (!dl_commits_at_once(k, p))
-        return 0;
-    for (dl_poly *row = (dl_poly *)a; row < (dl_poly *)a + p->k * p->l; row += p->l)
-        k->split_row(row, memcpy(y_hat, row, p->l * sizeof *row), p->l);
-    k->commit((dl_poly *)w0, w1, (const dl_poly *)a, (dl_poly *)y, packed, y_hat, p);
-    return 1;
+    dl_poly y_hat[DL_MAX_RANK], rows[2 * DL_MAX_RANK], scratch;
+    const size_t row_bytes = p->l * sizeof *rows;
+    for (dl_poly *row = (dl_poly *)a; row < (dl_poly *)a + p->k * p->l; row += p->l) {
+        memcpy(rows + k->rows_ahead * p->l, row, row_bytes);
+        k->prepare_row(rows, p);
+        memcpy(row, rows, row_bytes);
+    }
+    const dl_masks masks = {(dl_poly *)y, y_hat, packed, DL_FIRST_FULL};
+    k->commit(k, (dl_poly *)w0, w1, (const dl_poly *)a, &masks, &scratch, p);
 }
 
 void dl_array_add(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,
@@ -78,12 +81,13 @@ void dl_array_power2round(const dl_kernels *k, size_t count, int32_t *r1, int32_
         k->power2round(OUT(r1), OUT(r0), IN(r), d);
 }
 
-int dl_array_public_row(const dl_kernels *k, size_t count, uint8_t *t1, uint8_t *t0,
-                        const int32_t *products, const int32_t *s2)
+void dl_array_public_row(const dl_kernels *k, size_t count, uint8_t *t1, uint8_t *t0,
+                         const int32_t *products, const int32_t *s2, const dl_params *p)
 {
-    for (size_t n = 0; n < count && k->public_row; n++)
-        k->public_row(t1 + 320 * n, t0 + 416 * n, IN(products), IN(s2));
-    return k->public_row != NULL;
+    for (size_t n = 0; n < count; n++) {
+        dl_poly t[2] = {*IN(products)};
+        k->public_row(k, t1 + 32 * n * p->t1_bits, t0 + 32 * n * p->d, t, IN(s2), p);
+    }
 }
 
 void dl_array_decompose(const dl_kernels *k, size_t count, int32_t *r1, int32_t *r0,
@@ -146,38 +150,38 @@ static dl_challenge sparse_form(const int32_t *dense)
     return c;
 }
 
-int dl_array_add_product16(const dl_kernels *k, size_t count, int32_t *verdicts, int32_t *out,
-                           const int32_t *base, const int32_t *c, const uint8_t *fields,
-                           unsigned bits, int32_t top, unsigned negated, int32_t bound)
+dl_status dl_array_add_secret_product(const dl_kernels *k, size_t count, int32_t *verdicts,
+                                      int32_t *out, const int32_t *base, const int32_t *c,
+                                      const uint8_t *fields, unsigned bits, int32_t top,
+                                      unsigned negated, int32_t bound)
 {
     const dl_challenge challenge = sparse_form(c);
-    dl_poly16 c_hat[2], *a_hat = k->ntt16 ? dl_thread_workspace(count * sizeof *a_hat) : NULL;
-    if (!a_hat)
-        return 0;
-    k->ntt16(a_hat, fields, (unsigned)count, bits, top, negated);
-    k->challenge16(c_hat, &challenge);
+    dl_factor factor = {.c = &challenge, .eta = (unsigned)top};
+    uint8_t *tables = dl_thread_workspace(count * k->secret_table_bytes);
+    if (!tables)
+        return DL_NO_MEMORY;
+    k->tabulate_secrets(k, tables, fields, (unsigned)count, bits, top, negated);
+    k->prepare_factor(&factor);
     for (size_t n = 0; n < count; n++)
-        verdicts[n] = k->add_product16(OUT(out), IN(base), &a_hat[n], c_hat, bound);
-    return 1;
+        verdicts[n] = k->add_secret_product(k, OUT(out), IN(base),
+                                            tables + n * k->secret_table_bytes, &factor, bound);
+    return DL_OK;
 }
 
-int dl_array_product_hints(const dl_kernels *k, size_t count, uint8_t *hints, int32_t *verdicts,
-                           const int32_t *c_hat, const int32_t *t0_hat, const int32_t *u,
-                           const uint8_t *w1, const dl_params *p)
+void dl_array_product_hints(const dl_kernels *k, size_t count, uint8_t *hints, int32_t *weights,
+                            int32_t *verdicts, const int32_t *c_hat, const int32_t *t0_hat,
+                            const int32_t *u, const uint8_t *w1, const dl_params *p)
 {
-    unsigned weight = 0;
-    if (!dl_commits_at_once(k, p))
-        return -1;
+    dl_poly scratch[2];
     for (size_t n = 0; n < count; n++)
-        verdicts[n] = k->product_hints(hints + 32 * n, &weight, IN(c_hat), IN(t0_hat), IN(u),
-                                       w1 + 32 * n * p->w1_bits, p);
-    return (int)weight;
+        verdicts[n] = k->product_hints(k, hints + 32 * n, (unsigned *)&weights[n], IN(c_hat),
+                                       IN(t0_hat), IN(u), w1 + 32 * n * p->w1_bits, scratch, p);
 }
 
 int dl_array_sample_ball(const dl_kernels *k, int32_t *out, const uint8_t *block, unsigned tau)
 {
     dl_challenge c;
-    if (!k->sample_ball || !k->sample_ball(&c, block, tau))
+    if (!k->sample_ball(&c, block, tau))
         return 0;
     dl_expand_challenge((dl_poly *)out, &c, 1);
     return 1;
@@ -193,7 +197,7 @@ dl_status dl_array_multiply(const dl_kernels *k, size_t count, int32_t *out, con
     const dl_challenge challenge = sparse_form(c);
     dl_operand operand;
     dl_arena arena = {0};
-    dl_operand_init(&operand, dl_method_for_s(method, k), &strategy, p, bound);
+    dl_operand_init(&operand, method, &strategy, p, bound, k);
     dl_operand_place(&operand, &arena, operand.per_table);
     arena = (dl_arena){dl_thread_workspace(arena.used), 0};
     if (!arena.base)
@@ -202,13 +206,12 @@ dl_status dl_array_multiply(const dl_kernels *k, size_t count, int32_t *out, con
 
     for (size_t first = 0; first < count; first += operand.per_table) {
         const size_t end = DL_MIN(first + operand.per_table, count);
-        dl_counts counts = {0};
         dl_multiplier multiplier;
         for (size_t n = first; n < end; n++) {
             *OUT(out) = *IN(a); /* setting may overwrite its input */
-            dl_operand_set(&operand, (unsigned)(n - first), OUT(out), k);
+            dl_operand_set(&operand, (unsigned)(n - first), OUT(out));
         }
-        dl_multiplier_start(&multiplier, &challenge, k, &counts);
+        dl_multiplier_start(&multiplier, &challenge);
         for (size_t n = first; n < end; n++)
             dl_multiply(OUT(out), &multiplier, &operand, (unsigned)(n - first));
     }
@@ -233,9 +236,9 @@ static void permute_in_lanes(const dl_kernels *k, size_t count, uint64_t *states
 int dl_array_keccak(const dl_kernels *k, size_t count, uint64_t *states, dl_keccak_form form)
 {
     void (*permute)(uint64_t *) = form == DL_KECCAK_ROWS ? k->keccak_rows : k->keccak;
-    if (!permute)
+    if (form == DL_KECCAK_ROWS && permute == k->keccak)
         return 0;
-    if (form == DL_KECCAK_LANES && k->lanes > 1)
+    if (form == DL_KECCAK_LANES)
         permute_in_lanes(k, count, states);
     else
         for (size_t n = 0; n < count; n++)
@@ -257,6 +260,22 @@ void dl_array_extract(const dl_kernels *k, uint8_t *out, size_t row_bytes, const
     for (unsigned i = 0; i < k->lanes; i++)
         rows[i] = out + i * row_bytes;
     k->keccak_extract(rows, state, words);
+}
+
+unsigned dl_array_candidates(const dl_kernels *k, int32_t *out, const uint64_t *lanes,
+                             unsigned chosen, unsigned last)
+{
+    _Alignas(DL_ALIGNMENT) uint64_t state[25 * DL_MAX_LANES];
+    uint8_t *rows[DL_MAX_LANES], unused[256];
+    memcpy(state, lanes, 25 * k->lanes * sizeof *state);
+    for (unsigned i = 0; i < k->lanes; i++)
+        rows[i] = (uint8_t *)(out + 56 * i);
+    return k->keccak_candidates(rows, state, chosen, last, unused);
+}
+
+unsigned dl_array_drop_refused(const dl_kernels *k, int32_t *a)
+{
+    return k->drop_refused((dl_poly *)a);
 }
 
 void dl_array_absorb(const dl_kernels *k, uint64_t *lanes, const uint8_t *blocks, unsigned fed,
@@ -329,10 +348,11 @@ void dl_array_expand_s(const dl_kernels *k, int32_t *out, const dl_params *p, co
 void dl_array_expand_mask(const dl_kernels *k, int32_t *out, const dl_params *p,
                           const uint8_t *seed, unsigned kappa)
 {
+    static const dl_strategy standard;
     dl_sponges sponges;
     dl_sponges_init(&sponges, k);
     for (unsigned n = 0; n < p->l; n++)
-        dl_sample_mask(&sponges, OUT(out), p, seed, kappa + n, NULL, NULL);
+        dl_sample_mask(&sponges, OUT(out), p, &standard, seed, kappa + n, NULL);
     finish(&sponges);
 }
 

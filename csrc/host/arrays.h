@@ -13,9 +13,9 @@ void dl_array_dot(const dl_kernels *k, size_t count, int32_t *out, const int32_t
                   const int32_t *b, unsigned terms);
 void dl_array_sum(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,
                   unsigned terms);
-/* split_row on `a`, in place, then commit. Returns 0 if the table has none for that set. */
-int dl_array_commit(const dl_kernels *k, int32_t *w0, uint8_t *w1, int32_t *a, int32_t *y,
-                    int packed, const dl_params *p);
+/* prepare_row on `a`, in place, then commit. */
+void dl_array_commit(const dl_kernels *k, int32_t *w0, uint8_t *w1, int32_t *a, int32_t *y,
+                     int packed, const dl_params *p);
 void dl_array_add(const dl_kernels *k, size_t count, int32_t *out, const int32_t *a,
                   const int32_t *b);
 void dl_array_freeze(const dl_kernels *k, size_t count, int32_t *a);
@@ -24,9 +24,8 @@ void dl_array_reduce(const dl_kernels *k, size_t count, int32_t *out, const int6
 
 void dl_array_power2round(const dl_kernels *k, size_t count, int32_t *r1, int32_t *r0,
                           const int32_t *r, unsigned d);
-/* Returns 0 if the table has no such kernel. */
-int dl_array_public_row(const dl_kernels *k, size_t count, uint8_t *t1, uint8_t *t0,
-                        const int32_t *products, const int32_t *s2);
+void dl_array_public_row(const dl_kernels *k, size_t count, uint8_t *t1, uint8_t *t0,
+                         const int32_t *products, const int32_t *s2, const dl_params *p);
 void dl_array_decompose(const dl_kernels *k, size_t count, int32_t *r1, int32_t *r0,
                         const int32_t *r, const dl_params *p);
 void dl_array_use_hint(const dl_kernels *k, size_t count, int32_t *r1, const int32_t *r,
@@ -49,15 +48,15 @@ dl_status dl_array_multiply(const dl_kernels *k, size_t count, int32_t *out, con
                             const int32_t *a, unsigned method, int tailored, const dl_params *p,
                             int32_t bound);
 
-/* The three kernels of the 16-bit NTT, on `count` packed polynomials. Returns 0 without them. */
-int dl_array_add_product16(const dl_kernels *k, size_t count, int32_t *verdicts, int32_t *out,
-                           const int32_t *base, const int32_t *c, const uint8_t *fields,
-                           unsigned bits, int32_t top, unsigned negated, int32_t bound);
-/* Returns the weight of all rows, or -1 if the table has no such kernel for that set. */
-int dl_array_product_hints(const dl_kernels *k, size_t count, uint8_t *hints, int32_t *verdicts,
-                           const int32_t *c_hat, const int32_t *t0_hat, const int32_t *u,
-                           const uint8_t *w1, const dl_params *p);
-/* Returns 0 if the table has no such kernel, or it needs more than the 136 bytes. */
+/* From `count` packed polynomials, by way of their tables. */
+dl_status dl_array_add_secret_product(const dl_kernels *k, size_t count, int32_t *verdicts,
+                                      int32_t *out, const int32_t *base, const int32_t *c,
+                                      const uint8_t *fields, unsigned bits, int32_t top,
+                                      unsigned negated, int32_t bound);
+void dl_array_product_hints(const dl_kernels *k, size_t count, uint8_t *hints, int32_t *weights,
+                            int32_t *verdicts, const int32_t *c_hat, const int32_t *t0_hat,
+                            const int32_t *u, const uint8_t *w1, const dl_params *p);
+/* Returns 0 if it needs more than the 136 bytes. */
 int dl_array_sample_ball(const dl_kernels *k, int32_t *out, const uint8_t *block, unsigned tau);
 
 /* States of 25 words. Returns 0 if the table lacks that form. */
@@ -68,6 +67,10 @@ unsigned dl_array_lanes(const dl_kernels *k);
 enum { DL_ARRAY_SLACK = 64 };
 void dl_array_extract(const dl_kernels *k, uint8_t *out, size_t row_bytes, const uint64_t *lanes,
                       unsigned words);
+/* Row i of `out` has room for the 56 candidates of lane i. */
+unsigned dl_array_candidates(const dl_kernels *k, int32_t *out, const uint64_t *lanes,
+                             unsigned chosen, unsigned last);
+unsigned dl_array_drop_refused(const dl_kernels *k, int32_t *a);
 /* Row i of `blocks` is the 136 bytes for lane i. */
 void dl_array_absorb(const dl_kernels *k, uint64_t *lanes, const uint8_t *blocks, unsigned fed,
                      unsigned blank, unsigned padded);

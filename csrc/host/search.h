@@ -26,8 +26,8 @@ typedef enum {
 /* What happened in one signature. */
 typedef struct {
     uint32_t attempts;
-    uint32_t rejected[4];   /* as in dl_counts */
-    uint32_t at[DL_EVENTS]; /* the first attempt with the event, counted from 1; or 0 */
+    uint32_t rejected[DL_OUTCOMES - 1]; /* as in dl_counts */
+    uint32_t at[DL_EVENTS];             /* the first attempt with the event, counted from 1; or 0 */
 } dl_sighting;
 
 /* Signs the decimal numerals first .. first + count - 1, each behind `prefix`, deterministically.

@@ -67,7 +67,7 @@ typedef struct {
 } dl_kernel_use;
 
 /* A table that runs `kernels` and adds to `use`. It belongs to this thread, until its next call.
- * Transforms and products inside a fused kernel, such as `commit`, are not seen. */
+ * It does not see into a back end's own form of a fused step, such as `commit`. */
 const dl_kernels *dl_watch_kernels(const dl_kernels *kernels, dl_kernel_use *use);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct {
     dl_poly small[2 * DL_MAX_RANK]; /* |.| <= eta */
     dl_poly large[2 * DL_MAX_RANK]; /* in [0, q) */
     dl_poly w1;
+    uint8_t packed_small[2 * DL_MAX_RANK * 32 * 4 + 8];
     int64_t wide[DL_N];
     uint64_t state[25 * DL_MAX_LANES];
     _Alignas(DL_ALIGNMENT) uint8_t noise[NOISE_BYTES + UNIFORM_BYTES + DL_ARRAY_SLACK];
@@ -72,10 +73,7 @@ KERNEL(unpack_z, k->unpack(b->out, b->noise, p->z_bits, p->mask_top))
 static void keccak_eight(bench *b)
 {
     for (unsigned done = 0; done < STREAMS; done += b->k->lanes)
-        if (b->k->lanes > 1)
-            b->k->keccak_lanes(b->state, (1u << b->k->lanes) - 1);
-        else
-            b->k->keccak(b->state);
+        b->k->keccak_lanes(b->state, (1u << b->k->lanes) - 1);
 }
 
 static void drop(dl_job *job, const uint8_t *bytes, unsigned count)
@@ -107,25 +105,17 @@ static unsigned polynomials(const bench *b)
     return (b->setting & S1 ? b->p->l : 0) + (b->setting & S2 ? b->p->k : 0);
 }
 
-/* Setting may overwrite its input, so this includes a copy, as key expansion includes unpacking.
- * The 16-bit NTT reads the packed key itself, and takes the same time for any bytes. */
+/* From their packed form, as when a key is expanded, but with no gap between s1 and s2. */
 static void prepare(bench *b)
 {
-    if (b->operand.method == DL_PRODUCT_NTT16) {
-        b->k->ntt16((dl_poly16 *)b->operand.tables, b->noise, polynomials(b), b->p->eta_bits,
-                    (int32_t)b->p->eta, b->p->l);
-        return;
-    }
-    for (unsigned n = 0; n < polynomials(b); n++) {
-        b->out[0] = b->small[n];
-        dl_operand_set(&b->operand, n, b->out, b->k);
-    }
+    dl_params one_vector = *b->p;
+    one_vector.l = polynomials(b), one_vector.k = 0;
+    dl_operand_load_secrets(&b->operand, b->packed_small, &one_vector);
 }
 
 static void multiply(bench *b)
 {
-    dl_counts counts = {0};
-    dl_multiplier_start(&b->multiplier, &b->challenges[b->call % CHALLENGES], b->k, &counts);
+    dl_multiplier_start(&b->multiplier, &b->challenges[b->call % CHALLENGES]);
     for (unsigned n = 0; n < polynomials(b); n++)
         dl_multiply(&b->out[n], &b->multiplier, &b->operand, n);
 }
@@ -204,8 +194,10 @@ static void draw_inputs(bench *b, const uint8_t *seed)
 static dl_status prepare_products(bench *b, const dl_strategy *strategy)
 {
     dl_arena arena = {b->tables, 0};
-    dl_operand_init(&b->operand, dl_method_for_s(strategy->product, b->k), strategy, b->p,
-                    (int32_t)b->p->eta);
+    dl_operand_init(&b->operand, strategy->product, strategy, b->p, (int32_t)b->p->eta, b->k);
+    for (unsigned n = 0; n < polynomials(b); n++)
+        b->k->pack(b->packed_small + 32 * n * b->p->eta_bits, &b->small[n], b->p->eta_bits,
+                   (int32_t)b->p->eta);
     if (dl_operand_place(&b->operand, &arena, polynomials(b)) > sizeof b->tables)
         return DL_NO_MEMORY;
     prepare(b);
@@ -221,7 +213,7 @@ dl_status dl_time_kernel(double *time, const dl_config *config, unsigned kernel,
     if (!dl_timed_kernel_name(kernel) || !calls)
         return DL_BAD_PARAMETERS;
     void (*const run)(bench *) = timed[kernel].run;
-    if (run == keccak_rows && !config->kernels->keccak_rows)
+    if (run == keccak_rows && config->kernels->keccak_rows == config->kernels->keccak)
         return DL_OK;
     bench *b = dl_thread_workspace(sizeof *b);
     if (!b)

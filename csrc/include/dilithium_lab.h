@@ -33,7 +33,8 @@ typedef enum {
     DL_NO_MEMORY,
     DL_BAD_HINT, /* this and the next two say why a signature was refused */
     DL_BAD_NORM,
-    DL_BAD_CHALLENGE
+    DL_BAD_CHALLENGE,
+    DL_UNFINISHED /* a bounded call that can be resumed */
 } dl_status;
 
 /* ---- Parameters ---- */
@@ -109,6 +110,17 @@ typedef struct {
     const uint32_t *edge_weights;
 } dl_strategy;
 
+/* What a strategy's signatures are, from best to worst after the first. */
+typedef enum {
+    DL_KIND_UNKNOWN,    /* a field has a value that this library does not define */
+    DL_KIND_STANDARD,   /* the standard's bytes */
+    DL_KIND_COMPATIBLE, /* other bytes, which verify */
+    DL_KIND_BIASED      /* they verify, and leak the key */
+} dl_kind;
+
+/* Check it before any other use of a strategy: an unknown one must not be passed on. */
+dl_kind dl_strategy_kind(const dl_strategy *strategy);
+
 /* ---- Messages and counters ---- */
 
 /* mu = H(tr || prefix || data), or `data` itself if is_mu is set. For pure ML-DSA the prefix is
@@ -121,15 +133,23 @@ typedef struct {
     int is_mu;
 } dl_message;
 
-typedef enum { DL_ACCEPT, DL_REJECT_Z, DL_REJECT_R0, DL_REJECT_CT0, DL_REJECT_HINT } dl_outcome;
+/* How an attempt ends: it passes every check, or is named for the first that it fails. */
+typedef enum {
+    DL_ACCEPT,
+    DL_REJECT_Z,
+    DL_REJECT_R0,
+    DL_REJECT_CT0,
+    DL_REJECT_HINT,
+    DL_OUTCOMES
+} dl_outcome;
 
 /* What the strategy's sequential algorithm does in the loop of one signature. Neither the back
  * end nor the lanes change it: an attempt that ran beside the accepted one is not counted. */
 typedef struct {
     uint32_t attempts;
-    uint32_t rejected[4];      /* by z, r0, ct0 and the hint weight */
-    uint32_t mask_polynomials; /* drawn */
-    uint32_t keccak;           /* permutations for masks and challenges */
+    uint32_t rejected[DL_OUTCOMES - 1]; /* by each outcome after DL_ACCEPT */
+    uint32_t mask_polynomials;          /* drawn */
+    uint32_t keccak;                    /* permutations for masks and challenges */
     uint32_t aes_blocks;
     uint32_t ntt, inverse_ntt;     /* modulo q */
     uint32_t pointwise;            /* products of two polynomials in the NTT domain modulo q */

@@ -1,23 +1,13 @@
-/* The kernel table. A back end is one of these, and holds no scheme logic.
+/* The kernel table. A back end is one of these, and holds no scheme logic. No entry is NULL.
  *
  * Back ends agree exactly on every output except those marked "modulo q", where they may pick
  * different representatives within the stated bound. Polynomials in the NTT domain are in the
- * order of FIPS 204. An output polynomial may be one of the inputs. */
+ * order of FIPS 204. An output polynomial may be one of the inputs. Debug builds assert the bounds:
+ * see entries.h. */
 #ifndef DL_KERNELS_H
 #define DL_KERNELS_H
 
-#include "common.h"
-
-#ifdef DL_X86
-#define DL_MAX_LANES 8
-#else
-#define DL_MAX_LANES 1
-#endif
-
-/* Bytes past the end of a squeezed stream that a sampler may read and keccak_extract may write. */
-#define DL_STREAM_SLACK (DL_MAX_LANES > 1 ? 64 : 0)
-
-enum { DL_SPLIT_COLUMNS = 8 };
+#include "kernels/limits.h"
 
 /* How the first NTT layer reduces its products (Zheng et al., section V-C). */
 typedef enum {
@@ -25,6 +15,12 @@ typedef enum {
     DL_FIRST_TAILORED, /* tailored reduction; needs |a| <= 2^18 */
     DL_FIRST_LAZY      /* not at all; needs |a| <= 8 */
 } dl_first_layer;
+
+/* FIPS 204, Algorithm 14, before its comparison with q. */
+static inline int32_t dl_candidate_at(const uint8_t bytes[3])
+{
+    return (bytes[0] | bytes[1] << 8 | bytes[2] << 16) & 0x7fffff;
+}
 
 /* Round keys, in the back end's own form. */
 typedef struct {
@@ -45,28 +41,43 @@ typedef struct {
     unsigned high_shift, keep, limit, eta;
 } dl_eta_rule;
 
-/* Windows into the sequence (-a, a, -a), from which a shifted and signed copy of a is one read. */
+/* Windows into the sequence (-a, a, -a), from which a shifted and signed copy of a is one read.
+ * Vectors want each byte four times over, and read one vector past the last window. */
 typedef struct {
-    int8_t bytes[DL_MAX_LANES > 1 ? 4 * (2 * DL_N + 80) : 3 * DL_N];
+    int8_t bytes[DL_HAS_VECTORS ? 9 * DL_N + DL_MAX_VECTOR_BYTES : 3 * DL_N];
 } dl_byte_table;
 
 typedef struct {
     int16_t c[DL_N];
 } dl_poly16;
 
+/* The challenge as a factor of s1 and s2. The caller sets `c` and `eta`. */
+typedef struct {
+    dl_poly16 hat[2]; /* for back ends that multiply by a 16-bit NTT */
+    const dl_challenge *c;
+    unsigned eta;
+} dl_factor;
+
+/* The mask y, on its way into the commitment. */
+typedef struct {
+    dl_poly *y, *y_hat; /* l polynomials each */
+    int packed;         /* y is still the bytes of its stream, and is unpacked in place */
+    dl_first_layer first;
+} dl_masks;
+
 struct dl_kernels {
     /* Keccak-f[1600] on one state, and on `lanes` states with word w of lane i at [w*lanes + i].
      * Lanes whose bit is not set in `busy` may become junk. keccak_absorb zeroes the lanes in
      * `blank`, gives those of them in `padded` the last bit of SHAKE128's padding, and adds 136
      * bytes of in[i] to each lane i in `fed`. keccak_extract writes the first `words` words of lane
-     * i to out[i]. A back end with one lane has only the first. */
+     * i to out[i]. */
     unsigned lanes;
     void (*keccak)(uint64_t state[25]);
     void (*keccak_lanes)(uint64_t *state, unsigned busy);
     void (*keccak_absorb)(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank,
                           unsigned padded);
     void (*keccak_extract)(uint8_t *const out[], const uint64_t *state, unsigned words);
-    /* NULL unless they beat keccak_extract and sample_fields on A. For each lane i in `lanes`,
+    /* Entries of A, straight from the state. For each lane i in `lanes`,
      * keccak_candidates writes to out[i] the 56 candidates of its SHAKE128 block, or 32 if the lane
      * is in `last`. The rest, which may be secret, goes to the 56 places at `unused`. It returns
      * the lanes in which one of the 56 is q or more. drop_refused closes the gaps that those leave,
@@ -74,7 +85,8 @@ struct dl_kernels {
     unsigned (*keccak_candidates)(uint8_t *const out[], const uint64_t *state, unsigned lanes,
                                   unsigned last, uint8_t *unused);
     unsigned (*drop_refused)(dl_poly *a);
-    /* One state with a row in each of five registers (Zheng et al.). AVX-512 only, else NULL. */
+    /* One state with a row in each of five registers (Zheng et al.). Without AVX-512 it
+     * is `keccak` itself. */
     void (*keccak_rows)(uint64_t state[25]);
 
     /* Block n of the stream encrypts le16(nonce) || 10 zeros || be32(n); blocks is a multiple
@@ -90,27 +102,15 @@ struct dl_kernels {
                               const dl_field_rule *rule);
     unsigned (*sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,
                            const dl_eta_rule *rule);
-    /* Algorithm 29 from its first block. It may be NULL, and returns 0 if it needs another. */
-    int (*sample_ball)(dl_challenge *c, const uint8_t block[136], unsigned tau);
 
-    /* FIPS 204, Algorithm 41, modulo q. In: |a| <= q, or as `first` needs.
-     * Out, in portable C: |.| < |a| + 8.1 q; with DL_FIRST_LAZY, 11 q; with DL_FIRST_TAILORED,
-     * 3490 |a| + 9 q. On vectors: |.| < 52 q; with DL_FIRST_TAILORED, 3700 |a| + 46 q. */
+    /* FIPS 204, Algorithm 41, modulo q. In: |a| <= q, or as `first` needs. Out: see limits.h. */
     void (*ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first);
     /* Algorithm 42 times 2^32, modulo q, which cancels the factor that `dot` leaves.
-     * In: |a| < 2^23, or 2.5e8 on vectors, to match what `dot` makes of the back end's transforms.
+     * In: what `dot` makes of the back end's transforms; see limits.h.
      * Out: |.| < 0.751 q, so a result below 0.249 q in size is exact. */
     void (*inverse_ntt)(dl_poly *a);
-    /* 2^-32 times the sum of a[j] o b[j], modulo q.
-     * Out: |.| <= |exact sum| / 2^32 + q/2, or + 8.1 q on vectors. */
+    /* 2^-32 times the sum of a[j] o b[j], modulo q. Out: see limits.h. */
     void (*dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);
-    /* NULL unless they beat the separate kernels, and only for sets that dl_commits_at_once.
-     * split_row rewrites a row of A in [0, q) for commit, which decomposes A y into w0 and the
-     * packed w1. If y is `packed`, as dl_masks_stay_packed leaves it, it is unpacked in place.
-     * y_hat is l polynomials of scratch. In: |y| <= q. No arguments overlap. */
-    void (*split_row)(dl_poly *out, const dl_poly *a, unsigned columns);
-    void (*commit)(dl_poly *w0, uint8_t *w1, const dl_poly *a, dl_poly *y, int packed,
-                   dl_poly *y_hat, const dl_params *p);
     /* Modulo q. In: |exact sum| < 2^31 - 2^22. Out: |.| < 0.751 q. */
     void (*sum)(dl_poly *out, const dl_poly *const terms[], unsigned count);
     void (*add)(dl_poly *out, const dl_poly *a, const dl_poly *b);
@@ -126,18 +126,9 @@ struct dl_kernels {
     void (*power2round)(dl_poly *r1, dl_poly *r0, const dl_poly *r, unsigned d);
     void (*decompose)(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_params *p);
     void (*use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], const dl_params *p);
-    /* NULL unless it beats the separate kernels: power2round of inverse_ntt(product) + s2 with
-     * d = 13, and the packing of both parts as in a key. */
-    void (*public_row)(uint8_t t1[320], uint8_t t0[416], const dl_poly *product, const dl_poly *s2);
     /* Marks where e = w0 - c s2 + c t0 has left the range of w1, and returns the weight. */
     unsigned (*make_hint)(uint8_t hint[32], const dl_poly *e, const dl_poly *w1,
                           const dl_params *p);
-    /* NULL unless it beats the separate kernels, and only for sets that dl_commits_at_once. It is
-     * make_hint for e = u + inverse_ntt(dot(c_hat, t0_hat)) and a packed w1. It adds to `weight`,
-     * and says if that product reaches gamma2 in size. Both answers are still secret. */
-    int (*product_hints)(uint8_t hint[32], unsigned *weight, const dl_poly *c_hat,
-                         const dl_poly *t0_hat, const dl_poly *u, const uint8_t *w1,
-                         const dl_params *p);
 
     /* Whether some |a[j]| >= bound, having read all of them. In: |a| < 2^30. */
     int (*exceeds)(const dl_poly *a, int32_t bound);
@@ -161,25 +152,57 @@ struct dl_kernels {
      * In: |a| <= eta <= 7. */
     void (*tabulate8)(dl_byte_table *table, const dl_poly *a);
     void (*sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c, unsigned eta);
-    /* NULL unless they beat sparse8. The first two make transforms for the third, which forms
-     * out = base + c a, and says if some |out[j]| >= bound. The answer is still secret.
-     * ntt16 reads `count` polynomials as `unpack` does, and up to 8 bytes more, and negates those
-     * from number `negated` on. In: bits <= 4, |a| <= 7 and |base| < 2^29. */
-    void (*ntt16)(dl_poly16 *a_hat, const uint8_t *in, unsigned count, unsigned bits, int32_t top,
-                  unsigned negated);
-    void (*challenge16)(dl_poly16 c_hat[2], const dl_challenge *c);
-    int (*add_product16)(dl_poly *out, const dl_poly *base, const dl_poly16 *a_hat,
-                         const dl_poly16 c_hat[2], int32_t bound);
     /* One PSPM lane: out[j] = (the `bits` bits of words[j] from `shift` up) - bias. */
     void (*lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits, int32_t bias);
     void (*lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,
                    int32_t bias);
+
+    /* ---- Fused steps ----
+     *
+     * Each does the work of several kernels above, which is just how unfused.c writes it. A back
+     * end that has a quicker form replaces it, and hands back to that one for a parameter set that
+     * it does not cover. `k` is the table itself. No arguments overlap. */
+
+    /* Algorithm 29 from its first block. Returns 0 if it needs another. */
+    int (*sample_ball)(dl_challenge *c, const uint8_t block[136], unsigned tau);
+
+    /* power2round of inverse_ntt(t[0]) + s2, packed as in the keys. It may overwrite both of t. */
+    void (*public_row)(const dl_kernels *k, uint8_t *t1, uint8_t *t0, dl_poly t[2],
+                       const dl_poly *s2, const dl_params *p);
+
+    /* prepare_row makes a row of A for `commit`, from one in [0, q) that lies `rows_ahead` rows
+     * further on: 0 or 1. commit decomposes A y into w0 and the packed w1. In: |y| <= q. It may use
+     * y_hat and `scratch` as it likes, and may ignore `first`. */
+    unsigned rows_ahead;
+    void (*prepare_row)(dl_poly *row, const dl_params *p);
+    void (*commit)(const dl_kernels *k, dl_poly *w0, uint8_t *w1, const dl_poly *a,
+                   const dl_masks *masks, dl_poly *scratch, const dl_params *p);
+
+    /* Products with s1 and s2, from a table of secret_table_bytes for each polynomial.
+     * tabulate_secrets reads `count` of them as `unpack` does, and up to 8 bytes more, and negates
+     * those from number `negated` on. In: bits <= 4 and |a| <= 7. add_secret_product forms
+     * out = base + c a, and says if some |out[j]| >= bound; if so, it may leave `out` unfinished.
+     * In: |base| < 2^29. */
+    size_t secret_table_bytes; /* at most sizeof(dl_byte_table) */
+    void (*tabulate_secrets)(const dl_kernels *k, void *tables, const uint8_t *in, unsigned count,
+                             unsigned bits, int32_t top, unsigned negated);
+    void (*prepare_factor)(dl_factor *c);
+    void (*secret_product)(const dl_kernels *k, dl_poly *out, const void *table,
+                           const dl_factor *c);
+    int (*add_secret_product)(const dl_kernels *k, dl_poly *out, const dl_poly *base,
+                              const void *table, const dl_factor *c, int32_t bound);
+
+    /* Says if c t0 = inverse_ntt(dot(c_hat, t0_hat)) reaches gamma2 in size. If not, it is
+     * make_hint for e = u + c t0 and a packed w1, and adds to `weight`, which stays secret. */
+    int (*product_hints)(const dl_kernels *k, uint8_t hint[32], unsigned *weight,
+                         const dl_poly *c_hat, const dl_poly *t0_hat, const dl_poly *u,
+                         const uint8_t *w1, dl_poly scratch[2], const dl_params *p);
 };
 
-static inline int dl_commits_at_once(const dl_kernels *kernels, const dl_params *p)
+/* A constant in builds that have no such back end, so that they drop the code for lanes. */
+static inline int dl_has_lanes(const dl_kernels *kernels)
 {
-    return kernels->commit && p->l <= DL_SPLIT_COLUMNS &&
-           (p->w1_values == 16 || p->w1_values == 44);
+    return DL_MAX_LANES > 1 && kernels->lanes > 1;
 }
 
 extern const dl_kernels dl_kernels_ref, dl_kernels_ref_plain;

@@ -4,6 +4,7 @@ unsigned DL_KERNEL(sample_fields)(dl_poly *a, unsigned filled, const uint8_t *in
                                   const dl_field_rule *rule);
 unsigned DL_KERNEL(sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,
                                const dl_eta_rule *rule);
+unsigned DL_KERNEL(drop_refused)(dl_poly *a);
 void DL_KERNEL(ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first);
 void DL_KERNEL(inverse_ntt)(dl_poly *a);
 void DL_KERNEL(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);
@@ -32,17 +33,3 @@ void DL_KERNEL(lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsig
                        int32_t bias);
 void DL_KERNEL(lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,
                        int32_t bias);
-
-/* The table entries for the above. */
-#ifndef DL_KERNEL_ENTRIES
-#define DL_KERNEL_ENTRIES(NAME)                                                                    \
-    .sample_fields = NAME(sample_fields), .sample_eta = NAME(sample_eta), .ntt = NAME(ntt),        \
-    .inverse_ntt = NAME(inverse_ntt), .dot = NAME(dot), .sum = NAME(sum), .add = NAME(add),        \
-    .freeze = NAME(freeze), .reduce_montgomery = NAME(reduce_montgomery),                          \
-    .reduce_tailored = NAME(reduce_tailored), .power2round = NAME(power2round),                    \
-    .decompose = NAME(decompose), .use_hint = NAME(use_hint), .make_hint = NAME(make_hint),        \
-    .exceeds = NAME(exceeds), .add_until = NAME(add_until), .pack = NAME(pack),                    \
-    .unpack = NAME(unpack), .sparse32 = NAME(sparse32), .sparse64 = NAME(sparse64),                \
-    .tabulate8 = NAME(tabulate8), .sparse8 = NAME(sparse8), .lane32 = NAME(lane32),                \
-    .lane64 = NAME(lane64)
-#endif

@@ -12,7 +12,7 @@ static void enter(const dl_streamer *s, dl_stage stage)
         s->request->entering(s->request->context, stage);
 }
 
-/* As in sign/loop.c: FIPS 204 always hashes K, rnd and mu, while round 3 hashes K and mu, or takes
+/* As in sign/seed.c: FIPS 204 always hashes K, rnd and mu, while round 3 hashes K and mu, or takes
  * rnd as it is. */
 DL_NOINLINE static void derive_seeds(const dl_streamer *s)
 {
@@ -24,7 +24,9 @@ DL_NOINLINE static void derive_seeds(const dl_streamer *s)
     dl_stream_message(space->mu, shake, request->private_key + DL_KEY_TR, &request->message, p);
 
     uint8_t binding[DL_DESCRIPTION_BYTES];
-    const unsigned binding_bytes = dl_describe(binding, p, request->strategy);
+    const uint8_t tag = dl_policy_at(request->strategy->nonce)->tag;
+    const unsigned binding_bytes = dl_describe(
+        binding, p, &(dl_departures){.policy = tag, .order = tag ? request->strategy->order : 0});
     const uint8_t *rnd = request->rnd ? request->rnd : p->generation == DL_FIPS204 ? zeros : NULL;
     if (rnd && p->generation != DL_FIPS204 && !binding_bytes) {
         memcpy(space->mask_seed, rnd, p->rnd_bytes);
@@ -163,14 +165,17 @@ DL_NOINLINE static dl_status run(dl_streamer *s)
             return DL_OK;
         if (attempts == strategy->max_attempts)
             break;
-        redraw = dl_redraw_after(strategy, l, outcome, s->failed_polynomial);
+        redraw = dl_policy_at(strategy->nonce)
+                     ->redraw(&(dl_rejection){l, strategy->order == DL_ORDER_Z, outcome,
+                                              s->failed_polynomial});
     }
     return DL_ATTEMPTS_EXCEEDED;
 }
 
 static int can_sign(const dl_params *p, const dl_strategy *strategy)
 {
-    return dl_can_stream(p) && !strategy->edge_weights &&
+    return dl_can_stream(p) && !strategy->edge_weights && dl_policy_at(strategy->nonce) &&
+           strategy->order <= DL_ORDER_R0 &&
            (strategy->memory == DL_MEMORY_LOW || strategy->memory == DL_MEMORY_MINIMAL) &&
            strategy->product != DL_PRODUCT_PSPM32 && strategy->product != DL_PRODUCT_PSPM64;
 }

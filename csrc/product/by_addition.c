@@ -1,17 +1,16 @@
-/* Sparse schoolbook products: tau shifted additions, in 32-bit or in 8-bit lanes. Since
+/* Sparse schoolbook products: tau shifted additions. Since
  * X^256 = -1, a shift of a is a window into (-a, a). */
 #include "product/operand.h"
 
-static void shape_words(dl_operand *operand, const dl_params *p)
+static void shape(dl_operand *operand, const dl_params *p)
 {
     (void)p;
     operand->table_bytes = 2 * sizeof(dl_poly);
 }
 
-static void set_words(void *table, unsigned lane, dl_poly *a, const dl_operand *operand,
-                      const dl_kernels *kernels)
+static void set(void *table, unsigned lane, dl_poly *a, const dl_operand *operand)
 {
-    (void)lane, (void)operand, (void)kernels;
+    (void)lane, (void)operand;
     int32_t *restrict words = table;
     for (unsigned j = 0; j < DL_N; j++) {
         words[j] = -a->c[j];
@@ -19,33 +18,11 @@ static void set_words(void *table, unsigned lane, dl_poly *a, const dl_operand *
     }
 }
 
-static void multiply_words(dl_poly *out, dl_multiplier *m, const void *table, unsigned lane,
-                           const dl_operand *operand)
-{
-    (void)lane, (void)operand;
-    m->kernels->sparse32(out, table, m->c, 0);
-}
-
-const dl_method dl_method_schoolbook = {shape_words, set_words, multiply_words};
-
-static void shape_bytes(dl_operand *operand, const dl_params *p)
-{
-    (void)p;
-    operand->table_bytes = sizeof(dl_byte_table);
-}
-
-static void set_bytes(void *restrict table, unsigned lane, dl_poly *a, const dl_operand *operand,
-                      const dl_kernels *kernels)
-{
-    (void)lane, (void)operand;
-    kernels->tabulate8(table, a);
-}
-
-static void multiply_bytes(dl_poly *out, dl_multiplier *m, const void *table, unsigned lane,
-                           const dl_operand *operand)
+static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned lane,
+                     const dl_operand *operand)
 {
     (void)lane;
-    m->kernels->sparse8(out, table, m->c, (unsigned)operand->bound);
+    operand->kernels->sparse32(out, table, m->c, 0);
 }
 
-const dl_method dl_method_bytes = {shape_bytes, set_bytes, multiply_bytes};
+const dl_method dl_method_schoolbook = {shape, set, dl_load_one_by_one, multiply};

@@ -16,10 +16,9 @@ static void substitute(dl_limb *out, dl_poly *a, const dl_operand *operand)
     dl_kronecker_pack(out, (dl_short *)a, dl_kronecker_width(operand->product_bound));
 }
 
-static void set(void *table, unsigned lane, dl_poly *a, const dl_operand *operand,
-                const dl_kernels *kernels)
+static void set(void *table, unsigned lane, dl_poly *a, const dl_operand *operand)
 {
-    (void)lane, (void)kernels;
+    (void)lane;
     substitute(table, a, operand);
 }
 
@@ -38,4 +37,4 @@ static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned
     dl_widen(out, digits);
 }
 
-const dl_method dl_method_kronecker = {shape, set, multiply};
+const dl_method dl_method_kronecker = {shape, set, dl_load_one_by_one, multiply};

@@ -23,10 +23,8 @@ static void shape(dl_operand *operand, const dl_params *p)
         ((word *)table)[DL_N + j] |= (word)(bound + a->c[j]) << shift;                             \
     }
 
-static void set(void *restrict table, unsigned lane, dl_poly *a, const dl_operand *operand,
-                const dl_kernels *kernels)
+static void set(void *restrict table, unsigned lane, dl_poly *a, const dl_operand *operand)
 {
-    (void)kernels;
     const unsigned shift = lane * operand->lane_bits;
     const int32_t bound = operand->bound;
     if (lane == 0)
@@ -51,7 +49,7 @@ static uint64_t complements(const dl_operand *operand, const dl_challenge *c)
 static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned lane,
                      const dl_operand *operand)
 {
-    const dl_kernels *kernels = m->kernels;
+    const dl_kernels *kernels = operand->kernels;
     const int wide = word_bits(operand) == 64;
     if (m->holds != table) {
         const uint64_t start = complements(operand, m->c);
@@ -60,7 +58,7 @@ static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned
         else
             kernels->sparse32(&m->held.words32, table, m->c, (uint32_t)start);
         m->holds = table;
-        m->counts->table_passes++;
+        m->work.table_passes++;
     }
     const unsigned bits = operand->lane_bits;
     const int32_t bias = (int32_t)m->c->count * operand->bound;
@@ -70,4 +68,4 @@ static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned
         kernels->lane32(out, &m->held.words32, lane * bits, bits, bias);
 }
 
-const dl_method dl_method_pspm = {shape, set, multiply};
+const dl_method dl_method_pspm = {shape, set, dl_load_one_by_one, multiply};

@@ -9,10 +9,9 @@ static void shape(dl_operand *operand, const dl_params *p)
     operand->table_bytes = DL_N * sizeof(dl_short);
 }
 
-static void set(void *table, unsigned lane, dl_poly *a, const dl_operand *operand,
-                const dl_kernels *kernels)
+static void set(void *table, unsigned lane, dl_poly *a, const dl_operand *operand)
 {
-    (void)lane, (void)kernels;
+    (void)lane;
     dl_narrow(table, a);
     dl_small_ntt(table, dl_small_field_for(operand->product_bound));
 }
@@ -33,4 +32,4 @@ static void multiply(dl_poly *out, dl_multiplier *m, const void *table, unsigned
     dl_widen(out, product);
 }
 
-const dl_method dl_method_small_ntt = {shape, set, multiply};
+const dl_method dl_method_small_ntt = {shape, set, dl_load_one_by_one, multiply};

@@ -7,10 +7,14 @@
 
 enum { DL_DESCRIPTION_BYTES = 32 };
 
-/* Describes a custom parameter set, and the nonce policy if `strategy` is not NULL. Returns
- * DL_DESCRIPTION_BYTES, or 0 if all of it is standard and nothing is to be bound. Edge weights are
- * only flagged here; the signer hashes them in. */
+/* Where a signer leaves the standard: the tags of its records in csrc/sign, or 0. */
+typedef struct {
+    uint8_t policy, order, mask;
+} dl_departures;
+
+/* Describes a custom parameter set, and the departures unless they are NULL. Returns
+ * DL_DESCRIPTION_BYTES, or 0 if all of it is standard and nothing is to be bound. */
 unsigned dl_describe(uint8_t out[DL_DESCRIPTION_BYTES], const dl_params *p,
-                     const dl_strategy *strategy);
+                     const dl_departures *departures);
 
 #endif

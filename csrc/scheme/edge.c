@@ -46,11 +46,12 @@ static unsigned thin(dl_poly *y, unsigned kept, unsigned end, uint64_t cutoffs[2
 void dl_take_thinned_mask(dl_job *job, const uint8_t *bytes, unsigned count)
 {
     const dl_params *p = job->context;
+    const dl_strategy *strategy = job->detail;
     const dl_field_rule rule = dl_mask_rule(p);
     unsigned group = 0;
     const unsigned groups = count / rule.bits;
     if (!job->filled)
-        draw_cutoffs(job->scratch, bytes + group++, p, job->detail);
+        draw_cutoffs(job->scratch, bytes + group++, p, strategy->edge_weights);
 
     /* Whole groups go straight into the mask while they fit. The last few go through `spare`. */
     dl_poly *y = job->output, spare;

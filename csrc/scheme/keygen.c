@@ -59,22 +59,13 @@ static void finish_row(keygen *g)
     const dl_params *p = g->p;
     const dl_kernels *kernels = g->kernels;
     const unsigned row = g->rows++;
-    dl_poly *t = g->t, *t0 = g->t + 1;
     const dl_poly *s2 = &g->secrets[p->l + row];
     uint8_t *packed_t1 = g->public_key + dl_t1_at(p, row), *packed_t0 = g->t0 + 32 * row * p->d;
     if (row == 0)
         for (unsigned j = 0; j < p->l; j++)
             kernels->ntt(&g->s1_hat[j], &g->secrets[j], DL_FIRST_LAZY);
-    kernels->dot(t, g->matrix + row * p->l, g->s1_hat, p->l);
-    if (kernels->public_row && p->d == 13) {
-        kernels->public_row(packed_t1, packed_t0, t, s2);
-    } else {
-        kernels->inverse_ntt(t);
-        kernels->add(t, t, s2);
-        kernels->power2round(t, t0, t, p->d);
-        kernels->pack(packed_t1, t, p->t1_bits, 0);
-        kernels->pack(packed_t0, t0, p->d, dl_t0_top(p));
-    }
+    kernels->dot(g->t, g->matrix + row * p->l, g->s1_hat, p->l);
+    kernels->public_row(kernels, packed_t1, packed_t0, g->t, s2, p);
     DL_DECLASSIFY(packed_t1, 32 * p->t1_bits, DL_PUBLIC_OUTPUT);
 }
 

@@ -1,5 +1,7 @@
 #include "scheme/sample.h"
 
+#include "kernels/unfused.h"
+
 static void take_fields(dl_job *job, const uint8_t *bytes, unsigned count,
                         const dl_field_rule *rule)
 {
@@ -21,7 +23,7 @@ static void replace_refused(dl_job *job, const uint8_t *bytes, unsigned count)
     dl_poly *a = job->output;
     unsigned filled = job->kernels->drop_refused(a);
     for (unsigned at = 0; at < count && filled < DL_N; at += 3) {
-        const int32_t candidate = (bytes[at] | bytes[at + 1] << 8 | bytes[at + 2] << 16) & 0x7fffff;
+        const int32_t candidate = dl_candidate_at(bytes + at);
         a->c[filled] = candidate;
         filled += candidate < DL_Q;
     }
@@ -34,7 +36,7 @@ static void replace_refused(dl_job *job, const uint8_t *bytes, unsigned count)
 void dl_sample_matrix(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *rho,
                       unsigned row, unsigned column)
 {
-    if (DL_MAX_LANES > 1 && sponges->kernels->keccak_candidates && !p->aes) {
+    if (dl_has_lanes(sponges->kernels) && !p->aes) {
         dl_sponges_sample_into(sponges, out, rho, 256 * row + column, replace_refused);
         return;
     }
@@ -107,7 +109,7 @@ void dl_sample_secret(dl_sponges *sponges, dl_poly *out, const dl_params *p,
                   rho_prime, p->rho_prime_bytes, index, bytes, take_secret);
 }
 
-static void take_mask(dl_job *job, const uint8_t *bytes, unsigned count)
+void dl_take_uniform_mask(dl_job *job, const uint8_t *bytes, unsigned count)
 {
     const dl_params *p = job->context;
     const dl_field_rule rule = dl_mask_rule(p);
@@ -117,50 +119,16 @@ static void take_mask(dl_job *job, const uint8_t *bytes, unsigned count)
         job->kernels->unpack(job->output, bytes, rule.bits, rule.top);
 }
 
-void dl_sample_mask(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *seed,
-                    unsigned nonce, const uint32_t *edge_weights, uint32_t *blocks)
-{
-    dl_job *job = dl_sponges_open(sponges);
-    job->output = out;
-    job->context = p;
-    job->detail = edge_weights;
-    job->blocks = blocks;
-    const unsigned groups = DL_N / 8 + (edge_weights != NULL);
-    dl_job_stream(sponges, job, (int)p->aes, DL_SHAKE256, seed, p->mu_bytes, nonce,
-                  groups * p->z_bits, edge_weights ? dl_take_thinned_mask : take_mask);
-}
-
-/* The shuffle of Algorithm 29, on the list of nonzero coefficients. Entry n keeps sign bit n. */
 static void take_ball(dl_job *job, const uint8_t *bytes, unsigned count)
 {
     const unsigned tau = ((const dl_params *)job->context)->tau;
     dl_challenge *c = job->output;
     DL_DECLASSIFY(bytes, count, DL_PUBLIC_CHALLENGE);
-
-    const uint8_t *next = bytes;
-    if (!job->filled++) {
-        if (DL_MAX_LANES > 1 && job->kernels->sample_ball &&
-            job->kernels->sample_ball(c, bytes, tau))
-            return;
-        c->signs = dl_load64(bytes);
-        c->count = 0;
-        next += 8;
-    }
-    /* entry[j] is 1 + the entry at position j, or 0. moved[0] takes the moves of zeros. */
-    uint8_t entry[DL_N] = {0}, moved[1 + DL_MAX_TAU];
-    unsigned n = c->count;
-    for (unsigned m = 0; m < n; m++)
-        entry[moved[m + 1] = c->position[m]] = (uint8_t)(m + 1);
-    for (; n < tau && next < bytes + count; next++) {
-        const unsigned i = DL_N - tau + n, j = *next;
-        if (j > i)
-            continue;
-        moved[entry[i] = entry[j]] = (uint8_t)i;
-        moved[entry[j] = (uint8_t)++n] = (uint8_t)j;
-    }
-    memcpy(c->position, moved + 1, n);
-    c->count = n;
-    if (n < tau)
+    if (job->filled++)
+        dl_shuffle_into_ball(c, bytes, count, tau);
+    else if (!job->kernels->sample_ball(c, bytes, tau))
+        dl_unfused_sample_ball(c, bytes, tau); /* which leaves what it has, to go on from */
+    if (c->count < tau)
         dl_job_more(job, count);
 }
 

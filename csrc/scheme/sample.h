@@ -33,10 +33,6 @@ void dl_sample_rows(dl_sponges *sponges, dl_poly *matrix, unsigned columns, cons
 void dl_sample_secret(dl_sponges *sponges, dl_poly *out, const dl_params *p,
                       const uint8_t *rho_prime, unsigned index);
 
-/* Algorithm 34: one polynomial of y. `edge_weights` is that of dl_strategy. */
-void dl_sample_mask(dl_sponges *sponges, dl_poly *out, const dl_params *p, const uint8_t *seed,
-                    unsigned nonce, const uint32_t *edge_weights, uint32_t *blocks);
-
 /* Algorithm 29. The caller gives the job its seed with dl_job_absorb. */
 void dl_job_ball(dl_job *job, dl_challenge *c, const dl_params *p);
 
@@ -52,7 +48,8 @@ static inline dl_field_rule dl_mask_rule(const dl_params *p)
                            .top = p->mask_top};
 }
 
-/* The consumer for edge-thinned masks, in edge.c. It takes one group of fields more. */
-dl_consumer dl_take_thinned_mask;
+/* Consumers that make a polynomial of y, for sign/masks.c: that of Algorithm 34, and that of
+ * edge.c. The job's context is the parameters, and its detail the strategy. */
+dl_consumer dl_take_uniform_mask, dl_take_thinned_mask;
 
 #endif

@@ -3,7 +3,8 @@
 #include "scheme/encoding.h"
 #include "scheme/sample.h"
 
-static size_t lay_out(dl_verifier *v, const dl_params *p, const dl_strategy *strategy, void *memory)
+static size_t lay_out(dl_verifier *v, const dl_params *p, const dl_strategy *strategy,
+                      const dl_kernels *kernels, void *memory)
 {
     dl_arena arena = {memory, 0};
     const unsigned method = dl_method_for_t(strategy->product);
@@ -11,7 +12,7 @@ static size_t lay_out(dl_verifier *v, const dl_params *p, const dl_strategy *str
     v->columns = p->l + (method == DL_PRODUCT_NTT);
     v->matrix = dl_take_polys(&arena, p->k * v->columns);
     if (method != DL_PRODUCT_NTT) {
-        dl_operand_init(&v->t1, method, strategy, p, INT32_C(1) << p->t1_bits);
+        dl_operand_init(&v->t1, method, strategy, p, INT32_C(1) << p->t1_bits, kernels);
         dl_operand_place(&v->t1, &arena, p->k);
     }
     return arena.used;
@@ -20,7 +21,7 @@ static size_t lay_out(dl_verifier *v, const dl_params *p, const dl_strategy *str
 size_t dl_verifier_bytes(const dl_params *params, const dl_strategy *strategy)
 {
     dl_verifier v;
-    return lay_out(&v, params, strategy, NULL);
+    return lay_out(&v, params, strategy, NULL, NULL);
 }
 
 dl_verifier *dl_verifier_begin(void *memory, const uint8_t *public_key, const dl_params *p,
@@ -28,7 +29,7 @@ dl_verifier *dl_verifier_begin(void *memory, const uint8_t *public_key, const dl
 {
     const dl_kernels *kernels = sponges->kernels;
     dl_verifier *v = memory;
-    lay_out(v, p, strategy, memory);
+    lay_out(v, p, strategy, kernels, memory);
     v->p = p;
     v->kernels = kernels;
     v->short_layer =
@@ -40,7 +41,7 @@ dl_verifier *dl_verifier_begin(void *memory, const uint8_t *public_key, const dl
         if (v->columns > p->l)
             kernels->ntt(&v->matrix[row * v->columns + p->l], &t1, v->short_layer);
         else
-            dl_operand_set(&v->t1, row, &t1, kernels);
+            dl_operand_set(&v->t1, row, &t1);
     }
     dl_job *job = dl_sponges_open(sponges); /* the longest goes first */
     dl_job_digest(job, v->tr, p->tr_bytes);

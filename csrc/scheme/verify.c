@@ -17,7 +17,6 @@ typedef struct {
     dl_sponges *sponges;
     dl_poly *z_hat, *w, *ct1;
     dl_multiplier *multiplier;
-    dl_counts unread;
     lane lanes[DL_MAX_LANES];
 } scratch;
 
@@ -34,7 +33,6 @@ static size_t lay_out(scratch *s, const dl_params *p, size_t lanes, void *worksp
     s->w = dl_take_polys(&arena, 1);
     s->ct1 = dl_take_polys(&arena, 1);
     s->multiplier = dl_take(&arena, sizeof *s->multiplier);
-    s->unread = (dl_counts){0};
     for (size_t n = 0; n < lanes; n++)
         s->lanes[n].hashed = dl_take(&arena, hashed_bytes(p, p->k));
     return arena.used;
@@ -76,7 +74,7 @@ static dl_status transform_response(const dl_verifier *v, scratch *s, const lane
         dl_expand_challenge(&s->z_hat[p->l], &ln->c, -(INT32_C(1) << p->d));
         kernels->ntt(&s->z_hat[p->l], &s->z_hat[p->l], v->short_layer);
     } else {
-        dl_multiplier_start(s->multiplier, &ln->c, kernels, &s->unread);
+        dl_multiplier_start(s->multiplier, &ln->c);
     }
     return DL_OK;
 }

@@ -1,17 +1,17 @@
-/* The signing loop's state, and its four stages: mask, commit, challenge, respond. */
+/* The state of the signing loop, and the parts that attempt.c puts together. */
 #ifndef DL_ATTEMPT_H
 #define DL_ATTEMPT_H
 
 #include "hash/sponges.h"
-#include "sign/policy.h"
 #include "sign/signer.h"
 
 /* One signature in the making. */
 typedef struct {
     const dl_request *request; /* NULL once it is done */
+    const dl_order *order;
     uint8_t mu[64], mask_seed[64];
-    unsigned next_nonce;
-    unsigned redraw; /* how many polynomials at the head of y the next attempt draws */
+    unsigned next_nonce; /* kappa */
+    unsigned redraw;     /* how many polynomials at the head of y the next attempt draws */
     dl_counts counts;
 } dl_signing;
 
@@ -29,7 +29,7 @@ struct dl_attempt {
     uint8_t c_tilde[64];
     dl_challenge c;
     dl_outcome outcome;
-    unsigned failed_polynomial; /* the first that failed the z or r0 check */
+    unsigned failed_polynomial; /* the first that failed the z, r0 or ct0 check */
 };
 
 /* A ring of masks for a single signature, drawn ahead in Keccak lanes that would have run empty.
@@ -42,63 +42,86 @@ typedef struct {
     unsigned drawn;   /* the first that has not been started */
 } dl_lookahead;
 
-typedef struct {
+typedef struct dl_queue dl_queue;
+
+struct dl_loop {
     const dl_params *p;
     const dl_kernels *kernels;
     const dl_strategy *strategy;
+    const dl_steps *steps;
+    dl_sign_options options;
     dl_sponges *sponges;
+    dl_queue *queue;
     dl_attempt *lanes;
+    unsigned open;    /* lanes that still have a signature to work on */
+    unsigned running; /* those of them that this round runs */
     dl_lookahead ahead;
-    int watched; /* whether anyone reads the outcomes */
-    /* Scratch that the lanes take turns with. */
-    dl_poly *row;   /* of a packed matrix */
+    /* What the lanes take turns with. */
     dl_poly *z, *u; /* u = w0 - c s2 */
-    dl_poly *temporary, *ct0;
     uint8_t *hints;
+    unsigned hint_weight;
+    dl_poly *row;     /* of a packed matrix */
+    dl_poly *scratch; /* two polynomials, or k + 1 for dl_hints_by_vector */
     dl_multiplier *multiplier;
-} dl_loop;
+};
 
-/* Whether products are computed one polynomial at a time, each followed by its check. */
-static inline int dl_exits_early(const dl_strategy *strategy)
+#define DL_EACH_ATTEMPT(a, loop)                                                                   \
+    for (dl_attempt *a = (loop)->lanes; a < (loop)->lanes + (loop)->running; a++)
+
+static inline dl_loop dl_loop_for(const dl_signer *s)
 {
-    return strategy->early_exit != DL_EXIT_VECTOR || strategy->product == DL_PRODUCT_AUTO;
+    return (dl_loop){
+        .p = s->p, .kernels = s->kernels, .strategy = &s->strategy, .steps = &s->steps};
 }
 
-/* Whether the first stage leaves masks as they are squeezed, for the second to unpack. Those that
- * are drawn ahead in vain then cost less. Only masks that refuse no candidate can wait. */
-static inline int dl_masks_stay_packed(const dl_loop *loop)
+static inline void dl_enter(const dl_loop *loop, dl_stage stage)
 {
-    return DL_MAX_LANES > 1 && loop->kernels->lanes > 1 && loop->p->generation != DL_ROUND2 &&
-           !loop->p->aes && !loop->strategy->edge_weights;
+    if (loop->options.entering)
+        loop->options.entering(loop->options.context, stage);
 }
 
-/* Lays out a workspace for `lanes` attempts at a time, and returns its size. */
+static inline unsigned dl_redraw_after(const dl_loop *loop, const dl_attempt *a)
+{
+    const dl_rejection r = {loop->p->l, loop->steps->z_first, a->outcome, a->failed_polynomial};
+    return loop->steps->policy->redraw(&r);
+}
+
+/* attempt.c: the loop itself. */
+dl_status dl_run_attempts(dl_loop *loop);
+
+/* workspace.c. It lays out a workspace for `lanes` attempts at a time, and returns its size. */
 size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, void *workspace);
 void dl_loop_wipe(dl_loop *loop);
 
-/* The seed is there once the sponges are drained. */
+/* schedule.c. The first readies the lanes for a round, and returns 0 if all is signed. The second
+ * counts and shows a checked attempt, and returns 0 if its signature may not have another. */
+int dl_schedule_attempts(dl_loop *loop);
+int dl_conclude(dl_loop *loop, dl_attempt *attempt);
+
+/* seed.c. The seed is there once the sponges are drained. */
 void dl_hash_mask_seed(dl_loop *loop, uint8_t *seed, const uint8_t *mu, const dl_request *request);
 /* For a loop that looks ahead: makes both seeds while it finishes the work of dl_signer_begin. */
 void dl_seed_beside_matrix(dl_loop *loop, dl_signing *signing);
 /* Whether that is free, as A and the first masks leave a lane empty anyway. */
 int dl_has_lane_for_seed(const dl_loop *loop);
 
-/* The stages. The first and third run their lanes side by side. */
-void dl_stage_mask(dl_loop *loop, dl_attempt *lanes, unsigned count);
-void dl_stage_commit(dl_loop *loop, dl_attempt *attempt);
-void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count);
-/* Sets the outcome, and writes the signature if there is one and `signature` is not NULL. */
-void dl_stage_respond(dl_loop *loop, dl_attempt *attempt, uint8_t *signature);
-
-/* How many of `most` lanes to run. With a ring, those whose masks have been started, or at first
- * those that one set of Keccak lanes draws. Waiting for more would cost more than another round. */
-unsigned dl_attempts_at_hand(const dl_loop *loop, unsigned most);
-
-/* Starts on the next masks in the Keccak lanes that are free, if the loop looks ahead, until the
- * ring holds `most`. */
+/* draw.c. If the loop looks ahead, the second starts on the next masks in the Keccak lanes that are
+ * free, until the ring holds `most`. */
+void dl_draw_masks(dl_loop *loop);
 void dl_draw_ahead(dl_loop *loop, unsigned most);
 
-/* Replaces the first two stages with a precomputed attempt. Returns 0 if there is none. */
-int dl_pool_take(dl_pool *pool, dl_loop *loop, dl_attempt *attempt);
+/* pool.c. It stands in for the mask and the commitment, or returns 0 if it cannot. */
+int dl_pool_take(dl_loop *loop);
+
+/* challenge.c */
+void dl_make_challenges(dl_loop *loop);
+
+/* respond.c. It does nothing if the request wants no signature. */
+void dl_encode_signature(const dl_loop *loop, const dl_attempt *attempt);
+
+/* counts.c. The first completes a checked attempt's counts, and adds them to its signature's. The
+ * second is how many of `count` polynomials the strategy would form, if that one failed first. */
+void dl_count_attempt(const dl_loop *loop, dl_attempt *attempt);
+unsigned dl_polynomials_counted(const dl_loop *loop, unsigned failed, unsigned count);
 
 #endif

@@ -1,4 +1,4 @@
-/* Stage 3: c from mu and w1. */
+/* Steps 15 and 16: c from mu and w1. */
 #include "scheme/encoding.h"
 #include "scheme/sample.h"
 #include "sign/attempt.h"
@@ -14,10 +14,10 @@ static void take_c_tilde(dl_job *job, const uint8_t *bytes, unsigned count)
     dl_job_absorb(job, attempt->c_tilde, p->c_tilde_bytes);
 }
 
-void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count)
+void dl_make_challenges(dl_loop *loop)
 {
     const dl_params *p = loop->p;
-    for (dl_attempt *attempt = lanes; attempt < lanes + count; attempt++) {
+    DL_EACH_ATTEMPT (attempt, loop) {
         dl_job *job = dl_sponges_open(loop->sponges);
         job->blocks = &attempt->counts.keccak;
         if (p->generation == DL_ROUND2) {
@@ -29,7 +29,7 @@ void dl_stage_challenge(dl_loop *loop, dl_attempt *lanes, unsigned count)
         dl_job_absorb(job, attempt->signing->mu, p->mu_bytes);
         dl_job_absorb(job, attempt->w1, dl_w1_at(p, p->k));
     }
-    while (dl_sponges_writing(loop->sponges, lanes, count * sizeof *lanes)) {
+    while (dl_sponges_writing(loop->sponges, loop->lanes, loop->running * sizeof *loop->lanes)) {
         dl_draw_ahead(loop, loop->ahead.size);
         dl_sponges_advance(loop->sponges);
     }

@@ -1,4 +1,4 @@
-/* Offline/online signing (Ravi et al., Scenario 3): the first two stages, done beforehand.
+/* Offline/online signing (Ravi et al., Scenario 3): steps 11 to 13, done beforehand.
  *
  * An entry is y, then w0 and w1 row by row: as polynomials, or packed without loss. */
 #include "scheme/encoding.h"
@@ -46,10 +46,10 @@ static uint8_t *transfer_entry(dl_pool *pool, dl_loop *loop, dl_attempt *attempt
         uint8_t *w1 = attempt->w1 + dl_w1_at(p, row);
         transfer(&c, &attempt->w0[row], w0_bits(p), p->gamma2);
         if (storing)
-            loop->kernels->unpack(loop->temporary, w1, p->w1_bits, 0);
-        transfer(&c, loop->temporary, p->w1_bits, 0);
+            loop->kernels->unpack(loop->scratch, w1, p->w1_bits, 0);
+        transfer(&c, loop->scratch, p->w1_bits, 0);
         if (!storing)
-            loop->kernels->pack(w1, loop->temporary, p->w1_bits, 0);
+            loop->kernels->pack(w1, loop->scratch, p->w1_bits, 0);
     }
     return entry;
 }
@@ -59,7 +59,8 @@ void dl_pool_fill(dl_pool *pool, size_t count, const dl_signer *signer, const ui
 {
     const dl_params *p = signer->p;
     assert(signer->strategy.nonce == DL_NONCE_FRESH && count * p->l <= DL_MASK_NONCES);
-    dl_loop loop = {.p = p, .kernels = signer->kernels, .strategy = &signer->strategy};
+    dl_loop loop = dl_loop_for(signer);
+    loop.running = 1;
     dl_loop_lay_out(&loop, 1, 0, workspace);
     dl_sponges_init(loop.sponges, loop.kernels);
 
@@ -68,22 +69,26 @@ void dl_pool_fill(dl_pool *pool, size_t count, const dl_signer *signer, const ui
     loop.lanes->signer = signer;
     loop.lanes->signing = &signing;
     for (; count; count--, pool->count++) {
-        dl_stage_mask(&loop, loop.lanes, 1);
-        dl_stage_commit(&loop, loop.lanes);
+        dl_draw_masks(&loop);
+        loop.steps->commit(&loop, loop.lanes);
         transfer_entry(pool, &loop, loop.lanes, 1);
     }
     dl_wipe(&signing, sizeof signing);
     dl_loop_wipe(&loop);
 }
 
-int dl_pool_take(dl_pool *pool, dl_loop *loop, dl_attempt *attempt)
+int dl_pool_take(dl_loop *loop)
 {
+    dl_pool *pool = loop->options.pool;
+    if (!pool)
+        return 0;
     if (pool->count == 0) {
         pool->misses++;
         return 0;
     }
+    dl_enter(loop, DL_STAGE_MASK);
     pool->count--;
-    dl_wipe(transfer_entry(pool, loop, attempt, 0), dl_pool_entry_bytes(loop->p, pool->packed));
-    attempt->redrawn = 0;
+    dl_wipe(transfer_entry(pool, loop, loop->lanes, 0), dl_pool_entry_bytes(loop->p, pool->packed));
+    loop->lanes->redrawn = 0;
     return 1;
 }

@@ -1,4 +1,4 @@
-/* What comes before the first attempt: mu and the mask seed. */
+/* Steps 6 and 7: mu and the mask seed. */
 #include "scheme/message.h"
 #include "sign/attempt.h"
 

@@ -1,15 +1,9 @@
+/* Steps 1 to 5: decode the private key, and expand it into the form that its strategy works from.
+ */
 #include "sign/signer.h"
 
 #include "scheme/binding.h"
 #include "scheme/encoding.h"
-#include "scheme/sample.h"
-
-/* Only `auto` does, so that the techniques are compared on the same kernels. */
-static int may_split(const dl_strategy *strategy)
-{
-    return DL_MAX_LANES > 1 && strategy->product == DL_PRODUCT_AUTO &&
-           strategy->nonce == DL_NONCE_FRESH && !strategy->packed;
-}
 
 /* Returns the size of the tables; `arena` ends at the size of the whole. */
 static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strategy,
@@ -18,18 +12,16 @@ static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strat
     const size_t matrix_bytes =
         p->k * p->l * (strategy->packed ? DL_PACKED_BYTES : sizeof(dl_poly));
     dl_take(arena, sizeof *s);
-    dl_operand_init(&s->secrets, dl_method_for_s(strategy->product, s->kernels), strategy, p,
-                    (int32_t)p->eta);
-    dl_operand_init(&s->t0, dl_method_for_t(strategy->product), strategy, p, dl_t0_top(p));
-
-    /* s2 shares a PSPM table with s1 only if one table holds them all, as in Dilithium2. */
-    const unsigned per_table = s->secrets.per_table;
-    s->s2_first = p->k + p->l <= per_table ? p->l : (p->l + per_table - 1) / per_table * per_table;
+    dl_operand_init(&s->secrets, strategy->product, strategy, p, (int32_t)p->eta, s->kernels);
+    dl_operand_init(&s->t0, dl_method_for_t(strategy->product), strategy, p, dl_t0_top(p),
+                    s->kernels);
+    s->s2_first = dl_s2_first(&s->secrets, p);
 
     size_t bytes = dl_operand_place(&s->secrets, arena, s->s2_first + p->k);
     bytes += dl_operand_place(&s->t0, arena, p->k);
     s->matrix = dl_take(arena, matrix_bytes);
-    dl_take_polys(arena, may_split(strategy) ? p->l : 0); /* see dl_signer_rows */
+    dl_take_polys(arena,
+                  DL_HAS_VECTORS && dl_commits_at_once(strategy) ? p->l : 0); /* rows_ahead */
     return bytes + matrix_bytes;
 }
 
@@ -47,39 +39,33 @@ size_t dl_signer_table_bytes(const dl_params *params, const dl_strategy *strateg
     return lay_out(&s, params, strategy, &(dl_arena){0});
 }
 
-/* The description, or for thinned masks a hash chain from it over the weights. */
+/* Whatever departs from the standard goes into the mask seed. Fresh masks do not feel the order of
+ * the standard's checks. */
 static void bind(dl_signer *s, dl_sponges *sponges)
 {
     _Static_assert(sizeof s->binding == DL_DESCRIPTION_BYTES, "the chain starts in place");
-    const uint32_t *weights = s->strategy.edge_weights;
-    s->binding_bytes = dl_describe(s->binding, s->p, &s->strategy);
-    for (int32_t j = 0; weights && j <= s->p->beta;) {
-        uint8_t bytes[96];
-        unsigned count = 0;
-        for (; count < sizeof bytes && j <= s->p->beta; j++)
-            for (unsigned shift = 0; shift < 24; shift += 8)
-                bytes[count++] = (uint8_t)(weights[j] >> shift);
-        dl_job *job = dl_sponges_open(sponges);
-        dl_job_digest(job, s->binding, sizeof s->binding);
-        dl_job_absorb(job, s->binding, sizeof s->binding);
-        dl_job_absorb(job, bytes, count);
-        dl_sponges_drain(sponges);
-    }
+    const dl_order *order = s->steps.order;
+    const dl_mask *mask = dl_mask_of(&s->strategy);
+    dl_departures departures = {.policy = s->steps.policy->tag, .mask = mask->tag};
+    if (departures.policy || dl_order_kind(order) != DL_KIND_STANDARD)
+        departures.order = order->tag;
+    s->binding_bytes = dl_describe(s->binding, s->p, &departures);
+    mask->bind(s->binding, &s->strategy, s->p, sponges);
 }
 
-/* A row to be split is sampled in the place of the next. */
 dl_rows dl_signer_rows(const dl_signer *s)
 {
-    dl_poly *matrix = (dl_poly *)s->matrix + (s->split ? s->p->l : 0);
+    const unsigned ahead = dl_commits_at_once(&s->strategy) ? s->kernels->rows_ahead : 0;
+    dl_poly *matrix = (dl_poly *)s->matrix + ahead * s->p->l;
     return (dl_rows){.matrix = matrix, .columns = s->p->l, .p = s->p, .rho = s->rho};
 }
 
 void dl_signer_advance(const dl_signer *s, dl_rows *rows, dl_sponges *sponges)
 {
-    const unsigned l = s->p->l, before = rows->complete;
+    const unsigned before = rows->complete;
     dl_rows_advance(rows, sponges);
-    for (unsigned row = before; s->split && row < rows->complete; row++)
-        s->kernels->split_row((dl_poly *)s->matrix + row * l, rows->matrix + row * l, l);
+    for (unsigned row = before; row < rows->complete && dl_commits_at_once(&s->strategy); row++)
+        s->kernels->prepare_row((dl_poly *)s->matrix + row * s->p->l, s->p);
 }
 
 static void expand_matrix(const dl_signer *s, dl_sponges *sponges)
@@ -108,25 +94,15 @@ expand_packed_matrix(const dl_signer *s, dl_sponges *sponges)
     }
 }
 
-static void expand_secrets(dl_signer *s, const uint8_t *private_key)
+__attribute__((noinline)) /* or its buffer would lie on the stack beside that of s1 and s2 */
+static void
+expand_t0(dl_signer *s, const uint8_t *private_key)
 {
     const dl_params *p = s->p;
-    const dl_kernels *kernels = s->kernels;
-    const int32_t eta = (int32_t)p->eta;
     _Alignas(DL_ALIGNMENT) dl_poly a;
-    if (s->secrets.method == DL_PRODUCT_NTT16) { /* straight from the key */
-        kernels->ntt16((dl_poly16 *)s->secrets.tables, private_key + dl_secret_at(p, 0),
-                       p->l + p->k, p->eta_bits, eta, p->l);
-    } else {
-        for (unsigned n = 0; n < p->l + p->k; n++) {
-            const int is_s1 = n < p->l;
-            kernels->unpack(&a, private_key + dl_secret_at(p, n), p->eta_bits, is_s1 ? eta : -eta);
-            dl_operand_set(&s->secrets, is_s1 ? n : s->s2_first + n - p->l, &a, kernels);
-        }
-    }
     for (unsigned row = 0; row < p->k; row++) {
-        kernels->unpack(&a, private_key + dl_t0_at(p, row), p->d, dl_t0_top(p));
-        dl_operand_set(&s->t0, row, &a, kernels);
+        s->kernels->unpack(&a, private_key + dl_t0_at(p, row), p->d, dl_t0_top(p));
+        dl_operand_set(&s->t0, row, &a);
     }
     dl_wipe(&a, sizeof a);
 }
@@ -134,11 +110,12 @@ static void expand_secrets(dl_signer *s, const uint8_t *private_key)
 const dl_signer *dl_signer_begin(void *memory, const uint8_t *private_key, const dl_params *p,
                                  const dl_strategy *strategy, dl_sponges *sponges)
 {
+    assert(dl_strategy_kind(strategy) != DL_KIND_UNKNOWN);
     dl_signer *s = memory;
     s->p = p;
     s->kernels = sponges->kernels;
     lay_out(s, p, strategy, &(dl_arena){memory, 0});
-    s->split = may_split(strategy) && dl_commits_at_once(s->kernels, p);
+    s->steps = dl_choose_steps(p, strategy, s->kernels);
     s->strategy = *strategy;
     if (!strategy->max_attempts || strategy->max_attempts > DL_MASK_NONCES / p->l)
         s->strategy.max_attempts = DL_MASK_NONCES / p->l;
@@ -148,7 +125,8 @@ const dl_signer *dl_signer_begin(void *memory, const uint8_t *private_key, const
     memcpy(s->rho, private_key + DL_KEY_RHO, sizeof s->rho);
     DL_DECLASSIFY(s->rho, sizeof s->rho, DL_PUBLIC_RHO);
     bind(s, sponges);
-    expand_secrets(s, private_key);
+    dl_operand_load_secrets(&s->secrets, private_key + dl_secret_at(p, 0), p);
+    expand_t0(s, private_key);
     return s;
 }
 

@@ -4,17 +4,18 @@
 
 #include "product/operand.h"
 #include "scheme/sample.h"
+#include "sign/steps.h"
 
 struct dl_signer {
     const dl_params *p;
     const dl_kernels *kernels;
     dl_strategy strategy;
+    dl_steps steps;
     uint8_t rho[32], key[32], tr[64];
     uint8_t binding[32]; /* hashed into the mask seed, unless binding_bytes is 0 */
     unsigned binding_bytes;
-    uint8_t *matrix;    /* row after row: dl_poly, or DL_PACKED_BYTES each */
-    int split;          /* whether the matrix is in the form of the commit kernel */
-    dl_operand secrets; /* s1; then from s2_first on -s2, so that both checks add */
+    uint8_t *matrix; /* row after row: dl_poly, DL_PACKED_BYTES each, or as prepare_row leaves it */
+    dl_operand secrets; /* see dl_s2_first */
     unsigned s2_first;
     dl_operand t0;
 };

@@ -22,8 +22,7 @@ size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, void *work
     loop->row = dl_take_polys(&arena, strategy->packed ? p->l : 0);
     loop->z = dl_take_polys(&arena, p->l);
     loop->u = dl_take_polys(&arena, p->k);
-    loop->temporary = dl_take_polys(&arena, 1);
-    loop->ct0 = dl_take_polys(&arena, dl_exits_early(strategy) ? 1 : p->k);
+    loop->scratch = dl_take_polys(&arena, 1 + (dl_exits_early(strategy) ? 1 : p->k));
     loop->hints = dl_take(&arena, 32 * p->k);
     loop->multiplier = dl_take(&arena, sizeof *loop->multiplier);
 
@@ -35,7 +34,7 @@ size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, void *work
         lane.cache = dl_take_polys(&arena, !reuse ? 0 : all_products ? p->k * p->l : p->k);
         /* A new prefix changes the tail's sum, which then needs the rest of y again. Otherwise
          * NTT(y) is dead after the commitment, and z is not yet alive. */
-        const int keeps_y_hat = strategy->nonce == DL_NONCE_PREFIX && !all_products;
+        const int keeps_y_hat = !dl_policy_at(strategy->nonce)->keeps_whole_tail && !all_products;
         lane.y_hat = keeps_y_hat ? dl_take_polys(&arena, p->l) : loop->z;
         if (workspace)
             loop->lanes[n] = lane;
@@ -47,6 +46,7 @@ size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, void *work
 /* The lanes come first, and the sponges last. */
 void dl_loop_wipe(dl_loop *loop)
 {
+    dl_wipe(&loop->hint_weight, sizeof loop->hint_weight);
     dl_sponges_wipe(loop->sponges);
     dl_wipe(loop->lanes, (size_t)((uint8_t *)loop->sponges - (uint8_t *)loop->lanes));
 }

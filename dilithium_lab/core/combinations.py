@@ -21,8 +21,9 @@ def resolve(value: Strategy | str | None, scheme: Parameters) -> Strategy:
 def refuse_impossible(strategy: Strategy, scheme: Parameters) -> None:
     """Raise ValueError, with the reason, if `strategy` cannot sign for `scheme`.
 
-    With full memory every combination runs on every scheme.
+    With full memory every combination of a known kind runs on every scheme.
     """
+    _ = strategy.kind
     if strategy.memory == "full":
         return
     if reason := _why_scheme_cannot_stream(scheme) or _why_strategy_cannot_stream(strategy):
@@ -45,6 +46,8 @@ def _why_strategy_cannot_stream(strategy: Strategy) -> str | None:
             f"product={strategy.product!r} needs tables of 2 KiB or more; "
             "use small-ntt, kronecker or schoolbook"
         )
+    if strategy.order not in ("z", "r0"):
+        return "the streaming code has only the standard's checks"
     if strategy.mask is not None:
         return "the streaming code draws only the standard mask"
     if strategy.reduction != "montgomery":

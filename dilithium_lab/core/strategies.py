@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import dataclasses
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any
 
 from dilithium_lab._checks import real_number
 from dilithium_lab._names import choose
-
-Kind = Literal["standard", "compatible", "biased"]
+from dilithium_lab.core import rules
 
 # The values of each field, in the order of the C header's enums.
 CHOICES = {
-    "order": ("z", "r0"),
+    "order": rules.ORDERS,
     "early_exit": ("vector", "polynomial", "coefficient"),
     "product": ("ntt", "pspm32", "pspm64", "schoolbook", "small-ntt", "kronecker", "auto"),
     "reduction": ("montgomery", "tailored"),
-    "nonce": ("fresh", "tail", "prefix"),
+    "nonce": rules.POLICIES,
     "cache": ("products", "sum"),
     "memory": ("full", "low", "minimal"),
     "schedule": ("sequential", "lanes"),
@@ -27,8 +29,27 @@ CHOICES = {
 }
 
 
+class EdgeMask(ABC):
+    """Masks that are thinned towards the ends of their range, which makes them `biased`.
+
+    A new shape is a dataclass with one field, listed in MASKS. The field's name is its name in
+    strategies and studies, and its weights are what it binds into the seed.
+    """
+
+    @abstractmethod
+    def weight(self, depth: int) -> float:
+        """The weight of |y| = gamma1 - beta + depth, where an inner value has weight 1."""
+
+    def weights(self, beta: int) -> list[float]:
+        """The weight at each depth. Raises ValueError unless they fall from 1 towards 0."""
+        weights = [self.weight(depth) for depth in range(beta + 1)]
+        if not all(a >= b for a, b in pairwise([1, *weights, 0])):
+            raise ValueError(f"the weights of {self} must lie from 0 to 1, and never rise")
+        return weights
+
+
 @dataclass(frozen=True)
-class ThinnedEdge:
+class ThinnedEdge(EdgeMask):
     """Masks whose values with |y| >= gamma1 - beta have weight p. They leak the key."""
 
     p: float
@@ -44,7 +65,7 @@ class ThinnedEdge:
 
 
 @dataclass(frozen=True)
-class GaussianEdge:
+class GaussianEdge(EdgeMask):
     """Masks whose weight falls off as a Gaussian from |y| = gamma1 - beta. They leak the key."""
 
     sigma: float
@@ -58,6 +79,9 @@ class GaussianEdge:
         """The weight of |y| = gamma1 - beta + depth, where an inner value has weight 1."""
         deviations = depth / self.sigma
         return math.exp(-deviations * deviations / 2)
+
+
+MASKS: dict[str, Callable[[float], EdgeMask]] = {"p": ThinnedEdge, "sigma": GaussianEdge}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -76,7 +100,7 @@ class Strategy:
     reduction: str = "montgomery"
     nonce: str = "fresh"
     cache: str = "products"
-    mask: ThinnedEdge | GaussianEdge | None = None
+    mask: EdgeMask | None = None
     memory: str = "full"
     schedule: str = "sequential"
     build: str = "unrolled"
@@ -86,7 +110,7 @@ class Strategy:
             value = getattr(self, field)
             if not (field == "order" and value is None):
                 object.__setattr__(self, field, choose(value, choices, field))
-        if not isinstance(self.mask, ThinnedEdge | GaussianEdge | None):
+        if not isinstance(self.mask, EdgeMask | None):
             raise TypeError("mask must be None, ThinnedEdge(p) or GaussianEdge(sigma)")
 
     @staticmethod
@@ -101,15 +125,13 @@ class Strategy:
         return dataclasses.replace(self, **changes)
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> rules.Kind:
         """`standard` (the standard's bytes), `compatible` (other bytes) or `biased` (leaks).
 
         Tail reuse with order=None is `biased`, as it is everywhere but in round 2. A signer's
         strategy has the order filled in.
         """
-        if self.mask is not None or (self.nonce == "tail" and self.order != "r0"):
-            return "biased"
-        return "standard" if self.nonce == "fresh" else "compatible"
+        return rules.kind(self.nonce, self.order or "z", self.mask is not None)
 
     @property
     def name(self) -> str:
@@ -150,7 +172,6 @@ PRESETS = MappingProxyType(
     }
 )
 FASTEST = PRESETS["fastest"]
-_MASKS = {"p": ThinnedEdge, "sigma": GaussianEdge}
 
 
 def as_strategy(value: Strategy | str | None) -> Strategy:
@@ -172,14 +193,14 @@ def as_strategy(value: Strategy | str | None) -> Strategy:
     changes: dict[str, Any] = {}
     for part in parts:
         name, _, text = part.partition("=")
-        field = choose(name, [*CHOICES, *_MASKS], "strategy field")
+        field = choose(name, [*CHOICES, *MASKS], "strategy field")
         setting: object = text
-        if field in _MASKS:
+        if field in MASKS:
             try:
                 number = float(text)
             except ValueError:
                 raise ValueError(f"{field} must be a number, got {text.strip()!r}") from None
-            field, setting = "mask", _MASKS[field](number)
+            field, setting = "mask", MASKS[field](number)
         if field in changes:
             raise ValueError(f"strategy {value!r} sets the {field} twice")
         changes[field] = setting

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from dilithium_lab.core import rules
 from dilithium_lab.core.limits import N
 
 if TYPE_CHECKING:
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from dilithium_lab.core.strategies import Strategy
     from dilithium_lab.theory.secrets import Floats
     from dilithium_lab.theory.windows import Window
-
-CAUSES = ("z", "r0", "ct0", "hint")
 
 # Older tails count as this old. By then a further z check removes under 1% of a standard
 # deviation of c s1 from each edge.
@@ -36,7 +35,7 @@ class Ending(NamedTuple):
     """One way for an attempt to end."""
 
     state: State
-    outcome: str  # "accept", or one of CAUSES
+    outcome: str  # one of rules.OUTCOMES
     polynomial: int  # the first that failed the z, r0 or ct0 check
     failure: float  # the chance that any one of its coefficients does
     probability: float  # given the state
@@ -64,28 +63,40 @@ class Chain:
     ct0: float
     hint: float
 
+    def __post_init__(self) -> None:
+        if self.strategy.order not in ("z", "r0"):
+            raise ValueError(f"the model has only the standard's checks, not {self.strategy.name}")
+
+    @cached_property
+    def _by_state(self) -> dict[State, list[Ending]]:
+        """Every state that the nonce policy can reach from a fresh mask."""
+        found: dict[State, list[Ending]] = {}
+        waiting = {State(self.scheme.l)}
+        while waiting:
+            state = waiting.pop()
+            found[state] = list(self._endings_from(state))
+            waiting |= {e.successor for e in found[state] if e.successor} - found.keys()
+        return found
+
     @cached_property
     def states(self) -> list[State]:
         """The first is that of a fresh mask."""
-        l, nonce = self.scheme.l, self.strategy.nonce
-        if nonce == "fresh" or l == 1:
-            return [State(l)]
-        if nonce == "prefix":
-            return [State(redrawn) for redrawn in range(l, 0, -1)]
-        ages = [0] if self.strategy.order == "r0" else range(1, _OLDEST + 1)
-        return [State(l), *(State(1, age) for age in ages)]
+        return sorted(self._by_state, key=lambda state: (-state.redrawn, state.age))
 
     def _successor(self, state: State, outcome: str, polynomial: int) -> State:
-        """The nonce policy, as dl_redraw_after has it."""
-        nonce, r0_first = self.strategy.nonce, self.strategy.order == "r0"
-        if nonce == "prefix" and outcome == "z":
-            return State(polynomial + 1)
-        if outcome == "r0" and nonce != "fresh" and self.scheme.l > 1:
-            if r0_first:
-                return State(1)
-            if nonce == "tail":
-                return State(1, min(state.age + 1, _OLDEST))
-        return State(self.scheme.l)
+        """Asks the signer's own nonce policy."""
+        l, nonce, order = self.scheme.l, self.strategy.nonce, self.strategy.order or "z"
+        redrawn = rules.redraws(nonce, order, l, outcome, polynomial)
+        if redrawn == l:
+            return State(l)
+        passed_z = outcome != "z" and (outcome, order) != ("r0", "r0")
+        age = min(state.age + passed_z, _OLDEST)
+        if (outcome == "z" and redrawn <= polynomial) or (age and redrawn > 1):
+            raise ValueError(
+                f"the model cannot follow nonce={nonce!r}, which keeps polynomials that the "
+                "z check has treated differently; simulate it instead"
+            )
+        return State(redrawn, age)
 
     def _endings_from(self, state: State) -> Iterator[Ending]:
         k, l = self.scheme.k, self.scheme.l
@@ -100,13 +111,14 @@ class Chain:
                 probability = reached * any_fails(failure)
                 yield Ending(state, outcome, index, failure, probability, successor)
                 reached *= all_pass(failure)
-        yield Ending(state, "hint", k - 1, 0.0, reached * self.hint, State(l))
+        after_hint = self._successor(state, "hint", k - 1)
+        yield Ending(state, "hint", k - 1, 0.0, reached * self.hint, after_hint)
         yield Ending(state, "accept", k - 1, 0.0, reached * (1 - self.hint), None)
 
     @cached_property
     def endings(self) -> list[Ending]:
         """All that can happen, from every state."""
-        every = (ending for state in self.states for ending in self._endings_from(state))
+        every = (ending for state in self.states for ending in self._by_state[state])
         return [ending for ending in every if ending.probability > 0]
 
     @cached_property

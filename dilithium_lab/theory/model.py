@@ -16,6 +16,7 @@ from dilithium_lab.core import schemes
 from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.limits import N
+from dilithium_lab.core.rules import CHECKS
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy, as_strategy
 from dilithium_lab.results import style
@@ -24,7 +25,7 @@ from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.theory import hints as hint_checks
 from dilithium_lab.theory import probabilities, secrets, windows
 from dilithium_lab.theory.attempts import Attempts
-from dilithium_lab.theory.chain import CAUSES, Chain, all_pass, any_fails
+from dilithium_lab.theory.chain import Chain, all_pass, any_fails
 from dilithium_lab.theory.counts import OPERATIONS, STAGES, count
 from dilithium_lab.theory.probabilities import Probability
 from dilithium_lab.theory.secrets import Floats, Secrets
@@ -152,7 +153,7 @@ class LoopModel(Result):
     def rejections(self) -> dict[str, float]:
         """Rejections by each check. An attempt counts for the first check that it fails."""
         outcomes = np.array([ending.outcome for ending in self._chain.endings])
-        return {cause: float(self._chain.frequencies[outcomes == cause].sum()) for cause in CAUSES}
+        return {cause: float(self._chain.frequencies[outcomes == cause].sum()) for cause in CHECKS}
 
     @property
     def rejection_shares(self) -> dict[str, float]:

@@ -15,7 +15,7 @@ from dilithium_lab.core.limits import Q
 
 if TYPE_CHECKING:
     from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.core.strategies import GaussianEdge, ThinnedEdge
+    from dilithium_lab.core.strategies import EdgeMask
     from dilithium_lab.theory.secrets import Floats, Law
 
 
@@ -51,11 +51,11 @@ def _window(bound: int, outer: Floats, shift: Law) -> Window:
     return Window(bound, reach, weights, passes)
 
 
-def z_window(scheme: Scheme, mask: ThinnedEdge | GaussianEdge | None, cs1: Law) -> Window:
+def z_window(scheme: Scheme, mask: EdgeMask | None, cs1: Law) -> Window:
     """y runs from 1 - gamma1 to gamma1, or in round 2 to gamma1 - 1."""
     outer = np.ones((2, scheme.beta + 1))
     if mask is not None:
-        outer *= [mask.weight(depth) for depth in range(scheme.beta + 1)]
+        outer *= mask.weights(scheme.beta)
     outer[0, -1] = 0
     if scheme.generation == "round2":
         outer[1, -1] = 0

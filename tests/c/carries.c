@@ -75,29 +75,31 @@ static unsigned add_until(dl_poly *out, const dl_poly *a, const dl_poly *b, int3
     return real->add_until(out, a, b, bound);
 }
 
-static void commit(dl_poly *w0, uint8_t *w1, const dl_poly *a, dl_poly *y, int packed,
-                   dl_poly *y_hat, const dl_params *p)
+static void commit(const dl_kernels *k, dl_poly *w0, uint8_t *w1, const dl_poly *a,
+                   const dl_masks *masks, dl_poly *scratch, const dl_params *p)
 {
-    real->commit(w0, w1, a, y, packed, y_hat, p);
+    real->commit(k, w0, w1, a, masks, scratch, p);
     for (unsigned j = 0; j < p->l; j++)
-        widen(&y[j]);
+        widen(&masks->y[j]);
     for (unsigned row = 0; row < p->k; row++)
         widen(&w0[row]);
 }
 
-static void ntt16(dl_poly16 *a_hat, const uint8_t *in, unsigned count, unsigned bits, int32_t top,
-                  unsigned negated)
+/* The 16-bit transforms. The unfused form goes through `unpack`. */
+static void tabulate_secrets(const dl_kernels *k, void *tables, const uint8_t *in, unsigned count,
+                             unsigned bits, int32_t top, unsigned negated)
 {
-    real->ntt16(a_hat, in, count, bits, top, negated);
-    for (unsigned n = 0; n < count; n++)
+    real->tabulate_secrets(k, tables, in, count, bits, top, negated);
+    dl_poly16 *a_hat = tables;
+    for (unsigned n = 0; n < count && k->secret_table_bytes == sizeof *a_hat; n++)
         if (is_secret(&a_hat[n], sizeof *a_hat))
             MARK_SECRET(&a_hat[n], sizeof *a_hat);
 }
 
-static int add_product16(dl_poly *out, const dl_poly *base, const dl_poly16 *a_hat,
-                         const dl_poly16 c_hat[2], int32_t bound)
+static int add_secret_product(const dl_kernels *k, dl_poly *out, const dl_poly *base,
+                              const void *table, const dl_factor *c, int32_t bound)
 {
-    const int verdict = real->add_product16(out, base, a_hat, c_hat, bound);
+    const int verdict = real->add_secret_product(k, out, base, table, c, bound);
     count_norm_check(out);
     return verdict;
 }
@@ -114,8 +116,8 @@ const dl_kernels *with_carries(const dl_kernels *kernels)
     wrapped.lane64 = lane64;
     wrapped.exceeds = exceeds;
     wrapped.add_until = add_until;
-    wrapped.commit = kernels->commit ? commit : NULL;
-    wrapped.ntt16 = kernels->ntt16 ? ntt16 : NULL;
-    wrapped.add_product16 = kernels->add_product16 ? add_product16 : NULL;
+    wrapped.commit = commit;
+    wrapped.tabulate_secrets = tabulate_secrets;
+    wrapped.add_secret_product = add_secret_product;
     return &wrapped;
 }

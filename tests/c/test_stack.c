@@ -5,6 +5,10 @@
 
 #include <pthread.h>
 
+typedef uint64_t keccak_word;
+#define KECCAK_ROTATE(x, n) ((x) << (n) | (x) >> (-(n) & 63))
+#include "kernels/keccak_round.h"
+
 enum { STACK_BYTES = 1 << 18 };
 
 typedef struct {
@@ -55,6 +59,28 @@ static int holds_a_word(const uint8_t *stack, const uint8_t *secret, size_t byte
     return 0;
 }
 
+/* Keccak alternates between its state and a second one on the stack. That ends up one round short
+ * of a block of the mask's stream, and runs backwards to the seed. */
+static int holds_a_second_state(const uint8_t *stack, const uint8_t *mask_seed, const dl_params *p)
+{
+    enum { NONCES = 64, BLOCKS = 5 };
+    uint64_t first_words[NONCES * BLOCKS];
+    for (unsigned nonce = 0; nonce < NONCES; nonce++) {
+        uint64_t a[2][25] = {{0}};
+        memcpy(a, mask_seed, p->mu_bytes);
+        a[0][p->mu_bytes / 8] = nonce | 0x1f << 16;
+        a[0][16] = UINT64_C(1) << 63;
+        for (unsigned round = 0; round < 24 * BLOCKS; round++) {
+            uint64_t *in = a[round % 2], parity[5];
+            for (unsigned x = 0; x < 5; x++)
+                parity[x] = KECCAK_PARITY(in, x);
+            first_words[nonce * BLOCKS + round / 24] = in[0];
+            keccak_round(a[1 - round % 2], in, parity, dl_keccak_constants[round % 24]);
+        }
+    }
+    return holds_a_word(stack, (const uint8_t *)first_words, sizeof first_words);
+}
+
 static void note_mask_seed(void *seed, size_t request, const dl_attempt *attempt)
 {
     (void)request;
@@ -85,6 +111,7 @@ static void check(test_case *t)
     EXPECT(!holds_a_word(after_keygen, key, 32));
     EXPECT(!holds_a_word(after_signing, key, 32));
     EXPECT(!holds_a_word(after_signing, mask_seed, t->p->mu_bytes));
+    EXPECT(!holds_a_second_state(after_signing, mask_seed, t->p));
     free(after_keygen), free(after_signing), free(seed), free_requests(request, 1);
 }
 

@@ -134,10 +134,7 @@ def test_inverse_ntt(table, seed):
 
 
 def commit(table, a, y, gamma2, gamma1=None):
-    """w1 and w0 from the fused kernel, or None if it does not take that set.
-
-    With gamma1, the kernel gets y packed.
-    """
+    """w1 and w0 from the fused step. With gamma1, it gets y packed."""
     scheme = dataclasses.replace(with_gamma2(gamma2), k=len(a), l=len(y))
     bits = ((Q - 1) // (2 * gamma2) - 1).bit_length()
     outputs = Out((len(a), N)), Out((len(a), 32 * bits), np.uint8), Out(a.astype(np.int32))
@@ -146,19 +143,18 @@ def commit(table, a, y, gamma2, gamma1=None):
         scheme = dataclasses.replace(scheme, gamma1=gamma1)
         packed = [plain.pack(gamma1 - row, gamma1.bit_length()).ljust(4 * N, b"?") for row in y]
         given = np.frombuffer(b"".join(packed), np.int32).reshape(y.shape)
-    w0, packed, _, left, ran = run(
-        "commit", table, *outputs, Out(given), bool(gamma1), scheme._params
-    )
+    w0, packed, _, left = run("commit", table, *outputs, Out(given), bool(gamma1), scheme._params)
     assert_array_equal(left, y)
     fields = np.unpackbits(packed, bitorder="little").reshape(len(a), N, bits)
-    return (fields @ (1 << np.arange(bits)), w0) if ran else None
+    return fields @ (1 << np.arange(bits)), w0
 
 
-only_ifma = pytest.mark.parametrize("table", ["AVX512_IFMA"], indirect=True)
+# The fused steps: one back end's own forms, and the unfused ones that the others share.
+both_forms = pytest.mark.parametrize("table", ["AVX2", "AVX512_IFMA"], indirect=True)
 published_gamma2 = pytest.mark.parametrize("gamma2", [(Q - 1) // 88, (Q - 1) // 32])
 
 
-@only_ifma
+@both_forms
 @published_gamma2
 @pytest.mark.parametrize("columns", range(1, 9))
 @settings(max_examples=2)
@@ -174,7 +170,7 @@ def test_commit(table, gamma2, columns, seed):
         assert_array_equal(commit(table, a, y, gamma2), plain.decompose(w, gamma2))
 
 
-@only_ifma
+@both_forms
 @pytest.mark.parametrize(
     ("rows", "columns", "gamma1"), [(4, 4, 2**17), (6, 5, 2**19), (8, 7, 2**19), (1, 2, 2**21)]
 )
@@ -194,20 +190,17 @@ def commit_to(table, w, gamma2):
     return commit(table, dl.kernels.ntt(w)[:, None] % Q, one, gamma2)
 
 
-@only_ifma
+@both_forms
 @few
 @given(seed=seeds)
-def test_commit_rounds_at_the_edges_or_declines(table, seed):
+def test_commit_rounds_at_the_edges(table, seed):
     for gamma2 in GAMMA2:
         w = polys(seed, -Q, Q, *range(0, Q, gamma2))[-12:] % Q
-        if gamma2 in ((Q - 1) // 88, (Q - 1) // 32):
-            assert_array_equal(commit_to(table, w, gamma2), plain.decompose(w, gamma2))
-        else:
-            assert commit_to(table, w, gamma2) is None
+        assert_array_equal(commit_to(table, w, gamma2), plain.decompose(w, gamma2))
 
 
 @pytest.mark.slow
-@only_ifma
+@pytest.mark.parametrize("table", ["AVX512_IFMA"], indirect=True)
 @published_gamma2
 def test_commit_rounds_all_of_zq(table, gamma2):
     for start in range(0, Q, 12 * N):
@@ -280,16 +273,17 @@ def test_power2round(table, seed, d):
     check_exact(plain.power2round(r, d), "power2round", table, len(r), *outputs, r, d)
 
 
-@only_ifma
+@both_forms
 @few
 @given(seed=seeds)
 def test_public_row(table, seed):
     t, s2 = polys(seed, 0, Q - 1, 4096, 8192, Q - 4096), polys(seed + 1, -7, 7)
     products = (plain.ntt(t - s2) * pow(2, -32, Q) % Q).astype(np.int32)
     outputs = Out((len(t), 320), np.uint8), Out((len(t), 416), np.uint8)
-    packed_t1, packed_t0, ran = run("public_row", table, len(t), *outputs, products, s2)
+    packed_t1, packed_t0 = run(
+        "public_row", table, len(t), *outputs, products, s2, dl.scheme("ML-DSA-44")._params
+    )
     t1, t0 = plain.power2round(t.ravel(), 13)
-    assert ran
     assert packed_t1.tobytes() == plain.pack(t1, 10)
     assert packed_t0.tobytes() == plain.pack(4096 - t0, 13)
 
@@ -472,9 +466,9 @@ def test_products_with_the_challenge(table, method, tailored, limits, seed, tau)
             assert_array_equal(out, expected)
 
 
-@only_ifma
+@both_forms
 @given(seed=seeds, eta=st.integers(1, 7), count=st.integers(1, 15), sign=st.sampled_from([1, -1]))
-def test_the_16_bit_product_checks_its_sum(table, seed, eta, count, sign):
+def test_the_product_with_a_secret_checks_its_sum(table, seed, eta, count, sign):
     random, bound, bits = np.random.default_rng(seed), 2**17 - 78, (2 * eta).bit_length()
     c = np.zeros(N, np.int32)
     c[random.choice(N, 64, replace=False)] = random.choice([1, -1], 64)
@@ -485,13 +479,14 @@ def test_the_16_bit_product_checks_its_sum(table, seed, eta, count, sign):
     total[failing, random.integers(N, size=failing.sum())] = sign * bound
     fields = padded(b"".join(plain.pack(eta - row, bits) for row in a))
     inputs = (total - products).astype(np.int32), c, fields, bits, eta, negated, bound
-    verdicts, out, ran = run("add_product16", table, count, Out((count,)), Out(a.shape), *inputs)
-    assert ran
-    assert_array_equal(out, total)
+    outputs = Out((count,)), Out(a.shape)
+    verdicts, out, status = run("add_secret_product", table, count, *outputs, *inputs)
+    assert status == lib.DL_OK
+    assert_array_equal(out[~failing], total[~failing])
     assert_array_equal(verdicts, failing)
 
 
-@only_ifma
+@both_forms
 @published_gamma2
 @few
 @given(seed=seeds)
@@ -505,16 +500,16 @@ def test_product_hints(table, gamma2, seed):
     sizes = random.choice([-52, 0, 51], (2, *ct0.shape)) * Q  # as large as a transform may be
     c_hat, t0_hat = (sizes + np.stack([np.ones_like(ct0), plain.ntt(ct0)])).astype(np.int32)
     packed = b"".join(plain.pack(row, (values - 1).bit_length()) for row in w1)
-    outputs = Out((len(e), 32), np.uint8), Out((len(e),))
+    outputs = Out((len(e), 32), np.uint8), Out((len(e),)), Out((len(e),))
     inputs = c_hat, t0_hat, e - ct0, packed, with_gamma2(gamma2)._params
-    hints, verdicts, weight = run("product_hints", table, len(e), *outputs, *inputs)
-    expected = plain.make_hint(e, w1 * 2 * gamma2, gamma2)
-    assert_array_equal(np.unpackbits(hints, axis=-1, bitorder="little"), expected)
+    hints, weights, verdicts = run("product_hints", table, len(e), *outputs, *inputs)
+    expected = plain.make_hint(e, w1 * 2 * gamma2, gamma2)[~failing]
+    assert_array_equal(np.unpackbits(hints[~failing], axis=-1, bitorder="little"), expected)
     assert_array_equal(verdicts, failing)
-    assert weight == expected.sum()
+    assert_array_equal(weights[~failing], expected.sum(axis=1))
 
 
-@only_ifma
+@both_forms
 @settings(max_examples=200)
 @given(seed=seeds, tau=st.integers(1, 64), least=st.sampled_from([0, 170, 200, 250]))
 def test_sample_ball_is_algorithm_29_or_declines(table, seed, tau, least):
@@ -547,8 +542,8 @@ def test_every_form_of_keccak(table, seed, count):
             assert_array_equal(result, expected)
 
 
-def test_any_set_of_lanes_is_permuted_or_blanked(vector_backend):
-    kernels = kernel_table(vector_backend)
+def test_any_set_of_lanes_is_permuted_or_blanked(backend):
+    kernels = kernel_table(backend)
     lanes, random = lib.dl_array_lanes(kernels), np.random.default_rng(0)
     state = random.integers(0, 2**64, (25, lanes), np.uint64)
     blocks = random.integers(0, 2**64, (lanes, 17), np.uint64)
@@ -566,14 +561,38 @@ def test_any_set_of_lanes_is_permuted_or_blanked(vector_backend):
         assert_array_equal(result, expected)
 
 
-def test_lanes_are_extracted_within_the_slack(vector_backend):
-    kernels = kernel_table(vector_backend)
+def test_lanes_are_extracted_within_the_slack(backend):
+    kernels = kernel_table(backend)
     lanes = lib.dl_array_lanes(kernels)
     state = np.random.default_rng(0).integers(0, 2**64, (25, lanes), np.uint64)
     for words in (0, 17, 21):
         size = 8 * words + lib.DL_ARRAY_SLACK
         out = run("extract", kernels, Out((lanes, size), np.uint8), size, state, words)
         assert out[:, : 8 * words].tobytes() == state[:words].T.astype("<u8").tobytes()
+
+
+@given(seed=seeds)
+def test_candidates_of_a_are_cut_from_the_state(table, seed):
+    lanes, random = lib.dl_array_lanes(table), np.random.default_rng(seed)
+    candidates = random.choice([0, 1, 0x123456, Q - 1], (lanes, 56))
+    candidates[np.arange(lanes), random.integers(56, size=lanes)] = random.choice([Q - 1, Q], lanes)
+    fields = candidates + (random.integers(2, size=candidates.shape) << 23)
+    blocks = b"".join(plain.pack(row, 24).ljust(200, b"\xff") for row in fields)
+    state = np.frombuffer(blocks, "<u8").reshape(lanes, 25).T.copy()
+    chosen, last = random.integers(2**lanes, size=2).tolist()
+    out, refused = run("candidates", table, Out((lanes, 56)), state, chosen, last)
+    for lane in range(lanes):
+        written = (chosen >> lane & 1) * (32 if last >> lane & 1 else 56)
+        assert out[lane].tolist() == candidates[lane, :written].tolist() + [0] * (56 - written)
+        assert refused >> lane & 1 == (written and Q in candidates[lane])
+
+
+@given(seed=seeds, share=st.sampled_from([0, 0.01, 0.5, 1]))
+def test_refused_candidates_are_dropped(table, seed, share):
+    random = np.random.default_rng(seed)
+    a = np.where(random.random(N) < share, Q, Q - 1 - np.arange(N)).astype(np.int32)
+    out, filled = run("drop_refused", table, Out(a))
+    assert out[:filled].tolist() == a[a < Q].tolist()
 
 
 @few

@@ -9,13 +9,19 @@
 #include "kernels/vector/sample.h"
 #include "kernels/vector/sparse.h"
 
+#define DL_LANES 4
+#define DL_KIND VECTOR
+#include "kernels/entries.h"
+
 const dl_kernels dl_kernels_avx2 = {
-    .lanes = 4,
     .keccak = dl_avx2_keccak,
+    .keccak_rows = dl_avx2_keccak,
     .keccak_lanes = dl_avx2_keccak_lanes,
     .keccak_absorb = dl_avx2_keccak_absorb,
     .keccak_extract = dl_avx2_keccak_extract,
+    .keccak_candidates = dl_avx2_keccak_candidates,
     .aes_expand = dl_aesni_expand,
     .aes_ctr = dl_aesni_ctr,
-    DL_KERNEL_ENTRIES(DL_AVX2),
+    DL_KERNEL_ENTRIES,
+    DL_UNFUSED_ENTRIES,
 };

@@ -93,6 +93,12 @@ DL_INLINE vec vec_compress(vec a, unsigned bits)
     return vec_permute(a, (vec)_mm256_cvtepu8_epi32(index));
 }
 
+/* The same where the values are public too, and mostly all are kept. */
+DL_INLINE vec vec_compress_public(vec a, unsigned bits)
+{
+    return bits == 0xff ? a : vec_compress(a, bits);
+}
+
 /* Four vectors of fields of at most 6 bits as one, with four consecutive fields to a lane. */
 DL_INLINE vec vec_merge_fields(vec a, vec b, vec c, vec d, unsigned bits)
 {

@@ -31,7 +31,7 @@ static int sample_ball(dl_challenge *c, const uint8_t block[136], unsigned tau)
     __m512i accepted;
     if (!accept_bytes(&accepted, block + 8, tau))
         return 0;
-    /* The shuffle of scheme/sample.c. moved[63] takes the moves of zeros. */
+    /* The shuffle of kernels/unfused.c. moved[63] takes the moves of zeros. */
     _Alignas(DL_ALIGNMENT) uint8_t drawn[64], entry[DL_N], moved[128];
     vec_store(drawn, (vec)accepted);
     vec_store(moved + 64, (vec)accepted);

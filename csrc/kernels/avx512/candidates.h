@@ -53,16 +53,3 @@ static unsigned keccak_candidates(uint8_t *const out[], const uint64_t *state, u
     const vec refused = most >= DL_Q;
     return _mm512_mask_test_epi64_mask((__mmask8)lanes, NATIVE(refused), NATIVE(refused));
 }
-
-static unsigned drop_refused(dl_poly *a)
-{
-    unsigned filled = 0;
-    FOR_EACH_VECTOR (j) {
-        const vec candidates = vec_load(a->c + j);
-        const __mmask16 accepted = (__mmask16)vec_above(vec_all(DL_Q), candidates);
-        vec_store(a->c + filled, (vec)_mm512_mask_compress_epi32(NATIVE(candidates), accepted,
-                                                                 NATIVE(candidates)));
-        filled += (unsigned)__builtin_popcount(accepted);
-    }
-    return filled;
-}

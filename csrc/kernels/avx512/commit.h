@@ -132,9 +132,28 @@ __attribute__((noinline)) static void finish_row_of_44(dl_poly *w, uint8_t *w1)
     finish_row(w, w1, 44);
 }
 
-static void commit(dl_poly *w0, uint8_t *w1, const dl_poly *a, dl_poly *y, int packed,
-                   dl_poly *y_hat, const dl_params *p)
+static int can_fuse_commit(const dl_params *p)
 {
+    return p->l <= SPLIT_COLUMNS && (p->w1_values == 16 || p->w1_values == 44);
+}
+
+static void prepare_row(dl_poly *row, const dl_params *p)
+{
+    if (can_fuse_commit(p))
+        split_row(row, row + p->l, p->l);
+    else
+        memcpy(row, row + p->l, p->l * sizeof *row);
+}
+
+static void commit(const dl_kernels *k, dl_poly *w0, uint8_t *w1, const dl_poly *a,
+                   const dl_masks *masks, dl_poly *scratch, const dl_params *p)
+{
+    if (!can_fuse_commit(p)) {
+        dl_unfused_commit(k, w0, w1, a, masks, scratch, p);
+        return;
+    }
+    dl_poly *y = masks->y, *y_hat = masks->y_hat;
+    const int packed = masks->packed;
     for (unsigned j = 0; j < p->l; j++)
         if (packed && p->z_bits == 18) {
             transform_mask_18(&y_hat[j], &y[j]);

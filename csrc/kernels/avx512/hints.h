@@ -18,10 +18,11 @@ DL_INLINE void multiply_unzipped(vec pair[2], const int32_t *a, const int32_t *b
     }
 }
 
-static int product_hints(uint8_t hint[32], unsigned *weight, const dl_poly *c_hat,
-                         const dl_poly *t0_hat, const dl_poly *u, const uint8_t *w1,
-                         const dl_params *p)
+static int product_hints(const dl_kernels *k, uint8_t hint[32], unsigned *weight,
+                         const dl_poly *c_hat, const dl_poly *t0_hat, const dl_poly *u,
+                         const uint8_t *w1, dl_poly scratch[2], const dl_params *p)
 {
+    (void)k, (void)scratch;
     vec v[VECS], most = {0};
     FOR_EACH_PAIR (n)
         multiply_unzipped(v + n, c_hat->c + n * VEC, t0_hat->c + n * VEC);
@@ -40,5 +41,5 @@ static int product_hints(uint8_t hint[32], unsigned *weight, const dl_poly *c_ha
         ones += (unsigned)__builtin_popcount(bits);
     }
     *weight += ones;
-    return outside(most, gamma2) != 0;
+    return (int)dl_declassified(outside(most, gamma2) != 0, DL_PUBLIC_VERDICT);
 }

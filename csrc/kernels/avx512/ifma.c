@@ -10,10 +10,11 @@
 #include "kernels/avx512/public_row.h"
 
 #define FUSED_ENTRIES                                                                              \
-    .split_row = split_row, .commit = commit, .public_row = public_row, .ntt16 = ntt16,            \
-    .challenge16 = challenge16, .add_product16 = add_product16,                                    \
-    .keccak_candidates = keccak_candidates, .drop_refused = drop_refused,                          \
-    .sample_ball = sample_ball, .product_hints = product_hints
+    .keccak_candidates = keccak_candidates, .sample_ball = sample_ball, .public_row = public_row,  \
+    .rows_ahead = 1, .prepare_row = prepare_row, .commit = commit,                                 \
+    .secret_table_bytes = sizeof(dl_poly16), .tabulate_secrets = ntt16,                            \
+    .prepare_factor = challenge16, .secret_product = product16,                                    \
+    .add_secret_product = add_product16, .product_hints = product_hints
 
 const dl_kernels dl_kernels_avx512_ifma = {AVX512_ENTRIES(keccak, keccak_lanes), FUSED_ENTRIES};
 const dl_kernels dl_kernels_avx512_zen4 = {AVX512_ENTRIES(keccak_for_zen, keccak_lanes_for_zen4),

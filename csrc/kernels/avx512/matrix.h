@@ -5,10 +5,12 @@
  *     T0 = L y0 - 8 H y1       = (L - 8 H) y1 + L (y0 - y1),
  *     T1 = L y1 + H (y0 + 8 y1) = (L - 8 H) y1 + H (y0 + 16 y1).
  * Two columns share an instruction in the second form, and so take three. An odd column takes two
- * in the first. The sums are divided by 2^13, and stay below 2.5e8 for DL_SPLIT_COLUMNS terms.
+ * in the first. The sums are divided by 2^13, and stay below 2.5e8 for SPLIT_COLUMNS terms.
  *
  * Under half of the instructions multiply, on purpose: see "Intel's clock" in
  * docs/architecture.md. Each pair of vectors is in the unzipped order of the transforms' core. */
+
+enum { SPLIT_COLUMNS = 8 };
 
 /* The low and the high parts of two values below 2^24 in size, side by side. */
 DL_INLINE vec_shorts low_parts(vec a, vec b)
@@ -82,7 +84,7 @@ DL_INLINE vec load_once(const int32_t *in)
 
 /* A row's entries, and what T0 and T1 have of them so far. */
 typedef struct {
-    vec entries[DL_SPLIT_COLUMNS];
+    vec entries[SPLIT_COLUMNS];
     vec low, high;
 } row_sum;
 
@@ -90,7 +92,7 @@ DL_INLINE void start_sum(row_sum *sum, const int32_t *row, const factors *y, uns
 {
     vec shared = {0}, *entry = sum->entries;
     DL_UNROLL(8)
-    for (size_t n = 0; n < DL_SPLIT_COLUMNS; n++) {
+    for (size_t n = 0; n < SPLIT_COLUMNS; n++) {
         entry[n] = n < columns ? load_once(row + n * VEC) : (vec){0};
         if (n < columns && n % 2) {
             const vec mixed = (vec)((vec_shorts)entry[n - 1] - (vec_shorts)entry[n] * 8);
@@ -104,7 +106,7 @@ DL_INLINE void start_sum(row_sum *sum, const int32_t *row, const factors *y, uns
 DL_INLINE void complete_sum(row_sum *sum, const factors *y, unsigned columns)
 {
     DL_UNROLL(4)
-    for (size_t n = 0; n < DL_SPLIT_COLUMNS; n += 2)
+    for (size_t n = 0; n < SPLIT_COLUMNS; n += 2)
         if (n < columns) {
             sum->low = vec_add_halves(sum->low, sum->entries[n], y[n / 2].low);
             sum->high =
@@ -124,9 +126,9 @@ DL_INLINE void multiply_columns(dl_poly *w, const dl_poly *a, const dl_poly *y_h
                                 unsigned columns)
 {
     for (size_t j = 0; j < DL_N; j += VEC) {
-        factors y[DL_SPLIT_COLUMNS / 2] = {{{0}, {0}, {0}}};
+        factors y[SPLIT_COLUMNS / 2] = {{{0}, {0}, {0}}};
         DL_UNROLL(4)
-        for (size_t n = 0; n < DL_SPLIT_COLUMNS; n += 2)
+        for (size_t n = 0; n < SPLIT_COLUMNS; n += 2)
             if (n + 1 < columns)
                 y[n / 2] = factors_of_two(vec_load(y_hat[n].c + j), vec_load(y_hat[n + 1].c + j));
             else if (n < columns)

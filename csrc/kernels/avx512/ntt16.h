@@ -130,9 +130,11 @@ __attribute__((noinline)) static void transform_two(dl_poly16 *const out[2],
     }
 }
 
-static void ntt16(dl_poly16 *out, const uint8_t *in, unsigned count, unsigned bits, int32_t top,
-                  unsigned negated)
+static void ntt16(const dl_kernels *k, void *tables, const uint8_t *in, unsigned count,
+                  unsigned bits, int32_t top, unsigned negated)
 {
+    (void)k;
+    dl_poly16 *out = tables;
     for (unsigned n = 0; n < count; n += 2) {
         const unsigned next = DL_MIN(n + 1, count - 1);
         transform_two((dl_poly16 *[]){out + n, out + next},
@@ -141,8 +143,10 @@ static void ntt16(dl_poly16 *out, const uint8_t *in, unsigned count, unsigned bi
     }
 }
 
-static void challenge16(dl_poly16 out[2], const dl_challenge *c)
+static void challenge16(dl_factor *factor)
 {
+    const dl_challenge *c = factor->c;
+    dl_poly16 *out = factor->hat;
     /* The bits of each position, reordered to give its place among the registers' lanes. */
     const __m512i at = _mm512_loadu_si512(c->position);
     _Alignas(DL_ALIGNMENT) uint8_t places[DL_MAX_TAU];
@@ -168,11 +172,20 @@ static void challenge16(dl_poly16 out[2], const dl_challenge *c)
     }
 }
 
-/* The products are within 0.53, and three layers of sums within 4.24. After a shrink, the other
- * five reach 4.14. */
-static int add_product16(dl_poly *out, const dl_poly *base, const dl_poly16 *a_hat,
-                         const dl_poly16 c_hat[2], int32_t bound)
+/* The products are within 0.53, and three layers of sums within 4.245, which is the tight place.
+ * After a shrink, the other five reach 4.14. */
+enum { SHORT_REDUCED = 501 * SHORT_MODULUS / 1000 + 1, SHORT_SHRUNK = 8 * SHORT_MODULUS / 10 };
+#define TIMES_REDUCED(size) ((size) * SHORT_REDUCED / 65536 + SHORT_REDUCED)
+#define LAYER_ON(size) ((size) + TIMES_REDUCED(size))
+_Static_assert(8 * TIMES_REDUCED(SHORT_REDUCED) <= INT16_MAX, "three layers of sums fit");
+_Static_assert(LAYER_ON(LAYER_ON(LAYER_ON(LAYER_ON(LAYER_ON(SHORT_SHRUNK))))) <= INT16_MAX,
+               "the other five fit");
+
+static int add_product16(const dl_kernels *k, dl_poly *out, const dl_poly *base, const void *table,
+                         const dl_factor *c, int32_t bound)
 {
+    (void)k;
+    const dl_poly16 *a_hat = table, *c_hat = c->hat;
     shorts v[SHORT_VECS];
     EACH_SHORT (n)
         v[n] = times16((shorts)vec_load(a_hat->c + 32 * n), (shorts)vec_load(c_hat[0].c + 32 * n),
@@ -200,5 +213,12 @@ static int add_product16(dl_poly *out, const dl_poly *base, const dl_poly16 *a_h
         most[0] = vec_max_unsigned(most[0], shifted_by(low, bound));
         most[1] = vec_max_unsigned(most[1], shifted_by(high, bound));
     }
-    return outside(vec_max_unsigned(most[0], most[1]), bound) != 0;
+    const unsigned failing = outside(vec_max_unsigned(most[0], most[1]), bound);
+    return (int)dl_declassified(failing != 0, DL_PUBLIC_VERDICT);
+}
+
+static void product16(const dl_kernels *k, dl_poly *out, const void *table, const dl_factor *c)
+{
+    static const dl_poly zero;
+    add_product16(k, out, &zero, table, c, DL_Q); /* a bound that says nothing of the product */
 }

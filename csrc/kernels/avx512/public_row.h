@@ -1,11 +1,16 @@
 /* From the transform of a row of A s1 to the packed t1 and t0, without leaving the registers. It
  * needs ntt.h and vector/pack.h. */
 
-static void public_row(uint8_t t1[320], uint8_t t0[416], const dl_poly *product, const dl_poly *s2)
+static void public_row(const dl_kernels *k, uint8_t *t1, uint8_t *t0, dl_poly t[2],
+                       const dl_poly *s2, const dl_params *p)
 {
+    if (p->d != 13) {
+        dl_unfused_public_row(k, t1, t0, t, s2, p);
+        return;
+    }
     const writing_plan high = plan_writing(10), low = plan_writing(13);
     vec v[VECS];
-    load_inverse(v, product);
+    load_inverse(v, t);
     DL_UNROLL(16)
     for (unsigned n = 0; n < VECS; n++) {
         /* Its low 13 bits are t0 + 4095, and the field holds 4096 - t0. */

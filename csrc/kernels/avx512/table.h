@@ -15,8 +15,11 @@
 #include "kernels/vector/sample.h"
 #include "kernels/vector/sparse.h"
 
+#define DL_LANES 8
+#define DL_KIND VECTOR
+#include "kernels/entries.h"
+
 #define AVX512_ENTRIES(one_state, eight_states)                                                    \
-    .lanes = 8, .keccak = one_state, .keccak_lanes = eight_states,                                 \
-    .keccak_absorb = dl_avx512_keccak_absorb, .keccak_extract = dl_avx512_keccak_extract,          \
-    .keccak_rows = dl_avx512_keccak_rows, .aes_expand = dl_aesni_expand, .aes_ctr = dl_aesni_ctr,  \
-    DL_KERNEL_ENTRIES(DL_KERNEL)
+    .keccak = one_state, .keccak_lanes = eight_states, .keccak_absorb = dl_avx512_keccak_absorb,   \
+    .keccak_extract = dl_avx512_keccak_extract, .keccak_rows = dl_avx512_keccak_rows,              \
+    .aes_expand = dl_aesni_expand, .aes_ctr = dl_aesni_ctr, DL_KERNEL_ENTRIES

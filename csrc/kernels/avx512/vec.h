@@ -100,11 +100,15 @@ DL_INLINE vec vec_permute_bytes(vec a, vec index)
 }
 #endif
 
+DL_INLINE vec vec_compress_public(vec a, unsigned bits)
+{
+    return (vec)_mm512_mask_compress_epi32(NATIVE(a), (__mmask16)bits, NATIVE(a));
+}
+
 /* Compressing the public indices, and not the values, lets MemorySanitizer follow the secrets. */
 DL_INLINE vec vec_compress(vec a, unsigned bits)
 {
-    const __m512i index = NATIVE(VEC_INDEX);
-    return vec_permute(a, (vec)_mm512_mask_compress_epi32(index, (__mmask16)bits, index));
+    return vec_permute(a, vec_compress_public(VEC_INDEX, bits));
 }
 
 DL_INLINE vec vec_merge_fields(vec a, vec b, vec c, vec d, unsigned bits)

@@ -12,6 +12,16 @@
 #endif
 
 void dl_ref_keccak(uint64_t state[25]);
+void dl_ref_keccak_lanes(uint64_t *state, unsigned busy);
+void dl_ref_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank,
+                          unsigned padded);
+void dl_ref_keccak_extract(uint8_t *const out[], const uint64_t *state, unsigned words);
+unsigned dl_ref_keccak_candidates(uint8_t *const out[], const uint64_t *state, unsigned lanes,
+                                  unsigned last, uint8_t *unused);
+#define DL_ONE_LANE_ENTRIES                                                                        \
+    .keccak_lanes = dl_ref_keccak_lanes, .keccak_absorb = dl_ref_keccak_absorb,                    \
+    .keccak_extract = dl_ref_keccak_extract, .keccak_candidates = dl_ref_keccak_candidates
+
 void dl_ref_aes_expand(dl_aes_key *key, const uint8_t bytes[32]);
 void dl_ref_aes_ctr(uint8_t *out, const dl_aes_key *key, unsigned nonce, uint32_t first,
                     unsigned blocks);

@@ -37,3 +37,12 @@ unsigned DL_REF(sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, unsi
     }
     return filled;
 }
+
+unsigned DL_REF(drop_refused)(dl_poly *a)
+{
+    unsigned filled = 0;
+    for (unsigned j = 0; j < DL_N; j++)
+        if (a->c[j] < DL_Q)
+            a->c[filled++] = a->c[j];
+    return filled;
+}

@@ -56,6 +56,18 @@ unsigned DL_KERNEL(sample_fields)(dl_poly *a, unsigned filled, const uint8_t *in
     return sample_width(a, filled, in, groups, *rule, rule->bits, rule->top);
 }
 
+unsigned DL_KERNEL(drop_refused)(dl_poly *a)
+{
+    unsigned filled = 0;
+    FOR_EACH_VECTOR (j) {
+        const vec candidates = vec_load(a->c + j);
+        const unsigned accepted = vec_above(vec_all(DL_Q), candidates);
+        vec_store(a->c + filled, vec_compress_public(candidates, accepted));
+        filled += (unsigned)__builtin_popcount(accepted);
+    }
+    return filled;
+}
+
 #ifdef __AVX512VBMI2__
 #include "kernels/avx512/sample_eta.h"
 #else

@@ -49,6 +49,7 @@ void DL_KERNEL(sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], con
 /* Word t of a byte table holds entries t, t + 64, t + 128 and t + 192 of (-a, a, -a), so that any
  * shift of the polynomial is a run of 64 whole words. */
 enum { WINDOW = DL_N / 4, WINDOW_VECS = WINDOW / VEC };
+_Static_assert(4 * (2 * DL_N + WINDOW + VEC) <= sizeof(dl_byte_table), "the windows fit");
 
 void DL_KERNEL(tabulate8)(dl_byte_table *table, const dl_poly *a)
 {

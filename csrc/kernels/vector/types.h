@@ -11,6 +11,8 @@ typedef VECTOR_OF(uint64_t) wide;
 typedef VECTOR_OF(int16_t) vec_shorts;
 typedef VECTOR_OF(int8_t) vec_bytes;
 
+_Static_assert(sizeof(vec) <= DL_MAX_VECTOR_BYTES, "widen DL_MAX_VECTOR_BYTES");
+
 #define VECS (DL_N / VEC)
 #define FOR_EACH_VECTOR(j) DL_UNROLL(8) for (unsigned j = 0; j < DL_N; j += VEC)
 

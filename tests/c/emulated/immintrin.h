@@ -27,33 +27,33 @@
     {                                                                                              \
         LANES(type) out = (LANES(type))rest;                                                       \
         unsigned next = 0;                                                                         \
-        EACH_OF(type)                                                                              \
-        if (mask >> n & 1)                                                                         \
-            out[next++] = ((LANES(type))a)[n];                                                     \
+        EACH_OF (type)                                                                             \
+            if (mask >> n & 1)                                                                     \
+                out[next++] = ((LANES(type))a)[n];                                                 \
         return (__m512i)out;                                                                       \
     }                                                                                              \
     EMULATE __m512i expand##size(__m512i rest, uint64_t mask, __m512i a)                           \
     {                                                                                              \
         LANES(type) out = (LANES(type))rest;                                                       \
         unsigned next = 0;                                                                         \
-        EACH_OF(type)                                                                              \
-        if (mask >> n & 1)                                                                         \
-            out[n] = ((LANES(type))a)[next++];                                                     \
+        EACH_OF (type)                                                                             \
+            if (mask >> n & 1)                                                                     \
+                out[n] = ((LANES(type))a)[next++];                                                 \
         return (__m512i)out;                                                                       \
     }                                                                                              \
     EMULATE __m512i load##size(uint64_t mask, const void *in)                                      \
     {                                                                                              \
         __m512i out = {0};                                                                         \
-        EACH_OF(type)                                                                              \
-        if (mask >> n & 1)                                                                         \
-            memcpy((char *)&out + n * size / 8, (const char *)in + n * size / 8, size / 8);        \
+        EACH_OF (type)                                                                             \
+            if (mask >> n & 1)                                                                     \
+                memcpy((char *)&out + n * size / 8, (const char *)in + n * size / 8, size / 8);    \
         return out;                                                                                \
     }                                                                                              \
     EMULATE void store##size(void *out, uint64_t mask, __m512i a)                                  \
     {                                                                                              \
-        EACH_OF(type)                                                                              \
-        if (mask >> n & 1)                                                                         \
-            memcpy((char *)out + n * size / 8, (const char *)&a + n * size / 8, size / 8);         \
+        EACH_OF (type)                                                                             \
+            if (mask >> n & 1)                                                                     \
+                memcpy((char *)out + n * size / 8, (const char *)&a + n * size / 8, size / 8);     \
     }
 EMULATE_FOR(uint8_t, 8)
 EMULATE_FOR(uint32_t, 32)

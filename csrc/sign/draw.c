@@ -1,16 +1,16 @@
-/* Stage 1: draw y, or the part of it that the nonce policy gives up. */
-#include "scheme/sample.h"
+/* Step 11: draw y, or the part of it that the nonce policy gives up. */
 #include "sign/attempt.h"
 
-static void draw(dl_loop *loop, dl_poly *y, const dl_signing *signing, unsigned nonce,
-                 uint32_t *blocks)
+void dl_draw_sampled(dl_loop *loop, dl_poly *y, const uint8_t *seed, unsigned nonce,
+                     uint32_t *blocks)
 {
-    if (dl_masks_stay_packed(loop))
-        *blocks += dl_sponges_squeeze_into(loop->sponges, y, signing->mask_seed, nonce,
-                                           32 * loop->p->z_bits);
-    else
-        dl_sample_mask(loop->sponges, y, loop->p, signing->mask_seed, nonce,
-                       loop->strategy->edge_weights, blocks);
+    dl_sample_mask(loop->sponges, y, loop->p, loop->strategy, seed, nonce, blocks);
+}
+
+void dl_draw_packed(dl_loop *loop, dl_poly *y, const uint8_t *seed, unsigned nonce,
+                    uint32_t *blocks)
+{
+    *blocks += dl_sponges_squeeze_into(loop->sponges, y, seed, nonce, 32 * loop->p->z_bits);
 }
 
 static uint32_t *stream_blocks(const dl_loop *loop, dl_attempt *attempt)
@@ -22,11 +22,23 @@ static uint32_t *stream_blocks(const dl_loop *loop, dl_attempt *attempt)
 static void assign_nonces(dl_attempt *attempt)
 {
     dl_signing *signing = attempt->signing;
-    attempt->redrawn = attempt->counts.mask_polynomials = signing->redraw;
-    attempt->counts.redrawn[signing->redraw - 1] = 1;
+    attempt->redrawn = signing->redraw;
     for (unsigned j = 0; j < signing->redraw; j++)
         attempt->nonce[j] = (uint16_t)signing->next_nonce++;
 }
+
+static void draw_now(dl_loop *loop)
+{
+    DL_EACH_ATTEMPT (a, loop) {
+        assign_nonces(a);
+        for (unsigned j = 0; j < a->redrawn; j++)
+            loop->steps->draw(loop, &a->y[j], a->signing->mask_seed, a->nonce[j],
+                              stream_blocks(loop, a));
+    }
+    dl_sponges_drain(loop->sponges);
+}
+
+/* ---- From the ring ---- */
 
 void dl_draw_ahead(dl_loop *loop, unsigned most)
 {
@@ -35,17 +47,9 @@ void dl_draw_ahead(dl_loop *loop, unsigned most)
     while (ahead->drawn - ahead->oldest < most && dl_sponges_have_room(loop->sponges)) {
         const unsigned slot = ahead->drawn % ahead->size;
         ahead->blocks[slot] = 0;
-        draw(loop, &ahead->y[slot], loop->lanes->signing, ahead->drawn++, &ahead->blocks[slot]);
+        loop->steps->draw(loop, &ahead->y[slot], loop->lanes->signing->mask_seed, ahead->drawn++,
+                          &ahead->blocks[slot]);
     }
-}
-
-unsigned dl_attempts_at_hand(const dl_loop *loop, unsigned most)
-{
-    if (!loop->ahead.size)
-        return most;
-    const unsigned started = loop->ahead.drawn - loop->lanes->signing->next_nonce;
-    const unsigned masks = started ? started : loop->kernels->lanes;
-    return masks < loop->p->l ? 1 : DL_MIN(most, masks / loop->p->l);
 }
 
 /* Waits for `count` masks from that slot on, which do not wrap around the ring. */
@@ -77,20 +81,19 @@ static void take_from_ring(dl_loop *loop, dl_attempt *attempt, unsigned most)
     }
 }
 
-void dl_stage_mask(dl_loop *loop, dl_attempt *lanes, unsigned count)
+static void draw_from_ring(dl_loop *loop)
 {
     /* Masks that are not yet needed leave a lane for each challenge. */
-    const unsigned most = count * lanes->signing->redraw + loop->kernels->lanes - count;
-    loop->ahead.oldest = lanes->signing->next_nonce;
-    for (dl_attempt *attempt = lanes; attempt < lanes + count; attempt++) {
-        assign_nonces(attempt);
-        if (loop->ahead.size)
-            take_from_ring(loop, attempt, most);
-        else
-            for (unsigned j = 0; j < attempt->redrawn; j++)
-                draw(loop, &attempt->y[j], attempt->signing, attempt->nonce[j],
-                     stream_blocks(loop, attempt));
+    const dl_signing *signing = loop->lanes->signing;
+    const unsigned most = loop->running * signing->redraw + loop->kernels->lanes - loop->running;
+    loop->ahead.oldest = signing->next_nonce;
+    DL_EACH_ATTEMPT (a, loop) {
+        assign_nonces(a);
+        take_from_ring(loop, a, most);
     }
-    if (!loop->ahead.size)
-        dl_sponges_drain(loop->sponges);
+}
+
+void dl_draw_masks(dl_loop *loop)
+{
+    (DL_MAX_LANES > 1 && loop->ahead.size ? draw_from_ring : draw_now)(loop);
 }

@@ -1,0 +1,28 @@
+#include "host/rules.h"
+
+#include "sign/steps.h"
+
+const char *dl_policy_name(unsigned nonce)
+{
+    return dl_policy_at(nonce) ? dl_policy_at(nonce)->name : NULL;
+}
+
+const char *dl_order_name(unsigned order)
+{
+    return dl_order_at(order) ? dl_order_at(order)->name : NULL;
+}
+
+const char *dl_outcome_name(unsigned outcome)
+{
+    if (outcome == DL_ACCEPT)
+        return "accept";
+    return dl_check_for(outcome) ? dl_check_for(outcome)->name : NULL;
+}
+
+unsigned dl_strategy_redraws(const dl_strategy *strategy, unsigned l, dl_outcome outcome,
+                             unsigned failed_polynomial)
+{
+    const int z_first = dl_checks_z_first(dl_order_at(strategy->order));
+    const dl_rejection rejection = {l, z_first, outcome, failed_polynomial};
+    return dl_policy_at(strategy->nonce)->redraw(&rejection);
+}

@@ -1,0 +1,16 @@
+/* The records of csrc/sign, for Python to take its names and its model's policies from. */
+#ifndef DL_HOST_RULES_H
+#define DL_HOST_RULES_H
+
+#include "dilithium_lab.h"
+
+/* The names of dl_strategy.nonce, dl_strategy.order and dl_outcome; NULL after the last. */
+const char *dl_policy_name(unsigned nonce);
+const char *dl_order_name(unsigned order);
+const char *dl_outcome_name(unsigned outcome);
+
+/* How many polynomials of y the strategy draws again after that rejection. */
+unsigned dl_strategy_redraws(const dl_strategy *strategy, unsigned l, dl_outcome outcome,
+                             unsigned failed_polynomial);
+
+#endif
