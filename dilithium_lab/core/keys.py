@@ -25,7 +25,7 @@ from dilithium_lab.core.strategies import Strategy, as_strategy
 from dilithium_lab.core.verifying import Verifying
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)  # it adds no field
 class Scheme(Parameters):
     """A parameter set. Get one from `dl.scheme`, and vary it with `replace`.
 

@@ -1,7 +1,5 @@
 """What is signed: a message under one of the interfaces of FIPS 204, sections 5 and 6."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable, Iterator
 from itertools import chain

@@ -5,7 +5,6 @@ import math
 import operator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from statistics import NormalDist
 from typing import Any, Literal, Self
 
 from dilithium_lab._names import choose
@@ -200,6 +199,8 @@ def _refuse_hopeless(s: Parameters) -> None:
 
     These are normal approximations, good enough for a limit; dl.theory has the exact model.
     """
+    from statistics import NormalDist  # slow to load, and published sets do not need it
+
     normal = NormalDist()
     spread = math.sqrt(s.tau / 12) * 2**s.d  # of a coefficient of c t0
     # E max(0, |x| - beta) for normal x, over the width of the r0 window.

@@ -51,8 +51,10 @@ class Result(ABC):
 
     def _draw(self, main: Axes | None) -> Figure:
         """The figure, begun by `style.figure(..., main=main)`. By default it shows the text."""
-        fig, (ax,) = style.figure(height=1.2, main=main)
-        ax.text(0, 1, style.literal(self), va="top", wrap=True, fontsize=style.FONT_SIZE)
+        fig, (ax,) = style.figure(height=2, main=main)
+        lines = [part for line in str(self).splitlines() for part in textwrap.wrap(line, 70)]
+        text = style.literal("\n".join(lines[:10] + ["..."] * (len(lines) > 10)))
+        ax.text(0, 1, text, va="top", family="monospace", fontsize=8, in_layout=False)
         ax.set_axis_off()
         return fig
 
