@@ -203,6 +203,8 @@ def leakage(
 
     The arguments, the signatures and the behaviour on Ctrl-C are those of `dl.simulate`.
 
+    A streaming strategy is tested through the full-memory loop, which gives the same bytes.
+
     >>> leakage("ML-DSA-44", 2000, "reference", keys=4).verdict
     'no bias seen'
     """

@@ -4,6 +4,10 @@ A polynomial is a last axis of 256 integers; leading axes are a batch. Results a
 arrays with the meaning that FIPS 204 gives them, so no Montgomery factor shows. Values in the NTT
 domain are in [0, q), and other coefficients are centred.
 
+Any integer type and layout is accepted, two arguments broadcast, and inputs are never changed.
+Where no range is stated, any integer is taken modulo q. Floats raise TypeError. A wrong shape, a
+value out of range, or a `backend` or form that the CPU lacks raises ValueError.
+
 >>> import numpy as np
 >>> x = np.eye(256, dtype=int)[1]
 >>> inverse_ntt(pointwise(ntt(x), ntt(np.roll(x, 254))))[:3].tolist()  # X * X^255 = -1
@@ -101,7 +105,10 @@ def pointwise(a_hat: ArrayLike, b_hat: ArrayLike, *, backend: str | None = None)
 
 
 def dot(a_hat: ArrayLike, b_hat: ArrayLike, *, backend: str | None = None) -> Polys:
-    """Pointwise products summed over the last axis but one: dot(A_hat, y_hat) is Algorithm 48."""
+    """Pointwise products summed over the last axis but one: dot(A_hat, y_hat) is Algorithm 48.
+
+    There may be 1 to 13 terms.
+    """
     b = _times(residues(b_hat, "b_hat"), 2**32 % Q)  # the kernel divides by 2^32
     a, b = same_shape(residues(a_hat, "a_hat"), b, "a_hat and b_hat")
     if a.ndim < 2 or not 1 <= a.shape[-2] <= lib.DL_MOST_TERMS:

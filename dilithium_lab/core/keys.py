@@ -194,7 +194,10 @@ class Signer(Signing, _OfScheme):
 
     @property
     def nbytes(self) -> int:
-        """The bytes that hold A and the secrets between signatures, or 0 if nothing does."""
+        """The bytes that hold A and the secrets between signatures, or 0 if nothing does.
+
+        It is the size on the back end that needs the most.
+        """
         config = self._config
         if config.streams or config.expansion == "online":
             return 0
@@ -205,6 +208,8 @@ class Signer(Signing, _OfScheme):
         """A pool of that many attempts (y, w0, w1), computed before the messages are known.
 
         `packed` stores them in bit fields. The signer must have been made with experimental=True.
+
+        A pool holds up to 100,000 attempts. It needs an expanded key, and refuses nonce reuse.
         """
         return Pool(self, attempts, flag(packed, "packed"), self._experimental)
 

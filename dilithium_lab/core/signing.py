@@ -76,7 +76,11 @@ class Signing:
         deterministic: bool = False,
         threads: int | None = None,
     ) -> list[bytes]:
-        """Sign each message, side by side in the lanes, on `threads` threads (default: all)."""
+        """Sign each message, side by side in the lanes, on `threads` threads (default: all).
+
+        `messages` is any iterable of byte strings, but not a numpy string array, which drops
+        trailing zero bytes.
+        """
         return _sign_many(self, messages, context, flag(deterministic, "deterministic"), threads)
 
     def trace(

@@ -88,6 +88,24 @@ MASKS: dict[str, Callable[[float], EdgeMask]] = {"p": ThinnedEdge, "sigma": Gaus
 class Strategy:
     """A combination of signing techniques. The defaults make the `reference` preset.
 
+    `early_exit` checks after the whole "vector" is formed, after each "polynomial", or with the
+    addition of each "coefficient" (Ravi et al.'s early evaluation).
+
+    `product`: a PSPM word holds as many polynomials as fit, and s1 and s2 share a table if one
+    word holds them all. With early exit, a table is summed only when a check reaches it.
+    "small-ntt" works modulo the first of 257, 769 and 3329 that exceeds 2 tau eta. "auto" exits
+    early with r0 first. It forms c s by a 16-bit NTT modulo 7681 if the back end has one, or
+    else by shifted additions in 8 bits, and c t0 by the NTT.
+
+    `reduction="tailored"` is z - q floor(z / 2^23) in the NTT's first layer, and no reduction
+    there for s1, s2 and c. Its result grows with its input, so masks use it only if l <= 4 and
+    gamma1 <= 2^17.
+
+    `schedule` is for single signatures: batches always fill the lanes. `build="plain"` is the
+    portable arithmetic without inlining, unrolling or vectorising, the baseline of Ravi et al.'s
+    Opt-2. It and the streaming signers run on "ref", whatever back end is asked for. Those
+    signers ignore `cache` and `schedule`.
+
     >>> Strategy(nonce="tail", order="r0").kind
     'compatible'
     >>> Strategy.preset("pspm-tee").replace(product="pspm64")

@@ -95,7 +95,12 @@ class Attempt:
 
 
 class Trace(Rows[Attempt]):
-    """The attempts of one signature, and the values around them. It gives away the private key."""
+    """The attempts of one signature, and the values around them. It gives away the private key.
+
+    In round 2, c_tilde is the 40-byte encoding of c, and verification ends with c_prime. The
+    trace of a streaming signer comes from the full-memory loop: it has the same values and
+    signature, but that loop's counts.
+    """
 
     def __init__(
         self,

@@ -40,7 +40,21 @@ _Numbers = Mapping[str, Mapping[Cell, Published]]  # by paper
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Reproduction(base.Result):
-    """What `reproduce` found."""
+    """What `reproduce` found.
+
+    `claims` has a row for each published number, and one with nothing published for each
+    check of a measurement against our model. Its columns are:
+
+      artifact, scheme, quantity, source     which number, and where it is printed
+      published, printed, unit               its value, and its digits or bound as text
+      model, measured, low, high, our_unit   our values, and the measurement's interval
+      verdict, note                          the verdict, with its cause or remedy
+      corrected                              for an erratum, what it should have been
+      convention                             our model under the paper's own convention
+      published_ratio, measured_ratio,       the ratios that same-trend and differs compare
+        ratio_low, ratio_high
+      method, samples, backend               modelled, simulated, observed, timed or emulated
+    """
 
     claims: pd.DataFrame
     """The rows of claims.csv."""
@@ -93,6 +107,8 @@ def reproduce(
     `ids` are PAPER or PAPER/ARTIFACT; the default is everything. With `out`, the report is written
     there, and a run at `scale="paper"` continues where an interrupted one stopped. An experiment
     that breaks gives `failed` claims, and the others still run.
+
+    `backend` is the fastest that may be used. An index.html that is not ours is never replaced.
 
     >>> reproduce("ravi2019/table6").ok
     True

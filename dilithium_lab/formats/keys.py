@@ -36,6 +36,9 @@ def load_key(
     A raw key needs `scheme`, unless its length tells it. A certificate is not verified. Raises
     ValueError, with the cause, for a damaged or encrypted key, another algorithm's key, or a
     private key whose parts disagree.
+
+    Text and certificates around a PEM block are passed over. Hex may have either case, a leading
+    0x, colons and line breaks.
     """
     if _is_content(path):
         # An error from the OS would quote the "name", and so the key.

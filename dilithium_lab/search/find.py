@@ -236,6 +236,11 @@ def find(
     number `start`, and gives up after `budget` messages or `seconds`; `budget=0` only estimates.
     Neither the back end nor `workers` changes what is found.
 
+    docs/rare-inputs.md lists the events; several may be separated by commas. The four rejections
+    are reported as z_reject, r0_reject, ct0_reject and h_reject. `count` is at most 100,000 and
+    `keys` at most 10^7. An impossible event is refused, and a benchmark set cannot be continued
+    with `start`. Ctrl-C raises a KeyboardInterrupt whose `partial` has the findings so far.
+
     >>> find("ML-DSA-44", "z_eq_bound")[0].message
     b'23'
     """

@@ -58,6 +58,8 @@ def simulate(
     of a scheduler. With a folder as `checkpoint`, finished work is kept there and not done
     again. Ctrl-C raises a KeyboardInterrupt whose `partial` is the result so far, or None.
 
+    `seed` is below 2^64. Different simulations can share one `checkpoint` folder.
+
     >>> run = simulate("ML-DSA-44", 500, "tail-reuse", seed=1)
     >>> run.signatures, list(run.outcomes.index)
     (500, ['accept', 'z', 'r0', 'ct0', 'hint'])

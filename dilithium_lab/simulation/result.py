@@ -61,6 +61,16 @@ class Simulation(Result):
 
     Intervals in the tables are 95%. They are for the mean over all keys, so they include the
     spread between keys; with `keys=1` they are for that key.
+
+    The quantities of `estimate` and `to_frame` are those that docs/simulation.md lists, and:
+
+      share_accept, share_z, ...   outcomes as shares of all attempts
+      table_passes                 PSPM tables that were summed
+      redrawn_per_attempt          the mean number of mask polynomials that an attempt draws
+      share_redrawn_J              the share of attempts that draw J of them
+      lifetime_J                   the attempts that one draw of y[J] serves
+
+    If several back ends took part, `backend` joins their names with "+".
     """
 
     def __init__(self, workload: Workload, tally: Tally) -> None:
@@ -148,7 +158,10 @@ class Simulation(Result):
         return int(self._sums["attempts"].sum()) / self.signatures
 
     def cdf(self, attempts: int, confidence: float = 0.95) -> Estimate:
-        """The share of signatures that took at most that many attempts."""
+        """The share of signatures that took at most that many attempts.
+
+        Beyond 128 attempts, the interval treats signatures as independent.
+        """
         attempts = whole_number(attempts, "attempts", 0)
         runs, short_runs = self._tally["runs"], self._tally["short_runs"]
         if min(attempts, len(runs)) > short_runs.shape[1]:  # not kept group by group

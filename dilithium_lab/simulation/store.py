@@ -1,8 +1,16 @@
-"""Finished chunks on disk. docs/studies.md describes the format, which is versioned.
+"""Finished chunks on disk, in a versioned format.
 
 A job's chunks are added up in a segment file, which is replaced atomically about once a
 second. A new segment starts every minute, which bounds both the number of files and what a
 damaged one costs.
+
+Each job has a folder, named by a digest of its description, with segments from 00000001.chunk
+on. Later releases must read format 1, and a later format is refused and kept. Format 1 is:
+
+  a line of JSON   format, job (the description), spans (the [start, stop) indices covered)
+                   and arrays (their names)
+  a .npz archive   arr_0, arr_1, ... as little-endian int64, without pickle
+  32 bytes         the SHA-256 of all the above
 """
 
 import hashlib

@@ -27,7 +27,13 @@ def to_csv(rows: list[dict[str, Any]]) -> bytes:
 
 
 class StudyResults(Result):
-    """`results` and `attempts` are the two tidy tables, and `manifest` says how they were made."""
+    """`results` and `attempts` are the two tidy tables, and `manifest` says how they were made.
+
+    `results` has the columns scheme, strategy, kind, signatures, keys, seed, quantity, value,
+    low and high (95%), and the standard error; bias statistics have no interval. A sweep adds a
+    column for each parameter or option, and base_scheme or base_strategy for what it changed.
+    The same study always gives the same bytes in both CSV files.
+    """
 
     def __init__(self, folder: Path, manifest: dict[str, Any], tables: dict[str, bytes]) -> None:
         self.folder, self.manifest = folder, manifest

@@ -124,6 +124,12 @@ def run_study(
     `measure(signer, messages)` is an experiment of your own. It returns {name: a whole number
     for each message}, and the mean of each joins the results. The other options are those of
     `dl.simulate`, and change no result.
+
+    `measure` must return the same names in every call, and values below 2^40. Scale and round a
+    real number, since only integers add up exactly in any order. It is called from several
+    threads, so slow Python needs Dask's processes to use more cores. The folder is bound to its
+    name, its bytecode and the plain data that it reads, so it must not keep state in a list or
+    dict outside itself.
     """
     checked, folder = read_study(study), user_path(out)
     backend = None if backend is None else choose_backend(backend)

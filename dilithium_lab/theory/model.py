@@ -213,7 +213,10 @@ class LoopModel(Result):
 
     @cached_property
     def key_spread(self) -> KeySpread:
-        """How much keys differ through t0, by Gauss-Hermite quadrature over its norm."""
+        """How much keys differ through t0, by Gauss-Hermite quadrature over its norm.
+
+        Under a biased strategy s1 matters a little too; only `loop(key=...)` includes that.
+        """
         nodes, weights = np.polynomial.hermite_e.hermegauss(7)
         models = [self.for_key_quantile(math.erfc(-node / math.sqrt(2)) / 2) for node in nodes]
         values = np.array([[model.hint_rejection, model.mean_attempts] for model in models])

@@ -1,4 +1,4 @@
-# What is built depends on DL_SANITIZE. docs/testing.md describes each program.
+# What is built depends on DL_SANITIZE. Each program says at its top what it shows.
 add_compile_options(${warnings})
 add_library(harness STATIC calls.c cases.c)
 target_link_libraries(harness PUBLIC dilithium_host)

@@ -54,7 +54,34 @@ def command(
     ] = None,
     plot: options.PlotOption = None,
 ) -> None:
-    """Time schemes, strategies, back ends and kernels, beside the peers that are installed."""
+    """Time schemes, strategies, back ends and kernels, beside the peers that are installed.
+
+    targets: the main ratios, beside the project's goals. A goal is met or missed only if the
+    whole interval lies on one side of it, and a miss does not change the exit status.
+
+    operations: the mean and percentiles of each operation in C, beside the baseline. A
+    percentile needs ten samples beyond it.
+
+    peers: the same from Python, beside cryptography and dilithium-py. A peer's wrong signature
+    gives exit status 1.
+
+    strategies: each technique's gain over reference, in deterministic signatures with the key's
+    expansion.
+
+    kernels: one call, with warm caches, on 256 coefficients. dot is a row of A y, aes is 768
+    bytes, and x8 is eight states or hashes. prepare-s puts s1 and s2 in the form that a method
+    needs, and multiply-s multiplies both by c.
+
+    stages: the share of signing time, without intervals. expand is all before the loop, and
+    includes any hashing done beside it; seed is the other hashing of the message, and the
+    wiping.
+
+    lanes: the share of Keccak's lanes that hold a job, counted. An attempt that runs beside the
+    accepted one is a job.
+
+    strategies and kernels use half of -n, and stages and lanes a quarter. With a small -n, the
+    set-up dominates the targets for simulate and for two threads.
+    """
     from dilithium_lab.measure import suite
     from dilithium_lab.measure.peers import PeerError
     from dilithium_lab.measure.settings import Settings
