@@ -24,7 +24,9 @@ def test_its_outputs_are_small_and_hold_only_results(notebook):
         assert output["output_type"] != "error"
         assert output.get("name") != "stderr"
         data = output.get("data", {"text/plain": output.get("text")})
-        assert len(data.pop("image/png", "")) < 50_000
+        image = data.pop("image/png", "")
+        assert len(image) < 50_000
+        assert image or "Figure size" not in "".join(data["text/plain"])
         assert "".join(data["text/plain"]), "what is left of a progress bar"
         assert not re.search(r"[\s'\"]/\w+/| at 0x", json.dumps(data)), "a path or an address"
 
