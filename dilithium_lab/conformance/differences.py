@@ -6,8 +6,8 @@ from dilithium_lab.conformance.cases import Answer, Case
 from dilithium_lab.conformance.signing_cases import ZERO_RND
 from dilithium_lab.core import encodings
 from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.margins import margins
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.trace import Attempt
 from dilithium_lab.formats import byte_order
 
 
@@ -53,15 +53,6 @@ def _key_parts(scheme: Scheme, public: bytes, private: bytes) -> dict[str, bytes
     }
 
 
-def _why_rejected(scheme: Scheme, attempt: Attempt) -> str:
-    return {
-        "z": f"|z| reaches {attempt.norm_z}, and gamma1 - beta is {scheme.gamma1 - scheme.beta}",
-        "r0": f"|r0| reaches {attempt.norm_r0}, and gamma2 - beta is {scheme.gamma2 - scheme.beta}",
-        "ct0": f"|c t0| reaches {attempt.norm_ct0}, and gamma2 is {scheme.gamma2}",
-        "hint": f"it has {attempt.hint_weight} hints, and omega is {scheme.omega}",
-    }[attempt.outcome]
-
-
 def _about_signature(scheme: Scheme, case: Case, signature: bytes) -> str:
     if len(signature) != scheme.signature_bytes:
         return f"the signature has {len(signature)} bytes, and should have {scheme.signature_bytes}"
@@ -75,7 +66,8 @@ def _about_signature(scheme: Scheme, case: Case, signature: bytes) -> str:
         if attempt.values["c_tilde"] != theirs.c_tilde:
             continue
         if not attempt.accepted:
-            return f"accepted attempt {number}, though {_why_rejected(scheme, attempt)}"
+            why = margins(scheme, attempt.values)[attempt.outcome].text
+            return f"accepted attempt {number}, though {why}"
         if (theirs.z == attempt.values["z"]).all():
             return "c_tilde and z are right, but the hints differ"
         return "c_tilde is right, but z differs"

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dilithium_lab.conformance.cases import OPERATIONS, Answers
 from dilithium_lab.conformance.grading import Verdict, grade
 from dilithium_lab.conformance.suite import Suite
+from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
-
-if TYPE_CHECKING:
-    import pandas as pd
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 
 _COLUMNS = ("operation", "kind", "result", "cases", "passed", "failed", "likely_fault", "detail")
 _SHOWN_BYTES = 32
@@ -88,7 +87,7 @@ class CheckReport(Result):
     def _rows(self) -> list[dict[str, Any]]:
         return [{name: getattr(verdict, name) for name in _COLUMNS} for verdict in self.verdicts]
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A row for each kind of case. A kind that failed has its likely fault and its input."""
         return frame(self._rows()).assign(input=[_short_input(v) for v in self.verdicts])
 
@@ -104,6 +103,12 @@ class CheckReport(Result):
             "kinds": [row | {"input": _input(verdict)} for row, verdict in rows],
         }
 
+    def _draw(self, main: Axes | None) -> Figure:
+        shown = [verdict for verdict in self.verdicts if verdict.result != "passed"][:40]
+        left = {f"{v.operation}: {v.kind}": float(v.cases - v.passed) for v in shown}
+        bars = left or {verdict.operation: 0.0 for verdict in self.verdicts}
+        return style.bar_chart(bars, "cases that did not pass", self._caption(), main)
+
     def _caption(self) -> str:
         passed, cases = (
             sum(getattr(v, name) for v in self.verdicts) for name in ("passed", "cases")
@@ -111,7 +116,7 @@ class CheckReport(Result):
         verdict = "ok" if self.ok else "FAILED" if self.failures else "INCOMPLETE"
         return f"{self.scheme}: {verdict}, with {passed} of {cases} cases passed"
 
-    def _summary(self) -> pd.DataFrame:
+    def _summary(self) -> DataFrame:
         rows = []
         for operation in OPERATIONS:
             counts = Counter(v.result for v in self.verdicts if v.operation == operation)

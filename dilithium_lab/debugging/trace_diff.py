@@ -1,34 +1,39 @@
 """`dl.diff_trace`: where another implementation first parts from a trace."""
 
-import dataclasses
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from dilithium_lab.core.limits import N, Q
+from dilithium_lab.core.keys import PublicKey
 from dilithium_lab.core.trace import Trace
-from dilithium_lab.debugging import dumps
-from dilithium_lab.debugging.dump_values import as_numbers
-from dilithium_lab.debugging.labels import Labels
-from dilithium_lab.debugging.value_diff import ValueDiff, diff_value
-from dilithium_lab.formats import files
+from dilithium_lab.debugging import dumps, labels
+from dilithium_lab.debugging.dump_values import Written, holds_numbers
+from dilithium_lab.debugging.entries import Dump, Entry, NotCompared
+from dilithium_lab.debugging.inputs import Inputs
+from dilithium_lab.debugging.logs import UNKNOWN, UNLABELLED
+from dilithium_lab.debugging.matching import Matcher
+from dilithium_lab.debugging.reference import Reference
+from dilithium_lab.debugging.value_diff import ValueDiff
+from dilithium_lab.formats.signatures import Mode
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 
-_ABOUT_THE_FILE = ("format", "version", "scheme", "strategy", "backend", "form", "nonces")
-_MOST_ENTRIES = 20_000
-_RHO_PRIME = Labels(["rho_prime"])
+_ABOUT_THE_FILE = ("format", "version", "scheme", "strategy", "backend", "form")
+_NO_SUCH_VALUE = "these inputs give no such value, or none with this index"
 
 
 @dataclass(frozen=True, repr=False)
 class TraceDiff(Result):
-    """Each value of the dump in the order of the algorithms, and the labels that name none."""
+    """Each value of the dump in the order of the algorithms, and what was not compared.
+
+    `ignored` has the labels that name no value, and `not_compared` every line of numbers that was
+    left out.
+    """
 
     comparisons: tuple[ValueDiff, ...]
     ignored: tuple[str, ...]
+    not_compared: tuple[NotCompared, ...] = ()
 
     @property
     def differences(self) -> list[ValueDiff]:
@@ -37,8 +42,8 @@ class TraceDiff(Result):
 
     @property
     def equal(self) -> bool:
-        """Whether all that was compared is equal."""
-        return not self.differences
+        """Whether every number in the dump was compared, and is equal."""
+        return not self.differences and not self.not_compared
 
     @property
     def first(self) -> ValueDiff | None:
@@ -58,6 +63,7 @@ class TraceDiff(Result):
             "first_unexplained": self.first_unexplained and self.first_unexplained.to_dict(),
             "comparisons": [comparison.to_dict() for comparison in self.comparisons],
             "ignored": list(self.ignored),
+            "not_compared": [record.to_dict() for record in self.not_compared],
         }
 
     def to_frame(self) -> DataFrame:
@@ -73,7 +79,9 @@ class TraceDiff(Result):
 
     def _caption(self) -> str:
         count = len(self.comparisons)
-        return f"Values compared: {count}. Equal: {count - len(self.differences)}."
+        left = sum(record.count for record in self.not_compared)
+        rest = f" Not compared: {left:,}." if left else ""
+        return f"Values compared: {count}. Equal: {count - len(self.differences)}.{rest}"
 
     def __repr__(self) -> str:
         return "\n".join([self._caption(), *self._remarks()])
@@ -89,159 +97,101 @@ class TraceDiff(Result):
         remarks = (c for c in self.comparisons if c.convention or (c.equal and c.note))
         distinct = {(c.name.partition(".")[2], c.convention, c.note): c for c in [*remarks][::-1]}
         lines += [f"Also: {c}" for c in [*distinct.values()][::-1] if c is not self.first]
-        if self.ignored:
-            lines.append(f"Not compared: {', '.join(self.ignored[:20])}")
+        lines += [f"Not compared: {record}" for record in self.not_compared]
+        if self.not_compared:
+            lines.append("To pass over a label on purpose, give it as --ignore (ignore=).")
+        if text := [
+            n
+            for n in self.ignored
+            if all(n.partition("[")[0] != r.label for r in self.not_compared)
+        ]:
+            lines.append(f"Passed over, as they hold no numbers: {', '.join(text[:20])}")
         return lines
 
 
-class _Place(NamedTuple):
-    section: str
-    name: str
-    part: tuple[int, ...]
-
-    @property
-    def full_name(self) -> str:
-        return f"{self.section}.{self.name}"
-
-
-def _agreement(found: ValueDiff) -> tuple[bool, bool, float]:
-    """Below a half, agreement is taken for chance."""
-    share = 1 - found.differing / found.compared if found.compared else -1
-    return found.equal, bool(found.convention), share if abs(share) > 0.5 else 0
+def _compared(matcher: Matcher, entry: Entry, dump: Dump) -> ValueDiff | None:
+    """Numbers that follow a whole value and some text belong to something else."""
+    content = entry.content
+    if isinstance(content, Written) and content.cut and entry.lines:
+        start = entry._replace(content=Written(content.text[: content.cut[0]]))
+        if matcher.is_whole(start):
+            dump.leave_out("", UNLABELLED, (content.cut[1], entry.lines[1]))
+            return matcher.match(start)
+    return matcher.match(entry)
 
 
-class _Matcher:
-    """Finds each entry's place in a trace. Of several, it is the one that it agrees with best.
-
-    In a dump without sections, a label that comes again begins the next attempt.
-    """
-
-    def __init__(self, trace: Trace) -> None:
-        self._values, self._attempts = trace.values(), len(trace)
-        self.order = {name: place for place, name in enumerate(self._values)}
-        self._labels = Labels(name.partition(".")[2] for name in self._values)
-        self._taken: set[_Place] = set()
-        self._attempt = 0
-
-    def _sections(self, given: str | None, name: str, part: tuple[int, ...]) -> list[str]:
-        again = _Place(f"attempt{self._attempt}", name, part) in self._taken
-        attempts = [f"attempt{self._attempt + again}"]
-        if self._attempt == 0 and not again:  # many dumps show only the accepted attempt
-            attempts.append(f"attempt{self._attempts - 1}")
-        signing = ["setup", *attempts, "output"]
-        if given is None:
-            return ["keygen", *signing, "verification"]
-        if given == "signing":
-            return [*signing, "keygen"]
-        return [given, "output", "setup", "keygen"]
-
-    def _shape(self, place: _Place) -> tuple[int, ...] | None:
-        """That of our value, as if every attempt existed; None if there is no such value."""
-        name = f"attempt0.{place.name}" if place.section.startswith("attempt") else place.full_name
-        return np.shape(self._values[name]) if name in self._values else None
-
-    def _places(self, entry: dumps.Entry) -> Iterator[_Place]:
-        for name, part in self._labels.meanings(entry.label):
-            for section in self._sections(entry.section, name, part):
-                shape = self._shape(place := _Place(section, name, part))
-                if shape is None or (part and len(part) >= len(shape)):
-                    continue
-                if all(index < length for index, length in zip(part, shape, strict=False)):
-                    yield place
-
-    def _compare(self, place: _Place, content: Any) -> ValueDiff:
-        if place.full_name not in self._values:
-            note = f"the signature is done after attempt {self._attempts - 1}, counted from 0"
-            return ValueDiff(place.full_name, False, 1, 1, note=note)
-        return diff_value(place.full_name, place.part, self._values[place.full_name], content)
-
-    def _needs_the_seed(self, entry: dumps.Entry) -> bool:
-        """Key generation's rho' has the name that older code gives to the mask seed."""
-        may_be_it = entry.section in (None, "keygen") and any(_RHO_PRIME.meanings(entry.label))
-        return may_be_it and "keygen.rho_prime" not in self._values
-
-    def match(self, entry: dumps.Entry) -> ValueDiff | None:
-        """None for a label that names nothing."""
-        places = sorted(dict.fromkeys(self._places(entry)), key=self._taken.__contains__)
-        results, errors = {}, []
-        for place in places:
-            try:
-                results[place] = self._compare(place, entry.content)
-            except ValueError as error:
-                errors.append(error)
-                continue
-            if results[place].equal:
-                break
-        if not results:
-            with files.blaming(".".join(filter(None, [entry.section, entry.label]))):
-                if errors:
-                    raise errors[0]
-            return None
-        place = max(results, key=lambda p: _agreement(results[p]))
-        if not results[place].equal and self._needs_the_seed(entry):
-            return None
-        self._taken.add(place)
-        if place.section == f"attempt{self._attempt + 1}" and entry.section in (None, "signing"):
-            self._attempt += 1
-        return self._explained(results[place], place, entry.content)
-
-    def _explained(self, found: ValueDiff, place: _Place, content: Any) -> ValueDiff:
-        """Adds where else the first wrong polynomial stands, as it does after a wrong nonce."""
-        ours = self._values.get(found.name)
-        if (
-            found.equal
-            or found.convention
-            or not isinstance(ours, np.ndarray)
-            or not found.differing
-        ):
-            return found
-        if place.name == "r0":
-            u = self._compare(place._replace(name="u"), content)
-            if u.equal:
-                return dataclasses.replace(found, convention="w0 - c s2 in place of the low bits")
-        within = np.ravel_multi_index(found.index[len(place.part) :], np.shape(ours[place.part]))
-        theirs = as_numbers(content)[within // N * N :][:N]
-        for name, other in self._values.items():
-            if len(theirs) == N and theirs.any() and isinstance(other, np.ndarray):
-                for index in np.argwhere(~((other - theirs) % Q).any(axis=-1)):
-                    twin = name + "".join(f"[{i}]" for i in index)
-                    note = "; ".join(filter(None, [f"that polynomial is our {twin}", found.note]))
-                    return dataclasses.replace(found, note=note)
-        return found
-
-
-def diff_entries(trace: Trace, entries: list[dumps.Entry]) -> TraceDiff:
-    """As `diff_trace`, for a dump that has been read."""
-    if len(entries) > _MOST_ENTRIES:
-        raise ValueError(f"the dump has {len(entries):,} values; the limit is {_MOST_ENTRIES:,}")
-    matcher, comparisons, ignored = _Matcher(trace), [], []
-    for entry in entries:
-        if found := matcher.match(entry):
-            comparisons.append(found)
+def compare(reference: Reference, dump: Dump, inputs: Collection[str] = ()) -> TraceDiff:
+    """`inputs` names the values that were taken from the dump, and so cannot differ from it."""
+    matcher, comparisons, ignored = Matcher(reference), list(reference.verdicts), []
+    for entry in dump.entries:
+        if found := _compared(matcher, entry, dump):
+            if not (found.equal and found.name.endswith(".nonces")):  # they only repeat kappa
+                comparisons.append(found)
         elif entry.label not in _ABOUT_THE_FILE:
             ignored.append(entry.label[:40])
-    if not comparisons:
-        seen = f" It has: {', '.join(ignored[:10])}." if ignored else ""
+            if (known := labels.meanings(entry.label)) or holds_numbers(entry.content):
+                dump.leave_out(entry.label, _NO_SUCH_VALUE if known else UNKNOWN, entry.lines)
+    left_out = tuple(dump.left_out.values())
+    ignored += [record.label[:40] for record in left_out if record.label]
+    if all(found.equal and found.name.partition(".")[2] in inputs for found in comparisons):
+        seen = f" It has: {', '.join(list(dict.fromkeys(ignored))[:10])}." if ignored else ""
         raise ValueError(
-            "the dump has no value that a trace has; name them as in rho = 0a1b..., "
-            f"s1[0] = 1, -2, ... or attempt0.y.hex.{seen}"
+            f"the dump has no value that a trace has{', but for its inputs' * bool(comparisons)}; "
+            f"name them as in rho = 0a1b..., s1[0] = 1, -2, ... or attempt0.y.hex.{seen}"
         )
-    past_the_loop = matcher.order["output.signature"] - 0.5
-    comparisons.sort(key=lambda c: (matcher.order.get(c.name, past_the_loop), c.index))
-    return TraceDiff(tuple(comparisons), tuple(dict.fromkeys(ignored)))
+    order = {name: place for place, name in enumerate(reference.values)}
+    past_the_loop = order["output.signature"] - 0.5
+    comparisons.sort(key=lambda c: (order.get(c.name, past_the_loop), c.index))
+    return TraceDiff(tuple(comparisons), tuple(dict.fromkeys(ignored)), left_out)
 
 
-def diff_trace(trace: Trace, dump: dumps.Source) -> TraceDiff:
+def diff_trace(
+    trace: Trace | PublicKey, dump: dumps.Source, *, ignore: str | Iterable[str] = ()
+) -> TraceDiff:
     """Compare another implementation's values with a trace of the same key and message.
 
     `dump` is a mapping, or the path of a JSON file, a text log, a .npz file or a folder of .hex
-    files. It may have any of the values, and any of their polynomials.
+    files, of up to 64 MiB and 20,000 values. It may have any of the values, and any of their
+    polynomials. For a verifier's dump, give the public key in place of a trace; the signature and
+    the message come from the dump. The rule is:
+
+    1. A value is a label, and the numbers that follow it up to the next label.
+    2. Each of its numbers is compared with the one that stands there in the trace.
+    3. Any other line of numbers is listed in `not_compared`, and the result is not `equal`.
+
+    A line of numbers starts with a number, has more than two or is mostly numbers, or has 16 hex
+    digits in a row. `ignore` has labels to pass over, in which * stands for anything.
+
+    Labels match without regard to case or underscores, and may be indexed (y[0], y_0, A_hat[1][2]).
+    Greek letters, formulas (NTT(y), aHat * s1Hat, ||z||) and some of the reference code's names
+    (rhoprime, mat, cp) are known. Without headings, a label that comes again starts the next
+    attempt. One with several readings, such as w_0 or a lone z, is compared with the one that it
+    agrees with best.
+
+    A log may have numpy's output, C initialisers, or a line for each coefficient (y[0][5] = 7,
+    y.vec[0].coeffs[5] = 7). Coefficients are hex after 0x or 24'h and in a .hex file, and may be
+    in two's complement. Bytes are hex, but decimal in a list such as [12, 34]; if they stop short
+    without "..." they differ. What follows "..." is the end of its list. An outcome need only
+    agree on acceptance.
+
+    The conventions that are recognised are a constant factor modulo q; the opposite sign, or an
+    offset as in gamma1 - z; any order within each polynomial, A transposed, polynomials
+    interleaved or bytes reversed; the NTT or its inverse; and u in place of r0. A difference's
+    `note` says if a wrong polynomial stands elsewhere in the trace, as after a wrong nonce, and
+    if an attempt was accepted exactly on a bound.
 
     >>> import dilithium_lab as dl
     >>> trace = dl.scheme("ML-DSA-44").keygen(bytes(32)).trace(b"hello")
     >>> diff_trace(trace, {"s1_hat": -trace.keygen["s1_hat"]}).first.convention
     'the opposite sign'
     """
-    if not isinstance(trace, Trace):
-        raise TypeError(f"trace must come from key.trace, not be a {type(trace).__name__}")
-    return diff_entries(trace, dumps.read_dump(dump))
+    if not isinstance(trace, Trace | PublicKey):
+        raise TypeError(
+            f"trace must come from key.trace or be a public key, not a {type(trace).__name__}"
+        )
+    read = dumps.read_dump(dump, ignore)
+    if isinstance(trace, Trace):
+        return compare(Reference.of_trace(trace), read)
+    inputs = Inputs(read)
+    signature, message = inputs.signature(), inputs.message(trace.scheme, None, Mode())
+    return compare(Reference.of_verifier(trace, signature, message), read, inputs.taken)

@@ -78,6 +78,7 @@ def save_trace(
     """Write every value: to a .json or a .npz file, or else into a folder, as NAME.hex files.
 
     `form` is "centred" or "mod-q". The files give away the key, so only their owner can read them.
+    Files that exist need `overwrite`, which also removes an earlier trace's surplus .hex files.
     """
     if not isinstance(trace, Trace):
         raise TypeError(f"trace must come from key.trace, not be a {type(trace).__name__}")

@@ -75,7 +75,7 @@ def test_every_value_of_a_second_implementation_is_met(vectors, backend, file, n
     trace = key._trace(messages.internal(bytes.fromhex(case["message"])))
     diff = dl.diff_trace(trace, path)
     assert diff.equal, diff
-    assert set(diff.ignored) == {"generation", "name", "case", "message"}
+    assert set(diff.ignored) == {"generation", "name", "case"}
     assert [a.outcome for a in trace] == [a["outcome"] for a in case["attempts"]]
     assert trace.values("mod-q")["attempt0.w"][0].tolist() == case["attempts"][0]["w_0"]
     assert trace[0].values["w0"][0].tolist() == case["attempts"][0]["w0_0"]
@@ -130,8 +130,7 @@ def test_a_key_without_its_seed_has_no_xi():
     assert "xi" not in trace.keygen
     dump = {name: key.trace(b"").keygen[name] for name in ("rho", "rho_prime")}
     diff = dl.diff_trace(trace, dump)
-    assert diff.equal
-    assert diff.ignored == ("rho_prime",)
+    assert (diff.equal, diff.differences, diff.ignored) == (False, [], ("rho_prime",))
 
 
 def test_hex_files_hold_a_word_to_a_line(tmp_path):

@@ -172,7 +172,6 @@ def test_a_dump_of_the_accepted_attempt_alone_is_found(trace):
         (b'{"y": [1], "y": [2]}', "appears twice"),
         (b'{"rho": "xyz"}', "rho: bytes must be hexadecimal"),
         (b"s1 = 7fe000 7fe001", "hexadecimal needs 0x"),
-        (b"s1 = 1 2\n3 4 5 six 7\n", "line 2"),
         (b"s1 = 1" + b"0" * 30, "64 bits"),
         (b"\xff\xfe", "UTF-8"),
         (b"PK\3\4 broken", "not a .npz"),

@@ -1,5 +1,6 @@
 """`dilithium-lab trace`."""
 
+import dataclasses
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,12 +12,11 @@ from dilithium_lab.cli import signing_options as shared
 from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
-    from dilithium_lab.core.keys import PrivateKey
-    from dilithium_lab.core.messages import Message
     from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.core.trace import Trace
-    from dilithium_lab.debugging.dumps import Entry
-    from dilithium_lab.formats.signatures import Mode
+    from dilithium_lab.debugging.entries import Dump
+    from dilithium_lab.debugging.inputs import Inputs
+    from dilithium_lab.debugging.reference import Reference
+    from dilithium_lab.formats.keys import Key
 
 _LONGEST_MESSAGE = 2**20  # a trace holds it, and a hex file gives it a line for each byte
 
@@ -24,7 +24,7 @@ _LONGEST_MESSAGE = 2**20  # a trace holds it, and a hex file gives it a line for
 def command(
     scheme: options.SchemeArgument,
     key_seed: Annotated[str | None, option("--key-seed", "HEX", "Default: 00 01 02 ...")] = None,
-    key_file: Annotated[str | None, option("--key", "FILE", "A private key's file.")] = None,
+    key_file: Annotated[str | None, option("--key", "FILE", "A key's file.")] = None,
     message: Annotated[str | None, option("--message", "TEXT", "Default: empty.")] = None,
     message_hex: Annotated[
         str | None, option("--message-hex", "HEX", "The message, in hexadecimal.")
@@ -46,6 +46,10 @@ def command(
         str | None,
         option("--diff", "DUMP", "Compare with JSON, a text log, .npz or a hex folder."),
     ] = None,
+    ignore: Annotated[
+        list[str] | None,
+        option("--ignore", "LABEL", "With --diff: pass over it; * is anything. Repeatable."),
+    ] = None,
     force: options.ForceOption = False,
     strategy: options.StrategyOption = "reference",
     experimental: Annotated[
@@ -58,35 +62,50 @@ def command(
 ) -> None:
     """Show every intermediate value of a signature, or where yours first differ.
 
-    A trace gives away the private key. With --diff, a seed, message or rnd that is not given
-    here is taken from the dump, if it has xi or sk, M_prime or mu, and rnd.
+    A trace gives away the private key. With --diff, an input that is not given here is taken from
+    the dump: xi or sk, message and context (or M_prime or mu), and rnd. A verifier's dump needs
+    only pk and signature. --diff exits 0 only if every line of numbers was compared and is equal.
     """
     from dilithium_lab.core.combinations import resolve
+    from dilithium_lab.core.keys import PublicKey
     from dilithium_lab.core.trace_values import chosen_form
     from dilithium_lab.debugging import dumps, trace_files
+    from dilithium_lab.debugging.entries import Dump
+    from dilithium_lab.debugging.inputs import Inputs
+    from dilithium_lab.debugging.reference import Reference
     from dilithium_lab.formats import files
 
     chosen, form = options.chosen_scheme(scheme, settings), chosen_form(form)
     mode = shared.chosen_mode(interface, context, context_hex, prehash)
+    if context is None and context_hex is None:
+        mode = dataclasses.replace(mode, context=None)
+    if ignore and diff is None:
+        raise ValueError("--ignore needs --diff")
     files.check_one_pipe(key_file, message_file, diff)
     if out:
         files.check_distinct(out, *filter(None, (key_file, message_file, diff)))
     if key_file and not experimental and (kind := resolve(strategy, chosen).kind) != "standard":
         raise ValueError(f"the strategy {strategy} is {kind}: with --key it needs --experimental")
-    entries = dumps.read_dump(diff) if diff else []
-    _note_another_scheme(entries, chosen)
-    signer = _key(chosen, key_seed, key_file, entries, backend).signer(strategy, experimental=True)
-    signed = _message(chosen, _data(message, message_hex, message_file), mode, entries)
-    given = _dumped(entries, "rnd") if rnd is None else options.hex_bytes(rnd, "--rnd")
-    trace = signer._trace(signed, given)
+    dump = Dump() if diff is None else dumps.read_dump(diff, ignore or ())
+    _note_another_scheme(dump, chosen)
+    inputs = Inputs(dump, output.note)
+    key = _key(chosen, key_seed, key_file, backend) or inputs.key(chosen, backend)
+    if isinstance(key, PublicKey) and (diff is None or out or plot):
+        raise ValueError("with a public key there is only --diff; a trace needs the private key")
+    signed = inputs.message(chosen, _data(message, message_hex, message_file), mode)
+    if isinstance(key, PublicKey):
+        _print_diff(Reference.of_verifier(key, inputs.signature(), signed), diff, inputs, format)
+        return
+    given = inputs.take("rnd") if rnd is None else options.hex_bytes(rnd, "--rnd")
+    trace = key.signer(strategy, experimental=True)._trace(signed, given)
 
     if out:
         trace_files.save_trace(trace, out, form=form, overwrite=force)
         output.note(f"wrote {out}")
     if plot:
         output.save_plot(trace.plot(), plot)
-    if diff:
-        _print_diff(trace, diff, entries, format)
+    if diff is not None:
+        _print_diff(Reference.of_trace(trace, signed), diff, inputs, format)
     elif format is options.Format.json:
         print(trace_files.as_json(trace, form), end="")
     else:
@@ -100,10 +119,10 @@ def _bounds(s: "Scheme") -> str:
     )
 
 
-def _note_another_scheme(entries: list["Entry"], scheme: "Scheme") -> None:
+def _note_another_scheme(dump: "Dump", scheme: "Scheme") -> None:
     from dilithium_lab._names import normalise
 
-    for _, label, name in entries:
+    for _, label, name, _ in dump.entries:
         if (
             label == "scheme"
             and isinstance(name, str)
@@ -113,43 +132,14 @@ def _note_another_scheme(entries: list["Entry"], scheme: "Scheme") -> None:
             return
 
 
-def _dumped(entries: list["Entry"], name: str) -> bytes | None:
-    from dilithium_lab.debugging.dump_values import as_byte_string
-    from dilithium_lab.debugging.labels import Labels
-    from dilithium_lab.formats.files import blaming
-
-    labels = Labels([name])
-    for entry in entries:
-        if (name, ()) in labels.meanings(entry.label):
-            output.note(f"taking {name} from the dump")
-            with blaming(entry.label):
-                return as_byte_string(entry.content)
-    return None
-
-
-def _key(
-    scheme: "Scheme",
-    seed: str | None,
-    path: str | None,
-    entries: list["Entry"],
-    backend: str | None,
-) -> "PrivateKey":
-    from dilithium_lab.core.keys import PrivateKey
+def _key(scheme: "Scheme", seed: str | None, path: str | None, backend: str | None) -> "Key | None":
     from dilithium_lab.formats.keys import load_key
 
-    if path is not None:
-        if seed is not None:
-            raise ValueError("give --key or --key-seed, not both")
-        if not isinstance(key := load_key(path, scheme, backend=backend), PrivateKey):
-            raise ValueError(f"{path} is a public key; a trace needs the private key")
-        return key
-    xi = _dumped(entries, "xi") if seed is None else options.hex_bytes(seed, "--key-seed")
-    if xi is not None:
-        return scheme.keygen(xi, backend=backend)
-    if (expanded := _dumped(entries, "sk")) is not None:
-        return scheme.private_key(expanded, backend=backend)
-    output.note("no key is given: using the seed 00 01 02 ...")
-    return scheme.keygen(bytes(range(scheme.seed_bytes)), backend=backend)
+    if path is not None and seed is not None:
+        raise ValueError("give --key or --key-seed, not both")
+    if seed is not None:
+        return scheme.keygen(options.hex_bytes(seed, "--key-seed"), backend=backend)
+    return None if path is None else load_key(path, scheme, backend=backend)
 
 
 def _data(text: str | None, hexadecimal: str | None, path: str | None) -> bytes | None:
@@ -165,29 +155,19 @@ def _data(text: str | None, hexadecimal: str | None, path: str | None) -> bytes 
     return None if text is None else os.fsencode(text)
 
 
-def _message(
-    scheme: "Scheme", data: bytes | None, mode: "Mode", entries: list["Entry"]
-) -> "Message":
-    from dilithium_lab.core.messages import under
-
-    if data is None and mode == type(mode)(context=b""):
-        for name, interface in (("M_prime", "internal"), ("mu", "mu")):
-            if (dumped := _dumped(entries, name)) is not None:
-                return under(scheme, interface, dumped, b"", None)
-    if data is None:
-        output.note("no message is given: signing the empty one")
-    return under(scheme, mode.interface, data or b"", mode.context, mode.prehash)
-
-
-def _print_diff(trace: "Trace", path: str, entries: list["Entry"], format: options.Format) -> None:
-    from dilithium_lab.debugging.trace_diff import diff_entries
+def _print_diff(
+    reference: "Reference", path: str | None, inputs: "Inputs", format: options.Format
+) -> None:
+    from dilithium_lab.debugging.trace_diff import compare
     from dilithium_lab.formats.files import blaming
 
     with blaming(path):
-        result = diff_entries(trace, entries)
+        result = compare(reference, inputs.dump, inputs.taken)
     if format is options.Format.table:
         output.say(str(result))
     else:
         output.emit(facts := result.to_dict(), format, rows=facts["comparisons"])
+        for record in result.not_compared if format is options.Format.csv else ():
+            output.note(f"not compared: {record}")
     if not result.equal:
         output.fail()

@@ -1,0 +1,135 @@
+"""Finding each entry's place among the values that it is compared with."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dilithium_lab.debugging import labels, remarks
+from dilithium_lab.debugging.entries import Entry
+from dilithium_lab.debugging.reference import Reference
+from dilithium_lab.debugging.value_diff import ValueDiff, diff_value
+from dilithium_lab.formats import files
+
+_MOST_EXPLAINED = 200  # faults; those after them only follow, and explaining is the slow part
+
+
+class _Place(NamedTuple):
+    section: str
+    name: str
+    part: tuple[int, ...]
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.section}.{self.name}"
+
+
+def _agreement(found: ValueDiff) -> tuple[bool, bool, float]:
+    """Below a half, agreement is taken for chance."""
+    share = 1 - found.differing / found.compared if found.compared else -1
+    return found.equal, bool(found.convention), share if abs(share) > 0.5 else 0
+
+
+class Matcher:
+    """Finds each entry's place in a trace. Of several, it is the one that it agrees with best.
+
+    In a dump without sections, a label that comes again begins the next attempt.
+    """
+
+    def __init__(self, reference: Reference) -> None:
+        self._reference, self._values = reference, reference.values
+        self._attempts = len(reference.attempts)
+        self._taken: set[_Place] = set()
+        self._attempt = self._faults = 0
+
+    def _sections(self, given: str | None, name: str, part: tuple[int, ...]) -> list[str]:
+        again = _Place(f"attempt{self._attempt}", name, part) in self._taken
+        attempts = [f"attempt{self._attempt + again}"]
+        if self._attempt == 0 and not again:  # many dumps show only the accepted attempt
+            attempts.append(f"attempt{self._attempts - 1}")
+        if not self._attempts:  # a verifier's values, whatever the dump calls their section
+            return ["verification", "setup", "output", "keygen", "scheme"]
+        signing = ["setup", *attempts, "output"]
+        if given is None:
+            return ["keygen", *signing, "verification", "scheme"]
+        if given == "signing":
+            return [*signing, "keygen", "scheme"]
+        return [given, "output", "setup", "keygen", "scheme"]
+
+    def _shape(self, place: _Place) -> tuple[int, ...] | None:
+        """That of our value, as if every attempt existed; None if there is no such value."""
+        name = f"attempt0.{place.name}" if place.section.startswith("attempt") else place.full_name
+        return np.shape(self._values[name]) if name in self._values else None
+
+    def _places(self, entry: Entry) -> Iterator[_Place]:
+        for name, part in labels.meanings(entry.label):
+            for section in self._sections(entry.section, name, part):
+                shape = self._shape(place := _Place(section, name, part))
+                if shape is None or len(part) > len(shape):
+                    continue
+                if all(index < length for index, length in zip(part, shape, strict=False)):
+                    yield place
+
+    def _compare(self, place: _Place, content: Any) -> ValueDiff:
+        if place.full_name not in self._values:
+            note = f"the signature is done after attempt {self._attempts - 1}, counted from 0"
+            return ValueDiff(place.full_name, False, 1, 1, note=note)
+        ours, content = (
+            self._values[place.full_name],
+            self._reference.as_signed(place.name, content),
+        )
+        explain = self._faults < _MOST_EXPLAINED
+        return diff_value(place.full_name, place.part, ours, content, explain=explain)
+
+    def _needs_the_seed(self, entry: Entry) -> bool:
+        """Key generation's rho' has the name that older code gives to the mask seed."""
+        may_be_it = entry.section in (None, "keygen") and labels.stands_for(
+            entry.label, "rho_prime"
+        )
+        return may_be_it and "keygen.rho_prime" not in self._values
+
+    def _best(self, entry: Entry) -> tuple[_Place, ValueDiff] | None:
+        places = sorted(dict.fromkeys(self._places(entry)), key=self._taken.__contains__)
+        results, errors = {}, []
+        for place in places:
+            try:
+                results[place] = self._compare(place, entry.content)
+            except ValueError as error:
+                errors.append(error)
+                continue
+            if results[place].equal:
+                break
+        if errors and not results:
+            where = f"line {entry.lines[0]}: " if entry.lines else ""
+            with files.blaming(where + ".".join(filter(None, [entry.section, entry.label]))):
+                raise errors[0]
+        return max(results.items(), key=lambda pair: _agreement(pair[1]), default=None)
+
+    def is_whole(self, entry: Entry) -> bool:
+        """Whether the entry has all of some value, and is equal to it."""
+        with contextlib.suppress(ValueError):
+            if best := self._best(entry):
+                return best[1].equal and "given" not in (best[1].note or "")
+        return False
+
+    def match(self, entry: Entry) -> ValueDiff | None:
+        """None for a label that names nothing here."""
+        if (best := self._best(entry)) is None:
+            return None
+        place, found = best
+        if not found.equal and self._needs_the_seed(entry):
+            return None
+        self._taken.add(place)
+        if place.section == f"attempt{self._attempt + 1}" and entry.section in (None, "signing"):
+            self._attempt += 1
+        if found.equal or found.convention or self._faults >= _MOST_EXPLAINED:
+            return found
+        if place.name == "r0" and self._compare(place._replace(name="u"), entry.content).equal:
+            return dataclasses.replace(found, convention="w0 - c s2 in place of the low bits")
+        self._faults += 1
+        notes = [*remarks.about(self._reference, found, place.part, entry.content), found.note]
+        return dataclasses.replace(found, note="; ".join(filter(None, notes)) or None)

@@ -1,0 +1,94 @@
+"""What else a wrong value is: one of another attempt, or the result of another interface."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from dilithium_lab.core import encodings, messages
+from dilithium_lab.core.limits import N, Q
+from dilithium_lab.core.margins import margins
+from dilithium_lab.debugging import dump_values
+from dilithium_lab.debugging.reference import Reference
+from dilithium_lab.debugging.value_diff import ValueDiff
+
+_ATTEMPT = re.compile(r"attempt(\d+)\.")
+
+
+def _twin_polynomial(
+    reference: Reference, found: ValueDiff, part: tuple[int, ...], content: Any
+) -> str | None:
+    """Where else the first wrong polynomial stands, as it does after a wrong nonce."""
+    shape = np.shape(reference.values[found.name][part])
+    if not shape or not found.differing or dump_values.is_abridged(content):
+        return None
+    within = np.ravel_multi_index(found.index[len(part) :], shape)
+    theirs = dump_values.as_numbers(content)[within // N * N :][:N]
+    for name, other in reference.values.items() if len(theirs) == N and theirs.any() else ():
+        if np.shape(other)[-1:] == (N,):
+            for index in np.argwhere(~((other - theirs) % Q).any(axis=-1)):
+                return name + "".join(f"[{i}]" for i in index)
+    return None
+
+
+def _twin_bytes(reference: Reference, name: str, theirs: bytes) -> str | None:
+    if name == "signature" and len(theirs) == reference.scheme.signature_bytes:
+        name, theirs = "c_tilde", encodings.signature_parts(reference.scheme, theirs).c_tilde
+    places = (f"attempt{number}.{name}" for number in range(len(reference.attempts)))
+    return next((place for place in places if reference.values.get(place) == theirs), None)
+
+
+def _if_accepted(reference: Reference, number: int) -> Iterator[str]:
+    """Why that attempt should not have been."""
+    failed = [
+        m
+        for m in margins(reference.scheme, reference.attempts[number].values).values()
+        if m.excess > 0
+    ]
+    if len(failed) == 1 and failed[0].excess == 1:
+        slip = (
+            "omega + 1 hints must be rejected"
+            if "omega" in failed[0].text
+            else "the check needs >= for >"
+        )
+        yield f"attempt {number} was accepted exactly on a bound: {failed[0].text}, so {slip}"
+    elif failed:
+        yield f"attempt {number} should be rejected: {failed[0].text}"
+
+
+def _if_rejected(reference: Reference) -> Iterator[str]:
+    for margin in margins(reference.scheme, reference.attempts[-1].values).values():
+        if margin.excess == 0:
+            last = len(reference.attempts) - 1
+            yield f"attempt {last} is just inside a bound, and must pass: {margin.text}"
+
+
+def _about_mu(reference: Reference, theirs: bytes) -> Iterator[str]:
+    tr = reference.values["verification.tr"]
+    if theirs == messages.hash_mu(reference.scheme, tr, [reference.message.data]):
+        yield "that is mu of the message with no prefix, as under --interface internal"
+
+
+def about(
+    reference: Reference, found: ValueDiff, part: tuple[int, ...], content: Any
+) -> Iterator[str]:
+    """Remarks on a difference that no convention explains."""
+    ours, name, twin = reference.values.get(found.name), found.name.partition(".")[2], None
+    if ours is None or (name == "outcome" and ours == "accept"):
+        yield from _if_rejected(reference)
+    elif name == "outcome":
+        twin = found.name
+    elif isinstance(ours, np.ndarray):
+        if twin := _twin_polynomial(reference, found, part, content):
+            yield f"that polynomial is our {twin}"
+    elif isinstance(ours, bytes):
+        with contextlib.suppress(ValueError):
+            theirs = dump_values.as_byte_string(content)
+            yield from _about_mu(reference, theirs) if name == "mu" else ()
+            twin = _twin_bytes(reference, name, theirs)
+    # A mask of another attempt shows a wrong nonce, and no verdict on that attempt.
+    if twin and (attempt := _ATTEMPT.match(twin)):
+        remarks = _if_accepted(reference, int(attempt[1]))
+        yield from (r for r in remarks if name != "y" or "exactly" in r)

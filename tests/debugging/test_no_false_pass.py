@@ -1,0 +1,269 @@
+"""A dump is equal only if every line of numbers in it was compared."""
+
+import hashlib
+import re
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dilithium_lab as dl
+from dilithium_lab.debugging import labels
+from dilithium_lab.debugging.reference import Reference
+
+SEED = bytes(range(32))
+KEY = dl.scheme("ML-DSA-44").keygen(SEED)
+TRACE = KEY.trace(b"31")
+Y, RHO, TR = TRACE[0].values["y"], TRACE.keygen["rho"], TRACE.keygen["tr"]
+
+
+def listed(values, form="{}", separator=", "):
+    return separator.join(form.format(value) for value in np.ravel(values).tolist())
+
+
+@pytest.fixture
+def diff(tmp_path):
+    def run(log, trace=TRACE, **options):
+        (tmp_path / "log").write_text(log, encoding="utf-8")
+        return dl.diff_trace(trace, tmp_path / "log", **options)
+
+    return run
+
+
+@pytest.fixture
+def command(cli):
+    def run(log, *flags, code, scheme="ML-DSA-44"):
+        return cli("trace", scheme, *flags, "--diff", "-", stdin=log.encode(), code=code)
+
+    return run
+
+
+def in_rows(prefix):
+    rows = (listed(Y[0, at : at + 8]) for at in (0, 8, 16))
+    return f"{prefix}y =\n" + "".join(f"{prefix}{row},\n" for row in rows)
+
+
+ROW, REST = listed(Y[0, :8]), listed(Y[0, 8:16])
+PREFIXES = ["[DEBUG] ", "# ", "// ", "DEBUG: ", "INFO:root:", "[  12.345678] ", "# 1250 ns: "]
+PREFIXES += ["2025-01-31 12:00:01,123 [signer] ", "sign.c:120: ", "\x1b[32m"]
+LOGS = {
+    **{f"prefix {prefix!r}": in_rows(prefix) for prefix in PREFIXES},
+    "a label on its own line": f"y\n{ROW}\n{REST}\n",
+    "a label with no sign": f"y[0] {ROW}\n",
+    "a tag before the label": f"signer: y = {ROW}\n",
+    "a stray line": f"y = {ROW}\ninterrupt served\n{REST}\n",
+    "a remark": f"y = {ROW} // the mask\n{REST} # goes on\n",
+    "a value after #": f"y = {ROW} # y[1] = {listed(Y[1, :8])}\n",
+    "two in a line": f"attempt 1: kappa=4 norm_z={TRACE[1].norm_z}\n",
+    "numpy scalars": f"y = {list(Y[0, :8])}\ny[1] = [\n{listed(Y[1, :8], 'np.int32({})')}]\n",
+    "numpy's summary": f"y = {Y!r}\n",
+    "a summary of A": f"A_hat = {TRACE.keygen['A_hat']}\n",
+    "both ends of a polynomial": f"y[1] = [{listed(Y[1, :3])}, ..., {listed(Y[1, -2:])}]\n",
+    "both ends of bytes": f"tr = {TR[:6].hex()}...{TR[-6:].hex()}\n",
+    "one coefficient": f"y[2][200] = {Y[2, 200]}\n",
+    "a long run with a gap": "".join(f"y[0][{i}] = {Y[0, i]}\n" for i in [*range(20), 30, 31]),
+    "decimal bytes": f"rho = {list(RHO)}\ntr: {listed(list(TR), separator=' ')}\n",
+    "Java's bytes": f"rho = {np.frombuffer(RHO, np.int8).tolist()}\n",
+    "a wide Verilog word": f"# rho = 256'h{RHO.hex('_', 4)};\n",
+    "a byte to a line": "".join(f"rho[{i}] = 0x{byte:02x}\n" for i, byte in enumerate(RHO)),
+    "hex on lines": f"tr:\n{TR[:32].hex()}\n{TR[32:].hex()}\n",
+    "hex with colons": f"tr:\n{TR[:32].hex(':')}:\n{TR[32:].hex(':')}\n",
+    "the message": f"message = 3331\ncontext =\nmlen = 2\nk = 4\nrho = {RHO.hex()}\n",
+}
+# Digits of labels, prefixes and types, which stand for no value.
+NO_VALUE = re.compile(
+    r"\[\d+\](?=[\[ ])|int32|shape=.*|256'h|0x|attempt 1|\x1b\[32m|"
+    + "|".join(re.escape(p) for p in PREFIXES if re.search(r"\d", p))
+)
+
+
+@pytest.mark.parametrize("style", LOGS)
+def test_a_right_log_is_equal(diff, style):
+    result = diff(f"ML-DSA-44 test bench, build 7\n{LOGS[style]}done in 12 ms\n")
+    assert result.equal, result
+
+
+@pytest.mark.parametrize("style", LOGS)
+def test_no_digit_of_a_value_can_change_unseen(diff, style):
+    log = LOGS[style]
+    digits = [
+        found.start()
+        for found in re.finditer(r"\d(?!\d)", NO_VALUE.sub(lambda m: "?" * len(m[0]), log))
+    ]
+    for at in {*digits[:: len(digits) // 6 + 1], digits[-1]}:
+        result = diff(f"{log[:at]}{int(log[at]) ^ 1}{log[at + 1 :]}")
+        assert result.differences, (at, result)
+
+
+@given(
+    at=st.integers(0, 3),
+    stray=st.sampled_from(
+        ["", "#", "[x]", "oops", "t:", "--- verify ---", "z", "a = b", "(", "ab"]
+    ),
+    head=st.sampled_from(["", "# ", "row ", "see: ", "x ", "y[9] = ", "| ", "* "]),
+)
+def test_a_wrong_row_is_never_equal_whatever_stands_before_it(diff, at, stray, head):
+    rows = [listed(row) for row in Y]
+    rows[at] = f"{stray}\n{head}{listed(Y[at] + (np.arange(256) == 100))}"
+    try:
+        assert not diff(f"rho = {RHO.hex()}\ny =\n" + "\n".join(rows)).equal
+    except ValueError as error:
+        assert "line" in str(error)  # noqa: PT017
+
+
+@pytest.mark.parametrize(
+    ("more", "label", "lines"),
+    [
+        ("temp = 1, 2\n3, 4", "temp", [(2, 3)]),
+        ("temp\n1 2 3 4", "", [(3, 3)]),
+        ("cycles: 77", "cycles", [(2, 2)]),
+        ("the digest was 00112233445566778899", "", [(2, 2)]),
+        ("y[4] = 1 2", "y", [(2, 2)]),
+        ("y = xxxxxx", "y", [(2, 2)]),
+        (f"y = {ROW} oops 5", "", [(2, 2)]),
+    ],
+)
+def test_numbers_that_were_not_compared_are_listed_and_fail(diff, command, more, label, lines):
+    log = f"rho = {RHO.hex()}\n{more}\n"
+    result = diff(log)
+    assert (result.equal, result.differences) == (False, [])
+    assert [(record.label, record.lines) for record in result.not_compared] == [(label, lines)]
+    assert "Not compared" in command(log, "--message", "31", code=1).stdout
+    if label:
+        assert diff(log, ignore=[label[:1] + "*"]).equal
+        command(log, "--ignore", label, code=0)
+
+
+def test_a_mapping_or_a_folder_has_nothing_passed_over_either(tmp_path):
+    assert dl.diff_trace(TRACE, {"rho": RHO, "title": "run 7", "hedged": False}).equal
+    for more in ({"temp": [1]}, {"blob": RHO.hex()}, {"attempt0.nonces": [0, 1, 2, 4]}):
+        assert not dl.diff_trace(TRACE, {"rho": RHO, **more}).equal
+    with pytest.raises(ValueError, match="expected one of accept"):
+        dl.diff_trace(TRACE, {"attempt0.outcome": "ok"})
+    (tmp_path / "rho.hex").write_text(RHO.hex("\n"))
+    (tmp_path / "README").write_text("From run 7.")
+    assert dl.diff_trace(TRACE, tmp_path).equal
+    (tmp_path / "y.txt").write_text(ROW)
+    assert [record.label for record in dl.diff_trace(TRACE, tmp_path).not_compared] == ["y.txt"]
+
+
+def test_too_few_bits_are_no_twos_complement():
+    at = int(np.flatnonzero(Y[0] < 0)[0])
+    narrow = Y[0, at] % 2 ** (int(-Y[0, at]).bit_length() + 1)
+    assert narrow < 2**17
+    assert not dl.diff_trace(TRACE, {f"attempt0.y[0][{at}]": [narrow]}).equal
+
+
+def test_an_empty_name_and_inputs_alone_are_bad_input(cli, command):
+    assert "name is empty" in cli("trace", "ML-DSA-44", "--diff", "", code=2).stderr
+    assert "but for its inputs" in command(f"xi = {SEED.hex()}\nmessage = 00", code=2).stderr
+
+
+@pytest.mark.parametrize("written", ["6869", "hi", '"hi"', "b'hi'", "[104, 105]"])
+def test_the_message_and_context_are_taken_from_the_dump_or_compared(diff, command, written):
+    log = f"msg = {written}\nctx = 63\nsig = {KEY.sign(b'hi', b'c', deterministic=True).hex()}\n"
+    command(log, code=0)
+    assert "setup.message" in command(log, "--message", "ho", code=1).stdout
+    assert "setup.context" in command(log, "--context", "", code=1).stdout
+    assert diff(log, KEY.trace(b"hi", b"d")).first.name == "setup.context"
+
+
+def test_under_a_prehash_the_messages_digest_is_compared(diff):
+    trace = KEY.trace(b"hi", prehash="SHA2-256")
+    assert diff("message = 6869", trace).equal
+    assert not diff("message = 6868", trace).equal
+
+
+def test_a_mu_with_no_prefix_is_named(command):
+    log = f"message = 6869\nmu = {hashlib.shake_256(TR + b'hi').hexdigest(64)}"
+    assert "--interface internal" in command(log, code=1).stdout
+    command(log, "--interface", "internal", code=0)
+
+
+FORMULAS = {
+    "aHat * s1Hat": "keygen.As1_hat",
+    "NTTInverse(aHat * s1Hat)": "keygen.As1",
+    "NTT(y)": "attempt0.y_hat",
+    "ŷ": "attempt0.y_hat",
+    "aHat * NTT(y)": "attempt0.w_hat",
+    "w = NTTInverse(aHat * NTT(y))": "attempt0.w",
+    "NTT^-1(Â ∘ NTT(y))": "attempt0.w",
+    "c*s1": "attempt0.cs1",
+    "cHat * t0Hat": "attempt0.ct0_hat",
+    "||z||": "attempt0.norm_z",
+    "‖r0‖∞": "attempt0.norm_r0",
+    "NTT(t1) * 2^d": "verification.t1_2d_hat",
+    "NTT(c) * (NTT(t1) * 2^d)": "verification.ct1_2d_hat",
+    "wPrimeApprox": "verification.w_approx",
+}
+
+
+@pytest.mark.parametrize("label", FORMULAS)
+def test_a_label_may_be_a_formula(diff, label):
+    value = np.array(Reference.of_trace(TRACE).values[FORMULAS[label]])
+    (found,) = diff(
+        "Signature Generation -- ML-DSA-44\n" * ("attempt" in FORMULAS[label])
+        + f"{label}: {value.tolist()}"
+    ).comparisons
+    assert (found.name, found.equal) == (FORMULAS[label], True)
+    assert not diff(f"{label}: {(value + 1).tolist()}").equal
+
+
+@pytest.mark.parametrize("name", ["ML-DSA-44", "Dilithium1-R2"])
+def test_every_value_has_a_label(name):
+    reference = Reference.of_trace(dl.scheme(name).keygen().trace(b""))
+    assert {name.partition(".")[2] for name in reference.values} <= set(labels.NAMES)
+
+
+@pytest.mark.parametrize("name", ["ML-DSA-65", "Dilithium3-R2", "Dilithium2-AES"])
+def test_a_verifier_needs_only_the_public_key_and_the_signature(diff, command, name):
+    key = dl.scheme(name).keygen()
+    trace = key.trace(b"m", rnd=b"r" * key.scheme._params.rnd_bytes)
+    head = f"pk = {key.public_key().public_bytes_raw().hex()}\nsig = {trace.signature.hex()}\n"
+    c, w1 = (trace.verification[value] for value in ("c", "w1_prime"))
+    log = f"{head}message = 6d\nc = {c.tolist()}\nw1 = {w1.tolist()}\n"
+    command(log, scheme=name, code=0)
+    assert diff(log, key.public_key()).equal
+    assert diff(f"{log}w_approx = 1 2", key.public_key()).first.name == "verification.w_approx"
+    assert "Not compared: y" in command(f"{log}y = 1 2", scheme=name, code=1).stdout
+    command(f"{head}message = 6d", scheme=name, code=0)
+    assert "invalid signature" in command(f"{head}message = 6e", scheme=name, code=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("message", "number", "why"),
+    [(b"23", 1, "|z| reaches 130994"), (b"6", 9, "|r0| reaches 95154"), (b"28", 8, "81 hints")],
+)
+def test_an_attempt_that_was_accepted_on_a_bound_is_named(message, number, why):
+    trace = KEY.trace(message)
+    theirs = trace[number].values
+    for dump in (
+        {"signature": theirs["c_tilde"] + trace.signature[32:]},
+        {"z": theirs["z"]},
+        {"c_tilde": theirs["c_tilde"]},
+        {f"attempt{number}.outcome": "accept"},
+    ):
+        note = dl.diff_trace(trace, dump).first.note
+        assert f"attempt {number} was accepted exactly on a bound" in note
+        assert why in note
+    assert "bound" not in dl.diff_trace(trace, {"z": trace[number + 1].values["z"]}).first.note
+
+
+def test_an_attempt_that_was_rejected_just_inside_a_bound_is_named():
+    note = dl.diff_trace(TRACE, {"attempt3.y": Y}).first.note
+    assert "attempt 2 is just inside a bound, and must pass: |z| reaches 130993" in note
+
+
+def test_memory_does_not_grow_with_a_log(tmp_path):
+    noise = f"[DEBUG] {'waiting for the bus ' * 50}\nbus = {listed(Y[0])}\n"
+    (tmp_path / "log").write_text(f"rho = {RHO.hex()}\n" + noise * 5000)
+    tracemalloc.start()
+    try:
+        result = dl.diff_trace(TRACE, tmp_path / "log")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert result.not_compared[0].count == 5000
+    assert peak < (tmp_path / "log").stat().st_size / 2
