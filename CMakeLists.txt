@@ -6,13 +6,18 @@ option(DL_WERROR "Treat warnings as errors" OFF)
 option(DL_TESTS "Build the C tests and fuzzers in tests/c" OFF)
 option(DL_EMULATE_AVX512 "Run the AVX-512 kernels on AVX2, slowly, for tests; needs SIMDe" OFF)
 set(DL_SANITIZE "" CACHE STRING "address (with UBSan and the fuzzers), memory, thread or valgrind")
+set(DL_KERNELS auto CACHE STRING "On Cortex-M: tuned, portable, or auto for tuned where they can run")
+option(DL_KECCAK_HOOK "Call the firmware's dl_keccak_hook for every Keccak permutation" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+if(top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(DL_PYTHON)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
 
 set(warnings -Wall -Wextra -Wshadow -Wvla $<$<BOOL:${DL_WERROR}>:-Werror>)
 include_directories(csrc csrc/include)
@@ -44,7 +49,14 @@ endfunction()
 # The freestanding core.
 sources_in(core scheme sign hash product lowmem kernels kernels/ref)
 add_library(dilithium STATIC ${core})
+add_library(dilithium_lab::dilithium ALIAS dilithium)
+target_include_directories(dilithium INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/csrc/include> $<INSTALL_INTERFACE:include>)
 target_compile_options(dilithium PRIVATE ${warnings})
+target_compile_definitions(dilithium PRIVATE $<$<BOOL:${DL_KECCAK_HOOK}>:DL_KECCAK_HOOK>)
+if(CMAKE_SYSTEM_NAME MATCHES "^Generic")
+  target_compile_options(dilithium PRIVATE -ffreestanding -ffunction-sections -fdata-sections)
+endif()
 set_source_files_properties(csrc/kernels/ref/plain.c PROPERTIES COMPILE_OPTIONS
   "-fno-inline;-fno-unroll-loops;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 
@@ -68,12 +80,50 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_SIZEOF_VOID_P E
   set_source_files_properties(csrc/kernels/avx512/ifma.c PROPERTIES COMPILE_OPTIONS "${ifma_flags}")
 endif()
 
+function(check_for_armv7em variable)
+  include(CheckCSourceCompiles)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  get_directory_property(inherited COMPILE_OPTIONS) # where a parent project may have its -mcpu
+  list(FILTER inherited INCLUDE REGEX "^-m")
+  list(JOIN inherited " " CMAKE_REQUIRED_FLAGS)
+  check_c_source_compiles("#if __ARM_ARCH_PROFILE != 'M' || !__ARM_FEATURE_DSP || __ARMEB__
+    #error
+    #endif
+    int main(void) { return 0; }" ${variable})
+endfunction()
+
+if(NOT DL_KERNELS MATCHES "^(auto|tuned|portable)$")
+  message(FATAL_ERROR "DL_KERNELS must be auto, tuned or portable, not '${DL_KERNELS}'")
+elseif(DL_KERNELS STREQUAL "auto" AND CMAKE_CROSSCOMPILING)
+  check_for_armv7em(DL_HAS_ARMV7EM)
+endif()
+if(DL_KERNELS STREQUAL "tuned" OR (DL_KERNELS STREQUAL "auto" AND DL_HAS_ARMV7EM))
+  message(STATUS "dilithium_lab: using the tuned kernels for ARMv7E-M")
+  sources_in(armv7em kernels/armv7em)
+  file(GLOB assembly CONFIGURE_DEPENDS csrc/kernels/armv7em/*.S)
+  # The C compiler takes these too, so a toolchain file needs no flags for an assembler.
+  set_source_files_properties(${assembly} PROPERTIES LANGUAGE C COMPILE_OPTIONS -xassembler-with-cpp)
+  target_sources(dilithium PRIVATE ${armv7em} ${assembly})
+  target_compile_definitions(dilithium PRIVATE DL_ARMV7EM)
+endif()
+
+if(NOT DL_PYTHON)
+  install(TARGETS dilithium EXPORT dilithium_lab-config ARCHIVE DESTINATION lib)
+  install(DIRECTORY csrc/include/ DESTINATION include)
+  install(EXPORT dilithium_lab-config NAMESPACE dilithium_lab:: DESTINATION lib/cmake/dilithium_lab)
+endif()
+
 # What Python calls: the core with a heap and threads around it.
-sources_in(host host)
-add_library(dilithium_host STATIC ${host})
-target_compile_options(dilithium_host PRIVATE ${warnings})
-find_package(Threads REQUIRED)
-target_link_libraries(dilithium_host PUBLIC dilithium Threads::Threads)
+if(UNIX AND NOT CMAKE_SYSTEM_NAME MATCHES "^Generic")
+  sources_in(host host)
+  add_library(dilithium_host STATIC ${host})
+  if(NOT top_level)
+    set_target_properties(dilithium_host PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+  target_compile_options(dilithium_host PRIVATE ${warnings})
+  find_package(Threads REQUIRED)
+  target_link_libraries(dilithium_host PUBLIC dilithium Threads::Threads)
+endif()
 
 if(DL_TESTS)
   enable_testing()

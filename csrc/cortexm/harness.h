@@ -11,6 +11,9 @@ typedef struct {
     dl_strategy strategy;
     const dl_kernels *kernels; /* NULL if the strategy streams */
     const uint8_t *seed, *public_key, *private_key;
+    const uint8_t *matrix;    /* stored, or NULL */
+    int matrix_in_signature;  /* whether signing first stores entries of A in its output */
+    int from_seed;            /* whether it signs without the private key */
     const uint8_t *signature; /* of the first message, and so not of the second */
     const dl_message *messages;
     unsigned message_count;

@@ -9,15 +9,14 @@ enum { CALIBRATION_ROUNDS = 50000, MOST_FENCE_BYTES = (1 << 20) - 32 };
 extern uint8_t library_bytes[], symmetric_bytes[]; /* from board.ld: the address is the number */
 
 harness_call call;
-static uint32_t resumed; /* when the code under test last got the processor */
 
 /* ---- Profiles ---- */
 
 static void report_time(const char *event)
 {
-    const uint32_t ticks = board_ticks() - resumed;
+    const uint32_t instructions = board_pause();
     board_begin(event);
-    board_number("instructions", board_instructions(ticks));
+    board_number("instructions", instructions);
 }
 
 static void report_counts(const dl_counts *counts)
@@ -43,7 +42,7 @@ void harness_entering(void *context, dl_stage stage)
     report_time("entering");
     board_number("stage", stage);
     board_end();
-    resumed = board_ticks();
+    board_resume();
 }
 
 void harness_attempt_done(const dl_counts *counts)
@@ -51,7 +50,7 @@ void harness_attempt_done(const dl_counts *counts)
     report_time("attempt");
     report_counts(counts);
     board_end();
-    resumed = board_ticks();
+    board_resume();
 }
 
 /* ---- One call ---- */
@@ -111,7 +110,7 @@ static void measure(const char *name, const harness_step *step, uint32_t output_
     board_number("workspace_bytes", workspace_bytes);
     board_end();
 
-    resumed = board_ticks();
+    board_resume();
     const int status = board_call(step->run, top);
     report_time(name);
 
@@ -133,7 +132,7 @@ static void measure(const char *name, const harness_step *step, uint32_t output_
 
 static void describe(void)
 {
-    resumed = board_ticks();
+    board_resume();
     board_spin(CALIBRATION_ROUNDS);
     report_time("start");
     board_number("expected_instructions", 2 * CALIBRATION_ROUNDS);

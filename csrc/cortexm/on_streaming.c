@@ -15,8 +15,9 @@ static int keygen(void)
 
 static size_t sign_bytes(void)
 {
-    return job.strategy.memory == DL_MEMORY_LOW ? DL_LOWMEM_SIGN_BYTES(job.params.k)
-                                                : DL_LOWMEM_MINIMAL_SIGN_BYTES(job.params.k);
+    const size_t more = job.from_seed ? DL_LOWMEM_SEED_BYTES : 0;
+    return job.strategy.memory == DL_MEMORY_LOW ? more + DL_LOWMEM_SIGN_BYTES(job.params.k)
+                                                : more + DL_LOWMEM_MINIMAL_SIGN_BYTES(job.params.k);
 }
 
 /* The loop comes back to DL_STAGE_SEED when it has counted an attempt. */
@@ -29,16 +30,34 @@ static void entering(void *context, dl_stage stage)
     }
 }
 
-static int sign(void)
+/* Where firmware would have a constant in flash, this is outside the fence. */
+static dl_lowmem_options options;
+
+__attribute__((noinline)) static int sign_with_options(void)
 {
     const dl_lowmem_request request = {.params = &job.params,
                                        .strategy = &job.strategy,
-                                       .private_key = job.private_key,
+                                       .private_key = job.from_seed ? NULL : job.private_key,
                                        .message = *call.message,
                                        .signature = call.output,
                                        .counts = &call.counts,
                                        .entering = call.profiled ? entering : NULL};
-    return dl_lowmem_sign(&request, call.workspace);
+    return dl_lowmem_sign_with(&request, &options, call.workspace);
+}
+
+__attribute__((noinline)) static void choose_options(void)
+{
+    options.seed = job.from_seed ? job.seed : NULL;
+    options.matrix = job.matrix_in_signature ? call.output : job.matrix;
+    if (job.matrix_in_signature)
+        dl_lowmem_expand_matrix(call.output, job.params.signature_bytes, job.public_key,
+                                &job.params, call.workspace);
+}
+
+static int sign(void)
+{
+    choose_options();
+    return sign_with_options();
 }
 
 static size_t verify_bytes(void)
@@ -48,8 +67,8 @@ static size_t verify_bytes(void)
 
 static int verify(void)
 {
-    return dl_lowmem_verify(job.public_key, job.signature, call.message, &job.params,
-                            call.workspace);
+    return dl_lowmem_verify_with(job.public_key, job.signature, call.message, &job.params,
+                                 job.matrix, call.workspace);
 }
 
 const harness_subject subject = {.stack_bytes = 1536,

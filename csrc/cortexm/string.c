@@ -26,3 +26,21 @@ void *memset(void *to, int value, size_t bytes)
         *out++ = (uint8_t)value;
     return to;
 }
+
+/* clang calls them by the names of the Arm run-time ABI. */
+#if defined(__clang__) && defined(__arm__)
+void __aeabi_memcpy(void *to, const void *from, size_t bytes)
+{
+    memcpy(to, from, bytes);
+}
+
+void __aeabi_memclr(void *to, size_t bytes)
+{
+    memset(to, 0, bytes);
+}
+
+__attribute__((alias("__aeabi_memcpy"))) void __aeabi_memcpy4(void *, const void *, size_t);
+__attribute__((alias("__aeabi_memcpy"))) void __aeabi_memcpy8(void *, const void *, size_t);
+__attribute__((alias("__aeabi_memclr"))) void __aeabi_memclr4(void *, size_t);
+__attribute__((alias("__aeabi_memclr"))) void __aeabi_memclr8(void *, size_t);
+#endif

@@ -48,6 +48,14 @@ dl_status dl_streaming_verify(const dl_config *config, const uint8_t *public_key
     return DL_OK;
 }
 
+size_t dl_streaming_matrix(uint8_t *out, const uint8_t *key, const dl_params *params)
+{
+    const size_t bytes = DL_LOWMEM_MATRIX_BYTES(params->k * params->l);
+    dl_shake workspace = {0};
+    return !out || dl_lowmem_expand_matrix(out, bytes, key, params, &workspace) == DL_OK ? bytes
+                                                                                         : 0;
+}
+
 #define SLOT(type, field)                                                                          \
     (dl_slot)                                                                                      \
     {                                                                                              \

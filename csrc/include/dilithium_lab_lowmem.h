@@ -18,6 +18,7 @@ extern "C" {
 #define DL_LOWMEM_VERIFY_BYTES 2280
 #define DL_LOWMEM_SIGN_BYTES(k) (1520 + 768 * (k))        /* DL_MEMORY_LOW */
 #define DL_LOWMEM_MINIMAL_SIGN_BYTES(k) (2496 + 32 * (k)) /* DL_MEMORY_MINIMAL */
+#define DL_LOWMEM_SEED_BYTES 1088 /* more than those, for any call that works from a seed */
 
 enum { DL_LOWMEM_MAX_TAU = 60 }; /* the challenge is held in 8 + 60 bytes */
 
@@ -25,7 +26,7 @@ enum { DL_LOWMEM_MAX_TAU = 60 }; /* the challenge is held in 8 + 60 bytes */
 extern const dl_params dl_ml_dsa_44, dl_ml_dsa_65, dl_ml_dsa_87;
 extern const dl_params dl_dilithium2, dl_dilithium3, dl_dilithium5;
 
-/* All three functions return DL_BAD_PARAMETERS for round 2, for AES and for a larger tau. */
+/* Functions return DL_BAD_PARAMETERS for round 2, for AES and for a larger tau. */
 
 dl_status dl_lowmem_keygen(uint8_t *public_key, uint8_t *private_key, const uint8_t seed[32],
                            const dl_params *params, void *workspace);
@@ -54,6 +55,84 @@ dl_status dl_lowmem_sign(const dl_lowmem_request *request, void *workspace);
 /* DL_OK, or why the signature was refused. */
 dl_status dl_lowmem_verify(const uint8_t *public_key, const uint8_t *signature,
                            const dl_message *message, const dl_params *params, void *workspace);
+
+/* ---- A message in pieces ----
+ *
+ * Start with any form of the key, add the prefix of dl_message (00 00 for pure ML-DSA with no
+ * context) and then the pieces, and finish. The result is the message for signing or verifying.
+ * It points to `mu`. The hash sees nothing of the key but its public part. */
+
+typedef struct {
+    uint64_t opaque[26];
+} dl_lowmem_hash;
+
+dl_status dl_lowmem_start_with_private_key(dl_lowmem_hash *hash, const uint8_t *private_key,
+                                           const dl_params *params);
+dl_status dl_lowmem_start_with_public_key(dl_lowmem_hash *hash, const uint8_t *public_key,
+                                          const dl_params *params);
+/* Takes as long as key generation, and DL_LOWMEM_KEYGEN_BYTES + DL_LOWMEM_SEED_BYTES. */
+dl_status dl_lowmem_start_with_seed(dl_lowmem_hash *hash, const uint8_t seed[32],
+                                    const dl_params *params, void *workspace);
+void dl_lowmem_add(dl_lowmem_hash *hash, const uint8_t *piece, size_t bytes);
+dl_message dl_lowmem_finish(dl_lowmem_hash *hash, uint8_t mu[64], const dl_params *params);
+
+/* ---- A stored matrix ---- */
+
+/* The whole of A has k l entries. */
+#define DL_LOWMEM_MATRIX_BYTES(entries) (40 + 768 * (size_t)(entries))
+
+/* Stores as many entries of A as fit in `bytes`, at any alignment, or returns DL_NO_MEMORY below
+ * DL_LOWMEM_MATRIX_BYTES(0). `key` is the public or the private key, and any workspace will do.
+ * The bytes are the same on every machine. They are public, but keep them from being altered as
+ * you would the key: two deterministic signatures of a message under different matrices give the
+ * private key away, and a verifier trusts its matrix. */
+dl_status dl_lowmem_expand_matrix(uint8_t *matrix, size_t bytes, const uint8_t *key,
+                                  const dl_params *params, void *workspace);
+
+/* `matrix` may be NULL. Returns DL_BAD_KEY if it was made for another key. */
+dl_status dl_lowmem_verify_with(const uint8_t *public_key, const uint8_t *signature,
+                                const dl_message *message, const dl_params *params,
+                                const uint8_t *matrix, void *workspace);
+
+/* ---- Signing from a seed, with a stored matrix, or a few attempts at a time ---- */
+
+/* Where an unfinished signature stands. Zero it before the first call; it is zeroed again when the
+ * signature is done. It holds no secret and no pointer, so it may be kept across a reset. */
+typedef struct {
+    uint32_t attempts; /* so far */
+    uint32_t next_nonce, redraw;
+    uint16_t nonce[DL_MAX_RANK];
+    uint8_t tag[16];
+} dl_lowmem_progress;
+
+/* Any of these may be NULL. None changes the signature or the counts. */
+typedef struct {
+    /* The 32 bytes of key generation, if the request's private key is NULL. */
+    const uint8_t *seed;
+    /* DL_BAD_KEY if it was made for another key. It may lie in the request's signature buffer,
+     * which is written only after the last use of A. */
+    const uint8_t *matrix;
+    /* The call returns DL_UNFINISHED once `attempts`, or at least one, have been rejected. Call
+     * again with the same request, `rnd` included, to go on; with another, it returns
+     * DL_BAD_PARAMETERS. The workspace is wiped and free in between, and `counts` are those of one
+     * call. Each call hashes the message, so give a long one as mu. */
+    dl_lowmem_progress *progress;
+    uint32_t attempts;
+} dl_lowmem_options;
+
+dl_status dl_lowmem_sign_with(const dl_lowmem_request *request, const dl_lowmem_options *options,
+                              void *workspace);
+
+/* The public key alone. The workspace has DL_LOWMEM_KEYGEN_BYTES + DL_LOWMEM_SEED_BYTES. */
+dl_status dl_lowmem_public_key(uint8_t *public_key, const uint8_t seed[32], const dl_params *params,
+                               void *workspace);
+
+/* ---- A hardware Keccak ---- */
+
+/* If the library is compiled with DL_KECCAK_HOOK, it calls this for every permutation, and the
+ * firmware defines it: Keccak-f[1600] in place, with lane (x, y) of FIPS 202 in state[x + 5 y].
+ * States hold secrets, so clear the accelerator afterwards. */
+void dl_keccak_hook(uint64_t state[25]);
 
 #ifdef __cplusplus
 }

@@ -53,6 +53,8 @@ dl_backend dl_best_backend(void)
 #ifdef DL_X86
     const dl_backend best = best_x86();
     return best == DL_BACKEND_AVX512_IFMA ? best_with_ifma() : best;
+#elif defined(DL_ARMV7EM)
+    return DL_BACKEND_ARMV7EM;
 #else
     return DL_BACKEND_REF;
 #endif
@@ -65,6 +67,10 @@ const dl_kernels *dl_backend_kernels(dl_backend backend)
         return &dl_kernels_ref;
     case DL_BACKEND_REF_PLAIN:
         return &dl_kernels_ref_plain;
+#ifdef DL_ARMV7EM
+    case DL_BACKEND_ARMV7EM:
+        return &dl_kernels_armv7em;
+#endif
 #ifdef DL_X86
     case DL_BACKEND_AVX2:
         return best_x86() >= backend ? &dl_kernels_avx2 : NULL;

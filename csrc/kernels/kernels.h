@@ -205,7 +205,7 @@ static inline int dl_has_lanes(const dl_kernels *kernels)
     return DL_MAX_LANES > 1 && kernels->lanes > 1;
 }
 
-extern const dl_kernels dl_kernels_ref, dl_kernels_ref_plain;
+extern const dl_kernels dl_kernels_ref, dl_kernels_ref_plain, dl_kernels_armv7em;
 extern const dl_kernels dl_kernels_avx2, dl_kernels_avx512, dl_kernels_avx512_ifma,
     dl_kernels_avx512_zen4, dl_kernels_avx512_zen5;
 

@@ -22,28 +22,17 @@ static void expand_challenge(dl_short *out, const dl_streamer *s)
         out[c->position[n]] = (int16_t)dl_sparse_sign(c, n);
 }
 
-DL_NOINLINE static void unpack_short(dl_short *out, const dl_packed *a)
-{
-    for (unsigned group = 0; group < DL_GROUPS; group++) {
-        int32_t value[8];
-        dl_get_group(value, a->bytes + group * a->bits, a->bits, a->top);
-        for (unsigned j = 0; j < 8; j++)
-            *out++ = (int16_t)value[j];
-    }
-}
-
 static void by_small_ntt(dl_streamer *s, dl_short *out, const dl_packed *a)
 {
-    const dl_small_field *field = dl_small_field_for(s->p->tau * s->p->eta);
     dl_short *c_hat = out + DL_N;
     if (!s->holds_c) {
         expand_challenge(c_hat, s);
-        dl_small_ntt_of_challenge(c_hat, field);
+        DL_SMALL_NTT_OF_CHALLENGE(c_hat, s->p->tau * s->p->eta);
         s->holds_c = 1;
     }
-    unpack_short(out, a);
-    dl_small_ntt(out, field);
-    dl_small_ntt_multiply(out, out, c_hat, field);
+    DL_UNPACK_SHORT(out, a->bytes, a->bits, a->top);
+    DL_SMALL_NTT(out, s->p->tau * s->p->eta);
+    DL_SMALL_MULTIPLY(out, c_hat, s->p->tau * s->p->eta);
 }
 
 static void by_kronecker(dl_streamer *s, dl_short *out, const dl_packed *a)
@@ -55,16 +44,36 @@ static void by_kronecker(dl_streamer *s, dl_short *out, const dl_packed *a)
         dl_kronecker_pack(c, out, width);
         s->holds_c = 1;
     }
-    unpack_short(out, a);
+    DL_UNPACK_SHORT(out, a->bytes, a->bits, a->top);
     dl_kronecker_pack(integer, out, width);
     dl_kronecker_multiply(out, c - 8 * width, integer, c, width);
+}
+
+/* From a seed, each polynomial of the key is made when it is needed. The counts leave that out. */
+DL_NOINLINE static const uint8_t *secret_from_seed(const dl_streamer *s, unsigned index)
+{
+    dl_shake *shake = &s->space->shake;
+    const uint32_t counted = shake->permutations;
+    dl_draw_secret(s->seed->secret, index, s->seed->rho_prime, s->p, shake);
+    shake->permutations = counted;
+    return s->seed->secret;
+}
+
+DL_NOINLINE static const uint8_t *t0_from_seed(const dl_streamer *s, unsigned row)
+{
+    const dl_key_maker maker = dl_streamer_maker(s);
+    const uint32_t counted = maker.shake->permutations;
+    dl_make_key_row(NULL, (uint8_t *)maker.sum, row, &maker);
+    maker.shake->permutations = counted;
+    return (uint8_t *)maker.sum;
 }
 
 const dl_short *dl_multiply_secret(dl_streamer *s, unsigned index)
 {
     const dl_params *p = s->p;
-    const dl_packed a = {s->request->private_key + dl_secret_at(p, index), p->eta_bits,
-                         (int32_t)p->eta};
+    const uint8_t *bytes =
+        s->seed ? secret_from_seed(s, index) : s->request->private_key + dl_secret_at(p, index);
+    const dl_packed a = {bytes, p->eta_bits, (int32_t)p->eta};
     const unsigned product = s->request->strategy->product;
     dl_short *out = (dl_short *)&s->space->poly;
     DL_COUNT(s, products, 1);
@@ -82,7 +91,9 @@ const dl_short *dl_multiply_secret(dl_streamer *s, unsigned index)
 void dl_multiply_t0(dl_streamer *s, unsigned row)
 {
     const dl_params *p = s->p;
-    const dl_packed t0 = {s->request->private_key + dl_t0_at(p, row), p->d, dl_t0_top(p)};
+    const uint8_t *bytes =
+        s->seed ? t0_from_seed(s, row) : s->request->private_key + dl_t0_at(p, row);
+    const dl_packed t0 = {bytes, p->d, dl_t0_top(p)};
     DL_COUNT(s, products, 1);
     by_schoolbook(s, &t0);
 }

@@ -33,9 +33,13 @@ static int check_passed(const dl_streamer *s, const norm_check *check)
     return !dl_declassified((uint32_t)check->failed, DL_PUBLIC_VERDICT);
 }
 
-static void next_z_group(dl_streamer *s, int32_t z[8], const dl_short *cs1)
+/* The fields of y are unpacked where they lie, at the end of z. */
+DL_INLINE void next_z_group(dl_streamer *s, int32_t z[8], const dl_short *cs1)
 {
-    dl_next_mask_group(s, z);
+    const unsigned bits = s->p->z_bits;
+    uint8_t *fields = (uint8_t *)(z + 8) - bits;
+    dl_shake_squeeze(&s->space->shake, fields, bits);
+    dl_get_group(z, fields, bits, s->p->mask_top);
     for (unsigned j = 0; j < 8; j++)
         z[j] += cs1[j];
 }
@@ -66,7 +70,7 @@ static int all_z_pass(dl_streamer *s)
 }
 
 /* Replaces w by w - c s2. If the check passes, that decomposes into w1 and w0 - c s2. */
-DL_NOINLINE static int r0_passes(dl_streamer *s, dl_row *w, const dl_short *cs2)
+DL_HOT DL_NOINLINE static int r0_passes(dl_streamer *s, dl_row *w, const dl_short *cs2)
 {
     norm_check check = start_check(s, s->p->gamma2);
     for (unsigned j = 0; j < DL_N; j++) {
@@ -88,7 +92,8 @@ typedef struct {
 
 /* From w - c s2, and c t0 in space->poly. Byte n of the map is written once coefficient 8 n + 7
  * has been read, so the map may lie at the start of the row. */
-DL_NOINLINE static void make_hints(dl_streamer *s, hint_check *check, const dl_row *w, uint8_t *map)
+DL_HOT DL_NOINLINE static void make_hints(dl_streamer *s, hint_check *check, const dl_row *w,
+                                          uint8_t *map)
 {
     const int32_t gamma2 = s->p->gamma2;
     unsigned byte = 0;
@@ -110,13 +115,20 @@ static void hint_row(dl_streamer *s, hint_check *check, const dl_row *w, unsigne
     make_hints(s, check, w, s->hints + 32 * row);
 }
 
-/* With one row at a time, the hints are made at once, to spare a third computation of w. */
+/* With one row at a time, the hints are made at once, to spare a third computation of w. The last
+ * row is still there from the hash, so starting with it spares one more. The verdict is the same,
+ * but the portable build keeps to the paper's order, as the baseline. */
 static int all_r0_pass(dl_streamer *s, hint_check *hints)
 {
-    for (unsigned row = 0; row < s->p->k; row++) {
+    for (int n = -(DL_TUNED && s->minimal); n < (int)s->p->k - (DL_TUNED && s->minimal); n++) {
+        const unsigned row = n < 0 ? s->p->k - 1 : (unsigned)n;
         dl_row *w = s->minimal ? s->w : &s->w[row];
-        if (s->minimal)
-            dl_recompute_row(s, row);
+        if (n < 0) {
+            dl_count_recomputed_row(s);
+        } else if (s->minimal) {
+            dl_multiply_rows(s, row, 1);
+            dl_leave_ntt_domain(s, w);
+        }
         if (!r0_passes(s, w, dl_multiply_secret(s, s->p->l + row)))
             return 0;
         if (s->minimal)

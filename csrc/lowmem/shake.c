@@ -1,5 +1,54 @@
 #include "lowmem/shake.h"
 
+#ifdef DL_STATE_IS_INTERLEAVED
+/* Whole lanes go straight to the kernels, and a part of one by way of `lane`. */
+static void add(dl_shake *shake, const uint8_t *in, unsigned at, unsigned count)
+{
+    while (count) {
+        unsigned done = count / 8 * 8;
+        if (done && at % 8 == 0) {
+            dl_armv7em_keccak_add(shake->state, in, at / 8, done / 8);
+        } else {
+            uint8_t lane[8] = {0};
+            for (done = 0; done < count && at % 8 + done < 8; done++)
+                lane[at % 8 + done] = in[done];
+            dl_armv7em_keccak_add(shake->state, lane, at / 8, 1);
+        }
+        in += done, at += done, count -= done;
+    }
+}
+
+DL_INLINE void read_bytes(uint8_t *out, const dl_shake *shake, unsigned at, unsigned count)
+{
+    while (count) {
+        unsigned done = count / 8 * 8;
+        if (done && at % 8 == 0) {
+            dl_armv7em_keccak_read(out, shake->state, at / 8, done / 8);
+        } else {
+            uint8_t lane[8];
+            dl_armv7em_keccak_read(lane, shake->state, at / 8, 1);
+            for (done = 0; done < count && at % 8 + done < 8; done++)
+                out[done] = lane[at % 8 + done];
+        }
+        out += done, at += done, count -= done;
+    }
+}
+#else
+#define PLACE(index) (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? (index) ^ 7 : (index))
+
+DL_INLINE void add(dl_shake *shake, const uint8_t *in, unsigned at, unsigned count)
+{
+    for (const unsigned end = at + count; at < end; at++)
+        ((uint8_t *)shake->state)[PLACE(at)] ^= *in++;
+}
+
+DL_INLINE void read_bytes(uint8_t *out, const dl_shake *shake, unsigned at, unsigned count)
+{
+    for (const unsigned end = at + count; at < end; at++)
+        *out++ = ((const uint8_t *)shake->state)[PLACE(at)];
+}
+#endif
+
 void dl_shake_start(dl_shake *shake, unsigned rate)
 {
     for (unsigned word = 0; word < 25; word++)
@@ -11,22 +60,26 @@ void dl_shake_start(dl_shake *shake, unsigned rate)
 void dl_shake_absorb(dl_shake *shake, const uint8_t *in, size_t bytes)
 {
     while (bytes) {
-        unsigned at = shake->at;
-        const unsigned count = (unsigned)DL_MIN(bytes, shake->rate - at), end = at + count;
-        while (at < end)
-            *dl_shake_byte(shake, at++) ^= *in++;
-        bytes -= count;
-        shake->at = (uint16_t)end;
-        if (end == shake->rate)
+        const unsigned at = shake->at, count = (unsigned)DL_MIN(bytes, shake->rate - at);
+        add(shake, in, at, count);
+        in += count, bytes -= count;
+        shake->at = (uint16_t)(at + count);
+        if (shake->at == shake->rate)
             dl_shake_permute(shake);
     }
 }
 
+DL_INLINE void finish(dl_shake *shake)
+{
+    static const uint8_t first = 0x1f, last = 0x80;
+    add(shake, &first, shake->at, 1);
+    add(shake, &last, shake->rate - 1u, 1);
+    shake->at = shake->rate;
+}
+
 void dl_shake_finish(dl_shake *shake)
 {
-    *dl_shake_byte(shake, shake->at) ^= 0x1f;
-    *dl_shake_byte(shake, shake->rate - 1u) ^= 0x80;
-    shake->at = shake->rate;
+    finish(shake);
 }
 
 void dl_shake_squeeze(dl_shake *shake, uint8_t *out, size_t bytes)
@@ -34,12 +87,10 @@ void dl_shake_squeeze(dl_shake *shake, uint8_t *out, size_t bytes)
     while (bytes) {
         if (shake->at == shake->rate)
             dl_shake_permute(shake);
-        unsigned at = shake->at;
-        const unsigned count = (unsigned)DL_MIN(bytes, shake->rate - at), end = at + count;
-        while (at < end)
-            *out++ = *dl_shake_byte(shake, at++);
-        bytes -= count;
-        shake->at = (uint16_t)end;
+        const unsigned at = shake->at, count = (unsigned)DL_MIN(bytes, shake->rate - at);
+        shake->at = (uint16_t)(at + count);
+        read_bytes(out, shake, at, count);
+        out += count, bytes -= count;
     }
 }
 
@@ -47,9 +98,10 @@ void dl_shake_stream(dl_shake *shake, unsigned rate, const uint8_t *seed, size_t
                      unsigned nonce)
 {
     assert(seed_bytes + 2 < rate);
+    const uint8_t bytes[2] = {(uint8_t)nonce, (uint8_t)(nonce >> 8)};
     dl_shake_start(shake, rate);
-    dl_shake_absorb(shake, seed, seed_bytes);
-    *dl_shake_byte(shake, shake->at++) = (uint8_t)nonce;
-    *dl_shake_byte(shake, shake->at++) = (uint8_t)(nonce >> 8);
-    dl_shake_finish(shake);
+    add(shake, seed, 0, (unsigned)seed_bytes);
+    add(shake, bytes, (unsigned)seed_bytes, 2);
+    shake->at = (uint16_t)(seed_bytes + 2);
+    finish(shake);
 }

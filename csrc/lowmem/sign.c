@@ -1,6 +1,5 @@
 /* The signing loop (FIPS 204, Algorithm 7) with A and y streamed. */
 #include "kernels/ref/field.h"
-#include "kernels/ref/ref.h"
 #include "lowmem/signing.h"
 #include "scheme/binding.h"
 #include "scheme/encoding.h"
@@ -21,7 +20,8 @@ DL_NOINLINE static void derive_seeds(const dl_streamer *s)
     const dl_params *p = s->p;
     dl_sign_space *space = s->space;
     dl_shake *shake = &space->shake;
-    dl_stream_message(space->mu, shake, request->private_key + DL_KEY_TR, &request->message, p);
+    const uint8_t *key = s->matrix.rho - DL_KEY_RHO;
+    dl_stream_message(space->mu, shake, key + DL_KEY_TR, &request->message, p);
 
     uint8_t binding[DL_DESCRIPTION_BYTES];
     const uint8_t tag = dl_policy_at(request->strategy->nonce)->tag;
@@ -33,7 +33,7 @@ DL_NOINLINE static void derive_seeds(const dl_streamer *s)
         return;
     }
     dl_shake_start(shake, DL_RATE_256);
-    dl_shake_absorb(shake, request->private_key + DL_KEY_K, 32);
+    dl_shake_absorb(shake, key + DL_KEY_K, 32);
     dl_shake_absorb(shake, rnd, rnd ? p->rnd_bytes : 0);
     dl_shake_absorb(shake, space->mu, p->mu_bytes);
     dl_shake_absorb(shake, binding, binding_bytes);
@@ -48,32 +48,25 @@ void dl_open_mask(dl_streamer *s, unsigned j)
                     space->nonce[j]);
 }
 
-void dl_next_mask_group(dl_streamer *s, int32_t y[8])
-{
-    uint8_t bytes[24];
-    dl_shake_squeeze(&s->space->shake, bytes, s->p->z_bits);
-    dl_get_group(y, bytes, s->p->z_bits, s->p->mask_top);
-}
-
-/* `rows` rows of A NTT(y) from `first` on, into s->w, a column at a time. */
-static void multiply_rows(dl_streamer *s, unsigned first, unsigned rows)
+void dl_multiply_rows(dl_streamer *s, unsigned first, unsigned rows)
 {
     dl_poly *y = &s->space->poly;
-    const uint8_t *rho = s->request->private_key + DL_KEY_RHO;
+    const unsigned bytes = 32 * s->p->z_bits;
+    uint8_t *packed = (uint8_t *)(y + 1) - bytes;
     s->holds_c = 0;
     for (unsigned j = 0; j < s->p->l; j++) {
         dl_open_mask(s, j);
-        for (unsigned group = 0; group < DL_GROUPS; group++)
-            dl_next_mask_group(s, y->c + 8 * group);
-        dl_ref_ntt(y, y, DL_FIRST_FULL);
+        dl_shake_squeeze(&s->space->shake, packed, bytes);
+        DL_UNPACK(y, packed, s->p->z_bits, s->p->mask_top);
+        DL_NTT(y);
         for (unsigned n = 0; n < rows; n++)
-            dl_add_matrix_term(&s->w[n], &s->space->shake, rho, first + n, j, y);
+            dl_add_matrix_term(&s->w[n], &s->space->shake, &s->matrix, 256 * (first + n) + j, y);
     }
     DL_COUNT(s, ntt, s->p->l);
     DL_COUNT(s, pointwise, rows * s->p->l);
 }
 
-static void leave_ntt_domain(dl_streamer *s, dl_row *w)
+void dl_leave_ntt_domain(dl_streamer *s, dl_row *w)
 {
     dl_poly *poly = &s->space->poly;
     dl_finish_row(poly, w);
@@ -82,23 +75,23 @@ static void leave_ntt_domain(dl_streamer *s, dl_row *w)
     DL_COUNT(s, inverse_ntt, 1);
 }
 
-void dl_recompute_row(dl_streamer *s, unsigned row)
+void dl_count_recomputed_row(dl_streamer *s)
 {
-    multiply_rows(s, row, 1);
-    leave_ntt_domain(s, s->w);
+    const unsigned l = s->p->l, mask_blocks = (32 * s->p->z_bits - 1) / DL_RATE_256 + 1;
+    s->space->shake.permutations += l * (mask_blocks + DL_ENTRY_PERMUTATIONS);
+    DL_COUNT(s, ntt, l);
+    DL_COUNT(s, pointwise, l);
+    DL_COUNT(s, inverse_ntt, 1);
 }
 
-DL_NOINLINE static void hash_w1(const dl_streamer *s, const dl_row *w)
+/* Of the row that has just left the NTT domain, and is still in space->poly. */
+DL_NOINLINE static void hash_w1(const dl_streamer *s)
 {
     const dl_params *p = s->p;
-    for (unsigned start = 0; start < DL_N; start += 8) {
-        int32_t w1[8], w0;
-        uint8_t packed[8];
-        for (unsigned j = 0; j < 8; j++)
-            w1[j] = dl_decompose(&w0, dl_row_get(w, start + j), p);
-        dl_put_group(packed, w1, p->w1_bits, 0);
-        dl_shake_absorb(s->hash, packed, p->w1_bits);
-    }
+    dl_poly *w = &s->space->poly;
+    DL_HIGH_BITS(w, p);
+    DL_PACK((uint8_t *)w, w, p->w1_bits);
+    dl_shake_absorb(s->hash, (uint8_t *)w, 32 * p->w1_bits);
 }
 
 /* Computes w, and c from it. Keeping all of w frees the one sponge for the hash. */
@@ -108,7 +101,7 @@ DL_NOINLINE static void commit_and_challenge(dl_streamer *s)
     dl_sign_space *space = s->space;
     if (!s->minimal) {
         enter(s, DL_STAGE_COMMIT);
-        multiply_rows(s, 0, p->k);
+        dl_multiply_rows(s, 0, p->k);
     }
     dl_shake_start(s->hash, DL_RATE_256);
     dl_shake_absorb(s->hash, space->mu, p->mu_bytes);
@@ -116,10 +109,10 @@ DL_NOINLINE static void commit_and_challenge(dl_streamer *s)
         dl_row *w = s->minimal ? s->w : &s->w[row];
         enter(s, DL_STAGE_COMMIT);
         if (s->minimal)
-            multiply_rows(s, row, 1);
-        leave_ntt_domain(s, w);
+            dl_multiply_rows(s, row, 1);
+        dl_leave_ntt_domain(s, w);
         enter(s, DL_STAGE_CHALLENGE);
-        hash_w1(s, w);
+        hash_w1(s);
     }
     dl_shake_finish(s->hash);
     dl_shake_squeeze(s->hash, space->c_tilde, p->c_tilde_bytes);
@@ -141,17 +134,62 @@ static void count_attempt(const dl_streamer *s, unsigned redrawn, dl_outcome out
         counts->rejected[outcome - DL_REJECT_Z]++;
 }
 
-/* Under nonce reuse the kept polynomials are drawn again from their old nonces (Sprenkels and
- * Westerbaan, section 3.1). */
-DL_NOINLINE static dl_status run(dl_streamer *s)
+/* tr takes a whole key generation. Until the loop starts, w has room for its sponge. */
+DL_NOINLINE static void hash_seeded_key(const dl_streamer *s)
+{
+    const dl_key_maker maker = dl_streamer_maker(s);
+    dl_hash_seeded_key(&maker, s->minimal ? s->hash : (dl_shake *)s->w);
+}
+
+/* A tag of the progress under the mask seed. Under nonce reuse, nonces that came from another
+ * signature could put one polynomial of y into two signatures, which gives the key away. No mask
+ * is drawn from an input of this length. */
+DL_NOINLINE static void tag_progress(uint8_t *tag, const dl_streamer *s,
+                                     const dl_lowmem_progress *progress)
+{
+    dl_sign_space *space = s->space;
+    dl_shake_start(&space->shake, DL_RATE_256);
+    dl_shake_absorb(&space->shake, space->mask_seed, sizeof space->mask_seed);
+    dl_shake_absorb(&space->shake, space->mu, s->p->mu_bytes);
+    dl_shake_absorb(&space->shake, (const uint8_t *)progress, offsetof(dl_lowmem_progress, tag));
+    dl_shake_finish(&space->shake);
+    dl_shake_squeeze(&space->shake, tag, sizeof progress->tag);
+    DL_DECLASSIFY(tag, sizeof progress->tag, DL_PUBLIC_OUTPUT);
+}
+
+DL_NOINLINE static unsigned redraw_after(const dl_streamer *s, dl_outcome outcome)
 {
     const dl_strategy *strategy = s->request->strategy;
+    const dl_rejection rejection = {s->p->l, strategy->order == DL_ORDER_Z, outcome,
+                                    s->failed_polynomial};
+    return dl_policy_at(strategy->nonce)->redraw(&rejection);
+}
+
+/* Under nonce reuse the kept polynomials are drawn again from their old nonces (Sprenkels and
+ * Westerbaan, section 3.1). */
+DL_NOINLINE static dl_status run(dl_streamer *s, const dl_lowmem_options *options)
+{
+    const dl_strategy *strategy = s->request->strategy;
+    dl_lowmem_progress *const progress = options->progress;
     const unsigned l = s->p->l;
     enter(s, DL_STAGE_SEED);
+    if (s->seed)
+        dl_expand_seed(s->seed->head, s->seed->rho_prime, options->seed, s->p, &s->space->shake);
+    if (!dl_matrix_matches(&s->matrix, s->p))
+        return DL_BAD_KEY;
+    if (s->seed && !s->request->message.is_mu)
+        hash_seeded_key(s);
     derive_seeds(s);
 
-    unsigned next_nonce = 0, redraw = l;
-    for (uint32_t attempts = 1; attempts * l <= DL_MASK_NONCES; attempts++) {
+    uint32_t attempts = 0, next_nonce = 0, redraw = l;
+    if (progress && progress->attempts) {
+        tag_progress(s->space->c_tilde, s, progress);
+        if (dl_differs(s->space->c_tilde, progress->tag, sizeof progress->tag))
+            return DL_BAD_PARAMETERS;
+        attempts = progress->attempts, next_nonce = progress->next_nonce, redraw = progress->redraw;
+        memcpy(s->space->nonce, progress->nonce, sizeof progress->nonce);
+    }
+    while (++attempts * l <= DL_MASK_NONCES) {
         enter(s, DL_STAGE_MASK);
         s->space->shake.permutations = s->hash->permutations = 0;
         for (unsigned j = 0; j < redraw; j++)
@@ -165,9 +203,14 @@ DL_NOINLINE static dl_status run(dl_streamer *s)
             return DL_OK;
         if (attempts == strategy->max_attempts)
             break;
-        redraw = dl_policy_at(strategy->nonce)
-                     ->redraw(&(dl_rejection){l, strategy->order == DL_ORDER_Z, outcome,
-                                              s->failed_polynomial});
+        redraw = redraw_after(s, outcome);
+        if (progress && attempts - progress->attempts >= options->attempts) {
+            progress->attempts = attempts, progress->next_nonce = next_nonce;
+            progress->redraw = redraw;
+            memcpy(progress->nonce, s->space->nonce, l * sizeof *progress->nonce);
+            tag_progress(progress->tag, s, progress);
+            return DL_UNFINISHED;
+        }
     }
     return DL_ATTEMPTS_EXCEEDED;
 }
@@ -180,10 +223,11 @@ static int can_sign(const dl_params *p, const dl_strategy *strategy)
            strategy->product != DL_PRODUCT_PSPM32 && strategy->product != DL_PRODUCT_PSPM64;
 }
 
-dl_status dl_lowmem_sign(const dl_lowmem_request *request, void *workspace)
+dl_status dl_lowmem_sign_with(const dl_lowmem_request *request, const dl_lowmem_options *options,
+                              void *workspace)
 {
     const dl_params *p = request->params;
-    if (!can_sign(p, request->strategy))
+    if (!can_sign(p, request->strategy) || !options->seed == !request->private_key)
         return DL_BAD_PARAMETERS;
     if (request->counts)
         memset(request->counts, 0, sizeof *request->counts);
@@ -196,8 +240,27 @@ dl_status dl_lowmem_sign(const dl_lowmem_request *request, void *workspace)
         dl_low_space *space = workspace;
         s.w = space->w, s.hash = &space->common.shake, s.hints = (uint8_t *)space->w;
     }
-    const dl_status status = run(&s);
-    dl_wipe(workspace, s.minimal ? DL_LOWMEM_MINIMAL_SIGN_BYTES(p->k) : DL_LOWMEM_SIGN_BYTES(p->k));
-    dl_wipe_stack();
+    size_t bytes = s.minimal ? DL_LOWMEM_MINIMAL_SIGN_BYTES(p->k) : DL_LOWMEM_SIGN_BYTES(p->k);
+    if (options->seed) {
+        s.seed = (dl_seed_space *)((uint8_t *)workspace + bytes);
+        bytes += DL_LOWMEM_SEED_BYTES;
+    }
+    s.matrix.rho = (s.seed ? s.seed->head : request->private_key) + DL_KEY_RHO;
+    s.matrix.stored = (const dl_stored_matrix *)options->matrix;
+
+    const dl_status status = run(&s, options);
+    if (options->progress && status == DL_OK)
+        memset(options->progress, 0, sizeof *options->progress);
+    dl_wipe(workspace, bytes);
+    if (s.seed)
+        dl_wipe_deeper_stack();
+    else
+        dl_wipe_stack();
     return status;
+}
+
+dl_status dl_lowmem_sign(const dl_lowmem_request *request, void *workspace)
+{
+    static const dl_lowmem_options none;
+    return dl_lowmem_sign_with(request, &none, workspace);
 }

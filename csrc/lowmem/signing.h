@@ -3,12 +3,13 @@
 #ifndef DL_LOWMEM_SIGNING_H
 #define DL_LOWMEM_SIGNING_H
 
-#include "lowmem/workspaces.h"
-#include "product/short.h"
+#include "lowmem/key.h"
 
 typedef struct {
     const dl_lowmem_request *request;
     const dl_params *p;
+    dl_matrix matrix;    /* its rho is the start of the private key, or of the seed's space */
+    dl_seed_space *seed; /* NULL if there is a private key */
     dl_sign_space *space;
     dl_row *w;      /* all k rows, or the one that `minimal` computes again for each use */
     dl_shake *hash; /* for c_tilde */
@@ -21,12 +22,20 @@ typedef struct {
 #define DL_COUNT(streamer, field, amount)                                                          \
     ((streamer)->request->counts ? (void)((streamer)->request->counts->field += (amount)) : (void)0)
 
-/* Opens polynomial j of y, and reads its next eight coefficients. */
-void dl_open_mask(dl_streamer *s, unsigned j);
-void dl_next_mask_group(dl_streamer *s, int32_t y[8]);
+DL_INLINE dl_key_maker dl_streamer_maker(const dl_streamer *s)
+{
+    return dl_maker_from_seed(s->seed, s->p, &s->space->poly, &s->space->shake, s->matrix.stored);
+}
 
-/* Leaves row `row` of w in s->w[0], in [0, q). */
-void dl_recompute_row(dl_streamer *s, unsigned row);
+/* Opens polynomial j of y in space->shake. */
+void dl_open_mask(dl_streamer *s, unsigned j);
+
+/* `rows` rows of A NTT(y) from `first` on, into s->w, a column at a time. */
+void dl_multiply_rows(dl_streamer *s, unsigned first, unsigned rows);
+/* Out: in [0, q). space->poly has the row too, with |.| < q. */
+void dl_leave_ntt_domain(dl_streamer *s, dl_row *w);
+/* For a row that was spared both: the counts are those of the plain algorithm. */
+void dl_count_recomputed_row(dl_streamer *s);
 
 /* c times polynomial `index` of s1 followed by s2. The result lies in space->poly. */
 const dl_short *dl_multiply_secret(dl_streamer *s, unsigned index);

@@ -1,6 +1,5 @@
 /* Verification (FIPS 204, Algorithm 8), one row of w at a time. */
 #include "kernels/ref/field.h"
-#include "kernels/ref/ref.h"
 #include "lowmem/workspaces.h"
 #include "scheme/encoding.h"
 
@@ -28,24 +27,25 @@ static int exceeds(const dl_poly *z, int32_t bound)
 DL_NOINLINE static void hash_row(const uint8_t *hints, unsigned row, const dl_params *p,
                                  dl_verify_space *space)
 {
-    uint8_t map[32], packed[8];
+    uint8_t map[32], *packed = (uint8_t *)&space->poly;
+    int32_t *w = space->poly.c;
     dl_decode_hint_row(map, hints, row, p);
-    for (unsigned group = 0; group < DL_GROUPS; group++) {
-        int32_t *w = space->poly.c + 8 * group;
-        for (unsigned j = 0; j < 8; j++)
-            w[j] = dl_use_hint(dl_positive(dl_reduce(w[j])), map[group] >> j & 1, p);
-        dl_put_group(packed, w, p->w1_bits, 0);
-        dl_shake_absorb(&space->hash, packed, p->w1_bits);
-    }
+    for (unsigned j = 0; j < DL_N; j++)
+        w[j] = dl_use_hint(dl_positive(dl_reduce(w[j])), map[j / 8] >> j % 8 & 1, p);
+    DL_PACK(packed, &space->poly, p->w1_bits);
+    dl_shake_absorb(&space->hash, packed, 32 * p->w1_bits);
 }
 
-dl_status dl_lowmem_verify(const uint8_t *public_key, const uint8_t *signature,
-                           const dl_message *message, const dl_params *p, void *workspace)
+DL_INLINE dl_status verify(const uint8_t *public_key, const uint8_t *signature,
+                           const dl_message *message, const dl_params *p, const uint8_t *stored,
+                           dl_verify_space *space)
 {
-    dl_verify_space *space = workspace;
+    const dl_matrix matrix = {public_key, (const dl_stored_matrix *)stored};
     dl_poly *poly = &space->poly;
     if (!dl_can_stream(p))
         return DL_BAD_PARAMETERS;
+    if (!dl_matrix_matches(&matrix, p))
+        return DL_BAD_KEY;
     const uint8_t *c_tilde = signature + dl_challenge_at(p), *hints = signature + dl_hints_at(p);
     if (!dl_hints_well_formed(hints, p))
         return DL_BAD_HINT;
@@ -54,11 +54,11 @@ dl_status dl_lowmem_verify(const uint8_t *public_key, const uint8_t *signature,
 
     for (unsigned row = 0; row < p->k; row++) {
         for (unsigned j = 0; j < p->l; j++) {
-            dl_get_poly(poly, signature + dl_z_at(p, j), p->z_bits, p->mask_top);
+            DL_UNPACK(poly, signature + dl_z_at(p, j), p->z_bits, p->mask_top);
             if (row == 0 && exceeds(poly, p->gamma1 - p->beta))
                 return DL_BAD_NORM;
-            dl_ref_ntt(poly, poly, DL_FIRST_FULL);
-            dl_add_matrix_term(&space->w, &space->shake, public_key, row, j, poly);
+            DL_NTT(poly);
+            dl_add_matrix_term(&space->w, &space->shake, &matrix, 256 * row + j, poly);
         }
         dl_finish_row(poly, &space->w);
         /* |2^d c t1| <= 60 * 2^23, which dl_reduce can take. */
@@ -71,4 +71,17 @@ dl_status dl_lowmem_verify(const uint8_t *public_key, const uint8_t *signature,
     dl_shake_finish(&space->hash);
     dl_shake_squeeze(&space->hash, expected, p->c_tilde_bytes);
     return dl_differs(expected, c_tilde, p->c_tilde_bytes) ? DL_BAD_CHALLENGE : DL_OK;
+}
+
+dl_status dl_lowmem_verify_with(const uint8_t *public_key, const uint8_t *signature,
+                                const dl_message *message, const dl_params *params,
+                                const uint8_t *matrix, void *workspace)
+{
+    return verify(public_key, signature, message, params, matrix, workspace);
+}
+
+dl_status dl_lowmem_verify(const uint8_t *public_key, const uint8_t *signature,
+                           const dl_message *message, const dl_params *params, void *workspace)
+{
+    return verify(public_key, signature, message, params, NULL, workspace);
 }

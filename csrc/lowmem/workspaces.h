@@ -5,6 +5,20 @@
 
 #include "lowmem/pieces.h"
 
+/* What stands in for a private key when there is only its seed. It follows a signing workspace. */
+typedef struct {
+    uint8_t head[128]; /* rho, K and tr, as a private key starts */
+    uint8_t rho_prime[64];
+    uint8_t secret[128]; /* one polynomial of s1 or s2, packed */
+    dl_row t;            /* one row of A s1, and then of t0 or t1, packed */
+} dl_seed_space;
+
+typedef struct {
+    dl_poly poly;
+    dl_shake shake;
+    dl_seed_space seed;
+} dl_seeded_key_space;
+
 typedef struct {
     dl_poly poly;
     dl_shake shake;
@@ -43,6 +57,7 @@ typedef struct {
 
 _Static_assert(sizeof(dl_sparse) == 68 && sizeof(dl_row) == 768, "the paper's sizes");
 _Static_assert(sizeof(dl_keygen_space) <= DL_LOWMEM_KEYGEN_BYTES, "the header's size");
+_Static_assert(sizeof(dl_seed_space) <= DL_LOWMEM_SEED_BYTES, "the header's size");
 _Static_assert(sizeof(dl_verify_space) <= DL_LOWMEM_VERIFY_BYTES, "the header's size");
 _Static_assert(sizeof(dl_low_space) <= DL_LOWMEM_SIGN_BYTES(0), "the header's size");
 _Static_assert(sizeof(dl_minimal_space) <= DL_LOWMEM_MINIMAL_SIGN_BYTES(0), "the header's size");

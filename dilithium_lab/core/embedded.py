@@ -35,6 +35,19 @@ def workspace_slots(scheme: Parameters, space: str) -> dict[str, Slot]:
     return {ffi.string(s.name).decode(): Slot(s.offset, s.bytes) for s in slots[0:count]}
 
 
+def matrix_bytes(scheme: Parameters) -> int:
+    """The size of `stored_matrix`."""
+    return int(lib.dl_streaming_matrix(ffi.NULL, ffi.NULL, scheme._params))
+
+
+def stored_matrix(scheme: Parameters, public_key: bytes) -> bytes:
+    """All of A, as dl_lowmem_expand_matrix stores it."""
+    out = ffi.new("uint8_t[]", matrix_bytes(scheme))
+    if not lib.dl_streaming_matrix(out, public_key, scheme._params):
+        raise failure(lib.DL_BAD_PARAMETERS)
+    return bytes(out)
+
+
 def _numbers(struct: Any) -> dict[str, int]:
     fields = ffi.typeof(struct).fields
     return {name: getattr(struct, name) for name, f in fields if f.type.kind == "primitive"}

@@ -48,10 +48,10 @@ class Lab:
     def emulate(
         self, cases: Iterable[tuple[str, Strategy | str]], **how: Any
     ) -> list[cortexm.Footprint]:
-        """`dl.footprint` of each scheme and strategy. Raises NotRun if the tools are missing."""
+        """`dl.footprint` of each case, on the portable kernels. NotRun if the tools are missing."""
         if remedy := cortexm.missing_tools():
             raise NotRun(remedy)
-        return cortexm.footprints(cases, seed=self.seed, progress=False, **how)
+        return cortexm.footprints(cases, kernels="portable", seed=self.seed, progress=False, **how)
 
     def has(self, backend: str) -> bool:
         """Whether this run may use `backend`: the CPU runs it, and no slower one was asked for."""

@@ -1,13 +1,15 @@
-"""The costs behind a plan's times: the user's own, or measured on this machine."""
+"""The costs behind a plan's times: the user's own, measured on this machine, or emulated."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dilithium_lab.core.strategies import CHOICES
+from dilithium_lab.measure.cortexm import cycles, measuring
 from dilithium_lab.measure.singly import attempts_of, measure_singly
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.theory import LoopModel
@@ -27,6 +29,7 @@ class Costs:
     unit: str
     source: str  # in words
     backend: str | None = None
+    target: str | None = None  # the core, if they are emulated
     noise: float = 1e-9  # the relative difference between the orders that means nothing
 
 
@@ -88,4 +91,28 @@ def measured(model: LoopModel, backend: str | None, scenario: int) -> Costs:
     ratio = timings.ratio("z", "r0")
     used = tasks["z"].configuration().backend
     source = f"a line fitted to {timings.samples('z')} signatures timed here on {used}"
-    return Costs(by_order, MEASURED_UNIT, source, used, max(ratio.high / ratio.value - 1, 0.02))
+    return Costs(
+        by_order, MEASURED_UNIT, source, used, noise=max(ratio.high / ratio.value - 1, 0.02)
+    )
+
+
+def emulated(
+    model: LoopModel, target: str, clock: float | None, scenario: int, **settings: Any
+) -> Costs:
+    """Modelled cycles on that core, or µs at a `clock` in MHz. See `footprint` for the settings."""
+    by_order = {}
+    for order in ORDERS:
+        strategy = model.strategy.replace(order=order)
+        case = measuring.checked_case(model.scheme, strategy, target, scenario=scenario, **settings)
+        prices = measuring.cycle_prices(case)
+        by_order[order] = {name: price / (clock or 1) for name, price in prices.items()}
+    target = case.build.target
+    source = f"modelled cycles of an emulated {target}, {case.build.kernels} kernels"
+    source += f", at {clock:g} MHz" if clock else ""
+    return Costs(by_order, MEASURED_UNIT if clock else "cycles", source, target=target, noise=0.005)
+
+
+def core_note(target: str) -> str:
+    """What an emulated time rests on."""
+    rule = cycles.RULES[target]
+    return f"Cycles are {rule}. Flash wait states and interrupts would add to them."

@@ -18,6 +18,7 @@ _QUANTITY = re.compile(
 )
 _AMOUNTS = "1500, 2.5e6 or 3ms"
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0}
+_HERTZ = {"Hz": 1, "kHz": 10**3, "MHz": 10**6, "GHz": 10**9}
 _BYTES = {"B": 1, "kB": 10**3, "MB": 10**6, "GB": 10**9, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
 
 
@@ -92,6 +93,19 @@ def size(value: object) -> int:
     if unit:
         number *= _BYTES[choose(unit, _BYTES, "unit of memory")]
     return round(_within_limits(number, "memory", value))
+
+
+def megahertz(value: object) -> float:
+    """A clock rate.
+
+    >>> megahertz("168"), megahertz("32.768 kHz"), megahertz("1GHz")
+    (168.0, 0.032768, 1000.0)
+    """
+    number, unit = _quantity(value, "clock", "168 or 168MHz")
+    number = number * _HERTZ[choose(unit or "MHz", _HERTZ, "unit of the clock")] / 1e6
+    if not 1e-3 <= number <= 1e4:
+        raise ValueError(f"clock is in MHz, from 0.001 to 10,000; got {value}")
+    return number
 
 
 def costs(pairs: Iterable[tuple[str, object]], unit: str) -> dict[str, float]:

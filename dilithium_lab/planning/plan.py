@@ -16,6 +16,7 @@ from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.measure.cortexm.measuring import checked_case
 from dilithium_lab.planning import costs as plan_costs
 from dilithium_lab.planning import inputs
 from dilithium_lab.planning.costs import ORDERS, Costs
@@ -32,49 +33,49 @@ _KEYS = {
 _MASK_NONCES = 2**16
 
 
-class _Target(NamedTuple):
+class _Goal(NamedTuple):
     """The one of "miss", "attempts" and "deadline" that is given."""
 
     name: str
     value: float
 
 
-def _answer(keys: str, model: LoopModel, latency: Latency | None, target: _Target) -> Answer:
+def _answer(keys: str, model: LoopModel, latency: Latency | None, goal: _Goal) -> Answer:
     time = None
-    if target.name == "deadline":
+    if goal.name == "deadline":
         assert latency is not None
-        time, log_miss = target.value, latency.log_miss(target.value)
-    elif target.name == "attempts":
-        log_miss = float(model._attempts.log_sf(np.array(target.value)))
+        time, log_miss = goal.value, latency.log_miss(goal.value)
+    elif goal.name == "attempts":
+        log_miss = float(model._attempts.log_sf(np.array(goal.value)))
     else:
-        log_miss = math.log(target.value)
-    if target.name == "attempts":
-        attempts = int(target.value)
+        log_miss = math.log(goal.value)
+    if goal.name == "attempts":
+        attempts = int(goal.value)
     else:
         attempts = model._attempts.budget(log_miss) if log_miss else 0
     if latency and time is None:
         time = latency.deadline(log_miss)
-    miss = target.value if target.name == "miss" else math.exp(log_miss)
+    miss = goal.value if goal.name == "miss" else math.exp(log_miss)
     mean_time = latency.mean if latency else None
     return Answer(
         keys, model.mean_attempts, miss, log_miss / math.log(2), attempts, time, mean_time
     )
 
 
-def _target(model: LoopModel, given: Mapping[str, object], unit: str, packed: bool) -> _Target:
+def _goal(model: LoopModel, given: Mapping[str, object], unit: str, packed: bool) -> _Goal:
     named = [name for name, value in given.items() if value is not None]
     if len(named) != 1:
         got = " and ".join(named) or "none"
         raise ValueError(f"give exactly one of miss, deadline, memory and attempts; got {got}")
     name, value = named[0], given[named[0]]
     if name == "miss":
-        return _Target(name, inputs.miss_rate(value))
+        return _Goal(name, inputs.miss_rate(value))
     if name == "deadline":
-        return _Target(name, inputs.amount(value, name, unit))
+        return _Goal(name, inputs.amount(value, name, unit))
     if name == "attempts":
-        return _Target(name, whole_number(value, name, 1, 2**53))
+        return _Goal(name, whole_number(value, name, 1, 2**53))
     entry = theory.pool_bytes(model.scheme, packed=packed)
-    return _Target("attempts", inputs.size(value) // entry)
+    return _Goal("attempts", inputs.size(value) // entry)
 
 
 def _unit(costs: object, unit: str | None) -> str:
@@ -104,7 +105,8 @@ def _orders(
 def _best_order(model: LoopModel, orders: list[OrderCost], costs: Costs) -> str:
     if model.strategy.nonce == "tail":  # with z first it leaks the key, whatever it saves
         return "r0"
-    if costs.backend and model.strategy.product == "auto" and model.strategy.nonce == "fresh":
+    ran = costs.backend or costs.target
+    if ran and model.strategy.product == "auto" and model.strategy.nonce == "fresh":
         return "either"  # this signer takes the cheaper order by itself, so both ran the same code
     best, other = sorted(orders, key=lambda cost: cost.mean_time)
     return best.order if other.mean_time > best.mean_time * (1 + costs.noise) else "either"
@@ -143,7 +145,11 @@ def _notes(model: LoopModel, answer: Answer, costs: Costs | None, scenario: int)
         return
     if online := scenario == 3:
         yield "Times cover only the online part of signing from a pool that does not run out."
-    if costs.backend:
+    if costs.target:
+        yield plan_costs.core_note(costs.target)
+        if scenario == 2 and model.strategy.memory == "full":
+            yield "Times leave out key expansion."
+    elif costs.backend:
         expansion = "" if scenario == 1 else "key expansion, "
         yield f"Times leave out {expansion}cold caches, interrupts and the call from Python."
     elif free := Latency.unpriced(model, costs.by_order["z"], online):
@@ -165,6 +171,10 @@ def plan(
     online: bool = False,
     key: PrivateKey | None = None,
     backend: str | None = None,
+    target: str | None = None,
+    clock: float | str | None = None,
+    kernels: str | None = None,
+    matrix: str = "stream",
 ) -> Plan:
     """Budget one signature. Give one of `miss`, `deadline`, `memory` and `attempts`.
 
@@ -176,6 +186,11 @@ def plan(
     of "signature"), 2 (without; the default) or 3 (only what is left to do when signing from a
     pool). `online=True` is the older spelling of 3. With a `key`, the plan is for that key and
     not for the mean acceptance rate.
+    With a `target`, the costs are the modelled cycles of that emulated core, or µs if its `clock`
+    is given in MHz. `target`, `kernels` and `matrix` are as in `dl.footprint`.
+
+    Amounts may be text: "2^-128" or "0.1%"; "200us" (ns, us, ms or s); "64 KiB" (kB is 1000).
+    Nonce reuse and the streaming signers have no pool.
 
     >>> plan("ML-DSA-65", 1e-9, costs=None).attempts
     96
@@ -184,9 +199,22 @@ def plan(
     (48, '3.1e-05')
     """
     model = theory.loop(scheme, strategy, key)
-    order, unit = str(model.strategy.order), _unit(costs, unit)
+    name, unit = model.strategy_name, _unit(costs, unit)
+    megahertz = None if clock is None else inputs.megahertz(clock)
+    if target is not None:
+        if costs is None or isinstance(costs, Mapping) or backend is not None or packed:
+            raise ValueError(
+                "a target gives the costs itself, for an unpacked key and pool: "
+                "leave out your own costs, the back end, packed and no-time"
+            )
+        running = checked_case(scheme, model.strategy, target, kernels=kernels).strategy
+        model = theory.loop(scheme, running, key)
+        unit = unit if megahertz else "cycles"
+    elif (clock, kernels, matrix) != (None, None, "stream"):
+        raise ValueError("clock, kernels and matrix describe a target, such as cortex-m4; give one")
+    order = str(model.strategy.order)
     given = {"miss": miss, "deadline": deadline, "memory": memory, "attempts": attempts}
-    target = _target(model, given, unit, packed)
+    goal = _goal(model, given, unit, packed)
     if online and scenario not in (None, 3):
         raise ValueError(f"online is the older spelling of scenario 3, not of {scenario}")
     scenario = scenarios.checked(
@@ -199,25 +227,30 @@ def plan(
         choose_backend(backend)
 
     priced = None
-    if isinstance(costs, Mapping):
+    if target is not None:
+        streams = model.strategy.memory != "full"  # and so has no key to expand
+        priced = plan_costs.emulated(
+            model, target, megahertz, 1 if streams else scenario, kernels=kernels, matrix=matrix
+        )
+    elif isinstance(costs, Mapping):
         own = inputs.costs(costs.items(), unit)
         priced = Costs(dict.fromkeys(ORDERS, own), unit, "your costs")
     elif costs is not None:
         priced = plan_costs.measured(model, backend, scenario)
-    elif target.name == "deadline":
+    elif goal.name == "deadline":
         raise ValueError("a deadline needs costs: measured ones, or your own")
 
-    models = {model.keys: model} | {name: model.for_key_quantile(q) for name, q in _KEYS.items()}
+    models = {model.keys: model} | {keys: model.for_key_quantile(q) for keys, q in _KEYS.items()}
     curves = [
-        (name, each, Latency(each, priced.by_order[order], online) if priced else None)
-        for name, each in models.items()
+        (keys, each, Latency(each, priced.by_order[order], online) if priced else None)
+        for keys, each in models.items()
     ]
-    answer, *spread = (_answer(*curve, target) for curve in curves)
+    answer, *spread = (_answer(*curve, goal) for curve in curves)
     orders = _orders(model, key, priced, online) if priced else []
     return Plan(
         **vars(answer),
         scheme=model.scheme.name,
-        strategy=model.strategy_name,
+        strategy=name,
         kind=model.strategy.kind,
         unit=priced.unit if priced else None,
         time_source=priced.source if priced else None,

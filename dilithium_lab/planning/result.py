@@ -44,6 +44,10 @@ class Plan(Answer, Result):
     """A budget of attempts, time and memory, and the rate at which it is missed.
 
     Times are estimates in `unit`, and None if there were no costs.
+
+    `spread` repeats the plan for fast and slow keys. `best_order` is the order of checks with
+    the lower mean time, or "either" if they tie within the noise. Tail reuse always gets "r0",
+    since with z first it leaks the key.
     """
 
     scheme: str

@@ -6,6 +6,7 @@
  *
  * An argument plants a fault, to show that the check can fail: `branch`, `address` or `residue`. */
 #include "carries.h"
+#include "dilithium_lab_lowmem.h"
 #include "harness.h"
 #include "host/host.h"
 #include "kernels/kernels.h"
@@ -152,6 +153,31 @@ static void host_wipes_what_it_frees(test_case *t, int online)
     free(seed), free(signature);
 }
 
+/* With part of A stored, and an attempt at a time. The progress must come out public. */
+static void stream_from_seed(test_case *t, const dl_request *r)
+{
+    const size_t bytes = DL_LOWMEM_SIGN_BYTES(t->p->k) + DL_LOWMEM_SEED_BYTES;
+    uint8_t *seed = secret_bytes(32), *workspace = memset(allocate(bytes), 0, bytes);
+    EXPECT(dl_lowmem_public_key(t->public_key, seed, t->p, workspace) == DL_OK);
+    expect_wiped(workspace, bytes);
+    EXPECT(dl_lowmem_expand_matrix(r->signature, t->p->signature_bytes, t->public_key, t->p,
+                                   workspace) == DL_OK);
+    dl_lowmem_progress progress = {0};
+    const dl_lowmem_options options = {seed, r->signature, &progress, 1};
+    const dl_lowmem_request request = {.params = t->p,
+                                       .strategy = &t->strategy,
+                                       .message = r->message,
+                                       .rnd = r->rnd,
+                                       .signature = r->signature};
+    for (dl_status status = DL_UNFINISHED; status != DL_OK;) {
+        EXPECT(status == DL_UNFINISHED && !is_secret(&progress, sizeof progress));
+        status = dl_lowmem_sign_with(&request, &options, workspace);
+        expect_wiped(workspace, bytes);
+    }
+    EXPECT(!is_secret(r->signature, t->p->signature_bytes) && all_verify(t, r, 1));
+    free(seed), free(workspace);
+}
+
 static void stream_secretly(test_case *t, dl_request *requests)
 {
     for (unsigned product = DL_PRODUCT_SCHOOLBOOK; product <= DL_PRODUCT_KRONECKER; product++)
@@ -161,6 +187,7 @@ static void stream_secretly(test_case *t, dl_request *requests)
     if (choose_streaming(t, DL_PRODUCT_AUTO, DL_MEMORY_LOW)) {
         host_wipes_what_it_frees(t, 0);
         generate_secret_key(t);
+        stream_from_seed(t, requests);
     }
 }
 

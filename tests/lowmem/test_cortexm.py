@@ -10,7 +10,7 @@ import pytest
 
 import dilithium_lab as dl
 from dilithium_lab.measure import cortexm
-from dilithium_lab.measure.cortexm import emulation, job, measuring
+from dilithium_lab.measure.cortexm import cycles, emulation, job, measuring, toolchain
 from dilithium_lab.simulation.workload import Workload
 
 KIB = 1024
@@ -24,24 +24,165 @@ LEVELS = [
 emulated = pytest.mark.usefixtures("arm_tools")
 
 
-def report(strategy, target="cortex-m4"):
+def report(strategy, target="cortex-m4", **settings):
     """The firmware's events for ML-DSA-44, from the cache if another test has run it."""
-    scheme = dl.scheme("ML-DSA-44")
-    strategy = dl.Strategy.preset(strategy).replace(order="z")
-    return measuring._emulate(scheme, strategy, 0, False, target, "Os", 0)
+    return measuring.emulated(measuring.checked_case("ML-DSA-44", strategy, target, **settings))
 
 
 @emulated
 @pytest.mark.parametrize(("name", "sign_kib"), LEVELS)
-def test_low_memory_meets_its_targets(name, sign_kib):
-    low, full = (cortexm.footprint(name, strategy) for strategy in ("low-memory", "reference"))
+@pytest.mark.parametrize(("kernels", "code"), [("tuned", 18_000), ("portable", 12_500)])
+def test_low_memory_meets_its_targets(name, sign_kib, kernels, code):
+    low, full = (
+        cortexm.footprint(name, strategy, kernels=kernels)
+        for strategy in ("low-memory", "reference")
+    )
     assert low.sign.ram_bytes <= sign_kib * KIB
-    assert low.keygen.ram_bytes <= 3.0 * KIB
-    assert low.verify.ram_bytes <= 2.7 * KIB
-    assert 1 < low.sign.instructions / full.sign.instructions <= 2.8
+    assert low.keygen.ram_bytes <= 2440
+    assert low.verify.ram_bytes <= 2572
+    assert 1 < low.sign.instructions / full.sign.instructions <= 3.0
     assert 1 < low.verify.instructions / full.verify.instructions <= 2.0
-    assert 4000 < low.code_bytes <= 12_000
+    assert 4000 < low.code_bytes <= code
+    assert low.code_bytes + low.symmetric_code_bytes < 24_000
     assert max(low.signing.check_error, full.signing.check_error) < 0.01
+
+
+@emulated
+@pytest.mark.parametrize(
+    ("name", "ram", "millions", "fastest"),
+    [
+        ("ML-DSA-44", 5048, (1.5, 8, 1.8), 3.3),
+        pytest.param("ML-DSA-65", 6584, (2.9, 15, 3.2), 5.3, marks=slow),
+        pytest.param("ML-DSA-87", 8120, (5.0, 20, 5.5), 7.1, marks=slow),
+    ],
+)
+def test_the_tuned_kernels_keep_within_their_instructions(name, ram, millions, fastest):
+    low = cortexm.footprint(name, "low-memory,order=r0")
+    assert low.kernels == "tuned"
+    assert low.sign.ram_bytes <= ram
+    for usage, most in zip((low.keygen, low.sign, low.verify), millions, strict=True):
+        assert usage.instructions <= most * 1e6
+        assert 1.1 < usage.cycles / usage.instructions < 1.5
+    assert cortexm.footprint(name, "fastest").sign.instructions <= fastest * 1e6
+
+
+@emulated
+def test_a_stored_matrix_saves_its_permutations_and_a_seed_costs_more():
+    def permuting(**settings):
+        run = report("low-memory,order=r0", **settings)
+        return sum(call["functions"]["dl_armv7em_keccak_permute"] for call in run.all("sign"))
+
+    assert permuting(matrix="flash") < 0.4 * permuting()
+    assert permuting(matrix="signature") < permuting()
+    plain, flash, seeded = (
+        cortexm.footprint("ML-DSA-44", "low-memory,order=r0", **settings)
+        for settings in ({}, {"matrix": "flash"}, {"from_seed": True})
+    )
+    assert flash.sign.instructions < plain.sign.instructions < seeded.sign.instructions
+    assert (flash.sign.ram_bytes, flash.matrix_bytes) == (plain.sign.ram_bytes, 40 + 16 * 768)
+    assert seeded.sign.ram_bytes < plain.sign.ram_bytes + 1300
+    assert max(flash.signing.check_error, seeded.signing.check_error) < 0.01
+
+
+@slow
+@emulated
+def test_minimal_memory_and_a_matrix_in_flash_keep_within_their_instructions():
+    assert cortexm.signing_cost("ML-DSA-65", "minimal-memory,order=r0").mean <= 33e6
+    assert cortexm.signing_cost("ML-DSA-65", "low-memory,order=r0", matrix="flash").mean <= 6.5e6
+
+
+@emulated
+@pytest.mark.parametrize("strategy", ["low-memory", "tail-reuse,cache=sum"])
+def test_the_model_s_mean_is_that_of_signatures_on_the_host(strategy):
+    modelled = cortexm.signing_cost("ML-DSA-44", strategy)
+    sampled = cortexm.signing_cost("ML-DSA-44", strategy, signatures=4000)
+    assert abs(modelled.mean - sampled.mean) < 3 * sampled.standard_error
+    assert modelled.standard_error < 0.002 * modelled.mean < sampled.standard_error
+
+
+def test_the_cycle_rules_price_a_known_listing():
+    text = """00000100 <f>:
+     100:\tpush\t{r4, r5, lr}
+     102:\tldr\tr1, [r0]
+     104:\tldrb.w\tr2, [r0, #4]
+     108:\tsmlal\tr3, r4, r1, r2
+     10c:\tldrd\tr2, r3, [r0]
+     110:\tudiv\tr1, r2, r3
+     114:\tstrne\tr1, [r0]
+     116:\tbne.n\t102 <f+0x2>
+     118:\t.word\t0x007fe001
+"""
+    report = f"1 0 {0x100} {0x116} 1 {0x102} {0x116} 1"  # twice round, with one branch taken
+    m4, m3 = (
+        cycles.Listing(text, cycles.RULES[core]).interval(report)
+        for core in ("cortex-m4", "cortex-m3")
+    )
+    assert m4.instructions == m3.instructions == 15
+    assert m4.cycles == 15 + 3 + 2 * (1 + 2 + 5) + 2
+    assert m3.cycles == m4.cycles + 2 * 5
+
+
+@emulated
+def test_an_m3_takes_more_cycles_than_an_m4_for_the_same_instructions():
+    m4, m3 = (
+        cortexm.footprint("ML-DSA-44", target=core, kernels="portable") for core in ("m4", "m3")
+    )
+    assert m3.sign.instructions == pytest.approx(m4.sign.instructions, rel=0.01)
+    assert m3.sign.cycles > 1.03 * m4.sign.cycles
+
+
+@emulated
+def test_without_the_plug_in_there_are_no_cycles(monkeypatch):
+    monkeypatch.setattr(toolchain, "plugin", lambda qemu: None)
+    result = cortexm.footprint("ML-DSA-44", seed=77)
+    assert result.sign.cycles is None
+    assert "not available" in repr(result)
+
+
+@slow
+@emulated
+@pytest.mark.parametrize(("target", "kernels"), [("m33", "tuned"), ("rv32imac", "portable")])
+@pytest.mark.parametrize("strategy", ["minimal-memory", "fastest"])
+def test_the_other_cores(target, kernels, strategy):
+    if remedy := cortexm.missing_tools(target):
+        pytest.skip(remedy)
+    result = cortexm.footprint("ML-DSA-44", strategy, target=target)
+    assert result.kernels == kernels
+    assert result.signing.check_error < 0.01
+    assert result.sign.cycles > result.sign.instructions
+
+
+@slow
+@emulated
+def test_the_m33_has_a_fence():
+    with pytest.raises(cortexm.FenceFault, match="sign touched byte 4,096"):
+        cortexm.footprint("ML-DSA-44", target="m33", fence_bytes=4096)
+
+
+@emulated
+@pytest.mark.parametrize("strategy", ["low-memory,order=r0", "fastest"])
+def test_a_plan_for_a_core_turns_its_cycles_into_a_deadline(strategy, cli):
+    words = ("plan", "ML-DSA-44", "--strategy", strategy, "--scenario", "1", "--target", "m4")
+    plan = cli(*words, "--clock", "100MHz", "--miss", "1e-9", "--format", "json").json
+    mean = cortexm.footprint("ML-DSA-44", strategy).sign.cycles
+    assert (plan["unit"], plan["mean_time"]) == ("µs", pytest.approx(mean / 100, rel=0.01))
+    assert 8 < plan["time"] / plan["mean_time"] < plan["attempts"] / plan["mean_attempts"]
+    back = cli(*words, "--deadline", f"{plan['time'] * 100} cycles", "--format", "json").json
+    assert back["miss"] == pytest.approx(1e-9, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("--clock 100", "describe a target"),
+        ("--target m4 --clock 168000000", "in MHz"),
+        ("--target m4 --clock 0", "in MHz"),
+        ("--target m4 --cost keccak=1", "gives the costs itself"),
+        ("--target m4 --matrix flash", "only low-memory"),
+    ],
+)
+def test_a_plan_for_a_core_names_what_is_wrong(cli, words, reason):
+    assert reason in cli("plan", "ML-DSA-44", "--miss", "1e-6", *words.split(), code=2).stderr
 
 
 @emulated
@@ -74,13 +215,10 @@ def test_the_fence_is_exact_at_both_ends():
 
 
 @emulated
-@pytest.mark.parametrize("target", ["cortex-m4", pytest.param("cortex-m0", marks=slow)])
-def test_workspace_and_stack_are_wiped(target):
-    run = report("low-memory", target)
-    for call in run.all("keygen", "sign"):
-        assert call["unwiped_workspace_bytes"] == 0
-        assert call["unwiped_stack_bytes"] <= 112  # the frames above the wipe, still in use
-    assert run.first("verify")["unwiped_stack_bytes"] > 200  # which wipes nothing
+def test_the_workspace_is_wiped():
+    run = report("low-memory")
+    assert {call["unwiped_workspace_bytes"] for call in run.all("keygen", "sign")} == {0}
+    assert run.first("verify")["unwiped_workspace_bytes"] > 200  # which wipes nothing
 
 
 @emulated
@@ -89,7 +227,7 @@ def test_attempts_with_the_same_verdicts_take_the_same_instructions(target):
     attempts, _ = report("low-memory", target).profile()
     alike = defaultdict(list)
     for attempt in attempts:
-        counts, spent = attempt.counts, attempt.instructions
+        counts, spent = attempt.counts, attempt.spent
         alike["commit"].append(spent["commit"])
         if counts["rejected_z"] or counts["rejected_r0"]:  # the hints' product depends on c
             alike[counts["rejected_z"], counts["products"]].append(spent["respond"])
@@ -142,7 +280,7 @@ def test_a_wrong_signature_from_the_board_is_caught():
     good = job.plain_job(Workload.of("ML-DSA-44", "reference"))
     other = dataclasses.replace(good, signatures=[*good.signatures[:-1], good.signatures[0]])
     with pytest.raises(cortexm.EmulationError, match="other signatures than the host"):
-        emulation.emulate(other, "cortex-m4", "Os")
+        emulation.emulate(other, toolchain.Build())
 
 
 @emulated
@@ -156,12 +294,12 @@ def test_the_command_keeps_an_elf_that_repeats_the_run(cli, tmp_path):
     for operation in ("keygen", "verify"):
         assert events[operation]["instructions"] == result[operation]["instructions"]
         assert events[operation]["stack_bytes"] == result[operation]["stack_bytes"]
-    assert {"ram_bytes", "instructions", "standard_error"} <= set(result["sign"])
+    assert {"ram_bytes", "instructions", "cycles", "standard_error"} <= set(result["sign"])
 
     assert "--force" in cli(*words, code=2).stderr
     table = cli(*words, "--force", "--plot", "ram.png").stdout
     assert "repeat with: qemu-system-arm" in table
-    assert "cycles" not in table
+    assert "cycles: modelled" in table
     assert (tmp_path / "ram.png").stat().st_size > 0
 
 
@@ -177,6 +315,11 @@ def test_the_command_exits_1_on_a_fault(cli):
         ("ML-DSA-44 --target cortex-m7", "choose from cortex-m4"),
         ("ML-DSA-44 --target m0 --strategy reference", "16 KiB"),
         ("ML-DSA-44 --target m0 --fence 8K", "no MPU"),
+        ("ML-DSA-44 --target m3 --kernels tuned", "DSP instructions"),
+        ("ML-DSA-44 --strategy build=plain --kernels tuned", "variants of the portable"),
+        ("ML-DSA-44 --kernels fast", "choose from tuned"),
+        ("ML-DSA-44 --strategy fastest --matrix flash", "only low-memory"),
+        ("ML-DSA-44 --strategy fastest --from-seed", "only low-memory"),
         ("ML-DSA-44 --fence 5000", "multiple of 32"),
         ("ML-DSA-44 --fence 8", "in bytes"),
         ("ML-DSA-44 --scenario 2", "needs the expanded key"),

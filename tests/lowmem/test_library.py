@@ -1,4 +1,4 @@
-"""The C library as an embedded engineer takes it: the files and the example of docs/memory.md."""
+"""The C library as an embedded engineer takes it: the files and the example of docs/firmware.md."""
 
 import re
 import subprocess
@@ -12,11 +12,12 @@ from dilithium_lab.measure import cortexm
 from dilithium_lab.measure.cortexm.toolchain import GCC
 
 SETS = ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87", "Dilithium2", "Dilithium3", "Dilithium5"]
+FROM_SEED = ("_from_seed", "hash_seeded_key", "dl_wipe_deeper_stack")
 
 
 @pytest.fixture(scope="module")
 def page(repository):
-    return (repository / "docs" / "memory.md").read_text(encoding="utf-8")
+    return (repository / "docs" / "firmware.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -47,19 +48,31 @@ def test_the_example_signs_and_verifies(page, sources, tmp_path):
     assert run(build_for_host(tmp_path / "example.c", sources, tmp_path)) == ""
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("arm_tools")
+def test_the_page_names_every_file_of_a_tuned_build(page, sources, repository, tmp_path):
+    (tmp_path / "example.c").write_text(re.search(r"```c\n(.*?)```", page, re.DOTALL)[1], "utf-8")
+    folder = repository / "csrc" / "kernels" / "armv7em"
+    tuned = [*folder.glob("*.S"), folder / "pack.c", folder / "rounding.c", "-DDL_ARMV7EM"]
+    flags = ["-mcpu=cortex-m7", "-mthumb", "-mfloat-abi=hard", "-Os", "-ffreestanding", "-nostdlib"]
+    rest = [repository / "csrc" / "cortexm" / "string.c", "-lgcc", "-e", "example"]
+    run(GCC, *flags, "example.c", *sources, *tuned, *rest, cwd=tmp_path)
+
+
 def test_wipes_untouched_outputs_and_the_constant_sets(sources, tmp_path):
     printed = run(build_for_host(Path(__file__).with_name("library.c"), sources, tmp_path))
     assert printed.split() == [ffi.buffer(dl.scheme(name)._params)[:].hex() for name in SETS]
 
 
 def deepest(graph, function):
-    """The most stack that gcc's call graph allows, written to or not."""
+    """The most stack that gcc's call graph allows, written to or not, given a private key."""
     frames = dict(re.findall(r'title: "([^"]+)" label: "[^"]*?(\d+) bytes \(static', graph))
     assert "(dynamic" not in graph
     edges = re.findall(r'sourcename: "([^"]+)" targetname: "([^"]+)"', graph)
 
     def depth(name):
         callees = {callee for caller, callee in edges if caller == name}
+        callees = {callee for callee in callees if not callee.endswith(FROM_SEED)}
         return int(frames.get(name, 0)) + max(map(depth, callees), default=0)
 
     return depth(function)
@@ -70,7 +83,7 @@ def test_the_painted_stack_is_no_less_than_the_compiler_s_worst_case(sources, tm
     flags = ["-mcpu=cortex-m4", "-mthumb", "-Os", "-ffreestanding", "-fcallgraph-info=su"]
     run(GCC, *flags, "-Wall", "-Wextra", "-Wshadow", "-Werror", "-c", *sources, cwd=tmp_path)
     graph = "".join(path.read_text(encoding="utf-8") for path in tmp_path.glob("*.ci"))
-    measured = cortexm.footprint("ML-DSA-44", "low-memory")
+    measured = cortexm.footprint("ML-DSA-44", "low-memory", kernels="portable")
     for operation in ("keygen", "sign", "verify"):
         caller = getattr(measured, operation).stack_bytes - deepest(graph, f"dl_lowmem_{operation}")
         assert 0 <= caller <= 80  # the harness's frame, which holds the request

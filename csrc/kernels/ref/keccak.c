@@ -1,4 +1,5 @@
 /* Keccak-f[1600], in portable C. */
+#include "dilithium_lab_lowmem.h"
 #include "kernels/ref/ref.h"
 
 typedef uint64_t keccak_word;
@@ -7,5 +8,9 @@ typedef uint64_t keccak_word;
 
 void dl_ref_keccak(uint64_t state[25])
 {
+#ifdef DL_KECCAK_HOOK
+    dl_keccak_hook(state);
+#else
     keccak_permute(state);
+#endif
 }

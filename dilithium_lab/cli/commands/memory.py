@@ -4,7 +4,10 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import typer
+
 from dilithium_lab.cli import options, output
+from dilithium_lab.cli.commands._firmware import KernelsOption, MatrixOption
 from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
@@ -27,7 +30,7 @@ def _parse_size(typed: str | int) -> int:
 def command(
     scheme: options.SchemeArgument,
     target: Annotated[
-        str, option("--target", "CORE", "cortex-m4, cortex-m3 or cortex-m0.")
+        str, option("--target", "CORE", "cortex-m4, -m3, -m0 or -m33, or rv32imac.")
     ] = "cortex-m4",
     strategy: Annotated[
         str,
@@ -38,6 +41,11 @@ def command(
         ),
     ] = "low-memory",
     scenario: Annotated[int, options.SCENARIO] = 1,
+    kernels: KernelsOption = None,
+    matrix: MatrixOption = "stream",
+    from_seed: Annotated[
+        bool, typer.Option("--from-seed", help="Sign from the 32-byte seed, with no private key.")
+    ] = False,
     optimization: Annotated[str, option("--optimization", "LEVEL", "Os, O2 or O3.")] = "Os",
     fence: Annotated[
         int | None,
@@ -48,21 +56,27 @@ def command(
     ] = None,
     force: options.ForceOption = False,
     n: Annotated[
-        int, options.count_option("-n", "--signatures", help="Host signatures behind the mean.")
-    ] = 4000,
+        int | None,
+        options.count_option(
+            "-n", "--signatures", help="Take the mean counts from host signatures, not the model."
+        ),
+    ] = None,
     seed: options.SeedOption = 0,
     settings: options.SetOption = None,
     format: options.FormatOption = options.Format.table,
     plot: options.PlotOption = None,
 ) -> None:
-    """Measure RAM, instructions and code size on an emulated Cortex-M."""
+    """Measure RAM, instructions, cycles and code size on an emulated microcontroller."""
     from dilithium_lab._names import normalise
     from dilithium_lab.measure import cortexm
 
     chosen, every = options.chosen_scheme(scheme, settings), normalise(strategy) == _ALL
     if keep_elf:
         _check_elf_path(keep_elf, force, every)
-    names = cortexm.runnable_presets(chosen, target, scenario) if every else [strategy]
+    names = [strategy]
+    if every:
+        streaming = from_seed or normalise(matrix) != "stream"
+        names = cortexm.runnable_presets(chosen, target, scenario, streaming=streaming)
     try:
         results = cortexm.footprints(
             [(chosen, name) for name in names],
@@ -72,6 +86,9 @@ def command(
             fence_bytes=fence,
             signatures=n,
             seed=seed or 0,
+            kernels=kernels,
+            matrix=matrix,
+            from_seed=from_seed,
         )
     except cortexm.EmulationError as error:
         if keep_elf:
@@ -99,7 +116,8 @@ def _check_elf_path(path: Path, force: bool, every: bool) -> None:
 
 def _rows(result: "Footprint") -> list[dict[str, Any]]:
     about = {name: getattr(result, name) for name in ("scheme", "strategy", "target", "scenario")}
-    return [about | row | {"code_bytes": result.code_bytes} for row in result.rows()]
+    built = {name: getattr(result, name) for name in ("code_bytes", "kernels", "matrix")}
+    return [about | row | built for row in result.rows()]
 
 
 def _print_one(result: "Footprint", format: options.Format, repeat: str | None) -> None:
@@ -109,8 +127,10 @@ def _print_one(result: "Footprint", format: options.Format, repeat: str | None) 
         output.say(
             f"\ncode: {result.code_bytes:,} bytes, and {result.symmetric_code_bytes:,} "
             "for the Keccak permutation and any AES"
+            + (f"; the matrix takes {result.matrix_bytes:,} more" if result.matrix_bytes else "")
         )
         output.say(f"sign: a mean; {signing.method}")
+        output.say(f"cycles: {result.cycle_model}")
         output.say(
             f"The keys, {signing.emulated_signatures} signatures and both verdicts equal the "
             "host's. RAM leaves out keys, message and signature"
@@ -133,6 +153,8 @@ def _print_many(results: list["Footprint"], format: options.Format) -> None:
         | {f"{row['operation']} RAM": row["ram_bytes"] for row in result.rows()}
         | {f"{row['operation']} instructions": row["instructions"] for row in result.rows()}
         | {"sign standard error": round(result.signing.standard_error)}
+        | {f"{row['operation']} cycles": row["cycles"] for row in result.rows()}
         for result in results
     ]
     output.print_table(table, title=f"{results[0].scheme}: {results[0]._where()}; RAM in bytes")
+    output.say(f"\ncycles: {results[0].cycle_model}")

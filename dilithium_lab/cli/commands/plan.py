@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from dilithium_lab.cli import options, output
+from dilithium_lab.cli.commands._firmware import KernelsOption, MatrixOption
 from dilithium_lab.cli.commands._modelled_key import KeyOption, load_private_key
 from dilithium_lab.cli.options import option
 
@@ -56,6 +57,15 @@ def command(
     online: Annotated[
         bool, typer.Option("--online", help="The older spelling of --scenario 3.")
     ] = False,
+    target: Annotated[
+        str | None,
+        option("--target", "CORE", "Take the costs from an emulated core, such as cortex-m4."),
+    ] = None,
+    clock: Annotated[
+        str | None, option("--clock", "MHZ", "The target's clock. Without it, times are in cycles.")
+    ] = None,
+    kernels: KernelsOption = None,
+    matrix: MatrixOption = "stream",
     key: KeyOption = None,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,
@@ -82,6 +92,10 @@ def command(
         packed=packed,
         key=load_private_key(key, chosen),
         backend=backend,
+        target=target,
+        clock=clock,
+        kernels=kernels,
+        matrix=matrix,
     )
     if format is options.Format.table:
         for line in repr(result).splitlines():

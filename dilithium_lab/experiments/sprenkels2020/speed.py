@@ -65,7 +65,12 @@ def _emulated(lab: Lab, board: str, scheme: str, version: str) -> Finding:
         return Finding(scheme, quantity, method="emulated", missing=missing)
     signatures = lab.size(quick=4000, paper=100_000)
     cost = cortexm.signing_cost(
-        scheme, _ON_BOARDS[version], target=target, signatures=signatures, seed=lab.seed
+        scheme,
+        _ON_BOARDS[version],
+        target=target,
+        kernels="portable",
+        signatures=signatures,
+        seed=lab.seed,
     )
     return emulated(
         scheme,

@@ -1,9 +1,10 @@
-"""RAM, instructions and code size on an emulated Cortex-M4, M3 or M0.
+"""RAM, instructions, cycles and code size on an emulated Cortex-M or RV32 core.
 
-The portable C sources are cross-compiled and run under qemu. It counts instructions, which are
-not cycles: loads, branches and long multiplications take several cycles each on a real core.
+The C sources are cross-compiled and run under qemu. It counts instructions. Cycles are modelled
+from those, by a rule for each core.
 """
 
+from dilithium_lab.measure.cortexm.boards import missing_tools
 from dilithium_lab.measure.cortexm.emulation import EmulationError, FenceFault
 from dilithium_lab.measure.cortexm.measuring import (
     footprint,
@@ -12,7 +13,7 @@ from dilithium_lab.measure.cortexm.measuring import (
     signing_cost,
 )
 from dilithium_lab.measure.cortexm.results import Footprint, SigningCost, Usage
-from dilithium_lab.measure.cortexm.toolchain import Firmware, missing_tools
+from dilithium_lab.measure.cortexm.toolchain import Firmware
 
 __all__ = [
     "EmulationError",

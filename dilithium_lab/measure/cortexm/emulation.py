@@ -4,15 +4,17 @@ import json
 import subprocess
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dilithium_lab.measure.cortexm import toolchain
+from dilithium_lab.measure.cortexm import cycles, toolchain
+from dilithium_lab.measure.cortexm.boards import BOARDS
 from dilithium_lab.measure.cortexm.job import Job, source
 
 STAGES = ("seed", "mask", "commit", "challenge", "respond")  # in the order of dl_stage
-_RAM_START = 0x20000000
+METRICS = ("instructions", "cycles")
 _PATIENCE = 900  # seconds; the largest custom set takes about ten
 _CLOCK_TOLERANCE = 200  # instructions: a tick at each end, and the calls around the loop
 
@@ -36,15 +38,16 @@ class FenceFault(EmulationError):
 
 @dataclass(frozen=True)
 class Attempt:
-    """The counts of one emulated attempt, and the instructions of its stages."""
+    """The counts of one emulated attempt, and what each of its stages spent."""
 
     counts: Event
-    instructions: Counter[str]
+    spent: Counter[str]
 
 
 @dataclass(frozen=True)
 class Emulation:
-    """The firmware's report, one event to a line of its output. It has been checked."""
+    """The firmware's report, one event to a line of its output. The timed events
+    also have the "cycles", "functions" and "digest" of cycles.Interval, if qemu could tell."""
 
     events: list[Event]
     firmware: toolchain.Firmware
@@ -57,46 +60,90 @@ class Emulation:
         """The first event of that name."""
         return self.all(name)[0]
 
-    def profile(self) -> tuple[list[Attempt], float]:
+    def profile(self, metric: str = "instructions") -> tuple[list[Attempt], float]:
         """The profiled attempts, and the mean of what a signature takes outside its attempts."""
         attempts, spent, stage = [], Counter[str](), "seed"
         for event in self.all("entering", "attempt", "profile"):
-            spent[stage] += event["instructions"]
+            spent[stage] += event[metric]
             stage = STAGES[event.get("stage", 0)]
             if event["event"] == "attempt":
                 attempts.append(Attempt(event, spent))
                 spent = Counter()
-        outside = spent["seed"] + sum(attempt.instructions["seed"] for attempt in attempts)
+        outside = spent["seed"] + sum(attempt.spent["seed"] for attempt in attempts)
         return attempts, outside / len(self.all("profile"))
 
 
-def emulate(job: Job, target: str, optimization: str, fence_bytes: int = 0) -> Emulation:
+def emulate(job: Job, build: toolchain.Build, fence_bytes: int = 0) -> Emulation:
     """Build and run the job. Raises EmulationError unless every output equals the host's."""
-    with tempfile.TemporaryDirectory(prefix="dilithium-lab-") as folder:
+    library = toolchain.STREAMING if job.config.streams else toolchain.CORE
+    subject = "cortexm/on_streaming.c" if job.config.streams else "cortexm/on_core.c"
+    program = source(job, fence_bytes, build.kernels)
+    run = run_program(program, build, (*library, subject, "cortexm/main.c"), fence_bytes)
+    _compare_with_host(run, job)
+    return run
+
+
+def run_program(
+    program: str,
+    build: toolchain.Build,
+    patterns: Iterable[str],
+    fence_bytes: int = 0,
+    *,
+    addresses: bool = False,
+) -> Emulation:
+    """Link, as toolchain.link does, and run. With `addresses`, the digests cover those too."""
+    with (
+        tempfile.TemporaryDirectory(prefix="dilithium-lab-") as folder,
+        tempfile.TemporaryFile("w+", encoding="ascii") as blocks,
+    ):
         elf = Path(folder, "firmware.elf")
-        toolchain.link(source(job, fence_bytes), elf, target, optimization, job.config.streams)
-        firmware = toolchain.Firmware(target, elf.read_bytes())
+        toolchain.link(program, elf, build, patterns)
+        firmware = toolchain.Firmware(build.target, elf.read_bytes())
+        text = toolchain.run_tool(build.tool("objdump"), "-d", "--no-show-raw-insn", elf)
+        listing = cycles.Listing(text, cycles.RULES[build.target])
+        command = toolchain.qemu_command(build.target, elf)
+        plugin = toolchain.plugin(command[0]) if "board_resume" in listing.symbols else None
+        if plugin:
+            marks = "resume={board_resume},pause={board_pause}".format_map(listing.symbols)
+            more = f"out={blocks.fileno()},addresses={'on' if addresses else 'off'}"
+            command += ["-plugin", f"file={str(plugin).replace(',', ',,')},{marks},{more}"]
         try:
             done = subprocess.run(
-                toolchain.qemu_command(target, elf),
+                command,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 text=True,
                 timeout=_PATIENCE,
                 check=False,
+                pass_fds=[blocks.fileno()],
             )
         except subprocess.TimeoutExpired:
             raise EmulationError(
                 f"the firmware did not end in {_PATIENCE} seconds", firmware
             ) from None
-        lines = done.stderr.splitlines()
-        events = [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
-        run = Emulation(events, firmware)
+        blocks.seek(0)
+        intervals = list(map(listing.interval, blocks))
+    lines = done.stderr.splitlines()
+    events = [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
+    run = Emulation(events, firmware)
     _raise_if_stopped(run, fence_bytes)
     if done.returncode:
-        raise EmulationError(f"{toolchain.QEMU} failed: {done.stderr.strip()[-500:]}", firmware)
-    _compare_with_host(run, job)
+        raise EmulationError(f"{command[0]} failed: {done.stderr.strip()[-500:]}", firmware)
+    if plugin:
+        _add_intervals(run, intervals)
     return run
+
+
+def _add_intervals(run: Emulation, intervals: list[cycles.Interval]) -> None:
+    timed = [event for event in run.events if "instructions" in event]
+    for event, interval in zip(timed, intervals, strict=True):
+        if abs(interval.instructions - event["instructions"]) > _CLOCK_TOLERANCE:
+            raise EmulationError(
+                f"the board's timer counted {event['instructions']:,} instructions, "
+                f"and qemu's plug-in {interval.instructions:,}",
+                run.firmware,
+            )
+        event.update(interval._asdict(), instructions=event["instructions"])
 
 
 def _raise_if_stopped(run: Emulation, fence_bytes: int) -> None:
@@ -109,7 +156,7 @@ def _raise_if_stopped(run: Emulation, fence_bytes: int) -> None:
         if not (fence_bytes and event.get("mpu_status")):
             raise EmulationError(f"the firmware faulted: {event}", run.firmware)
         call = run.all("calling")[-1]
-        offset = event["address"] - _RAM_START
+        offset = event["address"] - BOARDS[run.firmware.target].ram_start
         how = f"touched byte {offset:,}" if offset >= fence_bytes else "overflowed its stack"
         raise FenceFault(
             f"fault: with RAM fenced to {fence_bytes:,} bytes, {call['step']} {how} "

@@ -11,6 +11,8 @@ from dilithium_lab.core.errors import AttemptsExceeded
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.simulation.workload import Workload
 
+MATRICES = ("stream", "flash", "signature")  # where the streaming code takes A from
+
 _PROFILED_ATTEMPTS = 24  # at least, in the signatures that are measured stage by stage
 _WHOLE_SIGNATURES = 2
 _LONGEST = 8  # attempts; a longer signature would take time and show nothing new
@@ -28,6 +30,8 @@ class Job:
     profiled: int
     pool_entries: int = 0
     pool_seed: bytes | None = None
+    matrix: str = "stream"
+    from_seed: bool = False
 
 
 def plain_job(workload: Workload) -> Job:
@@ -75,11 +79,14 @@ def _struct(fields: Mapping[str, object]) -> str:
     return "{" + ",\n".join(f".{name} = {value}" for name, value in fields.items()) + "}"
 
 
-def source(job: Job, fence_bytes: int) -> str:
+def source(job: Job, fence_bytes: int, kernels: str) -> str:
     """The definition of `job` in csrc/cortexm/harness.h."""
     config, prefix = job.config, job.config.empty_prefix
     strategy, edge_weights = embedded.strategy_fields(config)
-    kernels = "&dl_kernels_ref_plain" if config.strategy.build == "plain" else "&dl_kernels_ref"
+    portable = "ref_plain" if config.strategy.build == "plain" else "ref"
+    table = "armv7em" if kernels == "tuned" else portable
+    public_key = job.key.public_key().public_bytes_raw()
+    stored = embedded.stored_matrix(config.scheme, public_key) if job.matrix == "flash" else None
     messages = ",".join(
         f"{{{_array(prefix)}, {len(prefix)}, {_array(data)}, {len(data)}, 0}}"
         for data in job.messages
@@ -87,10 +94,13 @@ def source(job: Job, fence_bytes: int) -> str:
     fields = {
         "params": _struct(embedded.params_fields(config.scheme)),
         "strategy": _struct({**strategy, "edge_weights": _array(edge_weights, "uint32_t")}),
-        "kernels": "NULL" if config.streams else kernels,
+        "kernels": "NULL" if config.streams else f"&dl_kernels_{table}",
         "seed": _array(job.key.private_bytes_raw()),
-        "public_key": _array(job.key.public_key().public_bytes_raw()),
+        "public_key": _array(public_key),
         "private_key": _array(job.key.expanded_bytes()),
+        "matrix": _array(stored),
+        "matrix_in_signature": int(job.matrix == "signature"),
+        "from_seed": int(job.from_seed),
         "signature": _array(job.signatures[0]),
         "messages": f"(const dl_message[]){{{messages}}}",
         "message_count": len(job.messages),

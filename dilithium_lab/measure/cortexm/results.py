@@ -14,18 +14,23 @@ from dilithium_lab.results.hints import Axes, DataFrame, Figure
 
 @dataclass(frozen=True)
 class Usage:
-    """Of one operation. RAM is stack and workspace; the library has no static data."""
+    """Of one operation. RAM is stack and workspace; the library has no static data.
+
+    Instructions are emulated. Cycles are modelled, and None if qemu could not load our plug-in.
+    """
 
     ram_bytes: int
     stack_bytes: int
     workspace_bytes: int
     instructions: int
+    cycles: int | None = None
 
 
 @dataclass(frozen=True)
 class SigningCost:
-    """Mean instructions per signature, with the standard error that the host's sample leaves.
+    """Mean instructions per signature, with its standard error.
 
+    `signatures` were made on the host for the mean counts, or none if the model gave those.
     `check_error` is the worst relative error of the method on whole emulated signatures that it
     was not fitted to. `code_bytes` leaves out the Keccak permutation and AES.
     """
@@ -60,6 +65,11 @@ class Footprint(Result):
     symmetric_code_bytes: int
     signing: SigningCost
     firmware: Firmware
+    kernels: str = "portable"
+    matrix: str = "stream"
+    matrix_bytes: int = 0  # in flash
+    from_seed: bool = False
+    cycle_model: str = ""
 
     def to_dict(self) -> dict[str, Any]:
         """What `dilithium-lab memory --format json` prints."""
@@ -72,13 +82,16 @@ class Footprint(Result):
     def rows(self) -> list[dict[str, Any]]:
         """One for each operation. Only signing's instructions are a mean, with an error."""
         errors = {"keygen": None, "sign": round(self.signing.standard_error), "verify": None}
-        return [
+        rows = [
             {"operation": name, **dataclasses.asdict(getattr(self, name)), "standard_error": error}
             for name, error in errors.items()
         ]
+        for row in rows:  # the error stays beside the instructions
+            row["cycles"] = row.pop("cycles")
+        return rows
 
     def to_frame(self) -> DataFrame:
-        """RAM and instructions by operation."""
+        """RAM, instructions and cycles by operation."""
         return frame(self.rows(), "operation")
 
     def plot(self, *others: Footprint | Axes | None, ax: Axes | None = None) -> Figure:
@@ -92,7 +105,14 @@ class Footprint(Result):
         return draw_tradeoff(frame(rows), f"{self.scheme} on an emulated {self.target}", main)
 
     def _where(self) -> str:
-        return f"emulated {self.target} at -{self.optimization}, scenario {self.scenario}"
+        parts = [f"emulated {self.target} at -{self.optimization}", f"{self.kernels} kernels"]
+        parts += [f"A in {self.matrix}"] if self.matrix != "stream" else []
+        return ", ".join(
+            [*parts, "from the seed" if self.from_seed else f"scenario {self.scenario}"]
+        )
+
+    def _remarks(self) -> list[str]:
+        return [f"cycles: {self.cycle_model}"]
 
     def _caption(self) -> str:
         return f"{self.scheme}, {self.strategy}: {self._where()}"
@@ -104,4 +124,6 @@ class Footprint(Result):
             "95% low": table["instructions"] - reach,
             "95% high": table["instructions"] + reach,
         }
-        return table.assign(**{name: limit.round().astype(int) for name, limit in limits.items()})
+        rounded = {name: limit.round().astype(int) for name, limit in limits.items()}
+        cycles = table.pop("cycles")
+        return table.assign(**rounded, cycles=cycles)

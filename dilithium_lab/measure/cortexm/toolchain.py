@@ -3,80 +3,95 @@
 import functools
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import tempfile
 import threading
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dilithium_lab.core.batches import available_cores
 from dilithium_lab.core.native import C_SOURCES
+from dilithium_lab.measure.cortexm.boards import ARM, BOARDS, Board
 
-GCC, QEMU = "arm-none-eabi-gcc", "qemu-system-arm"
-_PACKAGES = {GCC: "gcc-arm-none-eabi", QEMU: "qemu-system-arm"}
+GCC = f"{ARM.prefix}-gcc"
 OPTIMIZATIONS = ("Os", "O2", "O3")
+KERNELS = ("tuned", "portable")
 
+# Patterns under csrc/.
+STREAMING = (
+    *("lowmem/*.c", "product/small_ntt.c", "product/kronecker.c", "kernels/ref/ntt.c"),
+    *("kernels/tables.c", "sign/policy.c", "scheme/binding.c", "scheme/encoding.c"),
+    *("scheme/params.c", "scheme/wipe.c"),
+)
+CORE = ("scheme/*.c", "sign/*.c", "hash/*.c", "product/*.c", "kernels/*.c", "kernels/ref/*.c")
+_TUNED = ("kernels/armv7em/*.[cS]",)
+_BOARD = ("cortexm/board.c", "cortexm/string.c")
 
-@dataclass(frozen=True)
-class Board:
-    """A qemu machine, and the RAM on it that the harness keeps for itself."""
-
-    machine: str
-    outside_start: int
-    outside_bytes: int
-    has_mpu: bool
-
-
-BOARDS = {
-    "cortex-m4": Board("mps2-an386", 0x21000000, 2**24, True),
-    "cortex-m3": Board("mps2-an385", 0x21000000, 2**24, True),
-    "cortex-m0": Board("microbit", 0x20000000, 2**14, False),
-}
-
-_FOLDERS = ("scheme", "sign", "hash", "product", "kernels", "kernels/ref", "lowmem", "cortexm")
-_FLAGS = ("-std=c11", "-mthumb", "-ffreestanding", "-ffunction-sections", "-fdata-sections")
-_FILE_FLAGS = {
+_FLAGS = ("-std=c11", "-ffreestanding", "-ffunction-sections", "-fdata-sections")
+_GCC_FILE_FLAGS = {
     "kernels/ref/plain.c": ("-fno-inline", "-fno-unroll-loops", "-fno-tree-vectorize"),
     "cortexm/string.c": ("-fno-tree-loop-distribute-patterns",),
 }
 _compiling = threading.Lock()
 
 
-def missing_tools() -> str | None:
-    """What to install before anything can be emulated, or None if both tools are there."""
-    missing = [tool for tool in _PACKAGES if shutil.which(tool) is None]
-    if not missing:
-        return None
-    packages = " ".join(_PACKAGES[tool] for tool in missing)
-    return (
-        f"emulating a Cortex-M needs {' and '.join(missing)}; "
-        f"on Debian or Ubuntu, run: sudo apt-get install {packages}"
-    )
+@dataclass(frozen=True)
+class Build:
+    """How the library is compiled. `clang` is a command to use in place of gcc."""
+
+    target: str = "cortex-m4"
+    optimization: str = "Os"
+    kernels: str = "tuned"
+    clang: str | None = None
+    defines: tuple[str, ...] = ()
+
+    @property
+    def board(self) -> Board:
+        """The one that runs it."""
+        return BOARDS[self.target]
+
+    def tool(self, name: str) -> str:
+        """The GNU tool of that name for the target."""
+        return f"{self.board.family.prefix}-{name}"
+
+    @property
+    def command(self) -> list[str]:
+        """The compiler and its flags."""
+        program = [self.tool("gcc")]
+        if self.clang:  # gcc's enums are short on Arm, and the linker wants libgcc to agree
+            program = [self.clang, f"--target={self.board.family.prefix}", "-fshort-enums"]
+        defines = (*self.defines, "DL_ARMV7EM") if self.kernels == "tuned" else self.defines
+        return [
+            *(*program, *self.board.flags, f"-{self.optimization}", *_FLAGS),
+            *(f"-D{name}" for name in defines),
+        ]
+
+    @property
+    def compiler(self) -> str:
+        """Its name and version."""
+        return _version(self.command[0])
 
 
-def _gcc(*arguments: object) -> str:
-    done = subprocess.run([GCC, *map(str, arguments)], capture_output=True, text=True, check=False)
+def run_tool(*words: object) -> str:
+    """The command's output. Raises OSError if it fails."""
+    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False)
     if done.returncode:
-        raise OSError(f"{GCC} failed: {done.stderr.strip()[-2000:]}")
+        raise OSError(f"{words[0]} failed: {done.stderr.strip()[-2000:]}")
     return done.stdout
 
 
 @functools.cache
-def compiler() -> str:
-    """The cross-compiler's name and version."""
-    return _gcc("--version").partition("\n")[0]
+def _version(program: str) -> str:
+    return run_tool(program, "--version").partition("\n")[0]
 
 
-def _flags(target: str, optimization: str) -> list[str]:
-    includes = [f"-I{C_SOURCES}", f"-I{C_SOURCES / 'include'}"]
-    return [f"-mcpu={target}", f"-{optimization}", *_FLAGS, *includes]
-
-
-def _files(pattern: str, folders: tuple[str, ...] = _FOLDERS) -> list[str]:
-    paths = (path for folder in folders for path in (C_SOURCES / folder).glob(pattern))
+def _files(patterns: Iterable[str]) -> list[str]:
+    paths = {path for pattern in patterns for path in C_SOURCES.glob(pattern)}
     return sorted(path.relative_to(C_SOURCES).as_posix() for path in paths)
 
 
@@ -85,12 +100,12 @@ def _fallback_cache() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="dilithium-lab-")
 
 
-def _object_folder(target: str, optimization: str) -> Path:
-    """Named for everything that the objects depend on, so a stale one is never used."""
-    digest = hashlib.sha256(repr((compiler(), _FLAGS, _FILE_FLAGS)).encode())
-    for name in _files("*.[ch]", (*_FOLDERS, "include", ".")):
+def _cache_folder(label: str, *settings: object) -> Path:
+    """Named for the settings and all the sources, so a stale object is never used."""
+    digest = hashlib.sha256(repr(settings).encode())
+    for name in _files(("**/*.[chS]", "**/*.inc")):
         digest.update(hashlib.sha256(name.encode() + (C_SOURCES / name).read_bytes()).digest())
-    name = f"{target}-{optimization}-{digest.hexdigest()[:16]}"
+    name = f"{label}-{digest.hexdigest()[:16]}"
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     folder = Path(cache, "dilithium-lab", name).absolute()
     try:
@@ -102,49 +117,65 @@ def _object_folder(target: str, optimization: str) -> Path:
     return folder
 
 
-def _compile(source: str, output: Path, flags: list[str]) -> None:
+def _compile(command: Iterable[str], source: Path, output: Path) -> Path:
     # Moved into place whole, since another process may be building the same file.
-    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
-        partial = Path(scratch, output.name)
-        _gcc(*flags, *_FILE_FLAGS.get(source, ()), "-c", C_SOURCES / source, "-o", partial)
-        partial.replace(output)
+    if not output.exists():
+        with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
+            partial = Path(scratch, output.name)
+            run_tool(*command, f"-I{C_SOURCES}", f"-I{C_SOURCES}/include", source, "-o", partial)
+            partial.replace(output)
+    return output
 
 
-def _objects(target: str, optimization: str, streams: bool) -> list[Path]:
-    """The compiled library and harness. The linker drops what a job does not use."""
-    unwanted = ("cortexm/on_core",) if streams else ("cortexm/on_streaming", "lowmem/")
-    sources = [name for name in _files("*.c") if not name.startswith(unwanted)]
-    flags = _flags(target, optimization)
+def _objects(build: Build, patterns: Iterable[str]) -> list[Path]:
+    def compiled(name: str) -> Path:
+        flags = () if build.clang else _GCC_FILE_FLAGS.get(name, ())
+        output = folder / f"{name[:-2].replace('/', '-')}.o"
+        return _compile([*build.command, *flags, "-c"], C_SOURCES / name, output)
+
+    label = f"{build.target}-{build.optimization}"
     with _compiling, ThreadPoolExecutor(available_cores()) as pool:
-        folder = _object_folder(target, optimization)
-        outputs = {name: folder / f"{name[:-2].replace('/', '-')}.o" for name in sources}
-        absent = [name for name in sources if not outputs[name].exists()]
-        list(pool.map(lambda name: _compile(name, outputs[name], flags), absent))
-    return list(outputs.values())
+        folder = _cache_folder(label, build.compiler, build.command, _GCC_FILE_FLAGS)
+        return list(pool.map(compiled, _files(patterns)))
 
 
-def link(job: str, elf: Path, target: str, optimization: str, streams: bool) -> None:
-    """Build the firmware for the C source of a job. Leaves other files beside `elf`."""
-    board, flags = BOARDS[target], _flags(target, optimization)
-    source, compiled = elf.with_name("job.c"), elf.with_name("cortexm-job.o")
-    source.write_text(job, encoding="utf-8")
-    _gcc(*flags, "-c", source, "-o", compiled)
-    _gcc(
-        *flags,
-        "-nostdlib",
-        "-Wl,--gc-sections",
-        f"-Wl,--defsym=OUTSIDE_START={board.outside_start}",
-        f"-Wl,--defsym=OUTSIDE_BYTES={board.outside_bytes}",
-        *("-T", C_SOURCES / "cortexm" / "board.ld"),
-        *(compiled, *_objects(target, optimization, streams), "-lgcc"),
-        *("-o", elf),
+def link(program: str, elf: Path, build: Build, patterns: Iterable[str]) -> None:
+    """Build firmware from a C program, those files of csrc/, and the board's and the kernels'.
+
+    The linker drops what is not used. Leaves other files beside `elf`.
+    """
+    board, source = build.board, elf.with_name("job.c")
+    source.write_text(program, encoding="utf-8")
+    own = _compile([*build.command, "-c"], source, elf.with_name("cortexm-job.o"))
+    tuned = _TUNED if build.kernels == "tuned" else ()
+    objects = _objects(build, (*patterns, *tuned, *_BOARD, f"cortexm/board_{board.family.name}.c"))
+    places = {"FLASH_START": board.flash_start, "RAM_START": board.ram_start}
+    places["OUTSIDE_START"], places["OUTSIDE_BYTES"] = board.outside
+    run_tool(
+        *(build.tool("gcc"), *board.flags, "-nostdlib", "-Wl,--gc-sections"),
+        *(f"-Wl,--defsym={name}={value}" for name, value in places.items()),
+        *("-T", C_SOURCES / "cortexm" / "board.ld", own, *objects, "-lgcc", "-o", elf),
     )
+
+
+def plugin(qemu: str) -> Path | None:
+    """csrc/cortexm/plugin, built for the host. None without a C compiler, or if this qemu was
+    built without plug-ins."""
+    if not shutil.which("cc") or "-plugin" not in run_tool(qemu, "-help"):
+        return None
+    major = re.search(r"version (\d+)", _version(qemu))
+    interface = 2 if major and int(major[1]) >= 9 else 1
+    command = ["cc", "-O2", "-shared", "-fPIC", f"-DPLUGIN_VERSION={interface}"]
+    with _compiling:
+        output = _cache_folder("plugin", _version("cc"), command) / "blocks.so"
+        return _compile(command, C_SOURCES / "cortexm" / "plugin" / "blocks.c", output)
 
 
 def qemu_command(target: str, elf: Path) -> list[str]:
     """The command that runs the firmware. Its report comes on stderr."""
+    board = BOARDS[target]
     return [
-        *(QEMU, "-machine", BOARDS[target].machine, "-nic", "none"),
+        *(board.family.qemu, "-machine", *board.machine, "-nic", "none"),
         *("-display", "none", "-monitor", "none", "-serial", "none"),
         *("-icount", "shift=0,align=off,sleep=off"),
         *("-semihosting-config", "enable=on,target=native"),

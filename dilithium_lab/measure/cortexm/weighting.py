@@ -1,8 +1,9 @@
-"""The mean cost of a signature, from a few emulated attempts and many simulated on the host.
+"""The mean cost of a signature, from a few emulated attempts.
 
-Whole signatures vary too much to average on an emulator. But the instructions of a stage are
-very nearly a sum over what it counts, such as products and coefficients. So each stage's price
-for each count is fitted to the emulated attempts, and the host supplies the mean counts.
+Whole signatures vary too much to average on an emulator. But the instructions or cycles of a stage
+are very nearly a sum over what it counts, such as products and coefficients. So each stage's price
+for each count is fitted to the emulated attempts. The mean counts come from the model of the loop,
+or from signatures on the host.
 """
 
 import functools
@@ -13,13 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
+from dilithium_lab import theory
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.measure.cortexm.emulation import Attempt
 from dilithium_lab.simulation import simulate
 
 Counts = Mapping[str, float]
-Prices = dict[str, dict[str, float]]  # instructions by stage and count
+Prices = dict[str, dict[str, float]]  # by stage and count
 
 _SIMULATED = (
     "attempts",
@@ -65,20 +67,45 @@ def _with_derived(counts: Counts) -> Counts:
     }
 
 
-def fit_prices(attempts: list[Attempt], strategy: Strategy, pooled: bool) -> Prices:
+def _fit(rows: list[Counts], names: tuple[str, ...], spent: list[int]) -> dict[str, float]:
     """Least squares, with no price below zero."""
+    counts = np.array([[row[name] for name in names] for row in rows], float)
+    fitted, _ = nnls(counts, np.array(spent, float), maxiter=1000)
+    return dict(zip(names, fitted.tolist(), strict=True))
+
+
+def operation_prices(attempts: list[Attempt]) -> dict[str, float]:
+    """What the loop spends, in the terms of theory.latency. "attempt" may be below zero, since it
+    corrects the operations that every attempt does for their prices in the checks."""
+    operations = ("mask_polynomials", "keccak", "ntt", "products", "table_passes", "coefficients")
+    rows = [_with_derived(attempt.counts) for attempt in attempts]
+    varying = [name for name in operations if len({row[name] for row in rows}) > 1]
+    spent = [attempt.spent.total() - attempt.spent["seed"] for attempt in attempts]
+    prices = _fit(rows, ("attempts", "refund", "accepted", *varying), spent)
+    attempt = prices.pop("attempts") - prices.pop("refund")
+    return {"signature": prices.pop("accepted"), "attempt": attempt, **prices}
+
+
+def fit_error(attempts: list[Attempt], prices: Prices) -> float:
+    """The standard error of an attempt's mean cost, from what the prices do not explain."""
+    left = [
+        sum(each.spent[stage] - cost for stage, cost in by_stage(prices, each.counts).items())
+        for each in attempts
+    ]
+    return float(np.std(left, ddof=1)) / math.sqrt(len(left))
+
+
+def fit_prices(attempts: list[Attempt], strategy: Strategy, pooled: bool) -> Prices:
+    """For each stage."""
     rows = [_with_derived(attempt.counts) for attempt in attempts]
     prices = {}
     for stage, names in _priced_counts(strategy, pooled).items():
-        counts = np.array([[row[name] for name in names] for row in rows], float)
-        spent = np.array([attempt.instructions[stage] for attempt in attempts], float)
-        fitted, _ = nnls(counts, spent, maxiter=1000)
-        prices[stage] = dict(zip(names, fitted.tolist(), strict=True))
+        prices[stage] = _fit(rows, names, [attempt.spent[stage] for attempt in attempts])
     return prices
 
 
 def by_stage(prices: Prices, counts: Counts) -> dict[str, float]:
-    """The instructions of each stage for a signature with those counts, or with those means."""
+    """The cost of each stage for a signature with those counts, or with those means."""
     counts = _with_derived(counts)
     return {
         stage: sum(price * counts[name] for name, price in row.items())
@@ -91,6 +118,14 @@ class MeanCounts(NamedTuple):
 
     counts: Counts
     relative_error: float
+
+
+def modelled_counts(scheme: Scheme, strategy: Strategy) -> MeanCounts:
+    """The means over all keys and messages, which have no sampling error."""
+    model = theory.loop(scheme, strategy)
+    rejected = {f"rejected_{cause}": count for cause, count in model.rejections.items()}
+    attempts = {"attempts": model.mean_attempts, "redrawn_one": model.redrawn[1]}
+    return MeanCounts(model.operations | rejected | attempts, 0.0)
 
 
 @functools.lru_cache(maxsize=256)

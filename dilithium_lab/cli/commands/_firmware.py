@@ -1,0 +1,18 @@
+"""The options that `memory` and `plan` share, about the firmware on an emulated core."""
+
+from typing import Annotated
+
+from dilithium_lab.cli.options import option
+
+KernelsOption = Annotated[
+    str | None,
+    option("--kernels", "KIND", "tuned (the default on an M4 or M33) or portable."),
+]
+MatrixOption = Annotated[
+    str,
+    option(
+        "--matrix",
+        "WHERE",
+        "Where streaming takes A from: stream, flash, or signature (its buffer holds a part).",
+    ),
+]
