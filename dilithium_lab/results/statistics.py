@@ -2,8 +2,6 @@
 
 Signatures under one key are not independent: the key's t0 sets its rate of hint rejections.
 So the unit of sampling is a group that holds whole keys, and the error of a ratio of sums comes
-import numbers
-from typing import NamedTuple
 from the spread between groups (the linearised, cluster-robust variance).
 
 An `Estimate` has its limits. A `Measurement` can give them at any confidence, for when that is
@@ -41,10 +39,16 @@ def _tail(confidence: float) -> float:
 def ratio_of_sums(
     numerators: ArrayLike, denominators: ArrayLike, confidence: float = 0.95
 ) -> Estimate:
-    """sum(numerators) / sum(denominators), from one pair for each group, with a t interval.
+    """sum(numerators) / sum(denominators), from one pair of whole numbers for each group.
 
-    >>> [round(x, 2) for x in ratio_of_sums([38, 42, 40, 44], [10, 10, 10, 10])]
-    [4.1, 3.69, 4.51, 0.13]
+    The interval is Student's, widened for what a small sample may have missed. It has width even
+    if all groups agree: a share 1 - tail^(1/n) of the n trials could still differ, by about the
+    value itself or by one.
+
+    >>> [round(x, 2) for x in ratio_of_sums([3800, 4200, 4000, 4400], [1000] * 4)]
+    [4.1, 3.68, 4.53, 0.13]
+    >>> round(ratio_of_sums([0, 0], [500, 500]).high, 4)
+    0.0037
     """
     tail = _tail(confidence)
     above, below = np.asarray(numerators, float), np.asarray(denominators, float)
@@ -55,7 +59,31 @@ def ratio_of_sums(
         return Estimate(value)
     error = math.sqrt(math.fsum((above - value * below) ** 2) * groups / (groups - 1)) / total
     margin = -float(special.stdtrit(groups - 1, tail)) * error
-    return Estimate(value, value - margin, value + margin, error)
+    unseen = max(abs(value), 1) * math.expm1(-math.log(tail) / total)
+    each, size = above[below > 0] / below[below > 0], total / groups
+    down, up = (
+        math.hypot(unseen, _skewed(margin, sign * value, float(min(sign * each)), size, tail))
+        for sign in (-1, 1)
+    )
+    return Estimate(value, value - down, value + up, error)
+
+
+def _skewed(margin: float, value: float, lowest: float, size: float, tail: float) -> float:
+    """Student's upper margin, allowing for a long tail. `lowest` is the least mean of a group.
+
+    A sample that missed such a tail has both a low mean and a low spread. So what lies above the
+    least single trial is taken for a Poisson count that is as precise, which has an exact limit.
+    At 95% that widens the margin 2.3 times for one event, and hardly at all for many.
+    """
+    if not margin:
+        return 0
+    excess = (value - lowest) * math.sqrt(max(size, 1))  # trials spread more than their means
+    if lowest >= 0:
+        excess = min(excess, value)
+    normal = -float(special.ndtri(tail))
+    events = min(max(normal * excess / margin, 1), 1e6) ** 2  # beyond that, rounding takes over
+    exact = float(special.gammainccinv(events + 1, tail)) - events
+    return margin * exact / (normal * math.sqrt(events))
 
 
 def of_counts(above: ArrayLike, below: ArrayLike, confidence: float = 0.95) -> Estimate:

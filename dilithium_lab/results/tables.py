@@ -114,12 +114,12 @@ def _column_text(column: pd.Series[Any]) -> list[str]:
 
 
 def plus_minus(value: float, low: float, high: float) -> str:
-    """The value and half its interval, to two digits of the latter.
+    """The value and the longer arm of its interval, to two digits of the latter.
 
-    >>> plus_minus(84.317, 83.06, 85.57), plus_minus(1, 1, 1)
-    ('84.3 ± 1.3', '1')
+    >>> plus_minus(84.317, 83.06, 85.57), plus_minus(0, 0, 0.45), plus_minus(1, 1, 1)
+    ('84.3 ± 1.3', '0.00 ± 0.45', '1')
     """
-    margin = (high - low) / 2
+    margin = max(value - low, high - value)
     if not margin > 0:
         return "" if math.isnan(value) else f"{value:.4g}"
     places = max(0, 1 - math.floor(math.log10(margin)))

@@ -59,6 +59,10 @@ def test_its_pickles_load_with_the_same_content(name):
     content, facts = PICKLES[name]
     thing = pickle.loads(content)
     then, now = (leaves(json.loads(text)) for text in (facts, json.dumps(record.facts(thing))))
+    if name == "simulation":  # Its intervals were too narrow for a small sample.
+        for path in [path for path in then if path.endswith(("/low", "/high"))]:
+            outwards = 1 if path.endswith("/high") else -1
+            assert outwards * (now[path] - then.pop(path)) >= -1e-12, path
     assert {path: now[path] for path in then} == pytest.approx(then, nan_ok=True)
     if hasattr(thing, "to_latex"):
         assert "tabular" in thing.to_latex()

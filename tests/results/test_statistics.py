@@ -5,10 +5,12 @@ from scipy import stats
 from dilithium_lab.results import statistics
 
 
-def test_equal_groups_give_students_interval():
-    sums = np.array([41, 47, 39, 52, 44])
-    expected = stats.ttest_1samp(sums / 10, 0).confidence_interval(0.9)
-    assert statistics.ratio_of_sums(sums, [10] * 5, 0.9)[1:3] == pytest.approx(tuple(expected))
+def test_large_equal_groups_give_nearly_students_interval():
+    sums = np.array([41_000, 41_700, 40_900, 42_200, 41_400])
+    low, high = stats.ttest_1samp(sums / 10_000, 0).confidence_interval(0.9)
+    ours = statistics.ratio_of_sums(sums, [10_000] * 5, 0.9)
+    assert ours.low < low < high < ours.high
+    assert ours.high - ours.low < 1.01 * (high - low)
 
 
 @pytest.mark.parametrize("estimator", [statistics.ratio_of_sums, statistics.proportion])
