@@ -22,7 +22,7 @@ _MOST_ROWS = 500  # on the page; the files have them all
 class Section:
     """A part of a page. `name` gives its anchor and file names; `tables` maps captions to frames.
 
-    `curves` are only written as CSV.
+    `curves` are only written as CSV. `numbers` has, by caption, the CSV of a table that is text.
     """
 
     name: str
@@ -32,6 +32,7 @@ class Section:
     figure: Figure | None = None
     command: str = ""
     curves: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    numbers: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
 
 def write_page(
@@ -80,8 +81,8 @@ class Folder:
         """Writes the section's files, and returns what a template needs to show it."""
         stem = self._stem("sections", section.name).name
         shown = [
-            self._table(stem if len(section.tables) == 1 else f"{stem}-{caption}", caption, frame)
-            for caption, frame in section.tables.items()
+            self._table(stem if len(section.tables) == 1 else f"{stem}-{caption}", caption, section)
+            for caption in section.tables
         ]
         curves = {}
         for name, frame in section.curves.items():
@@ -97,10 +98,10 @@ class Folder:
             "figure": self._figure(stem, section.figure) if section.figure else None,
         }
 
-    def table_files(self, name: str, frame: pd.DataFrame) -> str:
-        """Writes a frame as CSV and LaTeX, and returns their path without the suffix."""
+    def table_files(self, name: str, frame: pd.DataFrame, csv: pd.DataFrame | None = None) -> str:
+        """Writes a frame as LaTeX, and it or `csv` as CSV. Returns the path without the suffix."""
         path = self._stem("tables", name).as_posix()
-        tables.write_csv(frame, self._out / f"{path}.csv")
+        tables.write_csv(frame if csv is None else csv, self._out / f"{path}.csv")
         write_atomically(self._out / f"{path}.tex", tables.latex(frame).encode())
         return path
 
@@ -113,10 +114,11 @@ class Folder:
         self._taken.add(f"{folder}/{stem}")
         return Path(folder, stem)
 
-    def _table(self, name: str, caption: str, frame: pd.DataFrame) -> dict[str, Any]:
+    def _table(self, name: str, caption: str, section: Section) -> dict[str, Any]:
+        frame = section.tables[caption]
         return {
             "caption": caption,
-            "path": self.table_files(name, frame),
+            "path": self.table_files(name, frame, section.numbers.get(caption)),
             "header": [str(name) for name in frame.columns],
             "numeric": tables.numeric_columns(frame),
             "rows": tables.text_rows(frame.head(_MOST_ROWS)),

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from dilithium_lab._names import choose
 from dilithium_lab.results import style
@@ -13,6 +14,7 @@ from dilithium_lab.results.hints import Axes, Figure
 
 _MOST_NAMED_CELLS = 60
 _COLUMNS = 3
+_DIGITS_ACROSS = 18  # of the narrowest panel
 _UNITS = {
     "mask_polynomials": "mask polynomials",
     "keccak": "Keccak permutations",
@@ -44,8 +46,29 @@ def _against(ax: Axes, rows: pd.DataFrame, x: str, others: list[str]) -> None:
             label=style.literal(name),
             **look,
         )
-    if rows[x].min() > 0 and rows[x].max() >= 8 * rows[x].min():
-        ax.set_xscale("log", base=2 if x.startswith("gamma") else 10)
+
+
+def _mark(ax: Axes, values: NDArray[np.float64]) -> None:
+    """Choose the scale that spreads the swept values best, and label those that have room."""
+    places = _shares(values)
+    if values[0] > 0 and np.diff(_shares(np.log(values))).min() > np.diff(places).min():
+        places = _shares(np.log(values))
+        ax.set_xscale("log")
+    powers = values[0] >= 256 and np.all(np.log2(values) % 1 == 0)
+    labels = [f"$2^{{{math.log2(v):.0f}}}$" if powers else f"{v:.7g}" for v in values]
+    room = ((3 if powers else max(map(len, labels))) + 1) / _DIGITS_ACROSS
+    kept = [0]
+    for index, place in enumerate(places):
+        if place - places[kept[-1]] >= room:
+            kept.append(index)
+    ax.set_xticks(values[kept], [labels[index] for index in kept])
+    ax.set_xticks([], minor=True)
+
+
+def _shares(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Where ascending values lie on their axis, from 0 to 1."""
+    shares: NDArray[np.float64] = (values - values[0]) / (values[-1] - values[0])
+    return shares
 
 
 def _listed(ax: Axes, rows: pd.DataFrame, swept: list[str]) -> None:
@@ -88,6 +111,7 @@ def draw_study(
         unit = _UNITS.get(quantity, style.literal(quantity))
         if x:
             _against(ax, rows, x, [name for name in swept if name != x])
+            _mark(ax, np.unique(cells[x].to_numpy(float)))
             style.label(ax, x, unit)
         else:
             _listed(ax, rows, swept)

@@ -4,8 +4,9 @@ from dilithium_lab.results.page import Section, write_page
 from dilithium_lab.studies.results import StudyResults
 
 _TEXT = (
-    "Means are per signature, and counts are for the signing loop alone. results.csv has every "
-    "quantity with its 95% interval, and attempts.csv the distribution of attempts."
+    "Means are per signature, and counts are for the signing loop alone. After ± comes the "
+    "longer arm of the 95% interval. results.csv has every quantity with both limits, and "
+    "attempts.csv the distribution of attempts."
 )
 
 
@@ -16,7 +17,8 @@ def write_report(results: StudyResults) -> None:
         "summary",
         "Summary",
         f"{results._caption()}.\n\n{_TEXT}",
-        tables={"Each cell": results._overview()},
+        tables={"Each cell": results._summary()},
+        numbers={"Each cell": results._overview()},
         figure=results.plot(),
     )
     study = manifest["study"]

@@ -86,12 +86,16 @@ class StudyResults(Result):
         )
 
     def _overview(self) -> pd.DataFrame:
-        return self.summary[self._quantities].reset_index()
+        """The main quantities, and then their limits as X_low and X_high."""
+        limits = (
+            self._wide(end)[self._quantities].add_suffix(f"_{end}") for end in ("low", "high")
+        )
+        return pd.concat([self.summary[self._quantities], *limits], axis=1).reset_index()
 
     def _summary(self) -> pd.DataFrame:
         limits = [self._wide(column) for column in ("value", "low", "high")]
         shown = {q: list(map(plus_minus, *(wide[q] for wide in limits))) for q in self._quantities}
-        return self._overview().assign(**shown)
+        return self.summary[self._quantities].reset_index().assign(**shown)
 
 
 def load_results(folder: str | os.PathLike[str]) -> StudyResults:

@@ -27,7 +27,7 @@ def command(
         output.note("interrupted; the same command continues from here")
         raise
     if format is options.Format.table:
-        output.print_table(found._overview(), title=found._caption())
+        output.print_table(found._summary(), title=found._caption())
     else:
         output.emit(found.results, format)
     output.note(f"wrote {found.folder / 'results.csv'} and {found.folder / 'index.html'}")
