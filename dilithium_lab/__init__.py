@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from dilithium_lab.debugging.diagnose import Diagnosis, diagnose
     from dilithium_lab.debugging.trace_diff import TraceDiff, diff_trace
     from dilithium_lab.debugging.trace_files import save_trace
+    from dilithium_lab.designing.result import Design
+    from dilithium_lab.designing.search import design
     from dilithium_lab.experiments.runner import Reproduction, reproduce
     from dilithium_lab.formats.keys import load_key, save_key
     from dilithium_lab.measure.compare import Comparison, compare
@@ -40,12 +42,13 @@ if TYPE_CHECKING:
     from dilithium_lab.search.findings import Findings
     from dilithium_lab.simulation import Simulation, simulate
     from dilithium_lab.studies import StudyResults, load_results, run_study
-    from dilithium_lab.theory import LeakageModel, LoopModel, MemoryBudget
+    from dilithium_lab.theory import LeakageModel, LoopModel, MemoryBudget, Security
 
 __all__ = [
     "AttemptsExceeded",
     "CheckReport",
     "Comparison",
+    "Design",
     "Diagnosis",
     "Estimate",
     "Findings",
@@ -64,6 +67,7 @@ __all__ = [
     "Reproduction",
     "Result",
     "Scheme",
+    "Security",
     "Signer",
     "Simulation",
     "Strategy",
@@ -75,6 +79,7 @@ __all__ = [
     "backends",
     "check",
     "compare",
+    "design",
     "diagnose",
     "diff_trace",
     "find",
@@ -107,6 +112,8 @@ _NAMES = {
     "debugging.diagnose": ["Diagnosis", "diagnose"],
     "debugging.trace_diff": ["TraceDiff", "diff_trace"],
     "debugging.trace_files": ["save_trace"],
+    "designing.result": ["Design"],
+    "designing.search": ["design"],
     "experiments.runner": ["Reproduction", "reproduce"],
     "formats.keys": ["load_key", "save_key"],
     "measure.compare": ["Comparison", "compare"],
@@ -120,7 +127,7 @@ _NAMES = {
     "search.findings": ["Findings"],
     "simulation": ["Simulation", "simulate"],
     "studies": ["StudyResults", "load_results", "run_study"],
-    "theory": ["LeakageModel", "LoopModel", "MemoryBudget"],
+    "theory": ["LeakageModel", "LoopModel", "MemoryBudget", "Security"],
 }
 
 if not TYPE_CHECKING:

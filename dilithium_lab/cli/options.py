@@ -1,5 +1,6 @@
 """Arguments and options that several commands share, as annotations for their parameters."""
 
+import warnings
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -96,11 +97,16 @@ PlotOption = Annotated[
 
 
 def chosen_scheme(name: str, settings: list[str] | None = None) -> Scheme:
-    """The scheme that SCHEME and any --set options describe."""
+    """The scheme that SCHEME and any --set options describe. A weak one gets a warning."""
+    chosen = scheme(name)
+    if settings:
+        chosen = chosen.replace(**parse_settings(",".join(settings).split(",")))
+    if chosen.custom:
+        from dilithium_lab.theory.hardness import caveats
 
-    if not settings:
-        return scheme(name)
-    return scheme(name).replace(**parse_settings(",".join(settings).split(",")))
+        for caveat in caveats(chosen):
+            warnings.warn(caveat, stacklevel=2)
+    return chosen
 
 
 def hex_bytes(text: str, what: str) -> bytes:

@@ -16,6 +16,7 @@ RANGES = {
     "omega": (1, 255),
     "d": (10, 14),  # above, t1 could round up to 2^(23 - d), which its field cannot hold
 }
+GAMMA2 = tuple((Q - 1) // (2 * m) for m in range(256, 3, -1) if (Q - 1) % (2 * m) == 0)
 
 
 def check_field(field: str, value: object, generation: str) -> int:
@@ -25,9 +26,8 @@ def check_field(field: str, value: object, generation: str) -> int:
         raise ValueError(f"gamma1 must be a power of two outside round 2, got {number}")
     if field == "gamma2" and (Q - 1) % (2 * number):
         low, high = RANGES[field]
-        valid = [(Q - 1) // (2 * m) for m in range(4, 257) if (Q - 1) % (2 * m) == 0]
         raise ValueError(
             f"gamma2 must divide (q - 1) / 2, got {number}; from {low} to {high} these do: "
-            + ", ".join(map(str, reversed(valid)))
+            + ", ".join(map(str, GAMMA2))
         )
     return number

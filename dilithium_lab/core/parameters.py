@@ -109,9 +109,9 @@ class Parameters:
         """A custom set with other values of k, l, eta, tau, beta, gamma1, gamma2, omega or d.
 
         If tau or eta changes and beta is not given, beta becomes tau * eta, or the published
-        beta if both are back at their published values. No security level is estimated. Raises
-        ValueError, naming the field, for a set outside the limits or one that could hardly ever
-        accept.
+        beta if both are back at their published values. Raises ValueError, naming the field, for a
+        set outside the limits or one that could hardly ever accept. `dl.theory.security` says what
+        the change costs.
 
         >>> import dilithium_lab as dl
         >>> dl.scheme("ML-DSA-44").replace(gamma1=2**18).signature_bytes

@@ -11,7 +11,7 @@ import numpy as np
 from dilithium_lab import theory
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
-from dilithium_lab.core import scenarios
+from dilithium_lab.core import beta, scenarios
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.schemes import Scheme
@@ -22,6 +22,7 @@ from dilithium_lab.planning import inputs
 from dilithium_lab.planning.costs import ORDERS, Costs
 from dilithium_lab.planning.result import Answer, OrderCost, Plan
 from dilithium_lab.theory import LoopModel
+from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.theory.latency import Latency
 
 _KEYS = {
@@ -97,7 +98,11 @@ def _orders(
 ) -> list[OrderCost]:
     models = {o: theory.loop(model.scheme, model.strategy.replace(order=o), key) for o in ORDERS}
     return [
-        OrderCost(order, other.strategy.kind, Latency(other, costs.by_order[order], online).mean)
+        OrderCost(
+            order,
+            beta.kind_on(other.scheme, other.strategy.kind),
+            Latency(other, costs.by_order[order], online).mean,
+        )
         for order, other in models.items()
     ]
 
@@ -139,6 +144,7 @@ def _notes(model: LoopModel, answer: Answer, costs: Costs | None, scenario: int)
         yield f"The 16-bit mask counter stops the signer at {cap} attempts, short of this budget."
     if model.strategy.kind == "biased":
         yield "This strategy leaks the private key."
+    yield from caveats(model.scheme)
     if reason := scenarios.why_no_pool(model.strategy):
         yield f"{reason.capitalize()}."
     if costs is None:
@@ -251,7 +257,7 @@ def plan(
         **vars(answer),
         scheme=model.scheme.name,
         strategy=name,
-        kind=model.strategy.kind,
+        kind=beta.kind_on(model.scheme, model.strategy.kind),
         unit=priced.unit if priced else None,
         time_source=priced.source if priced else None,
         backend=priced.backend if priced else None,

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dilithium_lab._checks import flag, real_number
-from dilithium_lab.core import schemes
+from dilithium_lab.core import beta, schemes
 from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.limits import N
@@ -27,6 +27,7 @@ from dilithium_lab.theory import probabilities, secrets, windows
 from dilithium_lab.theory.attempts import Attempts
 from dilithium_lab.theory.chain import Chain, all_pass, any_fails
 from dilithium_lab.theory.counts import OPERATIONS, STAGES, count
+from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.theory.probabilities import Probability
 from dilithium_lab.theory.secrets import Floats, Secrets
 
@@ -229,7 +230,7 @@ class LoopModel(Result):
             "source": "model",
             "scheme": self.scheme.name,
             "strategy": self.strategy_name,
-            "kind": self.strategy.kind,
+            "kind": beta.kind_on(self.scheme, self.strategy.kind),
             "keys": self.keys,
             "p_z": self.p_z,
             "p_r0": self.p_r0,
@@ -244,6 +245,7 @@ class LoopModel(Result):
             "operations": self.operations,
             "redrawn_per_attempt": self.redrawn_per_attempt,
             "lifetimes": self.lifetimes,
+            "caveats": caveats(self.scheme),
         }
 
     def to_frame(self) -> DataFrame:
@@ -283,6 +285,9 @@ class LoopModel(Result):
 
     def _caption(self) -> str:
         return f"{self.scheme.name}, {self.strategy_name}: modelled, {self.keys}"
+
+    def _remarks(self) -> list[str]:
+        return caveats(self.scheme)
 
 
 def _name(model: LoopModel, models: list[LoopModel]) -> str:

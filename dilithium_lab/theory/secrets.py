@@ -117,8 +117,13 @@ def averaged(scheme: Scheme) -> Secrets:
     """The laws when the key is random too."""
     small = _flat_product(scheme)
     ct0 = _large_product(_flat_t0(scheme), scheme.tau, one_polynomial=False)
+    return for_rows(Secrets(small, small, (ct0,), 0.0), scheme)
+
+
+def for_rows(laws: Secrets, scheme: Scheme) -> Secrets:
+    """Averaged laws, carried over to a scheme with the same tau, eta and d but any k."""
     variance = _variance_over_keys(scheme) + _variance_over_challenges(scheme)
-    return Secrets(small, small, (ct0,), variance)
+    return Secrets(laws.cs1, laws.cs2, laws.ct0, variance)
 
 
 def at_quantile(scheme: Scheme, quantile: float) -> Secrets:

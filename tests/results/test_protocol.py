@@ -31,6 +31,7 @@ def trace_diff(folder):
 MAKERS = {
     "CheckReport": lambda _: dl.check("ML-DSA-44", verify=lambda *arguments: True, size=0),
     "Comparison": lambda _: dl.compare(SCHEME, ["reference", "pspm"], 100, timed=12, keys=8),
+    "Design": lambda _: dl.design(SCHEME, vary={"k": 4, "l": 4, "eta": 2}),
     "Diagnosis": lambda _: dl.diagnose(KEY.public_key(), KEY.sign(b"a"), b"b"),
     "Findings": lambda _: dl.find(SCHEME, min_attempts=8, count=3),
     "Footprint": footprint,
@@ -41,6 +42,7 @@ MAKERS = {
     "MemoryMap": lambda _: dl.memory_map(SCHEME),
     "Plan": lambda _: dl.plan(SCHEME, 1e-6, costs={"attempt": 10}),
     "Reproduction": lambda _: dl.reproduce("bos2022/tail"),
+    "Security": lambda _: dl.theory.security(SCHEME),
     "Simulation": lambda _: dl.simulate(SCHEME, 200, keys=8),
     "StudyResults": lambda folder: dl.run_study(STUDY, folder),
     "Trace": lambda _: KEY.trace(b"a"),

@@ -222,7 +222,7 @@ def test_command(cli, tmp_path):
     result = cli("theory", "ml_dsa_44", "--set", "gamma1=2^18", "--format", "json")
     assert result.json["p_z"] == pytest.approx((1 - 78.5 / 2**18) ** 1024)
     assert {"p_r0", "hint_rejection", "mean_attempts"} <= set(result.json)
-    assert "no security level" in result.stderr
+    assert "Weaker than ML-DSA-44" in result.stderr
     assert (
         "depends on s1" in cli("theory", "ML-DSA-44", "--strategy", "p=0", "--plot", "a.png").stdout
     )

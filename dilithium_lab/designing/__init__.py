@@ -1,0 +1,1 @@
+"""The search for parameter sets within a user's limits."""

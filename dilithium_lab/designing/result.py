@@ -1,0 +1,137 @@
+"""The result of `dl.design`."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from dilithium_lab import theory
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.designing.space import FIELDS
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Rows, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.theory.hardness import LEFT_OUT
+
+_HEADINGS = {
+    "signature_bytes": "signature",
+    "public_key_bytes": "public key",
+    "mean_attempts": "attempts",
+    "lwe_block_size": "LWE",
+    "sis_block_size": "SIS",
+    "sis_strong_block_size": "strong SIS",
+}
+
+
+class Limits(NamedTuple):
+    """The set whose security must be reached, and the most that each cost may be."""
+
+    security: Scheme
+    signature: float
+    public_key: float
+    attempts: float
+
+
+class Point(NamedTuple):
+    """A candidate's three costs, and its values of FIELDS."""
+
+    signature: int
+    public_key: int
+    attempts: float
+    fields: tuple[int, ...]
+
+    def runs_on(self, base: Scheme) -> bool:
+        """Whether `Scheme.replace` accepts it."""
+        return _scheme(base, self.fields) is not None
+
+
+@lru_cache(maxsize=4096)
+def _scheme(base: Scheme, values: tuple[int, ...]) -> Scheme | None:
+    fields = dict(zip(FIELDS, values, strict=True))
+    try:
+        return base.replace(**fields, beta=fields["tau"] * fields["eta"])
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True, repr=False)
+class Design(Rows[Scheme]):
+    """The Pareto front, as a sequence of schemes by rising signature size.
+
+    Of the `candidates`, `searched` were looked at, which is all of them unless the search was
+    interrupted. `within_limits` of those met every limit.
+    """
+
+    _base: Scheme
+    _limits: Limits
+    _points: tuple[Point, ...]
+    searched: int
+    candidates: int
+    within_limits: int
+
+    @cached_property
+    def _items(self) -> list[Scheme]:
+        return [scheme for point in self._points if (scheme := _scheme(self._base, point.fields))]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        rows = []
+        for scheme, point in zip(self, self._points, strict=True):
+            level = theory.security(scheme)
+            blocks = [attack.block_size for attack in (level.lwe, level.sis, level.sis_strong)]
+            rows.append(
+                {"scheme": scheme.name}
+                | {field: getattr(scheme, field) for field in (*FIELDS, "beta")}
+                | dict(zip(_HEADINGS, [*point[:3], *blocks], strict=True))
+            )
+        return rows
+
+    def to_frame(self) -> DataFrame:
+        """A row for each set. The name under "scheme" works wherever a scheme does."""
+        return frame(self._rows() or {name: [] for name in ("scheme", *FIELDS, "beta", *_HEADINGS)})
+
+    def to_dict(self) -> dict[str, Any]:
+        """The limits, the size of the search, and the rows of `to_frame` under "front"."""
+        named = zip(_HEADINGS, self._limits[1:], strict=False)
+        return {
+            "source": "model",
+            "scheme": self._base.name,
+            "limits": {"security": self._limits.security.name}
+            | {name: None if limit == math.inf else limit for name, limit in named},
+            "candidates": self.candidates,
+            "searched": self.searched,
+            "within_limits": self.within_limits,
+            "front": self._rows(),
+        }
+
+    def _caption(self) -> str:
+        part = "" if self.searched == self.candidates else f" (of {self.candidates:,})"
+        return (
+            f"As secure as {self._limits.security.name}, modelled: {self.searched:,} candidates"
+            f"{part}, {self.within_limits:,} within the limits, {len(self):,} on the front"
+        )
+
+    def _summary(self) -> DataFrame:
+        return self.to_frame()[[*_HEADINGS, *FIELDS]].round(3).rename(columns=_HEADINGS)
+
+    def _remarks(self) -> list[str]:
+        if not self:
+            return ["No set meets these limits."]
+        return ["Sizes are in bytes. LWE and SIS are core-SVP block sizes.", LEFT_OUT]
+
+    def _draw(self, main: Axes | None) -> Figure:
+        """Attempts against signature size, coloured by the size of the public key."""
+        if not self:
+            return super()._draw(main)
+        fig, (ax,) = style.figure(main=main)
+        signature, key, attempts, _ = zip(*self._points, strict=True)
+        dots = ax.scatter(signature, attempts, c=key, s=16, cmap="viridis", label="on the front")
+        if main is None:
+            bar = fig.colorbar(dots, ax=ax)
+            bar.set_label("public key (bytes)", fontsize=style.FONT_SIZE)
+            bar.ax.tick_params(labelsize=style.FONT_SIZE - 1)
+        target = self._limits.security
+        there = target.signature_bytes, theory.loop(target).mean_attempts
+        ax.plot(*there, label=style.literal(target.name), **style.published())
+        style.logarithmic(ax, "y")
+        style.label(ax, "signature (bytes)", "mean attempts")
+        return style.finish(fig, f"Sets as secure as {target.name}, modelled")

@@ -1,0 +1,181 @@
+"""`dl.theory.security`: the lattice problems behind a parameter set, and their cost."""
+
+import dataclasses
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from dilithium_lab.core import beta, schemes
+from dilithium_lab.core.limits import N, Q
+from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.theory import lattices
+from dilithium_lab.theory.lattices import Attack
+
+_ATTACKS = {
+    "primal": "key recovery, primal",
+    "dual": "key recovery, dual",
+    "sis": "forgery",
+    "sis_strong": "strong forgery",
+}
+LEFT_OUT = (
+    "An estimate is no proof. Core-SVP counts one sieve, and leaves out progressive BKZ, "
+    "dimensions for free, memory, hybrid and combinatorial attacks, and what signatures leak."
+)
+
+
+def key_recovery(k: int, l: int, eta: int) -> tuple[Attack, Attack]:
+    """The primal and the dual attack on t = A s1 + s2, given all of t."""
+    instance = (N * l, N * k, math.sqrt(eta * (eta + 1) / 3))
+    return lattices.primal(*instance), lattices.dual(*instance)
+
+
+def cheaper(*attacks: Attack) -> Attack:
+    """The one that costs a classical attacker least."""
+    return min(attacks, key=lambda attack: attack.classical_bits)
+
+
+def forgery(k: int, l: int, bound: int) -> Attack:
+    """The attack on [A | I | t] x = 0, with no entry of x above the bound."""
+    return lattices.sis(N * k, N * (k + l + 1), bound)
+
+
+def forgery_bounds(tau: int, gamma1: int, gamma2: int, d: int) -> tuple[int, int]:
+    """For a signature of a new message, and for a second signature of a signed one."""
+    return max(gamma1, 2 * gamma2 + 1 + (tau << d - 1)), max(2 * gamma1, 4 * gamma2 + 1)
+
+
+def challenge_bits(tau: int) -> float:
+    """The log2 of the number of challenges."""
+    return math.log2(math.comb(N, tau)) + tau
+
+
+@dataclass(frozen=True, repr=False)
+class Security(Result):
+    """Core-SVP estimates. Get them from `dl.theory.security`.
+
+    `primal` and `dual` recover the key, and `lwe` is the cheaper of them. `sis` forges a signature
+    of a new message, and `sis_strong` another signature of a signed one. Each has `block_size`,
+    `classical_bits` and `quantum_bits`. `challenge_bits` is the entropy of c.
+    """
+
+    scheme: Scheme
+    primal: Attack
+    dual: Attack
+    sis: Attack
+    sis_strong: Attack
+    challenge_bits: float
+
+    @property
+    def lwe(self) -> Attack:
+        """The cheaper of `primal` and `dual`."""
+        return cheaper(self.primal, self.dual)
+
+    def weaker_than(self, other: Scheme | str) -> list[str]:
+        """Each respect in which this set falls short of another. Empty if there is none.
+
+        >>> security("ML-DSA-44(eta=1)").weaker_than("ML-DSA-44")
+        ['the block size for key recovery is 386, not 422']
+        """
+        theirs = security(other)
+        attacks = {
+            "key recovery": (self.lwe, theirs.lwe),
+            "forgery": (self.sis, theirs.sis),
+            "strong forgery": (self.sis_strong, theirs.sis_strong),
+        }
+        found = [
+            f"the block size for {name} is {own.block_size}, not {wanted.block_size}"
+            for name, (own, wanted) in attacks.items()
+            if own.block_size < wanted.block_size
+        ]
+        if self.challenge_bits < theirs.challenge_bits:
+            bits = f"{int(self.challenge_bits)} bits, not {int(theirs.challenge_bits)}"
+            found.append(f"the challenge has {bits}")
+        return found
+
+    @property
+    def instances(self) -> dict[str, dict[str, Any]]:
+        """The three problems, under the names of the lattice-estimator's arguments.
+
+        Xs and Xe are the ends of a uniform distribution.
+        """
+        s = self.scheme
+        small = [-s.eta, s.eta]
+        weak, strong = (
+            {"n": N * s.k, "q": Q, "length_bound": bound, "m": N * (s.k + s.l + 1), "norm": "oo"}
+            for bound in forgery_bounds(s.tau, s.gamma1, s.gamma2, s.d)
+        )
+        lwe = {"n": N * s.l, "q": Q, "Xs": small, "Xe": list(small), "m": N * s.k}
+        return {"lwe": lwe, "sis": weak, "sis_strong": strong}
+
+    def to_estimator(self) -> str:
+        """A program for Sage that gives `instances` to the lattice-estimator."""
+        lines = ["from estimator import LWE, ND, SIS", "from sage.all import oo", ""]
+        for name, instance in self.instances.items():
+            problem, tag = name[:3].upper(), f"{self.scheme.name} {name}"
+            arguments = ", ".join(
+                f"{key}=ND.Uniform{tuple(value)}" if isinstance(value, list) else f"{key}={value}"
+                for key, value in instance.items()
+            )
+            lines.append(f"{name} = {problem}.Parameters({arguments}, tag={tag!r})")
+            lines.append(f"{problem}.estimate({name})")
+        return "\n".join(lines) + "\n"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The estimates, `instances` and any caveats, ready for JSON."""
+        return {
+            "source": "model",
+            "scheme": self.scheme.name,
+            **{name: dataclasses.asdict(getattr(self, name)) for name in (*_ATTACKS, "lwe")},
+            "challenge_bits": self.challenge_bits,
+            "beta_excess_chance": beta.excess_chance(self.scheme),
+            "instances": self.instances,
+            "caveats": caveats(self.scheme),
+        }
+
+    def to_frame(self) -> DataFrame:
+        """A row for each attack."""
+        return frame(({"attack": name, **vars(getattr(self, name))} for name in _ATTACKS), "attack")
+
+    def _caption(self) -> str:
+        return f"{self.scheme.name}: core-SVP estimates, modelled"
+
+    def _summary(self) -> DataFrame:
+        table = self.to_frame().astype(int).rename(index=_ATTACKS)  # rounded down, as published
+        return table.rename(columns=lambda name: name.replace("_", " ")).reset_index()
+
+    def _remarks(self) -> list[str]:
+        entropy = f"The challenge has {int(self.challenge_bits)} bits of entropy."
+        return [entropy, *caveats(self.scheme), LEFT_OUT]
+
+    def _draw(self, main: Axes | None) -> Figure:
+        bits = {label: int(getattr(self, name).classical_bits) for name, label in _ATTACKS.items()}
+        return style.bar_chart(bits, "classical bits", self._caption(), main)
+
+
+def security(scheme: Scheme | str) -> Security:
+    """The estimates that the Dilithium specification makes, for any set.
+
+    They compare sets with each other, and prove nothing: docs/estimates.md says what they omit.
+
+    >>> level = security("ML-DSA-44")
+    >>> level.primal.block_size, int(level.lwe.classical_bits), level.sis_strong.block_size
+    (423, 123, 417)
+    """
+    s = schemes.scheme(scheme)
+    primal, dual = key_recovery(s.k, s.l, s.eta)
+    weak, strong = (forgery(s.k, s.l, b) for b in forgery_bounds(s.tau, s.gamma1, s.gamma2, s.d))
+    return Security(s, primal, dual, weak, strong, challenge_bits(s.tau))
+
+
+def caveats(scheme: Scheme | str) -> list[str]:
+    """What every result on a custom set must say: if it leaks, or is weaker than its base."""
+    s = schemes.scheme(scheme)
+    if not s.custom:
+        return []
+    found = [sentence] if (sentence := beta.shortfall(s)) else []
+    if weaker := security(s).weaker_than(s.base):
+        found.append(f"Weaker than {s.base} by the core-SVP estimate: {'; '.join(weaker)}.")
+    return found
