@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 EDITABLE := $(INSTALL) --no-build-isolation
 BUILD_INPUTS := CMakeLists.txt tools/emit_binding.py $(shell find csrc data)
-C_FILES = $(shell find csrc tests benchmarks -name '*.[ch]' -not -path '*/target/*')
+C_FILES = $(shell find csrc tests benchmarks examples -name '*.[ch]' -not -path '*/target/*')
 
 .PHONY: build reproduce test test-slow notebooks notebook-outputs bench lint format clean
 

@@ -120,6 +120,7 @@ typedef struct {
     uint32_t attempts;
 } dl_lowmem_options;
 
+/* `options` may be NULL. */
 dl_status dl_lowmem_sign_with(const dl_lowmem_request *request, const dl_lowmem_options *options,
                               void *workspace);
 

@@ -201,7 +201,7 @@ DL_NOINLINE static dl_status run(dl_streamer *s, const dl_lowmem_options *option
         enter(s, DL_STAGE_SEED);
         if (outcome == DL_ACCEPT)
             return DL_OK;
-        if (attempts == strategy->max_attempts)
+        if (strategy->max_attempts && attempts >= strategy->max_attempts)
             break;
         redraw = redraw_after(s, outcome);
         if (progress && attempts - progress->attempts >= options->attempts) {
@@ -226,7 +226,9 @@ static int can_sign(const dl_params *p, const dl_strategy *strategy)
 dl_status dl_lowmem_sign_with(const dl_lowmem_request *request, const dl_lowmem_options *options,
                               void *workspace)
 {
+    static const dl_lowmem_options none;
     const dl_params *p = request->params;
+    options = options ? options : &none;
     if (!can_sign(p, request->strategy) || !options->seed == !request->private_key)
         return DL_BAD_PARAMETERS;
     if (request->counts)
@@ -261,6 +263,5 @@ dl_status dl_lowmem_sign_with(const dl_lowmem_request *request, const dl_lowmem_
 
 dl_status dl_lowmem_sign(const dl_lowmem_request *request, void *workspace)
 {
-    static const dl_lowmem_options none;
-    return dl_lowmem_sign_with(request, &none, workspace);
+    return dl_lowmem_sign_with(request, NULL, workspace);
 }

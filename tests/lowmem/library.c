@@ -109,6 +109,16 @@ static int check_options(const dl_params *p, uint8_t memory, uint8_t nonce, size
     request.private_key = private_key, request.message = whole;
     EXPECT(dl_lowmem_sign_with(&request, &options, workspace) == DL_UNFINISHED);
     EXPECT(progress.attempts == 2);
+    dl_strategy capped = strategy; /* the cap is on all the calls together */
+    capped.max_attempts = plain.attempts - 1;
+    dl_lowmem_progress other = {0};
+    request.strategy = &capped;
+    dl_status status;
+    do
+        status = dl_lowmem_sign_with(&request, &(dl_lowmem_options){.progress = &other}, workspace);
+    while (status == DL_UNFINISHED);
+    EXPECT(status == DL_ATTEMPTS_EXCEEDED && other.attempts == capped.max_attempts - 1);
+    request.strategy = &strategy;
     request.message.data_bytes--;
     EXPECT(dl_lowmem_sign_with(&request, &options, workspace) == DL_BAD_PARAMETERS);
     request.message = whole, progress.redraw = 200;

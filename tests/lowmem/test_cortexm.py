@@ -154,6 +154,22 @@ def test_the_other_cores(target, kernels, strategy):
 
 @slow
 @emulated
+@pytest.mark.parametrize(
+    ("name", "strategy", "settings"),
+    [
+        ("ML-DSA-44(k=1,l=1,eta=1,tau=1,gamma1=2^13,d=10)", "minimal-memory", {"from_seed": True}),
+        ("Dilithium3(k=2,l=2,eta=7,tau=60,gamma1=2^21,gamma2=1047552,d=14)", "low-memory", {}),
+        ("Dilithium3(k=2,l=2,eta=7,tau=64,gamma1=2^21,gamma2=1047552,d=14)", "fastest", {}),
+        ("Dilithium1-R2-AES", "fastest", {}),
+    ],
+)
+def test_the_tuned_kernels_sign_at_the_limits_of_the_parameters(name, strategy, settings):
+    """The run raises unless the keys and signatures are the host's."""
+    assert cortexm.footprint(name, strategy, **settings).kernels == "tuned"
+
+
+@slow
+@emulated
 def test_the_m33_has_a_fence():
     with pytest.raises(cortexm.FenceFault, match="sign touched byte 4,096"):
         cortexm.footprint("ML-DSA-44", target="m33", fence_bytes=4096)
