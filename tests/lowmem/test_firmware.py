@@ -81,8 +81,8 @@ def left_behind(report):
     "build",
     [
         Build(),
-        Build(clang=CLANG),
-        Build(kernels="portable"),
+        slow("cortex-m4", "Os", "tuned", CLANG),
+        slow("cortex-m4", "Os", "portable"),
         slow("cortex-m4", "Os", "portable", CLANG),
         slow("cortex-m4", "O2", "tuned", CLANG),
         slow("cortex-m4", "O3", "tuned"),
@@ -107,6 +107,7 @@ def test_painting_shows_a_wipe_that_is_too_shallow():
     assert "sign" in left_behind(run("wiping.c", shallow, toolchain.STREAMING))
 
 
+@pytest.mark.slow
 def test_the_hook_takes_every_permutation_and_changes_no_signature():
     plain, hooked = (
         run("wiping.c", Build(defines=defines), toolchain.STREAMING)
