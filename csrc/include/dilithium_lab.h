@@ -39,7 +39,9 @@ typedef enum {
 
 /* ---- Parameters ---- */
 
-enum { DL_ROUND2, DL_ROUND3, DL_FIPS204 };
+/* DL_ROUND3 is round 3.1, and DL_IPD the 2023 draft of FIPS 204. Custom sets bind these numbers
+ * into their keys, so a new generation goes at the end. */
+enum { DL_ROUND2, DL_ROUND3, DL_FIPS204, DL_ROUND30, DL_IPD, DL_GENERATIONS };
 
 typedef struct {
     /* Chosen by the caller. */

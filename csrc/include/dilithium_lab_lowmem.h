@@ -1,4 +1,4 @@
-/* Dilithium (round 3.1, with SHAKE) and ML-DSA for devices with 8 KiB of RAM or less, after Bos,
+/* Dilithium (round 3, with SHAKE) and ML-DSA for devices with 8 KiB of RAM or less, after Bos,
  * Renes and Sprenkels, "Dilithium for Memory Constrained Devices".
  *
  * Every call works in one workspace, aligned to 8 bytes, and wipes it if it held secrets. Inputs

@@ -3,6 +3,7 @@
 #include "kernels/ref/field.h"
 #include "scheme/binding.h"
 #include "scheme/encoding.h"
+#include "scheme/generations.h"
 
 void dl_expand_seed(uint8_t *private_key, uint8_t rho_prime[64], const uint8_t *seed,
                     const dl_params *p, dl_shake *shake)
@@ -15,7 +16,7 @@ void dl_expand_seed(uint8_t *private_key, uint8_t rho_prime[64], const uint8_t *
     dl_shake_absorb(shake, description, dl_describe(description, p, NULL));
     dl_shake_finish(shake);
     dl_shake_squeeze(shake, private_key + DL_KEY_RHO, 32);
-    dl_shake_squeeze(shake, rho_prime, 64);
+    dl_shake_squeeze(shake, rho_prime, p->rho_prime_bytes);
     dl_shake_squeeze(shake, private_key + DL_KEY_K, 32);
 }
 
@@ -28,7 +29,8 @@ void dl_draw_secret(uint8_t *out, unsigned index, const uint8_t rho_prime[64], c
     const unsigned bits = p->eta_bits;
     const uint8_t *const end = out + 32 * bits;
     unsigned held = 0, count = 0;
-    dl_shake_stream(shake, DL_RATE_256, rho_prime, 64, index);
+    dl_shake_stream(shake, dl_secrets_from_shake128(p) ? DL_RATE_128 : DL_RATE_256, rho_prime,
+                    p->rho_prime_bytes, index);
     for (;;) {
         uint8_t bytes[8];
         dl_shake_squeeze(shake, bytes, sizeof bytes);

@@ -1,10 +1,12 @@
 #include "lowmem/pieces.h"
 
+#include "scheme/generations.h"
+
 /* The shuffle, on the list of nonzero coefficients. Entry n keeps sign bit n, until the list is
  * sorted by sign. */
 void dl_sample_sparse(dl_sparse *c, dl_shake *shake, const uint8_t *c_tilde, const dl_params *p)
 {
-    dl_stream_digest(c->signs, sizeof c->signs, shake, c_tilde, p->c_tilde_bytes);
+    dl_stream_digest(c->signs, sizeof c->signs, shake, c_tilde, dl_ball_seed_bytes(p));
     for (unsigned n = 0; n < p->tau; n++) {
         const unsigned i = DL_N - p->tau + n;
         do

@@ -3,6 +3,7 @@
 #include "lowmem/signing.h"
 #include "scheme/binding.h"
 #include "scheme/encoding.h"
+#include "scheme/generations.h"
 #include "sign/policy.h"
 
 static void enter(const dl_streamer *s, dl_stage stage)
@@ -27,8 +28,8 @@ DL_NOINLINE static void derive_seeds(const dl_streamer *s)
     const uint8_t tag = dl_policy_at(request->strategy->nonce)->tag;
     const unsigned binding_bytes = dl_describe(
         binding, p, &(dl_departures){.policy = tag, .order = tag ? request->strategy->order : 0});
-    const uint8_t *rnd = request->rnd ? request->rnd : p->generation == DL_FIPS204 ? zeros : NULL;
-    if (rnd && p->generation != DL_FIPS204 && !binding_bytes) {
+    const uint8_t *rnd = request->rnd ? request->rnd : dl_hashes_rnd(p) ? zeros : NULL;
+    if (rnd && !dl_hashes_rnd(p) && !binding_bytes) {
         memcpy(space->mask_seed, rnd, p->rnd_bytes);
         return;
     }
@@ -38,14 +39,13 @@ DL_NOINLINE static void derive_seeds(const dl_streamer *s)
     dl_shake_absorb(shake, space->mu, p->mu_bytes);
     dl_shake_absorb(shake, binding, binding_bytes);
     dl_shake_finish(shake);
-    dl_shake_squeeze(shake, space->mask_seed, sizeof space->mask_seed);
+    dl_shake_squeeze(shake, space->mask_seed, p->mu_bytes);
 }
 
 void dl_open_mask(dl_streamer *s, unsigned j)
 {
     dl_sign_space *space = s->space;
-    dl_shake_stream(&space->shake, DL_RATE_256, space->mask_seed, sizeof space->mask_seed,
-                    space->nonce[j]);
+    dl_shake_stream(&space->shake, DL_RATE_256, space->mask_seed, s->p->mu_bytes, space->nonce[j]);
 }
 
 void dl_multiply_rows(dl_streamer *s, unsigned first, unsigned rows)
@@ -149,7 +149,7 @@ DL_NOINLINE static void tag_progress(uint8_t *tag, const dl_streamer *s,
 {
     dl_sign_space *space = s->space;
     dl_shake_start(&space->shake, DL_RATE_256);
-    dl_shake_absorb(&space->shake, space->mask_seed, sizeof space->mask_seed);
+    dl_shake_absorb(&space->shake, space->mask_seed, s->p->mu_bytes);
     dl_shake_absorb(&space->shake, space->mu, s->p->mu_bytes);
     dl_shake_absorb(&space->shake, (const uint8_t *)progress, offsetof(dl_lowmem_progress, tag));
     dl_shake_finish(&space->shake);

@@ -1,6 +1,14 @@
 /* Sizes and constants derived from a parameter set. */
 #include "common.h"
 
+static const struct {
+    uint8_t seed, rho_prime, tr, mu, rnd;
+} lengths[DL_GENERATIONS] = {
+    [DL_ROUND2] = {96, 32, 48, 48, 48},  [DL_ROUND30] = {32, 32, 48, 48, 48},
+    [DL_ROUND3] = {32, 64, 32, 64, 64},  [DL_IPD] = {32, 64, 64, 64, 32},
+    [DL_FIPS204] = {32, 64, 64, 64, 32},
+};
+
 static int within(int64_t value, int64_t low, int64_t high)
 {
     return low <= value && value <= high;
@@ -10,7 +18,7 @@ static int within(int64_t value, int64_t low, int64_t high)
 static int supported(const dl_params *p)
 {
     const int round2 = p->generation == DL_ROUND2;
-    return p->generation <= DL_FIPS204 && within(p->k, 1, DL_MAX_RANK) &&
+    return p->generation < DL_GENERATIONS && within(p->k, 1, DL_MAX_RANK) &&
            within(p->l, 1, DL_MAX_RANK) && within(p->eta, 1, 7) && within(p->tau, 1, DL_MAX_TAU) &&
            within(p->d, 10, 14) && within(p->omega, 1, 255) &&
            within(p->gamma1, 1 << 13, 1 << 21) && (round2 || !(p->gamma1 & (p->gamma1 - 1))) &&
@@ -23,7 +31,7 @@ dl_status dl_params_derive(dl_params *p)
 {
     if (!supported(p))
         return DL_BAD_PARAMETERS;
-    const int round2 = p->generation == DL_ROUND2, fips = p->generation == DL_FIPS204;
+    const int round2 = p->generation == DL_ROUND2;
 
     p->mask_top = p->gamma1 - round2;
     p->w1_values = (DL_Q - 1) / (2 * p->gamma2);
@@ -37,11 +45,11 @@ dl_status dl_params_derive(dl_params *p)
         p->divisor_shift++;
     p->divisor_magic = ((1 << 20) - 1) / odd;
 
-    p->seed_bytes = round2 ? 96 : 32;
-    p->rho_prime_bytes = round2 ? 32 : 64;
-    p->tr_bytes = round2 ? 48 : fips ? 64 : 32;
-    p->mu_bytes = round2 ? 48 : 64;
-    p->rnd_bytes = fips ? 32 : p->mu_bytes;
+    p->seed_bytes = lengths[p->generation].seed;
+    p->rho_prime_bytes = lengths[p->generation].rho_prime;
+    p->tr_bytes = lengths[p->generation].tr;
+    p->mu_bytes = lengths[p->generation].mu;
+    p->rnd_bytes = lengths[p->generation].rnd;
 
     p->public_key_bytes = 32 + 32 * p->k * p->t1_bits;
     p->private_key_bytes = 64 + p->tr_bytes + 32 * ((p->k + p->l) * p->eta_bits + p->k * p->d);

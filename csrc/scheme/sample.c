@@ -1,6 +1,7 @@
 #include "scheme/sample.h"
 
 #include "kernels/unfused.h"
+#include "scheme/generations.h"
 
 static void take_fields(dl_job *job, const uint8_t *bytes, unsigned count,
                         const dl_field_rule *rule)
@@ -105,8 +106,9 @@ void dl_sample_secret(dl_sponges *sponges, dl_poly *out, const dl_params *p,
     dl_job *job = dl_sponges_open(sponges);
     job->output = out;
     job->context = p;
-    dl_job_stream(sponges, job, (int)p->aes, p->generation == DL_ROUND2 ? DL_SHAKE128 : DL_SHAKE256,
-                  rho_prime, p->rho_prime_bytes, index, bytes, take_secret);
+    dl_job_stream(sponges, job, (int)p->aes,
+                  dl_secrets_from_shake128(p) ? DL_SHAKE128 : DL_SHAKE256, rho_prime,
+                  p->rho_prime_bytes, index, bytes, take_secret);
 }
 
 void dl_take_uniform_mask(dl_job *job, const uint8_t *bytes, unsigned count)

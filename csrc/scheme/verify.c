@@ -2,6 +2,7 @@
  */
 #include "hash/chain.h"
 #include "scheme/encoding.h"
+#include "scheme/generations.h"
 #include "scheme/message.h"
 #include "scheme/sample.h"
 #include "scheme/verifier.h"
@@ -56,7 +57,7 @@ static dl_status open_claim(const dl_params *p, scratch *s, lane *ln)
         return dl_decode_challenge(&ln->c, c_tilde, p) ? DL_OK : DL_BAD_CHALLENGE;
     dl_job *job = dl_sponges_open(s->sponges);
     dl_job_ball(job, &ln->c, p);
-    dl_job_absorb(job, c_tilde, p->c_tilde_bytes);
+    dl_job_absorb(job, c_tilde, dl_ball_seed_bytes(p));
     return DL_OK;
 }
 

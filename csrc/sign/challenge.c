@@ -1,5 +1,6 @@
 /* Steps 15 and 16: c from mu and w1. */
 #include "scheme/encoding.h"
+#include "scheme/generations.h"
 #include "scheme/sample.h"
 #include "sign/attempt.h"
 
@@ -11,7 +12,7 @@ static void take_c_tilde(dl_job *job, const uint8_t *bytes, unsigned count)
     memcpy(attempt->c_tilde, bytes, p->c_tilde_bytes);
     DL_DECLASSIFY(attempt->c_tilde, p->c_tilde_bytes, DL_PUBLIC_CHALLENGE);
     dl_job_ball(job, &attempt->c, p);
-    dl_job_absorb(job, attempt->c_tilde, p->c_tilde_bytes);
+    dl_job_absorb(job, attempt->c_tilde, dl_ball_seed_bytes(p));
 }
 
 void dl_make_challenges(dl_loop *loop)

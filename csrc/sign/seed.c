@@ -1,15 +1,15 @@
 /* Steps 6 and 7: mu and the mask seed. */
+#include "scheme/generations.h"
 #include "scheme/message.h"
 #include "sign/attempt.h"
 
-/* FIPS 204 always hashes K, rnd and mu. The older rounds hash K and mu, or take rnd as it is. */
 void dl_hash_mask_seed(dl_loop *loop, uint8_t *seed, const uint8_t *mu, const dl_request *request)
 {
     static const uint8_t zeros[32];
     const dl_params *p = loop->p;
     const dl_signer *signer = request->signer;
-    const uint8_t *rnd = request->rnd ? request->rnd : p->generation == DL_FIPS204 ? zeros : NULL;
-    if (rnd && p->generation != DL_FIPS204 && !signer->binding_bytes) {
+    const uint8_t *rnd = request->rnd ? request->rnd : dl_hashes_rnd(p) ? zeros : NULL;
+    if (rnd && !dl_hashes_rnd(p) && !signer->binding_bytes) {
         memcpy(seed, rnd, p->rnd_bytes);
         return;
     }

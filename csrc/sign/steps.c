@@ -74,9 +74,9 @@ dl_steps dl_choose_steps(const dl_params *p, const dl_strategy *s, const dl_kern
     /* r0 fails more often than z. With fresh masks the order decides only which is named. */
     const int free_order = is_auto(s) && s->nonce == DL_NONCE_FRESH && s->order == DL_ORDER_Z;
     /* Masks that are drawn ahead in vain cost less if they are left packed. Only those that refuse
-     * no candidate can be. */
-    const int packed = dl_has_lanes(kernels) && dl_mask_of(s) == &dl_uniform_mask &&
-                       p->generation != DL_ROUND2 && !p->aes;
+     * no candidate can be, and dl_sponges_squeeze_into takes the 64-byte seed of round 3.1 on. */
+    const int packed =
+        dl_has_lanes(kernels) && dl_mask_of(s) == &dl_uniform_mask && p->mu_bytes == 64 && !p->aes;
     return (dl_steps){
         .policy = dl_policy_at(s->nonce),
         .order = order,

@@ -32,7 +32,7 @@ def refuse_impossible(strategy: Strategy, scheme: Parameters) -> None:
 
 def _why_scheme_cannot_stream(scheme: Parameters) -> str | None:
     if scheme.generation == "round2":
-        return "the streaming code is for round 3.1 and ML-DSA, not for round 2"
+        return "the streaming code is for round 3 and ML-DSA, not for round 2"
     if scheme.aes:
         return "the streaming code reads A and y from SHAKE, and has no room for an AES key"
     if scheme.tau > STREAMING_MAX_TAU:

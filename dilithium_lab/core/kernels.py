@@ -280,7 +280,7 @@ def expand_a(scheme: Parameters | str, rho: bytes, *, backend: str | None = None
 def expand_s(
     scheme: Parameters | str, rho_prime: bytes, *, backend: str | None = None
 ) -> tuple[Polys, Polys]:
-    """Algorithm 33: (s1, s2), from 64 bytes (32 in round 2)."""
+    """Algorithm 33: (s1, s2), from 64 bytes (32 before round 3.1)."""
     scheme = Parameters._named(scheme)
     seed = as_bytes(rho_prime, "rho_prime", scheme._params.rho_prime_bytes)
     out = np.empty((scheme.l + scheme.k, N), np.int32)
@@ -291,7 +291,7 @@ def expand_s(
 def expand_mask(
     scheme: Parameters | str, seed: bytes, kappa: int = 0, *, backend: str | None = None
 ) -> Polys:
-    """Algorithm 34: y, from 64 bytes (48 in round 2) and the nonces kappa to kappa + l - 1."""
+    """Algorithm 34: y, from 64 bytes (48 before round 3.1) and the l nonces from kappa on."""
     scheme = Parameters._named(scheme)
     seed = as_bytes(seed, "seed", scheme._params.mu_bytes)
     kappa = whole_number(kappa, "kappa", 0, lib.DL_MASK_NONCES - scheme.l)
@@ -301,8 +301,12 @@ def expand_mask(
 
 
 def sample_in_ball(scheme: Parameters | str, seed: bytes, *, backend: str | None = None) -> Polys:
-    """Algorithm 29: the challenge, from c_tilde, or in round 2 from mu and the packed w1."""
+    """Algorithm 29: the challenge, from c_tilde, or in round 2 from mu and the packed w1.
+
+    The 2023 draft takes only the first 32 bytes of c_tilde.
+    """
     scheme, seed, out = Parameters._named(scheme), as_bytes(seed, "seed"), np.empty(N, np.int32)
+    seed = seed[:32] if scheme.generation == "ipd" else seed
     call(lib.dl_array_sample_in_ball, table(backend), out, scheme._params, seed, len(seed))
     return out
 

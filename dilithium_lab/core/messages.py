@@ -56,7 +56,7 @@ def prefix(scheme: Parameters, context: bytes | None, prehash: object = None) ->
     if scheme.generation != "fips204":
         if context or prehash is not None:
             what = "context" if context else "pre-hashing"
-            raise ValueError(f"{scheme.name} has no {what}: only ML-DSA does")
+            raise ValueError(f"{scheme.name} has no {what}: only the final ML-DSA does")
         return b""
     if len(context) > 255:
         raise ValueError(f"context must be at most 255 bytes long, got {len(context)}")

@@ -1,4 +1,4 @@
-"""The numbers of a parameter set: the 17 published ones, and custom ones made from them."""
+"""The numbers of a parameter set: the 23 published ones, and custom ones made from them."""
 
 import dataclasses
 import math
@@ -13,8 +13,14 @@ from dilithium_lab.core import limits
 from dilithium_lab.core.limits import N, Q
 from dilithium_lab.core.native import ffi, lib
 
-Generation = Literal["round2", "round3.1", "fips204"]
-_GENERATIONS = {"round2": lib.DL_ROUND2, "round3.1": lib.DL_ROUND3, "fips204": lib.DL_FIPS204}
+Generation = Literal["round2", "round3.0", "round3.1", "ipd", "fips204"]
+_GENERATIONS = {
+    "round2": lib.DL_ROUND2,
+    "round3.1": lib.DL_ROUND3,
+    "fips204": lib.DL_FIPS204,
+    "round3.0": lib.DL_ROUND30,
+    "ipd": lib.DL_IPD,
+}
 _FIXED = ("generation", "aes", "c_tilde_bytes")
 
 # The 16-bit mask counter allows 65536 / l attempts. A set must expect this many accepted ones in
@@ -165,6 +171,10 @@ def _published() -> dict[str, Parameters]:
             Parameters(f"Dilithium{level}-R2{suffix}", "round2", aes, *numbers, 40)
             for level, numbers in round2.items()
         ]
+    for (rank, _, c_tilde_bytes), numbers in final.items():
+        sets.append(Parameters(f"ML-DSA-{rank}-ipd", "ipd", False, *numbers, c_tilde_bytes))
+    for (_, level, _), numbers in final.items():
+        sets.append(Parameters(f"Dilithium{level}-R3.0", "round3.0", False, *numbers, 32))
     return {entry.base: entry for entry in sets}
 
 

@@ -7,7 +7,7 @@ __all__ = ["Scheme", "scheme", "schemes"]
 
 
 def schemes() -> list[str]:
-    """The names of the 17 published schemes."""
+    """The names of the 23 published schemes."""
     return list(PUBLISHED)
 
 

@@ -251,7 +251,7 @@ def _seeds(scheme: Parameters, message: Message, rnd: bytes | None, kept: Any) -
     seeds = {
         "M_prime": None if message.prefix is None else message.prefix + message.data,
         "mu": bytes(kept.mu[0:length]),
-        "rnd": rnd or (bytes(32) if scheme.generation == "fips204" else None),
+        "rnd": rnd or (bytes(32) if scheme.generation in ("fips204", "ipd") else None),
         "rho_double_prime": bytes(kept.mask_seed[0:length]),
     }
     return {name: value for name, value in seeds.items() if value is not None}

@@ -26,7 +26,13 @@ from dilithium_lab.results.base import Result, frame
 if TYPE_CHECKING:
     import pandas as pd
 
-_GENERATIONS = {"fips204": "FIPS 204", "round3.1": "round 3.1", "round2": "round 2"}
+_GENERATIONS = {
+    "fips204": "FIPS 204",
+    "ipd": "the 2023 draft of FIPS 204",
+    "round3.0": "round 3.0",
+    "round3.1": "round 3.1",
+    "round2": "round 2",
+}
 
 
 @dataclass(frozen=True)

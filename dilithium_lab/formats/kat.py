@@ -3,6 +3,7 @@
 import csv
 import functools
 import hashlib
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +57,10 @@ class Suite:
 
     def format(self, records: list[rsp.Record]) -> bytes:
         """The file. As in the submissions, its header does not show the round."""
-        return rsp.format_file(self.scheme.name.replace("-R2", ""), records)
+        title = re.sub(r"-R2|-R3\.0", "", self.scheme.name)
+        for rank, level in (("44", 2), ("65", 3), ("87", 5)):
+            title = title.replace(f"ML-DSA-{rank}-ipd", f"Dilithium{level}")
+        return rsp.format_file(title, records)
 
 
 @functools.lru_cache(maxsize=2)
@@ -68,7 +72,7 @@ def nist_inputs(count: int = RECORDS) -> tuple[tuple[bytes, bytes], ...]:
 
 @functools.cache
 def recorded_digests() -> dict[Suite, dict[str, str]]:
-    """The SHA-256 digests of the 28 files that the reference code writes, with their sources."""
+    """The SHA-256 digests of the 40 files that the reference code writes, with their sources."""
     with (DATA / "kat_digests.csv").open(encoding="utf-8", newline="") as stream:
         return {
             Suite(schemes.scheme(row["scheme"]), row["signing"] == "randomized"): row

@@ -83,7 +83,7 @@ class Counter:
     def challenge(self, ending: Ending) -> Counts:
         """SampleInBall needs a second block less than once in 10^20 attempts."""
         round2 = self.scheme.generation == "round2"
-        absorbed = (48 if round2 else 64) + 32 * self.scheme.k * sizes.w1_bits(self.scheme)
+        absorbed = self.scheme._params.mu_bytes + 32 * self.scheme.k * sizes.w1_bits(self.scheme)
         return {"keccak": absorbed // _RATE + 1 + (not round2)}
 
     def multiplied(self, ending: Ending) -> dict[str, int]:

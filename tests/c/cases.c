@@ -34,6 +34,8 @@ static const struct {
     {"Dilithium2-R2-AES", DL_ROUND2, 1, ROUND2(4, 6, 80, 325), 40},
     {"Dilithium3-R2-AES", DL_ROUND2, 1, ROUND2(5, 5, 96, 275), 40},
     {"Dilithium4-R2-AES", DL_ROUND2, 1, ROUND2(6, 3, 120, 175), 40},
+    {"ML-DSA-65-ipd", DL_IPD, 0, LEVEL3, 48},
+    {"Dilithium2-R3.0", DL_ROUND30, 0, LEVEL2, 32},
     {"largest", DL_FIPS204, 0, 12, 12, 7, 64, 14, 255, 448, 1 << 21, Q1 / 8, 64},
     {"largest that streams", DL_ROUND3, 0, 12, 12, 7, 60, 14, 255, 420, 1 << 21, Q1 / 8, 32},
     {"smallest", DL_FIPS204, 0, 1, 1, 1, 1, 10, 1, 1, 1 << 13, Q1 / 8, 32},

@@ -11,7 +11,7 @@ def test_the_overview_names_back_ends_schemes_and_strategies(cli):
         "strategies"
     ]
     assert all(word in cli("info").stdout for word in ("ref", "Dilithium4-R2-AES", "pspm-tee"))
-    assert len(cli("info", "--format", "csv").stdout.splitlines()) == 1 + 17
+    assert len(cli("info", "--format", "csv").stdout.splitlines()) == 1 + 23
 
 
 def test_one_scheme_with_changes(cli):

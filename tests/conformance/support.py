@@ -26,6 +26,10 @@ def scheme_of(entry):
     name = entry["name"]
     if entry["generation"] == "round2":
         name = name.removesuffix("-AES") + "-R2" + "-AES" * name.endswith("-AES")
+    if entry["generation"] == "round3.0":
+        name += "-R3.0"
+    if entry["generation"] == "draft":
+        name = ML_DSA["235".index(name[-1])] + "-ipd"
     return dl.scheme(name)
 
 
@@ -41,7 +45,7 @@ def refusal(public, *arguments, **options):
 
 
 def runs(strategy, scheme):
-    """Whether the preset exists for the scheme: streaming is for SHAKE in round 3.1 and ML-DSA."""
+    """Whether the preset exists for the scheme: streaming is for SHAKE from round 3 on."""
     return strategy not in STREAMING or not (scheme.aes or scheme.generation == "round2")
 
 

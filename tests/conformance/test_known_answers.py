@@ -1,4 +1,4 @@
-"""Rounds 2 and 3.1 against the reference code's known-answer files and rare paths."""
+"""The older generations against the reference code's known-answer files and rare paths."""
 
 import functools
 import json
@@ -15,7 +15,8 @@ from conformance.support import (
     sha256,
 )
 
-from dilithium_lab.formats import kat, rsp
+import dilithium_lab as dl
+from dilithium_lab.formats import kat, kat_check, rsp
 from dilithium_lab.formats.drbg import NistDrbg
 from dilithium_lab.formats.engine import Engine
 
@@ -27,10 +28,14 @@ def digests_for(strategy):
     return [(suite, known) for suite, known in DIGESTS.items() if runs(strategy, suite.scheme)]
 
 
-def test_kat_regenerates_all_28_files(cli, backend):
+def test_kat_regenerates_all_40_files(cli, backend):
     result = cli("kat", "--backend", backend, "--format", "json").json
     assert (result["backend"], result["passed"], result["failed"]) == (backend, 28, 0)
-    assert [file["sha256"] for file in result["files"]] == [d["full"] for d in DIGESTS.values()]
+    later = [name for name in dl.schemes() if name.endswith(("-ipd", "-R3.0"))]
+    more = cli("kat", *later, "--backend", backend, "--format", "json").json
+    assert (more["passed"], more["failed"]) == (12, 0)
+    digests = {file["sha256"] for file in result["files"] + more["files"]}
+    assert digests == {recorded["full"] for recorded in DIGESTS.values()}
 
 
 @on_each_back_end(STANDARD)
@@ -55,7 +60,7 @@ def test_every_preset_gives_the_whole_deterministic_files(backend, strategy):
 @pytest.mark.slow
 def test_the_checks_reject_as_often_as_recorded():
     for suite, recorded in DIGESTS.items():
-        if suite.randomized:
+        if suite.randomized or not recorded["z"]:
             continue
         counted = Counter()
         for seed, message in kat.nist_inputs():
@@ -67,15 +72,17 @@ def test_the_checks_reject_as_often_as_recorded():
 
 def test_the_recorded_digests_and_the_reference_codes_files_are_ours(vectors):
     entries = json.loads((vectors / "kat/digests.json").read_bytes())
+    entries += json.loads((vectors / "kat/digests-round3.0-draft.json").read_bytes())
     assert len(entries) == len(DIGESTS)
     for entry in entries:
         suite = kat.Suite(scheme_of(entry), entry["signing"] == "randomized")
         assert all(DIGESTS[suite][name] == entry[name] for name in ("full", "first_record"))
         path = vectors / "kat" / entry["file"]
-        assert suite.format(suite.records(Engine.of(), 5)) == path.read_bytes()
-        summary, _ = kat.check_file(path, Engine.of())
+        content = path.read_bytes()
+        assert suite.format(suite.records(Engine.of(), content.count(b"count"))) == content
+        summary, _ = kat_check.check_file(path, Engine.of())
         assert (summary["scheme"], summary["signing"]) == (suite.scheme.name, suite.signing)
-        assert (summary["passed"], summary["failed"]) == (5, 0)
+        assert summary["failed"] == 0
 
 
 @functools.cache

@@ -15,8 +15,8 @@ from dilithium_lab.core.native import ffi, lib
 ML_DSA_44 = dl.scheme("ML-DSA-44")
 
 
-def test_there_are_17_schemes():
-    assert len(set(map(dl.scheme, dl.schemes()))) == 17
+def test_there_are_23_schemes():
+    assert len(set(map(dl.scheme, dl.schemes()))) == 23
 
 
 @pytest.mark.parametrize(

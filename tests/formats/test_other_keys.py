@@ -26,6 +26,7 @@ OLDER = {
     "Dilithium3": "7.6.5",
     "Dilithium5": "7.8.7",
     "Dilithium3-AES": "11.6.5",
+    "ML-DSA-87-ipd": "12.8.7",
 }
 
 
@@ -63,6 +64,19 @@ def test_the_older_layouts_of_pkcs8_hold_the_same_key(name, oid, wrapped):
         with pytest.raises(ValueError, match="parts disagree"):
             decode_key(pkcs8(oid, wrapped(content)))
     assert decode_key(public_key_info(oid, public)) == key.public_key()
+
+
+@pytest.mark.parametrize(("name", "oid"), [("Dilithium2-R3.0", "7.4.4"), ("ML-DSA-44", "12.4.4")])
+def test_an_older_oid_serves_its_other_generation_on_request(name, oid):
+    public = dl.scheme(name).keygen(SEED).public_key()
+    file = public_key_info(oid, public.public_bytes_raw())
+    assert decode_key(file, public.scheme) == public != decode_key(file)
+
+
+def test_round_3_0_is_known_by_the_length_of_its_private_key():
+    expanded = dl.scheme("Dilithium3-R3.0").keygen(SEED).expanded_bytes()
+    for file in (expanded, pkcs8("7.6.5", octets(expanded))):
+        assert decode_key(file).scheme.name == "Dilithium3-R3.0"
 
 
 def test_a_bare_seed_that_looks_like_der_is_a_seed():

@@ -128,11 +128,11 @@ def test_refused_candidates_are_replaced_wherever_they_fall(backend):
 @pytest.mark.parametrize("name", dl.schemes())
 def test_vector_samplers_equal_the_portable_ones(vector_backend, name):
     def sample(backend):
-        round2 = name.removesuffix("-AES").endswith("R2")
+        older = dl.scheme(name).generation in ("round2", "round3.0")
         return [
             *K.expand_a(name, bytes(32), backend=backend),
-            *K.expand_s(name, bytes(32 if round2 else 64), backend=backend),
-            K.expand_mask(name, bytes(48 if round2 else 64), 254, backend=backend),
+            *K.expand_s(name, bytes(32 if older else 64), backend=backend),
+            K.expand_mask(name, bytes(48 if older else 64), 254, backend=backend),
         ]
 
     assert_array_equal(np.concatenate(sample(vector_backend)), np.concatenate(sample("ref")))

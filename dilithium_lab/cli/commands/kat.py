@@ -92,7 +92,8 @@ def _suites(names: list[str], randomized: bool | None, engine: "Engine") -> list
         raise ValueError("to check a file, give it as --check FILE")
     schemes = [options.chosen_scheme(name) for name in names]
     if not schemes:
-        every = list(dict.fromkeys(suite.scheme for suite in kat.recorded_digests()))
+        recorded = dict.fromkeys(suite.scheme for suite in kat.recorded_digests())
+        every = [scheme for scheme in recorded if scheme.generation in ("round2", "round3.1")]
         if left_out := [scheme.name for scheme in every if not engine.runs(scheme)]:
             output.note(f"left out, since {engine.strategy.name} cannot run: {', '.join(left_out)}")
         schemes = list(filter(engine.runs, every)) or every
