@@ -15,6 +15,7 @@ from dilithium_lab.core.keys import PrivateKey, PublicKey, Signer
 from dilithium_lab.core.pool import Pool
 from dilithium_lab.core.schemes import Scheme, scheme, schemes
 from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
+from dilithium_lab.core.variant import Variant, VariantError
 
 if TYPE_CHECKING:
     from dilithium_lab import theory
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from dilithium_lab.conformance.check import check
     from dilithium_lab.conformance.report import CheckReport
     from dilithium_lab.core import kernels
+    from dilithium_lab.core.batch import Batch
     from dilithium_lab.core.trace import Trace
     from dilithium_lab.debugging.diagnose import Diagnosis, diagnose
     from dilithium_lab.debugging.trace_diff import TraceDiff, diff_trace
@@ -41,11 +43,13 @@ if TYPE_CHECKING:
     from dilithium_lab.search.find import find
     from dilithium_lab.search.findings import Findings
     from dilithium_lab.simulation import Simulation, simulate
+    from dilithium_lab.simulation.bulk import attempts
     from dilithium_lab.studies import StudyResults, load_results, run_study
     from dilithium_lab.theory import LeakageModel, LoopModel, MemoryBudget, Security
 
 __all__ = [
     "AttemptsExceeded",
+    "Batch",
     "CheckReport",
     "Comparison",
     "Design",
@@ -76,6 +80,9 @@ __all__ = [
     "Trace",
     "TraceDiff",
     "Tradeoff",
+    "Variant",
+    "VariantError",
+    "attempts",
     "backends",
     "check",
     "compare",
@@ -108,6 +115,7 @@ _NAMES = {
     "bias.tradeoff": ["Tradeoff", "leakage_tradeoff"],
     "conformance.check": ["check"],
     "conformance.report": ["CheckReport"],
+    "core.batch": ["Batch"],
     "core.trace": ["Trace"],
     "debugging.diagnose": ["Diagnosis", "diagnose"],
     "debugging.trace_diff": ["TraceDiff", "diff_trace"],
@@ -126,6 +134,7 @@ _NAMES = {
     "search.find": ["find"],
     "search.findings": ["Findings"],
     "simulation": ["Simulation", "simulate"],
+    "simulation.bulk": ["attempts"],
     "studies": ["StudyResults", "load_results", "run_study"],
     "theory": ["LeakageModel", "LoopModel", "MemoryBudget", "Security"],
 }

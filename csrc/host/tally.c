@@ -35,6 +35,10 @@ static void enqueue(batch *b, const dl_tally *tally, const dl_config *config, co
         .message = {empty_context, prefix_bytes, b->messages[n], MESSAGE_BYTES, 0},
         .counts = &b->counts[n],
     };
+    if (tally->messages) {
+        b->requests[n].message.data = tally->messages + tally->offsets[index];
+        b->requests[n].message.data_bytes = tally->offsets[index + 1] - tally->offsets[index];
+    }
 }
 
 static void record(dl_tally *tally, uint64_t index, const dl_counts *counts)
@@ -54,6 +58,13 @@ static void record(dl_tally *tally, uint64_t index, const dl_counts *counts)
         tally->short_runs[group * tally->short_bins + counts->attempts - 1]++;
 }
 
+void dl_tally_record(dl_tally *tally, const uint64_t *indices, const dl_counts *counts,
+                     size_t count)
+{
+    for (size_t n = 0; n < count; n++)
+        record(tally, indices[n], &counts[n]);
+}
+
 /* Signs and records what waits. If `last` is not expanded, all of that is under `last`. */
 static dl_status flush(batch *b, dl_tally *tally, const dl_config *config, const dl_key *last)
 {
@@ -65,8 +76,8 @@ static dl_status flush(batch *b, dl_tally *tally, const dl_config *config, const
     } else {
         status = dl_key_sign_requests(last, b->requests, b->count, NULL);
     }
-    for (size_t n = 0; n < b->count && status == DL_OK; n++)
-        record(tally, b->indices[n], &b->counts[n]);
+    if (status == DL_OK)
+        dl_tally_record(tally, b->indices, b->counts, b->count);
     b->count = 0;
     return status;
 }

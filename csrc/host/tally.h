@@ -4,7 +4,8 @@
 
 #include "host/host.h"
 
-/* Message i is this many fixed bytes, then i in 8 bytes, least significant first. */
+/* Message i is this many fixed bytes, then i in 8 bytes, least significant first; unless the
+ * tally has messages of its own. */
 enum { DL_TALLY_STEM_BYTES = 24 };
 
 /* The messages first, first + keys, ... of one key. There are `count` of them. */
@@ -17,6 +18,8 @@ typedef struct {
  * there is one key, i mod groups. A row is the number of signatures, then sums of dl_counts. */
 typedef struct {
     uint8_t stem[DL_TALLY_STEM_BYTES];
+    const uint8_t *messages; /* NULL, or message i lies from offsets[i] up to offsets[i + 1] */
+    const uint64_t *offsets;
     uint64_t keys, groups;
     size_t short_bins; /* short_runs[g][n]: signatures of group g that took n + 1 attempts */
     int64_t *by_group; /* [groups] rows */
@@ -28,5 +31,9 @@ typedef struct {
 /* Signs deterministically, with an empty context. The keys are private keys of `config`. */
 dl_status dl_tally_add(dl_tally *tally, const dl_config *config, const dl_tally_series *series,
                        size_t count);
+
+/* Adds signatures that were made elsewhere. */
+void dl_tally_record(dl_tally *tally, const uint64_t *indices, const dl_counts *counts,
+                     size_t count);
 
 #endif

@@ -12,10 +12,7 @@ static void keep_facts(dl_trace_attempt *kept, const dl_attempt *attempt)
     kept->redrawn = attempt->redrawn;
     kept->counts = attempt->counts;
     memcpy(kept->nonce, attempt->nonce, p->l * sizeof *kept->nonce);
-    if (p->generation == DL_ROUND2)
-        dl_encode_challenge(kept->c_tilde, &attempt->c);
-    else
-        memcpy(kept->c_tilde, attempt->c_tilde, p->c_tilde_bytes);
+    dl_write_challenge(kept->c_tilde, attempt);
 }
 
 static void keep_polynomials(dl_poly *y, const dl_attempt *attempt)

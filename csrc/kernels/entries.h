@@ -128,7 +128,7 @@ static void checked_tabulate8(dl_byte_table *table, const dl_poly *a)
     DL_BOUNDED_ENTRY(ntt), DL_BOUNDED_ENTRY(inverse_ntt), DL_BOUNDED_ENTRY(dot),                   \
     DL_BOUNDED_ENTRY(sum), DL_ENTRY(add), DL_BOUNDED_ENTRY(freeze), DL_ENTRY(reduce_montgomery),   \
     DL_ENTRY(reduce_tailored), DL_BOUNDED_ENTRY(power2round), DL_BOUNDED_ENTRY(decompose),         \
-    DL_BOUNDED_ENTRY(use_hint), DL_ENTRY(make_hint), DL_BOUNDED_ENTRY(exceeds),                    \
+    DL_BOUNDED_ENTRY(use_hint), DL_ENTRY(make_hint), DL_BOUNDED_ENTRY(exceeds), DL_ENTRY(norm),    \
     DL_ENTRY(add_until), DL_BOUNDED_ENTRY(pack), DL_ENTRY(unpack), DL_ENTRY(sparse32),             \
     DL_ENTRY(sparse64), DL_BOUNDED_ENTRY(tabulate8), DL_ENTRY(sparse8), DL_ENTRY(lane32),          \
     DL_ENTRY(lane64)

@@ -132,6 +132,8 @@ struct dl_kernels {
 
     /* Whether some |a[j]| >= bound, having read all of them. In: |a| < 2^30. */
     int (*exceeds)(const dl_poly *a, int32_t bound);
+    /* The largest |a[j]|, with the same bound. */
+    int32_t (*norm)(const dl_poly *a);
     /* Forms out = a + b up to the first coefficient with |out[j]| >= bound. Returns j, or 256. */
     unsigned (*add_until)(dl_poly *out, const dl_poly *a, const dl_poly *b, int32_t bound);
 

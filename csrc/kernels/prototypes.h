@@ -19,6 +19,7 @@ void DL_KERNEL(use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], 
 unsigned DL_KERNEL(make_hint)(uint8_t hint[32], const dl_poly *e, const dl_poly *w1,
                               const dl_params *p);
 int DL_KERNEL(exceeds)(const dl_poly *a, int32_t bound);
+int32_t DL_KERNEL(norm)(const dl_poly *a);
 unsigned DL_KERNEL(add_until)(dl_poly *out, const dl_poly *a, const dl_poly *b, int32_t bound);
 void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top);
 void DL_KERNEL(unpack)(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top);

@@ -40,7 +40,7 @@ int dl_hints_pass(dl_loop *loop, dl_attempt *a)
 }
 
 /* The four above, in the signer's order (checks.c), up to the first that fails. */
-static dl_outcome check(dl_loop *loop, dl_attempt *a)
+dl_outcome dl_check_attempt(dl_loop *loop, dl_attempt *a)
 {
     dl_multiplier_start(loop->multiplier, &a->c); /* 17 */
     for (const dl_check *const *next = a->signing->order->checks; *next; next++)
@@ -65,7 +65,7 @@ dl_status dl_run_attempts(dl_loop *loop)
         DL_EACH_ATTEMPT (a, loop) {
             if (!a->signing->request) /* an attempt beside it has been accepted */
                 continue;
-            a->outcome = check(loop, a); /* 17 to 30 */
+            a->outcome = dl_check_attempt(loop, a); /* 17 to 30 */
             if (a->outcome == DL_ACCEPT)
                 dl_encode_signature(loop, a); /* 33: c_tilde, z, h */
             else

@@ -86,7 +86,8 @@ static inline unsigned dl_redraw_after(const dl_loop *loop, const dl_attempt *a)
     return loop->steps->policy->redraw(&r);
 }
 
-/* attempt.c: the loop itself. */
+/* attempt.c: the loop itself, and the checks of one attempt. */
+dl_outcome dl_check_attempt(dl_loop *loop, dl_attempt *attempt);
 dl_status dl_run_attempts(dl_loop *loop);
 
 /* workspace.c. It lays out a workspace for `lanes` attempts at a time, and returns its size. */
@@ -116,8 +117,12 @@ int dl_pool_take(dl_loop *loop);
 /* challenge.c */
 void dl_make_challenges(dl_loop *loop);
 
-/* respond.c. It does nothing if the request wants no signature. */
+/* respond.c. It does nothing if the request wants no signature. Its parts write c_tilde, or in
+ * round 2 the encoding of c; and z with the hints. */
 void dl_encode_signature(const dl_loop *loop, const dl_attempt *attempt);
+void dl_write_challenge(uint8_t *out, const dl_attempt *attempt);
+void dl_encode_response(uint8_t *signature, const dl_poly *z, const uint8_t *hints,
+                        const dl_params *p, const dl_kernels *kernels);
 
 /* counts.c. The first completes a checked attempt's counts, and adds them to its signature's. The
  * second is how many of `count` polynomials the strategy would form, if that one failed first. */

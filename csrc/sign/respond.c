@@ -120,6 +120,23 @@ int dl_hints_fused(dl_loop *loop, dl_attempt *attempt)
 
 /* ---- The signature ---- */
 
+void dl_write_challenge(uint8_t *out, const dl_attempt *attempt)
+{
+    const dl_params *p = attempt->signer->p;
+    if (p->generation == DL_ROUND2)
+        dl_encode_challenge(out, &attempt->c);
+    else
+        memcpy(out, attempt->c_tilde, p->c_tilde_bytes);
+}
+
+void dl_encode_response(uint8_t *signature, const dl_poly *z, const uint8_t *hints,
+                        const dl_params *p, const dl_kernels *kernels)
+{
+    for (unsigned j = 0; j < p->l; j++)
+        kernels->pack(signature + dl_z_at(p, j), &z[j], p->z_bits, p->mask_top);
+    dl_encode_hints(signature + dl_hints_at(p), hints, p);
+}
+
 void dl_encode_signature(const dl_loop *loop, const dl_attempt *attempt)
 {
     const dl_params *p = loop->p;
@@ -128,11 +145,6 @@ void dl_encode_signature(const dl_loop *loop, const dl_attempt *attempt)
         return;
     DL_DECLASSIFY(loop->z, p->l * sizeof *loop->z, DL_PUBLIC_OUTPUT);
     DL_DECLASSIFY(loop->hints, 32 * p->k, DL_PUBLIC_HINTS);
-    if (p->generation == DL_ROUND2)
-        dl_encode_challenge(signature + dl_challenge_at(p), &attempt->c);
-    else
-        memcpy(signature + dl_challenge_at(p), attempt->c_tilde, p->c_tilde_bytes);
-    for (unsigned j = 0; j < p->l; j++)
-        loop->kernels->pack(signature + dl_z_at(p, j), &loop->z[j], p->z_bits, p->mask_top);
-    dl_encode_hints(signature + dl_hints_at(p), loop->hints, p);
+    dl_write_challenge(signature + dl_challenge_at(p), attempt);
+    dl_encode_response(signature, loop->z, loop->hints, p, loop->kernels);
 }

@@ -1,14 +1,19 @@
-"""Keys and signatures taken apart into arrays, for looking at. csrc/scheme/encoding.h has the
-layouts. Nothing here refuses anything: that is the verifier's job."""
+"""Keys and signatures as arrays. csrc/scheme/encoding.h has the layouts.
+
+The functions that give parts refuse nothing, so that a diagnosis can look at anything."""
 
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from dilithium_lab._checks import as_bytes
 from dilithium_lab.core import kernels
-from dilithium_lab.core.arrays import Polys
+from dilithium_lab.core.arrays import Polys, call, within
+from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.limits import N
+from dilithium_lab.core.native import lib
 from dilithium_lab.core.parameters import Parameters
 
 
@@ -25,6 +30,14 @@ class SignatureParts(NamedTuple):
     c_tilde: bytes  # in round 2, the encoding of c
     z: Polys
     hint_bytes: bytes
+
+
+class Signature(NamedTuple):
+    """In round 2, c_tilde is the encoding of c."""
+
+    c_tilde: bytes
+    z: Polys
+    h: Polys
 
 
 def _cut(data: bytes, *lengths: int) -> list[bytes]:
@@ -76,3 +89,38 @@ def hints(scheme: Parameters, hint_bytes: bytes) -> Polys:
 def encode_w1(scheme: Parameters, w1: Polys) -> bytes:
     """Algorithm 28."""
     return kernels.pack(w1, scheme._params.w1_bits).tobytes()
+
+
+def signatures(
+    config: Configuration, c_tilde: NDArray[np.uint8], z: Polys, maps: NDArray[np.uint8]
+) -> NDArray[np.uint8]:
+    """Algorithm 26, on rows that are known to fit. `maps` has the hints as bits."""
+    out = np.empty((len(z), config.signature_bytes), np.uint8)
+    call(lib.dl_encode_signatures, config.c, len(z), out, c_tilde, z, maps)
+    return out
+
+
+def encode(config: Configuration, c_tilde: bytes, z: ArrayLike, h: ArrayLike) -> bytes:
+    """See `Scheme.encode_signature`."""
+    p = config.scheme._params
+    challenge = np.frombuffer(as_bytes(c_tilde, "c_tilde", p.c_tilde_bytes), np.uint8)
+    response = within(z, "z", p.mask_top - 2**p.z_bits + 1, p.mask_top)
+    bits = within(h, "h", 0, 1, np.uint8)
+    for name, array, rank in (("z", response, p.l), ("h", bits, p.k)):
+        if array.shape != (rank, N):
+            raise ValueError(f"{name} must have the shape {(rank, N)}, got {array.shape}")
+    if bits.sum() > p.omega:
+        raise ValueError(f"h has {bits.sum()} ones, and a signature holds {p.omega}")
+    maps = np.packbits(bits, axis=-1, bitorder="little")
+    return signatures(config, challenge[None], response[None], maps[None]).tobytes()
+
+
+def decode(config: Configuration, signature: bytes) -> Signature:
+    """See `Scheme.decode_signature`."""
+    scheme = config.scheme
+    signature = as_bytes(signature, f"a {scheme.name} signature", scheme.signature_bytes)
+    c_tilde, z, hint_bytes = signature_parts(scheme, signature)
+    decoded = Signature(c_tilde, z, hints(scheme, hint_bytes))
+    if decoded.h.sum() > scheme.omega or encode(config, *decoded) != signature:
+        raise ValueError("the signature's hints are not in their one valid encoding")
+    return decoded

@@ -1,6 +1,7 @@
 """The core's kernels on numpy arrays, for each back end.
 
-A polynomial is a last axis of 256 integers; leading axes are a batch. Results are new int32
+A polynomial is a last axis of 256 integers; leading axes are a batch. A seed is bytes, or a uint8
+array whose leading axes are a batch too. Results are new int32
 arrays with the meaning that FIPS 204 gives them, so no Montgomery factor shows. Values in the NTT
 domain are in [0, q), and other coefficients are centred.
 
@@ -15,6 +16,7 @@ value out of range, or a `backend` or form that the CPU lacks raises ValueError.
 """
 
 import dataclasses
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -62,6 +64,8 @@ __all__ = [
     "unpack",
     "use_hint",
 ]
+
+Seeds = bytes | NDArray[np.uint8]
 
 # The largest input of each, in the order of dl_first_layer.
 _FIRST_LAYERS = {"montgomery": Q, "tailored": 2**18, "lazy": 8}
@@ -155,30 +159,34 @@ def multiply(
     reduction: str = "montgomery",
     backend: str | None = None,
 ) -> Polys:
-    """The exact product of one challenge with each polynomial of `a`.
+    """The exact product of a challenge with each polynomial of `a`.
 
+    The leading axes broadcast, so c[:, None] multiplies a vector by each of a batch of challenges.
     `method` and `reduction` take the values of a strategy's `product` and `reduction`. c has at
     most 64 coefficients that are 1 or -1. |a| is at most 2^14, or 7 for the methods that serve
     only s1 and s2: "small-ntt", "kronecker" and "auto".
     """
     strategy = Strategy(product=method, reduction=reduction)
-    challenge = within(c, "c", -1, 1)
-    weight = int(np.count_nonzero(challenge))
-    if challenge.ndim != 1 or weight > lib.DL_MAX_TAU:
-        raise ValueError(
-            f"c must be one polynomial with at most {lib.DL_MAX_TAU} nonzero coefficients, "
-            f"got {weight} in the shape {challenge.shape}"
-        )
+    challenges = within(c, "c", -1, 1)
+    weight = int(np.count_nonzero(challenges, axis=-1).max(initial=0))
+    if weight > lib.DL_MAX_TAU:
+        raise ValueError(f"c must have at most {lib.DL_MAX_TAU} nonzero coefficients, got {weight}")
     limit = _LARGEST_ETA if strategy.product in _FOR_SECRETS_ONLY else _LARGEST_T
     factors = within(a, f"for {strategy.product}, a", -limit, limit)
     bound, tau = int(np.abs(factors).max(initial=1)), max(weight, 1)
     eta = min(bound, _LARGEST_ETA)
     scheme = dataclasses.replace(Parameters._named("ML-DSA-87"), tau=tau, eta=eta, beta=tau * eta)
-    out, index = np.empty_like(factors), CHOICES["product"].index(strategy.product)
+    index = CHOICES["product"].index(strategy.product)
     arguments = (index, strategy.reduction == "tailored", scheme._params, bound)
-    kernels, count = table(backend), out.size // N
-    if status := call(lib.dl_array_multiply, kernels, count, out, challenge, factors, *arguments):
-        raise failure(status)
+    kernels, (challenges_each, factors) = table(backend), same_shape(challenges, factors, "c and a")
+    # One call serves the last axes, along which the challenge does not change.
+    changing = np.flatnonzero(np.array(challenges.shape[:-1]) != 1)
+    axes = factors.ndim - challenges.ndim + changing[-1] + 1 if changing.size else 0
+    out = np.empty_like(factors)
+    for at in np.ndindex(out.shape[:axes] if out.size else (0,)):
+        one = out[at].size // N, out[at], challenges_each[at].reshape(-1, N)[0], factors[at]
+        if status := call(lib.dl_array_multiply, kernels, *one, *arguments):
+            raise failure(status)
     return out
 
 
@@ -254,7 +262,7 @@ def unpack(
     """The inverse of `pack`. Bytes that hold several polynomials give one row for each."""
     bits, top = _field(bits, top)
     if isinstance(data, bytes | bytearray | memoryview):
-        data = np.frombuffer(as_bytes(data, "data"), np.uint8)
+        data = np.frombuffer(_one(data, "data"), np.uint8)
     fields, size = within(data, "data", 0, 255, np.uint8, None), 32 * bits
     if fields.ndim == 0 or fields.shape[-1] % size:
         raise ValueError(f"data must be rows of a multiple of {size} bytes, got {fields.shape}")
@@ -269,46 +277,78 @@ def _field(bits: int, top: int) -> tuple[int, int]:
     return bits, whole_number(top, "top", 0, 2**bits - 1)
 
 
-def expand_a(scheme: Parameters | str, rho: bytes, *, backend: str | None = None) -> Polys:
-    """Algorithm 32: the matrix A in the NTT domain, of shape (k, l, 256), from 32 bytes."""
-    scheme = Parameters._named(scheme)
-    out = np.empty((scheme.k, scheme.l, N), np.int32)
-    call(lib.dl_array_expand_a, table(backend), out, scheme._params, as_bytes(rho, "rho", 32))
+def _from_seeds(
+    seeds: Seeds,
+    what: str,
+    length: int | None,
+    shape: tuple[int, ...],
+    fill: Callable[[Polys, bytes], Any],
+) -> Polys:
+    """An array of polynomials of that shape for each seed."""
+    batch = seeds.shape[:-1] if isinstance(seeds, np.ndarray) else ()
+    out = np.empty((*batch, *shape, N), np.int32)
+    for at in np.ndindex(batch):
+        fill(out[at], _one(seeds[at] if isinstance(seeds, np.ndarray) else seeds, what, length))
     return out
+
+
+def _one(data: Any, what: str, length: int | None = None) -> bytes:
+    if getattr(data, "ndim", 1) > 1:
+        raise ValueError(f"{what} must be one string of bytes, not of the shape {data.shape}")
+    return as_bytes(data, what, length)
+
+
+def expand_a(scheme: Parameters | str, rho: Seeds, *, backend: str | None = None) -> Polys:
+    """Algorithm 32: the matrix A in the NTT domain, of shape (k, l, 256), from 32 bytes."""
+    s, kernels = Parameters._named(scheme), table(backend)
+
+    def fill(out: Polys, seed: bytes) -> None:
+        call(lib.dl_array_expand_a, kernels, out, s._params, seed)
+
+    return _from_seeds(rho, "rho", 32, (s.k, s.l), fill)
 
 
 def expand_s(
-    scheme: Parameters | str, rho_prime: bytes, *, backend: str | None = None
+    scheme: Parameters | str, rho_prime: Seeds, *, backend: str | None = None
 ) -> tuple[Polys, Polys]:
     """Algorithm 33: (s1, s2), from 64 bytes (32 before round 3.1)."""
-    scheme = Parameters._named(scheme)
-    seed = as_bytes(rho_prime, "rho_prime", scheme._params.rho_prime_bytes)
-    out = np.empty((scheme.l + scheme.k, N), np.int32)
-    call(lib.dl_array_expand_s, table(backend), out, scheme._params, seed)
-    return out[: scheme.l], out[scheme.l :]
+    s, kernels = Parameters._named(scheme), table(backend)
+
+    def fill(out: Polys, seed: bytes) -> None:
+        call(lib.dl_array_expand_s, kernels, out, s._params, seed)
+
+    both = _from_seeds(rho_prime, "rho_prime", s._params.rho_prime_bytes, (s.l + s.k,), fill)
+    return both[..., : s.l, :], both[..., s.l :, :]
 
 
 def expand_mask(
-    scheme: Parameters | str, seed: bytes, kappa: int = 0, *, backend: str | None = None
+    scheme: Parameters | str, seed: Seeds, kappa: int = 0, *, backend: str | None = None
 ) -> Polys:
-    """Algorithm 34: y, from 64 bytes (48 before round 3.1) and the l nonces from kappa on."""
-    scheme = Parameters._named(scheme)
-    seed = as_bytes(seed, "seed", scheme._params.mu_bytes)
-    kappa = whole_number(kappa, "kappa", 0, lib.DL_MASK_NONCES - scheme.l)
-    out = np.empty((scheme.l, N), np.int32)
-    call(lib.dl_array_expand_mask, table(backend), out, scheme._params, seed, kappa)
-    return out
+    """Algorithm 34: y, from 64 bytes (48 before round 3.1) and l nonces from kappa on."""
+    s, kernels = Parameters._named(scheme), table(backend)
+    kappa = whole_number(kappa, "kappa", 0, lib.DL_MASK_NONCES - s.l)
+
+    def fill(out: Polys, one: bytes) -> None:
+        call(lib.dl_array_expand_mask, kernels, out, s._params, one, kappa)
+
+    return _from_seeds(seed, "seed", s._params.mu_bytes, (s.l,), fill)
 
 
-def sample_in_ball(scheme: Parameters | str, seed: bytes, *, backend: str | None = None) -> Polys:
+def sample_in_ball(scheme: Parameters | str, seed: Seeds, *, backend: str | None = None) -> Polys:
     """Algorithm 29: the challenge, from c_tilde, or in round 2 from mu and the packed w1.
 
-    The 2023 draft takes only the first 32 bytes of c_tilde.
+    No generation has a seed of fewer than 32 bytes, so one is refused. The 2023 draft takes only
+    the first 32 bytes of c_tilde.
     """
-    scheme, seed, out = Parameters._named(scheme), as_bytes(seed, "seed"), np.empty(N, np.int32)
-    seed = seed[:32] if scheme.generation == "ipd" else seed
-    call(lib.dl_array_sample_in_ball, table(backend), out, scheme._params, seed, len(seed))
-    return out
+    s, kernels = Parameters._named(scheme), table(backend)
+
+    def fill(out: Polys, one: bytes) -> None:
+        if len(one) < 32:
+            raise ValueError(f"seed must be at least 32 bytes long, got {len(one)}")
+        one = one[:32] if s.generation == "ipd" else one
+        call(lib.dl_array_sample_in_ball, kernels, out, s._params, one, len(one))
+
+    return _from_seeds(seed, "seed", None, (), fill)
 
 
 def sample_uniform(stream: bytes, *, backend: str | None = None) -> Polys:
@@ -327,7 +367,7 @@ def sample_eta(scheme: Parameters | str, stream: bytes, *, backend: str | None =
 
 
 def _stream(stream: bytes, unit: int) -> bytes:
-    data = as_bytes(stream, "stream")
+    data = _one(stream, "stream")  # results of different lengths would make no array
     if len(data) % unit or len(data) > 2**20:
         raise ValueError(f"stream must be a multiple of {unit} bytes, up to 2^20; got {len(data)}")
     return data

@@ -10,7 +10,7 @@ import hashlib
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from dilithium_lab._checks import as_bytes, flag
 from dilithium_lab.core import _calls, messages, scenarios
@@ -22,7 +22,15 @@ from dilithium_lab.core.parameters import Parameters
 from dilithium_lab.core.pool import Pool
 from dilithium_lab.core.signing import Signing
 from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.core.variant import Rule, Variant
+from dilithium_lab.core.variant_signing import VariantSigning
 from dilithium_lab.core.verifying import Verifying
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from dilithium_lab.core.arrays import Polys
+    from dilithium_lab.core.encodings import PrivateParts, Signature
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)  # it adds no field
@@ -65,6 +73,21 @@ class Scheme(Parameters):
     def public_key(self, raw: bytes, *, backend: str | None = None) -> PublicKey:
         """A public key from its encoding."""
         return PublicKey(self, raw, backend)
+
+    def decode_signature(self, signature: bytes) -> Signature:
+        """FIPS 204, Algorithm 27: c_tilde as bytes, and z and h as arrays.
+
+        Raises ValueError for a wrong length or malformed hints. The bound on z is not checked.
+        """
+        from dilithium_lab.core import encodings  # loads numpy
+
+        return encodings.decode(self._configuration(None), signature)
+
+    def encode_signature(self, c_tilde: bytes, z: ArrayLike, h: ArrayLike) -> bytes:
+        """Algorithm 26, the inverse of that. Raises ValueError for a part that does not fit."""
+        from dilithium_lab.core import encodings
+
+        return encodings.encode(self._configuration(None), c_tilde, z, h)
 
     @cached_property
     def _configurations(self) -> dict[str | None, Configuration]:
@@ -137,9 +160,39 @@ class PrivateKey(Signing, _OfScheme):
             public = self._public = PublicKey(self.scheme, public, self.backend)
         return public
 
+    def _parts(self) -> PrivateParts:
+        from dilithium_lab.core import encodings
+
+        return encodings.private_parts(self.scheme, self._expanded)
+
+    @property
+    def s1(self) -> Polys:
+        """The first secret, of shape (l, 256)."""
+        return self._parts().s1
+
+    @property
+    def s2(self) -> Polys:
+        """The second secret, of shape (k, 256)."""
+        return self._parts().s2
+
+    @property
+    def t0(self) -> Polys:
+        """The low part of t = A s1 + s2 = 2^d t1 + t0, of shape (k, 256)."""
+        return self._parts().t0
+
+    @property
+    def t1(self) -> Polys:
+        """That of the public key."""
+        return self.public_key().t1
+
+    @property
+    def A_hat(self) -> Polys:
+        """That of the public key."""
+        return self.public_key().A_hat
+
     def signer(
         self,
-        strategy: Strategy | str | None = None,
+        strategy: Rule | str | None = None,
         experimental: bool = False,
         max_attempts: int | None = None,
         *,
@@ -147,7 +200,7 @@ class PrivateKey(Signing, _OfScheme):
         packed: bool = False,
         expansion: str | None = None,
     ) -> Signer:
-        """This key with a strategy: a preset's name or a `dl.Strategy`.
+        """This key with a strategy: a preset's name, a `dl.Strategy` or a `dl.Variant`.
 
         A strategy that is not `standard`, and a pool, need `experimental`. After `max_attempts`
         rejections signing raises `dl.AttemptsExceeded`.
@@ -157,6 +210,11 @@ class PrivateKey(Signing, _OfScheme):
         the pool. `expansion` is the older spelling: "online" (1), "cached" (2) or "packed".
         """
         scenario, packed = scenarios.chosen(scenario, packed, expansion)
+        if isinstance(strategy, Variant):
+            if (scenario, packed) != (2, False):
+                raise ValueError("a variant signs only in scenario 2, with the key not packed")
+            config = Configuration(self.scheme, None, self.backend, max_attempts=max_attempts)
+            return VariantSigner(config, self, experimental, strategy)
         held = scenarios.expansion_for(scenarios.checked(scenario, as_strategy(strategy)), packed)
         config = Configuration(
             self.scheme, strategy, self.backend, expansion=held, max_attempts=max_attempts
@@ -218,6 +276,34 @@ class Signer(Signing, _OfScheme):
         return f"<Signer {self.scheme.name}, {name} ({kind}), on {self.backend}>"
 
 
+class VariantSigner(VariantSigning, Signer):
+    """A private key with a variant. Its signatures may not verify, and may give the key away."""
+
+    __slots__ = ("_throwaway", "_variant")
+
+    def __init__(
+        self, config: Configuration, key: Signing, experimental: bool, variant: Variant
+    ) -> None:
+        if not flag(experimental, "experimental"):
+            raise ValueError(
+                f"{variant.name} is a variant, of unknown kind: its signatures may leak the "
+                "private key. Pass experimental=True to use it"
+            )
+        super().__init__(config, key, experimental)
+        self._variant, self._throwaway = variant, False
+
+    @property
+    def strategy(self) -> Variant:  # type: ignore[override]
+        """The variant."""
+        return self._variant
+
+    def precompute(self, attempts: int, packed: bool = False) -> Pool:
+        raise ValueError("a variant has no pool")
+
+    def __repr__(self) -> str:
+        return f"<Signer {self.scheme.name}, {self._variant.name} (unknown), on {self.backend}>"
+
+
 class PublicKey(Verifying, _OfScheme):
     """From `key.public_key`, `scheme.public_key` or `dl.load_key`."""
 
@@ -234,6 +320,20 @@ class PublicKey(Verifying, _OfScheme):
     def public_bytes_raw(self) -> bytes:
         """The standard's encoding of the public key."""
         return self._raw
+
+    @property
+    def t1(self) -> Polys:
+        """The high part of t = A s1 + s2, of shape (k, 256)."""
+        from dilithium_lab.core import encodings
+
+        return encodings.public_parts(self.scheme, self._raw)[1]
+
+    @property
+    def A_hat(self) -> Polys:
+        """The matrix A in the NTT domain, in [0, q), of shape (k, l, 256)."""
+        from dilithium_lab.core import kernels
+
+        return kernels.expand_a(self.scheme, self._raw[:32], backend=self.backend)
 
     def mu(
         self, data: bytes | BinaryIO, context: bytes | None = None, *, prehash: str | None = None

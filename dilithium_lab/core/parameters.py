@@ -5,7 +5,7 @@ import math
 import operator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from dilithium_lab._names import choose
 from dilithium_lab._numbers import parse_whole
@@ -45,6 +45,9 @@ class Parameters:
     omega: int
     d: int
     c_tilde_bytes: int
+
+    q: ClassVar[int] = Q
+    n: ClassVar[int] = N
 
     @classmethod
     def _named(cls, name: str | Self) -> Self:

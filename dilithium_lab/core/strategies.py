@@ -158,8 +158,8 @@ class Strategy:
             if preset == self:
                 return name
         changes = self._changes()
-        if mask := changes.pop("mask", None):
-            changes |= dataclasses.asdict(mask)
+        if type(self.mask) in MASKS.values():
+            changes |= dataclasses.asdict(changes.pop("mask"))
         return ",".join(f"{field}={value}" for field, value in changes.items())
 
     def _changes(self) -> dict[str, Any]:
@@ -204,6 +204,11 @@ def as_strategy(value: Strategy | str | None) -> Strategy:
         return FASTEST
     if isinstance(value, Strategy):
         return value
+    if getattr(value, "kind", None) == "unknown":
+        raise TypeError(
+            "a variant has no model and no C code of its own, so it runs only in attempts, "
+            "simulate, leakage, compare, studies and key.signer"
+        )
     if not isinstance(value, str):
         raise TypeError(f"strategy must be a name or a Strategy, not {type(value).__name__}")
     parts = value.split(",")

@@ -17,37 +17,62 @@ GROUPS = 256
 SHORT_RUNS = 128
 
 
-def count(
-    config: Configuration, stem: bytes, keys: int, series: Iterable[tuple[Signer, range]]
-) -> dict[str, NDArray[np.int64]]:
-    """Sign message i for each i of each range, whose step is `keys`, under the range's signer.
+class Counter:
+    """Signature i is under key i mod `keys`. csrc/host/tally.h describes the tables."""
 
-    The result has "signatures" and each field of dl_counts by group, and the other tables that
-    csrc/host/tally.h describes.
-    """
-    groups = GROUPS if keys == 1 else min(keys, GROUPS)
-    tables = {
-        "by_group": np.zeros((groups, 1 + ffi.sizeof("dl_counts") // 4), np.int64),
-        "by_key": np.zeros((keys, 2), np.int64),
-        "short_runs": np.zeros((groups, SHORT_RUNS), np.int64),
-        "runs": np.zeros(lib.DL_MASK_NONCES, np.int64),
-    }
-    pointers = {name: ffi.from_buffer("int64_t[]", table) for name, table in tables.items()}
-    sizes = {"keys": keys, "groups": groups, "short_bins": SHORT_RUNS}
-    tally = ffi.new("dl_tally *", {"stem": list(stem), **sizes, **pointers})
-    series = iter(series)
-    while part := [(signer._key(), indices) for signer, indices in islice(series, KEYS_PER_CALL)]:
-        array = ffi.new("dl_tally_series[]", [(key, i.start, len(i)) for key, i in part])
-        if status := lib.dl_tally_add(tally, config.c, array, len(part)):
-            raise failure(status)
+    WORDS: int = ffi.sizeof("dl_counts") // 4
 
-    longest = int(np.flatnonzero(tables["runs"]).max(initial=0)) + 1
-    return {
-        **_by_field(tables["by_group"], config.scheme.l),
-        "by_key": tables["by_key"],
-        "short_runs": tables["short_runs"][:, :longest].copy(),
-        "runs": tables["runs"][:longest].copy(),
-    }
+    def __init__(self, config: Configuration, keys: int) -> None:
+        self._config, self._keys = config, keys
+        self.groups = groups = GROUPS if keys == 1 else min(keys, GROUPS)
+        self._tables = {
+            "by_group": np.zeros((groups, 1 + self.WORDS), np.int64),
+            "by_key": np.zeros((keys, 2), np.int64),
+            "short_runs": np.zeros((groups, SHORT_RUNS), np.int64),
+            "runs": np.zeros(lib.DL_MASK_NONCES, np.int64),
+        }
+        pointers = {name: ffi.from_buffer("int64_t[]", t) for name, t in self._tables.items()}
+        sizes = {"keys": keys, "groups": groups, "short_bins": SHORT_RUNS}
+        self._tally = ffi.new("dl_tally *", sizes | pointers)
+
+    def group_of(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
+        return (indices if self._keys == 1 else indices % self._keys) % self.groups
+
+    def sign(
+        self,
+        messages: bytes | tuple[bytes, NDArray[np.uint64]],
+        series: Iterable[tuple[Signer, range]],
+    ) -> None:
+        """Sign message i for each i of each range, whose step is `keys`, under the range's signer.
+
+        `messages` is the stem of numbered ones, or all of them end to end with their offsets.
+        """
+        if isinstance(messages, bytes):
+            self._tally.stem = list(messages)
+        else:
+            self._tally.messages = ffi.from_buffer("uint8_t[]", messages[0])
+            self._tally.offsets = ffi.from_buffer("uint64_t[]", messages[1])
+        series = iter(series)
+        while part := [(s._key(), indices) for s, indices in islice(series, KEYS_PER_CALL)]:
+            array = ffi.new("dl_tally_series[]", [(key, i.start, len(i)) for key, i in part])
+            if status := lib.dl_tally_add(self._tally, self._config.c, array, len(part)):
+                raise failure(status)
+
+    def record(self, indices: list[int], counts: NDArray[np.int32]) -> None:
+        """Add signatures that were made elsewhere, with a dl_counts in each row."""
+        rows = ffi.from_buffer("dl_counts[]", counts)
+        lib.dl_tally_record(self._tally, indices, rows, len(indices))
+
+    def tally(self) -> dict[str, NDArray[np.int64]]:
+        """The tables, with "signatures" and each field of dl_counts by group."""
+        tables = self._tables
+        longest = int(np.flatnonzero(tables["runs"]).max(initial=0)) + 1
+        return {
+            **_by_field(tables["by_group"], self._config.scheme.l),
+            "by_key": tables["by_key"],
+            "short_runs": tables["short_runs"][:, :longest].copy(),
+            "runs": tables["runs"][:longest].copy(),
+        }
 
 
 def _by_field(rows: NDArray[np.int64], l: int) -> dict[str, NDArray[np.int64]]:

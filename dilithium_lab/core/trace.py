@@ -14,6 +14,7 @@ from dilithium_lab.core.limits import N
 from dilithium_lab.core.messages import Message
 from dilithium_lab.core.native import ffi, lib
 from dilithium_lab.core.parameters import Parameters
+from dilithium_lab.core.rules import OUTCOMES
 from dilithium_lab.core.strategies import Strategy
 from dilithium_lab.core.trace_values import Observed, Values
 from dilithium_lab.results import style
@@ -21,7 +22,6 @@ from dilithium_lab.results.base import Rows, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import plain
 
-OUTCOMES = ("accept", "z", "r0", "ct0", "hint")
 _NOT_OPERATIONS = ("attempts", "rejected", "redrawn")
 _OPERATIONS = [name for name, _ in ffi.typeof("dl_counts").fields if name not in _NOT_OPERATIONS]
 _USUAL_ATTEMPTS = 32  # a longer signature is made twice: once to learn its length
@@ -62,7 +62,7 @@ class Attempt:
     @property
     def accepted(self) -> bool:
         """Whether it passed all four checks."""
-        return self.outcome == "accept"
+        return bool(self.outcome == "accept")
 
     @cached_property
     def values(self) -> Values:

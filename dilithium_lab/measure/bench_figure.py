@@ -109,6 +109,11 @@ def _lanes(ax: Axes, rows: Rows) -> None:
     _finish(ax, [_line(row, rows, "scheme", "strategy", "backend") for row in rows])
 
 
+def _attempts(ax: Axes, rows: Rows) -> None:
+    costs = {_line(row, rows, "scheme", "way"): row["cost"] for row in rows}
+    _dots(ax, list(costs), {rows[0]["backend"]: costs}, "times the cost in simulate")
+
+
 _PANELS: dict[str, Callable[[Axes, Rows], None]] = {
     "targets": _targets,
     "operations": _means,
@@ -117,6 +122,7 @@ _PANELS: dict[str, Callable[[Axes, Rows], None]] = {
     "kernels": _kernels,
     "stages": _stages,
     "lanes": _lanes,
+    "attempts": _attempts,
 }
 
 

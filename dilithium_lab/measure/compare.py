@@ -10,24 +10,27 @@ import numpy as np
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab.core import footprint, scenarios, schemes
+from dilithium_lab.core.batches import byte_strings
+from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import PRESETS, Strategy, as_strategy
+from dilithium_lab.core.strategies import PRESETS, Strategy
+from dilithium_lab.core.variant import Rule, VariantError, as_rule, by_name
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import MOST_OPERATIONS, Timings, measure
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.statistics import Estimate
-from dilithium_lab.results.tables import plus_minus
+from dilithium_lab.results.tables import plain, plus_minus
 from dilithium_lab.simulation import Interrupted, Simulation, simulate
 from dilithium_lab.simulation.result import SCENARIO_NOTES
-from dilithium_lab.simulation.workload import DEFAULT_KEYS
+from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
 from dilithium_lab.theory.counts import OPERATIONS
 
 MAX_STRATEGIES = 64
 _UNTIMED = Estimate(math.nan)
-_KINDS = ("standard", "compatible", "biased")
-_SHOWN = ("attempts", "keccak", "aes_blocks", "ntt", "inverse_ntt", "products")
+_KINDS = ("standard", "compatible", "biased", "unknown")
+_SHOWN = ("attempts", "valid", "keccak", "aes_blocks", "ntt", "inverse_ntt", "products")
 
 
 def _with_interval(name: str, estimate: tuple[float, ...]) -> dict[str, float]:
@@ -39,31 +42,39 @@ class Comparison(Result):
 
     A measured column X has its 95% interval in X_low and X_high. `speedup` is over the first row.
     After Ctrl-C the times are NaN, and the column `signatures` says how far each strategy got.
+
+    A variant runs in Python, so its time and memory would say nothing, and are NaN; `speedup` is
+    then over the first row that is timed. With a variant, every row has `valid`.
     """
 
     def __init__(
         self, runs: dict[str, Simulation], tasks: dict[str, Operation], times: Timings | None
     ) -> None:
         self.simulations = runs
-        baseline, first = next(iter(runs.items()))
-        self.scheme, self._first, self._timed = (
-            first.scheme,
-            first,
-            times.samples(baseline) if times else 0,
+        self._first = first = next(iter(runs.values()))
+        self.scheme, baseline = first.scheme, next(iter(tasks), "")
+        self._finished, self._timed = (
+            times is not None,
+            times.samples(baseline) if times and tasks else 0,
         )
-        self._expansion = tasks[baseline].configuration().expansion
+        self._expansion = tasks[baseline].configuration().expansion if tasks else "cached"
+        with_validity = any(run.kind == "unknown" for run in runs.values())
         rows = []
         for name, run in runs.items():
-            config = tasks[name].configuration()
-            row: dict[str, Any] = {"strategy": name, "kind": config.strategy.kind}
-            row["backend"] = config.backend
-            for quantity in ("attempts", *OPERATIONS):
+            row: dict[str, Any] = {"strategy": name, "kind": run.kind, "backend": run.backend}
+            for quantity in ("attempts", *["valid"] * with_validity, *OPERATIONS):
                 row |= _with_interval(quantity, run.estimate(quantity))
-            row |= _with_interval("time_us", times.mean(name) if times else _UNTIMED)
-            row |= _with_interval("speedup", times.ratio(baseline, name) if times else _UNTIMED)
-            key, workspace = footprint.key_bytes(config), footprint.workspace_bytes(config)
+            time = speedup = _UNTIMED
+            key = workspace = math.nan
+            if name in tasks:
+                config = tasks[name].configuration()
+                key, workspace = footprint.key_bytes(config), footprint.workspace_bytes(config)
+                row["backend"] = config.backend
+                if times:
+                    time, speedup = times.mean(name), times.ratio(baseline, name)
+            row |= _with_interval("time_us", time) | _with_interval("speedup", speedup)
             row |= {"key_bytes": key, "workspace_bytes": workspace, "memory_bytes": key + workspace}
-            rows.append(row if times else row | {"signatures": run.signatures})
+            rows.append(row if self._finished else row | {"signatures": run.signatures})
         self.table = frame(rows).set_index("strategy")
 
     def to_frame(self) -> DataFrame:
@@ -80,7 +91,7 @@ class Comparison(Result):
             "timed": self._timed,
             "scenario": 1 if self._expansion == "online" else self._first.scenario,
             "expansion": self._expansion,
-            "strategies": self.table.reset_index().to_dict("records"),
+            "strategies": plain(self.table.reset_index()),
         }
 
     def _draw(self, main: Axes | None) -> Figure:
@@ -108,11 +119,11 @@ class Comparison(Result):
             )
             for index, kind in enumerate(_KINDS):
                 if (rows := (table["kind"] == kind).to_numpy()).any():
-                    look = style.bars((0, 2, 1)[index])
+                    look = style.bars((0, 2, 1, 3)[index])
                     ax.barh(places[rows], value[rows], xerr=bars[:, rows], label=kind, **look)
-            if value.min() > 0 and value.max() > 10 * value.min():
+            if 0 < 10 * table[name].min() < table[name].max():
                 ax.set_xscale("log")
-                ax.set_xlim(left=10 ** np.floor(np.log10(value.min() / 1.5)))
+                ax.set_xlim(left=10 ** np.floor(np.log10(table[name].min() / 1.5)))
             style.label(ax, label)
         mixed = table["backend"].nunique() > 1
         names = table.index + " (" + table["backend"] + ")" if mixed else table.index
@@ -132,9 +143,9 @@ class Comparison(Result):
 
     def _summary(self) -> DataFrame:
         table = self.table
-        shown = table[["kind", "backend", *([] if self._timed else ["signatures"])]].copy()
+        shown = table[["kind", "backend", *([] if self._finished else ["signatures"])]].copy()
         for name in (*_SHOWN, "time_us", "speedup"):
-            if table[name].any():
+            if name in table and table[name].any():
                 columns = table[[name, f"{name}_low", f"{name}_high"]]
                 shown[name] = [plus_minus(*row) for row in columns.to_numpy()]
         shown["memory_kib"] = (table["memory_bytes"] / 1024).round(1)
@@ -151,10 +162,10 @@ def _possible_presets(scheme: Scheme, how: dict[str, Any]) -> list[Strategy]:
     return possible
 
 
-def _by_name(strategies: Iterable[Strategy | str]) -> dict[str, Strategy]:
+def _by_name(strategies: Iterable[Rule | str]) -> dict[str, Rule]:
     if isinstance(strategies, str) or not isinstance(strategies, Iterable):
         raise TypeError('strategies must be a list, as in ["reference", "tail-reuse"]')
-    chosen = {strategy.name: strategy for strategy in map(as_strategy, strategies)}
+    chosen = by_name(map(as_rule, strategies))
     if not 1 <= len(chosen) <= MAX_STRATEGIES:
         raise ValueError(f"give from 1 to {MAX_STRATEGIES} strategies, not {len(chosen)}")
     return chosen
@@ -162,8 +173,8 @@ def _by_name(strategies: Iterable[Strategy | str]) -> dict[str, Strategy]:
 
 def compare(
     scheme: Scheme | str,
-    strategies: Iterable[Strategy | str] | None = None,
-    signatures: int = 10_000,
+    strategies: Iterable[Rule | str] | None = None,
+    signatures: int | None = None,
     *,
     timed: int | None = None,
     scenario: int | None = None,
@@ -171,6 +182,9 @@ def compare(
     expansion: str | None = None,
     seed: int = 0,
     keys: int = DEFAULT_KEYS,
+    key: PrivateKey | None = None,
+    messages: Iterable[bytes] | None = None,
+    experimental: bool = False,
     workers: int | None = None,
     backend: str | None = None,
     client: Any = None,
@@ -179,8 +193,9 @@ def compare(
 ) -> Comparison:
     """Run strategies on the same keys and messages. By default, every preset that can run.
 
-    Operations are counted over `signatures`, as by `dl.simulate`. Then about `timed` single
-    signatures of each (by default as many, up to 3,000) are timed in turns on one core.
+    Operations are counted over `signatures` (by default 10,000), as by `dl.simulate`, whose `key`,
+    `messages` and `experimental` apply too. Then about `timed` single signatures of each (by
+    default as many, up to 3,000) are timed in turns on one core, always on throwaway inputs.
     Both are for Ravi et al.'s `scenario`, by default 2, with the key and any pool `packed` or not.
     `expansion`, the older spelling, is as for `key.signer` and leaves the counts those of the loop.
 
@@ -190,21 +205,36 @@ def compare(
     scheme = schemes.scheme(scheme)
     scenario, packed = scenarios.chosen(scenario, packed, expansion)
     how: dict[str, Any] = {"backend": backend, "scenario": scenario, "packed": packed}
-    chosen = _by_name(_possible_presets(scheme, how) if strategies is None else strategies)
-    signatures = whole_number(signatures, "signatures", 1)
+    if strategies is None:
+        presets = _possible_presets(scheme, how)
+        strategies = [p for p in presets if p.kind == "standard" or experimental or key is None]
+    chosen = _by_name(strategies)
+    messages = None if messages is None else byte_strings(messages, "messages")
+    own: dict[str, Any] = {"key": key, "messages": messages, "experimental": experimental}
+    for rule in chosen.values():  # so that no strategy is refused after another has run
+        signatures = Workload.of(scheme, rule, scenario=scenario, **own).count(signatures, 10_000)
+    assert signatures
     timed = min(signatures, 3000) if timed is None else timed
     timed = whole_number(timed, "timed", 1, MOST_OPERATIONS)
-    tasks = {name: Operation("sign", scheme, strategy, **how) for name, strategy in chosen.items()}
+    tasks = {
+        name: Operation("sign", scheme, rule, **how)
+        for name, rule in chosen.items()
+        if isinstance(rule, Strategy)
+    }
     running: dict[str, Any] = {"seed": seed, "keys": keys, "workers": workers, "backend": backend}
-    running |= {"client": client, "checkpoint": checkpoint, "progress": progress}
+    running |= {"client": client, "checkpoint": checkpoint, "progress": progress} | own
     running["scenario"] = scenario if expansion is None else 2
     runs: dict[str, Simulation] = {}
     try:
         for name, strategy in chosen.items():
             runs[name] = simulate(scheme, signatures, strategy, **running)
-        times = measure(tasks, timed, seed=int(seed), progress=progress)
-    except KeyboardInterrupt as stop:
+        times = measure(tasks, timed, seed=int(seed), progress=progress) if tasks else Timings({})
+    except (KeyboardInterrupt, VariantError) as stop:
         if begun := getattr(stop, "partial", None):
             runs[begun.strategy.name] = begun
-        raise Interrupted(Comparison(runs, tasks, None) if runs else None) from None
+        partial = Comparison(runs, tasks, None) if runs else None
+        if isinstance(stop, VariantError):
+            stop.partial = partial
+            raise
+        raise Interrupted(partial) from None
     return Comparison(runs, tasks, times)

@@ -7,14 +7,23 @@ from typing import Any
 from dilithium_lab._names import choose
 from dilithium_lab.core.stopwatch import STAGES, kernel_names
 from dilithium_lab.core.strategies import CHOICES
-from dilithium_lab.measure import profiles, targets, techniques
+from dilithium_lab.measure import bulk, profiles, targets, techniques
 from dilithium_lab.measure.peers import BASELINE, OURS, SCHEMES, FromPython
 from dilithium_lab.measure.settings import Settings, Table
 from dilithium_lab.measure.tasks import OPERATIONS, Kernel, Operation, Task
 from dilithium_lab.measure.timing import Timings
 from dilithium_lab.results.statistics import Estimate
 
-SECTIONS = ("targets", "operations", "peers", "strategies", "kernels", "stages", "lanes")
+SECTIONS = (
+    "targets",
+    "operations",
+    "peers",
+    "strategies",
+    "kernels",
+    "stages",
+    "lanes",
+    "attempts",
+)
 PERCENTILES = (50, 90, 99)
 _SINGLE = ("keygen", "sign", "verify")
 _PRODUCT_KERNELS = ("prepare-s", "multiply-s")
@@ -50,6 +59,7 @@ def run(sections: list[str], settings: Settings) -> Iterator[Table]:
         "strategies": lambda: techniques.table(settings),
         "kernels": lambda: _kernel_table(settings),
         "stages": lambda: _stage_table(settings),
+        "attempts": lambda: bulk.table(settings),
         "lanes": lambda: _lane_table(settings),
     }
     for name in sections:

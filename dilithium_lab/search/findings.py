@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.rules import CHECKS
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.formats import acvp, files
 from dilithium_lab.results import style
@@ -110,7 +111,7 @@ class Findings(Rows[Found]):
 
     def to_frame(self) -> DataFrame:
         """A row for each, with its rejections by cause."""
-        columns = ["event", "message", "attempts", "at_attempt", "z", "r0", "ct0", "hint"]
+        columns = ["event", "message", "attempts", "at_attempt", *CHECKS]
         rows = [[f.event, f.message, f.attempts, f.at_attempt, *f.rejected.values()] for f in self]
         return frame({name: [row[n] for row in rows] for n, name in enumerate(columns)})
 

@@ -15,12 +15,13 @@ from typing import Any
 from dilithium_lab import _progress
 from dilithium_lab._checks import whole_number
 from dilithium_lab._paths import user_path
+from dilithium_lab.core.variant import VariantError
 from dilithium_lab.simulation import store
 from dilithium_lab.simulation.cluster import connected
 from dilithium_lab.simulation.executors import Chunk, Executor, threads
 from dilithium_lab.simulation.tallies import Job, Tally, Work, gaps, merge
+from dilithium_lab.simulation.workload import MAX_SIGNATURES as MAX_SIGNATURES
 
-MAX_SIGNATURES = 10**12
 _SMALLEST = 8  # one signature for each lane
 _LARGEST = 2**20
 _GROWTH = 16  # at most, from one chunk to the next
@@ -104,6 +105,9 @@ def complete(
                 advance(len(chunk.span))
     except KeyboardInterrupt:
         raise Interrupted(total or None) from None
+    except VariantError as error:
+        error.partial = total or None
+        raise
     return total
 
 

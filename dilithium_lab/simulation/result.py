@@ -11,7 +11,9 @@ import numpy as np
 from dilithium_lab import theory
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
+from dilithium_lab._text import printable
 from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.rules import CHECKS
 from dilithium_lab.results import statistics, style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
@@ -21,10 +23,10 @@ from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.counts import OPERATIONS
 from dilithium_lab.theory.sizes import key_expansion
 
-CHECKS = ("z", "r0", "ct0", "hint")
-OUTCOMES = ("accept", *CHECKS)
 _MEASURED = "measured, 95% interval"
 _MOST_POINTS = 40
+_VERIFIED = 256  # signatures of a built-in strategy, or fewer if they take this many attempts:
+_VERIFIED_ATTEMPTS = 5000
 SCENARIO_NOTES = {
     1: "; scenario 1, so with the modelled operations of key expansion",
     2: "",
@@ -71,16 +73,55 @@ class Simulation(Result):
       lifetime_J                   the attempts that one draw of y[J] serves
 
     If several back ends took part, `backend` joins their names with "+".
+
+    A variant's operations are those of `reference` on the same masks, with kept polynomials cached.
+    Its own `mask` counts no hashing, and its own `accept` counts every product as formed.
     """
 
     def __init__(self, workload: Workload, tally: Tally) -> None:
         self._workload, self._tally = workload, tally
-        self.scheme, self.strategy = workload.scheme, workload.strategy
+        self.scheme, self.strategy = workload.scheme, workload.rule
         self.seed = workload.seed
         self.signatures = int(tally["signatures"].sum())
         self.keys = int(np.count_nonzero(tally["by_key"][:, 0]))
         self.backend = "+".join(by_backend(tally))
         self._used = tally["signatures"] > 0
+        if workload.has_own_key:  # which a pickle will not have
+            _ = self._validity
+
+    @property
+    def kind(self) -> str:
+        """That of the strategy on this scheme. A variant's is "unknown"."""
+        return self._workload.kind
+
+    @property
+    def valid(self) -> float:
+        """The share of accepted signatures that verify. `estimate("valid")` has its interval.
+
+        Every signature of a variant is verified. Those of a built-in strategy are only counted, so
+        up to 256 of them are made again and verified, and the interval is for that many.
+        """
+        verified, made = self._validity
+        return int(verified.sum()) / int(made.sum())
+
+    @functools.cached_property
+    def _validity(self) -> tuple[Counts, Counts]:
+        """The signatures that verify and those that were tried, by group."""
+        if "valid" in self._tally:
+            return self._tally["valid"][self._used], self._sums["signatures"]
+        count = min(self.signatures, _VERIFIED, math.ceil(_VERIFIED_ATTEMPTS / self.mean_attempts))
+        verified = np.zeros(count, np.int64)
+        for index in range(count):
+            key, message = self.key(index), self.message(index)
+            signer = key.signer(self._workload.strategy, experimental=True)
+            signature = signer.sign(message, deterministic=True)
+            verified[index] = key.public_key().verify_many([signature], [message], threads=1)[0]
+        return verified, np.ones(count, np.int64)
+
+    @property
+    def _checks(self) -> tuple[str, ...]:
+        variant = self._workload.variant
+        return (*CHECKS, "other") if variant and variant.accept else CHECKS
 
     @property
     def scenario(self) -> int:
@@ -92,7 +133,7 @@ class Simulation(Result):
         return self._workload.key(whole_number(index, "index", 0) % self._workload.keys)
 
     def message(self, index: int) -> bytes:
-        """The message of signature `index`, which was signed deterministically."""
+        """The message of signature `index`."""
         return self._workload.message(whole_number(index, "index", 0, 2**64 - 1))
 
     @functools.cached_property
@@ -100,6 +141,9 @@ class Simulation(Result):
         """Each counter, by group."""
         sums = {name: self._tally[name] for name in ("signatures", "attempts", *OPERATIONS)}
         sums |= {f"rejected_{c}": self._tally["rejected"][:, n] for n, c in enumerate(CHECKS)}
+        if "other" in self._checks:
+            named = self._tally["rejected"].sum(axis=1)
+            sums["rejected_other"] = sums["attempts"] - sums["signatures"] - named
         sums |= _in_scenario(self._workload, sums)
         return {name: column[self._used] for name, column in sums.items()}
 
@@ -110,16 +154,17 @@ class Simulation(Result):
         signatures, attempts = sums.pop("signatures"), sums["attempts"]
         means = {name: (column, signatures) for name, column in sums.items()}
         means["redrawn_per_attempt"] = self._tally["mask_polynomials"][self._used], attempts
-        redrawn = self._tally["redrawn"][self._used]
-        for j in range(self.scheme.l):  # an attempt that draws over j polynomials replaces y[j]
-            means[f"lifetime_{j}"] = attempts, redrawn[:, j:].sum(axis=1)
+        # Under a nonce policy, an attempt that draws over j polynomials replaces y[j].
+        heads = np.cumsum(self._tally["redrawn"][:, ::-1], axis=1)[:, ::-1]
+        for j, drawn in enumerate(self._tally.get("drawn", heads)[self._used].T):
+            means[f"lifetime_{j}"] = attempts, drawn
         return means
 
     @functools.cached_property
     def _shares(self) -> dict[str, tuple[Counts, Counts]]:
         """The quantities that are probabilities, as events and trials for each group."""
         attempts = reached = self._sums["attempts"]
-        ended = {check: self._sums[f"rejected_{check}"] for check in CHECKS}
+        ended = {check: self._sums[f"rejected_{check}"] for check in self._checks}
         shares = {"share_accept": (self._sums["signatures"], attempts)}
         shares |= {f"share_{check}": (count, attempts) for check, count in ended.items()}
         for check in ("z", "r0") if self._workload.resolved.order == "z" else ("r0", "z"):
@@ -128,11 +173,13 @@ class Simulation(Result):
         shares["hint_rejection"] = ended["hint"], reached - ended["ct0"]
         for j, column in enumerate(self._tally["redrawn"][self._used].T):
             shares[f"share_redrawn_{j + 1}"] = column, attempts
-        return shares
+        return shares | ({"valid": self._validity} if self._workload.variant else {})
 
     def estimate(self, quantity: str, confidence: float = 0.95) -> Estimate:
-        """One of the quantities in `to_frame`, as (value, low, high, standard error)."""
-        name = choose(quantity, [*self._means, *self._shares], "quantity")
+        """A quantity of `to_frame`, or "valid", as (value, low, high, standard error)."""
+        name = choose(quantity, [*self._means, *self._shares, "valid"], "quantity")
+        if name == "valid":
+            return statistics.proportion(*self._validity, confidence)
         if name in self._shares:
             return statistics.proportion(*self._shares[name], confidence)
         return statistics.of_counts(*self._means[name], confidence)
@@ -197,7 +244,7 @@ class Simulation(Result):
     @property
     def outcomes(self) -> DataFrame:
         """How the attempts ended."""
-        return self._attempts_by("outcome", OUTCOMES, "share_")
+        return self._attempts_by("outcome", ("accept", *self._checks), "share_")
 
     @property
     def redrawn(self) -> DataFrame:
@@ -247,7 +294,7 @@ class Simulation(Result):
         return {
             "scheme": self.scheme.name,
             "strategy": self.strategy.name,
-            "kind": self._workload.resolved.kind,
+            "kind": self.kind,
             "scenario": self.scenario,
             "signatures": self.signatures,
             "keys": self.keys,
@@ -256,42 +303,53 @@ class Simulation(Result):
             "mean_attempts": self.mean_attempts,
             "attempts": {n: count for n, count in runs if count},
             "operations": {name: estimates[name].value for name in OPERATIONS},
-            "outcomes": {name: int(self._shares[f"share_{name}"][0].sum()) for name in OUTCOMES},
+            "outcomes": {
+                name: int(self._shares[f"share_{name}"][0].sum())
+                for name in ("accept", *self._checks)
+            },
+            "valid": self.valid,
+            "verified": int(self._validity[1].sum()),
             "estimates": {name: estimate._asdict() for name, estimate in estimates.items()},
         }
 
     def _draw(self, main: Axes | None) -> Figure:
-        """The distribution of attempts beside the model's, the outcomes, and mask lifetimes."""
-        model = theory.loop(self.scheme, self.strategy)
+        """The distribution of attempts, the outcomes and mask lifetimes, beside any model's."""
+        work = self._workload
+        model = None if work.variant else theory.loop(self.scheme, work.strategy)
         fig, (tail, outcomes, lifetimes) = style.figure(1, 3, width_ratios=(3, 2.2, 2), main=main)
         _tail(tail, self.attempts, model)
-        shares = [count / model.mean_attempts for count in (1, *model.rejections.values())]
+        shares = [n / model.mean_attempts for n in (1, *model.rejections.values())] if model else []
         _beside_model(outcomes, self.outcomes, "share", shares)
         style.label(outcomes, "outcome", "share of attempts", "Outcomes")
-        _beside_model(lifetimes, self.lifetimes, "mean", model.lifetimes)
+        _beside_model(lifetimes, self.lifetimes, "mean", model.lifetimes if model else [])
         lifetimes.set_ylim(0, 1.1 * lifetimes.get_ylim()[1])
         style.label(lifetimes, "polynomial of y", "attempts served by one draw", "Mask lifetimes")
         title = f"{self.scheme.name}, {self.strategy.name}: {self.signatures:,} signatures"
         return style.finish(fig, title)
 
     def _caption(self) -> str:
-        keys = f"{self.keys:,} keys" if self.keys > 1 else "one key"
+        one = "your key" if self._workload.has_own_key else "one key"
+        keys = f"{self.keys:,} keys" if self.keys > 1 else one
         return (
-            f"{self.scheme.name}, {self.strategy.name} ({self._workload.resolved.kind}): measured "
+            f"{self.scheme.name}, {printable(self.strategy.name)} ({self.kind}): measured "
             f"over {self.signatures:,} signatures, {keys}, seed {self.seed}, on {self.backend}"
             + SCENARIO_NOTES[self.scenario]
         )
 
     def _summary(self) -> DataFrame:
         """The main quantities, without the operations that this strategy never does."""
-        rows = ({"quantity": name, **_columns(self.estimate(name), "value")} for name in _HEADLINES)
+        names = list(_HEADLINES)
+        if self._workload.variant:
+            names.insert(1, "valid")
+        rows = ({"quantity": name, **_columns(self.estimate(name), "value")} for name in names)
         kept = (row for row in rows if row["value"] or row["quantity"] not in OPERATIONS)
         return frame(kept).rename(columns={"low": "95% low", "high": "95% high"})
 
 
-def _tail(ax: Axes, table: DataFrame, model: theory.LoopModel) -> None:
+def _tail(ax: Axes, table: DataFrame, model: theory.LoopModel | None) -> None:
     steps = np.arange(1, len(table) + 1)
-    ax.plot(steps, model.sf(steps), label="model, over all keys", **style.line(1))
+    if model:
+        ax.plot(steps, model.sf(steps), label="model, over all keys", **style.line(1))
     seen = table[table["cdf"] < 1].iloc[:: len(table) // _MOST_POINTS + 1]
     beyond = 1 - seen["cdf"]
     bars = style.reach(seen, "cdf")[::-1]
@@ -303,7 +361,8 @@ def _tail(ax: Axes, table: DataFrame, model: theory.LoopModel) -> None:
 
 def _beside_model(ax: Axes, table: DataFrame, column: str, modelled: list[float]) -> None:
     places = np.arange(len(table))
-    ax.hlines(modelled, places - 0.35, places + 0.35, color=style.line(1)["color"], linewidth=1.3)
+    at = places[: len(modelled)]
+    ax.hlines(modelled, at - 0.35, at + 0.35, color=style.line(1)["color"], linewidth=1.3)
     bars = style.reach(table, column)
     ax.errorbar(places, table[column], bars, **style.points(0))
     ax.set_xticks(places, [str(name) for name in table.index])

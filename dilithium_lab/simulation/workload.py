@@ -5,22 +5,32 @@ from __future__ import annotations
 import dataclasses
 import functools
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+import numpy as np
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core import footprint, scenarios, schemes, tally
+from dilithium_lab.core import driver, footprint, scenarios, schemes, tally
 from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.core.batch import Array, LiveBatch
 from dilithium_lab.core.combinations import resolve
 from dilithium_lab.core.configuration import Configuration
-from dilithium_lab.core.keys import PrivateKey, Signer
+from dilithium_lab.core.keys import PrivateKey, PublicKey, Signer, VariantSigner
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.core.strategies import FASTEST, MASKS, Strategy
+from dilithium_lab.core.variant import Rule, Variant, as_rule
+from dilithium_lab.simulation.fingerprint import fingerprint
+from dilithium_lab.simulation.own import Own
 
+T = TypeVar("T")
 DEFAULT_KEYS = 256
 MAX_KEYS = 2**16
 MAX_SEED = 2**64 - 1
+MAX_SIGNATURES = 10**12
+_BLOCK = 256  # signatures in a call of `rounds`: more would push their arrays out of the cache
 _KEPT_BYTES = 48 * 2**20  # of expanded keys for one workload; any others are expanded when used
 
 
@@ -33,7 +43,8 @@ def _derive(purpose: bytes, length: int, *numbers: int) -> bytes:
 class Workload:
     """Signature i is of `message(i)` under `key(i % keys)`: deterministic, with no context.
 
-    `backend` is None for the best one of whichever CPU does the work.
+    `backend` is None for the best one of whichever CPU does the work. With a `variant`,
+    `strategy` is only the standard signer whose stages it drives; `rule` is what really signs.
     """
 
     scheme: Scheme
@@ -42,29 +53,79 @@ class Workload:
     keys: int
     backend: str | None
     scenario: int = 2  # changes what is reported, and no signature
+    variant: Variant | None = None
+    own: Own | None = None
+    code: str | None = None  # the fingerprint of a variant, or of a user's own shape of mask
 
     @classmethod
     def of(
         cls,
         scheme: Scheme | str,
-        strategy: Strategy | str | None = None,
+        strategy: Rule | str | None = None,
         *,
         seed: int = 0,
         keys: int = DEFAULT_KEYS,
         backend: str | None = None,
         scenario: int = 2,
+        key: PrivateKey | None = None,
+        messages: Iterable[bytes] | None = None,
+        experimental: bool = False,
     ) -> Workload:
         """A workload from a user's arguments, which are checked."""
-        chosen = schemes.scheme(scheme)
-        resolve(strategy, chosen)
+        chosen, rule = schemes.scheme(scheme), as_rule(strategy)
+        variant, standard = (rule, FASTEST) if isinstance(rule, Variant) else (None, rule)
+        resolve(standard, chosen)
+        if variant and scenario != 2:
+            raise ValueError("a variant is counted only in scenario 2, as it has no model")
+        if key is not None:
+            if not isinstance(key, PrivateKey):
+                raise TypeError(f"key must be a dl.PrivateKey, not {type(key).__name__}")
+            if key.scheme != chosen:
+                raise ValueError(f"the key is for {key.scheme.name}, not for {chosen.name}")
+            key.signer(rule, experimental)
+        code = None
+        if variant:
+            code = fingerprint(variant.functions)
+        elif standard.mask and type(standard.mask) not in MASKS.values():
+            code = fingerprint(standard.mask.weights(chosen.beta))
+        owns = key is not None or messages is not None
         return cls(
             chosen,
-            as_strategy(strategy),
+            standard,
             whole_number(seed, "seed", 0, MAX_SEED),
-            whole_number(keys, "keys", 1, MAX_KEYS),
+            1 if key else whole_number(keys, "keys", 1, MAX_KEYS),
             None if backend is None else choose_backend(backend),
-            scenarios.checked(scenario, as_strategy(strategy)),
+            scenarios.checked(scenario, standard),
+            variant,
+            Own(key, messages, hedged=bool(key and variant)) if owns else None,
+            code,
         )
+
+    def count(self, signatures: int | None, default: int | None = None) -> int:
+        """How many signatures to make: one for each of the user's messages, if there are such."""
+        if self.own and self.own.messages:
+            if signatures not in (None, given := len(self.own.messages)):
+                raise ValueError(f"signatures is {signatures}, but there are {given} messages")
+            return given
+        if signatures is None and default is None:
+            raise TypeError("give the number of signatures, or messages")
+        return whole_number(
+            default if signatures is None else signatures, "signatures", 1, MAX_SIGNATURES
+        )
+
+    @property
+    def rule(self) -> Rule:
+        """The variant, or else the strategy as it was given."""
+        return self.variant or self.strategy
+
+    @property
+    def kind(self) -> str:
+        """That of the rule on this scheme."""
+        return (self.variant or self.resolved).kind
+
+    @property
+    def has_own_key(self) -> bool:
+        return self.own is not None and self.own.has_key
 
     @property
     def resolved(self) -> Strategy:
@@ -75,12 +136,14 @@ class Workload:
     def identity(self) -> dict[str, Any]:
         """What decides the signatures. Defaults are left out, so a new field changes nothing."""
         defaults = dataclasses.asdict(Strategy())
-        fields = dataclasses.asdict(self.resolved)
+        fields = dataclasses.asdict(self.resolved) | ({"mask": None} if self.code else {})
         return {
             "scheme": self.scheme.name,
             "strategy": {name: value for name, value in fields.items() if value != defaults[name]},
             "seed": self.seed,
             "keys": self.keys,
+            **({"variant" if self.variant else "mask": self.code} if self.code else {}),
+            **(self.own.identity if self.own else {}),
         }
 
     @property
@@ -95,16 +158,25 @@ class Workload:
 
     def message(self, index: int) -> bytes:
         """The message of signature `index`."""
+        if self.own and self.own.messages:
+            return self.own.messages[index]
         return self.prefix + index.to_bytes(8, "little")
 
     def key(self, number: int) -> PrivateKey:
-        """A key that anyone can derive from the seed."""
+        """The user's own key, or one that anyone can derive from the seed."""
+        if self.own and self.has_own_key:
+            return self.scheme.private_key(self.own.key.expanded_bytes(), backend=self.backend)
         seed = _derive(b"key", self.scheme.seed_bytes, self.seed, number)
         return self.scheme.keygen(seed, backend=self.backend)
 
     def signer(self, number: int) -> Signer:
-        """That key with the strategy. It stays expanded from one chunk to the next."""
-        return _keyring(self).signer(number)
+        """That key with the rule. It stays expanded from one chunk to the next."""
+        ring = _keyring(self)
+        if not self.variant:
+            return ring.signer(number)
+        signer = VariantSigner(ring.config, ring.signer(number), True, self.variant)
+        signer._handle, signer._throwaway = ring.signer(number)._expand(), not self.has_own_key
+        return signer
 
     def by_key(self, start: int, stop: int) -> Iterator[tuple[int, range]]:
         """Each key that signs for some start <= i < stop, and those indices."""
@@ -112,9 +184,41 @@ class Workload:
             yield first % self.keys, range(first, stop, self.keys)
 
     def series(self, start: int, stop: int) -> Iterator[tuple[Signer, range]]:
-        """As `by_key`, with each key's signer."""
+        """As `by_key`, with each key's signer, for work in C."""
+        if self.variant:
+            raise ValueError(f"this runs in C, so it cannot take the variant {self.variant.name!r}")
         signer = _keyring(self).signer
         return ((signer(number), indices) for number, indices in self.by_key(start, stop))
+
+    def rounds(self, indices: Sequence[int]) -> Iterator[LiveBatch]:
+        """Every attempt of those signatures, as `driver.rounds` gives them. Keep it to some
+        hundreds of signatures, and read each batch before taking the next."""
+        s = self.resolved  # its other fields change no value
+        quickest = FASTEST.replace(order=s.order, nonce=s.nonce, mask=s.mask)
+        ring = _keyring(self if self.variant else dataclasses.replace(self, strategy=quickest))
+        keys, _alive = self._addresses(np.array(indices), lambda n: ring.signer(n)._expand())
+        message = ring.config.empty_prefix, list(map(self.message, indices))
+        hedged = self.own and self.own.hedged and self.own.rnd(indices, ring.config.rnd_bytes)
+        variant = self.variant or driver.STANDARD
+        yield from driver.rounds(ring.config, variant, keys, indices, message, hedged or None)
+
+    def verify(self, accepted: LiveBatch) -> Array:
+        """Whether each of those attempts makes a signature that verifies."""
+        ring = _keyring(self)
+        keys, _alive = self._addresses(accepted["signature"], lambda n: ring.public_key(n)._key())
+        return accepted.verify(keys)
+
+    def _addresses(self, indices: Array, handle: Callable[[int], Any]) -> tuple[Array, list[Any]]:
+        """Those of the signatures' keys in C, and the handles that keep them there."""
+        numbers, places = np.unique(indices % self.keys, return_inverse=True)
+        handles = list(map(handle, numbers.tolist()))
+        return driver.addresses(handles)[places], handles
+
+    def blocks(self, start: int, stop: int) -> Iterator[list[int]]:
+        """The indices in portions for `rounds`, key by key so that the keys stay in the cache."""
+        indices = chain.from_iterable(series for _, series in self.by_key(start, stop))
+        while block := list(islice(indices, _BLOCK)):
+            yield block
 
 
 class _Keyring:
@@ -123,15 +227,30 @@ class _Keyring:
         self.config = Configuration(workload.scheme, workload.strategy, workload.backend)
         each = footprint.key_bytes(self.config) + 2 * workload.scheme.private_key_bytes
         self._capacity = _KEPT_BYTES // each
-        self._kept: dict[int, Signer] = {}
+        self._signers: dict[int, Signer] = {}
+        self._public_keys: dict[int, PublicKey] = {}
+
+    def _kept(self, kept: dict[int, T], number: int, made: T) -> T:
+        # Keys come round in a cycle, where evicting the oldest would never give a hit.
+        return kept.setdefault(number, made) if number < self._capacity else made
 
     def signer(self, number: int) -> Signer:
-        if (signer := self._kept.get(number)) is None:
-            signer = Signer(self.config, self._workload.key(number), experimental=True)
-            # Keys come round in a cycle, where evicting the oldest would never give a hit.
-            if number < self._capacity:
-                signer = self._kept.setdefault(number, signer)
-        return signer
+        return self._signers.get(number) or self._kept(
+            self._signers, number, Signer(self.config, self._workload.key(number), True)
+        )
+
+    def public_key(self, number: int) -> PublicKey:
+        return self._public_keys.get(number) or self._kept(
+            self._public_keys, number, self._workload.key(number).public_key()
+        )
 
 
-_keyring = functools.lru_cache(maxsize=2)(_Keyring)
+_shared = functools.lru_cache(maxsize=2)(_Keyring)
+
+
+def _keyring(workload: Workload) -> _Keyring:
+    """A user's own key is not kept."""
+    if workload.has_own_key:
+        return _Keyring(workload)
+    code = None if workload.variant else workload.code
+    return _shared(dataclasses.replace(workload, variant=None, own=None, code=code))

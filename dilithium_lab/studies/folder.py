@@ -12,6 +12,7 @@ from dilithium_lab.simulation import store
 
 MANIFEST, RESULTS, ATTEMPTS, CHUNKS = "manifest.json", "results.csv", "attempts.csv", "chunks"
 _WRITTEN = (MANIFEST, RESULTS, ATTEMPTS, CHUNKS, "index.html", "figures", "tables")
+_FREE = ("title", "signatures")  # settings that may change within one study
 _MAX_MANIFEST_BYTES = 2**22
 # What is read back from a manifest.
 _FINISHED = {"study": dict, "backends": list, "measured": list, "sha256": dict}
@@ -52,6 +53,11 @@ def write_manifest(folder: Path, jobs: set[str], details: dict[str, Any]) -> dic
     return manifest
 
 
+def _settings(manifest: dict[str, Any]) -> dict[str, Any]:
+    """With the name of any `measure`, but not its fingerprint."""
+    return {**manifest["study"], "measure": str(manifest.get("measure")).partition(" ")[0]}
+
+
 def _refuse_foreign(folder: Path, jobs: set[str], details: dict[str, Any]) -> None:
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, and a study needs a folder")
@@ -65,13 +71,13 @@ def _refuse_foreign(folder: Path, jobs: set[str], details: dict[str, Any]) -> No
                 f"{folder} holds {in_the_way[0]}, which is not from this study; use another folder"
             )
     elif manifest["identity"] != _identity(jobs):
-        theirs = manifest["study"] | {"measure": manifest.get("measure")}
-        ours = details["study"] | {"measure": details["measure"]}
-        changed = [k for k in ours if k not in ("title", "signatures") and theirs.get(k) != ours[k]]
-        raise ValueError(
-            f"{folder} holds another study, which differs in {', '.join(changed) or 'its cells'}; "
-            "use another folder"
-        )
+        # If only the user's code differs, it is this study. Changed code has stores of its own.
+        theirs, ours = (_settings(described) for described in (manifest, details))
+        if changed := [k for k in ours if k not in _FREE and theirs.get(k) != ours[k]]:
+            raise ValueError(
+                f"{folder} holds another study, which differs in {', '.join(changed)}; "
+                "use another folder"
+            )
 
 
 @contextmanager

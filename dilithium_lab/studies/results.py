@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +45,12 @@ class StudyResults(Result):
 
     @property
     def _quantities(self) -> list[str]:
-        """Those worth showing first: the user's own, any bias tests, and the main counts."""
+        """Those worth showing first: the user's own (of a vector, its first ten entries), any
+        validity and bias tests, and the main counts."""
         bias = _BIAS_QUANTITIES if self.manifest["study"]["bias"] else ()
-        return [*map(csv_cell, self.manifest["measured"]), *bias, *_MAIN_QUANTITIES]
+        own = [name for name in self.manifest["measured"] if not re.search(r"\[\d\d+\]$", name)]
+        valid = ["valid"] if "unknown" in set(self.results["kind"]) else []
+        return [*map(csv_cell, own), *valid, *bias, *_MAIN_QUANTITIES]
 
     @property
     def summary(self) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import dataclasses
 import gc
 import hashlib
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from dilithium_lab._text import printable
 from dilithium_lab._version import __version__
 from dilithium_lab.bias.leakage import BiasJob, Leakage
 from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.core.variant import VariantError
 from dilithium_lab.measure.machine import cpu_name
 from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.simulation import store
@@ -23,24 +25,28 @@ from dilithium_lab.simulation.result import Simulation
 from dilithium_lab.simulation.tallies import Job, Tally
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.studies import folder as layout
-from dilithium_lab.studies.measure import Measure, MeasureJob, fingerprint, means
+from dilithium_lab.studies.measure import Measure, MeasureJob, label, means
 from dilithium_lab.studies.results import StudyResults, to_csv
 from dilithium_lab.studies.study import Cell, Study, StudySource, read_study
 
+# Names that the first cell, on which `measure` is tried, may lack while a later one has them.
+_RESERVED = re.compile(r"(lifetime|share_redrawn)_\d+|(rejected|share)_other|scheme|strategy")
 
-def _jobs(workload: Workload, bias: bool, measure: Measure | None) -> dict[str, Job]:
+
+def _jobs(workload: Workload, bias: bool, measure: Measure | None, name: str) -> dict[str, Job]:
     jobs: dict[str, Job] = {"counts": CountingJob(workload)}
     if bias:
         jobs["bias"] = BiasJob(workload)
     if measure is not None:
-        jobs["measure"] = MeasureJob(workload, measure, fingerprint(measure))
+        jobs["measure"] = MeasureJob(workload, measure, name)
     return jobs
 
 
 class _Tables:
     """The rows of the cells that are done. Their tallies are not kept."""
 
-    def __init__(self) -> None:
+    def __init__(self, study: Study) -> None:
+        self._with_validity = any(cell.workload.variant for cell in study.cells)
         self.results: list[dict[str, Any]] = []
         self.attempts: list[dict[str, Any]] = []
         self.backends: set[str] = set()
@@ -49,13 +55,16 @@ class _Tables:
     def add(self, cell: Cell, tallies: dict[str, Tally]) -> None:
         run = Simulation(cell.workload, tallies["counts"])
         estimates = run._estimates()
+        if self._with_validity:
+            estimates["valid"] = run.estimate("valid")
         if "bias" in tallies:
             tests = Leakage(cell.workload, tallies["bias"])
             for name in ("edge_sigma", "correlation_sigma", "edge_bias", "excluded_bias"):
                 estimates[name] = Estimate(getattr(tests, name))
         own = means(tallies.get("measure", {}), run.signatures)
-        if taken := sorted(own.keys() & estimates.keys()):
-            raise ValueError(f"measure gives {taken[0]!r}, which every study reports; rename it")
+        for name in own:
+            if name in estimates or _RESERVED.fullmatch(name):
+                raise ValueError(f"measure gives {name!r}, a name that studies use; rename it")
         about = cell.labels | {"signatures": run.signatures, "keys": run.keys, "seed": run.seed}
         for name, estimate in (estimates | own).items():
             self.results.append(about | {"quantity": name, **estimate._asdict()})
@@ -64,9 +73,9 @@ class _Tables:
         self.measured.update(own)
 
 
-def _rehearse(cell: Cell, jobs: dict[str, Job]) -> None:
+def _rehearse(study: Study, cell: Cell, jobs: dict[str, Job]) -> None:
     """Two signatures, so that a faulty `measure` shows before the folder is bound to it."""
-    _Tables().add(cell, {name: job.tally(0, 2) for name, job in jobs.items()})
+    _Tables(study).add(cell, {name: job.tally(0, 2) for name, job in jobs.items()})
 
 
 def _details(study: Study, measure: Measure | None) -> dict[str, Any]:
@@ -74,7 +83,7 @@ def _details(study: Study, measure: Measure | None) -> dict[str, Any]:
         "version": __version__,
         "cpu": cpu_name(),
         "study": study.settings,
-        "measure": None if measure is None else fingerprint(measure),
+        "measure": None if measure is None else label(measure),
         "cells": len(study.cells),
     }
 
@@ -121,30 +130,33 @@ def run_study(
 ) -> StudyResults:
     """Run a study, a TOML file or a dict, into the folder `out`. What is there is not redone.
 
-    `measure(signer, messages)` is an experiment of your own. It returns {name: a whole number
-    for each message}, and the mean of each joins the results. The other options are those of
-    `dl.simulate`, and change no result.
-
-    `measure` must return the same names in every call, and values below 2^40. Scale and round a
-    real number, since only integers add up exactly in any order. It is called from several
-    threads, so slow Python needs Dask's processes to use more cores. The folder is bound to its
-    name, its bytecode and the plain data that it reads, so it must not keep state in a list or
-    dict outside itself.
+    `measure(signer, messages)` is an experiment of your own. It returns {name: a number or
+    a vector for each message}, and the mean of each joins the results. If its code has changed, or
+    a variant's, that part is computed again. The other options are those of `dl.simulate`, and
+    change no result.
     """
     checked, folder = read_study(study), user_path(out)
     backend = None if backend is None else choose_backend(backend)
     signatures, bias = checked.settings["signatures"], checked.settings["bias"]
+    details = _details(checked, measure)  # before a call can change what `measure` reads
     work = [
-        (cell, _jobs(dataclasses.replace(cell.workload, backend=backend), bias, measure))
+        (
+            cell,
+            _jobs(
+                dataclasses.replace(cell.workload, backend=backend),
+                bias,
+                measure,
+                details["measure"],
+            ),
+        )
         for cell in checked.cells
     ]
-    details = _details(checked, measure)  # before a call can change what `measure` reads
     if measure is not None:
-        _rehearse(*work[0])
+        _rehearse(checked, *work[0])
     stores = {store.folder_name(job.identity) for _, jobs in work for job in jobs.values()}
     total = signatures * sum(len(jobs) for _, jobs in work)
     title = printable(checked.settings["title"])
-    tables, chunks = _Tables(), folder / layout.CHUNKS
+    tables, chunks = _Tables(checked), folder / layout.CHUNKS
 
     with executor(workers, client) as runner, layout.claimed(folder, stores, details):
         with _progress.progress(total, title, show=progress) as advance:
@@ -157,4 +169,7 @@ def run_study(
                     tables.add(cell, tallies)
             except Interrupted:
                 raise Interrupted from None  # one job's tally is no partial result of a study
+            except VariantError as error:
+                error.partial = None
+                raise
         return _publish(folder, stores, details, tables)

@@ -17,7 +17,8 @@ from dilithium_lab._paths import user_path
 from dilithium_lab._text import printable
 from dilithium_lab.core import limits, schemes
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import CHOICES, GaussianEdge, Strategy, ThinnedEdge, as_strategy
+from dilithium_lab.core.strategies import CHOICES, MASKS, Strategy
+from dilithium_lab.core.variant import Rule, Variant, as_rule, by_name
 from dilithium_lab.simulation.chunks import MAX_SIGNATURES
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, MAX_KEYS, MAX_SEED, Workload
 
@@ -35,8 +36,7 @@ _KEYS = (
     "parameters",
     "options",
 )
-_MASKS = {"p": ThinnedEdge, "sigma": GaussianEdge}
-_OPTIONS = (*CHOICES, *_MASKS)
+_OPTIONS = (*CHOICES, *MASKS)
 _TABLES = {"parameters": tuple(limits.RANGES), "options": _OPTIONS}
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
@@ -125,22 +125,26 @@ def _count(value: Any, what: str, low: int, high: int) -> int:
     return whole_number(value, what, low, high)
 
 
-def _strategy(value: Any) -> Strategy:
+def _strategy(value: Any, folder: Path) -> Rule:
     if isinstance(value, Mapping):
         fields = _with_known_keys(value, _OPTIONS, "strategy option")
         return _with_options(Strategy(), {name: _option(name, v) for name, v in fields.items()})
-    return as_strategy(value)
+    return as_rule(value, folder)
 
 
 def _option(name: str, value: Any) -> Any:
-    if name not in _MASKS:
+    if name not in MASKS:
         return choose(value, CHOICES[name], name)
-    return getattr(_MASKS[name](float(value) if isinstance(value, str) else value), name)
+    return getattr(MASKS[name](float(value) if isinstance(value, str) else value), name)
 
 
-def _with_options(strategy: Strategy, options: dict[str, Any]) -> Strategy:
-    changes = {name: value for name, value in options.items() if name not in _MASKS}
-    if masks := [mask(options[name]) for name, mask in _MASKS.items() if name in options]:
+def _with_options(strategy: Rule, options: dict[str, Any]) -> Rule:
+    if isinstance(strategy, Variant):
+        if options:
+            raise ValueError(f"the variant {strategy.name!r} has no options to sweep")
+        return strategy
+    changes = {name: value for name, value in options.items() if name not in MASKS}
+    if masks := [mask(options[name]) for name, mask in MASKS.items() if name in options]:
         if len(masks) > 1:
             raise ValueError("p and sigma are different masks, and a strategy has only one")
         changes["mask"] = masks[0]
@@ -162,12 +166,12 @@ def _axes(top: dict[str, Any]) -> dict[str, list[Any]]:
     return axes
 
 
-def _checked_values(key: str, values: list[Any]) -> list[Any]:
+def _checked_values(key: str, values: list[Any], folder: Path) -> list[Any]:
     """The distinct values of an axis."""
     table, _, name = key.partition(".")
     readers: dict[str, Callable[[Any], Any]] = {
         "schemes": schemes.scheme,
-        "strategies": _strategy,
+        "strategies": lambda value: _strategy(value, folder),
         "parameters": lambda value: _count(value, name, 0, limits.Q),
         "options": lambda value: _option(name, value),
     }
@@ -187,7 +191,7 @@ def _cell(point: dict[str, Any], seed: int, keys: int) -> Cell:
     with _blaming(f"{'options' if options else 'strategies'}, for {scheme.name}"):
         strategy = _with_options(point["strategies"], options)
         workload = Workload.of(scheme, strategy, seed=seed, keys=keys)
-    labels = {"scheme": scheme.name, "strategy": strategy.name, "kind": workload.resolved.kind}
+    labels = {"scheme": scheme.name, "strategy": strategy.name, "kind": workload.kind}
     if parameters:
         labels |= {"base_scheme": base.name, **parameters}
     if options:
@@ -195,7 +199,8 @@ def _cell(point: dict[str, Any], seed: int, keys: int) -> Cell:
     return Cell(workload, labels)
 
 
-def _check(content: Mapping[str, Any], default_title: str) -> Study:
+def _check(content: Mapping[str, Any], default_title: str, folder: Path) -> Study:
+    """Variants are imported from `folder`, if not from elsewhere."""
     top = _with_known_keys(content, _KEYS, "key")
     for table, known in _TABLES.items():
         with _blaming(table):
@@ -211,7 +216,9 @@ def _check(content: Mapping[str, Any], default_title: str) -> Study:
     signatures = _count(top["signatures"], "signatures", 1, MAX_SIGNATURES)
     seed = _count(top.get("seed", 0), "seed", 0, MAX_SEED)
     keys = _count(top.get("keys", DEFAULT_KEYS), "keys", 1, MAX_KEYS)
-    axes = {key: _checked_values(key, values) for key, values in _axes(top).items()}
+    axes = {key: _checked_values(key, values, folder) for key, values in _axes(top).items()}
+    with _blaming("strategies"):
+        by_name(axes["strategies"])
     points = (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
     settings = {
         "title": title,
@@ -231,10 +238,12 @@ def read_study(source: StudySource) -> Study:
     """A study from a TOML file, or from a mapping with the same keys."""
     if isinstance(source, Mapping):
         with _blaming("study"):
-            return _check(source, "Study")
+            return _check(source, "Study", Path())
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"study must be a file's path or a dict, not {type(source).__name__}")
     path = user_path(source)
     with _blaming(path):
         # A name that the locale cannot decode holds surrogates, which no page can be written with.
-        return _check(_read_toml(path), os.fsencode(path.stem).decode(errors="replace"))
+        return _check(
+            _read_toml(path), os.fsencode(path.stem).decode(errors="replace"), path.parent
+        )

@@ -97,7 +97,7 @@ def test_samplers_read_their_streams(backend):
     assert_array_equal(SCHEME.gamma1 - y[1], plain.unpack(stream, 20))
 
 
-@pytest.mark.parametrize("length", [0, 48, 136, 1000])
+@pytest.mark.parametrize("length", [32, 48, 136, 1000])
 def test_sample_in_ball_is_algorithm_29(backend, length):
     stream = hashlib.shake_256(bytes(length)).digest(400)
     signs, positions, c = plain.unpack(stream[:8], 1), iter(stream[8:]), [0] * N
@@ -224,3 +224,41 @@ def test_a_keccak_state_may_be_a_list_of_python_integers():
     assert dl.kernels.keccak(state.tolist()).tolist() == dl.kernels.keccak(state).tolist()
     with pytest.raises(TypeError, match="must hold integers"):
         dl.kernels.keccak([0.5] * 25)
+
+
+@pytest.mark.parametrize(
+    ("function", "length"), [(K.sample_in_ball, 48), (K.expand_a, 32), (K.expand_mask, 64)]
+)
+def test_the_leading_axes_of_a_seed_are_a_batch(function, length):
+    seeds = np.random.default_rng(0).integers(256, size=(2, 3, length), dtype=np.uint8)
+    expected = [[function(SCHEME, seed.tobytes()) for seed in row] for row in seeds]
+    assert_array_equal(function(SCHEME, seeds), expected)
+    assert function(SCHEME, seeds[:0]).shape[:2] == (0, 3)
+    with pytest.raises(ValueError, match="bytes long"):
+        function(SCHEME, b"x")
+
+
+def test_a_batch_of_seeds_gives_a_batch_of_both_secrets():
+    seeds = np.random.default_rng(0).integers(256, size=(3, 64), dtype=np.uint8)
+    for batched, *singly in zip(
+        K.expand_s(SCHEME, seeds), *(K.expand_s(SCHEME, seed) for seed in seeds), strict=True
+    ):
+        assert_array_equal(batched, singly)
+
+
+def test_samplers_whose_results_differ_in_length_refuse_a_batch():
+    streams = np.zeros((2, 24), np.uint8)
+    for sampler in (K.sample_uniform, lambda stream: K.sample_eta(SCHEME, stream)):
+        with pytest.raises(ValueError, match="one string of bytes"):
+            sampler(streams)
+
+
+@pytest.mark.parametrize(
+    ("c_shape", "a_shape"),
+    [((3,), ()), ((3,), (3,)), ((3, 1), (2,)), ((1, 3), (2, 1)), ((1,), (2, 4)), ((0,), ())],
+)
+def test_challenges_broadcast_against_their_factors(c_shape, a_shape):
+    random = np.random.default_rng(0)
+    c = K.sample_in_ball(SCHEME, random.integers(256, size=(*c_shape, 48), dtype=np.uint8))
+    a = random.integers(-4, 5, (*a_shape, N))
+    assert_array_equal(K.multiply(c, a, "pspm32"), K.inverse_ntt(K.pointwise(K.ntt(c), K.ntt(a))))

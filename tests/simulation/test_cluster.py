@@ -52,6 +52,14 @@ def one_worker_of_version(client, version):
         client.run(claim, dl.__version__, workers=[worker])
 
 
+def test_a_variant_and_its_errors_travel(client):
+    idea = dl.Variant("third", accept=lambda a: a["attempt"] == 2)
+    here, there = (dl.simulate("ML-DSA-44", 200, idea, keys=8, client=c) for c in (None, client))
+    assert here.to_dict() == there.to_dict()
+    with pytest.raises(dl.VariantError, match="ZeroDivisionError"):
+        dl.simulate("ML-DSA-44", 20, dl.Variant("bad", accept=lambda a: 1 / 0), client=client)
+
+
 def test_a_comparison_counts_on_the_cluster(client, monkeypatch):
     expected = dl.simulate("ML-DSA-44", 200, "pspm", keys=8).mean_attempts
     monkeypatch.setattr("dilithium_lab.simulation.chunks.threads", None)

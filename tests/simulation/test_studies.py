@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import runpy
 import shutil
@@ -13,7 +14,7 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab.simulation import store
 from dilithium_lab.simulation.counting import CountingJob
-from dilithium_lab.studies.measure import fingerprint
+from dilithium_lab.simulation.fingerprint import fingerprint
 
 STUDY = {
     "schemes": ["ML-DSA-44"],
@@ -192,23 +193,46 @@ class TestOwnExperiments:
         assert (rows.loc["never", "high"] > 0.01).all()
         assert "'=length" in repr(found)
 
-    def test_an_edited_function_is_another_study(self, tmp_path):
+    def test_an_edited_function_is_run_again_and_another_is_refused(self, tmp_path):
         def scaled(factor):
             return lambda signer, messages: {"x": [factor] * len(messages)}
 
-        for _ in range(2):
-            assert dl.run_study(STUDY, tmp_path, measure=scaled(2)).summary["x"].iloc[0] == 2
-        for edited in (scaled(3), lambda signer, messages: {"x": [2] * len(messages)}, None):
+        def another(signer, messages):
+            return {"x": [2] * len(messages)}
+
+        for factor, stores in ((2, 4), (2, 4), (3, 6), (2, 6)):
+            found = dl.run_study(STUDY, tmp_path, measure=scaled(factor))
+            assert found.summary["x"].iloc[0] == factor
+            assert len(list(tmp_path.glob("chunks/*"))) == stores
+        for measure in (another, None):
             with pytest.raises(ValueError, match="differs in measure"):
-                dl.run_study(STUDY, tmp_path, measure=edited)
+                dl.run_study(STUDY, tmp_path, measure=measure)
+
+    def test_floats_and_vectors_add_up_exactly_in_any_chunks(self, tmp_path):
+        def wild(messages):
+            numbers = np.array([int.from_bytes(message[-8:], "little") for message in messages])
+            return np.sin(numbers) * 10.0 ** (numbers % 40 - 30)
+
+        def measure(signer, messages):
+            return {"x": wild(messages), "v": np.outer(wild(messages), [1, -1e-200, 0])}
+
+        one, many = (
+            dl.run_study(STUDY, tmp_path / str(n), measure=measure, workers=n) for n in (1, 3)
+        )
+        assert one.results.equals(many.results)
+        count = STUDY["signatures"]
+        mean = math.fsum(wild([n.to_bytes(8, "little") for n in range(count)])) / count
+        found = one.summary[["x", "v[0]", "v[1]", "v[2]"]].iloc[0].tolist()
+        assert found == pytest.approx([mean, mean, -1e-200 * mean, 0], rel=1e-9, abs=0)
 
     @pytest.mark.parametrize(
         ("measure", "message"),
         [
-            (len, "plain function"),
+            ("len", "must be a function"),
             (lambda signer, messages: None, "must return a dict"),
             (lambda signer, messages: {"x": 1}, "one value of 'x' for each"),
-            (lambda signer, messages: {"x": [0.5] * len(messages)}, "scale and round"),
+            (lambda signer, messages: {"x": [math.nan] * len(messages)}, "no NaN"),
+            (lambda signer, messages: {"lifetime_9": [1] * len(messages)}, "rename it"),
             (lambda signer, messages: {"x": [2**62] * len(messages)}, "below 2"),
             (lambda signer, messages: {"attempts": [1] * len(messages)}, "rename it"),
         ],

@@ -64,6 +64,16 @@ int DL_REF(exceeds)(const dl_poly *a, int32_t bound)
     return (int)dl_declassified(any & 1, DL_PUBLIC_VERDICT);
 }
 
+int32_t DL_REF(norm)(const dl_poly *a)
+{
+    int32_t most = 0;
+    for (unsigned j = 0; j < DL_N; j++) {
+        const int32_t sign = a->c[j] >> 31, excess = (a->c[j] ^ sign) - sign - most;
+        most += excess & ~(excess >> 31);
+    }
+    return most;
+}
+
 unsigned DL_REF(add_until)(dl_poly *out, const dl_poly *a, const dl_poly *b, int32_t bound)
 {
     DL_UNROLL(8)

@@ -97,6 +97,17 @@ int DL_KERNEL(exceeds)(const dl_poly *a, int32_t bound)
     return (int)dl_declassified(outside(most, bound) != 0, DL_PUBLIC_VERDICT);
 }
 
+int32_t DL_KERNEL(norm)(const dl_poly *a)
+{
+    vec most = {0};
+    FOR_EACH_VECTOR (j)
+        most = vec_max_unsigned(most, vec_min_unsigned(vec_load(a->c + j), -vec_load(a->c + j)));
+    DL_UNROLL(4)
+    for (int32_t half = VEC / 2; half; half /= 2)
+        most = vec_max_unsigned(most, vec_permute(most, VEC_INDEX ^ half));
+    return most[0];
+}
+
 unsigned DL_KERNEL(add_until)(dl_poly *out, const dl_poly *a, const dl_poly *b, int32_t bound)
 {
     FOR_EACH_VECTOR (j) {

@@ -25,10 +25,10 @@ CheckpointOption = Annotated[
 
 @contextmanager
 def showing_partial(show: Callable[[Any], None]) -> Iterator[None]:
-    """On Ctrl-C, show what had finished."""
+    """On Ctrl-C or a variant's error, show what had finished."""
     try:
         yield
-    except KeyboardInterrupt as stop:
+    except (KeyboardInterrupt, ValueError) as stop:
         if partial := getattr(stop, "partial", None):
             output.note("interrupted; this is what had finished")
             show(partial)

@@ -22,7 +22,8 @@ def command(
         list[str] | None,
         typer.Argument(
             metavar="[SECTION]...",
-            help="targets, operations, peers, strategies, kernels, stages or lanes. Default: all.",
+            help="targets, operations, peers, strategies, kernels, stages, lanes or attempts. "
+            "Default: all.",
             show_default=False,
         ),
     ] = None,
@@ -78,6 +79,8 @@ def command(
 
     lanes: the share of Keccak's lanes that hold a job, counted. An attempt that runs beside the
     accepted one is a job.
+
+    attempts: what one attempt costs in dl.attempts and in a variant, over its cost in simulate.
 
     strategies and kernels use half of -n, and stages and lanes a quarter. With a small -n, the
     set-up dominates the targets for simulate and for two threads.

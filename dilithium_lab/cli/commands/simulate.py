@@ -46,7 +46,7 @@ def command(
                 for share in (0.5, 0.9, 0.95, 0.99, 0.999, 1)
             ],
         }
-        if run.strategy.nonce != "fresh":
+        if run.redrawn["attempts"].iloc[:-1].any():
             tables["Attempts that a mask polynomial serves"] = run.lifetimes.reset_index()
             tables["Mask polynomials drawn by an attempt"] = run.redrawn.reset_index()
         for title, table in tables.items():

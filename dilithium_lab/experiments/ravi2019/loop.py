@@ -5,12 +5,13 @@ import math
 import pandas as pd
 
 from dilithium_lab import theory
+from dilithium_lab.core.rules import CHECKS
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.claims.verdicts import alpha_for
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES, VARIANTS
 from dilithium_lab.results.statistics import Exact, Quantile, Share, deviations, limits
-from dilithium_lab.simulation.result import CHECKS, Simulation
+from dilithium_lab.simulation.result import Simulation
 from dilithium_lab.simulation.workload import Workload
 
 _PLOTTED_ATTEMPTS = 35
