@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dilithium_lab.core.limits import Q
-from dilithium_lab.core.trace import OUTCOMES
+from dilithium_lab.core.rules import OUTCOMES
 from dilithium_lab.debugging import conventions, dump_values, labels
 from dilithium_lab.formats import byte_order
 

@@ -53,10 +53,7 @@ class Comparison(Result):
         self.simulations = runs
         self._first = first = next(iter(runs.values()))
         self.scheme, baseline = first.scheme, next(iter(tasks), "")
-        self._finished, self._timed = (
-            times is not None,
-            times.samples(baseline) if times and tasks else 0,
-        )
+        self._timed = times.samples(baseline) if times and tasks else 0
         self._expansion = tasks[baseline].configuration().expansion if tasks else "cached"
         with_validity = any(run.kind == "unknown" for run in runs.values())
         rows = []
@@ -74,7 +71,7 @@ class Comparison(Result):
                     time, speedup = times.mean(name), times.ratio(baseline, name)
             row |= _with_interval("time_us", time) | _with_interval("speedup", speedup)
             row |= {"key_bytes": key, "workspace_bytes": workspace, "memory_bytes": key + workspace}
-            rows.append(row if self._finished else row | {"signatures": run.signatures})
+            rows.append(row if times else row | {"signatures": run.signatures})
         self.table = frame(rows).set_index("strategy")
 
     def to_frame(self) -> DataFrame:
@@ -143,7 +140,7 @@ class Comparison(Result):
 
     def _summary(self) -> DataFrame:
         table = self.table
-        shown = table[["kind", "backend", *([] if self._finished else ["signatures"])]].copy()
+        shown = table.filter(["kind", "backend", "signatures"])
         for name in (*_SHOWN, "time_us", "speedup"):
             if name in table and table[name].any():
                 columns = table[[name, f"{name}_low", f"{name}_high"]]

@@ -77,7 +77,7 @@ def _of_function(function: FunctionType) -> list[Any]:
     """A library's function may be a wrapper, with the user's in its closure."""
     closure = [cell.cell_contents for cell in function.__closure__ or ()]
     if library := _library(function.__globals__.get("__name__")):
-        return [library, function.__code__.co_qualname, closure]
+        return [library, function.__code__, closure]
     bound = [closure, function.__defaults__, function.__kwdefaults__, vars(function)]
     return [function.__code__, list(_named(function.__code__, function)), bound]
 

@@ -27,9 +27,10 @@ def test_no_name_argument_default_column_flag_or_json_key_is_gone(cli):
     then = (record.RECORDED / "surface.txt").read_text().splitlines()
     # Their default is None now, which means the same.
     respelled = ["dl.compare(expansion=cached)", "key.signer(expansion=cached)"]
+    respelled += ["dl.compare(signatures=10000)", "dl.simulate(signatures=100000)"]
     # Its default is None now: the model's mean, in place of a sample that was 4% off.
     corrected = ["cortexm.footprint(signatures=4000)"]
-    assert [line for line in then if line not in now] == corrected + respelled
+    assert [line for line in then if line not in now] == sorted(corrected + respelled)
 
 
 @pytest.mark.slow

@@ -64,7 +64,7 @@ def test_streaming_signers_run_the_attempts_of_the_reference(strategy):
 def test_keys_that_are_not_kept_expanded_give_the_same_result(monkeypatch):
     kept = dl.simulate("ML-DSA-44", 200, keys=70)
     monkeypatch.setattr(workloads, "_KEPT_BYTES", 200_000)
-    workloads._keyring.cache_clear()
+    workloads._shared.cache_clear()
     run = dl.simulate("ML-DSA-44", 200, keys=70)
     assert 0 < len(workloads._keyring(run._workload)._kept) < 10
     assert numbers(run) == numbers(kept)
