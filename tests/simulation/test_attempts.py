@@ -27,6 +27,8 @@ def whole(*arguments, **options):
         ("ML-DSA-65", "prefix-reuse,cache=sum"),
         ("ML-DSA-87", "low-memory,nonce=tail"),
         ("Dilithium1-R2-AES", "sigma=25"),
+        ("ML-DSA-65-ipd", None),
+        ("Dilithium2-R3.0", None),
     ],
 )
 def test_every_field_is_that_of_the_trace(backend, name, strategy):

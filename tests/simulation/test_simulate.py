@@ -66,7 +66,7 @@ def test_keys_that_are_not_kept_expanded_give_the_same_result(monkeypatch):
     monkeypatch.setattr(workloads, "_KEPT_BYTES", 200_000)
     workloads._shared.cache_clear()
     run = dl.simulate("ML-DSA-44", 200, keys=70)
-    assert 0 < len(workloads._keyring(run._workload)._kept) < 10
+    assert 0 < len(workloads._keyring(run._workload)._signers) < 10
     assert numbers(run) == numbers(kept)
 
 
