@@ -7,6 +7,15 @@ _POWER = re.compile(r"(\d{1,3})\s*(?:\^|\*\*)\s*(\d{1,3})")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
+def split_settings(*texts: str) -> list[str]:
+    """The parts of lists with commas. A comma before a digit is part of a number.
+
+    >>> split_settings("gamma1=1,048,576,k=5", "p=0,5")
+    ['gamma1=1,048,576', 'k=5', 'p=0,5']
+    """
+    return [part for text in texts for part in re.split(r",(?!\d)", text)]
+
+
 def parse_whole(typed: str | int) -> int:
     """A whole number from 0 to 2^64 - 1.
 

@@ -1,7 +1,9 @@
 """Fixtures for every test, and the rule that in CI only a missing CPU feature may skip."""
 
+import functools
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,9 +13,11 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+import typer
 from hypothesis import HealthCheck, settings
 
 import dilithium_lab as dl
+from dilithium_lab.cli.app import build_app, command_names
 from dilithium_lab.cli.main import main
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -84,6 +88,23 @@ class Run:
         return json.loads(self.raw)
 
 
+@functools.cache
+def _options_of(name):
+    command = typer.main.get_command(build_app([name])).commands[name]
+    return {"--help", *(flag for p in command.params for flag in (*p.opts, *p.secondary_opts))}
+
+
+def _check_advice(run, arguments):
+    """An error or a warning may name only options that the user typed or this command has."""
+    name, *words = [*map(str, arguments), ""]
+    if name in command_names():
+        said = "\n".join(re.findall(r"^(?:error|warning): .*", run.stderr, re.MULTILINE))
+        named = re.findall(r"(?<![\w-])--[a-z][a-z0-9-]+", re.sub(r"`[^`]*`", "", said))
+        typed = " ".join(words)
+        assert not [flag for flag in named if flag not in typed and flag not in _options_of(name)]
+    return run
+
+
 def _expect(run, code):
     assert code is None or run.code == code, f"exit {run.code}\n{run.stderr}\n{run.raw[:2000]!r}"
     return run
@@ -102,7 +123,7 @@ def cli(tmp_path, monkeypatch):
         with mock.patch.multiple(sys, **streams), pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
         out, err = (streams[name].buffer.getvalue() for name in ("stdout", "stderr"))
-        return _expect(Run(stop.value.code or 0, out, err.decode()), code)
+        return _check_advice(_expect(Run(stop.value.code or 0, out, err.decode()), code), arguments)
 
     return run
 

@@ -8,7 +8,7 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
 
@@ -96,14 +96,34 @@ def build_app(names: Iterable[str]) -> typer.Typer:
     return app
 
 
+class _Remarks(io.FileIO):
+    """Standard error. A remark that cannot be written must not change the exit status."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
+def _reopened(stream: TextIO, kind: type[io.FileIO]) -> TextIO:
+    if not any(stream is own for own in (sys.__stdout__, sys.__stderr__)):
+        return stream  # a caller's, as in a notebook
+    stream.flush()
+    # Buffered even under `python -u`, where the rest of a partial write is dropped in silence.
+    binary = io.BufferedWriter(kind(stream.fileno(), "w", closefd=False))
+    errors = "backslashreplace"  # A narrow locale must not lose a result.
+    return io.TextIOWrapper(binary, stream.encoding, errors, line_buffering=True)
+
+
 def _prepare_streams() -> None:
     # A stream that the caller closed, as with 2>&-, is None. print would then use stdout.
     if sys.stderr is None:
         sys.stderr = io.StringIO()
+    sys.stderr = _reopened(sys.stderr, _Remarks)
     if sys.stdout is None:
         _refuse("standard output is closed")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A narrow locale must not lose a result.
+    sys.stdout = _reopened(sys.stdout, io.FileIO)
 
 
 def _show_warning(message: object, *_: object, **__: object) -> None:

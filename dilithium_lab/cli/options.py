@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from dilithium_lab import _numbers
+from dilithium_lab._paths import user_path
 from dilithium_lab.core.parameters import parse_settings
 from dilithium_lab.core.schemes import Scheme, scheme
 
@@ -47,9 +48,20 @@ def count_option(*flags: str, help: str) -> Any:
     return typer.Option(*flags, parser=parse_count, metavar="N", help=help)
 
 
+def place_option(flags: str, metavar: str, help: str) -> Any:
+    """An option for a folder or a file that cannot be a pipe. Its value is a Path."""
+    return option(flags, metavar, help, parser=_parse_place)
+
+
+def _parse_place(typed: str | Path) -> Path:
+    if typed == "-":
+        raise typer.BadParameter("this cannot be standard output; give a name, or ./- for that one")
+    return user_path(typed)
+
+
 def _parse_plot(typed: str | Path) -> Path:
     # Checked before the work starts, so that a long run is not lost to a typing error.
-    path = Path(typed)
+    path = user_path(typed)
     if path.suffix.lower() not in _PLOT_SUFFIXES:
         raise typer.BadParameter(f"the file's name must end in {', '.join(_PLOT_SUFFIXES)}")
     if not path.parent.is_dir():
@@ -101,7 +113,7 @@ def chosen_scheme(name: str, settings: list[str] | None = None) -> Scheme:
     """The scheme that SCHEME and any --set options describe. A weak one gets a warning."""
     chosen = scheme(name)
     if settings:
-        chosen = chosen.replace(**parse_settings(",".join(settings).split(",")))
+        chosen = chosen.replace(**parse_settings(*settings))
     if chosen.custom:
         from dilithium_lab.theory.hardness import caveats
 

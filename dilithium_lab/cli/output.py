@@ -1,5 +1,6 @@
 """Printing results. Nothing here reads markup, so users' text stays text."""
 
+import io
 import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,6 +9,7 @@ from typing import Any, NoReturn
 
 import typer
 
+from dilithium_lab._files import write_atomically
 from dilithium_lab._text import printable
 from dilithium_lab.cli.options import Format
 from dilithium_lab.results.base import Result
@@ -84,7 +86,8 @@ def fail(text: str | None = None) -> NoReturn:
 
 def save_plot(drawing: Any, path: Path) -> None:
     """Save a matplotlib Figure, or the one that holds an Axes, as --plot asked."""
-    drawing.figure.savefig(path, bbox_inches="tight")
+    drawing.figure.savefig(image := io.BytesIO(), format=path.suffix[1:], bbox_inches="tight")
+    write_atomically(path, image.getvalue())
     note(f"wrote {path}")
 
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, Literal, Self
 
 from dilithium_lab._names import choose
-from dilithium_lab._numbers import parse_whole
+from dilithium_lab._numbers import parse_whole, split_settings
 from dilithium_lab.core import limits
 from dilithium_lab.core.limits import N, Q
 from dilithium_lab.core.native import ffi, lib
@@ -56,7 +56,7 @@ class Parameters:
             return name
         if isinstance(name, str) and name.rstrip().endswith(")") and "(" in name:
             base, _, settings = name.rstrip()[:-1].partition("(")
-            return cls._named(base).replace(**parse_settings(settings.split(",")))
+            return cls._named(base).replace(**parse_settings(settings))
         published: Self = _instance(cls, choose(name, PUBLISHED, "scheme"))  # type: ignore[arg-type]
         return published
 
@@ -190,10 +190,10 @@ def _instance(cls: type[Parameters], name: str) -> Any:
     return cls(*dataclasses.astuple(PUBLISHED[name]))
 
 
-def parse_settings(settings: list[str]) -> dict[str, int]:
-    """Arguments for `Scheme.replace` from texts such as "gamma1=2**20", "gamma1=2^20" or "k=5"."""
+def parse_settings(*texts: str) -> dict[str, int]:
+    """Arguments for `Scheme.replace` from texts such as "gamma1=2^20" or "k=5,l=4"."""
     changes = {}
-    for setting in settings:
+    for setting in split_settings(*texts):
         name, _, text = setting.partition("=")
         field = choose(name, limits.RANGES, "parameter")
         if field in changes:

@@ -13,6 +13,7 @@ from typing import Any
 
 from dilithium_lab._checks import real_number
 from dilithium_lab._names import choose
+from dilithium_lab._numbers import split_settings
 from dilithium_lab.core import rules
 
 # The values of each field, in the order of the C header's enums.
@@ -211,7 +212,7 @@ def as_strategy(value: Strategy | str | None) -> Strategy:
         )
     if not isinstance(value, str):
         raise TypeError(f"strategy must be a name or a Strategy, not {type(value).__name__}")
-    parts = value.split(",")
+    parts = split_settings(value)
     base = Strategy() if "=" in parts[0] else Strategy.preset(parts.pop(0))
     changes: dict[str, Any] = {}
     for part in parts:
@@ -222,7 +223,9 @@ def as_strategy(value: Strategy | str | None) -> Strategy:
             try:
                 number = float(text)
             except ValueError:
-                raise ValueError(f"{field} must be a number, got {text.strip()!r}") from None
+                raise ValueError(
+                    f"{field} must be a number like 0.5, with no comma; got {text.strip()!r}"
+                ) from None
             field, setting = "mask", MASKS[field](number)
         if field in changes:
             raise ValueError(f"strategy {value!r} sets the {field} twice")

@@ -8,7 +8,6 @@ import io
 import json
 import os
 import re
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
@@ -99,8 +98,8 @@ def _from_npz(content: bytes) -> list[Entry]:
             if sum(member.file_size for member in arrays.zip.infolist()) > MAX_BYTES:
                 raise ValueError(f"it unpacks to more than {MAX_BYTES // files.MIB} MiB")
             return list(_from_mapping(arrays))
-    except (zipfile.BadZipFile, EOFError) as error:
-        raise ValueError(f"not a .npz file: {error}") from None
+    except Exception as error:  # zipfile, zlib and numpy's parser raise a dozen kinds between them
+        raise ValueError(f"not a .npz file that can be read: {error!s:.200}") from None
 
 
 def _lines(head: bytes, stream: BinaryIO) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dilithium_lab._files import Output
 from dilithium_lab.core.trace import Trace
 from dilithium_lab.core.trace_values import FORMS, chosen_form
 from dilithium_lab.formats import files
@@ -61,11 +62,8 @@ def _write_hex(trace: Trace, folder: Path, form: str, overwrite: bool) -> None:
         for name, value in trace.values(form).items()
         if not isinstance(value, str)
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in contents:
-        files.check_writable(path, overwrite=overwrite)
-    for path, content in contents.items():
-        files.write(path, content, overwrite=overwrite, private=True)
+    outputs = [Output(path, content, private=True) for path, content in contents.items()]
+    files.write_together(outputs, overwrite=overwrite)
     # The later attempts of an earlier, longer trace would pass for part of this one.
     for path in folder.glob("*.*.hex") if overwrite else ():
         if path not in contents and _is_hex_of_a_trace(path):
@@ -77,17 +75,18 @@ def save_trace(
 ) -> None:
     """Write every value: to a .json or a .npz file, or else into a folder, as NAME.hex files.
 
+    The path "-" is JSON on standard output.
     `form` is "centred" or "mod-q". The files give away the key, so only their owner can read them.
     Files that exist need `overwrite`, which also removes an earlier trace's surplus .hex files.
     """
     if not isinstance(trace, Trace):
         raise TypeError(f"trace must come from key.trace, not be a {type(trace).__name__}")
     target, form = Path(path), chosen_form(form)
-    if (suffix := target.suffix.lower()) == ".json":
-        files.write(target, as_json(trace, form).encode(), overwrite=overwrite, private=True)
+    if (suffix := target.suffix.lower()) == ".json" or files.is_pipe(path):
+        files.write(path, as_json(trace, form).encode(), overwrite=overwrite, private=True)
     elif suffix == ".npz":
         files.write(target, _as_npz(trace, form), overwrite=overwrite, private=True)
     elif suffix[1:].isalpha() and not target.is_dir():
         raise ValueError(f"{target} must end in .json or .npz, or name a folder for hex files")
     else:
-        _write_hex(trace, target, form, overwrite)
+        _write_hex(trace, files.make_folder(path), form, overwrite)

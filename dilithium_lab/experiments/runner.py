@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab._files import write_atomically
+from dilithium_lab._files import staged, write_atomically
 from dilithium_lab._names import choose
 from dilithium_lab._paths import user_path
 from dilithium_lab._progress import progress as progress_bar
@@ -129,9 +129,10 @@ def reproduce(
     by_id = _judge(chosen, numbers, outcomes, lab.backend)
     index = None
     if folder:
-        index = write_report(folder, chosen, outcomes, by_id, manifest, progress)
-        text = json.dumps(manifest | {"seconds": seconds}, indent=2)
-        write_atomically(folder / "manifest.json", f"{text}\n".encode())
+        with staged(folder) as draft:
+            index = folder / write_report(draft, chosen, outcomes, by_id, manifest, progress).name
+            text = json.dumps(manifest | {"seconds": seconds}, indent=2)
+            write_atomically(draft / "manifest.json", f"{text}\n".encode())
     claims = as_frame([claim for claims in by_id.values() for claim in claims])
     found = Reproduction(claims, _summary(chosen, by_id), manifest | {"seconds": seconds}, index)
     if checkpoints and found.ok:

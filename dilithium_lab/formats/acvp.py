@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dilithium_lab._paths import user_path
+from dilithium_lab._files import Output
 from dilithium_lab.core import schemes
 from dilithium_lab.core.errors import InvalidSignature
 from dilithium_lab.core.keys import PrivateKey
@@ -201,15 +201,14 @@ def documents(mode: str, groups: list[Group], vs_id: int = 0) -> dict[str, dict[
 def write_documents(
     folder: files.PathLike, named: dict[str, Any], *, overwrite: bool = False
 ) -> list[Path]:
-    """Write each document as NAME.json, or none if one is in the way. Returns their paths."""
-    user_path(folder).mkdir(parents=True, exist_ok=True)
-    paths = {name: user_path(folder) / f"{name}.json" for name in named}
-    for path in paths.values():
-        files.check_writable(path, overwrite=overwrite)
-    for name, path in paths.items():
-        private = name != "expectedResults"
-        files.write(path, to_bytes(named[name]), overwrite=overwrite, private=private)
-    return list(paths.values())
+    """Write each document as NAME.json, or none if one fails. Returns their paths."""
+    place = files.make_folder(folder)
+    outputs = [
+        Output(place / f"{name}.json", to_bytes(document), private=name != "expectedResults")
+        for name, document in named.items()
+    ]
+    files.write_together(outputs, overwrite=overwrite)
+    return [Path(output.path) for output in outputs]
 
 
 def signing_cases(

@@ -8,11 +8,11 @@ import re
 import stat
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from dilithium_lab._files import create, write_atomically
+from dilithium_lab._files import Output, writing
 from dilithium_lab._paths import user_path
 
 PathLike = str | os.PathLike[str]
@@ -130,23 +130,42 @@ def check_one_pipe(*inputs: PathLike | None) -> None:
         raise ValueError("only one of the inputs can come from standard input")
 
 
+def make_folder(path: PathLike) -> Path:
+    """The folder for several outputs, made if need be."""
+    if is_pipe(path):
+        raise ValueError("several files cannot go to standard output; name a folder")
+    folder = user_path(path)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def write(path: PathLike, content: bytes, *, overwrite: bool, private: bool = False) -> None:
     """Write a file. A private one has mode 0600 from its first byte, even if it replaces one."""
-    check_writable(path, overwrite=overwrite)
-    target = user_path(path)
-    if is_pipe(path):
-        if private and _others_can_read(sys.stdout):
-            warnings.warn(
-                "the private key goes to a file that others can read; --out gives it mode 0600",
-                stacklevel=2,
-            )
-        sys.stdout.buffer.write(content)
-    elif _is_device(target):
-        target.write_bytes(content)
-    elif overwrite and os.path.lexists(target):
-        write_atomically(target, content, private=private)
-    else:
-        create(target, content, private=private)
+    write_together([Output(path, content, private)], overwrite=overwrite)
+
+
+def write_together(outputs: Sequence[Output], *, overwrite: bool) -> None:
+    """Write outputs that belong together. If one of them fails, no file is made or replaced."""
+    for output in outputs:
+        check_writable(output.path, overwrite=overwrite)
+    streams = [o for o in outputs if is_pipe(o.path) or _is_device(user_path(o.path))]
+    stored = (o._replace(path=user_path(o.path)) for o in outputs if o not in streams)
+    with writing(stored, overwrite=overwrite):
+        for output in streams:  # These cannot be taken back, so they wait until the rest is ready.
+            _send(output)
+
+
+def _send(output: Output) -> None:
+    if not is_pipe(output.path):
+        user_path(output.path).write_bytes(output.content)
+        return
+    if output.private and _others_can_read(sys.stdout):
+        warnings.warn(
+            "the private key goes to a file that others can read; --out gives it mode 0600",
+            stacklevel=2,
+        )
+    sys.stdout.buffer.write(output.content)
+    sys.stdout.buffer.flush()
 
 
 def _others_can_read(stream: TextIO) -> bool:

@@ -11,7 +11,7 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
-from dilithium_lab._files import write_atomically
+from dilithium_lab._files import staged, write_atomically
 from dilithium_lab.results import style, tables
 
 _SIGNATURE = '<meta name="generator" content="dilithium-lab">'
@@ -40,9 +40,11 @@ def write_page(
 ) -> Path:
     """Writes index.html, figures/ and tables/ in `out`, and returns the page's path."""
     refuse_foreign_page(out)
-    folder = Folder(out)
-    written = [folder.add(section) for section in sections]
-    return render(out, "page.html", title=title, sections=written, manifest=manifest or {})
+    with staged(out) as draft:
+        folder = Folder(draft)
+        written = [folder.add(section) for section in sections]
+        page = render(draft, "page.html", title=title, sections=written, manifest=manifest or {})
+    return out / page.name
 
 
 def refuse_foreign_page(out: Path) -> None:

@@ -128,9 +128,28 @@ main()
         ("info >&-", "error: standard output is closed\n"),
         ("info nothing 2>&-", ""),
         ("--help >/dev/full", "error: [Errno 28] No space left on device\n"),
+        ("info >/dev/full 2>&1", ""),
+        ("info nothing 2>/dev/full", ""),
+        ("nothing 2>/dev/full", ""),
     ],
 )
-def test_a_stream_that_cannot_be_used_is_bad_input(cli_command, line, cause):
-    words = ["sh", "-c", f'"$@" {line}', "sh", *cli_command]
-    done = subprocess.run(words, capture_output=True, text=True)
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_stream_that_cannot_be_used_is_bad_input(cli_command, line, cause, unbuffered):
+    done = shell(cli_command, f'PYTHONUNBUFFERED={unbuffered} "$@" {line}')
     assert (done.returncode, done.stdout, done.stderr) == (2, "", cause)
+
+
+def shell(cli_command, line, folder=None):
+    words = ["sh", "-c", line, "sh", *cli_command]
+    return subprocess.run(words, capture_output=True, text=True, cwd=folder)
+
+
+def test_a_remark_that_is_lost_fails_nothing(cli_command, tmp_path):
+    assert shell(cli_command, '"$@" keygen ML-DSA-44 -o key 2>/dev/full', tmp_path).returncode == 0
+
+
+def test_output_that_is_cut_short_is_an_error_even_if_unbuffered(cli_command, tmp_path):
+    line = 'ulimit -f 1; PYTHONUNBUFFERED=1 "$@" keygen ML-DSA-44 --form both >key'
+    done = shell(cli_command, f"export PYTHONDONTWRITEBYTECODE=1; {line}", tmp_path)
+    assert done.returncode == 2
+    assert "File too large" in done.stderr

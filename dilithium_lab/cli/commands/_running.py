@@ -5,10 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from dilithium_lab.cli import output
-from dilithium_lab.cli.options import count_option, option
+from dilithium_lab.cli.options import count_option, option, place_option
 
 SignaturesOption = Annotated[int, count_option("-n", "--signatures", help="How many to sign.")]
 KeysOption = Annotated[int, count_option("--keys", help="How many throwaway keys take turns.")]
@@ -19,7 +17,7 @@ SchedulerOption = Annotated[
     str | None, option("--scheduler", "ADDRESS", "Run on this Dask scheduler's workers.")
 ]
 CheckpointOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Keep finished work here, and continue it.")
+    Path | None, place_option("--checkpoint", "DIR", "Keep finished work here, and continue it.")
 ]
 
 

@@ -51,7 +51,7 @@ def command(
     format: options.FormatOption = options.Format.table,
     markdown: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="Also write the tables as Markdown."),
+        options.place_option("--markdown", "FILE", "Also write the tables as Markdown."),
     ] = None,
     plot: options.PlotOption = None,
 ) -> None:
@@ -85,6 +85,7 @@ def command(
     strategies and kernels use half of -n, and stages and lanes a quarter. With a small -n, the
     set-up dominates the targets for simulate and for two threads.
     """
+    from dilithium_lab.formats import files
     from dilithium_lab.measure import suite
     from dilithium_lab.measure.peers import PeerError
     from dilithium_lab.measure.settings import Settings
@@ -92,8 +93,8 @@ def command(
     chosen = suite.choose_sections([*(sections or ()), *(["kernels"] if kernels else ())])
     names = (schemes or (), strategies or (), backends or (), kernels or ())
     settings = Settings.of(*names, operations=n, processes=processes, seed=seed or 0)
-    if markdown and not markdown.parent.is_dir():
-        raise ValueError(f"--markdown: there is no folder {str(markdown.parent)!r}")
+    if markdown:
+        files.check_writable(markdown, overwrite=True)
 
     about, tables = _about(settings), []
     if format is options.Format.table:
@@ -164,8 +165,9 @@ def _print(table: "Table") -> None:
 
 
 def _write_markdown(path: Path, tables: list["Table"], caption: str) -> None:
+    from dilithium_lab.formats import files
     from dilithium_lab.measure.bench_tables import markdown
 
     parts = [f"### {table.title}\n\n{markdown(table.rows)}" for table in tables]
-    path.write_text("\n".join([f"{caption}\n", *parts]), encoding="utf-8")
+    files.write(path, "\n".join([f"{caption}\n", *parts]).encode(), overwrite=True)
     output.note(f"wrote {path}")

@@ -45,7 +45,9 @@ def command(
     keys: Annotated[
         int, options.count_option("--keys", help="Take the key most prone to ct0 among so many.")
     ] = 1,
-    acvp: Annotated[Path | None, option("--acvp", "DIR", "Also write ACVP sigGen files.")] = None,
+    acvp: Annotated[
+        Path | None, options.place_option("--acvp", "DIR", "Also write ACVP sigGen files.")
+    ] = None,
     force: options.ForceOption = False,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,

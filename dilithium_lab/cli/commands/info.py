@@ -23,10 +23,14 @@ def command(
         str | None, typer.Argument(metavar="SCHEME", help="Show only this scheme's parameters.")
     ] = None,
     key: Annotated[str | None, option("--key", "FILE", "Check and describe a key file.")] = None,
+    named: Annotated[str | None, option("--scheme", "SCHEME", "The same as SCHEME.")] = None,
     settings: options.SetOption = None,
     format: options.FormatOption = options.Format.table,
 ) -> None:
     """Show the back ends, schemes and strategies, or one scheme or key."""
+    if scheme and named:
+        raise ValueError("give SCHEME or --scheme, not both")
+    scheme = named if scheme is None else scheme
     if settings and scheme is None:
         raise ValueError("--set needs a scheme")
     chosen = None if scheme is None else options.chosen_scheme(scheme, settings)
@@ -44,7 +48,6 @@ def _scheme(scheme: Scheme) -> dict[str, Any]:
 
 
 def _key(path: str, scheme: Scheme | None) -> dict[str, Any]:
-
     from dilithium_lab.formats.keys import load_key, public_part
 
     key = load_key(path, scheme)
@@ -57,7 +60,6 @@ def _key(path: str, scheme: Scheme | None) -> dict[str, Any]:
 
 
 def _overview(format: options.Format) -> None:
-
     system = {
         "version": __version__,
         "python": platform.python_version(),

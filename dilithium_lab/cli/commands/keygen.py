@@ -41,6 +41,7 @@ def command(
     The private key's file gets mode 0600. With --from and --pub alone, only the public key is
     written.
     """
+    from dilithium_lab._files import Output
     from dilithium_lab.formats import files, keys
 
     chosen = options.chosen_scheme(scheme, settings)
@@ -61,13 +62,16 @@ def command(
         wanted.append((files.PIPE if out is None else out, key, form))
     if pub is not None:
         files.check_distinct(pub, out or files.PIPE, source or files.PIPE)
-        # A file goes first: if it cannot be written, the old private key has not been replaced.
-        wanted.insert(len(wanted) if files.is_pipe(pub) else 0, (pub, keys.public_part(key), None))
-    # Whatever can be refused is refused before the first file is touched.
-    for path, part, its_form in wanted:
-        files.check_writable(path, overwrite=force)
-        keys.encode_key(part, encoding or keys.encoding_for(path), its_form)
-    for path, part, its_form in wanted:
-        keys.save_key(part, path, encoding=encoding, form=its_form, overwrite=force)
+        wanted.append((pub, keys.public_part(key), None))
+    outputs = [
+        Output(
+            path,
+            keys.encode_key(part, encoding or keys.encoding_for(path), its_form),
+            private=part is not keys.public_part(part),
+        )
+        for path, part, its_form in wanted
+    ]
+    files.write_together(outputs, overwrite=force)
+    for path, _, _ in wanted:
         if not files.is_pipe(path):
             output.note(f"wrote {path}")

@@ -52,7 +52,10 @@ def command(
         option("--fence", "BYTES", "Fault past this much RAM, as 8K.", parser=_parse_size),
     ] = None,
     keep_elf: Annotated[
-        Path | None, option("--keep-elf", "FILE", "Keep the firmware, and print the qemu command.")
+        Path | None,
+        options.place_option(
+            "--keep-elf", "FILE", "Keep the firmware, and print the qemu command."
+        ),
     ] = None,
     force: options.ForceOption = False,
     n: Annotated[

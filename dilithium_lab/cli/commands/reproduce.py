@@ -19,7 +19,9 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[ID]...", help="PAPER or PAPER/ARTIFACT. Default: everything."),
     ] = None,
-    out: Annotated[Path, option("--out", "DIR", "The report's folder.")] = Path("results"),
+    out: Annotated[Path, options.place_option("--out", "DIR", "The report's folder.")] = Path(
+        "results"
+    ),
     scale: Annotated[
         str,
         option(

@@ -7,12 +7,13 @@ import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands._running import SchedulerOption, WorkersOption
-from dilithium_lab.cli.options import option
 
 
 def command(
     study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The sweep to run.")],
-    out: Annotated[Path, option("--out", "DIR", "For the results and finished work.")],
+    out: Annotated[
+        Path, options.place_option("--out", "DIR", "For the results and finished work.")
+    ],
     scheduler: SchedulerOption = None,
     workers: WorkersOption = None,
     backend: options.BackendOption = None,

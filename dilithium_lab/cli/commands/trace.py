@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -38,8 +37,8 @@ def command(
     interface: shared.InterfaceOption = shared.Interface.pure,
     rnd: Annotated[str | None, option("--rnd", "HEX", "Default: deterministic.")] = None,
     out: Annotated[
-        Path | None,
-        option("--out", "PATH", "Write every value to a .json or .npz file, or a hex folder."),
+        str | None,
+        option("--out", "PATH", "Write every value: to .json, .npz, a hex folder, or - as JSON."),
     ] = None,
     form: Annotated[str, option("--form", "centred|mod-q", "Of coefficients.")] = "centred",
     diff: Annotated[
@@ -81,6 +80,8 @@ def command(
         mode = dataclasses.replace(mode, context=None)
     if ignore and diff is None:
         raise ValueError("--ignore needs --diff")
+    if files.is_pipe(out) and diff is not None:
+        raise ValueError("--out - and --diff would both print; give --out the name of a file")
     files.check_one_pipe(key_file, message_file, diff)
     if out:
         files.check_distinct(out, *filter(None, (key_file, message_file, diff)))
@@ -101,9 +102,12 @@ def command(
 
     if out:
         trace_files.save_trace(trace, out, form=form, overwrite=force)
-        output.note(f"wrote {out}")
     if plot:
         output.save_plot(trace.plot(), plot)
+    if files.is_pipe(out):
+        return
+    if out:
+        output.note(f"wrote {out}")
     if diff is not None:
         _print_diff(Reference.of_trace(trace, signed), diff, inputs, format)
     elif format is options.Format.json:

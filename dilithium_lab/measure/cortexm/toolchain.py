@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dilithium_lab._files import write_atomically
 from dilithium_lab.core.batches import available_cores
 from dilithium_lab.core.native import C_SOURCES
 from dilithium_lab.measure.cortexm.boards import ARM, BOARDS, Board
@@ -192,5 +193,5 @@ class Firmware:
 
     def save(self, path: str | os.PathLike[str]) -> str:
         """Write the ELF file, and return the shell command that runs it."""
-        Path(path).write_bytes(self.elf)
+        write_atomically(Path(path), self.elf)
         return shlex.join(qemu_command(self.target, Path(path).absolute()))
