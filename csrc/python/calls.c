@@ -1,8 +1,8 @@
 /* The extension dilithium_lab.core._calls: the calls whose cost in cffi would show.
  *
- * Making a key, using it once and freeing it would take four calls of cffi, which cost a sixth of a
- * verification; and a batch of signatures would have to be copied under the GIL. core/_calls.pyi
- * has the signatures. The callers check lengths; a config or a pool is passed as its address. */
+ * A call belongs here only if it saves a microsecond or more on a single key generation, signature
+ * or verification, as benchmarks/bindings.py measures it. core/_calls.pyi has the signatures. The
+ * callers check lengths; a config or a pool is passed as its address. */
 #include <Python.h>
 
 #include "host/host.h"
@@ -60,17 +60,6 @@ FUNCTION(keygen)
     Py_XDECREF(public_key);
     Py_XDECREF(private_key);
     return result;
-}
-
-FUNCTION(in_range)
-{
-    if (!takes(2, count))
-        return NULL;
-    const dl_config *config = PyLong_AsVoidPtr(args[0]);
-    const view expanded = view_of(args[1]);
-    if (PyErr_Occurred())
-        return NULL;
-    return PyBool_FromLong(dl_check_private_key(expanded.data, &config->params) == DL_OK);
 }
 
 static void free_key(PyObject *capsule)
@@ -222,10 +211,13 @@ FUNCTION(verify)
 #define ENTRY(name) {#name, (PyCFunction)(void (*)(void))name, METH_FASTCALL, NULL}
 
 static PyMethodDef functions[] = {
-    ENTRY(keygen),         ENTRY(in_range),
-    ENTRY(new_key),        ENTRY(sign),
-    ENTRY(sign_many),      ENTRY(new_key_and_sign),
-    ENTRY(verify),         {"address", address, METH_O, NULL},
+    ENTRY(keygen),
+    ENTRY(new_key),
+    ENTRY(sign),
+    ENTRY(sign_many),
+    ENTRY(new_key_and_sign),
+    ENTRY(verify),
+    {"address", address, METH_O, NULL},
     {NULL, NULL, 0, NULL},
 };
 

@@ -129,7 +129,7 @@ class PrivateKey(Signing, _OfScheme):
         if type(expanded) is not bytes or len(expanded) != config.private_key_bytes:
             what = f"an expanded {scheme.name} private key"
             expanded = as_bytes(expanded, what, scheme.private_key_bytes)
-        if not _calls.in_range(config.address, expanded):
+        if lib.dl_check_private_key(expanded, scheme._params):
             raise ValueError(
                 f"not a {scheme.name} private key: a coefficient of s1 or s2 is out of range"
             )
