@@ -19,6 +19,12 @@ const char *dl_outcome_name(unsigned outcome)
     return dl_check_for(outcome) ? dl_check_for(outcome)->name : NULL;
 }
 
+const char *dl_check_name(unsigned order, unsigned n)
+{
+    const dl_check *check = dl_order_at(order)->checks[n];
+    return check ? check->name : NULL;
+}
+
 unsigned dl_strategy_redraws(const dl_strategy *strategy, unsigned l, dl_outcome outcome,
                              unsigned failed_polynomial)
 {

@@ -8,6 +8,8 @@
 const char *dl_policy_name(unsigned nonce);
 const char *dl_order_name(unsigned order);
 const char *dl_outcome_name(unsigned outcome);
+/* The name of check n of that order; NULL after the last. */
+const char *dl_check_name(unsigned order, unsigned n);
 
 /* How many polynomials of y the strategy draws again after that rejection. */
 unsigned dl_strategy_redraws(const dl_strategy *strategy, unsigned l, dl_outcome outcome,

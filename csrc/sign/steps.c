@@ -2,13 +2,24 @@
  * is built, so that the loop has no choices left to make. */
 #include "sign/steps.h"
 
+/* Two records with one tag would draw the same masks. */
+static int repeats_a_tag(const dl_strategy *s)
+{
+    int repeats = 0;
+    for (unsigned n = 0; n < s->nonce; n++)
+        repeats |= dl_policy_at(n)->tag == dl_policy_at(s->nonce)->tag;
+    for (unsigned n = 0; n < s->order; n++)
+        repeats |= dl_order_at(n)->tag == dl_order_at(s->order)->tag;
+    return repeats;
+}
+
 dl_kind dl_strategy_kind(const dl_strategy *s)
 {
     const dl_policy *policy = dl_policy_at(s->nonce);
     const dl_order *order = dl_order_at(s->order);
-    if (!policy || !order || s->early_exit > DL_EXIT_COEFFICIENT || s->product > DL_PRODUCT_AUTO ||
-        s->reduction > DL_REDUCTION_TAILORED || s->cache > DL_CACHE_SUM ||
-        s->memory > DL_MEMORY_MINIMAL || s->schedule > DL_SCHEDULE_LANES)
+    if (!policy || !order || repeats_a_tag(s) || s->early_exit > DL_EXIT_COEFFICIENT ||
+        s->product > DL_PRODUCT_AUTO || s->reduction > DL_REDUCTION_TAILORED ||
+        s->cache > DL_CACHE_SUM || s->memory > DL_MEMORY_MINIMAL || s->schedule > DL_SCHEDULE_LANES)
         return DL_KIND_UNKNOWN;
     const dl_kind reuse =
         dl_checks_z_first(order) ? policy->kind_if_z_first : policy->kind_if_r0_first;

@@ -1,6 +1,7 @@
 """Which strategies cannot run on which schemes, and why."""
 
 from dilithium_lab.core.parameters import Parameters
+from dilithium_lab.core.rules import STANDARD_ORDERS
 from dilithium_lab.core.strategies import Strategy, as_strategy
 
 STREAMING_MAX_TAU = 60  # DL_LOWMEM_MAX_TAU
@@ -46,7 +47,7 @@ def _why_strategy_cannot_stream(strategy: Strategy) -> str | None:
             f"product={strategy.product!r} needs tables of 2 KiB or more; "
             "use small-ntt, kronecker or schoolbook"
         )
-    if strategy.order not in ("z", "r0"):
+    if strategy.order not in STANDARD_ORDERS:
         return "the streaming code has only the standard's checks"
     if strategy.mask is not None:
         return "the streaming code draws only the standard mask"

@@ -1,6 +1,7 @@
 """The nonce policies and the checks, as the records in csrc/sign define them."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count, takewhile
 from typing import Any, Literal
 
@@ -22,6 +23,8 @@ POLICIES = _names(lib.dl_policy_name)
 ORDERS = _names(lib.dl_order_name)
 OUTCOMES = _names(lib.dl_outcome_name)  # "accept", and then the checks
 CHECKS = OUTCOMES[1:]
+CHECKS_BY_ORDER = {name: _names(partial(lib.dl_check_name, n)) for n, name in enumerate(ORDERS)}
+STANDARD_ORDERS = ORDERS[: lib.DL_ORDER_R0 + 1]  # all that the model and the streaming code know
 
 
 def _strategy(policy: str, order: str) -> Any:
@@ -35,7 +38,7 @@ def kind(policy: str, order: str, thinned: bool) -> Kind:
     if (code := lib.dl_strategy_kind(strategy)) not in _KINDS:
         raise ValueError(
             f"the kind of nonce={policy!r} with order={order!r} is unknown: the records in "
-            "csrc/sign must give it, and the order must have all of the standard's checks"
+            "csrc/sign must give it and a tag of their own, and keep all of the standard's checks"
         )
     return _KINDS[code]
 

@@ -10,7 +10,11 @@ from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.native import ffi, lib
 
 _SIGHTING = np.dtype(
-    [("attempts", np.uint32), ("rejected", np.uint32, 4), ("at", np.uint32, lib.DL_EVENTS)]
+    [
+        ("attempts", np.uint32),
+        ("rejected", np.uint32, lib.DL_OUTCOMES - 1),
+        ("at", np.uint32, lib.DL_EVENTS),
+    ]
 )
 Sightings = NDArray[np.void]
 

@@ -12,8 +12,8 @@ from dilithium_lab import theory
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
 from dilithium_lab._text import printable
+from dilithium_lab.core import rules
 from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.rules import CHECKS
 from dilithium_lab.results import statistics, style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
@@ -121,7 +121,7 @@ class Simulation(Result):
     @property
     def _checks(self) -> tuple[str, ...]:
         variant = self._workload.variant
-        return (*CHECKS, "other") if variant and variant.accept else CHECKS
+        return (*rules.CHECKS, "other") if variant and variant.accept else rules.CHECKS
 
     @property
     def scenario(self) -> int:
@@ -140,7 +140,7 @@ class Simulation(Result):
     def _sums(self) -> dict[str, Counts]:
         """Each counter, by group."""
         sums = {name: self._tally[name] for name in ("signatures", "attempts", *OPERATIONS)}
-        sums |= {f"rejected_{c}": self._tally["rejected"][:, n] for n, c in enumerate(CHECKS)}
+        sums |= {f"rejected_{c}": self._tally["rejected"][:, n] for n, c in enumerate(rules.CHECKS)}
         if "other" in self._checks:
             named = self._tally["rejected"].sum(axis=1)
             sums["rejected_other"] = sums["attempts"] - sums["signatures"] - named
@@ -167,10 +167,12 @@ class Simulation(Result):
         ended = {check: self._sums[f"rejected_{check}"] for check in self._checks}
         shares = {"share_accept": (self._sums["signatures"], attempts)}
         shares |= {f"share_{check}": (count, attempts) for check, count in ended.items()}
-        for check in ("z", "r0") if self._workload.resolved.order == "z" else ("r0", "z"):
-            shares[f"p_{check}"] = reached - ended[check], reached
+        for check in rules.CHECKS_BY_ORDER[self._workload.resolved.order or "z"]:
+            if check == "hint":
+                shares["hint_rejection"] = ended[check], reached
+            elif check != "ct0":
+                shares[f"p_{check}"] = reached - ended[check], reached
             reached = reached - ended[check]
-        shares["hint_rejection"] = ended["hint"], reached - ended["ct0"]
         for j, column in enumerate(self._tally["redrawn"][self._used].T):
             shares[f"share_redrawn_{j + 1}"] = column, attempts
         return shares | ({"valid": self._validity} if self._workload.variant else {})
@@ -315,7 +317,8 @@ class Simulation(Result):
     def _draw(self, main: Axes | None) -> Figure:
         """The distribution of attempts, the outcomes and mask lifetimes, beside any model's."""
         work = self._workload
-        model = None if work.variant else theory.loop(self.scheme, work.strategy)
+        modelled = not work.variant and work.resolved.order in rules.STANDARD_ORDERS
+        model = theory.loop(self.scheme, work.strategy) if modelled else None
         fig, (tail, outcomes, lifetimes) = style.figure(1, 3, width_ratios=(3, 2.2, 2), main=main)
         _tail(tail, self.attempts, model)
         shares = [n / model.mean_attempts for n in (1, *model.rejections.values())] if model else []

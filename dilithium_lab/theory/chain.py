@@ -64,7 +64,7 @@ class Chain:
     hint: float
 
     def __post_init__(self) -> None:
-        if self.strategy.order not in ("z", "r0"):
+        if self.strategy.order not in rules.STANDARD_ORDERS:
             raise ValueError(f"the model has only the standard's checks, not {self.strategy.name}")
 
     @cached_property
