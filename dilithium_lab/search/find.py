@@ -14,6 +14,7 @@ from dilithium_lab._checks import as_bytes, real_number, whole_number
 from dilithium_lab.core import schemes, search
 from dilithium_lab.core.encodings import private_parts
 from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.rules import CHECKS
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.search import events
 from dilithium_lab.search.collectors import Benchmark, Collector, First, Longest
@@ -204,7 +205,7 @@ class Search:
                 search.numeral(hit.number),
                 hit.attempts,
                 hit.at_attempt,
-                dict(zip(events.REJECTIONS.values(), hit.rejected, strict=True)),
+                dict(zip(CHECKS, hit.rejected, strict=True)),
             )
             for collector in self._collectors
             for hit in collector.hits()
