@@ -23,7 +23,9 @@ _WRAPPING = (
 _VERILOG = r"(\d{1,7})?'s?([hdb])([0-9a-f_]+)"
 _SEPARATORS = ",;:\"'()[]{}"
 _NUMERAL = rf"[-+]?(?:{_VERILOG}|0x[0-9a-f]+u?l*|\d+(?:\.0*(?!\.)|u?l*)|[0-9a-f]+)"
-_ENDS = r"(?![\w'+-](?<!')|\.(?!\.\.)|\s*[=*∘·(])"  # or it is part of a word, a label or a formula
+_ENDS = (
+    r"(?![\w'+-](?<!')|\.(?!\.\.)|\s*[=*∘·]|\()"  # or it is part of a word, a label or a formula
+)
 _NUMERALS = re.compile(
     rf"(?:{_NUMERAL}{_ENDS}|[\s{re.escape(_SEPARATORS)}]|{_ELLIPSIS}|{_WRAPPING})*+", re.IGNORECASE
 )
@@ -31,6 +33,10 @@ _PLAIN = re.compile(r"[-0-9 ,\[\]\t\n]*")
 _SPACES = str.maketrans(dict.fromkeys(_SEPARATORS, " "))
 _NUMBER_IN_TEXT = re.compile(
     r"(?<![\w.+-])[-+]?(?:0x|\d*'s?[hdb])?(?=[a-f]*\d)[0-9a-f]+(?![\w-]|\.\w)", re.IGNORECASE
+)
+# What a simulator prints for a signal that has no value, and numpy for a number that is none.
+_UNDEFINED = re.compile(
+    r"(?:\d*'[hdb])?(?:[0-9a-f]*(?:xx|zz)[0-9a-fxz]*|x|nan)\s*(?:[,;\]]|$)", re.IGNORECASE
 )
 _LONG_HEX = re.compile(r"[0-9a-fA-F]{16}")
 
@@ -60,7 +66,7 @@ def leading_numerals(text: str) -> int:
 
 def has_number(text: str) -> bool:
     """Whether any word of it is a number. "ML-DSA-44", "s1" and "face" are not."""
-    return bool(_NUMBER_IN_TEXT.search(text) or _LONG_HEX.search(text))
+    return bool(_NUMBER_IN_TEXT.search(text) or _LONG_HEX.search(text) or _UNDEFINED.match(text))
 
 
 def is_line_of_numbers(text: str) -> bool:
@@ -72,7 +78,7 @@ def is_line_of_numbers(text: str) -> bool:
     count = len(_NUMBER_IN_TEXT.findall(text, 0, 10_000))
     if count and (count > 2 or 2 * count > len(text.split()) or _NUMBER_IN_TEXT.match(text)):
         return True
-    return len(text) > 10_000 or bool(_LONG_HEX.search(text))
+    return len(text) > 10_000 or bool(_LONG_HEX.search(text) or _UNDEFINED.match(text))
 
 
 def holds_numbers(content: Any) -> bool:
@@ -179,9 +185,7 @@ def _nested(tokens: Iterator[str], depth: int = 0) -> list[Any]:
 def _placed(items: list[Any], grid: Numbers) -> Iterator[int]:
     """`grid` has the place of each coefficient that the items stand for."""
     lists = [item for item in items if isinstance(item, list)]
-    if len(items) == len(lists) == 1 and (
-        grid.ndim == 1 or any(isinstance(i, list) for i in lists[0]) or len(lists[0]) > 0
-    ):
+    if len(items) == len(lists) == 1:
         yield from _placed(lists[0], grid)
         return
     if lists and grid.ndim > 1 and all(isinstance(item, list) or item == _GAP for item in items):
@@ -239,9 +243,9 @@ def _from_words(words: list[str], decimal: bool) -> bytes:
 
 def _literal(text: str) -> bytes | None:
     """The bytes of Python's b'...'."""
+    found = re.fullmatch(r"""(?:bytearray\()?(b'.*'|b".*")\)?""", text.strip())
     try:
-        is_literal = re.fullmatch(r"""b'.*'|b".*\"""", text.strip())
-        value = ast.literal_eval(text.strip()) if is_literal else None
+        value = ast.literal_eval(found[1]) if found else None
     except (SyntaxError, ValueError):
         return None
     return value if isinstance(value, bytes) else None

@@ -20,7 +20,7 @@ _SPELLINGS = {
     "t": "A * s1 + s2, NTTInverse(A_hat * s1_hat) + s2",
     "pk": "public_key",
     "sk": "private_key, secret_key",
-    "message": "msg, M",
+    "message": "msg, M, input_message, signing_message",
     "context": "ctx",
     "rho_double_prime": "rho_prime, rho_prime_prime",
     "kappa": "first_nonce",
@@ -36,7 +36,7 @@ _SPELLINGS = {
     "z": "y + cs1",
     "r0": "LowBits(w - cs2)",
     "u": "w0 - cs2",
-    **{f"norm_{name}": f"{name}_norm" for name in ("z", "r0", "u", "ct0")},
+    **{f"norm_{name}": f"{name}_norm, norm_of_{name}" for name in ("z", "r0", "u", "ct0")},
     "h": "hint",
     "hint_weight": "hint_ones, norm_h",
     "signature": "sig, sigma",
@@ -78,6 +78,7 @@ _REWRITES = [
 
 
 def _plain(name: str) -> str:
+    name = name[1:-1] if name.startswith("'") and name.endswith("'") else name
     spelt = name.translate(_SYMBOLS).replace("''", "doubleprime").replace("'", "prime")
     for pattern, replacement in _REWRITES:
         spelt = pattern.sub(replacement, spelt)

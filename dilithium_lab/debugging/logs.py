@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from dilithium_lab.debugging import labels
+from dilithium_lab.debugging import log_syntax as syntax
 from dilithium_lab.debugging.dump_values import (
     Written,
     has_number,
@@ -24,35 +25,8 @@ _MOST_POLYNOMIALS = 12  # in a vector
 _MOST_VALUES_IN_A_LINE = 50
 _MOST_SHAPES = 10_000
 _MOST_LABELS = 4  # before one value
-_REMARKS = ("#", "//")
-
-_TIME = r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?"
-_PREFIX = re.compile(
-    rf"""(?: \s+ | \#+ | // | >+ | \x1b\[[\d;]*m
-       | \[ (?!attempt|[0-9a-f\sx]*\]) [a-z][^][,=()']{{0,60}} \]:?     # [DEBUG], but no list
-       | \[ \s* (?: {_TIME} | \d+\.\d+ | \d+\ ?[munpf]?s ) \s* \]:?
-       | (?: {_TIME} | \d+(?:\.\d+)?\ ?[munpf]?s:? | @\ ?\d+:? | \w+\.\w+:\d+:? ) (?=\s+\S)
-       | \d+: (?=\s+[a-z][^=:]{{0,40}}[=:]\s)                           # a time before a label
-       | (?:debug|info|trace|note|warn(?:ing)?)\b (?::[\w.]+:(?<!:\w:)(?=\S)|:|\ -(?=\ ))?
-    )*+""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_HEADING = re.compile(
-    r"\W*([a-z]{3,12}(?:[ _-][a-z]{3,12})?|attempt\W*\d{1,6})\W*(?:(?:ML-DSA|Dilithium)\S*\W*)?",
-    re.IGNORECASE,
-)
-_ATTEMPT_FIRST = re.compile(r"\[?(attempt[ #=]*\d{1,6})[\]:,]?\s+(?=[^\W\d])", re.IGNORECASE)
-_LABEL = re.compile(r"""(?!shape=|dtype=)((?:[^\W\d]|[|‖"])[^=:]{0,100}+)(?::=|=|:)\s*""")
-_LONE_LABEL = re.compile(r"(?!\d)(?:\S{1,40}|\w+ [A-Za-z]+|(?=.*[(*]).{1,40})")
 _SHAPE = str.maketrans("123456789", "0" * 9)
 _DIGIT_IN_A_WORD = re.compile(r"[^\W\d]\d")
-_BARE_LABEL = re.compile(r"(\S{1,40})(?:\s+(?:is|->))?\s+(?=[-\d\[{])")
-_HEX_WITH_COLONS = re.compile(r"(?:[0-9a-fA-F]{2}:)++(?:[0-9a-fA-F]{2})?")
-_C_DECLARATION = re.compile(r"^(?:static |const ){0,2}\w{1,20}_t (\w{1,40})(?:\[\w{0,20}\]){0,3}")
-_C_MEMBER = re.compile(r"\.(vec|coeffs)\b")
-_ONE_NUMBER = re.compile(
-    r"\s*[=:]\s*(-?\d+(?:x[0-9a-fA-F]+|'s?[hd][0-9a-fA-F]+)?|[0-9a-fA-F]{2})[,;]?"
-)
 _DIGIT = re.compile(r"[0-9a-fA-F]")
 
 
@@ -91,11 +65,10 @@ class _Reader:
         # Most of a long log is a few lines over and over, with other numbers. Each is parsed once.
         self._by_shape: dict[str, Callable[[int], None]] = {}
         self._shape: str | None = None
+        self._indent, self._indented = 0, False  # further than the line before
 
     def _name(self, written: str) -> tuple[str | None, str]:
-        if "_t " in written or "." in written:
-            written = _C_MEMBER.sub("", _C_DECLARATION.sub(r"\1", written))
-        return split_label(self._section, written.strip())
+        return split_label(self._section, syntax.without_c(written))
 
     def _is_known(self, written: str) -> bool:
         return bool(labels.meanings(self._name(written)[1]))
@@ -148,8 +121,12 @@ class _Reader:
             value.pieces.append(text + "\n")
 
     def _other_text(self, numbers: bool, ends_line: bool, number: int) -> None:
-        if self._value is not None:
-            self._value.interrupted = not ends_line
+        if (value := self._value) is not None:
+            value.interrupted = not ends_line
+            is_empty = value.pieces == [] and number == value.first + 1
+            is_under = is_empty and (value.needs_numbers or self._indented)
+            if is_under and labels.stands_for(value.label, *labels.TEXTS):
+                self._dump.leave_out(value.label, "text must be beside its label", (number, number))
         if numbers:
             self._dump.leave_out("", UNLABELLED, (number, number))
 
@@ -170,7 +147,7 @@ class _Reader:
         run = self._run
         if run is None or not text.startswith(start := f"{run.stem}{len(run.numbers)}]"):
             return False
-        if not (found := _ONE_NUMBER.fullmatch(text, len(start))):
+        if not (found := syntax.ONE_NUMBER.fullmatch(text, len(start))):
             return False
         run.numbers.append(found[1])
         run.lines[_MOST_POLYNOMIALS + 1 :] = []
@@ -181,28 +158,41 @@ class _Reader:
         """The label and the rest. Of `signer: w = A * y: 1 2`, it is the first that is known."""
         written: list[str] = []
         rest = text
-        while len(written) < _MOST_LABELS and (found := _LABEL.match(rest)):
+        while len(written) < _MOST_LABELS and (found := syntax.LABEL.match(rest)):
             written.append(found[1])
             rest = rest[found.end() :]
-            if labels.stands_for(self._name(found[1])[1], *labels.TEXTS) or _starts_value(rest):
+            is_text = labels.stands_for(self._name(found[1])[1], *labels.TEXTS)
+            if is_text or syntax.starts_value(rest):
                 break
-        if not written or _HEX_WITH_COLONS.fullmatch(text):
+        if not written or syntax.HEX_WITH_COLONS.fullmatch(text):
             return None
         if any(map(is_line_of_numbers, written[:-1])):
             return None
-        return next(filter(self._is_known, written), written[-1]), rest
+        known = next(filter(self._is_known, written), None)
+        return known or self._shortened(written[-1], rest), rest
+
+    def _shortened(self, written: str, rest: str) -> str:
+        """An unknown label's last word, if that is known and numbers follow."""
+        if self._is_waived(written.strip()) or not syntax.starts_value(rest):
+            return written
+        word = syntax.last_word(written)
+        return word if word and self._is_known(word) else written
+
+    def _claims_a_number(self, text: str) -> bool:
+        """Whether a sentence gives one after =, : or a label, as in `so norm_z is 5 here`."""
+        return any(not c[1] or self._is_known(c[1]) for c in syntax.CLAIM.finditer(text, 0, 10_000))
 
     def _assign(self, written: str, rest: str, number: int) -> str:
         """Starts a value. Returns what follows it in the line."""
         label, end = self._name(written)[1], leading_numerals(rest)
-        more_follows = rest.startswith(_REMARKS, end) or _LABEL.match(rest, end)
+        more_follows = rest.startswith(syntax.REMARKS, end) or syntax.LABEL.match(rest, end)
         is_text = labels.stands_for(label, "outcome", *labels.TEXTS) and not (end and more_follows)
-        if is_text or rest.startswith(("b'", 'b"')):
+        if is_text or rest.startswith(("b'", 'b"', "bytearray(b")):
             end = len(rest)
         value = self._open(written, number)
         if end:
             self._extend(rest[:end], number)
-        elif rest and not rest.startswith(_REMARKS):
+        elif rest and not rest.startswith(syntax.REMARKS):
             if value.pieces is not None:
                 self._dump.leave_out(label, "its value is not numbers", (number, number))
             value.pieces = None
@@ -214,7 +204,7 @@ class _Reader:
             return False
         section, label = self._name(written)
         if (
-            not _ONE_NUMBER.fullmatch(text, len(written))
+            not syntax.ONE_NUMBER.fullmatch(text, len(written))
             or not labels.meanings(label)
             or self._is_waived(label)
         ):
@@ -229,12 +219,15 @@ class _Reader:
             written, rest = labelled
             if self._starts_run(written, text, number):
                 return ""
-            if self._is_known(written) or self._is_waived(written.strip()):
+            is_waived = self._is_waived(written.strip())
+            if is_waived and rest.isalnum():  # such as a count of cycles, amid a value's lines
+                return self._noise(text, partial(self._other_text, False, strict), number)
+            if is_waived or self._is_known(written):
                 return self._assign(written, rest, number)
             if leading_numerals(rest) == len(rest) and (rest or not has_number(written)):
                 action = partial(self._unknown, written.strip(), bool(_DIGIT.search(rest)))
                 return self._noise(written, action, number)
-        elif not strict and _LONE_LABEL.fullmatch(text) and self._is_known(text):
+        elif not strict and syntax.LONE_LABEL.fullmatch(text) and self._is_known(text):
             self._open(text, number, needs_numbers=True)
             return ""
         elif (
@@ -242,28 +235,33 @@ class _Reader:
         ):
             self._extend(text[:end], number)
             return text[end:]
-        elif (found := _BARE_LABEL.match(text)) and self._is_known(found[1]):
+        elif (found := syntax.BARE_LABEL.match(text)) and self._is_known(found[1]):
             return self._assign(found[1], text[found.end() :], number)
         numbers = has_number(text) if strict else is_line_of_numbers(text)  # beside a value, any
+        numbers = numbers or self._claims_a_number(text)
         return self._noise(text, partial(self._other_text, numbers, strict), number)
 
     def read(self, line: str, number: int) -> None:
         if self._value is not None and is_plain(text := line.strip()):
             self._extend(text, number)
             return
+        indent = len(line) - len(line.lstrip())
+        self._indented, self._indent = indent > self._indent, indent
         shape = self._shape = line.translate(_SHAPE) if len(line) < 200 else None
         if action := self._by_shape.get(shape or ""):
             action(number)
             return
-        text = _without_prefix(line)
+        text = syntax.without_prefix(line)
         if self._continues_run(text, number):
             return
-        heading = _HEADING.fullmatch(text or line.strip()) if len(line) < 100 else None
+        if (found := syntax.DECORATED_LABEL.fullmatch(line)) and self._is_known(found[1]):
+            text = found[1]
+        heading = syntax.HEADING.fullmatch(text or line.strip()) if len(line) < 100 else None
         if heading and (section := section_named(re.sub(r"\W", "", heading[1]))):
             self.close()
             self._section = section
             return
-        if found := _ATTEMPT_FIRST.match(text):
+        if found := syntax.ATTEMPT_FIRST.match(text):
             self.close()
             self._shape = None
             self._section, text = section_named(re.sub(r"\W", "", found[1])), text[found.end() :]
@@ -271,19 +269,8 @@ class _Reader:
             if not text:
                 return
             rest, self._shape = self._step(text, number, strict=count > 0), None
-            text = rest and _without_prefix(rest)
+            text = rest and syntax.without_prefix(rest)
         self._other_text(has_number(text), True, number)
-
-
-def _starts_value(text: str) -> bool:
-    """Whether it starts with numbers. In `w = A * y: 1 2`, A is none."""
-    start = text[:200]
-    return leading_numerals(start) > 1 or start[:1].isdigit()
-
-
-def _without_prefix(line: str) -> str:
-    found = _PREFIX.match(line)
-    return line[found.end() if found else 0 :].rstrip()
 
 
 def read_log(lines: Iterable[str], dump: Dump, is_waived: Callable[[str], bool]) -> None:

@@ -159,8 +159,8 @@ def diff_trace(
     2. Each of its numbers is compared with the one that stands there in the trace.
     3. Any other line of numbers is listed in `not_compared`, and the result is not `equal`.
 
-    A line of numbers starts with a number, has more than two or is mostly numbers, or has 16 hex
-    digits in a row. `ignore` has labels to pass over, in which * stands for anything.
+    That is any line with a number in it, but for a sentence with one or two that follow no label,
+    = or :. `ignore` has labels to pass over, in which * stands for anything.
 
     Labels match without regard to case or underscores, and may be indexed (y[0], y_0, A_hat[1][2]).
     Greek letters, formulas (NTT(y), aHat * s1Hat, ||z||) and some of the reference code's names

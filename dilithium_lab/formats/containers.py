@@ -1,6 +1,7 @@
 """Keys inside other things: X.509 certificates and requests, and JSON Web Keys."""
 
 import json
+import re
 from typing import Any
 
 from asn1crypto import csr, x509
@@ -26,8 +27,8 @@ def subject_key(der: bytes) -> bytes | None:
 
 
 def is_json(content: bytes) -> bool:
-    """Whether it looks like a JSON object, as a raw key does about once in 2^56."""
-    return content.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{") and b'"kty"' in content
+    """Whether it is meant as a JWK. A raw key has such a member less than once in 2^36."""
+    return bool(re.search(rb'"(kty|pub)"\s*:', content))
 
 
 def jwk_parts(content: bytes) -> Parts:
@@ -36,14 +37,14 @@ def jwk_parts(content: bytes) -> Parts:
         document = json.loads(files.as_text(content))
     except (json.JSONDecodeError, RecursionError):
         raise ValueError("the JWK is damaged: it is not valid JSON") from None
-    members = document.get("keys", [document])
+    members = document.get("keys", [document]) if isinstance(document, dict) else document
     if not isinstance(members, list) or not all(isinstance(key, dict) for key in members):
-        raise ValueError("the JWK set is damaged: keys must be a list of objects")
+        raise ValueError("the JWK set is damaged: it must be a list of objects")
     if len(members) != 1:
         raise ValueError(f"the file holds {len(members)} keys; put each in a file of its own")
     (jwk,) = members
     if (kind := jwk.get("kty")) != "AKP":
-        raise ValueError(f"this is a JWK of the type {str(kind)[:10]}, and ML-DSA's is AKP")
+        raise ValueError(f"this is a JWK of the type {str(kind)[:10]!r}, and ML-DSA's is AKP")
     if not isinstance(name := jwk.get("alg"), str):
         raise ValueError("the JWK has no alg, which names its scheme")
     if name not in OIDS:

@@ -3,7 +3,7 @@
 import runpy
 
 import pytest
-from check.faults import FAULTS, implementation
+from check.faults import EXPAND_A, FAULTS, INPUTS, implementation
 from conformance.support import ML_DSA
 from dilithium_py import ml_dsa
 
@@ -28,7 +28,8 @@ def planted():
     """Each fault in one scheme, and slowly in the others in which it has an effect."""
     for label, fault in FAULTS.items():
         for name in [fault.only] if fault.only else ML_DSA:
-            quick = name == (fault.only or "ML-DSA-44")
+            repeats = label.removeprefix("verify: ") in INPUTS | EXPAND_A  # the signer has them too
+            quick = name == (fault.only or "ML-DSA-44") and not repeats
             yield pytest.param(
                 name, fault, id=f"{name} {label}", marks=[pytest.mark.slow] * (not quick)
             )

@@ -53,6 +53,9 @@ LOGS = {
     "a label on its own line": f"y\n{ROW}\n{REST}\n",
     "a label with no sign": f"y[0] {ROW}\n",
     "a tag before the label": f"signer: y = {ROW}\n",
+    "a label between dashes": f"--- y ---\n{ROW}\n",
+    "a signal's path": f"tb.dut.y = {ROW}\n",
+    "a row of CSV": f"y,{ROW}\n",
     "a stray line": f"y = {ROW}\ninterrupt served\n{REST}\n",
     "a remark": f"y = {ROW} // the mask\n{REST} # goes on\n",
     "a value after #": f"y = {ROW} # y[1] = {listed(Y[1, :8])}\n",
@@ -120,6 +123,13 @@ def test_a_wrong_row_is_never_equal_whatever_stands_before_it(diff, at, stray, h
         ("temp\n1 2 3 4", "", [(3, 3)]),
         ("cycles: 77", "cycles", [(2, 2)]),
         ("the digest was 00112233445566778899", "", [(2, 2)]),
+        ("and so norm_z is 5 here", "", [(2, 2)]),
+        ("the largest = 5 so far", "", [(2, 2)]),
+        ("NTT of y = 1 2", "NTT of y", [(2, 2)]),
+        ("message\nhello", "message", [(3, 3)]),
+        (f"y = {ROW}, x, x", "", [(2, 2)]),
+        (f"y = {ROW}\nxxxxxx", "", [(3, 3)]),
+        ("[kappa 5] next", "", [(2, 2)]),
         ("y[4] = 1 2", "y", [(2, 2)]),
         ("y = xxxxxx", "y", [(2, 2)]),
         (f"y = {ROW} oops 5", "", [(2, 2)]),
@@ -134,6 +144,12 @@ def test_numbers_that_were_not_compared_are_listed_and_fail(diff, command, more,
     if label:
         assert diff(log, ignore=[label[:1] + "*"]).equal
         command(log, "--ignore", label, code=0)
+
+
+def test_a_waived_line_amid_a_value_does_not_hide_the_rest(diff):
+    log = f"y = {ROW}\ncycles: 77\n"
+    assert diff(log + REST, ignore="cycles").comparisons[0].compared == 16
+    assert diff(log + ROW, ignore="cycles").first.index == (0, 8)
 
 
 def test_a_mapping_or_a_folder_has_nothing_passed_over_either(tmp_path):
@@ -256,6 +272,7 @@ def test_an_attempt_that_was_rejected_just_inside_a_bound_is_named():
     assert "attempt 2 is just inside a bound, and must pass: |z| reaches 130993" in note
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_a_log(tmp_path):
     noise = f"[DEBUG] {'waiting for the bus ' * 50}\nbus = {listed(Y[0])}\n"
     (tmp_path / "log").write_text(f"rho = {RHO.hex()}\n" + noise * 5000)

@@ -147,7 +147,7 @@ REFUSED = {
     "holds 2 certificates": TEXTS["certificate"] + ISSUERS_OWN,
     "a key for ED25519": ISSUERS_OWN,
     "holds 2 keys": b'{"keys": [%s, %s]}' % (jwk(), jwk()),
-    "of the type RSA": jwk(kty="RSA"),
+    "of the type 'RSA'": jwk(kty="RSA"),
     "for SLH-DSA-SHA2-128s": jwk(alg="SLH-DSA-SHA2-128s"),
     "has no alg": jwk(alg=None),
     "neither pub nor priv": jwk(pub=None),
