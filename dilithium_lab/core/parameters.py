@@ -202,7 +202,7 @@ def parse_settings(*texts: str) -> dict[str, int]:
             changes[field] = parse_whole(text)
         except ValueError:
             raise ValueError(
-                f"{field} needs a whole number, as in {field}=5 or {field}=2^18; got {text!r}"
+                f"{field} needs a whole number, as in {field}=5 or {field}=2^18; got {text[:40]!r}"
             ) from None
     return changes
 

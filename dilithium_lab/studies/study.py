@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -24,7 +25,13 @@ from dilithium_lab.simulation.workload import DEFAULT_KEYS, MAX_KEYS, MAX_SEED, 
 
 MAX_CELLS = 1000
 MAX_FILE_BYTES = 128 * 1024
-_MAX_DOTS = 2 * MAX_CELLS  # on a line: tomllib takes quadratic time over a dotted key
+# tomllib's time grows with the square of a key's depth. A study needs a depth of two.
+_DEEP_KEY = re.compile(r"(?:\.[^.,=\n]*+){8}")
+_TEXTS = re.compile(  # strings and comments, closed or not, whose dots do not count
+    r'"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:\\.|[^"\\\n])*"?'
+    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*",
+    re.DOTALL,
+)
 _KEYS = (
     "title",
     "schemes",
@@ -74,15 +81,14 @@ def _read_toml(path: Path) -> dict[str, Any]:
             raise ValueError("this is not UTF-8 text; save the file as UTF-8") from None
     if len(text) > MAX_FILE_BYTES:
         raise ValueError(f"a study file has at most {MAX_FILE_BYTES // 1024} KiB")
-    lines = text.split("\n")
-    if any(line.count(".") > _MAX_DOTS for line in lines):
-        raise ValueError(f"a line has more values or nested keys than {MAX_CELLS} cells can need")
+    if _DEEP_KEY.search(_TEXTS.sub("", text)):
+        raise ValueError("it has deeply nested keys, or a list of decimals without its commas")
     try:
         return tomllib.loads(text)
     except RecursionError:
         raise ValueError("its values are nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(_explain(str(error), lines)) from None
+        raise ValueError(_explain(str(error), text.split("\n"))) from None
 
 
 def _explain(error: str, lines: list[str]) -> str:

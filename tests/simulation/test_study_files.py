@@ -94,12 +94,21 @@ def test_options_apply_to_every_strategy(read):
         (SMALLEST + "#" * 200_000, "at most 128 KiB"),
         ("a = " + "[" * 50_000, "nested too deeply"),
         ("a." * 50_000 + "a = 1", "nested keys"),
+        (f"[{'a.' * 1900}a]\n" + "".join(f"k{n}{'.b' * 1900} = 1\n" for n in range(30)), "nested"),
+        ("[" + "'=,'." * 9 + "a]", "nested keys"),
+        ('title = """a"""" # it\'s\n[' + '"#" . ' * 9 + "a]", "nested keys"),
     ],
     ids=lambda value: str(value)[-30:],
 )
 def test_a_mistake_is_named(read, content, message):
     with pytest.raises(ValueError, match=f"(?s)study.toml: .*{message}"):
         read(content)
+
+
+def test_dots_in_text_comments_and_numbers_are_no_nesting(read):
+    dots, sigmas = "." * 3000, [n + 0.5 for n in range(20, 40)]
+    study = read(f'title = "{dots}" # {dots}\n{SMALLEST}[options]\nsigma = {sigmas}')
+    assert (study.settings["title"], len(study.cells)) == (dots, 20)
 
 
 def test_the_ready_studies_are_valid(repository):
