@@ -184,7 +184,17 @@ class Simulation(Result):
             return statistics.proportion(*self._validity, confidence)
         if name in self._shares:
             return statistics.proportion(*self._shares[name], confidence)
-        return statistics.of_counts(*self._means[name], confidence)
+        estimate = statistics.of_counts(*self._means[name], confidence)
+        if estimate.error == 0 and self._is_fixed(name, estimate.value):
+            return estimate._replace(low=estimate.value, high=estimate.value)
+        return estimate
+
+    def _is_fixed(self, name: str, value: float) -> bool:
+        """Whether the strategy leaves this mean no room to vary, which no sample could show."""
+        if name in OPERATIONS:
+            return value == 0  # Each is done for every signature, or never.
+        fresh = not self._workload.variant and self._workload.resolved.nonce == "fresh"
+        return fresh and name.startswith(("lifetime_", "redrawn_per_"))
 
     def ratio(
         self, above: Iterable[str] | str, below: Iterable[str] | str, confidence: float = 0.95

@@ -94,3 +94,13 @@ def test_real_signatures_against_the_model(signatures):
     for name, truth in truths.items():
         assert covers([run.estimate(name)[1:3] for run in runs], truth), name
     assert covers([run.cdf(1)[1:3] for run in runs], 1 - model.sf(1))
+
+
+def test_only_what_the_strategy_fixes_has_no_width():
+    fresh = dl.simulate("ML-DSA-44", 10, seed=1, progress=False)
+    widths = fresh.to_frame().eval("high - low")
+    fixed = {"redrawn_per_attempt", "aes_blocks", *(f"lifetime_{j}" for j in range(4))}
+    assert fixed <= set(widths.index[widths == 0]) <= fixed | {"table_passes"}
+    assert fresh.estimate("rejected_ct0").value == 0 < fresh.estimate("rejected_ct0").high
+    reused = dl.simulate("ML-DSA-44", 2, "tail-reuse", seed=1, progress=False)
+    assert all(reused.lifetimes.eval("high > low"))
