@@ -5,6 +5,8 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 EDITABLE := $(INSTALL) --no-build-isolation
 BUILD_INPUTS := CMakeLists.txt tools/emit_binding.py $(shell find csrc data)
 C_FILES = $(shell find csrc tests benchmarks examples -name '*.[ch]' -not -path '*/target/*')
+# Modules are compiled when they are first used, and should be only once.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: build reproduce test test-slow notebooks notebook-outputs bench lint format clean
 
@@ -45,8 +47,9 @@ clean:
 
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(INSTALL) scikit-build-core cffi setuptools cmake ninja
-	PATH="$(abspath $(BIN)):$$PATH" $(EDITABLE) --editable .
+	$(INSTALL) --no-compile scikit-build-core cffi setuptools cmake ninja
+	PATH="$(abspath $(BIN)):$$PATH" $(EDITABLE) --no-compile --editable .
+	$(BIN)/python tools/precompile.py
 	touch .venv/built $@
 
 .venv/built: $(BUILD_INPUTS) | .venv/base
