@@ -149,4 +149,9 @@ if(DL_PYTHON)
   endforeach()
   # The published numbers, and the sources that `dilithium-lab memory` cross-compiles.
   install(DIRECTORY data csrc DESTINATION dilithium_lab)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/.git) # for --version; dilithium_lab/_version.py reads it
+    execute_process(COMMAND git describe --always --dirty --abbrev=12 --exclude=*
+      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_FILE ${PROJECT_BINARY_DIR}/COMMIT ERROR_QUIET)
+    install(FILES ${PROJECT_BINARY_DIR}/COMMIT DESTINATION dilithium_lab OPTIONAL)
+  endif()
 endif()

@@ -6,17 +6,11 @@
 """
 
 from importlib import import_module as _import_module
-from typing import TYPE_CHECKING, Any
 
+from dilithium_lab import core as _core  # noqa: F401 (says what to do if it is not built)
 from dilithium_lab._version import __version__ as __version__
-from dilithium_lab.core.backends import backends
-from dilithium_lab.core.errors import AttemptsExceeded, InvalidSignature
-from dilithium_lab.core.keys import PrivateKey, PublicKey, Signer
-from dilithium_lab.core.pool import Pool
-from dilithium_lab.core.schemes import Scheme, scheme, schemes
-from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
-from dilithium_lab.core.variant import Variant, VariantError
 
+TYPE_CHECKING = False  # Type checkers know the name, and typing is slow to load.
 if TYPE_CHECKING:
     from dilithium_lab import theory
     from dilithium_lab.bias.leakage import Leakage, leakage
@@ -24,8 +18,15 @@ if TYPE_CHECKING:
     from dilithium_lab.conformance.check import check
     from dilithium_lab.conformance.report import CheckReport
     from dilithium_lab.core import kernels
+    from dilithium_lab.core.backends import backends
     from dilithium_lab.core.batch import Batch
+    from dilithium_lab.core.errors import AttemptsExceeded, InvalidSignature
+    from dilithium_lab.core.keys import PrivateKey, PublicKey, Signer
+    from dilithium_lab.core.pool import Pool
+    from dilithium_lab.core.schemes import Scheme, scheme, schemes
+    from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
     from dilithium_lab.core.trace import Trace
+    from dilithium_lab.core.variant import Variant, VariantError
     from dilithium_lab.debugging.diagnose import Diagnosis, diagnose
     from dilithium_lab.debugging.trace_diff import TraceDiff, diff_trace
     from dilithium_lab.debugging.trace_files import save_trace
@@ -108,15 +109,23 @@ __all__ = [
     "theory",
 ]
 
-# These load on first use, since they bring in numpy, scipy or pandas.
+# Each loads on first use: most bring in numpy, scipy or pandas, and the command cannot make Ctrl-C
+# quiet until this file has run.
 _MODULES = {"kernels": "core.kernels", "theory": "theory"}
 _NAMES = {
     "bias.leakage": ["Leakage", "leakage"],
     "bias.tradeoff": ["Tradeoff", "leakage_tradeoff"],
     "conformance.check": ["check"],
     "conformance.report": ["CheckReport"],
+    "core.backends": ["backends"],
     "core.batch": ["Batch"],
+    "core.errors": ["AttemptsExceeded", "InvalidSignature"],
+    "core.keys": ["PrivateKey", "PublicKey", "Signer"],
+    "core.pool": ["Pool"],
+    "core.schemes": ["Scheme", "scheme", "schemes"],
+    "core.strategies": ["GaussianEdge", "Strategy", "ThinnedEdge"],
     "core.trace": ["Trace"],
+    "core.variant": ["Variant", "VariantError"],
     "debugging.diagnose": ["Diagnosis", "diagnose"],
     "debugging.trace_diff": ["TraceDiff", "diff_trace"],
     "debugging.trace_files": ["save_trace"],
@@ -141,12 +150,13 @@ _NAMES = {
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name in _MODULES:
             return _import_module(f"{__name__}.{_MODULES[name]}")
         for module, names in _NAMES.items():
             if name in names:
-                return getattr(_import_module(f"{__name__}.{module}"), name)
+                found = globals()[name] = getattr(_import_module(f"{__name__}.{module}"), name)
+                return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -2,6 +2,7 @@
 
 import graphlib
 import runpy
+import shutil
 import subprocess
 import sys
 from importlib import metadata, resources
@@ -10,6 +11,7 @@ import grimp
 import pytest
 
 import dilithium_lab as dl
+from dilithium_lab import _version
 
 
 def test_importing_and_signing_load_no_heavy_library():
@@ -38,6 +40,37 @@ def test_no_module_imports_itself_by_way_of_others():
 def test_the_package_is_typed_and_has_one_version():
     assert (resources.files(dl) / "py.typed").is_file()
     assert dl.__version__ == metadata.version("dilithium-lab")
+
+
+def test_the_citation_has_that_version(repository):
+    assert f"\nversion: {dl.__version__}\n" in (repository / "CITATION.cff").read_text("utf-8")
+
+
+def test_importing_an_unbuilt_checkout_says_what_to_do(repository, tmp_path):
+    shutil.copytree(repository / "dilithium_lab", tmp_path / "dilithium_lab")
+    words = [sys.executable, "-S", "-c", "import dilithium_lab"]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert "is not built" in done.stderr
+    assert "pip install -e ." in done.stderr
+    assert "_calls" not in done.stderr
+
+
+def test_the_commit_is_the_builds_and_never_that_of_a_users_repository(tmp_path, monkeypatch):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    someone = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    subprocess.run(["git", *someone, "commit", "--allow-empty", "-qm."], cwd=tmp_path, check=True)
+    head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=tmp_path, text=True)
+
+    def commit_in(package):
+        package.mkdir(parents=True, exist_ok=True)
+        monkeypatch.setattr(_version, "__file__", str(package / "_version.py"))
+        return _version.commit()
+
+    assert commit_in(tmp_path / "dilithium_lab") == head[:12]
+    installed = tmp_path / "site-packages" / "dilithium_lab"
+    assert commit_in(installed) == ""
+    (installed / "COMMIT").write_text("0123456789ab\n")
+    assert commit_in(installed) == "0123456789ab"
 
 
 @pytest.mark.parametrize("tool", ["generate_tables.py", "generate_keccak.py"])

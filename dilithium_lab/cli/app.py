@@ -12,7 +12,7 @@ from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
 
-from dilithium_lab._version import __version__
+from dilithium_lab._version import __version__, commit
 from dilithium_lab.cli import commands
 from dilithium_lab.cli.output import CHECK_FAILED, note
 from dilithium_lab.core.errors import AttemptsExceeded
@@ -63,7 +63,8 @@ def _flush() -> None:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"dilithium-lab {__version__}")
+        known = commit()
+        print(f"dilithium-lab {__version__}" + (known and f" (commit {known})"))
         raise typer.Exit
 
 

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -32,7 +33,8 @@ def test_each_command_has_help(cli, name):
 
 
 def test_version_and_unknown_command(cli):
-    assert cli("--version").stdout == f"dilithium-lab {dl.__version__}\n"
+    version = rf"dilithium-lab {dl.__version__}( \(commit [0-9a-f]{{12,}}(-dirty)?\))?\n"
+    assert re.fullmatch(version, cli("--version").stdout)
     assert "keygen" in cli("keygne", code=2).stderr
 
 
@@ -98,7 +100,7 @@ def test_results_become_strict_json_and_flat_csv(capsys):
     assert capsys.readouterr().out == f"a,b.c\n{1 / 3},2\n"
 
 
-@pytest.mark.parametrize("module", ["typer", "numpy"])
+@pytest.mark.parametrize("module", ["dilithium_lab.core.keys", "typer", "numpy"])
 def test_ctrl_c_while_a_module_loads_ends_quietly(module):
     script = f"""
 import signal, sys
