@@ -13,7 +13,9 @@ from dilithium_lab._version import __version__ as __version__
 TYPE_CHECKING = False  # Type checkers know the name, and typing is slow to load.
 if TYPE_CHECKING:
     from dilithium_lab import theory
+    from dilithium_lab.bias.foreign import leakage_of
     from dilithium_lab.bias.leakage import Leakage, leakage
+    from dilithium_lab.bias.recovery import Recovery, recover
     from dilithium_lab.bias.tradeoff import Tradeoff, leakage_tradeoff
     from dilithium_lab.conformance.check import check
     from dilithium_lab.conformance.report import CheckReport
@@ -69,6 +71,7 @@ __all__ = [
     "Pool",
     "PrivateKey",
     "PublicKey",
+    "Recovery",
     "Reproduction",
     "Result",
     "Scheme",
@@ -94,11 +97,13 @@ __all__ = [
     "footprint",
     "kernels",
     "leakage",
+    "leakage_of",
     "leakage_tradeoff",
     "load_key",
     "load_results",
     "memory_map",
     "plan",
+    "recover",
     "reproduce",
     "run_study",
     "save_key",
@@ -113,7 +118,9 @@ __all__ = [
 # quiet until this file has run.
 _MODULES = {"kernels": "core.kernels", "theory": "theory"}
 _NAMES = {
+    "bias.foreign": ["leakage_of"],
     "bias.leakage": ["Leakage", "leakage"],
+    "bias.recovery": ["Recovery", "recover"],
     "bias.tradeoff": ["Tradeoff", "leakage_tradeoff"],
     "conformance.check": ["check"],
     "conformance.report": ["CheckReport"],

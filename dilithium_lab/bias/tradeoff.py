@@ -24,6 +24,7 @@ from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import plus_minus
 from dilithium_lab.simulation.chunks import Interrupted
 from dilithium_lab.simulation.workload import DEFAULT_KEYS
+from dilithium_lab.theory.hardness import caveats
 
 SHORTCUTS = (
     "reference",
@@ -38,8 +39,11 @@ _COLUMNS = {
     "hashing saved*": ("model_hashing_saved", ".1%"),
     "edge": ("edge_sigma", "+.1f"),
     "corr.": ("correlation_sigma", "+.1f"),
+    "r0 edge": ("r0_edge_sigma", "+.1f"),
+    "s2": ("s2_sigma", "+.1f"),
     "skew at*": ("model_signatures_to_skew", ".1e"),
 }
+_SIGMAS = ("edge_sigma", "correlation_sigma", "r0_edge_sigma", "s2_sigma")
 _FAMILIES = ("nonce policies", "thinned edge", "Gaussian edge")
 _MOST_TIMED = 10_000  # signatures for each strategy, which leaves an error near 1%
 
@@ -73,6 +77,9 @@ class Tradeoff(Result):
         size = f"{first.signatures:,} signatures of each on {first.backend}"
         return f"{first.scheme.name}: {size}; * is modelled"
 
+    def _remarks(self) -> list[str]:
+        return caveats(self.results[0].scheme)
+
     def _summary(self) -> DataFrame:
         rows = self.to_list()
         shown = {"strategy": [row["strategy"] for row in rows]}
@@ -89,7 +96,7 @@ class Tradeoff(Result):
         )
         rows, unskewed = self.to_list(), []
         for result, row in zip(self.results, rows, strict=True):
-            family, name = _family_and_label(result.strategy)
+            family, name = _family_and_label(result.model.strategy, result.strategy.name)
             x = row["model_signatures_to_skew"] or row["signatures_to_skew"]
             y = _draw_strategy(skewed if x else clean, row, family, x or 0)
             if x:
@@ -124,12 +131,12 @@ class Tradeoff(Result):
         return style.finish(fig)
 
 
-def _family_and_label(strategy: Strategy) -> tuple[int, str]:
+def _family_and_label(strategy: Strategy, name: str) -> tuple[int, str]:
     if strategy.nonce == "fresh" and isinstance(strategy.mask, ThinnedEdge):
         return 1, f"p={strategy.mask.p:g}"
     if strategy.nonce == "fresh" and isinstance(strategy.mask, GaussianEdge):
         return 2, f"σ={strategy.mask.sigma:g}"
-    return 0, strategy.name
+    return 0, name
 
 
 def _draw_strategy(ax: Axes, row: dict[str, Any], family: int, x: float) -> float:
@@ -159,7 +166,8 @@ def _verdict(row: dict[str, Any]) -> str:
     """A null result must not pass for a clean bill where the model knows of a leak."""
     if row["verdict"] != "no bias seen":
         return str(row["verdict"])
-    excluded = f"no bias above {100 * row['excluded_bias']:.2g}%"
+    excluded = f"no bias above {100 * row['excluded_bias']:.2g}% in z, "
+    excluded += f"{100 * row['r0_excluded_bias']:.3g}% in r0"
     return f"leaks*, not yet seen; {excluded}" if row["model_distance"] else excluded
 
 
@@ -168,17 +176,14 @@ def _hashing(model: theory.LoopModel) -> float:
 
 
 def _row(result: Leakage) -> dict[str, Any]:
-    model, baseline = (theory.loop(result.scheme, s) for s in (result.strategy, "reference"))
-    modelled = min(result.model.signatures_to_detect(DETECTION_SIGMA).values())
-    sigma = max(abs(result.edge_sigma), abs(result.correlation_sigma))
-    measured = result.signatures * (DETECTION_SIGMA / sigma) ** 2 if sigma else None
+    model, baseline = (theory.loop(result.scheme, s) for s in (result.model.strategy, "reference"))
+    modelled = result.model._soonest
     facts = result.to_dict()
+    sigma = max(abs(facts[name] or 0) for name in _SIGMAS)
+    measured = result.signatures * (DETECTION_SIGMA / sigma) ** 2 if sigma else None
     kept = ("strategy", "kind", "scheme", "signatures", "backend", "verdict")
     return {
-        **{name: facts[name] for name in kept},
-        "edge_sigma": result.edge_sigma,
-        "correlation_sigma": result.correlation_sigma,
-        "excluded_bias": result.excluded_bias,
+        **{name: facts[name] for name in (*kept, *_SIGMAS, "excluded_bias", "r0_excluded_bias")},
         "signatures_to_skew": measured if result.verdict == "biased" else None,
         "model_signatures_to_skew": modelled if modelled < math.inf else None,
         "model_distance": result.model.distance,

@@ -27,8 +27,12 @@ def excess_chance(scheme: Parameters) -> float:
 
 
 def kind_on(scheme: Parameters, kind: str) -> str:
-    """A strategy's kind, or `biased` if the set leaks under any strategy."""
-    return "biased" if scheme.custom and excess_chance(scheme) > NEGLIGIBLE else kind
+    """A strategy's kind, or `biased` if the set leaks under any strategy.
+
+    A variant stays `unknown`, since it may have checks of its own.
+    """
+    leaks = scheme.custom and excess_chance(scheme) > NEGLIGIBLE
+    return "biased" if leaks and kind != "unknown" else kind
 
 
 def shortfall(scheme: Parameters) -> str | None:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from dilithium_lab._checks import as_bytes, flag
 from dilithium_lab.core import _calls, messages, scenarios
 from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.core.beta import kind_on
 from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.native import ffi, lib
@@ -272,7 +273,7 @@ class Signer(Signing, _OfScheme):
         return Pool(self, attempts, flag(packed, "packed"), self._experimental)
 
     def __repr__(self) -> str:
-        name, kind = self._config.given.name, self.strategy.kind
+        name, kind = self._config.given.name, kind_on(self.scheme, self.strategy.kind)
         return f"<Signer {self.scheme.name}, {name} ({kind}), on {self.backend}>"
 
 

@@ -26,6 +26,7 @@ from dilithium_lab.simulation import Interrupted, Simulation, simulate
 from dilithium_lab.simulation.result import SCENARIO_NOTES
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
 from dilithium_lab.theory.counts import OPERATIONS
+from dilithium_lab.theory.hardness import caveats
 
 MAX_STRATEGIES = 64
 _UNTIMED = Estimate(math.nan)
@@ -88,6 +89,7 @@ class Comparison(Result):
             "timed": self._timed,
             "scenario": 1 if self._expansion == "online" else self._first.scenario,
             "expansion": self._expansion,
+            "caveats": caveats(self.scheme),
             "strategies": plain(self.table.reset_index()),
         }
 
@@ -137,6 +139,9 @@ class Comparison(Result):
             f"(key expansion {included}), seed {self._first.seed}"
             + SCENARIO_NOTES[self._first.scenario]
         )
+
+    def _remarks(self) -> list[str]:
+        return caveats(self.scheme)
 
     def _summary(self) -> DataFrame:
         table = self.table

@@ -21,6 +21,7 @@ from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.simulation.tallies import Counts, Tally, by_backend
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.counts import OPERATIONS
+from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.theory.sizes import key_expansion
 
 _MEASURED = "measured, 95% interval"
@@ -307,6 +308,7 @@ class Simulation(Result):
             "scheme": self.scheme.name,
             "strategy": self.strategy.name,
             "kind": self.kind,
+            "caveats": caveats(self.scheme),
             "scenario": self.scenario,
             "signatures": self.signatures,
             "keys": self.keys,
@@ -348,6 +350,9 @@ class Simulation(Result):
             f"over {self.signatures:,} signatures, {keys}, seed {self.seed}, on {self.backend}"
             + SCENARIO_NOTES[self.scenario]
         )
+
+    def _remarks(self) -> list[str]:
+        return caveats(self.scheme)
 
     def _summary(self) -> DataFrame:
         """The main quantities, without the operations that this strategy never does."""

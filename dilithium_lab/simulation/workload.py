@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core import driver, footprint, scenarios, schemes, tally
+from dilithium_lab.core import beta, driver, footprint, scenarios, schemes, tally
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.core.batch import Array, LiveBatch
 from dilithium_lab.core.combinations import resolve
@@ -121,7 +121,7 @@ class Workload:
     @property
     def kind(self) -> str:
         """That of the rule on this scheme."""
-        return (self.variant or self.resolved).kind
+        return beta.kind_on(self.scheme, (self.variant or self.resolved).kind)
 
     @property
     def has_own_key(self) -> bool:

@@ -22,6 +22,7 @@ _UNITS = {
     "inverse_ntt": "inverse NTTs",
     "edge_sigma": "edge count (σ)",
     "correlation_sigma": "correlation with c·s1 (σ)",
+    "s2_sigma": "correlation with c·s2 (σ)",
 }
 
 

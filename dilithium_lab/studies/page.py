@@ -16,7 +16,7 @@ def write_report(results: StudyResults) -> None:
     section = Section(
         "summary",
         "Summary",
-        f"{results._caption()}.\n\n{_TEXT}",
+        "\n\n".join([f"{results._caption()}.", _TEXT, *results._remarks()]),
         tables={"Each cell": results._summary()},
         numbers={"Each cell": results._overview()},
         figure=results.plot(),

@@ -16,9 +16,10 @@ from dilithium_lab.results.hints import Axes, Figure
 from dilithium_lab.results.tables import csv_text, plain, plus_minus
 from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.figure import draw_study
+from dilithium_lab.theory.hardness import caveats
 
 _MAIN_QUANTITIES = ("attempts", "mask_polynomials", "keccak", "ntt", "inverse_ntt", "coefficients")
-_BIAS_QUANTITIES = ("edge_sigma", "correlation_sigma")
+_BIAS_QUANTITIES = ("edge_sigma", "correlation_sigma", "s2_sigma")
 
 
 def to_csv(rows: list[dict[str, Any]]) -> bytes:
@@ -47,7 +48,8 @@ class StudyResults(Result):
     def _quantities(self) -> list[str]:
         """Those worth showing first: the user's own (of a vector, its first ten entries), any
         validity and bias tests, and the main counts."""
-        bias = _BIAS_QUANTITIES if self.manifest["study"]["bias"] else ()
+        present = set(self.results["quantity"]) if self.manifest["study"]["bias"] else set()
+        bias = [name for name in _BIAS_QUANTITIES if name in present]
         own = [name for name in self.manifest["measured"] if not re.search(r"\[\d\d+\]$", name)]
         valid = ["valid"] if "unknown" in set(self.results["kind"]) else []
         return [*map(csv_cell, own), *valid, *bias, *_MAIN_QUANTITIES]
@@ -88,6 +90,9 @@ class StudyResults(Result):
             f"{printable(study['title'])}: measured over {study['signatures']:,} signatures a "
             f"cell, keys {study['keys']:,}, seed {study['seed']}, on {backends}"
         )
+
+    def _remarks(self) -> list[str]:
+        return [f"{s}: {caveat}" for s in self.results["scheme"].unique() for caveat in caveats(s)]
 
     def _overview(self) -> pd.DataFrame:
         """The main quantities, and then their limits as X_low and X_high."""

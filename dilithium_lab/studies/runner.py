@@ -59,8 +59,7 @@ class _Tables:
             estimates["valid"] = run.estimate("valid")
         if "bias" in tallies:
             tests = Leakage(cell.workload, tallies["bias"])
-            for name in ("edge_sigma", "correlation_sigma", "edge_bias", "excluded_bias"):
-                estimates[name] = Estimate(getattr(tests, name))
+            estimates |= {name: Estimate(value) for name, value in tests._complete().items()}
         own = means(tallies.get("measure", {}), run.signatures)
         for name in own:
             if name in estimates or _RESERVED.fullmatch(name):

@@ -1,8 +1,9 @@
-"""How far a strategy's signatures are from ones that reveal nothing of s1.
+"""How far a strategy's signatures are from ones that reveal nothing of s1 and s2.
 
 An honest z is uniform in (-bound, bound), whatever c s1 is. If the mask behind an accepted
 attempt has weight W(y), then z has weight W(z - e) for the coefficient e of c s1. So any slope
-of W within reach of the bound shows in z, and depends on the key.
+of W within reach of the bound shows in z, and depends on the key. The same holds for r0, with w0
+for y and -c s2 for e. There the only slope is the end of w0's range, which a small beta exposes.
 """
 
 import math
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from dilithium_lab._checks import real_number, whole_number
+from dilithium_lab._names import choose
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.limits import N
 from dilithium_lab.core.schemes import Scheme
@@ -20,54 +22,41 @@ from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.theory.chain import any_fails
+from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.theory.model import LoopModel, loop
-from dilithium_lab.theory.secrets import Floats
+from dilithium_lab.theory.secrets import Floats, Law
+from dilithium_lab.theory.windows import Window, r0_window
 
 # Round 2's beta is below tau * eta, but c s1 exceeds it too rarely to show in a float.
 _NEGLIGIBLE = 1e-14
+_FRESH = {0: 1.0}
+Ages = dict[int, float]  # the share of signatures whose polynomial had passed so many checks
 
 
-class LeakageModel(Result):
-    """Predictions for the skew of z. Get one from `dl.theory.leakage`.
+class _Skew:
+    """The density of z, or of r0, near its bound. The test takes `width` values at each end."""
 
-    Both tests look at the coefficients of z among the outermost `edge_width` values at each end,
-    in the polynomials listed in `polynomials`.
-    """
+    def __init__(self, window: Window, shift: Law, ages: list[Ages], tested: range, width: int):
+        self._window, self._shift, self._width = window, shift, width
+        self._values = 2 * window.bound - 1
+        self._by_polynomial = [self._excess(each) for each in ages]
+        self._tested = np.mean([self._by_polynomial[j] for j in tested], axis=0)
+        self.count = N * len(tested) * 2 * width / self._values
 
-    def __init__(self, model: LoopModel, edge_width: int | None) -> None:
-        self.scheme, self.strategy = model.scheme, model.strategy
-        self._strategy_name = model.strategy_name
-        self._chain, self._shift = model._chain, model._laws.cs1
-        self._values = 2 * self._chain.z.bound - 1
-        if edge_width is None:
-            edge_width = max(round(math.sqrt(self._shift.moment(2))), 1)
-        self.edge_width = whole_number(edge_width, "edge_width", 1, self._chain.z.bound - 1)
-        head_is_clean = self.strategy.nonce == "tail" and self.strategy.mask is None
-        self.polynomials = range(int(head_is_clean and self.scheme.l > 1), self.scheme.l)
-
-    def _excess(self, ages: dict[int, float]) -> Floats:
-        """The density of z over the uniform one, less 1, by sign of z, by e and by depth.
+    def _excess(self, ages: Ages) -> Floats:
+        """The density over the uniform one, less 1, by sign, by e and by depth.
 
         e is positive where it points outwards. The last depth stands for all inner values.
         """
-        z = self._chain.z
+        w = self._window
         weight = sum(
-            share * z.weights * z.passes**age * self._values / z.mass(age + 1)
+            share * w.weights * w.passes**age * self._values / w.mass(age + 1)
             for age, share in ages.items()
         )
-        shifts, depths = np.arange(-z.reach, z.reach + 1), np.arange(2 * z.reach + 1)
-        places = np.maximum(2 * z.reach - 1 - depths - shifts[:, None], 0)
+        shifts, depths = np.arange(-w.reach, w.reach + 1), np.arange(2 * w.reach + 1)
+        places = np.maximum(2 * w.reach - 1 - depths - shifts[:, None], 0)
         excess = np.asarray(weight)[:, places] - 1
         return np.asarray(excess * (self._shift.weights[:, None] * np.abs(excess) > _NEGLIGIBLE))
-
-    @cached_property
-    def _by_polynomial(self) -> list[Floats]:
-        chain = self._chain
-        ages: dict[int, float] = {}
-        for ending, frequency in zip(chain.endings, chain.frequencies, strict=True):
-            if ending.outcome == "accept":
-                ages[ending.state.age] = ages.get(ending.state.age, 0) + frequency
-        return [self._excess({0: 1})] + [self._excess(ages)] * (self.scheme.l - 1)
 
     def _mean(self, of: Floats, width: int) -> float:
         """The sum over the outermost `width` values at both ends, averaged over e."""
@@ -76,69 +65,141 @@ class LeakageModel(Result):
         multiplicity[-1] = max(width - depths + 1, 0)
         return self._shift.mean(of.sum(axis=0) @ multiplicity) / self._values
 
+    @property
+    def distance(self) -> float:
+        each = [self._mean(np.abs(e), self._window.bound) / 2 for e in self._by_polynomial]
+        return any_fails(float(np.mean(each)), N * len(each))
+
+    @property
+    def divergence(self) -> float:
+        total = 0.0
+        for excess in self._by_polynomial:
+            terms = (1 + excess) * np.log1p(np.maximum(excess, 1e-15 - 1)) - excess
+            total += N * self._mean(terms, self._window.bound)
+        return total
+
+    def density(self, depths: int) -> Floats:
+        profile = self._shift.weights @ self._tested.mean(axis=0)
+        places = np.arange(whole_number(depths, "depths", 1, self._window.bound))
+        return np.asarray(1 + profile[np.minimum(places, len(profile) - 1)])
+
+    def moment(self, order: int) -> float:
+        """The change in the sum of e^order on the edges, over the honest number there."""
+        change = self._mean(self._tested * self._shift.values[:, None] ** order, self._width)
+        return change * self._values / (2 * self._width)
+
+    def edge_sigma(self, signatures: float) -> float:
+        return self.moment(0) * math.sqrt(self.count * _positive(signatures, "signatures"))
+
+    def correlation_sigma(self, signatures: float) -> float:
+        squares = self._shift.moment(2) + self.moment(2)
+        count = self.count * _positive(signatures, "signatures")
+        return self.moment(1) * math.sqrt(count / squares) if squares else 0.0
+
+
+class LeakageModel(Result):
+    """Predictions for the skew of z and of r0. Get one from `dl.theory.leakage`.
+
+    The tests look at the coefficients among the outermost `edge_width` values at each end: for z
+    in the polynomials listed in `polynomials`, and for r0 in all. Members are about z and s1
+    unless they say otherwise.
+    """
+
+    def __init__(self, model: LoopModel, edge_width: int | None) -> None:
+        self.scheme, self.strategy = model.scheme, model.strategy
+        self._strategy_name = model.strategy_name
+        self._chain, self._shift, self._cs2 = model._chain, model._laws.cs1, model._laws.cs2
+        if edge_width is None:
+            edge_width = max(round(math.sqrt(self._shift.moment(2))), 1)
+        self.edge_width = whole_number(edge_width, "edge_width", 1, self._chain.z.bound - 1)
+        head_is_clean = self.strategy.nonce == "tail" and self.strategy.mask is None
+        self.polynomials = range(int(head_is_clean and self.scheme.l > 1), self.scheme.l)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"_cs2": state["_shift"]} | state)  # release 0.1.0 kept only one law
+
     @cached_property
-    def _tested(self) -> Floats:
-        return np.asarray(np.mean([self._by_polynomial[j] for j in self.polynomials], axis=0))
+    def _z(self) -> _Skew:
+        ages: Ages = {}
+        for ending, frequency in zip(self._chain.endings, self._chain.frequencies, strict=True):
+            if ending.outcome == "accept":
+                ages[ending.state.age] = ages.get(ending.state.age, 0) + frequency
+        each = [_FRESH] + [ages] * (self.scheme.l - 1)
+        return _Skew(self._chain.z, self._shift, each, self.polynomials, self.edge_width)
+
+    @cached_property
+    def _r0(self) -> _Skew:
+        """Every attempt has a new polynomial of y, which is taken to make all of w new."""
+        window, k = r0_window(self.scheme, self._cs2), self.scheme.k
+        width = min(self.edge_width, window.bound - 1)
+        return _Skew(window, self._cs2, [_FRESH] * k, range(k), width)
 
     @property
     def distance(self) -> float:
-        """The statistical distance of one signature from an honest one, given the key.
+        """The statistical distance of one signature from an honest one, in z and r0, given the key.
 
         It adds the coefficients' distances, which is tight while it is small.
         """
-        bound = self._chain.z.bound
-        each = [self._mean(np.abs(excess), bound) / 2 for excess in self._by_polynomial]
-        return any_fails(float(np.mean(each)), N * self.scheme.l)
+        z, r0 = self._z.distance, self._r0.distance
+        return z + r0 - z * r0
 
     @property
     def divergence(self) -> float:
         """The Kullback-Leibler divergence of one signature from an honest one, in nats."""
-        total = 0.0
-        for excess in self._by_polynomial:
-            terms = (1 + excess) * np.log1p(np.maximum(excess, 1e-15 - 1)) - excess
-            total += N * self._mean(terms, self._chain.z.bound)
-        return total
+        return self._z.divergence + self._r0.divergence
 
     def edge_density(self, depths: int) -> Floats:
         """The density of |z| over the uniform one, from its largest value inwards."""
-        profile = self._shift.weights @ self._tested.mean(axis=0)
-        places = np.arange(whole_number(depths, "depths", 1, self._chain.z.bound))
-        return np.asarray(1 + profile[np.minimum(places, len(profile) - 1)])
+        return self._z.density(depths)
 
     @property
     def edge_count(self) -> float:
         """The mean number of coefficients on the edges in an honest signature."""
-        return N * len(self.polynomials) * 2 * self.edge_width / self._values
+        return self._z.count
 
     @property
     def edge_bias(self) -> float:
         """The relative change in that number: -0.2 means a fifth fewer."""
-        return self._edge_moment(0)
-
-    def _edge_moment(self, order: int) -> float:
-        """The change in the sum of e^order on the edges, over the honest number there."""
-        change = self._mean(self._tested * self._shift.values[:, None] ** order, self.edge_width)
-        return change * self._values / (2 * self.edge_width)
+        return self._z.moment(0)
 
     def edge_sigma(self, signatures: float) -> float:
         """The expected (count - mean) / sqrt(mean) on the edges. This test needs no key."""
-        return self.edge_bias * math.sqrt(self.edge_count * _positive(signatures, "signatures"))
+        return self._z.edge_sigma(signatures)
 
     def correlation_sigma(self, signatures: float) -> float:
         """The expected sum(e) / sqrt(sum(e^2)) on the edges, where e = sign(z) c s1."""
-        squares = self._shift.moment(2) + self._edge_moment(2)
-        count = self.edge_count * _positive(signatures, "signatures")
-        return self._edge_moment(1) * math.sqrt(count / squares) if squares else 0.0
+        return self._z.correlation_sigma(signatures)
 
-    def signatures_to_detect(self, sigmas: float = 5) -> dict[str, float]:
-        """When each test is expected to reach so many sigmas; infinite if no skew is predicted."""
+    @property
+    def r0_edge_bias(self) -> float:
+        """`edge_bias` for r0."""
+        return self._r0.moment(0)
+
+    def r0_edge_sigma(self, signatures: float) -> float:
+        """`edge_sigma` for r0."""
+        return self._r0.edge_sigma(signatures)
+
+    def s2_sigma(self, signatures: float) -> float:
+        """`correlation_sigma` for r0, where e = -sign(r0) c s2."""
+        return self._r0.correlation_sigma(signatures)
+
+    def signatures_to_detect(self, sigmas: float = 5, secret: str = "s1") -> dict[str, float]:
+        """When each test for "s1" or "s2" should reach so many sigmas; infinite for never."""
         sigmas = _positive(sigmas, "sigmas")
-        rates = {"edge": self.edge_sigma(1), "correlation": self.correlation_sigma(1)}
+        skew = self._z if choose(secret, ("s1", "s2"), "secret") == "s1" else self._r0
+        rates = {"edge": skew.edge_sigma(1), "correlation": skew.correlation_sigma(1)}
         return {test: (sigmas / rate) ** 2 if rate else math.inf for test, rate in rates.items()}
+
+    @property
+    def _soonest(self) -> float:
+        """When the first of the four tests should reach 5 sigma."""
+        return min(min(self.signatures_to_detect(secret=s).values()) for s in ("s1", "s2"))
 
     @property
     def note(self) -> str:
         """What the prediction does and does not say."""
+        if self._r0.distance:
+            return "z and r0 are skewed at their edges, and the skew depends on s1 and s2"
         if self.distance:
             return "z is skewed at its edges, and the skew depends on s1"
         if self.strategy.nonce == "fresh" or self.strategy.order == "z" or self.scheme.l == 1:
@@ -150,28 +211,40 @@ class LeakageModel(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The predictions, ready for JSON: None stands for never."""
-        needed = self.signatures_to_detect()
+        s1, s2 = (
+            {k: n if n < math.inf else None for k, n in self.signatures_to_detect(5, s).items()}
+            for s in ("s1", "s2")
+        )
         return {
             "distance": self.distance,
             "divergence": self.divergence,
             "edge_bias": self.edge_bias,
-            "signatures_to_detect": {k: n if n < math.inf else None for k, n in needed.items()},
+            "r0_edge_bias": self.r0_edge_bias,
+            "signatures_to_detect": s1,
+            "signatures_to_detect_s2": s2,
             "note": self.note,
         }
 
     def to_frame(self) -> DataFrame:
         """The numbers of `to_dict`. A test that never detects a skew has infinity."""
         values = {name: getattr(self, name) for name in ("distance", "divergence", "edge_bias")}
-        values |= {f"signatures_to_detect_{k}": n for k, n in self.signatures_to_detect().items()}
+        for secret, prefix in (("s1", "signatures_to_detect"), ("s2", "signatures_to_detect_s2")):
+            values |= {f"{prefix}_{k}": n for k, n in self.signatures_to_detect(5, secret).items()}
+        values["r0_edge_bias"] = self.r0_edge_bias
         return frame({"quantity": list(values), "value": list(values.values())}, "quantity")
 
     def _caption(self) -> str:
         return f"{self.scheme.name}, {self._strategy_name}: modelled; {self.note}"
 
+    def _remarks(self) -> list[str]:
+        return caveats(self.scheme)
+
     def _draw(self, main: Axes | None) -> Figure:
         fig, (ax,) = style.figure(main=main)
-        ax.plot(self.edge_density(5 * self.edge_width), label="model", **style.line(1))
-        style.label(ax, "depth: γ₁ − β − 1 − |z|", "density of |z| ÷ uniform density")
+        for index, (name, skew) in enumerate({"z": self._z, "r0": self._r0}.items(), start=1):
+            depths = min(5 * self.edge_width, skew._window.bound)
+            ax.plot(skew.density(depths), label=f"{name}, model", **style.line(index))
+        style.label(ax, "depth below the largest allowed value", "density ÷ uniform density")
         return style.finish(fig, f"{self.scheme.name}, {self._strategy_name}")
 
 
@@ -181,6 +254,19 @@ def _positive(value: float, what: str) -> float:
     return value
 
 
+def honest_r0_bias(model: LoopModel, width: int) -> float:
+    """The relative change that the hint check makes in the count on the edge of r0.
+
+    A coefficient there sets a hint about half the time, far more often than others do. So it
+    costs its attempt the signature when the others have used up omega. That reveals nothing of s2.
+    """
+    s, weights = model.scheme, model.hint_weights
+    spread = math.sqrt(np.mean([law.moment(2) for law in model._laws.ct0]))
+    on_edge = math.erfc((s.beta + width / 2) / (spread * math.sqrt(2))) / 2 if spread else 0.0
+    elsewhere = weights @ np.arange(len(weights)) / (N * s.k)
+    return float((elsewhere - on_edge) * weights[s.omega] / weights[: s.omega + 1].sum())
+
+
 def leakage(
     scheme: Scheme | str,
     strategy: Strategy | str | None = None,
@@ -188,7 +274,7 @@ def leakage(
     *,
     edge_width: int | None = None,
 ) -> LeakageModel:
-    """The model of the skew of z. `edge_width` is by default one standard deviation of c s1.
+    """The model of the skew of z and r0. `edge_width` is by default one standard deviation of c s1.
 
     >>> round(leakage("ML-DSA-44", "tail-reuse-z-first").edge_sigma(10**5))
     -16

@@ -11,25 +11,37 @@ from dilithium_lab.simulation.workload import Workload
 
 # A narrow range of z puts many coefficients on its edge.
 NARROW = "ML-DSA-44(k=1,l=2,eta=1,tau=6,gamma1=2^13)"
+BOTH_NARROW = "ML-DSA-44(k=1,l=2,eta=1,tau=6,gamma1=2^13,gamma2=16368,d=10)"
 
 
 @pytest.mark.parametrize(
     ("name", "strategy"),
-    [(NARROW, "tail-reuse-z-first"), ("Dilithium1-R2-AES", "p=0.5"), (NARROW, "low-memory")],
+    [
+        (BOTH_NARROW, "tail-reuse-z-first"),
+        (BOTH_NARROW, "prefix-reuse,cache=sum"),
+        (BOTH_NARROW, "low-memory"),
+        ("Dilithium1-R2-AES", "p=0.5"),
+        ("ML-DSA-44(beta=10)", "fastest"),
+    ],
 )
 def test_the_tally_is_that_of_the_traced_signatures(backend, name, strategy):
     work = Workload.of(name, strategy, seed=3, keys=5, backend=backend)
     tally = BiasJob(work).tally(10, 70)
-    expected, attempts = np.zeros_like(tally["edges"]), 0
+    expected, attempts = {name: np.zeros_like(tally[name]) for name in ("edges", "r0_edges")}, 0
     for index in range(10, 70):
         trace = work.signer(index % 5).trace(work.message(index))
-        z, cs1 = trace[-1].values["z"], trace[-1].values["cs1"]
-        depth = work.scheme.gamma1 - work.scheme.beta - 1 - np.abs(z)
-        for i, j in np.argwhere(depth < expected.shape[2]):
-            expected[:, i, depth[i, j]] += [1, np.sign(z[i, j]) * cs1[i, j], cs1[i, j] ** 2]
+        v, s = trace[-1].values, work.scheme
+        for table, gamma, value, shift in (
+            (expected["edges"], s.gamma1, v["z"], v["cs1"]),
+            (expected["r0_edges"], s.gamma2, v["r0"], -v["cs2"]),
+        ):
+            depth, push = gamma - s.beta - 1 - np.abs(value), np.sign(value) * shift
+            for i, j in np.argwhere(depth < table.shape[2]):
+                table[:, i, depth[i, j]] += [1, push[i, j], push[i, j] ** 2]
         attempts += len(trace)
-    assert expected[0].sum() > 0
-    assert np.array_equal(tally["edges"], expected)
+    for name, table in expected.items():
+        assert table[0].sum() > 0
+        assert np.array_equal(tally[name], table)
     assert tally["attempts"] == [attempts]
 
 
@@ -65,8 +77,10 @@ def test_the_controls_at_full_size():
 
 
 def test_the_sigmas_of_an_unbiased_signer_are_standard_normal():
-    results = [dl.leakage(NARROW, 1000, seed=seed, keys=2, workers=1) for seed in range(40)]
-    sigmas = np.array([[result.edge_sigma, result.correlation_sigma] for result in results])
+    results = [dl.leakage(BOTH_NARROW, 1000, seed=seed, keys=2, workers=1) for seed in range(40)]
+    sigmas = np.array(
+        [[r.edge_sigma, r.correlation_sigma, r.r0_edge_sigma, r.s2_sigma] for r in results]
+    )
     assert np.all(np.abs(sigmas.mean(axis=0)) < 0.6)
     assert np.all(np.abs(sigmas.std(axis=0) - 1) < 0.4)
 
@@ -77,6 +91,7 @@ def test_a_null_result_says_what_it_excludes():
     assert result.excluded_bias == pytest.approx(abs(result.edge_bias) + 3 / expected**0.5)
     assert f"above {100 * result.excluded_bias:.2g}% is excluded" in result.conclusion
     assert "The model says that it leaks" in result.conclusion
+    assert "too few coefficients fell on the edge of r0" in result.conclusion
 
 
 def test_a_handful_of_signatures_gives_no_verdict():

@@ -155,6 +155,7 @@ def main(checkout):
     lab = Lab(backend="ref")
     for id_, (_, artifact) in select(CHECKPOINTED).items():
         Checkpoints(RECORDED, {}).save(id_, artifact.run(lab))
+    dl.leakage("ML-DSA-44", 2000, "reference", keys=4, checkpoint=RECORDED / "leakage")
     (RECORDED / "surface.txt").write_text("".join(f"{line}\n" for line in sorted(lines)))
     pickled = {}
     for name, thing in made.items():

@@ -41,6 +41,7 @@ MAKERS = {
     "MemoryBudget": lambda _: dl.theory.memory_budget(SCHEME),
     "MemoryMap": lambda _: dl.memory_map(SCHEME),
     "Plan": lambda _: dl.plan(SCHEME, 1e-6, costs={"attempt": 10}),
+    "Recovery": lambda _: dl.recover(SCHEME, 100),
     "Reproduction": lambda _: dl.reproduce("bos2022/tail"),
     "Security": lambda _: dl.theory.security(SCHEME),
     "Simulation": lambda _: dl.simulate(SCHEME, 200, keys=8),
@@ -50,7 +51,7 @@ MAKERS = {
     "Tradeoff": lambda _: dl.leakage_tradeoff(SCHEME, 24, ["reference", "p=0"], keys=2),
 }
 SAMPLED = {"Comparison", "Footprint", "Leakage", "Reproduction", "Simulation", "StudyResults"}
-SAMPLED |= {"Tradeoff"}
+SAMPLED |= {"Recovery", "Tradeoff"}
 
 
 def test_every_exported_result_is_tested_here():

@@ -145,5 +145,5 @@ def test_the_command_prints_what_the_function_returns(cli, tmp_path):
     assert f"attempts,{run.mean_attempts}," in cli(*words, "--format", "csv").stdout
     table = cli(*words)
     assert "Attempts that a mask polynomial serves" in table.stdout
-    assert table.stderr == ""
+    assert table.stderr == f"warning: {printed['caveats'][0]}\n"
     assert "at least 1" in cli("simulate", "ML-DSA-44", "-n", 0, code=2).stderr

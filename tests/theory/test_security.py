@@ -85,6 +85,10 @@ def test_the_chance_of_exceeding_beta_is_the_tail_of_the_convolution(name):
 
 RESULTS = {
     "loop": dl.theory.loop,
+    "simulate": lambda name: dl.simulate(name, 8, keys=1),
+    "compare": lambda name: dl.compare(name, ["reference"], 8, keys=1, timed=12),
+    "leakage": lambda name: dl.leakage(name, 8, keys=1),
+    "recover": lambda name: dl.recover(name, 8),
     "plan": lambda name: dl.plan(name, 1e-3, costs={"attempt": 1}),
 }
 
@@ -121,3 +125,11 @@ def test_the_command_prints_the_estimates(cli):
     assert "351" in cli(*words).stdout
     assert "length_bound=1048576" in cli(*words, "--estimator").stdout
     assert not cli("theory", "ML-DSA-44").stderr
+
+
+def test_a_leaking_set_is_labelled_in_signers_and_studies_and_still_signs(tmp_path):
+    assert "(biased)" in repr(dl.scheme(LEAKY).keygen().signer())
+    study = dl.run_study({"schemes": [LEAKY, "ML-DSA-44"], "signatures": 8}, tmp_path)
+    assert study.results.groupby("scheme")["kind"].first().tolist() == ["standard", "biased"]
+    assert "is below tau*eta = 78" in " ".join(repr(study).split())
+    assert "is below tau*eta = 78" in next(tmp_path.glob("*.html")).read_text()
