@@ -230,7 +230,7 @@ def leakage_tradeoff(
     Ctrl-C raises a KeyboardInterrupt whose `partial` has the finished strategies, untimed.
     """
     scheme = schemes.scheme(scheme)
-    if isinstance(strategies, str | Strategy):
+    if isinstance(strategies, str) or not isinstance(strategies, Iterable):
         strategies = [strategies]
     if not (chosen := list(dict.fromkeys(map(as_strategy, strategies)))):
         raise ValueError("strategies is empty")

@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterator
+from tokenize import TokenError
 from typing import cast
 
 from numpy.lib import format as npy
@@ -37,9 +38,11 @@ def _from_lines(stream: io.BufferedReader, size: int) -> Iterator[bytes]:
 
 def _skip_npy_header(stream: io.BufferedReader, size: int) -> None:
     first = npy.read_magic(stream) == (1, 0)
-    shape, by_column, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(
-        stream
-    )
+    read_header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
+    try:
+        shape, by_column, dtype = read_header(stream)
+    except (TokenError, SyntaxError):
+        raise ValueError("the header of the .npy file is damaged") from None
     if by_column or dtype != "uint8" or shape[1:] != (size,):
         raise ValueError(
             f"the array must be uint8 in C order, of shape (signatures, {size}); "

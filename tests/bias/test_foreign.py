@@ -88,7 +88,7 @@ def test_arrays_and_files_give_the_same_result(tmp_path):
         (b"sig = 00;", "line 1 is neither"),
         (b"0" * 10**6, "line 1 holds"),
         (SIGNATURES[0].hex().encode("utf-16"), "UTF-16"),
-        (b"\x93NUMPY\x01\x00\x02\x00{", "file"),
+        (b"\x93NUMPY\x01\x00\x03\x00{1:", "(?i)header"),
         (b"".join(SIGNATURES * 2), "signature 201 repeats signature 1"),
     ],
     ids=range(8),
