@@ -54,11 +54,14 @@ class Batch:
         """The names of the fields."""
         return self._values.keys()
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.keys()
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.keys())
 
     def __getitem__(self, name: str) -> Array:
-        if name not in self._values:
+        if name not in self._values and (name := field(name)) not in self._values:
             raise KeyError(f"this batch has {', '.join(self)}; ask for {name!r} in fields=")
         return self._values[name]
 
@@ -69,14 +72,22 @@ class Batch:
 class LiveBatch(Batch):
     """Attempts that still have their keys, so that any field can be computed. It is read-only.
 
-    Names that begin with "_" are the driver's.
+    Names that begin with "_" are the driver's. `keys` holds what the addresses in "_keys" point to.
+    A user's function gets `view()`, which has none of the unchecked ways into C.
     """
 
     def __init__(
-        self, config: Configuration, values: dict[str, Array], of: tuple[Batch, Array] | None = None
+        self,
+        config: Configuration,
+        keys: object,
+        values: dict[str, Array],
+        of: tuple[Batch, Array] | None = None,
     ) -> None:
         super().__init__(config.scheme, values)
-        self._config, self._of = config, of
+        self._config, self._alive, self._of = config, keys, of
+
+    def view(self) -> Batch:
+        return _View(self)
 
     def keys(self) -> KeysView[str]:
         return dict.fromkeys(FIELDS).keys()
@@ -95,7 +106,9 @@ class LiveBatch(Batch):
 
     def only(self, rows: NDArray[np.bool_]) -> LiveBatch:
         """Those of the attempts."""
-        return LiveBatch(self._config, {"signature": self["signature"][rows]}, (self, rows))
+        return LiveBatch(
+            self._config, self._alive, {"signature": self["signature"][rows]}, (self, rows)
+        )
 
     def accepted(self) -> LiveBatch:
         return self.only(self["_outcome"] == 0)
@@ -131,6 +144,18 @@ class LiveBatch(Batch):
             raise failure(status)
         valid[valid] = verdicts
         return valid
+
+
+class _View(Batch):
+    def __init__(self, live: LiveBatch) -> None:
+        super().__init__(live.scheme, {"signature": live["signature"]})
+        self._live = live
+
+    def keys(self) -> KeysView[str]:
+        return self._live.keys()
+
+    def __getitem__(self, name: str) -> Array:
+        return self._live[name if name in FIELDS else field(name)]
 
 
 def _c(a: LiveBatch) -> dict[str, Array]:

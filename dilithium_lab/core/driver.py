@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from dilithium_lab.core.native import ffi, lib
 from dilithium_lab.core.variant import Variant
 
 STANDARD = Variant("standard")
-_WORDS = ffi.sizeof("dl_counts") // 4
 
 
 def column(name: str) -> int:
@@ -28,9 +27,15 @@ def column(name: str) -> int:
     return int(ffi.offsetof("dl_counts", name)) // 4
 
 
-def addresses(keys: Sequence[_calls.Key]) -> Array:
-    """The keys as C takes them. They must outlive its use of these."""
-    return np.fromiter(map(_calls.address, keys), np.uint64, len(keys))
+class Keys(NamedTuple):
+    """Some keys in C, and the place among them of each signature's key."""
+
+    handles: Sequence[_calls.Key]
+    places: Array
+
+    @property
+    def addresses(self) -> Array:
+        return np.fromiter(map(_calls.address, self.handles), np.uint64)[self.places]
 
 
 @functools.cache
@@ -71,7 +76,7 @@ def _draw(variant: Variant, a: LiveBatch, generators: list[np.random.Generator])
 
 def _attempt(a: LiveBatch, draws: bool) -> None:
     """Runs one standard attempt for each row, and adds what it gives to the batch."""
-    s, verdicts, counts = a.scheme, a.empty(2), a.empty(_WORDS)
+    s, verdicts, counts = a.scheme, a.empty(2), a.empty(rules.COUNTS)
     a._values |= {
         "w0": a.empty(s.k, N),
         "w1_encoded": a.empty(32 * s.k * s._params.w1_bits, dtype=np.uint8),
@@ -90,7 +95,7 @@ def _attempt(a: LiveBatch, draws: bool) -> None:
 
 def _overrule(variant: Variant, a: LiveBatch) -> None:
     """Puts the variant's verdicts in place of the standard's. Its products count in full."""
-    accepted = _returned(variant, "accept", (len(a),), a)
+    accepted = _returned(variant, "accept", (len(a),), a.view())
     standard, s = a["_outcome"], a.scheme
     outcome = np.where(accepted, 0, np.where(standard, standard, OUTCOMES.index("other")))
     for stale in ("outcome", "failed_polynomial"):
@@ -109,7 +114,7 @@ def _redraws(variant: Variant, rejected: LiveBatch) -> Array:
     if variant.redraw is None:
         heads = _heads(strategy.nonce, strategy.order, l)
         return np.asarray(heads[rejected["_outcome"], rejected["_failed"]])
-    fresh = _returned(variant, "redraw", (len(rejected), l), rejected).copy(order="C")
+    fresh = _returned(variant, "redraw", (len(rejected), l), rejected.view()).copy(order="C")
     if not fresh.any(axis=1).all():
         raise variant._error("redraw", "kept all of a mask, whose attempt would repeat for ever")
     return fresh
@@ -117,7 +122,7 @@ def _redraws(variant: Variant, rejected: LiveBatch) -> Array:
 
 def _first_state(
     config: Configuration,
-    keys: Array,
+    keys: Keys,
     numbers: Array,
     prefix: bytes | None,
     messages: list[bytes],
@@ -128,7 +133,7 @@ def _first_state(
     state = {
         "signature": numbers,
         "_place": np.arange(count),
-        "_keys": keys,
+        "_keys": keys.addresses,
         "_mu": np.zeros((count, 64), np.uint8),
         "_seed": np.zeros((count, 64), np.uint8),
         "_kappa": np.zeros(count, np.int32),
@@ -139,7 +144,7 @@ def _first_state(
     data, lengths, _ = batches.end_to_end(messages)
     message = ffi.NULL if prefix is None else prefix, len(prefix or b""), data, lengths
     arguments = state["_seed"], *message, rnd or ffi.NULL
-    if status := LiveBatch(config, state).run(lib.dl_rows_seed, ("keys", "mu"), *arguments):
+    if status := LiveBatch(config, keys, state).run(lib.dl_rows_seed, ("keys", "mu"), *arguments):
         raise failure(status)
     return state
 
@@ -153,16 +158,15 @@ def _next_state(rejected: LiveBatch, fresh: Array) -> dict[str, Array]:
 def rounds(
     config: Configuration,
     variant: Variant,
-    keys: Array,
+    keys: Keys,
     numbers: Sequence[int],
     message: tuple[bytes | None, list[bytes]],
     rnd: bytes | None,
 ) -> Iterator[LiveBatch]:
     """Attempt 0 of every signature, then attempt 1 of those that need it, and so on.
 
-    Each signature has the address of a key of `config`, a number and a message, and the messages
-    share a prefix. Whatever `variant` does not replace is as the config's strategy has it. A batch
-    can be read for as long as the keys live.
+    Each signature has a key of `config`, a number and a message, and the messages share a prefix.
+    Whatever `variant` does not replace is as the config's strategy has it.
     """
     state = _first_state(config, keys, np.array(numbers, np.int64), *message, rnd)
     seeds = state["_seed"].view("<u4") if variant.mask else ()
@@ -174,7 +178,7 @@ def rounds(
         taken = state["_kappa"][:, None] + np.cumsum(state["_fresh"], axis=1, dtype=np.int32)
         state["nonces"] = np.where(state["_fresh"], taken - 1, state["nonces"])
         state["_kappa"], state["attempt"] = taken[:, -1], np.full(len(taken), attempt)
-        a = LiveBatch(config, state)
+        a = LiveBatch(config, keys, state)
         if variant.mask:
             _draw(variant, a, generators)
         _attempt(a, draws=not variant.mask)
@@ -200,7 +204,7 @@ def sign(
     """The signature of each message, which may or may not verify."""
     count = len(message[1])
     signatures = [b""] * count
-    for a in rounds(config, variant, addresses([key] * count), range(count), message, rnd):
+    for a in rounds(config, variant, Keys([key], np.zeros(count, int)), range(count), message, rnd):
         done = a.accepted()
         if not done.encodable().all():
             raise variant._error("accept", "passed a z or hints that do not fit a signature")

@@ -23,7 +23,7 @@ from dilithium_lab.core.parameters import Parameters
 from dilithium_lab.core.pool import Pool
 from dilithium_lab.core.signing import Signing
 from dilithium_lab.core.strategies import Strategy, as_strategy
-from dilithium_lab.core.variant import Rule, Variant
+from dilithium_lab.core.variant import Rule, Variant, as_rule
 from dilithium_lab.core.variant_signing import VariantSigning
 from dilithium_lab.core.verifying import Verifying
 
@@ -211,7 +211,7 @@ class PrivateKey(Signing, _OfScheme):
         the pool. `expansion` is the older spelling: "online" (1), "cached" (2) or "packed".
         """
         scenario, packed = scenarios.chosen(scenario, packed, expansion)
-        if isinstance(strategy, Variant):
+        if isinstance(strategy := as_rule(strategy), Variant):
             if (scenario, packed) != (2, False):
                 raise ValueError("a variant signs only in scenario 2, with the key not packed")
             config = Configuration(self.scheme, None, self.backend, max_attempts=max_attempts)
@@ -283,7 +283,12 @@ class VariantSigner(VariantSigning, Signer):
     __slots__ = ("_throwaway", "_variant")
 
     def __init__(
-        self, config: Configuration, key: Signing, experimental: bool, variant: Variant
+        self,
+        config: Configuration,
+        key: Signing,
+        experimental: bool,
+        variant: Variant,
+        throwaway: bool = False,
     ) -> None:
         if not flag(experimental, "experimental"):
             raise ValueError(
@@ -291,7 +296,7 @@ class VariantSigner(VariantSigning, Signer):
                 "private key. Pass experimental=True to use it"
             )
         super().__init__(config, key, experimental)
-        self._variant, self._throwaway = variant, False
+        self._variant, self._throwaway = variant, throwaway
 
     @property
     def strategy(self) -> Variant:  # type: ignore[override]

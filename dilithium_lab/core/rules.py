@@ -25,6 +25,7 @@ OUTCOMES = _names(lib.dl_outcome_name)  # "accept", and then the checks
 CHECKS = OUTCOMES[1:]
 CHECKS_BY_ORDER = {name: _names(partial(lib.dl_check_name, n)) for n, name in enumerate(ORDERS)}
 STANDARD_ORDERS = ORDERS[: lib.DL_ORDER_R0 + 1]  # all that the model and the streaming code know
+COUNTS: int = ffi.sizeof("dl_counts") // 4  # the words of a dl_counts, which has one for each check
 
 
 def _strategy(policy: str, order: str) -> Any:

@@ -11,6 +11,7 @@ from dilithium_lab.core.configuration import Configuration
 from dilithium_lab.core.errors import failure
 from dilithium_lab.core.keys import Signer
 from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.rules import COUNTS
 
 STEM_BYTES: int = lib.DL_TALLY_STEM_BYTES
 GROUPS = 256
@@ -20,13 +21,11 @@ SHORT_RUNS = 128
 class Counter:
     """Signature i is under key i mod `keys`. csrc/host/tally.h describes the tables."""
 
-    WORDS: int = ffi.sizeof("dl_counts") // 4
-
     def __init__(self, config: Configuration, keys: int) -> None:
         self._config, self._keys = config, keys
         self.groups = groups = GROUPS if keys == 1 else min(keys, GROUPS)
         self._tables = {
-            "by_group": np.zeros((groups, 1 + self.WORDS), np.int64),
+            "by_group": np.zeros((groups, 1 + COUNTS), np.int64),
             "by_key": np.zeros((keys, 2), np.int64),
             "short_runs": np.zeros((groups, SHORT_RUNS), np.int64),
             "runs": np.zeros(lib.DL_MASK_NONCES, np.int64),

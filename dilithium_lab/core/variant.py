@@ -1,9 +1,13 @@
 """`dl.Variant`: a user's own mask, checks or redraw rule. driver.py runs it."""
 
+import importlib
+import pickle
 import pkgutil
+import re
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -67,12 +71,47 @@ class Variant:
         except Exception as error:
             raise self._error(part, f"raised {type(error).__name__}: {error}") from error
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plain pickle cannot store a lambda, or a function whose cell has been run again."""
+        import cloudpickle
+
+        return _unpickled, (self.name, cloudpickle.dumps(self.functions))
+
     def __repr__(self) -> str:
         own = " and ".join(self.functions)
-        return f"<Variant {self.name!r}, {f'with its own {own}' if own else 'standard throughout'}>"
+        return (
+            f"<Variant {self.name!r}, {f'with its own {own}' if own else 'which replaces nothing'}>"
+        )
+
+
+def _unpickled(name: str, functions: bytes) -> Variant:
+    return Variant(name, **pickle.loads(functions))
 
 
 Rule = Strategy | Variant
+_imported: set[str] = set()  # the modules that `_resolve` has taken from a user's folder
+
+
+def _resolve(path: str, folder: Path) -> Any:
+    """Reads the folder's modules afresh, as they may have been edited, or be another folder's."""
+    while _imported:
+        sys.modules.pop(_imported.pop(), None)
+    importlib.invalidate_caches()
+    top = re.split("[.:]", path)[0]
+    local = PathFinder.find_spec(top, [str(folder)])
+    other = getattr(sys.modules.get(top), "__file__", top)
+    if local and local.origin and top in sys.modules and other != local.origin:
+        raise ImportError(f"{other} is already imported under that name; rename your file")
+    before = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        return pkgutil.resolve_name(path)
+    finally:
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - before:
+            package = name.partition(".")[0]
+            if package not in before and PathFinder.find_spec(package, [str(folder)]):
+                _imported.add(name)
 
 
 def as_rule(value: Rule | str | None, folder: Path = Path()) -> Rule:
@@ -82,18 +121,17 @@ def as_rule(value: Rule | str | None, folder: Path = Path()) -> Rule:
     """
     if isinstance(value, Variant):
         return value
+    if callable(value):
+        raise TypeError('a function needs a variant around it, as in dl.Variant("name", accept=f)')
     if not isinstance(value, str) or ":" not in value:
         return as_strategy(value)
-    sys.path.append(place := str(folder.absolute()))
     try:
-        found = pkgutil.resolve_name(value.strip())
+        found = _resolve(value.strip(), folder.absolute())
     except Exception as error:
         raise ValueError(
             f"cannot import the variant {value[:100]!r}, which should read module:name "
             f"({type(error).__name__}: {error})"
         ) from error
-    finally:
-        sys.path.remove(place)
     if not isinstance(found, Variant):
         raise TypeError(f"{value} is a {type(found).__name__}, not a dl.Variant")
     return found

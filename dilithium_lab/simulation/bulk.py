@@ -16,8 +16,15 @@ _BATCH_BYTES = 24 * 2**20
 
 
 def _gathered(work: Workload, indices: range, names: list[str]) -> Batch:
-    """The rounds of those signatures, sorted by signature and then by attempt."""
-    rounds = [{name: a[name] for name in names} for a in work.rounds(indices)]
+    """Those signatures, or the first few if they take far too many attempts. The rows are sorted by
+    signature and then by attempt."""
+    rounds, size = [], 0
+    for a in work.rounds(indices):
+        rounds.append({name: a[name] for name in names})
+        size += sum(values.nbytes for values in rounds[-1].values())
+        if size > 2 * _BATCH_BYTES and len(indices) > 1:
+            rounds.clear()
+            return _gathered(work, indices[: len(indices) // 8 or 1], names)
     places = [values["signature"] - indices.start for values in rounds]
     lengths = np.bincount(np.concatenate(places))
     starts, total = np.cumsum(lengths) - lengths, int(lengths.sum())
@@ -33,8 +40,9 @@ def _batches(work: Workload, signatures: int, names: list[str]) -> Iterator[Batc
     start, size = 0, _FIRST
     while indices := range(start, min(start + size, signatures)):
         batch = _gathered(work, indices, names)
-        fitting = len(indices) * _BATCH_BYTES // sum(batch[name].nbytes for name in names)
-        start, size = indices.stop, max(1, min(fitting, 16 * size, _MOST))
+        made = int(batch["signature"][-1]) + 1 - start
+        fitting = made * _BATCH_BYTES // sum(batch[name].nbytes for name in names)
+        start, size = start + made, max(1, min(fitting, 16 * made, _MOST))
         yield batch
 
 
@@ -53,7 +61,7 @@ def attempts(
 ) -> Iterator[Batch]:
     """Every attempt of the signatures that `dl.simulate` makes from the same arguments.
 
-    Each `dl.Batch` has whole signatures, in order, and takes about 24 MB at most. It has
+    Each `dl.Batch` has whole signatures, in order, and under 50 MB unless one needs more. It has
     "signature", "attempt" and "outcome", and the `fields`, which alone are computed.
     Signature i is under throwaway key i mod `keys`, unless you give your own `key`, which the
     values then give away. `messages` stands in for `signatures`.
@@ -72,5 +80,5 @@ def attempts(
         messages=messages,
         experimental=experimental,
     )
-    wanted = map(field, [fields] if isinstance(fields, str) else fields)
+    wanted = map(field, [fields] if isinstance(fields, str) else fields or ())
     return _batches(work, work.count(signatures), list(dict.fromkeys([*ALWAYS, *wanted])))

@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import cloudpickle
+
 from dilithium_lab.simulation.executors import Chunk, run_chunk
+from dilithium_lab.simulation.fingerprint import own_modules
 from dilithium_lab.simulation.tallies import Work
 
 _CONNECT_SECONDS = 10
@@ -25,10 +28,22 @@ def _refuse_other_version(worker: str, theirs: object, ours: str) -> None:
         raise ValueError(f"{worker} {has}; every worker needs dilithium-lab version {ours}")
 
 
-def _run_checked(version: str, job: Work, span: range) -> Chunk:
+def _packed(job: Work) -> bytes:
+    """With the user's code itself, as a worker may lack its module, or hold an older one."""
+    modules = own_modules(job)
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(job))
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _run_checked(version: str, job: bytes, span: range) -> Chunk:
     """Checks again, as a worker may join in the middle of a run."""
     _refuse_other_version("a worker", _installed_version(), version)
-    return run_chunk(job, span)
+    return run_chunk(cloudpickle.loads(job), span)
 
 
 class _Cluster:
@@ -36,6 +51,7 @@ class _Cluster:
 
     def __init__(self, client: Any) -> None:
         self._client = client
+        self._job: tuple[Work | None, bytes] = None, b""
         for address, version in client.run(_installed_version, on_error="return").items():
             _refuse_other_version(f"worker {address}", version, _installed_version())
         self._count_threads()
@@ -52,7 +68,10 @@ class _Cluster:
         return max(self._threads, 1)
 
     def submit(self, job: Work, span: range) -> Any:
-        return self._client.submit(_run_checked, _installed_version(), job, span, pure=False)
+        if job is not self._job[0]:
+            self._job = job, _packed(job)
+        version = _installed_version()
+        return self._client.submit(_run_checked, version, self._job[1], span, pure=False)
 
 
 def _check_address(dask: Any, address: str) -> None:

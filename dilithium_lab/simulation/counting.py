@@ -9,10 +9,12 @@ import numpy as np
 
 from dilithium_lab._text import printable
 from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.rules import COUNTS
 from dilithium_lab.core.schemes import Scheme
 from dilithium_lab.core.tally import Counter
 from dilithium_lab.core.variant import Rule, VariantError
 from dilithium_lab.simulation.chunks import Interrupted, run_job
+from dilithium_lab.simulation.fingerprint import warn_if_random
 from dilithium_lab.simulation.result import Simulation
 from dilithium_lab.simulation.tallies import Job, Tally, made_on
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
@@ -50,7 +52,7 @@ class CountingJob:
         valid = np.zeros(counter.groups, np.int64)
         drawn = np.zeros((counter.groups, work.scheme.l), np.int64)
         for indices in work.blocks(start, stop):
-            counts = np.zeros((len(indices), Counter.WORDS), np.int32)
+            counts = np.zeros((len(indices), COUNTS), np.int32)
             for a in work.rounds(indices):
                 counts[a["_place"]] += a["_counts"]
                 np.add.at(drawn, counter.group_of(a["signature"]), a["_fresh"].astype(np.int64))
@@ -120,6 +122,8 @@ def run_workload(
         raise ValueError("a private key is never sent to a cluster; leave out client, or key")
     if workload.own and workload.own.hedged and options.get("checkpoint") is not None:
         raise ValueError("a variant signs anew each time on your own key, so it has no checkpoint")
+    if options.get("checkpoint") is not None:
+        warn_if_random(workload.rule.name, workload.code)
     try:
         tally = run_job(job(workload), signatures, label=label, **options)
     except Interrupted as stop:

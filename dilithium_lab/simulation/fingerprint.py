@@ -2,8 +2,8 @@
 
 The one rule, for `measure=`, variants and masks alike: the digest covers a function's code, and
 everything that it names, to any depth: helpers, classes, the user's modules and data. An installed
-library counts by its name, its version and the file that defines what is used. If some part cannot
-be followed, the digest is random, and the work is done again.
+package counts by its name and the state of its files. If some part cannot be followed, the digest
+is random, and the work is done again.
 """
 
 import builtins
@@ -11,11 +11,11 @@ import copyreg
 import dis
 import functools
 import hashlib
-import importlib
 import secrets
 import site
 import sys
 import sysconfig
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType, MappingProxyType, ModuleType
@@ -23,54 +23,69 @@ from typing import Any
 
 import numpy as np
 
+from dilithium_lab._version import __version__
+from dilithium_lab.core.signing import Signing
+from dilithium_lab.core.variant import Variant
+
 _ATOMS = (int, float, complex, bool, str, bytes, range, type(None), type(...))
+_WRAPPERS = (staticmethod, classmethod, type(functools.cache(len)))
 # What these reach is not named in the code.
-_BLIND = ("eval", "exec", "globals", "open", "__import__")
+_BLIND = {"eval", "exec", "globals", "__import__", "import_module", "environ", "getenv", "argv"}
+_BLIND |= {"open", "read_text", "read_bytes", "read_csv", "load", "loadtxt", "fromfile"}
 # Of a class or a module: the interpreter's bookkeeping.
 _SKIPPED = {"__dict__", "__weakref__", "__doc__", "__module__", "__firstlineno__", "_abc_impl"}
 _SKIPPED |= {"__builtins__", "__loader__", "__spec__", "__file__", "__cached__", "__path__"}
 _SKIPPED |= {"__annotations__", "__dataclass_fields__", "__dataclass_params__", "__slotnames__"}
-_OURS = __name__.partition(".")[0]
+_UNFOLLOWED = ", as the toolkit cannot follow "
 
 
 @functools.cache
-def _library(name: str | None) -> tuple[str, str, str] | None:
+def _files_of(package: Path) -> str:
+    files = sorted(package.rglob("*.py")) if package.is_dir() else [package]
+    return repr([(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)])
+
+
+def _library(name: str | None) -> str | None:
     """What stands for an installed module, or None if the module is the user's."""
-    module = sys.modules.get(name or "")
-    if module is None or name is None or name == "__main__":
-        return None
-    top = name.partition(".")[0]
-    version = str(getattr(sys.modules.get(top), "__version__", ""))
-    if top == _OURS or top in sys.builtin_module_names:
-        return name, version, ""
-    file = Path(getattr(module, "__file__", None) or "")
+    top = (name or "").partition(".")[0]
+    if top == __name__.partition(".")[0]:
+        return f"{name} {__version__}"
+    if top in sys.builtin_module_names or top.startswith("_cython_"):
+        return f"{name} {sys.version}"
+    file = Path(getattr(sys.modules.get(top), "__file__", None) or "")
     roots = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-    if not any(file.is_relative_to(root) for root in roots) and "site-packages" not in file.parts:
+    if top == "__main__" or not (
+        "site-packages" in file.parts or any(map(file.is_relative_to, roots))
+    ):
         return None
-    return name, version, hashlib.sha256(file.read_bytes()).hexdigest()
+    return f"{name} {_files_of(file.parent if file.stem == '__init__' else file)}"
 
 
-def _named(code: CodeType, function: FunctionType) -> Iterator[Any]:
+def _named(code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
     """The globals that the code reads, and the modules that it imports."""
-    for instruction in dis.get_instructions(code):
-        name = instruction.argval
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            if name in _BLIND and name not in function.__globals__:
-                raise LookupError(name)
-            yield function.__globals__.get(name, getattr(builtins, name, None))
-        elif instruction.opname == "IMPORT_NAME":
-            yield importlib.import_module(name)
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    for at, step in enumerate(steps):
+        name = step.argval
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            value = scope.get(name, getattr(builtins, name, None))
+            for after in steps[at + 1 :]:  # of a user's module, only the part that is used
+                is_own_module = isinstance(value, ModuleType) and not _library(value.__name__)
+                if not is_own_module or after.opname not in ("LOAD_ATTR", "LOAD_METHOD"):
+                    break
+                value = getattr(value, after.argval)
+            yield value
+        elif step.opname == "IMPORT_NAME":
+            level, names = steps[at - 2].argval, steps[at - 1].argval
+            yield __import__(name, scope, None, names, level)
+    if blind := _BLIND.intersection(code.co_names):
+        raise LookupError(f"what `{min(blind)}` gives in {code.co_name}")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _named(constant, function)
+            yield from _named(constant, scope)
 
 
 def _members(holder: type | ModuleType) -> list[Any]:
-    return sorted((item for item in vars(holder).items() if item[0] not in _SKIPPED), key=_first)
-
-
-def _first(item: tuple[str, Any]) -> str:
-    return item[0]
+    return [(name, vars(holder)[name]) for name in sorted(vars(holder).keys() - _SKIPPED)]
 
 
 def _of_function(function: FunctionType) -> list[Any]:
@@ -79,7 +94,27 @@ def _of_function(function: FunctionType) -> list[Any]:
     if library := _library(function.__globals__.get("__name__")):
         return [library, function.__code__, closure]
     bound = [closure, function.__defaults__, function.__kwdefaults__, vars(function)]
-    return [function.__code__, list(_named(function.__code__, function)), bound]
+    return [function.__code__, list(_named(function.__code__, function.__globals__)), bound]
+
+
+def _of_data(value: Any) -> list[Any]:
+    if type(value) in (tuple, list):
+        return list(value)
+    if type(value) in (dict, MappingProxyType):
+        return list(value.items())
+    if type(value) is np.ndarray and not value.dtype.hasobject:
+        return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()]
+    if value is np.random.get_state.__self__:  # type: ignore[attr-defined]
+        return ["numpy's global generator, which each of scipy's distributions holds"]
+    if isinstance(value, Signing):
+        return [value._expanded, getattr(value, "strategy", None)]
+    if isinstance(value, Variant):
+        return [value.functions]
+    reducer = copyreg.dispatch_table.get(type(value))
+    recipe = reducer(value) if reducer else value.__reduce_ex__(4)
+    if isinstance(recipe, str):
+        return [type(value), recipe, _library(getattr(value, "__module__", None))]
+    return [type(value), *recipe[:3], *(list(items or ()) for items in recipe[3:5])]
 
 
 def _parts(value: Any) -> list[Any]:
@@ -92,54 +127,68 @@ def _parts(value: Any) -> list[Any]:
     if isinstance(value, ModuleType):
         return [_library(value.__name__) or _members(value)]
     if isinstance(value, type):
-        library = _library(value.__module__)
-        return [value.__qualname__, library or [value.__bases__, _members(value)]]
+        return [
+            value.__qualname__,
+            _library(value.__module__) or [value.__bases__, _members(value)],
+        ]
     if isinstance(value, property):
         return [value.fget]
     if isinstance(value, functools.cached_property):
         return [value.func]
-    if hasattr(value, "__wrapped__"):  # as staticmethod and functools.cache have
-        return [type(value), value.__wrapped__]
+    if type(value) in _WRAPPERS:
+        return [value.__wrapped__]
     if isinstance(value, BuiltinFunctionType):
         return [value.__qualname__, value.__self__]
-    if type(value) in (tuple, list):
-        return list(value)
-    if type(value) in (dict, MappingProxyType):
-        return list(value.items())
-    if type(value) is np.ndarray and not value.dtype.hasobject:
-        return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()]
-    reducer = copyreg.dispatch_table.get(type(value))
-    recipe = reducer(value) if reducer else value.__reduce_ex__(4)
-    if isinstance(recipe, str):
-        return [type(value), recipe]
-    return [type(value), *recipe[:3], *(list(items or ()) for items in recipe[3:5])]
+    return _of_data(value)
 
 
-def _digest(value: Any, seen: dict[int, tuple[Any, bytes]]) -> bytes:
-    """`seen` also keeps its values alive, so that no other can take their ids."""
-    if type(value) in _ATOMS:
-        return hashlib.sha256(repr(value).encode()).digest()
-    if id(value) not in seen:
-        # This stands for it in whatever refers back to it.
-        seen[id(value)] = value, getattr(value, "__qualname__", "itself").encode()
-        if type(value) in (set, frozenset):
-            parts = sorted(_digest(item, seen) for item in value)
-        else:
-            parts = [_digest(part, seen) for part in _parts(value)]
-        seen[id(value)] = (
-            value,
-            hashlib.sha256(b"".join([type(value).__name__.encode(), *parts])).digest(),
-        )
-    return seen[id(value)][1]
+class _Walk:
+    def __init__(self, value: Any) -> None:
+        self.seen: dict[int, tuple[Any, bytes]] = {}  # the values stay, so that their ids do
+        self.obstacle: Exception | None = None
+        self.digest = self._digest(value)
+
+    def _digest(self, value: Any) -> bytes:
+        if type(value) in _ATOMS:
+            return hashlib.sha256(repr(value).encode()).digest()
+        if id(value) not in self.seen:
+            # This stands for it in whatever refers back to it.
+            name = value.__qualname__ if isinstance(value, type | FunctionType) else "itself"
+            self.seen[id(value)] = value, name.encode()
+            try:
+                unordered = type(value) in (set, frozenset)
+                parts = (
+                    sorted(map(self._digest, value))
+                    if unordered
+                    else map(self._digest, _parts(value))
+                )
+                digest = hashlib.sha256(b"".join([type(value).__name__.encode(), *parts])).digest()
+                self.seen[id(value)] = value, digest
+            except Exception as error:  # whatever the user's objects raise when taken apart
+                self.obstacle = self.obstacle or error
+        return self.seen[id(value)][1]
 
 
 def fingerprint(value: Any) -> str:
-    """The digest, in 16 hex digits.
+    """The digest, in 16 hex digits. A random one is followed by its reason.
 
     >>> fingerprint(lambda x: x + 1) == fingerprint(lambda x: x + 1) != fingerprint(lambda x: x + 2)
     True
     """
-    try:
-        return _digest(value, {}).hex()[:16]
-    except Exception:  # whatever the user's objects raise when they are taken apart
-        return secrets.token_hex(8)
+    walk = _Walk(value)
+    if walk.obstacle is None:
+        return walk.digest.hex()[:16]
+    return f"{secrets.token_hex(8)}{_UNFOLLOWED}{str(walk.obstacle)[:100]}"
+
+
+def warn_if_random(what: str, digest: str | None) -> None:
+    """For a run that stores its work."""
+    if reason := (digest or "").partition(_UNFOLLOWED)[2]:
+        warnings.warn(f"no stored work of {what} is reused{_UNFOLLOWED}{reason}", stacklevel=4)
+
+
+def own_modules(value: Any) -> list[ModuleType]:
+    """The user's modules that the value's functions and classes come from."""
+    code = (v for v, _ in _Walk(value).seen.values() if isinstance(v, type | FunctionType))
+    names = {v.__module__ for v in code} & sys.modules.keys()
+    return [sys.modules[name] for name in names if name != "__main__" and not _library(name)]

@@ -159,7 +159,7 @@ class Workload:
     def message(self, index: int) -> bytes:
         """The message of signature `index`."""
         if self.own and self.own.messages:
-            return self.own.messages[index]
+            return self.own.messages[whole_number(index, "index", 0, len(self.own.messages) - 1)]
         return self.prefix + index.to_bytes(8, "little")
 
     def key(self, number: int) -> PrivateKey:
@@ -174,9 +174,8 @@ class Workload:
         ring = _keyring(self)
         if not self.variant:
             return ring.signer(number)
-        signer = VariantSigner(ring.config, ring.signer(number), True, self.variant)
-        signer._handle, signer._throwaway = ring.signer(number)._expand(), not self.has_own_key
-        return signer
+        throwaway = not self.has_own_key
+        return VariantSigner(ring.config, ring.signer(number), True, self.variant, throwaway)
 
     def by_key(self, start: int, stop: int) -> Iterator[tuple[int, range]]:
         """Each key that signs for some start <= i < stop, and those indices."""
@@ -191,12 +190,11 @@ class Workload:
         return ((signer(number), indices) for number, indices in self.by_key(start, stop))
 
     def rounds(self, indices: Sequence[int]) -> Iterator[LiveBatch]:
-        """Every attempt of those signatures, as `driver.rounds` gives them. Keep it to some
-        hundreds of signatures, and read each batch before taking the next."""
+        """Every attempt of those signatures, as `driver.rounds` gives them. See `blocks`."""
         s = self.resolved  # its other fields change no value
         quickest = FASTEST.replace(order=s.order, nonce=s.nonce, mask=s.mask)
         ring = _keyring(self if self.variant else dataclasses.replace(self, strategy=quickest))
-        keys, _alive = self._addresses(np.array(indices), lambda n: ring.signer(n)._expand())
+        keys = self._keys_of(np.array(indices), lambda n: ring.signer(n)._expand())
         message = ring.config.empty_prefix, list(map(self.message, indices))
         hedged = self.own and self.own.hedged and self.own.rnd(indices, ring.config.rnd_bytes)
         variant = self.variant or driver.STANDARD
@@ -205,14 +203,12 @@ class Workload:
     def verify(self, accepted: LiveBatch) -> Array:
         """Whether each of those attempts makes a signature that verifies."""
         ring = _keyring(self)
-        keys, _alive = self._addresses(accepted["signature"], lambda n: ring.public_key(n)._key())
-        return accepted.verify(keys)
+        keys = self._keys_of(accepted["signature"], lambda n: ring.public_key(n)._key())
+        return accepted.verify(keys.addresses)
 
-    def _addresses(self, indices: Array, handle: Callable[[int], Any]) -> tuple[Array, list[Any]]:
-        """Those of the signatures' keys in C, and the handles that keep them there."""
+    def _keys_of(self, indices: Array, handle: Callable[[int], Any]) -> driver.Keys:
         numbers, places = np.unique(indices % self.keys, return_inverse=True)
-        handles = list(map(handle, numbers.tolist()))
-        return driver.addresses(handles)[places], handles
+        return driver.Keys(list(map(handle, numbers.tolist())), places)
 
     def blocks(self, start: int, stop: int) -> Iterator[list[int]]:
         """The indices in portions for `rounds`, key by key so that the keys stay in the cache."""

@@ -4,7 +4,6 @@ import dataclasses
 import gc
 import hashlib
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.simulation import store
 from dilithium_lab.simulation.chunks import Interrupted, complete, executor
 from dilithium_lab.simulation.counting import CountingJob
+from dilithium_lab.simulation.fingerprint import warn_if_random
 from dilithium_lab.simulation.result import Simulation
 from dilithium_lab.simulation.tallies import Job, Tally
 from dilithium_lab.simulation.workload import Workload
@@ -28,9 +28,6 @@ from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.measure import Measure, MeasureJob, label, means
 from dilithium_lab.studies.results import StudyResults, to_csv
 from dilithium_lab.studies.study import Cell, Study, StudySource, read_study
-
-# Names that the first cell, on which `measure` is tried, may lack while a later one has them.
-_RESERVED = re.compile(r"(lifetime|share_redrawn)_\d+|(rejected|share)_other|scheme|strategy")
 
 
 def _jobs(workload: Workload, bias: bool, measure: Measure | None, name: str) -> dict[str, Job]:
@@ -47,6 +44,15 @@ class _Tables:
 
     def __init__(self, study: Study) -> None:
         self._with_validity = any(cell.workload.variant for cell in study.cells)
+        # `measure` is tried on the first cell, which may lack these while a later one has them.
+        most = max(cell.workload.scheme.l for cell in study.cells)
+        self._reserved = {
+            "scheme",
+            "strategy",
+            *["rejected_other", "share_other"] * self._with_validity,
+        }
+        for j in range(most):
+            self._reserved |= {f"lifetime_{j}", f"share_redrawn_{j + 1}"}
         self.results: list[dict[str, Any]] = []
         self.attempts: list[dict[str, Any]] = []
         self.backends: set[str] = set()
@@ -62,7 +68,7 @@ class _Tables:
             estimates |= {name: Estimate(value) for name, value in tests._complete().items()}
         own = means(tallies.get("measure", {}), run.signatures)
         for name in own:
-            if name in estimates or _RESERVED.fullmatch(name):
+            if name in estimates or name in self._reserved:
                 raise ValueError(f"measure gives {name!r}, a name that studies use; rename it")
         about = cell.labels | {"signatures": run.signatures, "keys": run.keys, "seed": run.seed}
         for name, estimate in (estimates | own).items():
@@ -152,6 +158,9 @@ def run_study(
     ]
     if measure is not None:
         _rehearse(checked, *work[0])
+    warn_if_random("measure", details["measure"])
+    for name, code in {c.workload.rule.name: c.workload.code for c in checked.cells}.items():
+        warn_if_random(name, code)
     stores = {store.folder_name(job.identity) for _, jobs in work for job in jobs.values()}
     total = signatures * sum(len(jobs) for _, jobs in work)
     title = printable(checked.settings["title"])

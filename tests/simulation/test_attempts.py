@@ -60,6 +60,13 @@ def test_batches_are_bounded_and_hold_whole_signatures(monkeypatch):
     assert {name: int((outcomes == name).sum()) for name in counts} == counts
 
 
+def test_a_batch_of_long_signatures_is_cut_short(monkeypatch):
+    monkeypatch.setattr(bulk, "_BATCH_BYTES", 2**18)
+    late = dl.Variant("late", accept=lambda a: a["attempt"] == 49)
+    found = dl.attempts("ML-DSA-44", 4, late, fields="y")
+    assert [batch["signature"].tolist() for batch in found] == [[n] * 50 for n in range(4)]
+
+
 def test_only_the_fields_that_are_asked_for_are_computed(monkeypatch):
     monkeypatch.setitem(batches._RECIPES, "u", None)
     batch = next(dl.attempts("ML-DSA-44", 2, fields=["cs1"]))

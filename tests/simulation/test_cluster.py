@@ -60,6 +60,16 @@ def test_a_variant_and_its_errors_travel(client):
         dl.simulate("ML-DSA-44", 20, dl.Variant("bad", accept=lambda a: 1 / 0), client=client)
 
 
+def test_workers_run_the_users_code_as_it_is_now(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # which the workers know nothing of
+    for last in (0, 10):
+        (tmp_path / "my_late.py").write_text(
+            f"import dilithium_lab as dl\ndef late(a): return a['attempt'] == {last}\n"
+            "idea = dl.Variant('late', accept=late)"
+        )
+        assert dl.simulate("ML-DSA-44", 9, "my_late:idea", client=client).mean_attempts == last + 1
+
+
 def test_a_comparison_counts_on_the_cluster(client, monkeypatch):
     expected = dl.simulate("ML-DSA-44", 200, "pspm", keys=8).mean_attempts
     monkeypatch.setattr("dilithium_lab.simulation.chunks.threads", None)

@@ -1,12 +1,13 @@
 """Stored work is bound to all of the user's code, and to nothing else."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.simulation.fingerprint import fingerprint
+from dilithium_lab.simulation.fingerprint import _files_of, fingerprint
 
 PROGRAM = """
 import dataclasses, enum, functools, re
@@ -78,10 +79,59 @@ def test_a_module_of_the_users_is_followed(tmp_path, monkeypatch):
     assert found[0] == found[1] != found[2]
 
 
-@pytest.mark.parametrize("source", ["(x for x in ())", "lambda: open('f')", "lambda: eval('x')"])
+@pytest.mark.parametrize(
+    "source",
+    ["(x for x in ())", "lambda: open('f')", "lambda: os.environ['N']", "lambda: np.load('f')"],
+)
 def test_what_cannot_be_followed_is_never_taken_for_the_same(source):
     program = f"thing = {source}\ndef measure(): return thing"
     assert digest(program) != digest(program)
+
+
+def test_a_run_that_can_reuse_nothing_says_why(tmp_path):
+    idea = dl.Variant("idea", accept=lambda a: a["attempt"] >= int(os.getenv("NOT_SET", "0")))
+    with pytest.warns(UserWarning, match="no stored work of idea is reused.*getenv"):
+        dl.simulate("ML-DSA-44", 8, idea, checkpoint=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "functools.update_wrapper(functools.partial(plain, {}), plain)",
+        "__import__('scipy.stats').stats.binom({}, 0.5)",
+        "__import__('pandas').DataFrame([[{}]])",
+        "dl.scheme('ML-DSA-44').keygen(bytes([{}]) * 32)",
+        "dl.Variant('v', accept=lambda a: {})",
+    ],
+)
+def test_objects_count_by_their_state(source):
+    program = "import functools, dilithium_lab as dl\ndef plain(n): pass\n"
+    program += f"thing = {source}\ndef measure(): return thing"
+    assert digest(program.format(1)) == digest(program.format(1)) != digest(program.format(2))
+
+
+@pytest.mark.parametrize(
+    ("folder", "program"),
+    [
+        ("code", "def measure():\n from mine import part\n return part.X"),
+        ("code", "import mine.part\ndef measure(): return mine.part.X"),
+        ("site-packages", "import mine.part\ndef measure(): return mine.part.X"),
+    ],
+)
+def test_the_parts_of_a_package_are_followed(tmp_path, monkeypatch, folder, program):
+    (package := tmp_path / folder / "mine").mkdir(parents=True)
+    unrelated = "import random\nnoise = random.random()" * ("mine.part" in program)
+    (package / "__init__.py").write_text(unrelated)
+    monkeypatch.syspath_prepend(package.parent)
+    found = []
+    for number in (1, None, 22):
+        if number:
+            (package / "part.py").write_text(f"X = {number}")
+        for name in ("mine", "mine.part"):
+            monkeypatch.delitem(sys.modules, name, raising=False)
+        _files_of.cache_clear()
+        found.append(digest(program))
+    assert found[0] == found[1] != found[2]
 
 
 def test_a_subclass_of_a_mask_has_its_own_checkpoint_and_name(tmp_path):

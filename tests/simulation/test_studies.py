@@ -232,7 +232,7 @@ class TestOwnExperiments:
             (lambda signer, messages: None, "must return a dict"),
             (lambda signer, messages: {"x": 1}, "one value of 'x' for each"),
             (lambda signer, messages: {"x": [math.nan] * len(messages)}, "no NaN"),
-            (lambda signer, messages: {"lifetime_9": [1] * len(messages)}, "rename it"),
+            (lambda signer, messages: {"lifetime_1": [1] * len(messages)}, "rename it"),
             (lambda signer, messages: {"x": [2**62] * len(messages)}, "below 2"),
             (lambda signer, messages: {"attempts": [1] * len(messages)}, "rename it"),
         ],

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import dilithium_lab as dl
+from dilithium_lab.core.variant import as_rule
 
 SCHEME = dl.scheme("ML-DSA-44")
 KEY = SCHEME.keygen(bytes(32))
@@ -46,7 +47,8 @@ def test_a_variant_that_replaces_nothing_is_the_reference(backend, name):
         dl.simulate(name, 60, rule, keys=7, backend=backend)
         for rule in (dl.Variant("same"), "reference")
     )
-    assert same.to_frame().drop("valid").equals(reference.to_frame())
+    assert same.to_frame()["value"].drop("valid").equals(reference.to_frame()["value"])
+    assert same.attempts.equals(reference.attempts)
     assert (same.valid, same.kind, same.to_dict()["kind"]) == (1, "unknown", "unknown")
 
 
@@ -149,6 +151,37 @@ def test_on_a_users_key_it_is_opt_in_and_never_repeats_a_mask(tmp_path):
         signer.sign_many([b"m"], deterministic=True)
 
 
+def test_a_batch_that_is_kept_still_has_its_keys_and_only_its_fields():
+    kept = []
+    keeper = dl.Variant("keeper", accept=lambda a: kept.append(a) or a["outcome"] == "accept")
+    dl.simulate(SCHEME, 4, keeper, key=KEY, experimental=True)
+    others = [SCHEME.keygen().sign(b"") for _ in range(20)]  # these reuse any freed memory
+    assert others
+    assert np.array_equal(kept[0]["cs1"], dl.kernels.multiply(kept[0]["c"][:, None], KEY.s1))
+    assert [name for name in dir(kept[0]) if not name.startswith("_")] == ["keys", "scheme"]
+    with pytest.raises(ValueError, match="unknown field"):
+        kept[0]["_keys"]
+
+
+def test_a_result_pickles_even_with_a_lambda():
+    run = dl.simulate(SCHEME, 8, dl.Variant("first", accept=lambda a: a["attempt"] == 0))
+    assert pickle.loads(pickle.dumps(run)).to_dict() == run.to_dict()
+
+
+def test_each_study_gets_the_variant_that_lies_beside_it(tmp_path):
+    for last in (0, 4):
+        (folder := tmp_path / str(last)).mkdir()
+        (folder / "my_limit.py").write_text(f"LAST = {last}")
+        (folder / "my_rule.py").write_text(
+            "import dilithium_lab as dl, my_limit\n"
+            "idea = dl.Variant('v', accept=lambda a: a['attempt'] == my_limit.LAST)"
+        )
+        assert dl.simulate(SCHEME, 4, as_rule("my_rule:idea", folder)).mean_attempts == last + 1
+    (tmp_path / "json.py").touch()
+    with pytest.raises(ValueError, match="already imported under that name"):
+        as_rule("json:idea", tmp_path)
+
+
 def overwrite(a):
     a["y"][:] = 0
 
@@ -224,7 +257,6 @@ def test_studies_and_commands_import_a_variant(tmp_path, monkeypatch, cli):
 
     for last in (0, 2):
         (tmp_path / "my_idea.py").write_text(source.format(last))
-        monkeypatch.delitem(sys.modules, "my_idea", raising=False)
         found = dl.run_study(study, tmp_path / "out", measure=measure).summary
         assert found["attempts"].iloc[1] == last + 1
         assert found["valid"].iloc[0] == 1 > found["valid"].iloc[1]
