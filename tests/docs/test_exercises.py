@@ -92,6 +92,19 @@ def vector_kernels():
     yield f"{times} times"
 
 
+def your_own_idea():
+    anything = dl.Variant("anything", accept=lambda a: np.ones(len(a), bool))
+    yield f"About {round(dl.simulate('ML-DSA-44', 1000, anything, keys=16).valid, 1):.0%}"
+
+    def half_way(a):
+        s = a.scheme
+        z_and_u = (a["norm_z"] < s.gamma1 - s.beta) & (a["norm_u"] < s.gamma2 - s.beta / 2)
+        return z_and_u & (a["norm_ct0"] < s.gamma2) & (a["hint_weight"] <= s.omega)
+
+    run = dl.simulate("ML-DSA-44", 5000, dl.Variant("half-way", accept=half_way), seed=1)
+    yield f"About {run.mean_attempts:.1f} attempts"
+
+
 @pytest.mark.parametrize("notebook", NOTEBOOKS)
 def test_the_notebook_ends_with_two_exercises_that_can_be_solved(notebook):
     last = "".join(cells_of(notebook)[-1]["source"])
