@@ -12,7 +12,7 @@ from dilithium_lab.bias.tallies import TABLES, WITH_R0
 from dilithium_lab.core import edges
 from dilithium_lab.core.edges import Edge, EdgeStatistics, Table
 from dilithium_lab.core.variant import Rule
-from dilithium_lab.results import style
+from dilithium_lab.results import statistics, style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import plain
@@ -240,7 +240,7 @@ class Leakage(Result):
 
     def to_frame(self) -> DataFrame:
         """The four tests and the edge biases, measured and modelled. The 95% limits take the
-        spread that an unbiased signer would have."""
+        spread that an unbiased signer would have, or a count's exact limits if those are wider."""
         model, rows = self.to_dict()["model"] or {}, []
         for edge, names in (
             (self._z, ("edge_sigma", "correlation_sigma", "edge_bias")),
@@ -248,9 +248,13 @@ class Leakage(Result):
         ):
             tests = self._tests(edge)
             unit = (tests.excluded_bias - abs(tests.edge_bias)) / edges.EXCLUSION_SIGMA
-            for name, error in zip(names, (1, 1, unit), strict=True):
-                value, margin = getattr(self, name), _Z95 * error
-                row = {"measured": value, "low": value - margin, "high": value + margin}
+            count, low, high, _ = statistics.poisson(tests.edge_count)
+            spread = unit * tests.edge_expected
+            exact = max(_Z95, (count - low) / spread), max(_Z95, (high - count) / spread)
+            arms = exact, (_Z95, _Z95), (unit * exact[0], unit * exact[1])
+            for name, (down, up) in zip(names, arms, strict=True):
+                value = getattr(self, name)
+                row = {"measured": value, "low": value - down, "high": value + up}
                 rows.append({"quantity": name, **row, "model": model.get(name, math.nan) + 0.0})
         return frame(rows, "quantity")
 

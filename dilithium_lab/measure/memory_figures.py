@@ -7,6 +7,10 @@ import numpy as np
 from dilithium_lab.results import style
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 
+# Standard errors in a 95% interval of the mean cost. 1.96 is too few for the smallest sample that
+# is allowed: 100 signatures, whose attempts are skewed, under 64 keys.
+REACH = 2.1
+
 _SLOT_COLOURS = {"poly": style.SKY, "shake": style.ORANGE, "hash": style.ORANGE}
 _SLOT_COLOURS |= {"w": style.GREEN, "t": style.GREEN, "hints": style.PURPLE}
 _NARROW = 100  # bytes; the label of a smaller box stands upright
@@ -64,7 +68,7 @@ def draw_tradeoff(table: DataFrame, title: str, main: Axes | None = None) -> Fig
     table = table.assign(
         kib=table["ram_bytes"] / 1024,
         millions=table["instructions"] / 1e6,
-        reach=1.96 * table["standard_error"].astype(float).fillna(0) / 1e6,
+        reach=REACH * table["standard_error"].astype(float).fillna(0) / 1e6,
         series=table["strategy"].factorize()[0],
     )
     rows = dict(list(table.groupby("operation")))

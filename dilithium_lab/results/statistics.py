@@ -120,6 +120,13 @@ def binomial(value: float, trials: float, confidence: float = 0.95) -> Estimate:
     return Estimate(value, low, high, math.sqrt(value * (1 - value) / trials))
 
 
+def poisson(count: int, confidence: float = 0.95) -> Estimate:
+    """Garwood's exact interval for the expected number of independent events."""
+    tail = _tail(confidence)
+    low = float(special.gammaincinv(count, tail)) if count else 0.0
+    return Estimate(count, low, float(special.gammainccinv(count + 1, tail)), math.sqrt(count))
+
+
 @dataclass(frozen=True)
 class Mean:
     """A nearly normal estimate. `groups` counts the keys or runs that its error comes from."""

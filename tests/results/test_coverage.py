@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import dilithium_lab as dl
+from dilithium_lab.measure.memory_figures import REACH
 from dilithium_lab.measure.timing import Timings
 from dilithium_lab.results import statistics
 
@@ -104,3 +105,28 @@ def test_only_what_the_strategy_fixes_has_no_width():
     assert fresh.estimate("rejected_ct0").value == 0 < fresh.estimate("rejected_ct0").high
     reused = dl.simulate("ML-DSA-44", 2, "tail-reuse", seed=1, progress=False)
     assert all(reused.lifetimes.eval("high > low"))
+
+
+def test_the_mean_cost_on_a_microcontroller_from_the_fewest_signatures():
+    sizes = np.array([2] * 36 + [1] * 28)  # 100 signatures under 64 keys
+    sums = sizes + np.random.default_rng(5).negative_binomial(sizes, ACCEPT, (20_000, 64))
+    means = sums.sum(axis=1) / 100
+    errors = np.sqrt(((sums - np.outer(means, sizes)) ** 2).sum(axis=1) * 64 / 63) / 100
+    assert errors[0] == pytest.approx(statistics.ratio_of_sums(sums[0], sizes).error)
+    for reach, enough in ((REACH, True), (1.96, False)):
+        limits = np.transpose([means - reach * errors, means + reach * errors])
+        assert covers(limits, 1 / ACCEPT) == enough
+
+
+@pytest.mark.parametrize("expected", [0.1, 1, 3, 30])
+def test_a_poisson_count(expected):
+    counts = np.random.default_rng(6).poisson(expected, 2000)
+    assert covers([statistics.poisson(count)[1:3] for count in counts], expected)
+
+
+def test_the_edge_bias_of_a_few_signatures_has_its_counts_exact_limits():
+    result = dl.leakage("ML-DSA-44", 10, "reference", seed=1, progress=False)
+    facts, row = result.to_dict(), result.to_frame().loc["edge_bias"]
+    _, low, high, _ = statistics.poisson(facts["edge_count"])
+    assert (1 + row["high"]) * facts["edge_expected"] == pytest.approx(high)
+    assert (1 + row["low"]) * facts["edge_expected"] <= low + 1e-9

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dilithium_lab.measure.cortexm.toolchain import Firmware
-from dilithium_lab.measure.memory_figures import draw_tradeoff
+from dilithium_lab.measure.memory_figures import REACH, draw_tradeoff
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 
@@ -119,7 +119,7 @@ class Footprint(Result):
 
     def _summary(self) -> DataFrame:
         table = frame(self.rows())
-        reach = 1.96 * table.pop("standard_error").fillna(0)
+        reach = REACH * table.pop("standard_error").fillna(0)
         limits = {
             "95% low": table["instructions"] - reach,
             "95% high": table["instructions"] + reach,
