@@ -25,7 +25,8 @@ def progress(total: int | None, label: str, *, show: bool = True) -> Iterator[Ad
     if show and _has_kernel():
         with _in_notebook(total, label) as advance:
             yield advance
-    elif show and sys.stderr is not None and sys.stderr.isatty():
+    # While a bar is open, an older rich puts a stderr in place that denies being a terminal.
+    elif show and (_open_displays or (sys.stderr is not None and sys.stderr.isatty())):
         with _in_terminal(total, label) as advance:
             yield advance
     else:

@@ -28,6 +28,7 @@ FORMAT_1 = Path(__file__).parent / "format-1"
 
 def snapshot(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
+    files = (path for path in files if path.name != ".lock")  # Older filelocks touch it.
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
 
 
