@@ -1,23 +1,32 @@
-"""Load every module once, so that Python compiles just the parts of the dependencies that we use.
+"""Use the package once, so that Python compiles just the parts of the dependencies that we need.
 
-pip would compile all of scipy, pandas and matplotlib, with their tests, which takes longer than
-the C core does.
+pip would compile all of scipy, pandas and matplotlib, with their tests, which takes about as long
+as the C core does.
 """
 
+import contextlib
 import importlib
+import io
 import pkgutil
-import sys
+import tempfile
 
-sys.dont_write_bytecode = False
+import dilithium_lab
+from dilithium_lab.cli.main import main
 
 LOADED_LATE = [
-    *(f"matplotlib.backends.backend_{kind}" for kind in ("agg", "pdf", "svg")),
-    "matplotlib.pyplot",
+    "matplotlib.backends.backend_pdf",
+    "matplotlib.backends.backend_svg",
     "rich.progress",
 ]
 
 if __name__ == "__main__":
-    package = importlib.import_module("dilithium_lab")
-    own = [module.name for module in pkgutil.walk_packages(package.__path__, "dilithium_lab.")]
-    for name in [*own, *LOADED_LATE]:
+    own = pkgutil.walk_packages(dilithium_lab.__path__, "dilithium_lab.")
+    for name in [*(module.name for module in own), *LOADED_LATE]:
         importlib.import_module(name)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stderr(io.StringIO()),
+        contextlib.suppress(SystemExit),
+    ):
+        main(["simulate", "ML-DSA-44", "-n", "10", "--plot", f"{folder}/figure.png"])
