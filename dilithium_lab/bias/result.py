@@ -92,6 +92,8 @@ class Leakage(Result):
             self.verdict = "too few signatures"
         elif self._counted["r0"] < self.signatures:
             self.verdict = "s2 not tested"
+        elif not r0.enough:
+            self.verdict = "too few signatures"
         else:
             self.verdict = "no bias seen"
 
@@ -168,7 +170,8 @@ class Leakage(Result):
                 text += " That is not what the standard gives, but no link to the key is seen yet."
             return text
         if self.verdict == "too few signatures":
-            needed = edges.FEWEST_EXPECTED * self.signatures / z.edge_expected
+            tested = zip((z, r0), self._counted.values(), strict=True)
+            needed = edges.FEWEST_EXPECTED * max(n / t.edge_expected for t, n in tested if n)
             text = f"Too few signatures for a verdict: the tests need {np.ceil(needed):,.0f}."
         elif self.verdict == "s2 not tested":
             text = (
@@ -179,13 +182,9 @@ class Leakage(Result):
         else:
             text = (
                 f"No bias seen: an edge bias above {100 * z.excluded_bias:.2g}% is excluded at "
-                f"{edges.EXCLUSION_SIGMA} sigma in z, "
-            ) + (
-                f"and above {100 * r0.excluded_bias:.2g}% in r0."
-                if r0.enough
-                else "but too few coefficients fell on the edge of r0 to exclude one there."
+                f"{edges.EXCLUSION_SIGMA} sigma in z, and above {100 * r0.excluded_bias:.2g}% in "
+                "r0. That is no proof of security."
             )
-            text += " That is no proof of security."
         if self.model and self.model.distance:
             soonest = self.model._soonest
             text += f" The model says that it leaks, and shows at about {soonest:.2g} signatures."

@@ -54,7 +54,7 @@ def test_a_thread_that_loses_the_race_for_a_key_keeps_its_own(monkeypatch):
 
 @pytest.mark.parametrize("strategy", SHORTCUTS)
 def test_measured_sigmas_are_the_models(strategy):
-    result = dl.leakage(NARROW, 12_000, strategy, keys=16)
+    result = dl.leakage(BOTH_NARROW, 12_000, strategy, keys=16)
     assert abs(result.edge_sigma - result.model.edge_sigma(12_000)) < 4
     assert abs(result.correlation_sigma - result.model.correlation_sigma(12_000)) < 4
     if result.strategy.kind != "biased":
@@ -86,12 +86,12 @@ def test_the_sigmas_of_an_unbiased_signer_are_standard_normal():
 
 
 def test_a_null_result_says_what_it_excludes():
-    result = dl.leakage(NARROW, 4000, "sigma=100", keys=4)
+    result = dl.leakage(BOTH_NARROW, 4000, "sigma=100", keys=4)
     expected = 4000 * 2 * 256 * 2 * 2 / (2 * (2**13 - 6) - 1)
     assert result.excluded_bias == pytest.approx(abs(result.edge_bias) + 3 / expected**0.5)
     assert f"above {100 * result.excluded_bias:.2g}% is excluded" in result.conclusion
     assert "The model says that it leaks" in result.conclusion
-    assert "too few coefficients fell on the edge of r0" in result.conclusion
+    assert f"above {100 * result.r0_excluded_bias:.2g}% in r0" in result.conclusion
 
 
 def test_a_handful_of_signatures_gives_no_verdict():
@@ -144,7 +144,7 @@ def test_the_command_sets_savings_against_skew(cli, tmp_path, timing):
 
 
 def test_the_table_does_not_clear_a_leak_that_is_too_small_to_see(cli):
-    words = ("leakage", NARROW, "-n", 1000, "--keys", 2, "--tradeoff", "--untimed")
+    words = ("leakage", BOTH_NARROW, "-n", 3500, "--keys", 2, "--tradeoff", "--untimed")
     lines = cli(*words, "--strategy", "reference", "--strategy", "p=0.9").stdout.splitlines()
     clean, leaking = lines[-2:]
     assert "no bias above" in clean

@@ -54,7 +54,7 @@ def test_a_bound_that_is_off_by_one_is_caught_without_being_called_a_leak():
 
 
 def test_a_variant_that_replaces_nothing_gets_the_tests_of_the_signer_in_c():
-    ours, theirs = (dl.leakage(SMALL, 1000, s, keys=3) for s in (dl.Variant("same"), "reference"))
+    ours, theirs = (dl.leakage(SMALL, 4000, s, keys=3) for s in (dl.Variant("same"), "reference"))
     assert ours.to_frame()["measured"].equals(theirs.to_frame()["measured"])
     assert ours.verdict == theirs.verdict == "no bias seen"
 
@@ -65,6 +65,17 @@ def test_a_strict_hint_check_thins_the_edge_of_r0_and_raises_no_alarm():
     assert (edge["count"] - edge["uniform"]) / edge["uniform"] ** 0.5 < -10
     assert abs(result.r0_edge_bias) < 0.1
     assert result.verdict == "no bias seen"
+
+
+def test_too_few_coefficients_on_the_edge_of_r0_clear_nothing():
+    wide = "ML-DSA-44(k=1,l=1,eta=1,gamma1=2^13,gamma2=261888)"
+    result = dl.leakage(wide, 2000, keys=4)
+    facts = result.to_dict()
+    assert facts["r0_edge_expected"] < edges.FEWEST_EXPECTED < facts["edge_expected"]
+    assert result.verdict == "too few signatures"
+    needed = math.ceil(2000 * edges.FEWEST_EXPECTED / facts["r0_edge_expected"])
+    assert f"need {needed:,}." in result.conclusion
+    assert dl.leakage(wide, needed, keys=4).verdict == "no bias seen"
 
 
 def test_the_stated_false_alarm_rate_covers_the_four_tests():
