@@ -42,11 +42,15 @@ _LONG_HEX = re.compile(r"[0-9a-fA-F]{16}")
 
 
 class Written(NamedTuple):
-    """A value as text. `cut` is the place and the line where it goes on after other text."""
+    """A value as text. `cut` is the place and the line where it goes on after other text.
+
+    `tail` is the line of a sentence after it, whose last number may be one of its own.
+    """
 
     text: str
     base: int = 10
     cut: tuple[int, int] | None = None
+    tail: int | None = None
 
 
 def is_plain(text: str) -> bool:

@@ -40,6 +40,8 @@ DECORATED_LABEL = re.compile(r"[\s#]*+[-=*\[]++ ?([^\W\d]\w{0,20}) ?[-=*\]]++\s*
 
 # A number in a sentence that follows = or :, or a word that may be a label.
 CLAIM = re.compile(r"[=:]\s*[-+\[]?\d|([^\W\d]\S{0,40}) (?:is |was )?-?\d")
+# A number at the end of a sentence, as when a message is printed into a value's last line.
+LAST_NUMBER = re.compile(r"(?:(?<![\w.\[-])-?\d[\d.]*|\d{4})[\s,;\])}]*$")
 HEX_WITH_COLONS = re.compile(r"(?:[0-9a-fA-F]{2}:)++(?:[0-9a-fA-F]{2})?")
 # What follows the label in `y[2][0] = 5`.
 ONE_NUMBER = re.compile(

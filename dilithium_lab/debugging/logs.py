@@ -43,6 +43,7 @@ class _Value:
     size: int = 0
     cut: tuple[int, int] | None = None
     interrupted: bool = False
+    tail: int | None = None
 
 
 @dataclass
@@ -92,7 +93,7 @@ class _Reader:
         if value.size > LONGEST_VALUE:
             self._dump.leave_out(value.label, "longer than any value", (value.first, value.last))
         else:
-            content = Written("".join(value.pieces), cut=value.cut)
+            content = Written("".join(value.pieces), cut=value.cut, tail=value.tail)
             self._dump.add(Entry(value.section, value.label, content, (value.first, value.last)))
 
     def _open(self, written: str, number: int, *, needs_numbers: bool = False) -> _Value:
@@ -129,6 +130,12 @@ class _Reader:
                 self._dump.leave_out(value.label, "text must be beside its label", (number, number))
         if numbers:
             self._dump.leave_out("", UNLABELLED, (number, number))
+
+    def _possible_tail(self, ends_line: bool, number: int) -> None:
+        """A sentence ends in a number, which may belong to the value before it."""
+        if (value := self._value) is not None and value.tail is None:
+            value.tail = number
+        self._other_text(False, ends_line, number)
 
     def _unknown(self, label: str, numbers: bool, number: int) -> None:
         self.close()
@@ -239,6 +246,8 @@ class _Reader:
             return self._assign(found[1], text[found.end() :], number)
         numbers = has_number(text) if strict else is_line_of_numbers(text)  # beside a value, any
         numbers = numbers or self._claims_a_number(text)
+        if not numbers and syntax.LAST_NUMBER.search(text, max(0, len(text) - 100)):
+            return self._noise(text, partial(self._possible_tail, strict), number)
         return self._noise(text, partial(self._other_text, numbers, strict), number)
 
     def read(self, line: str, number: int) -> None:

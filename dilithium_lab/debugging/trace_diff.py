@@ -117,6 +117,8 @@ def _compared(matcher: Matcher, entry: Entry, dump: Dump) -> ValueDiff | None:
         if matcher.is_whole(start):
             dump.leave_out("", UNLABELLED, (content.cut[1], entry.lines[1]))
             return matcher.match(start)
+    if isinstance(content, Written) and content.tail and not matcher.is_whole(entry):
+        dump.leave_out("", UNLABELLED, (content.tail, content.tail))
     return matcher.match(entry)
 
 
@@ -160,7 +162,8 @@ def diff_trace(
     3. Any other line of numbers is listed in `not_compared`, and the result is not `equal`.
 
     That is any line with a number in it, but for a sentence with one or two that follow no label,
-    = or :. `ignore` has labels to pass over, in which * stands for anything.
+    = or :. After a value that is not whole, a sentence that ends in a number is listed too.
+    `ignore` has labels to pass over, in which * stands for anything.
 
     Labels match without regard to case or underscores, and may be indexed (y[0], y_0, A_hat[1][2]).
     Greek letters, formulas (NTT(y), aHat * s1Hat, ||z||) and some of the reference code's names

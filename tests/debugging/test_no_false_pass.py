@@ -146,6 +146,16 @@ def test_numbers_that_were_not_compared_are_listed_and_fail(diff, command, more,
         command(log, "--ignore", label, code=0)
 
 
+@pytest.mark.parametrize(
+    "tail", ["irq served, 777]", "[DEBUG] the rest 777", "uart overflow12345, -777", "-77.5"]
+)
+def test_a_number_that_may_be_the_tail_of_a_value_is_listed(diff, tail):
+    result = diff(f"{tail}\ny[0] = {listed(Y[0, :-1])},\n{tail}\n")
+    assert not result.equal
+    assert [record.lines for record in result.not_compared] == [[(3, 3)]]
+    assert diff(f"y[0] = {listed(Y[0])}\n{tail}\nrho = {RHO.hex()}\n{tail}\n").equal
+
+
 def test_a_waived_line_amid_a_value_does_not_hide_the_rest(diff):
     log = f"y = {ROW}\ncycles: 77\n"
     assert diff(log + REST, ignore="cycles").comparisons[0].compared == 16
