@@ -96,7 +96,8 @@ enum {
     DL_PRODUCT_SCHOOLBOOK,
     DL_PRODUCT_SMALL_NTT,
     DL_PRODUCT_KRONECKER,
-    DL_PRODUCT_AUTO /* free to choose its methods; counted as DL_PRODUCT_NTT */
+    DL_PRODUCT_AUTO,    /* free to choose its methods; counted as DL_PRODUCT_NTT */
+    DL_PRODUCT_PSPM_NTT /* DL_PRODUCT_PSPM32 for s1 and s2, and the NTT for t0 and t1 */
 };
 enum { DL_REDUCTION_MONTGOMERY, DL_REDUCTION_TAILORED };
 enum { DL_NONCE_FRESH, DL_NONCE_TAIL, DL_NONCE_PREFIX };

@@ -131,4 +131,4 @@ static void checked_tabulate8(dl_byte_table *table, const dl_poly *a)
     DL_BOUNDED_ENTRY(use_hint), DL_ENTRY(make_hint), DL_BOUNDED_ENTRY(exceeds), DL_ENTRY(norm),    \
     DL_ENTRY(add_until), DL_BOUNDED_ENTRY(pack), DL_ENTRY(unpack), DL_ENTRY(sparse32),             \
     DL_ENTRY(sparse64), DL_BOUNDED_ENTRY(tabulate8), DL_ENTRY(sparse8), DL_ENTRY(lane32),          \
-    DL_ENTRY(lane64)
+    DL_ENTRY(lane64), DL_ENTRY(edge_cutoffs), DL_ENTRY(thin)

@@ -103,6 +103,15 @@ struct dl_kernels {
     unsigned (*sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,
                            const dl_eta_rule *rule);
 
+    /* For scheme/edge.c. Eight cut-offs of 16 bits, lowest first: each is the number of the `count`
+     * weights that exceed its `uniform`. In: both below 2^31. */
+    void (*edge_cutoffs)(uint64_t cutoffs[2], const int32_t uniform[8], const uint32_t *weights,
+                         unsigned count);
+    /* Of the coefficients from `kept` to `end`, each with |a[j]| >= inner takes the first cut-off,
+     * moves it to the back, and is dropped unless |a[j]| - inner is below it. Returns the new end,
+     * past which `a` is junk. In: inner > 0. */
+    unsigned (*thin)(dl_poly *a, unsigned kept, unsigned end, uint64_t cutoffs[2], int32_t inner);
+
     /* FIPS 204, Algorithm 41, modulo q. In: |a| <= q, or as `first` needs. Out: see limits.h. */
     void (*ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first);
     /* Algorithm 42 times 2^32, modulo q, which cancels the factor that `dot` leaves.

@@ -4,6 +4,10 @@ unsigned DL_KERNEL(sample_fields)(dl_poly *a, unsigned filled, const uint8_t *in
                                   const dl_field_rule *rule);
 unsigned DL_KERNEL(sample_eta)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,
                                const dl_eta_rule *rule);
+void DL_KERNEL(edge_cutoffs)(uint64_t cutoffs[2], const int32_t uniform[8], const uint32_t *weights,
+                             unsigned count);
+unsigned DL_KERNEL(thin)(dl_poly *a, unsigned kept, unsigned end, uint64_t cutoffs[2],
+                         int32_t inner);
 unsigned DL_KERNEL(drop_refused)(dl_poly *a);
 void DL_KERNEL(ntt)(dl_poly *out, const dl_poly *a, dl_first_layer first);
 void DL_KERNEL(inverse_ntt)(dl_poly *a);

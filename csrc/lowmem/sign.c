@@ -220,7 +220,8 @@ static int can_sign(const dl_params *p, const dl_strategy *strategy)
     return dl_can_stream(p) && !strategy->edge_weights && dl_policy_at(strategy->nonce) &&
            strategy->order <= DL_ORDER_R0 &&
            (strategy->memory == DL_MEMORY_LOW || strategy->memory == DL_MEMORY_MINIMAL) &&
-           strategy->product != DL_PRODUCT_PSPM32 && strategy->product != DL_PRODUCT_PSPM64;
+           strategy->product != DL_PRODUCT_PSPM32 && strategy->product != DL_PRODUCT_PSPM64 &&
+           strategy->product != DL_PRODUCT_PSPM_NTT;
 }
 
 dl_status dl_lowmem_sign_with(const dl_lowmem_request *request, const dl_lowmem_options *options,

@@ -8,13 +8,14 @@ static const dl_method *const methods[] = {
     [DL_PRODUCT_SMALL_NTT] = &dl_method_small_ntt,
     [DL_PRODUCT_KRONECKER] = &dl_method_kronecker,
     [DL_PRODUCT_AUTO] = &dl_method_back_end,
+    [DL_PRODUCT_PSPM_NTT] = &dl_method_pspm,
 };
 
 unsigned dl_method_for_t(unsigned product)
 {
     if (product == DL_PRODUCT_SMALL_NTT || product == DL_PRODUCT_KRONECKER)
         return DL_PRODUCT_SCHOOLBOOK;
-    return product == DL_PRODUCT_AUTO ? DL_PRODUCT_NTT : product;
+    return product == DL_PRODUCT_AUTO || product == DL_PRODUCT_PSPM_NTT ? DL_PRODUCT_NTT : product;
 }
 
 void dl_operand_init(dl_operand *operand, unsigned method, const dl_strategy *strategy,

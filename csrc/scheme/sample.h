@@ -52,4 +52,7 @@ static inline dl_field_rule dl_mask_rule(const dl_params *p)
  * edge.c. The job's context is the parameters, and its detail the strategy. */
 dl_consumer dl_take_uniform_mask, dl_take_thinned_mask;
 
+/* Whether edge.c draws cut-offs for every eight candidates, and not once for a polynomial. */
+int dl_edge_is_wide(const dl_params *p, const uint32_t *weights);
+
 #endif

@@ -26,6 +26,13 @@ static void bind_weights(uint8_t binding[32], const dl_strategy *strategy, const
         dl_job_absorb(job, bytes, count);
         dl_sponges_drain(sponges);
     }
+    /* Release 0.1.0 read a wide edge's stream in another way, and must not share its masks. */
+    if (dl_edge_is_wide(p, strategy->edge_weights)) {
+        dl_job *job = dl_sponges_open(sponges);
+        dl_job_digest(job, binding, 32);
+        dl_job_absorb(job, binding, 32);
+        dl_sponges_drain(sponges);
+    }
 }
 
 const dl_mask dl_uniform_mask = {.name = "uniform",

@@ -18,7 +18,7 @@ dl_kind dl_strategy_kind(const dl_strategy *s)
     const dl_policy *policy = dl_policy_at(s->nonce);
     const dl_order *order = dl_order_at(s->order);
     if (!policy || !order || repeats_a_tag(s) || s->early_exit > DL_EXIT_COEFFICIENT ||
-        s->product > DL_PRODUCT_AUTO || s->reduction > DL_REDUCTION_TAILORED ||
+        s->product > DL_PRODUCT_PSPM_NTT || s->reduction > DL_REDUCTION_TAILORED ||
         s->cache > DL_CACHE_SUM || s->memory > DL_MEMORY_MINIMAL || s->schedule > DL_SCHEDULE_LANES)
         return DL_KIND_UNKNOWN;
     const dl_kind reuse =

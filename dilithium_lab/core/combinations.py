@@ -42,7 +42,7 @@ def _why_scheme_cannot_stream(scheme: Parameters) -> str | None:
 
 
 def _why_strategy_cannot_stream(strategy: Strategy) -> str | None:
-    if strategy.product in ("pspm32", "pspm64"):
+    if strategy.product.startswith("pspm"):
         return (
             f"product={strategy.product!r} needs tables of 2 KiB or more; "
             "use small-ntt, kronecker or schoolbook"

@@ -60,8 +60,7 @@ class Configuration:
             cap = whole_number(max_attempts, "max_attempts", 1)
             c.strategy.max_attempts = min(cap, lib.DL_MASK_NONCES)
         if mask := self.strategy.mask:
-            unit = 2**c.params.z_bits
-            weights = [round(unit * weight) for weight in mask.weights(scheme.beta)]
+            weights = mask._thresholds(scheme)
             c.strategy.edge_weights = self._edge_weights = ffi.new("uint32_t[]", weights)
 
         # Read on every call, where a field of the scheme or of a C struct would cost more.

@@ -9,18 +9,30 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dilithium_lab._checks import real_number
 from dilithium_lab._names import choose
 from dilithium_lab._numbers import split_settings
 from dilithium_lab.core import rules
 
+if TYPE_CHECKING:
+    from dilithium_lab.core.parameters import Parameters
+
 # The values of each field, in the order of the C header's enums.
 CHOICES = {
     "order": rules.ORDERS,
     "early_exit": ("vector", "polynomial", "coefficient"),
-    "product": ("ntt", "pspm32", "pspm64", "schoolbook", "small-ntt", "kronecker", "auto"),
+    "product": (
+        "ntt",
+        "pspm32",
+        "pspm64",
+        "schoolbook",
+        "small-ntt",
+        "kronecker",
+        "auto",
+        "pspm-ntt",
+    ),
     "reduction": ("montgomery", "tailored"),
     "nonce": rules.POLICIES,
     "cache": ("products", "sum"),
@@ -47,6 +59,17 @@ class EdgeMask(ABC):
         if not all(a >= b for a, b in pairwise([1, *weights, 0])):
             raise ValueError(f"the weights of {self} must lie from 0 to 1, and never rise")
         return weights
+
+    def _thresholds(self, scheme: Parameters) -> list[int]:
+        """The weights as the core takes them: out of the values of one field of the stream."""
+        unit = 2**scheme._params.z_bits
+        return [round(unit * weight) for weight in self.weights(scheme.beta)]
+
+    def _is_wide(self, scheme: Parameters) -> bool:
+        """Whether half of the mask's stream goes on cut-offs, as in csrc/scheme/edge.c."""
+        unit = 2**scheme._params.z_bits
+        crowded = 256 * scheme.beta > scheme.gamma1
+        return crowded and any(0 < threshold < unit for threshold in self._thresholds(scheme))
 
 
 @dataclass(frozen=True)
@@ -96,7 +119,8 @@ class Strategy:
     word holds them all. With early exit, a table is summed only when a check reaches it.
     "small-ntt" works modulo the first of 257, 769 and 3329 that exceeds 2 tau eta. "auto" exits
     early with r0 first. It forms c s by a 16-bit NTT modulo 7681 if the back end has one, or
-    else by shifted additions in 8 bits, and c t0 by the NTT.
+    else by shifted additions in 8 bits, and c t0 by the NTT. "pspm-ntt" is Zheng et al.'s
+    split: "pspm32" for s1 and s2, and the NTT for t0 and t1.
 
     `reduction="tailored"` is z - q floor(z / 2^23) in the NTT's first layer, and no reduction
     there for s1, s2 and c. Its result grows with its input, so masks use it only if l <= 4 and
@@ -182,6 +206,9 @@ PRESETS = MappingProxyType(
         "r0-first": Strategy(order="r0"),
         "pspm": Strategy(product="pspm32"),
         "pspm-tee": Strategy(product="pspm32", order="r0", early_exit="coefficient"),
+        "pspm-tee-ntt": Strategy(
+            product="pspm-ntt", order="r0", early_exit="coefficient", reduction="tailored"
+        ),
         "low-memory": Strategy(memory="low"),
         "minimal-memory": Strategy(memory="minimal"),
         "fastest": Strategy(product="auto", schedule="lanes"),

@@ -13,6 +13,7 @@ _STRATEGIES = (
     "pspm",
     "product=pspm64",
     "pspm-tee",
+    "pspm-tee-ntt",
     "product=schoolbook",
     "product=small-ntt",
     "product=kronecker",

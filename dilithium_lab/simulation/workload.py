@@ -137,7 +137,10 @@ class Workload:
         """What decides the signatures. Defaults are left out, so a new field changes nothing."""
         defaults = dataclasses.asdict(Strategy())
         fields = dataclasses.asdict(self.resolved) | ({"mask": None} if self.code else {})
+        mask = self.resolved.mask
         return {
+            # Release 0.1.0 drew these masks wrongly, so what it stored must not be found.
+            **({"cut-offs": "fresh"} if mask and mask._is_wide(self.scheme) else {}),
             "scheme": self.scheme.name,
             "strategy": {name: value for name, value in fields.items() if value != defaults[name]},
             "seed": self.seed,

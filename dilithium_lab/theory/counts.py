@@ -60,13 +60,14 @@ class Counter:
         """The mean Keccak permutations or AES blocks behind one polynomial of y."""
         bits = sizes.z_bits(self.scheme)
         refusal = 1 - self.chain.z.mass() / 2**bits
-        spent = self.strategy.mask is not None  # on cut-offs: one group of eight fields
+        spent = (
+            self.strategy.mask is not None
+        )  # on cut-offs: one group of eight fields, or every other
+        wide = self.strategy.mask is not None and self.strategy.mask._is_wide(self.scheme)
         run = _AES_RUN if self.scheme.aes else _RATE
         first = math.ceil((N // 8 + spent) * bits / run)
-        chances = (
-            _falls_short(8 * (runs * run // bits - spent), refusal)
-            for runs in itertools.count(first)
-        )
+        groups = (runs * run // bits for runs in itertools.count(first))
+        chances = (_falls_short(8 * (n // 2 if wide else n - spent), refusal) for n in groups)
         runs = first + sum(itertools.takewhile(lambda chance: chance > 1e-10, chances))
         return {"aes_blocks": runs * _AES_RUN / 16} if self.scheme.aes else {"keccak": runs}
 
@@ -99,7 +100,7 @@ class Counter:
         return done
 
     def table_passes(self, done: dict[str, int]) -> int:
-        s, word = self.scheme, int(self.strategy.product.removeprefix("pspm"))
+        s, word = self.scheme, 64 if self.strategy.product == "pspm64" else 32
         small = word // (2 * s.tau * s.eta).bit_length()
         large = word // (s.tau << s.d).bit_length()
         secrets = sum(math.ceil(done.get(check, 0) / small) for check in ("z", "r0"))
@@ -120,6 +121,10 @@ class Counter:
         counts: Counts = {"products": products, "coefficients": self.coefficients(ending)}
         if self.strategy.product in ("ntt", "auto"):
             counts |= {"ntt": 1, "pointwise": products, "inverse_ntt": products}
+        elif self.strategy.product == "pspm-ntt":
+            by_ntt = done.pop("ct0", 0)
+            counts |= {"ntt": min(by_ntt, 1), "pointwise": by_ntt, "inverse_ntt": by_ntt}
+            counts["table_passes"] = self.table_passes(done)
         elif self.strategy.product.startswith("pspm"):
             counts["table_passes"] = self.table_passes(done)
         return counts

@@ -165,7 +165,8 @@ int choose_streaming(test_case *t, unsigned product, unsigned memory)
 {
     const dl_params *p = t->p;
     if (t->backend != DL_BACKEND_REF || p->generation == DL_ROUND2 || p->aes ||
-        p->tau > DL_LOWMEM_MAX_TAU || product == DL_PRODUCT_PSPM32 || product == DL_PRODUCT_PSPM64)
+        p->tau > DL_LOWMEM_MAX_TAU || product == DL_PRODUCT_PSPM32 ||
+        product == DL_PRODUCT_PSPM64 || product == DL_PRODUCT_PSPM_NTT)
         return 0;
     choose_strategy(t, product);
     t->strategy.memory = (uint8_t)memory;

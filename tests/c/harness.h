@@ -48,7 +48,7 @@ void free_case(test_case *t);
 void for_each_case(void (*test)(test_case *t));
 
 /* A standard strategy with full memory and that product. Its other fields are random. */
-enum { PRODUCTS = DL_PRODUCT_AUTO + 1 };
+enum { PRODUCTS = DL_PRODUCT_PSPM_NTT + 1 };
 void choose_strategy(test_case *t, unsigned product);
 /* The default, which alone runs every fused kernel and draws masks beside A. */
 static const dl_strategy FASTEST = {.product = DL_PRODUCT_AUTO, .schedule = DL_SCHEDULE_LANES};

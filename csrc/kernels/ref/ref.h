@@ -7,6 +7,9 @@
 /* plain.c compiles the arithmetic a second time, under other names. */
 #ifdef DL_PLAIN
 #define DL_REF(name) dl_plain_##name
+/* Thinning is no part of the code that Ravi et al. unroll, so both builds share it. */
+#define dl_plain_edge_cutoffs dl_ref_edge_cutoffs
+#define dl_plain_thin dl_ref_thin
 #else
 #define DL_REF(name) dl_ref_##name
 #endif

@@ -46,3 +46,37 @@ unsigned DL_REF(drop_refused)(dl_poly *a)
             a->c[filled++] = a->c[j];
     return filled;
 }
+
+#ifndef DL_PLAIN
+
+void dl_ref_edge_cutoffs(uint64_t cutoffs[2], const int32_t uniform[8], const uint32_t *weights,
+                         unsigned count)
+{
+    cutoffs[0] = cutoffs[1] = 0;
+    for (unsigned n = 0; n < 8; n++) {
+        uint32_t cutoff = 0;
+        for (unsigned j = 0; j < count; j++)
+            cutoff += ((uint32_t)uniform[n] - weights[j]) >> 31;
+        cutoffs[n / 4] |= (uint64_t)cutoff << 16 * (n % 4);
+    }
+}
+
+unsigned dl_ref_thin(dl_poly *a, unsigned kept, unsigned end, uint64_t cutoffs[2], int32_t inner)
+{
+    uint64_t low = cutoffs[0], high = cutoffs[1];
+    for (unsigned j = kept; j < end; j++) {
+        const int32_t value = a->c[j], sign = value >> 31;
+        const int32_t depth = (value ^ sign) - sign - inner;
+        a->c[kept] = value;
+        kept += dl_declassified((uint32_t)(depth - (int32_t)(low & 0xffff)) >> 31,
+                                DL_PUBLIC_ACCEPT_BITS);
+        const uint64_t on_edge = (uint64_t)(int64_t)(~depth >> 31);
+        const uint64_t next_low = low >> 16 | high << 48, next_high = high >> 16 | low << 48;
+        low ^= (low ^ next_low) & on_edge;
+        high ^= (high ^ next_high) & on_edge;
+    }
+    cutoffs[0] = low, cutoffs[1] = high;
+    return kept;
+}
+
+#endif

@@ -68,6 +68,67 @@ unsigned DL_KERNEL(drop_refused)(dl_poly *a)
     return filled;
 }
 
+DL_INLINE void store_cutoffs(uint64_t cutoffs[2], vec all)
+{
+    uint16_t narrow[8];
+    for (unsigned n = 0; n < 8; n++)
+        narrow[n] = (uint16_t)all[n];
+    memcpy(cutoffs, narrow, sizeof narrow);
+}
+
+void DL_KERNEL(edge_cutoffs)(uint64_t cutoffs[2], const int32_t uniform[8], const uint32_t *weights,
+                             unsigned count)
+{
+    vec drawn = {0}, total = {0};
+    memcpy(&drawn, uniform, 8 * sizeof *uniform);
+    DL_UNROLL(8)
+    for (unsigned j = 0; j < count; j++)
+        total -= vec_all((int32_t)weights[j]) > drawn;
+    store_cutoffs(cutoffs, total);
+}
+
+/* Lane j becomes the sum of lanes 0 to j. */
+DL_INLINE vec running_sum(vec a)
+{
+    DL_UNROLL(4)
+    for (int32_t step = 1; step < VEC; step *= 2)
+        a += vec_permute(a, VEC_INDEX - step) & (VEC_INDEX >= step);
+    return a;
+}
+
+/* Which candidates are on the edge is secret, so each finds its cut-off by a permutation within a
+ * register, at the number of edge candidates before it. */
+unsigned DL_KERNEL(thin)(dl_poly *a, unsigned kept, unsigned end, uint64_t cutoffs[2],
+                         int32_t inner)
+{
+    uint16_t narrow[8];
+    memcpy(narrow, cutoffs, sizeof narrow);
+    vec all = {0}, used = {0};
+    for (unsigned n = 0; n < VEC; n++)
+        all[n] = narrow[n % 8];
+    for (unsigned j = kept; j < end; j += VEC) {
+        const unsigned count = DL_MIN(end - j, VEC), from = DL_MIN(j, DL_N - VEC);
+        vec values = vec_load(a->c + from);
+        if (count < VEC)
+            values =
+                vec_permute(values, VEC_INDEX + (int32_t)(j - from)) & (VEC_INDEX < (int32_t)count);
+        const vec sign = values >> 31, depth = (values ^ sign) - sign - inner;
+        const vec on_edge = (vec)((uvec)~depth >> 31), so_far = running_sum(on_edge);
+        const vec cutoff = vec_permute(all, used + so_far - on_edge);
+        used += vec_permute(so_far, vec_all(VEC - 1));
+        const unsigned accepted =
+            dl_declassified(_bzhi_u32(vec_above(cutoff, depth), count), DL_PUBLIC_ACCEPT_BITS);
+        if (accepted == (1u << VEC) - 1) {
+            vec_store(a->c + kept, values);
+            kept += VEC;
+        } else {
+            kept = append(a, kept, values, accepted);
+        }
+    }
+    store_cutoffs(cutoffs, vec_permute(all, used + VEC_INDEX));
+    return kept;
+}
+
 #ifdef __AVX512VBMI2__
 #include "kernels/avx512/sample_eta.h"
 #else
