@@ -12,6 +12,7 @@ from dilithium_lab.results.hints import Axes, Figure
 Frames = Mapping[str, pd.DataFrame]  # an artifact's tables and curves, by name
 
 _SERIES = {"reproduced": 2, "erratum": 1, "same-trend": 0, "differs": 3, "failed": 6}
+_SERIES |= {"direction-only": 4, "inconclusive": 5}
 _MOST_NAMED = 40  # beyond this the rows are too many to name, and become a scatter plot
 
 
@@ -86,7 +87,7 @@ def _named(ax: Axes, rows: pd.DataFrame, measure: str) -> None:
     names = (rows.scheme + " " + rows.quantity).str.strip()
     ax.set_yticks(rows.index, [style.literal(name) for name in names], fontsize=7)
     ax.set_ylim(len(rows) - 0.4, -0.6)
-    values = pd.concat([rows.ours, rows.theirs])
+    values = pd.concat([rows.ours, rows.theirs]).dropna()
     if values.max() > 5 * values.min():
         style.logarithmic(ax, "x")
     else:

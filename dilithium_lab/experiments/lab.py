@@ -1,6 +1,6 @@
 """What an experiment is given: the run's settings, and the work that experiments share."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -9,7 +9,7 @@ from dilithium_lab.core.backends import backends
 from dilithium_lab.core.strategies import Strategy, as_strategy
 from dilithium_lab.experiments.claims.findings import NotRun
 from dilithium_lab.measure import cortexm
-from dilithium_lab.results.statistics import Mean
+from dilithium_lab.results.statistics import Exact, Mean, Measurement, deviations
 from dilithium_lab.simulation import simulate
 from dilithium_lab.simulation.result import Simulation
 
@@ -64,7 +64,9 @@ class Lab:
             return ""
         if backend in backends():
             return f"needs the {backend} back end: run without --backend {self.backend}"
-        return f"needs the {backend} back end: run on an x86-64 CPU that has {backend.upper()}"
+        return (
+            f"not run on this CPU: needs the {backend} back end, on x86-64 with {backend.upper()}"
+        )
 
     def require(self, backend: str) -> None:
         """Raises NotRun, with the remedy, unless `backend` can be used."""
@@ -92,6 +94,31 @@ def simulated_mean(
     return Mean(estimate.value, estimate.error, run.signatures, run.keys)
 
 
-def instructions(cost: cortexm.SigningCost, unit: float) -> Mean:
-    """The mean cost of signing, in units of so many instructions."""
-    return Mean(cost.mean / unit, cost.standard_error / unit, cost.signatures)
+def cost_unit(footprint: cortexm.Footprint) -> str:
+    """Modelled cycles, unless this qemu can only count instructions."""
+    return "instructions" if footprint.sign.cycles is None else "cycles"
+
+
+def cost(footprint: cortexm.Footprint, operation: str, unit: float) -> Measurement:
+    """In `unit` times `cost_unit`. Signing's 95% limits are the worst error of its method."""
+    value = getattr(getattr(footprint, operation), cost_unit(footprint)) / unit
+    if operation != "sign":
+        return Exact(value)
+    error = value * footprint.signing.check_error / deviations(0.05)
+    return Mean(value, error, footprint.signing.emulated_signatures)
+
+
+def emulation_method(footprints: Sequence[cortexm.Footprint]) -> str:
+    """How `cost` came about, for a result's `method`."""
+    worst = max(footprint.signing.check_error for footprint in footprints)
+    cycles = (
+        "Cycles are modelled from the instructions that ran, and the limits leave out that "
+        "model's error."
+        if cost_unit(footprints[0]) == "cycles"
+        else "This qemu cannot load the plug-in that models cycles, so these are instructions."
+    )
+    return (
+        "Each stage of signing is emulated, and weighted by the loop model's mean counts. On the "
+        f"instructions of whole emulated signatures that it was not fitted to, this method is off "
+        f"by at most {worst:.2%}, and each cost's limits are its own such error. {cycles}"
+    )

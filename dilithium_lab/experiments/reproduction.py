@@ -1,19 +1,22 @@
-"""A reproduction's report: claims.csv, and a page with a summary and then each artifact."""
+"""A reproduction's report: its CSV files, and a page of headlines, counts and artifacts."""
 
 import dataclasses
 import logging
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from dilithium_lab._progress import progress
-from dilithium_lab.experiments.claims import verdicts
-from dilithium_lab.experiments.claims.findings import NotRun, Result
-from dilithium_lab.experiments.claims.rows import Claim, Outcome, as_frame
+from dilithium_lab.experiments.claims import summary, verdicts
+from dilithium_lab.experiments.claims.findings import IMPACTS, NotRun, Result
+from dilithium_lab.experiments.claims.rows import EFFECT, Claim, Outcome, as_frame
+from dilithium_lab.experiments.claims.summary import count_verdicts
 from dilithium_lab.experiments.figures import beside_published
 from dilithium_lab.experiments.registry import Artifact, Selection
 from dilithium_lab.results.page import Folder, Section, render
@@ -23,12 +26,6 @@ PRINTED_COLUMNS = [
     *("scheme", "quantity", "printed", "unit"),
     *("model", "measured", "low", "high", "our_unit", "verdict"),
 ]
-
-
-def count_verdicts(claims: Iterable[Claim]) -> dict[str, int]:
-    """Published numbers by verdict. Our own checks count only if they went wrong."""
-    counts = Counter(c.verdict for c in claims if c.printed or c.verdict != "reproduced")
-    return {verdict: counts[verdict] for verdict in verdicts.MEANINGS}
 
 
 @dataclass
@@ -76,6 +73,9 @@ class ReproductionPage:
         claims = [claim for chapter in self._chapters for claim in chapter.claims]
         sections = [section for chapter in self._chapters for section in chapter.sections]
         checks = [c.verdict for c in claims if not c.printed and not math.isnan(c.model)]
+        headlines = summary.headlines(as_frame(claims))
+        anchors = {section["id"]: section["anchor"] for section in sections}
+        shown = zip(summary.headline_text(headlines), headlines.to_dict("records"), strict=True)
         return render(
             self._out,
             "reproduction.html",
@@ -84,7 +84,11 @@ class ReproductionPage:
             counts=count_verdicts(claims),
             checks=Counter({"reproduced": 0, **Counter(checks)}),
             failed=[section for section in sections if section["counts"]["failed"]],
-            errata=self._errata,
+            headlines=[row | text | {"anchor": anchors[row["artifact"]]} for text, row in shown],
+            by_evidence=summary.count_by_evidence(claims),
+            evidence=verdicts.EVIDENCE,
+            repeats=sum(bool(claim.repeats) for claim in claims),
+            errata={kind: [e for e in self._errata if e["impact"] == kind] for kind in IMPACTS},
             meanings=verdicts.MEANINGS,
             odds=round(1 / verdicts.FALSE_ALARMS),
             manifest=manifest,
@@ -111,12 +115,13 @@ def _claim_text(claim: Claim) -> dict[str, str]:
     measured = _amount(claim.measured, claim.our_unit)
     if claim.low < claim.high:
         measured += f" [{claim.low:.4g}, {claim.high:.4g}]"
-    evidence = []
+    evidence = [claim.evidence] * (claim.evidence == "constant")
     if claim.backend:
         evidence = [f"{claim.method} on {claim.backend}", f"n = {claim.samples:,}"]
     published_ratio = ""
     if not math.isnan(claim.measured_ratio):
-        published_ratio = f"ratio {claim.published_ratio:.3f}"
+        if not math.isnan(claim.published_ratio):
+            published_ratio = f"ratio {claim.published_ratio:.3f}"
         evidence.insert(0, f"ratio {claim.measured_ratio:.3f}")
     return {
         "scheme": claim.scheme,
@@ -129,6 +134,7 @@ def _claim_text(claim: Claim) -> dict[str, str]:
         "verdict": claim.verdict,
         "note": claim.note,
         "source": claim.source,
+        "impact": claim.impact,
     }
 
 
@@ -143,7 +149,7 @@ def write_report(
     manifest: Mapping[str, Any],
     show_progress: bool,
 ) -> Path:
-    """Writes claims.csv, the figures, the tables and index.html, and returns the page's path.
+    """Writes both CSV files, the figures, the tables and index.html, and returns the page's path.
 
     A figure that cannot be drawn adds a `failed` row to its artifact's `claims`.
     """
@@ -156,7 +162,9 @@ def write_report(
                 section = _section(id_, chosen[id_][1], outcomes[id_], manifest)
                 _add(page, section, chosen[id_][1], outcomes[id_], claims[id_])
                 advance(1)
-    write_csv(as_frame([*chain.from_iterable(claims.values())]), out / "claims.csv")
+    frame = as_frame([*chain.from_iterable(claims.values())])
+    write_csv(frame, out / "claims.csv")
+    write_csv(summary.headlines(frame), out / "headlines.csv")
     return page.write({name: value for name, value in manifest.items() if name != "format"})
 
 
@@ -172,6 +180,13 @@ def _section(
     return Section(id_, artifact.title, f"{lead}: {outcome}", command=command)
 
 
+def _drawn(claims: list[Claim]) -> pd.DataFrame:
+    """One row for each printed number: of a miscalculated gain, the one with our measurement."""
+    frame = as_frame(claims)
+    frame["quantity"] = [claim.quantity.removesuffix(EFFECT) for claim in claims]
+    return frame.drop_duplicates(["scheme", "quantity"], keep="last")
+
+
 def _add(
     page: ReproductionPage,
     section: Section,
@@ -181,10 +196,10 @@ def _add(
 ) -> None:
     try:
         if artifact.draw and isinstance(outcome, Result):
-            figure = artifact.draw({**outcome.tables, **outcome.curves}, as_frame(claims))
+            figure = artifact.draw({**outcome.tables, **outcome.curves}, _drawn(claims))
             page.add(dataclasses.replace(section, figure=figure), claims)
         else:
-            default = beside_published(as_frame(claims))
+            default = beside_published(_drawn(claims))
             page.add(dataclasses.replace(section, figure=default), claims)
     except OSError:
         raise

@@ -1,5 +1,6 @@
 """`reproduce`: runs the chosen experiments, judges the papers' numbers, and writes the report."""
 
+import dataclasses
 import json
 import logging
 import os
@@ -19,20 +20,28 @@ from dilithium_lab._paths import user_path
 from dilithium_lab._progress import progress as progress_bar
 from dilithium_lab._version import __version__
 from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.experiments import folder as report_folder
 from dilithium_lab.experiments import registry
 from dilithium_lab.experiments.checkpoints import Checkpoints
-from dilithium_lab.experiments.claims import published, verdicts
+from dilithium_lab.experiments.claims import published, summary, verdicts
 from dilithium_lab.experiments.claims.findings import NotRun, Result
 from dilithium_lab.experiments.claims.published import Cell, Published
 from dilithium_lab.experiments.claims.rows import Claim, Comparison, Outcome, as_frame
 from dilithium_lab.experiments.lab import SCALES, Lab
 from dilithium_lab.experiments.registry import Selection
-from dilithium_lab.experiments.reproduction import PRINTED_COLUMNS, count_verdicts, write_report
+from dilithium_lab.experiments.reproduction import PRINTED_COLUMNS, write_report
 from dilithium_lab.measure.machine import machine
-from dilithium_lab.results import base, page, style, tables
+from dilithium_lab.results import base, style, tables
 from dilithium_lab.results.hints import Axes, Figure
+from dilithium_lab.simulation.store import folder_name
 
 DEFAULT_SEED = 1
+_LABELS = (
+    "version",
+    "commit",
+    "modified",
+    "date",
+)  # in the manifest, but no result depends on them
 
 _log = logging.getLogger(__name__)
 _Numbers = Mapping[str, Mapping[Cell, Published]]  # by paper
@@ -51,15 +60,19 @@ class Reproduction(base.Result):
       verdict, note                          the verdict, with its cause or remedy
       corrected                              for an erratum, what it should have been
       convention                             our model under the paper's own convention
-      published_ratio, measured_ratio,       the ratios that same-trend and differs compare
+      published_ratio, measured_ratio,       the ratios that the verdicts on speed compare
         ratio_low, ratio_high
       method, samples, backend               modelled, simulated, observed, timed or emulated
+      evidence                               constant, modelled, measured or both; or empty
+      repeats                                the row that has this figure and counts for it
+      impact                                 of an erratum: conclusion, number, trivial or copy
+      headline                               what the abstract or conclusion claims by it
     """
 
     claims: pd.DataFrame
     """The rows of claims.csv."""
     summary: pd.DataFrame
-    """The number of published values, by paper and verdict."""
+    """Published figures by paper and verdict, and the reproduced ones by their evidence."""
     manifest: dict[str, Any]
     page: Path | None
     """index.html, if a folder was given."""
@@ -69,13 +82,18 @@ class Reproduction(base.Result):
         """Whether no claim is `failed`."""
         return not (self.claims.verdict == "failed").any()
 
+    @property
+    def headlines(self) -> pd.DataFrame:
+        """The rows of headlines.csv: the claims of each abstract and conclusion."""
+        return summary.headlines(self.claims)
+
     def to_frame(self) -> pd.DataFrame:
         """A copy of `claims`."""
         return self.claims.copy()
 
     def to_dict(self) -> dict[str, Any]:
-        """`ok` and every field, with a table as a list of rows."""
-        return {"ok": self.ok, **tables.plain(vars(self))}
+        """`ok`, `headlines` and every field, with a table as a list of rows."""
+        return {"ok": self.ok, **tables.plain({"headlines": self.headlines, **vars(self)})}
 
     def to_latex(self) -> str:
         """Each claim beside our values and their intervals, as a `tabular` for booktabs."""
@@ -89,7 +107,7 @@ class Reproduction(base.Result):
         return self.summary
 
     def _draw(self, main: Axes | None) -> Figure:
-        counts = dict(self.summary.drop(columns="paper").sum())
+        counts = dict(self.summary.filter(items=list(verdicts.MEANINGS)).sum())
         return style.bar_chart(counts, "published numbers", self._caption(), main)
 
 
@@ -108,7 +126,8 @@ def reproduce(
     there, and a run at `scale="paper"` continues where an interrupted one stopped. An experiment
     that breaks gives `failed` claims, and the others still run.
 
-    `backend` is the fastest that may be used. An index.html that is not ours is never replaced.
+    `backend` is the fastest that may be used. `out` is refused if it holds other files than a
+    report's, or a report with artifacts that this run would leave out.
 
     >>> reproduce("ravi2019/table6").ok
     True
@@ -116,22 +135,26 @@ def reproduce(
     chosen = registry.select([ids] if isinstance(ids, str) else ids)
     folder = None if out is None else user_path(out)
     scale = choose(scale, SCALES, "scale")
-    store = folder / "checkpoints" if folder and scale == "paper" else None
-    lab = Lab(whole_number(seed, "seed", 0, 2**64 - 1), scale, choose_backend(backend), store)
+    lab = Lab(whole_number(seed, "seed", 0, 2**64 - 1), scale, choose_backend(backend))
     numbers = {paper.name: published.load(paper.name) for paper, _ in chosen.values()}
     manifest = _manifest(lab)
-    if folder:
-        _prepare(folder)
+    earlier_files = report_folder.prepare(folder, chosen) if folder else []
+    checkpoints = None
+    if folder and scale == "paper":
+        settings = {name: value for name, value in manifest.items() if name not in _LABELS}
+        store = folder / report_folder.CHECKPOINTS / folder_name(settings)
+        lab, checkpoints = dataclasses.replace(lab, store=store), Checkpoints(store, settings)
 
     needed = _with_operands(chosen, numbers)
-    checkpoints = Checkpoints(store, {**manifest, "date": None}) if store else None
     outcomes, seconds = _run_all(needed, lab, checkpoints, progress)
     by_id = _judge(chosen, numbers, outcomes, lab.backend)
     index = None
     if folder:
         with staged(folder) as draft:
             index = folder / write_report(draft, chosen, outcomes, by_id, manifest, progress).name
-            text = json.dumps(manifest | {"seconds": seconds}, indent=2)
+            files = sorted({*earlier_files, *report_folder.files_in(draft), "manifest.json"})
+            contents = {"seconds": seconds, "artifacts": [*chosen], "files": files}
+            text = json.dumps(manifest | contents, indent=2)
             write_atomically(draft / "manifest.json", f"{text}\n".encode())
     claims = as_frame([claim for claims in by_id.values() for claim in claims])
     found = Reproduction(claims, _summary(chosen, by_id), manifest | {"seconds": seconds}, index)
@@ -141,20 +164,12 @@ def reproduce(
     return found
 
 
-def _prepare(folder: Path) -> None:
-    """Finds out now, and not after the work, that the report cannot be written."""
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file; the report needs a folder")
-    page.refuse_foreign_page(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    if not os.access(folder, os.W_OK):
-        raise ValueError(f"cannot write in {folder}")
-
-
 def _manifest(lab: Lab) -> dict[str, Any]:
     return {
         "format": 1,
         "version": __version__,
+        **report_folder.commit(),
+        "code": report_folder.code_digest(),
         "seed": lab.seed,
         "scale": lab.scale,
         "backend": lab.backend,
@@ -219,16 +234,28 @@ def _judge(
         )
         for paper, rows in numbers.items()
     }
-    return {
+    by_id = {
         id_: comparisons[paper.name].claims(artifact.name)
         for id_, (paper, artifact) in chosen.items()
     }
+    for claims in _by_paper(chosen, by_id).values():
+        summary.count_unseen_repeats(claims)
+    return by_id
 
 
-def _summary(chosen: Selection, by_id: Mapping[str, list[Claim]]) -> pd.DataFrame:
+def _by_paper(chosen: Selection, by_id: Mapping[str, list[Claim]]) -> dict[str, list[Claim]]:
     by_paper: dict[str, list[Claim]] = {}
     for id_, (paper, _) in chosen.items():
         by_paper.setdefault(paper.name, []).extend(by_id[id_])
+    return by_paper
+
+
+def _summary(chosen: Selection, by_id: Mapping[str, list[Claim]]) -> pd.DataFrame:
     return pd.DataFrame(
-        [{"paper": paper, **count_verdicts(claims)} for paper, claims in by_paper.items()]
+        {"paper": paper, **summary.count_verdicts(claims)}
+        | {
+            f"reproduced_{kind}": counts["reproduced"]
+            for kind, counts in summary.count_by_evidence(claims).items()
+        }
+        for paper, claims in _by_paper(chosen, by_id).items()
     )

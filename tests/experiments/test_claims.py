@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from dilithium_lab.experiments.claims import verdicts
+from dilithium_lab.experiments.claims import summary, verdicts
 from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
 from dilithium_lab.experiments.claims.published import Cell, Formula, Published
 from dilithium_lab.experiments.claims.rows import Comparison
@@ -39,7 +39,8 @@ def judge(numbers, outcome):
         ("4.36", {"model": 4.361, "missing": "install qemu"}, "not-run"),
         ("5.0", {"measured": 4.5, "method": "emulated"}, "same-trend"),
         ("5.0", {"measured": 9, "method": "emulated"}, "differs"),
-        ("20", {"measured": 12, "method": "timed", "neutral": 0}, "same-trend"),
+        ("20", {"measured": 16, "method": "timed", "neutral": 0}, "same-trend"),
+        ("20", {"measured": 12, "method": "timed", "neutral": 0}, "direction-only"),
         ("20", {"measured": -12, "method": "timed", "neutral": 0}, "differs"),
         ("4.36", {}, "failed"),
     ],
@@ -73,21 +74,98 @@ def timed(factor, **more):
 
 
 @pytest.mark.parametrize(
-    ("factor", "verdict"), [(0.85, "same-trend"), (0.99, "differs"), (1.2, "differs")]
+    ("factor", "verdict"), [(0.85, "same-trend"), (0.99, "direction-only"), (1.2, "differs")]
 )
 def test_costs_on_other_hardware_are_compared_by_ratio(factor, verdict):
     claims = judge(costs(), timed(factor))
     assert [claim.verdict for claim in claims.values()] == ["external", verdict, verdict]
     assert claims["gain"].measured == pytest.approx(100 * (1 - factor))
     assert claims["new"].ratio_high == pytest.approx(factor)  # the drift cancels
-    assert ("Why." in claims["new"].note) == (verdict == "differs")
+    assert ("Our conjecture: Why." in claims["new"].note) == (verdict != "same-trend")
 
 
 def test_a_percentage_is_checked_against_the_papers_own_cells_even_without_a_run():
     claims = judge(costs(saving="25"), NotRun("install qemu"))
-    assert [claim.verdict for claim in claims.values()] == ["external", "not-run", "erratum"]
+    assert [claim.verdict for claim in claims.values()] == [
+        "external",
+        "not-run",
+        "erratum",
+        "not-run",
+    ]
     assert claims["gain"].corrected == pytest.approx(20)
     assert claims["new"].note == "install qemu"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "low", "high", "verdict"),
+    [
+        (0.8, 0.71, 0.73, "same-trend"),  # 1.47 times the paper's logarithm
+        (0.8, 0.70, 0.72, "direction-only"),  # 1.53 times
+        (0.8, 0.85, 0.87, "same-trend"),
+        (0.8, 0.86, 0.88, "direction-only"),
+        (0.8, 0.59, 1.01, "inconclusive"),  # the paper's very ratio, but no change fits too
+        (0.8, 0.81, 1.01, "differs"),
+        (0.8, 1.0, 1.0, "differs"),
+        (0.8, 1.1, 1.3, "differs"),
+        (2.8, 1.2, 1.3, "direction-only"),
+        (1.01, 0.9, 1.14, "same-trend"),  # the paper's own no change
+        (1.01, 1.1, 1.2, "differs"),
+    ],
+)
+def test_the_rule_for_ratios(theirs, low, high, verdict):
+    number, finding = Published(cell("x"), "1"), Finding("s", "x")
+    assert verdicts.by_trend(number, finding, theirs, (low + high) / 2, low, high)[0] == verdict
+
+
+def test_a_program_timed_against_itself_seldom_gets_the_papers_trend():
+    rng = np.random.default_rng(3)
+
+    def verdict():
+        rounds = {name: Rounds(tuple(rng.normal(1, 0.2, 12)), 12) for name in ("old", "new")}
+        findings = [Finding("s", name, measured=r, method="timed") for name, r in rounds.items()]
+        return judge(costs(), findings)["gain"].verdict
+
+    assert [verdict() for _ in range(200)].count("same-trend") <= 10
+
+
+@pytest.mark.parametrize(
+    ("factor", "verdict"), [(0.5, "direction-only"), (1, "inconclusive"), (1.1, "differs")]
+)
+def test_a_claim_of_faster_with_no_size(factor, verdict):
+    number = Published(cell("x"), "1", "<", formula=Formula("ratio", cell("new"), cell("old")))
+    assert judge([number], timed(factor))["x"].verdict == verdict
+
+
+@pytest.mark.parametrize(("ours", "verdict"), [(6.9, "reproduced"), (7.1, "differs")])
+def test_a_limit_on_memory_has_no_slack(ours, verdict):
+    finding = Finding("s", "x", measured=ours, method="emulated")
+    assert judge([Published(cell("x"), "7", "<")], [finding])["x"].verdict == verdict
+
+
+def test_a_slip_and_the_effect_are_two_rows_and_a_ratio_counts_once():
+    claims = judge(costs(saving="22"), timed(0.96))
+    slip, effect = claims["gain"], claims["gain, size of the effect"]
+    assert (slip.verdict, slip.evidence, slip.repeats) == ("erratum", "constant", "")
+    assert (effect.verdict, effect.evidence, effect.repeats) == (
+        "direction-only",
+        "measured",
+        "t|s|new",
+    )
+    counts = summary.count_verdicts(claims.values())
+    assert (counts["erratum"], counts["direction-only"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("ours", "evidence"),
+    [
+        ({"model": 2, "constant": True}, "constant"),
+        ({"model": 2}, "modelled"),
+        ({"measured": 2}, "measured"),
+        ({"model": 2, "measured": 2}, "both"),
+    ],
+)
+def test_evidence(ours, evidence):
+    assert judge([Published(cell("x"), "2")], [Finding("s", "x", **ours)])["x"].evidence == evidence
 
 
 def test_a_ratio_that_no_machine_could_give_is_an_erratum():

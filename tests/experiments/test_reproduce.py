@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.experiments import registry
+from dilithium_lab.experiments import folder, registry, runner
 from dilithium_lab.experiments.claims import published
 from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
 from dilithium_lab.experiments.lab import Lab
@@ -147,7 +147,7 @@ def test_a_broken_or_impossible_experiment_loses_nothing_else(cli, tmp_path, mad
     assert list(claims.verdict) == ["failed", "not-run", "reproduced"]
     assert list(claims.note[:2]) == ["The experiment raised ValueError: oops", "install qemu"]
     assert (tmp_path / "out/tables/toy-c.tex").exists()
-    cli("reproduce", "toy/b", "--out", "out", code=0)
+    cli("reproduce", "toy/b", "--out", "other", code=0)
 
 
 def test_a_broken_figure_keeps_its_numbers(tmp_path, made_up):
@@ -180,6 +180,85 @@ def test_a_paper_scale_run_continues_where_it_stopped(tmp_path, made_up):
     assert seeds == [2, 1]
     assert run(sound) == resumed
     assert seeds == [2, 1, 1]  # a finished run is measured afresh
+
+
+@pytest.mark.parametrize(("change", "runs"), [("version", 1), ("code", 2)])
+def test_checkpoints_follow_the_code_and_not_the_version(
+    monkeypatch, tmp_path, made_up, change, runs
+):
+    stores = []
+    made_up(a=lambda lab: stores.append(lab.store) or sound(lab), b=raising(KeyboardInterrupt()))
+    source = tmp_path / "package" / "loop.py"
+    source.parent.mkdir()
+    monkeypatch.setattr(folder, "_PACKAGE", source.parent)
+    for step in "12":
+        source.write_text(step if change == "code" else "")
+        monkeypatch.setattr(runner, "__version__", step if change == "version" else "")
+        with pytest.raises(KeyboardInterrupt):
+            dl.reproduce(out=tmp_path / "out", scale="paper")
+    assert len(stores) == len(set(stores)) == runs
+
+
+def contents(out):
+    return {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("manifest.json", '{"format": 1, "identity": "of a study"}'),
+        ("manifest.json", "[1"),
+        ("claims.csv", "my,own\n1,2\n"),
+        ("tables/toy-mine.csv", "1"),
+        ("checkpoints/model.pt", "1"),
+    ],
+)
+def test_a_folder_with_other_files_is_refused(cli, tmp_path, made_up, name, text, earlier):
+    made_up(a=lambda lab: Result([Finding("s", "x", model=2)]), draw=lambda *_: None)
+    out = tmp_path / "out"
+    if earlier:
+        cli("reproduce", "--out", "out")
+    (out / name).parent.mkdir(parents=True, exist_ok=True)
+    (out / name).write_text(text)
+    before = contents(out)
+    assert "choose another folder" in cli("reproduce", "--out", "out", code=2).stderr
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_report_may_grow_but_not_shrink(cli, tmp_path, made_up, released):
+    made_up(a=sound, b=sound, draw=lambda *_: None)
+    out = tmp_path / "out"
+    cli("reproduce", "toy/a", "--out", "out")
+    if released:  # 0.1.0 listed neither its files nor its artifacts
+        manifest = json.loads((out / "manifest.json").read_text())
+        del manifest["files"], manifest["artifacts"]
+        (out / "manifest.json").write_text(json.dumps(manifest))
+        (out / "headlines.csv").unlink()
+    assert "would drop" in cli("reproduce", "toy/b", "--out", "out", code=2).stderr
+    cli("reproduce", "--out", "out")
+    before = contents(out)
+    assert "toy/b, which" in cli("reproduce", "toy/a", "--out", "out", code=2).stderr
+    assert contents(out) == before
+
+
+def test_the_page_opens_with_the_headlines(cli, tmp_path, made_up):
+    made_up(a=sound, draw=lambda *_: None)
+    rows = "artifact,scheme,quantity,value,source,headline\na,s,x,2,Abstract,x is <2>\n"
+    (tmp_path / "toy.csv").write_text(rows)
+    assert "x is <2>" in cli("reproduce", "--out", "out").stdout
+    table = pd.read_csv(tmp_path / "out/headlines.csv")
+    assert table.iloc[0, :5].to_dict() == {
+        "paper": "toy",
+        "claim": "x is <2>",
+        "published": 2,
+        "ours": 2,
+        "verdict": "reproduced",
+    }
+    html = (tmp_path / "out/index.html").read_text("utf-8")
+    assert html.index("x is &lt;2&gt;") < html.index("<h2>Summary")
+    assert "commit" in json.loads((tmp_path / "out/manifest.json").read_text())
 
 
 def test_a_slower_back_end_rules_out_the_faster_ones():

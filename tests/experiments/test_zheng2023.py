@@ -17,7 +17,7 @@ def test_the_exact_artifacts_find_the_errata_and_no_others():
     errata = claims[claims.verdict != "reproduced"]
     assert set(errata.verdict) == {"erratum"}
     listings = errata[errata.artifact == "zheng2023/listings"]
-    assert sorted(listings.corrected.round(2)) == [0.24, 0.34, 0.59, 0.78, 100, 100, 100]
+    assert sorted(listings.corrected.round(2)) == [0.24, 0.34, 0.59, 0.78, 100, 100, 100, 100]
     errata = errata.drop(listings.index)
     assert dict(zip(errata.quantity, errata.corrected, strict=True)) == {
         "greatest p1": 2**17,
@@ -40,9 +40,9 @@ def test_the_papers_formulas_give_its_table_1():
     assert printed == pytest.approx({"z": 0.619647, "r0": 0.315712}, abs=1e-6)
 
 
-def test_the_listings_are_wrong_as_printed():
+def test_the_listings_are_wrong_in_our_copy():
     (table,) = listings.listings(Lab()).tables.values()
-    assert table["as printed (%)"].round(2).tolist() == [100, 100, 100, 0.24, 0.59, 0.34, 0.78]
+    assert table["as printed (%)"].round(2).tolist() == [100, 100, 100, 100, 0.24, 0.59, 0.34, 0.78]
     assert not table["corrected (%)"].any()
 
 
@@ -57,5 +57,8 @@ def test_every_number_gets_a_verdict(monkeypatch, tmp_path, backend):
     complete = backend is None and "avx512" in dl.backends()
     assert ("not-run" in set(claims.verdict)) != complete
     assert set(claims[claims.artifact == "zheng2023/table1"].verdict) == {"erratum"}
-    if complete:
-        assert (claims.verdict == "erratum").sum() == 24  # seven are in the listings
+    if backend is None:
+        assert (claims.verdict == "erratum").sum() == 24  # eight are in the listings
+    kernels = claims[claims.artifact == "zheng2023/table8"].set_index("quantity")
+    assert kernels.corrected["ExpandA C"] == 57840
+    assert kernels.verdict["ExpandA AVX2 speed-up"] != "erratum"

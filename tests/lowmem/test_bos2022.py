@@ -5,12 +5,11 @@ import pytest
 import dilithium_lab as dl
 
 
-def test_the_paper_s_exact_numbers_hold_but_for_three_errata():
+def test_the_paper_s_exact_numbers_hold_but_for_two_errata():
     artifacts = ["table1", "fig1", "fig2", "fig3", "budgets", "tail"]
     claims = dl.reproduce([f"bos2022/{name}" for name in artifacts]).claims
     assert set(claims["verdict"]) == {"reproduced", "erratum"}
     assert set(claims.loc[claims["verdict"] == "erratum", "quantity"]) == {
-        "NTT product / schoolbook product",
         "saved by streaming t",
         "over twice the mean",
     }

@@ -27,7 +27,7 @@ def command(
         option(
             "--scale",
             "quick|paper",
-            "quick takes minutes. paper uses the papers' sample sizes, and can be resumed.",
+            "quick takes minutes. paper takes larger samples, and can be resumed.",
         ),
     ] = "quick",
     list_only: Annotated[bool, typer.Option("--list", help="List the IDs; run nothing.")] = False,
@@ -37,10 +37,11 @@ def command(
 ) -> None:
     """Regenerate the papers' tables and figures, and judge each published number.
 
-    Writes index.html, claims.csv, manifest.json, figures/ and tables/. Exits 1 if a measurement
-    contradicts our own model; an error in a paper is a result, and exits 0.
+    Writes index.html, headlines.csv, claims.csv, manifest.json, figures/ and tables/. Exits 1 if a
+    measurement contradicts our own model; an error in a paper is a result, and exits 0.
     """
     from dilithium_lab.experiments import registry, runner
+    from dilithium_lab.experiments.claims import summary
 
     if list_only:
         chosen = registry.select(ids or ())
@@ -54,8 +55,14 @@ def command(
             seed=runner.DEFAULT_SEED if seed is None else seed,
             backend=backend,
         )
-    result = {"ok": found.ok, "page": found.page, "summary": found.summary}
-    output.emit(result, format, rows=found.summary)
+    headlines = found.headlines
+    if format is options.Format.table and len(headlines):
+        output.emit(summary.headline_text(headlines), format, title="Headlines")
+    result = {"ok": found.ok, "page": found.page, "summary": found.summary, "headlines": headlines}
+    if format is options.Format.table:  # a column for each paper, since the counts are many
+        output.emit(found.summary.set_index("paper").T.reset_index(names="figures"), format)
+    else:
+        output.emit(result, format, rows=found.summary)
     output.note(f"wrote {found.page}")
     failures = found.claims[found.claims.verdict == "failed"]
     for row in failures.head(_MOST_FAILURES_SHOWN).itertuples():

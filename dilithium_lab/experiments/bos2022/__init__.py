@@ -1,6 +1,6 @@
 """Bos, Renes and Sprenkels 2022: Dilithium in 8 KiB."""
 
-from dilithium_lab.experiments.bos2022 import budgets, emulated, figures, maps
+from dilithium_lab.experiments.bos2022 import budgets, emulated, figures, maps, moduli
 from dilithium_lab.experiments.registry import Artifact, Paper
 
 PAPER = Paper(
@@ -16,6 +16,7 @@ PAPER = Paper(
         Artifact("fig3", "Memory map of verification", maps.fig3, figures.maps),
         Artifact("budgets", "Byte budgets", budgets.budgets, figures.budgets),
         Artifact("tail", "Signatures that take over twice the mean", budgets.tail, figures.tail),
+        Artifact("moduli", "The small NTT modulo 769 and 257", moduli.moduli),
         Artifact("tradeoff", "RAM against instructions", emulated.tradeoff, figures.tradeoff),
     ],
 )

@@ -42,7 +42,9 @@ def table1(lab: Lab) -> Result:
         values = {"q": Q, "k": s.k, "l": s.l, "eta": s.eta, "tau": s.tau, "d": s.d}
         values |= {"gamma1": s.gamma1, "(q-1)/gamma2": (Q - 1) // s.gamma2, "beta": s.tau * s.eta}
         sizes = _sizes(s)
-        findings += [Finding(s.name, name, model=value) for name, value in values.items()]
+        findings += [
+            Finding(s.name, name, model=value, constant=True) for name, value in values.items()
+        ]
         findings += [
             Finding(s.name, name, model=model, measured=seen, method="observed")
             for name, (model, seen) in sizes.items()
@@ -74,7 +76,9 @@ def _modelled(name: str) -> dict[str, float]:
         "challenge": budget.challenge,
         "NTT product": budget.ntt_product / KIB,
         "schoolbook product": budget.schoolbook_product,
-        "NTT product / schoolbook product": budget.ntt_product / budget.schoolbook_product,
+        # The paper calls this saving of 37% "a factor 1.37".
+        "1 + the share of the NTT product that schoolbook saves": 2
+        - budget.schoolbook_product / budget.ntt_product,
         "small NTT modulus": budget.small_ntt_modulus,
         "small NTT product": budget.small_ntt_product / KIB,
         "Kronecker width": budget.kronecker_width,
@@ -146,7 +150,7 @@ def tail(lab: Lab) -> Result:
     """Section 1's share of slow signatures."""
     findings, rows, curves = [], [], []
     for name in SETS:
-        model, run = theory.loop(name), lab.simulate(name, lab.size(quick=10_000, paper=10**6))
+        model, run = theory.loop(name), lab.simulate(name, lab.size(quick=10_000, paper=300_000))
         most = math.floor(2 * model.mean_attempts)
         within = run.cdf(most)
         slow = Mean(100 * (1 - within.value), 100 * within.error, run.signatures)

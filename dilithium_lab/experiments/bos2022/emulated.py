@@ -6,7 +6,7 @@ import pandas as pd
 
 from dilithium_lab.experiments.bos2022.budgets import KIB, SETS
 from dilithium_lab.experiments.claims.findings import Finding, Result, emulated
-from dilithium_lab.experiments.lab import Lab, instructions
+from dilithium_lab.experiments.lab import Lab, cost, cost_unit, emulation_method
 from dilithium_lab.measure import cortexm
 from dilithium_lab.measure.cortexm import Footprint
 from dilithium_lab.results.statistics import Measurement
@@ -14,11 +14,12 @@ from dilithium_lab.theory.memory import memory_budget
 
 _RECOMMENDED = "Dilithium3"
 _LETTERS = {"keygen": "K", "sign": "S", "verify": "V"}
+_NAMES = {"keygen": "key generation", "sign": "signing", "verify": "verification"}
 # Our strategy, and the paper's row that stands beside it.
 _ROWS = {"reference": "PQClean", "low-memory": "This work"}
 
 _OTHER_CODE = (
-    "We count instructions of our own C, against our own full-memory signer with the same kernels; "
+    "We emulate our own C, against our own full-memory signer with the same kernels; "
     "the paper counts cycles of its code against PQClean's."
 )
 _STREAMED = "Our key generation holds one row of t at a time, which the paper only outlines."
@@ -26,7 +27,7 @@ _STREAMED = "Our key generation holds one row of t at a time, which the paper on
 
 def _measure(lab: Lab, cases: Sequence[tuple[str, str]]) -> list[Footprint]:
     """Emulations are cached, so artifacts share them."""
-    return lab.emulate(cases, signatures=lab.size(quick=4000, paper=100_000))
+    return lab.emulate(cases)
 
 
 def _finding(
@@ -35,20 +36,16 @@ def _finding(
     return emulated(scheme, quantity, measured=value, unit=unit, reason=reason)
 
 
-def _thousands(result: Footprint, operation: str) -> Measurement | float:
-    if operation != "sign":
-        return float(getattr(result, operation).instructions / 1000)
-    return instructions(result.signing, 1000)
-
-
 def _cells(result: Footprint) -> Iterator[Finding]:
     row = _ROWS[result.strategy]
     for operation, letter in _LETTERS.items():
         kib = getattr(result, operation).ram_bytes / KIB
         reason = _STREAMED if operation == "keygen" else ""
         yield _finding(result.scheme, f"{row} {letter} KiB", kib, "KiB", reason)
-        cost = _thousands(result, operation)
-        yield _finding(result.scheme, f"{row} {letter} kcc", cost, "k instructions", _OTHER_CODE)
+        work, unit = cost(result, operation, 1000), f"k {cost_unit(result)}"
+        yield _finding(result.scheme, f"{row} {letter} kcc", work, unit, _OTHER_CODE)
+        if result.strategy == "low-memory":
+            yield _finding(result.scheme, f"RAM of {_NAMES[operation]}", kib, "KiB", reason)
     if result.strategy == "low-memory":
         ram = result.sign.ram_bytes
         yield _finding(result.scheme, "headroom in 8 KiB", 8 - ram / KIB, "KiB")
@@ -62,19 +59,17 @@ def _wide(results: Sequence[Footprint]) -> pd.DataFrame:
         | {f"{op} KiB": getattr(result, op).ram_bytes / KIB for op in _LETTERS}
         | {f"{op} k instructions": getattr(result, op).instructions // 1000 for op in _LETTERS}
         | {"sign standard error": round(result.signing.standard_error / 1000)}
+        | {f"{op} k {cost_unit(result)}": int(cost(result, op, 1000).value) for op in _LETTERS}
         | {"error on whole signatures (%)": 100 * result.signing.check_error}
         for result in results
     )
 
 
 def _method(results: Sequence[Footprint]) -> str:
-    first, worst = results[0], max(result.signing.check_error for result in results)
     return (
-        f"Emulated on a Cortex-M4 under qemu, compiled at -Os by {first.compiler}. Keys and "
-        "signatures were equal to the host's. RAM is stack and workspace. Instructions are not "
-        "cycles. Key generation and verification are one run each. Signing is the emulated cost "
-        f"of each stage, weighted by the counts of {first.signing.signatures:,} signatures "
-        f"simulated on the host; on whole emulated signatures that method was within {worst:.2%}."
+        f"Emulated on a Cortex-M4 under qemu, compiled at -Os by {results[0].compiler}. Keys and "
+        "signatures were equal to the host's. RAM is stack and workspace. Key generation and "
+        f"verification are one run each. {emulation_method(results)}"
     )
 
 
@@ -122,10 +117,10 @@ def tradeoff(lab: Lab) -> Result:
         quick=[], paper=[f"memory=low,product={p}" for p in ("schoolbook", "kronecker")]
     )
     results = _measure(lab, [(_RECOMMENDED, name) for name in names])
-    signing = {result.strategy: _thousands(result, "sign") for result in results}
+    signing = {result.strategy: cost(result, "sign", 1000) for result in results}
     return Result(
         [
-            _finding(_RECOMMENDED, name, signing[name], "k instructions", _OTHER_CODE)
+            _finding(_RECOMMENDED, name, signing[name], f"k {cost_unit(results[0])}", _OTHER_CODE)
             for name in ("low-memory", "minimal-memory")
         ],
         {"RAM and instructions": _wide(results)},

@@ -37,14 +37,15 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
     style.label(left, "RAM (KiB)", title="Low-memory code")
 
     ours = frames["RAM and instructions"].set_index(["strategy", "scheme"])
-    costs = [(scheme, f"{_OPERATIONS[letter]} k instructions") for scheme, letter in keys]
+    unit = "cycles" if "sign k cycles" in ours else "instructions"
+    costs = [(scheme, f"{_OPERATIONS[letter]} k {unit}") for scheme, letter in keys]
     slowdown = column("This work", "kcc") / column("PQClean", "kcc")
     slowdown["measured"] = [
         ours[cost]["low-memory", scheme] / ours[cost]["reference", scheme] for scheme, cost in costs
     ]
     beside(right, names, slowdown["measured"], slowdown["published"])
     right.axvline(1, color=style.GREY, linewidth=0.8, linestyle=":")
-    style.label(right, "Ratio (ours: instructions; paper: cycles)", title="Against full memory")
+    style.label(right, f"Ratio (ours: emulated {unit})", title="Against full memory")
     return style.finish(fig)
 
 

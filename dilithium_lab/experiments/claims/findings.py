@@ -10,6 +10,7 @@ import pandas as pd
 from dilithium_lab.results.statistics import Exact, Measurement
 
 Method = Literal["simulated", "observed", "timed", "emulated"]
+IMPACTS = ("conclusion", "number", "trivial", "copy")  # of an erratum, the weightiest first
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Finding:
     backend: str = ""
     """What ran, if not the run's own back end: "ref", "cortex-m4"."""
     unit: str = ""
-    """Our unit, if there is no published row or it has another: "instructions" for cycles."""
+    """Our unit, if there is no published row or it has another: "µs" for cycles."""
     model_error: float = 0.0
     """The most by which the model itself may be off, as when part of it is sampled."""
     paper_error: float = 0.0
@@ -42,7 +43,11 @@ class Finding:
     """For a row with a formula: the ratio of its two cells, if it is the same on any machine."""
     note: str = ""
     reason: str = ""
-    """Why this machine or code may not show the paper's ratio. Shown only if it `differs`."""
+    """Why this machine or code may not show the paper's ratio. It is shown as a conjecture."""
+    computed: str = ""
+    """What this run measured that bears on such a difference. It is shown before `reason`."""
+    constant: bool = False
+    """Whether `model` only restates a parameter, so that agreeing with it shows little."""
     missing: str = ""
     """What it would take to measure this here. The verdict is then `not-run`."""
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dilithium_lab._names import choose
 from dilithium_lab.core.native import DATA
+from dilithium_lab.experiments.claims.findings import IMPACTS
 from dilithium_lab.results.statistics import Exact, Mapped, Measurement
 
 FOLDER = DATA / "published"
@@ -69,6 +70,10 @@ class Published:
     formula: Formula | None = None
     external: str = ""
     erratum: str = ""
+    impact: str = ""
+    meant: str = ""
+    repeats: Cell | None = None
+    headline: str = ""
 
     @property
     def value(self) -> float:
@@ -123,6 +128,8 @@ def _parse(row: dict[str, str]) -> Published:
         raise ValueError(f"value must be a number or a bound such as >99, got {row['value']!r}")
     if not row["source"]:
         raise ValueError("the number has no source")
+    if row.get("meant") and not re.fullmatch(r"-?\d+(\.\d+)?", row["meant"]):
+        raise ValueError(f"meant must be a number, got {row['meant']!r}")
     cell = Cell(row["artifact"], row["scheme"], row["quantity"])
     return Published(
         cell,
@@ -134,6 +141,10 @@ def _parse(row: dict[str, str]) -> Published:
         formula=_formula(row["formula"], cell) if row.get("formula") else None,
         external=row.get("external", ""),
         erratum=row.get("erratum", ""),
+        impact=choose(row["impact"], IMPACTS, "impact") if row.get("impact") else "",
+        meant=row.get("meant", ""),
+        repeats=_cell(row["repeats"], cell) if row.get("repeats") else None,
+        headline=row.get("headline", ""),
     )
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from dilithium_lab.experiments.claims.verdicts import Ruling
 from dilithium_lab.results import statistics
 
 Outcome = Result | Exception  # of one experiment
+EFFECT = ", size of the effect"  # ends the quantity of the second row of a miscalculated gain
 
 
 @dataclass
@@ -48,6 +49,10 @@ class Claim:
     samples: int | None = None
     backend: str = ""
     source: str = ""
+    evidence: str = ""
+    repeats: str = ""  # the earlier row that has the same figure, and is counted in its place
+    impact: str = ""  # of an erratum
+    headline: str = ""  # what the abstract or the conclusion claims by this number
     cause: str = ""  # of an erratum, shared by all that have it; not a column
 
 
@@ -71,7 +76,8 @@ class Comparison:
     def claims(self, artifact: str) -> list[Claim]:
         """The artifact's published numbers, then our own checks."""
         numbers = [number for cell, number in self.numbers.items() if cell.artifact == artifact]
-        claims = [*map(self._judge, numbers), *self._checks(artifact)]
+        claims = [claim for number in numbers for claim in self._rows(number)]
+        claims += self._checks(artifact)
         if absence := self._absence(artifact):
             verdict, note = absence
             if all(claim.verdict != verdict for claim in claims):
@@ -105,20 +111,70 @@ class Comparison:
                 ruling = verdicts.contradiction(finding, self.alpha) or agreed
                 yield _ruled(self._ours(cell, finding), ruling, finding)
 
-    def _judge(self, number: Published) -> Claim:
+    def _rows(self, number: Published) -> list[Claim]:
+        """One row, or two for a gain that is miscalculated: the slip, and the effect."""
         finding = self._findings.get(number.cell) or self._derived(number)
+        slip = self._slip(number)
+        same_anywhere = finding and not verdicts.depends_on_machine(finding)
+        if not slip or same_anywhere or number.bound or number.external or not number.formula:
+            return [self._judge(number, finding, slip)]
+        arithmetic, effect = self._judge(number, None, slip), self._judge(number, finding, None)
+        arithmetic.headline = ""
+        effect.quantity += EFFECT
+        return [arithmetic, effect]
+
+    def _judge(self, number: Published, finding: Finding | None, slip: Ruling | None) -> Claim:
         claim = self._ours(number.cell, finding)
         claim.published, claim.printed = number.value, number.bound + number.digits
-        claim.unit, claim.source = number.unit, number.source
+        claim.unit, claim.source, claim.headline = number.unit, number.source, number.headline
         if finding:
             claim.our_unit = finding.unit or number.unit
             self._compare_ratios(claim, number, finding)
-        _ruled(claim, self._ruling(claim, number, finding), finding)
+        failure = finding and verdicts.contradiction(finding, self.alpha)
+        _ruled(claim, failure or slip or self._ruling(claim, number, finding), finding)
         if claim.verdict == "erratum":
             claim.cause, claim.corrected = number.erratum, self._corrected(claim, number, finding)
+            claim.impact, claim.evidence = number.impact or "number", claim.evidence or "constant"
+        elif claim.verdict != "failed" and (first := self._first(number)) != number.cell:
+            claim.repeats = "|".join(first)
         return claim
 
+    def _slip(self, number: Published) -> Ruling | None:
+        """The erratum of a number that the paper's own other cells contradict."""
+        if number.meant:
+            return "erratum", number.erratum
+        if (own := self._miscalculated(number)) is not None:
+            return "erratum", f"The paper's own cells give {own:.4g}. {number.erratum}"
+        return None
+
+    def _first(self, number: Published) -> Cell:
+        """Where the paper first gives this figure."""
+        return self._firsts[self._figure(number)]
+
+    @cached_property
+    def _firsts(self) -> dict[Hashable, Cell]:
+        return {self._figure(number): cell for cell, number in reversed([*self.numbers.items()])}
+
+    def _figure(self, number: Published) -> Hashable:
+        """Equal for a number that is printed again, and for all forms of one ratio."""
+        if number.repeats:
+            return self._figure(self.numbers[number.repeats])
+        if (formula := number.formula) and not number.bound:
+            return frozenset(map(self._printed_as, (formula.top, formula.bottom)))
+        return self._printed_as(number.cell)
+
+    def _printed_as(self, cell: Cell) -> Hashable:
+        number = self.numbers.get(cell)
+        return (cell.scheme, cell.quantity, number.digits) if number else cell
+
+    def _operand(self, cell: Cell) -> Published | None:
+        """A printed number, mended if it is a known misprint."""
+        number = self.numbers.get(cell)
+        return number and dataclasses.replace(number, digits=number.meant or number.digits)
+
     def _corrected(self, claim: Claim, number: Published, finding: Finding | None) -> float:
+        if number.meant:
+            return float(number.meant)
         if (own := self._miscalculated(number)) is not None:
             return own
         if number.formula and finding and finding.model_ratio is not None:
@@ -128,10 +184,6 @@ class Comparison:
         return claim.measured if math.isnan(claim.model) else claim.model
 
     def _ruling(self, claim: Claim, number: Published, finding: Finding | None) -> Ruling:
-        if finding and (failure := verdicts.contradiction(finding, self.alpha)):
-            return failure
-        if (own := self._miscalculated(number)) is not None:
-            return "erratum", f"The paper's own cells give {own:.4g}. {number.erratum}"
         if number.external:
             return "external", f"Quoted: it describes {number.external}."
         if finding and finding.missing:
@@ -139,6 +191,8 @@ class Comparison:
         if finding and not verdicts.depends_on_machine(finding):
             return verdicts.by_value(number, finding, self.alpha)
         if finding and not math.isnan(claim.measured_ratio):
+            if number.bound:
+                return verdicts.by_direction(number, finding, claim.low, claim.high)
             ours = claim.measured_ratio, claim.ratio_low, claim.ratio_high
             return verdicts.by_trend(number, finding, claim.published_ratio, *ours)
         if finding and not number.formula and not math.isnan(claim.measured):
@@ -161,12 +215,14 @@ class Comparison:
         claim.our_unit = finding.unit
         if finding.model is not None:
             claim.model, claim.method = float(finding.model), "modelled"
+            claim.evidence = "constant" if finding.constant else "modelled"
         if finding.convention is not None:
             claim.convention = float(finding.convention)
         if (estimate := finding.estimate) is not None:
             claim.measured, claim.samples = float(estimate.value), int(estimate.samples)
             claim.low, claim.high = map(float, estimate.interval(self._alpha(finding)))
             claim.method, claim.backend = finding.method, finding.backend or self.backend
+            claim.evidence = "measured" if finding.model is None else "both"
         return claim
 
     def _alpha(self, finding: Finding) -> float:
@@ -196,6 +252,7 @@ class Comparison:
             model_error=_spread(formula, top, bottom, top.model_error, bottom.model_error),
             paper_error=_spread(formula, top, bottom, top.paper_error, bottom.paper_error),
             reason=top.reason or bottom.reason,
+            computed=top.computed or bottom.computed,
             missing=top.missing or bottom.missing,
         )
 
@@ -206,7 +263,7 @@ class Comparison:
         formula = number.formula
         values = [number.value, claim.measured, claim.low, claim.high]
         if formula and formula.name == "relative":
-            printed, ours = self.numbers.get(formula.bottom), self._findings.get(formula.bottom)
+            printed, ours = self._operand(formula.bottom), self._findings.get(formula.bottom)
             if not (printed and ours and ours.estimate):
                 return
             ratio = statistics.ratio(finding.estimate, ours.estimate)
@@ -219,6 +276,8 @@ class Comparison:
         else:
             return
         claim.published_ratio, claim.measured_ratio = ratios[:2]
+        if number.bound:  # a direction, with no size
+            claim.published_ratio = math.nan
         claim.ratio_low, claim.ratio_high = sorted(ratios[2:])
 
     def _miscalculated(self, number: Published) -> float | None:
@@ -226,7 +285,7 @@ class Comparison:
         formula = number.formula
         if not formula or formula.name == "relative":
             return None
-        top, bottom = self.numbers.get(formula.top), self.numbers.get(formula.bottom)
+        top, bottom = self._operand(formula.top), self._operand(formula.bottom)
         if not (top and bottom):
             return None
         extremes = [formula.apply(a / b) for a in top.span() for b in bottom.span()]
@@ -247,7 +306,5 @@ def _spread(formula: Formula, top: Finding, bottom: Finding, *errors: float) -> 
 def _ruled(claim: Claim, ruling: Ruling, finding: Finding | None) -> Claim:
     claim.verdict, explanation = ruling
     notes = [explanation, finding.note if finding else ""]
-    if claim.verdict == "same-trend" and claim.ratio_low < 1 < claim.ratio_high:
-        notes.append("Our interval includes no change.")
     claim.note = " ".join(note.strip() for note in notes if note)
     return claim

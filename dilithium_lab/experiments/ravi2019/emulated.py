@@ -5,16 +5,18 @@ from collections.abc import Mapping
 import pandas as pd
 
 from dilithium_lab.experiments.claims.findings import Finding, Result, emulated
-from dilithium_lab.experiments.lab import Lab, instructions
+from dilithium_lab.experiments.lab import Lab, cost, cost_unit, emulation_method
 from dilithium_lab.experiments.ravi2019.variants import (
     RECOMMENDED,
     SCENARIOS,
     SCHEMES,
     VARIANTS,
     cell,
+    split_gain,
 )
+from dilithium_lab.experiments.steps import STEPS, in_words
 from dilithium_lab.measure import cortexm
-from dilithium_lab.results.statistics import Mean, saving
+from dilithium_lab.results.statistics import Measurement, saving
 
 # The paper measures Opt-1 on one set only.
 _CASES = (
@@ -22,39 +24,40 @@ _CASES = (
     *((scheme, variant) for scheme in SCHEMES for variant in ("Ref", "Opt-2")),
 )
 _REASON = (
-    "These are instructions, not cycles, so a call or a branch that inlining and unrolling remove "
-    "counts once, and the C code is ours, not pqm4's."
+    "The C code is ours, not pqm4's, so Keccak, the transforms and the checks have other shares, "
+    "and our Opt-2 leaves inlining and unrolling to the compiler."
 )
-_Costs = Mapping[tuple[str, str], cortexm.SigningCost]  # by scheme and variant
+_Costs = Mapping[tuple[str, str], cortexm.Footprint]  # by scheme and variant
 
 
 def table4(lab: Lab) -> Result:
-    """Instructions for a mean signature."""
-    findings, rows = [], []
-    costs: list[cortexm.SigningCost] = []
+    """The cost of a mean signature."""
+    findings, rows, steps = [], [], []
+    footprints: list[cortexm.Footprint] = []
     for scenario in SCENARIOS:
         by_case = lab.once(_costs, scenario)
-        costs += by_case.values()
-        for (scheme, variant), cost in by_case.items():
-            mean, ref = instructions(cost, 1e6), instructions(by_case[scheme, "Ref"], 1e6)
-            findings.append(_finding(scheme, cell(scenario, variant), mean))
+        footprints += by_case.values()
+        unit = cost_unit(footprints[0])
+        means = {case: cost(footprint, "sign", 1e6) for case, footprint in by_case.items()}
+        parts = split_gain({variant: means[RECOMMENDED, variant] for variant in VARIANTS})
+        steps += [{"scheme": RECOMMENDED, "scenario": scenario, **part} for part in parts]
+        for (scheme, variant), mean in means.items():
+            computed = in_words(parts) * ((scheme, variant) == (RECOMMENDED, "Opt-2"))
+            findings.append(_finding(scheme, cell(scenario, variant), mean, unit, computed))
             if variant != "Ref":
+                ref = means[scheme, "Ref"]
                 rows.append(
                     {"scheme": scheme, "scenario": scenario, "variant": variant}
                     | {"Ref": ref.value, "optimised": mean.value, **saving(mean, ref)}
-                    | {"method's error (%)": 100 * cost.check_error}
+                    | {"method's error (%)": 100 * by_case[scheme, variant].signing.check_error}
                 )
     # The paper prints this one cost twice, with different digits.
-    repeated = instructions(by_case[RECOMMENDED, "Ref"], 1e6)
-    findings.append(_finding(RECOMMENDED, cell(3, "Ref, in the Opt-1 row"), repeated))
+    repeated = means[RECOMMENDED, "Ref"]
+    findings.append(_finding(RECOMMENDED, cell(3, "Ref, in the Opt-1 row"), repeated, unit))
     return Result(
         findings,
-        {"Mean instructions to sign (millions)": pd.DataFrame(rows)},
-        "Our portable C at -O3, under qemu. The instructions of each stage are emulated, then "
-        f"weighted by the counts of {costs[0].signatures:,} signatures simulated on the host. On "
-        "whole emulated signatures that it was not fitted to, this method is off by at most "
-        f"{max(cost.check_error for cost in costs):.2%}. The 95% limits treat the two costs as "
-        "independent, which is cautious, since they share their signatures. The paper counts "
+        {f"Mean {unit} to sign (millions)": pd.DataFrame(rows), STEPS: pd.DataFrame(steps)},
+        f"Our portable C at -O3, under qemu. {emulation_method(footprints)} The paper counts "
         "cycles of pqm4's code on a board, so ratios are compared.",
     )
 
@@ -62,7 +65,7 @@ def table4(lab: Lab) -> Result:
 def table5(lab: Lab) -> Result:
     """Code size."""
     costs = lab.once(_costs, 1)
-    sizes = {variant: costs[RECOMMENDED, variant].code_bytes for variant in VARIANTS}
+    sizes = {variant: costs[RECOMMENDED, variant].signing.code_bytes for variant in VARIANTS}
     reason = (
         "Our Opt-2 leaves inlining and unrolling to the compiler, in the kernels only; the "
         "paper's are by hand, eight times, throughout."
@@ -84,12 +87,14 @@ def table5(lab: Lab) -> Result:
     )
 
 
-def _finding(scheme: str, quantity: str, mean: Mean) -> Finding:
-    return emulated(scheme, quantity, measured=mean, unit="M instructions", reason=_REASON)
+def _finding(
+    scheme: str, quantity: str, mean: Measurement, unit: str, computed: str = ""
+) -> Finding:
+    return emulated(
+        scheme, quantity, measured=mean, unit=f"M {unit}", reason=_REASON, computed=computed
+    )
 
 
 def _costs(lab: Lab, scenario: int) -> _Costs:
     cases = [(scheme, VARIANTS[variant]) for scheme, variant in _CASES]
-    signatures = lab.size(quick=6_000, paper=100_000)
-    footprints = lab.emulate(cases, scenario=scenario, optimization="O3", signatures=signatures)
-    return {case: footprint.signing for case, footprint in zip(_CASES, footprints, strict=True)}
+    return dict(zip(_CASES, lab.emulate(cases, scenario=scenario, optimization="O3"), strict=True))

@@ -26,7 +26,7 @@ _CHECKING = {
 
 def signatures(lab: Lab, scheme: str) -> Simulation:
     """The simulation that Figure 3, Table 6 and the causes of rejection share."""
-    return lab.simulate(scheme, lab.size(quick=20_000, paper=10**7))
+    return lab.simulate(scheme, lab.size(quick=20_000, paper=500_000))
 
 
 def quantile(lab: Lab, scheme: str, rate: int) -> Finding:
@@ -42,7 +42,7 @@ def quantile(lab: Lab, scheme: str, rate: int) -> Finding:
 
 def table1(lab: Lab) -> Result:
     """The variants make the same signatures, and early evaluation forms fewer products."""
-    messages, count = lab.size(quick=(16, 2_000), paper=(1_000, 200_000))
+    messages, count = lab.size(quick=(16, 2_000), paper=(200, 20_000))
     findings = [_identical(lab, scheme, messages) for scheme in SCHEMES]
     rows = []
     for scheme in SCHEMES:

@@ -12,7 +12,9 @@ from dilithium_lab.experiments.ravi2019.variants import (
     SCHEMES,
     VARIANTS,
     cell,
+    split_gain,
 )
+from dilithium_lab.experiments.steps import STEPS, in_words
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import measure
 from dilithium_lab.results.statistics import Rounds, saving
@@ -39,12 +41,15 @@ def table3(lab: Lab) -> Result:
 
 def _table(lab: Lab, variant: str) -> Result:
     times = lab.once(_times)
-    findings, rows = [], []
+    findings, rows, steps = [], [], []
     for scheme, scenario in product(SCHEMES + AES_SCHEMES, SCENARIOS):
         ref, new, default = (times[scheme, scenario, name] for name in ("Ref", variant, _DEFAULT))
+        costs = {name: times[scheme, scenario, name] for name in VARIANTS}
+        parts = split_gain(costs) if variant == "Opt-2" else []
+        steps += [{"scheme": scheme, "scenario": scenario, **part} for part in parts]
         findings += [
             _finding(scheme, scenario, "Ref", ref),
-            _finding(scheme, scenario, variant, new),
+            _finding(scheme, scenario, variant, new, in_words(parts)),
         ]
         rows.append(
             {
@@ -60,7 +65,7 @@ def _table(lab: Lab, variant: str) -> Result:
         )
     return Result(
         findings,
-        {"Mean signing time": pd.DataFrame(rows)},
+        {"Mean signing time": pd.DataFrame(rows)} | ({STEPS: pd.DataFrame(steps)} if steps else {}),
         "Ref and Opt-1 run the sequential loop on the portable kernels, compiled without inlining, "
         "unrolling or vectorising; Opt-2 leaves all three to the compiler. Scenario 1 expands the "
         "key for each signature, Scenario 2 has it expanded, and Scenario 3 times only the online "
@@ -70,12 +75,20 @@ def _table(lab: Lab, variant: str) -> Result:
     )
 
 
-def _finding(scheme: str, scenario: int, variant: str, time: Rounds) -> Finding:
+def _finding(scheme: str, scenario: int, variant: str, time: Rounds, computed: str = "") -> Finding:
     # Scenario 3 samples nothing online, so AES and SHAKE leave it the very same work.
     same_as_shake = (scheme, scenario, variant) == (AES_SCHEMES[-1], 3, "Ref")
     ratio, reason = 1.0 if same_as_shake else None, _REASON + _VECTORISED * (variant == "Opt-2")
     quantity = cell(scenario, variant)
-    return timed(scheme, quantity, measured=time, backend="ref", model_ratio=ratio, reason=reason)
+    return timed(
+        scheme,
+        quantity,
+        measured=time,
+        backend="ref",
+        model_ratio=ratio,
+        reason=reason,
+        computed=computed,
+    )
 
 
 def _times(lab: Lab) -> dict[tuple[str, int, str], Rounds]:
@@ -88,6 +101,6 @@ def _times(lab: Lab) -> dict[tuple[str, int, str], Rounds]:
             SCHEMES + AES_SCHEMES, SCENARIOS, [*VARIANTS, _DEFAULT]
         )
     }
-    operations, batch = lab.size(quick=(120, 10), paper=(10_000, 50))
+    operations, batch = lab.size(quick=(120, 10), paper=(1_500, 25))
     timings = measure(tasks, operations, batch=batch, seed=lab.seed, progress=lab.scale == "paper")
     return {label: Rounds(timings.rounds(label), timings.samples(label)) for label in tasks}

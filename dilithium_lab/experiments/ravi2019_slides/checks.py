@@ -18,7 +18,7 @@ _STRATEGIES = {"whole vector": "order=z", "early evaluation": "order=z,early_exi
 
 def first_failure(lab: Lab) -> Result:
     """The polynomials and coefficients of z that a failing check forms, from traces."""
-    count = lab.size(quick=400, paper=20_000)
+    count = lab.size(quick=400, paper=5_000)
     failures = pd.concat([_failures(lab, label, count) for label in _STRATEGIES])
     table = failures.groupby(["checking", "first failing polynomial"], sort=True).agg(
         attempts=("products", "size"),

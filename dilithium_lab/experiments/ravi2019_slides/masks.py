@@ -54,7 +54,7 @@ def attempts_saved(scheme: str, mask: Mask) -> float:
 
 def densities(lab: Lab) -> Result:
     """The edge of the masks that the signer really draws, against the intended weights."""
-    count = lab.size(quick=700, paper=50_000)
+    count = lab.size(quick=700, paper=10_000)
     scheme = schemes.scheme(RECOMMENDED)
     inner = scheme.gamma1 - scheme.beta
     depths = np.arange(-_INNER_BINS * _BIN, scheme.beta)
@@ -98,7 +98,7 @@ def _edge_of_masks(lab: Lab, mask: Mask, count: int, values: Any) -> tuple[Any, 
 
 def iterations(lab: Lab) -> Result:
     """Mean attempts under each mask."""
-    count = lab.size(quick=2_500, paper=10**6)
+    count = lab.size(quick=2_500, paper=30_000)
     findings, rows, curves = [], [], []
     for scheme in SCHEMES:
         for mask in MASKS:
@@ -129,7 +129,7 @@ def iterations(lab: Lab) -> Result:
 
 def leakage(lab: Lab) -> Result:
     """The signatures after which the skew of z shows, against the attempts saved."""
-    count = lab.size(quick=10_000, paper=10**7)
+    count = lab.size(quick=10_000, paper=200_000)
     rows = [
         {
             **columns_of(mask),

@@ -10,6 +10,7 @@ from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, VARIANTS
 from dilithium_lab.experiments.ravi2019_slides.masks import MASKS, columns_of, name_of
+from dilithium_lab.experiments.steps import in_words, step_by_step
 from dilithium_lab.measure.singly import attempts_of
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Timings, measure
@@ -69,7 +70,15 @@ def speedup(lab: Lab) -> Result:
         "the thinning sampler, which here has no branch on the mask."
     )
     findings = [
-        Finding(scheme, name, measured=time, method="timed", backend="ref", reason=reason)
+        Finding(
+            scheme,
+            name,
+            measured=time,
+            method="timed",
+            backend="ref",
+            reason=reason,
+            computed=_both_in_turn(times, scheme) * (name == _MOST_SKEWED),
+        )
         for (scheme, name), time in times.items()
     ]
     rows = [
@@ -91,6 +100,11 @@ def speedup(lab: Lab) -> Result:
     )
 
 
+def _both_in_turn(times: dict[_Label, Rounds], scheme: str) -> str:
+    names = {"Ref": "", "Opt-1": "early evaluation", _MOST_SKEWED: "the most skewed mask"}
+    return in_words(step_by_step({step: times[scheme, name] for name, step in names.items()}))
+
+
 def _method(times: dict[_Label, Rounds]) -> str:
     return _METHOD.format(samples=next(iter(times.values())).samples)
 
@@ -107,7 +121,7 @@ def _times(lab: Lab) -> tuple[dict[_Label, Rounds], dict[_Label, NDArray[np.floa
     for scheme in SCHEMES:
         tasks |= {(scheme, n): Operation("sign", scheme, s, "ref") for n, s in strategies.items()}
         tasks[scheme, "default"] = Operation("sign", scheme, None, lab.backend)
-    operations, batch = lab.size(quick=(96, 8), paper=(5_000, 50))
+    operations, batch = lab.size(quick=(96, 8), paper=(1_200, 25))
     timings = measure(tasks, operations, batch=batch, seed=lab.seed, progress=lab.scale == "paper")
     luck = {label: _luck(lab, timings, label, task) for label, task in tasks.items()}
     return {label: _without_luck(timings, label, luck[label]) for label in tasks}, luck

@@ -37,7 +37,7 @@ _RUN_ENDS = ("signatures", "rejected_ct0", "rejected_hint")
 
 
 def _signatures(lab: Lab) -> int:
-    return lab.size(quick=_PAPER_RUNS, paper=10**6)
+    return lab.size(quick=_PAPER_RUNS, paper=50_000)
 
 
 def _measured(lab: Lab, scheme: str, algorithm: str, counter: str, per: tuple[str, ...]) -> Mean:

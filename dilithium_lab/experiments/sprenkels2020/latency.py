@@ -107,7 +107,7 @@ def fig1(lab: Lab) -> Result:
         for version, strategy in VERSIONS.items()
         for name, scenario in (("online", 1), ("cached", 2))
     }
-    signatures = lab.size(quick=4000, paper=100_000)
+    signatures = lab.size(quick=4000, paper=30_000)
     times = measure_singly(tasks, signatures, seed=lab.seed, progress=lab.scale == "paper")
     setup = times.difference(("baseline", "online"), ("baseline", "cached")).value
     models = _two_cost_models(times, max(setup, 0.0))

@@ -7,9 +7,10 @@ import pandas as pd
 
 from dilithium_lab import theory
 from dilithium_lab.experiments.claims.findings import Finding, Result, emulated, timed
-from dilithium_lab.experiments.lab import Lab, instructions
+from dilithium_lab.experiments.lab import Lab, cost, cost_unit, emulation_method
 from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
 from dilithium_lab.measure import cortexm
+from dilithium_lab.measure.profiles import stage_times
 from dilithium_lab.measure.singly import attempts_of
 from dilithium_lab.measure.tasks import Operation
 from dilithium_lab.measure.timing import Timings, measure
@@ -29,7 +30,7 @@ X86_REASON = (
     "on the CPU and on the kernels."
 )
 _BOARD_REASON = (
-    "We count emulated instructions of portable C. The paper counts cycles of assembly, in which "
+    "We emulate portable C. The paper counts cycles of assembly, in which "
     "Keccak and the transforms have other shares."
 )
 
@@ -52,35 +53,53 @@ def _timed(lab: Lab) -> Iterator[Finding]:
         yield from (Finding(s, f"AVX2 {v}", method="timed", missing=missing) for s, v in cells)
         return
     tasks = {(s, v): Operation("sign", s, _ON_X86[v], "avx2") for s, v in cells}
-    signatures = lab.size(quick=1500, paper=100_000)
+    signatures = lab.size(quick=1500, paper=30_000)
     times = measure(tasks, signatures, seed=lab.seed, progress=lab.scale == "paper")
     for cell in cells:
         time = _at_mean_attempts(lab, tasks[cell], times, cell)
-        yield timed(cell[0], f"AVX2 {cell[1]}", measured=time, backend="avx2", reason=X86_REASON)
+        scheme, version = cell
+        computed = ""
+        if version == "updated":
+            computed = _where_reuse_saves(lab, tasks[scheme, "baseline"], tasks[cell])
+        yield timed(
+            scheme,
+            f"AVX2 {version}",
+            measured=time,
+            backend="avx2",
+            reason=X86_REASON,
+            computed=computed,
+        )
 
 
-def _emulated(lab: Lab, board: str, scheme: str, version: str) -> Finding:
-    quantity, target = f"{board} {version}", board.lower()
+def _emulated(lab: Lab, board: str) -> tuple[list[Finding], list[cortexm.Footprint]]:
+    cells = [(scheme, version) for scheme in _BOARDS[board] for version in _ON_BOARDS]
     if missing := cortexm.missing_tools():
-        return Finding(scheme, quantity, method="emulated", missing=missing)
-    signatures = lab.size(quick=4000, paper=100_000)
-    cost = cortexm.signing_cost(
-        scheme,
-        _ON_BOARDS[version],
-        target=target,
-        kernels="portable",
-        signatures=signatures,
-        seed=lab.seed,
-    )
-    return emulated(
-        scheme,
-        quantity,
-        measured=instructions(cost, 1000),
-        backend=target,
-        unit="k instructions",
-        note=f"The method is within {cost.check_error:.1%} on whole emulated signatures.",
-        reason=_BOARD_REASON,
-    )
+        return [
+            Finding(s, f"{board} {v}", method="emulated", missing=missing) for s, v in cells
+        ], []
+    footprints = lab.emulate([(s, _ON_BOARDS[v]) for s, v in cells], target=board.lower())
+    findings = [
+        emulated(
+            scheme,
+            f"{board} {version}",
+            measured=cost(footprint, "sign", 1000),
+            backend=footprint.target,
+            unit=f"k {cost_unit(footprint)}",
+            reason=_BOARD_REASON,
+        )
+        for (scheme, version), footprint in zip(cells, footprints, strict=True)
+    ]
+    return findings, footprints
+
+
+def _where_reuse_saves(lab: Lab, old: Operation, new: Operation) -> str:
+    before, after = (stage_times(task, 400, lab.seed) for task in (old, new))
+    total = sum(before.values())
+    shares = [
+        f"{name} goes from {before[stage] / total:.0%} to {after[stage] / total:.0%}"
+        for name, stage in (("drawing masks", "mask"), ("the commitment", "commit"))
+    ]
+    return f"As shares of the baseline's time in 400 signatures, {shares[0]}, and {shares[1]}."
 
 
 def _rows(findings: list[Finding]) -> Iterator[dict[str, object]]:
@@ -108,12 +127,12 @@ def _rows(findings: list[Finding]) -> Iterator[dict[str, object]]:
 
 def table2(lab: Lab) -> Result:
     """Timed on AVX2, and emulated on the two boards."""
-    findings = [*_timed(lab)] + [
-        _emulated(lab, board, scheme, version)
-        for board, schemes in _BOARDS.items()
-        for scheme in schemes
-        for version in _ON_BOARDS
-    ]
+    findings, footprints = [*_timed(lab)], []
+    for board in _BOARDS:
+        on_board, more = _emulated(lab, board)
+        findings += on_board
+        footprints += more
+    boards = f" The boards run our portable C. {emulation_method(footprints)}" if footprints else ""
     rows = pd.DataFrame(_rows(findings))
     return Result(
         findings,
@@ -123,8 +142,6 @@ def table2(lab: Lab) -> Result:
             "sequential loop and with the key expanded for every signature. As in the paper, AVX2 "
             "caches every product and the boards cache the tail's sum. AVX2 is timed here, with "
             "our default strategy beside it, and each time is regressed to the exact mean number "
-            "of attempts. For the boards, each stage's emulated instructions are weighted by "
-            "counts simulated on the host. They are not cycles, so the M3's slower multiplier does "
-            "not show, and the two boards come out alike. A speed-up is old / new - 1."
+            f"of attempts. A speed-up is old / new - 1.{boards}"
         ),
     )

@@ -1,7 +1,15 @@
 """Parallel small polynomial multiplication, the tailored reduction, and AVX-512."""
 
 from dilithium_lab.experiments.registry import Artifact, Paper
-from dilithium_lab.experiments.zheng2023 import exact, figures, kernels, listings, profile, signing
+from dilithium_lab.experiments.zheng2023 import (
+    exact,
+    figures,
+    kernels,
+    listings,
+    profile,
+    reductions,
+    signing,
+)
 
 PAPER = Paper(
     "zheng2023",
@@ -27,8 +35,9 @@ PAPER = Paper(
             listings.proposition1,
             figures.reach,
         ),
+        Artifact("reductions", "Tailored, lazy and Montgomery reduction", reductions.reductions),
         Artifact(
-            "listings", "Algorithms as printed and as meant", listings.listings, figures.faults
+            "listings", "Algorithms in our copy, and as meant", listings.listings, figures.faults
         ),
         Artifact("prose", "Sizes and counts in the text", exact.prose),
     ],

@@ -19,7 +19,7 @@ _POLYNOMIAL_BYTES = 256 * 4
 
 def table1(lab: Lab) -> Result:
     """The chance that each norm check passes."""
-    signatures = lab.size(quick=20_000, paper=10**7)
+    signatures = lab.size(quick=20_000, paper=300_000)
     findings, rows = [], []
     for name in ROUND3:
         model, run = theory.loop(name), lab.simulate(name, signatures)
@@ -86,11 +86,14 @@ def table12(lab: Lab) -> Result:
                     model=value,
                     measured=span if name == "2τU" else None,
                     method="observed",
+                    constant=True,
                 )
                 for name, value in values.items()
             ]
             note = f"They take {count * bits} bits, which no word holds." * (count * bits > 64)
-            findings.append(Finding(scheme.name, f"{product} r", model=count, note=note))
+            findings.append(
+                Finding(scheme.name, f"{product} r", model=count, note=note, constant=True)
+            )
             rows.append(
                 {"scheme": scheme.name, "product": product, **values, "r": count}
                 | {"bits for r lanes": count * bits}

@@ -123,7 +123,7 @@ def reach(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def faults(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """How often each listing goes wrong as printed."""
+    """How often each listing goes wrong in our copy."""
     table = first_table(frames)
     fig, (ax,) = style.figure(height=2.6)
     for index, (method, part) in enumerate(table.groupby("method", sort=False)):
@@ -131,5 +131,5 @@ def faults(frames: Frames, claims: pd.DataFrame) -> Figure:
     style.logarithmic(ax, "x")
     ax.set_yticks(table.index, table["fault"])
     ax.invert_yaxis()
-    style.label(ax, "As printed (%)")
+    style.label(ax, "In our copy (%)")
     return style.finish(fig)

@@ -40,7 +40,6 @@ _KERNELS = {
 }
 _OTHER_C = "Our portable C and vector kernels are other code than the paper's, on another CPU."
 _REASONS = {
-    "ExpandA": "The paper's one-way cell is a tenth of what its own speed-ups imply.",
     "one SHAKE256": "One state in five registers pays for shuffles in every round, and our scalar "
     "Keccak is other code than the paper's.",
     "pack w1": "The paper's C takes 32 cycles for 256 coefficients, so its compiler must have "

@@ -92,13 +92,29 @@ def _wrong_top_lanes(lab: Lab, gamma: int, base: int) -> float:
     return float(np.mean(top != kernels.multiply(c, secrets[0], "pspm64")))
 
 
+def _wrong_low_bits(lab: Lab) -> tuple[float, float]:
+    """Algorithm 12's line 20 with a lane of m as its first operand, and with w."""
+    scheme, seed = schemes.scheme("Dilithium3"), lab.seed.to_bytes(64)
+    c, s2 = kernels.sample_in_ball(scheme, seed[32:]), kernels.expand_s(scheme, seed)[1]
+    w = np.random.default_rng(lab.seed).integers(0, Q, s2.shape)
+    product = kernels.multiply(c, s2, "pspm32")
+    lanes = product + scheme.tau * scheme.eta
+
+    def low_bits(r: Wide) -> Wide:
+        return np.asarray(kernels.decompose(scheme, r % Q)[1])
+
+    right = low_bits(w - kernels.multiply(c, s2, "ntt"))
+    from_m, from_w = (float(np.mean(low_bits(first - product) != right)) for first in (lanes, w))
+    return from_m, from_w
+
+
 def _let_through(bound: int, polynomials: int) -> float:
     """The share of vectors within ±bound that touch it: a check by > passes them wrongly."""
     return float(1 - ((2 * bound - 1) / (2 * bound + 1)) ** (256 * polynomials))
 
 
 def listings(lab: Lab) -> Result:
-    """The faults in Algorithms 5, 8, 9, 11 and 12."""
+    """The faults in our copy of Algorithms 5, 8, 9, 11 and 12."""
     z, joint = _inputs(lab), schemes.scheme("Dilithium2")
     base, lanes = 2 ** (2 * joint.tau * joint.eta).bit_length(), joint.k + joint.l
     printed, meant = (
@@ -107,6 +123,7 @@ def listings(lab: Lab) -> Result:
     )
     run = {"Algorithm 5: wrong coefficients in the top lane": (printed, meant)}
     run |= _wrong_reductions(z)
+    run["Algorithm 12: wrong low bits from line 20"] = _wrong_low_bits(lab)
     rows = [(fault, "run", 100 * bad, 100 * good) for fault, (bad, good) in run.items()]
     for scheme in map(schemes.scheme, ROUND3[1:]):
         for fault, bound, count in (
@@ -128,7 +145,10 @@ def listings(lab: Lab) -> Result:
     ]
     return Result(
         findings,
-        {"What goes wrong": pd.DataFrame(rows, columns=columns)},
+        {"What goes wrong in our copy": pd.DataFrame(rows, columns=columns)},
+        "We have only text extracted from the PDF, which loses indentation and some symbols, and "
+        "the authors' published code has none of these faults. In our copy, Algorithm 12's line "
+        "20 subtracts from m where it needs w, and "
         "Algorithm 5's γ has M^(l+k−1) where it needs M^(l+k) − 1. Algorithms 8 and 9 multiply q "
         "by z instead of z ≫ 23, and Algorithm 8 adds into the wrong register; each is run on "
         f"{len(z):,} random inputs. Algorithms 11 and 12 reject on > where ≥ is needed, which a "

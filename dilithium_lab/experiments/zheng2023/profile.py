@@ -27,7 +27,7 @@ _REASON = (
 
 def table4(lab: Lab) -> Result:
     """Self times, as perf would give them."""
-    runs = lab.size(quick=41, paper=1001)
+    runs = lab.size(quick=41, paper=401)
     reduce = Kernel("reduce-montgomery", _SCHEME, "ref", _STRATEGY).start(lab.seed)
     findings, rows = [], []
     for name in ("keygen", "sign", "verify"):

@@ -6,21 +6,35 @@ import pandas as pd
 
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.steps import STEPS, in_words, step_by_step
 from dilithium_lab.experiments.zheng2023.timed import BACKENDS, ROUND3, Times
 from dilithium_lab.measure.peers import SCHEMES as ML_DSA
+from dilithium_lab.measure.profiles import stage_times
 from dilithium_lab.measure.tasks import Operation
 
-_ALL_TECHNIQUES = "pspm-tee,reduction=tailored"
+_ALL_TECHNIQUES = "pspm-tee-ntt"
+_PSPM_TEE = "pspm-tee-ntt,reduction=montgomery"
 _OPERATIONS = ("keygen", "sign", "verify")
 # The paper's names for a strategy and a back end, in signing under round 3.
 _SIGNERS = {
     "z first": ("reference", "ref"),
     "r0 first": ("r0-first", "ref"),
-    "PSPM": ("pspm", "ref"),
-    "PSPM-TEE": ("pspm-tee", "ref"),
+    "PSPM": ("product=pspm-ntt", "ref"),
+    "PSPM-TEE": (_PSPM_TEE, "ref"),
     "AVX2": ("reference", "avx2"),
-    "AVX2 PSPM-TEE": ("pspm-tee", "avx2"),
+    "AVX2 PSPM-TEE": (_PSPM_TEE, "avx2"),
     "AVX2 PSPM-TEE and tailored": (_ALL_TECHNIQUES, "avx2"),
+}
+# What each technique adds to those before it, for the operations that it can change.
+_TECHNIQUES = {
+    "keygen": {},
+    "sign": {
+        "r0 first": "r0-first",
+        "early evaluation": "r0-first,early_exit=coefficient",
+        "PSPM": _PSPM_TEE,
+        "the tailored reduction": _ALL_TECHNIQUES,
+    },
+    "verify": {"the tailored reduction": _ALL_TECHNIQUES},
 }
 _PRODUCTS = (
     "The gain is a share of the products with c, and their part of our signing time is not that "
@@ -39,7 +53,7 @@ def table2(lab: Lab) -> Result:
 
 def table3(lab: Lab) -> Result:
     """PSPM with and without the tailored early evaluation."""
-    what = "Portable C with PSPM in 32-bit words. PSPM-TEE checks r0 first, and stops early."
+    what = "Portable C with PSPM for s1 and s2. PSPM-TEE checks r0 first, and stops early."
     return _pair(lab, "PSPM", "PSPM-TEE", what)
 
 
@@ -54,8 +68,8 @@ def table10(lab: Lab) -> Result:
     """As Table VII, with the tailored reduction too."""
     lab.require("avx2")
     what = (
-        "As Table VII, with the tailored reduction. PSPM transforms neither c nor the secrets, "
-        "so it serves only the mask, where gamma1 is small enough: in Dilithium2."
+        "As Table VII, with the tailored reduction in the transform of t0, and of the mask where "
+        "gamma1 is small enough: in Dilithium2. The transform of c has a lazy first layer."
     )
     return _pair(lab, "AVX2", "AVX2 PSPM-TEE and tailored", what)
 
@@ -72,7 +86,10 @@ def table11(lab: Lab) -> Result:
 
 def _pair(lab: Lab, old: str, new: str, what: str) -> Result:
     times = lab.once(_times)
-    findings = [times.finding(s, name, _PRODUCTS) for s, name in product(ROUND3, (old, new))]
+    shares = {scheme: lab.once(_share_of_checks, scheme, *_SIGNERS[old]) for scheme in ROUND3}
+    findings = [
+        times.finding(s, name, _PRODUCTS, shares[s]) for s, name in product(ROUND3, (old, new))
+    ]
     rows = [
         {
             "scheme": scheme,
@@ -86,12 +103,34 @@ def _pair(lab: Lab, old: str, new: str, what: str) -> Result:
     return Result(findings, {"Mean signing time": pd.DataFrame(rows)}, f"{what} {_method(times)}")
 
 
+def _share_of_checks(lab: Lab, scheme: str, strategy: str, backend: str) -> str:
+    stages = stage_times(Operation("sign", scheme, strategy, backend), 100, lab.seed)
+    share = stages["respond"] / sum(stages.values())
+    return f"The checks and their products take {share:.0%} of the baseline, in 100 signatures."
+
+
+def _steps(lab: Lab, operation: str) -> dict[str, tuple[str, str]]:
+    """From C to the paper's program, one change at a time: the width, then each technique."""
+    widths = {column: backend for column, backend in BACKENDS.items() if lab.has(backend)}
+    steps = {f"the width of {column}": ("reference", backend) for column, backend in widths.items()}
+    column, widest = [*widths.items()][-1]
+    techniques = _TECHNIQUES[operation].items()
+    return steps | {f"{name} on {column}": (strategy, widest) for name, strategy in techniques}
+
+
 def _whole(lab: Lab, schemes: tuple[str, ...]) -> Result:
     times = lab.once(_times)
     findings: list[Finding] = []
-    rows = []
+    rows, steps = [], []
     for scheme, name in product(schemes, _OPERATIONS):
-        findings += [times.finding(scheme, f"{name} {column}", _WHOLE) for column in BACKENDS]
+        parts = step_by_step(
+            {step: times.rounds[scheme, f"{name}: {step}"] for step in _steps(lab, name)}
+        )
+        steps += [{"scheme": scheme, "operation": name, **part} for part in parts]
+        findings += [
+            times.finding(scheme, f"{name} {column}", _WHOLE, in_words(parts))
+            for column in BACKENDS
+        ]
         rows.append(
             {
                 "scheme": scheme,
@@ -105,9 +144,14 @@ def _whole(lab: Lab, schemes: tuple[str, ...]) -> Result:
         )
     return Result(
         findings,
-        {"Mean time, and what AVX-512 saves over AVX2": pd.DataFrame(rows)},
-        "C and AVX2 run the reference strategy. AVX-512 runs the paper's techniques: PSPM-TEE and "
-        f"the tailored reduction. {_method(times)}",
+        {
+            "Mean time, and what AVX-512 saves over AVX2": pd.DataFrame(rows),
+            STEPS: pd.DataFrame(steps),
+        },
+        "C and AVX2 run the reference strategy. AVX-512 runs the paper's techniques: PSPM-TEE for "
+        "s1 and s2, and the NTT with the tailored reduction for t0 and t1. So the paper compares "
+        "two whole programs, and most of that can be vector width. The second table takes our gain "
+        f"apart, with the techniques on the widest back end of this run. {_method(times)}",
     )
 
 
@@ -130,7 +174,9 @@ def _times(lab: Lab) -> Times:
     }
     for scheme, name in product(ROUND3 + ML_DSA, _OPERATIONS):
         cells[scheme, f"{name} default"] = task(name, scheme, "fastest", lab.backend)
+        for step, how in _steps(lab, name).items():
+            cells[scheme, f"{name}: {step}"] = task(name, scheme, *how)
         for column, backend in BACKENDS.items():
             strategy = _ALL_TECHNIQUES if backend == "avx512" else "reference"
             cells[scheme, f"{name} {column}"] = task(name, scheme, strategy, backend)
-    return Times.of(lab, cells, *lab.size(quick=(480, 8), paper=(20_000, 25)))
+    return Times.of(lab, cells, *lab.size(quick=(480, 8), paper=(6_000, 25)))

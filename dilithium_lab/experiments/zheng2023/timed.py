@@ -45,12 +45,18 @@ class Times:
         time = self.rounds.get((scheme, quantity))
         return None if time is None else time.value
 
-    def finding(self, scheme: str, quantity: str, reason: str) -> Finding:
+    def finding(self, scheme: str, quantity: str, reason: str, computed: str = "") -> Finding:
         task = self.cells[scheme, quantity]
         backend = task if isinstance(task, str) else str(task.backend)
         time, missing = self.rounds.get((scheme, quantity)), self.lab.lacking(backend)
         return timed(
-            scheme, quantity, measured=time, backend=backend, reason=reason, missing=missing
+            scheme,
+            quantity,
+            measured=time,
+            backend=backend,
+            reason=reason,
+            computed=computed,
+            missing=missing,
         )
 
     def saving(self, scheme: str, new: str, old: str) -> dict[str, float]:

@@ -1,0 +1,57 @@
+"""Sections IV and V: the tailored and the lazy reduction, each against Montgomery's."""
+
+import pandas as pd
+
+from dilithium_lab.core.arrays import has_ifma
+from dilithium_lab.experiments.claims.findings import Result, timed
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.zheng2023.timed import Times
+from dilithium_lab.measure.tasks import Kernel
+
+_SCHEME = "Dilithium2"
+_FORMS = {"C": "ref", "AVX2": "avx2", "AVX-512F": "avx512"}
+_KERNELS = {
+    "Montgomery": "reduce-montgomery",
+    "tailored": "reduce-tailored",
+    "NTT": "ntt",
+    "tailored NTT": "ntt-tailored",
+    "lazy NTT": "ntt-lazy",
+}
+_BASELINES = {"tailored": "Montgomery", "tailored NTT": "NTT", "lazy NTT": "NTT"}
+_IFMA = "tailored IFMA"
+_REASON = "The paper argues from instruction counts and latencies; we time whole loops."
+
+
+def reductions(lab: Lab) -> Result:
+    """Each kernel beside the one that it replaces, on the same back end."""
+    cells: dict[tuple[str, str], Kernel | str] = {}
+    for form, backend in _FORMS.items():
+        for name, kernel in _KERNELS.items():
+            task = Kernel(kernel, _SCHEME, backend, ifma=False if backend == "avx512" else None)
+            cells["", f"{name} {form}"] = task if lab.has(backend) else backend
+    no_ifma = lab.lacking("avx512") or "not run on this CPU: it needs AVX-512 IFMA" * (
+        not has_ifma()
+    )
+    if not no_ifma:
+        cells["", _IFMA] = Kernel("reduce-tailored", _SCHEME, "avx512", ifma=True)
+    times = Times.of(lab, cells, lab.size(quick=45, paper=600), batch=1)
+    findings = [times.finding(*cell, _REASON) for cell in cells]
+    if no_ifma:
+        findings.append(timed("", _IFMA, missing=no_ifma))
+    pairs = [
+        (f"{new} {form}", f"{old} {form}") for form in _FORMS for new, old in _BASELINES.items()
+    ]
+    pairs += [(_IFMA, "Montgomery AVX-512F"), (_IFMA, "tailored AVX-512F")]
+    rows = [
+        {"kernel": new, "against": old, "time (µs)": times.value("", new), **gain}
+        for new, old in pairs
+        if (gain := times.saving("", new, old))
+    ]
+    return Result(
+        findings,
+        {"256 reductions, or one transform": pd.DataFrame(rows)},
+        "The tailored and the lazy NTT differ from the usual one in their first layer alone. The "
+        "paper gives instruction counts and latencies but no timings, so only the direction can "
+        f"be compared. Each cell is the mean of {times.samples:,} interleaved batches of 0.3 ms; "
+        "limits are 95%.",
+    )
