@@ -93,7 +93,7 @@ dl_status dl_rows_attempt(const dl_attempt_rows *rows, const uint8_t *fresh,
     steps.masks_packed = 0;
     loop.steps = &steps;
     dl_signing signings[DL_MAX_LANES];
-    unsigned drawn[DL_MAX_LANES];
+    unsigned drawn[DL_MAX_LANES] = {0};
 
     for (size_t first = 0; first < rows->count; first += loop.running) {
         loop.running = (unsigned)DL_MIN(rows->count - first, loop.kernels->lanes);
