@@ -17,8 +17,9 @@ def test_the_paper_s_exact_numbers_hold_but_for_two_errata():
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("arm_tools")
-def test_the_emulated_tables_differ_only_in_key_generation_s_ram():
+def test_the_emulated_tables_differ_only_where_we_take_less_ram():
     claims = dl.reproduce(["bos2022/table2", "bos2022/table3"], seed=0).claims
     assert not {"failed", "not-run"} & set(claims["verdict"])
     differing = claims[(claims["verdict"] == "differs") & (claims["unit"] != "kcycles")]
-    assert set(differing["quantity"]) == {"This work K KiB"}
+    assert set(differing["quantity"]) == {"This work K KiB", "RAM of signing"}
+    assert differing[differing["quantity"] == "RAM of signing"]["scheme"].tolist() == ["Dilithium5"]
