@@ -1,8 +1,9 @@
 /* The extension dilithium_lab.core._calls: the calls whose cost in cffi would show.
  *
  * A call belongs here only if it saves a microsecond or more on a single key generation, signature
- * or verification, as benchmarks/bindings.py measures it. core/_calls.pyi has the signatures. The
- * callers check lengths; a config or a pool is passed as its address. */
+ * or verification, as benchmarks/bindings.py measures it; or, like sign_many, a copy under the GIL.
+ * core/_calls.pyi has the signatures. The callers check lengths; a config or a pool is passed as
+ * its address. */
 #include <Python.h>
 
 #include "host/host.h"
