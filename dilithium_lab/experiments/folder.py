@@ -5,11 +5,8 @@ import hashlib
 import json
 import os
 import re
-import subprocess
 from collections.abc import Collection, Iterable
-from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from dilithium_lab.core import native
 from dilithium_lab.results import page
@@ -101,19 +98,3 @@ def code_digest() -> str:
     for path in [*sorted(python), *sorted(compiled), *sorted(sources)]:
         digest.update(hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()
-
-
-def commit() -> dict[str, Any]:
-    """The commit of a checkout or of an install from git, and whether its files were changed."""
-
-    def git(*arguments: str) -> str:
-        command = ["git", "-C", str(_PACKAGE), *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-
-    try:
-        git("ls-files", "--error-unmatch", "__init__.py")  # not some project around a venv
-        changes = git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
-        return {"commit": git("rev-parse", "HEAD"), "modified": bool(changes)}
-    except (OSError, subprocess.CalledProcessError):
-        origin = metadata.distribution("dilithium-lab").read_text("direct_url.json") or "{}"
-        return {"commit": json.loads(origin).get("vcs_info", {}).get("commit_id"), "modified": None}

@@ -18,7 +18,7 @@ from dilithium_lab._files import staged, write_atomically
 from dilithium_lab._names import choose
 from dilithium_lab._paths import user_path
 from dilithium_lab._progress import progress as progress_bar
-from dilithium_lab._version import __version__
+from dilithium_lab._version import __version__, commit
 from dilithium_lab.core.backends import choose_backend
 from dilithium_lab.experiments import folder as report_folder
 from dilithium_lab.experiments import registry
@@ -39,7 +39,6 @@ DEFAULT_SEED = 1
 _LABELS = (
     "version",
     "commit",
-    "modified",
     "date",
 )  # in the manifest, but no result depends on them
 
@@ -168,7 +167,7 @@ def _manifest(lab: Lab) -> dict[str, Any]:
     return {
         "format": 1,
         "version": __version__,
-        **report_folder.commit(),
+        "commit": commit() or None,
         "code": report_folder.code_digest(),
         "seed": lab.seed,
         "scale": lab.scale,
