@@ -115,6 +115,15 @@ class Signing:
         """That dl_key, for cffi."""
         return pointer_to(self._expand())
 
+    def _sign_each(
+        self, prefix: bytes, items: tuple[bytes, ...], deterministic: bool
+    ) -> list[bytes]:
+        """One thread's part of a batch."""
+        rnd = None if deterministic else os.urandom(len(items) * self._config.rnd_bytes)
+        if isinstance(result := _calls.sign_many(self._expand(), prefix, items, rnd), int):
+            raise failure(result)
+        return result
+
     def _given_rnd(self, rnd: bytes, deterministic: bool) -> bytes:
         if deterministic:
             raise ValueError("give deterministic=True or rnd, not both")
@@ -161,15 +170,10 @@ def _sign_many(
     deterministic: bool,
     threads: int | None,
 ) -> list[bytes]:
-    config, key = signing._config, signing._expand()
-    prefix = messages.prefix(config.scheme, context)
+    signing._expand()  # once, and not in each thread
+    prefix = messages.prefix(signing._config.scheme, context)
     batch = tuple(batches.byte_strings(items, "messages"))
-
-    def sign_part(part: slice) -> list[bytes]:
-        some = batch[part]
-        rnd = None if deterministic else os.urandom(len(some) * config.rnd_bytes)
-        if isinstance(result := _calls.sign_many(key, prefix, some, rnd), int):
-            raise failure(result)
-        return result
-
-    return list(chain.from_iterable(batches.in_parts(sign_part, len(batch), threads)))
+    parts = batches.in_parts(
+        lambda part: signing._sign_each(prefix, batch[part], deterministic), len(batch), threads
+    )
+    return list(chain.from_iterable(parts))

@@ -18,11 +18,16 @@ GROUPS = 256
 SHORT_RUNS = 128
 
 
+def group_of(indices: NDArray[np.int64], keys: int) -> NDArray[np.int64]:
+    """The group of each signature, as csrc/host/tally.h defines it."""
+    return (indices if keys == 1 else indices % keys) % GROUPS
+
+
 class Counter:
     """Signature i is under key i mod `keys`. csrc/host/tally.h describes the tables."""
 
     def __init__(self, config: Configuration, keys: int) -> None:
-        self._config, self._keys = config, keys
+        self._config = config
         self.groups = groups = GROUPS if keys == 1 else min(keys, GROUPS)
         self._tables = {
             "by_group": np.zeros((groups, 1 + COUNTS), np.int64),
@@ -33,9 +38,6 @@ class Counter:
         pointers = {name: ffi.from_buffer("int64_t[]", t) for name, t in self._tables.items()}
         sizes = {"keys": keys, "groups": groups, "short_bins": SHORT_RUNS}
         self._tally = ffi.new("dl_tally *", sizes | pointers)
-
-    def group_of(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
-        return (indices if self._keys == 1 else indices % self._keys) % self.groups
 
     def sign(
         self,

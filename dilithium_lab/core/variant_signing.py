@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from itertools import chain
 from typing import NoReturn
 
 from dilithium_lab._checks import flag
-from dilithium_lab.core import batches
 from dilithium_lab.core.messages import Message
-from dilithium_lab.core.messages import prefix as _prefix
 from dilithium_lab.core.signing import Signing
 from dilithium_lab.core.variant import Variant
 
@@ -20,16 +16,18 @@ class VariantSigning(Signing):
     _variant: Variant
     _throwaway: bool  # anyone can derive the key, so that nothing is lost by repeating a mask
 
-    def _sign_each(self, prefix: bytes | None, items: list[bytes], repeatable: bool) -> list[bytes]:
+    def _sign_each(
+        self, prefix: bytes | None, items: tuple[bytes, ...], deterministic: bool
+    ) -> list[bytes]:
         from dilithium_lab.core import driver  # loads numpy
 
-        if repeatable and not self._throwaway:
+        if deterministic and not self._throwaway:
             raise ValueError(
                 "a variant takes neither deterministic=True nor rnd: it would share its masks with "
                 "the standard signer, and two signatures on one mask give away the key"
             )
-        rnd = None if repeatable else os.urandom(len(items) * self._config.rnd_bytes)
-        return driver.sign(self._config, self._variant, self._expand(), (prefix, items), rnd)
+        rnd = None if deterministic else os.urandom(len(items) * self._config.rnd_bytes)
+        return driver.sign(self._config, self._variant, self._expand(), (prefix, list(items)), rnd)
 
     def _sign(
         self,
@@ -42,25 +40,7 @@ class VariantSigning(Signing):
         if rnd is not None and self._throwaway:
             raise ValueError("a variant takes no rnd")
         repeatable = flag(deterministic, "deterministic") or rnd is not None
-        return self._sign_each(prefix, [data], repeatable)[0]
-
-    def sign_many(
-        self,
-        messages: Iterable[bytes],
-        context: bytes | None = None,
-        *,
-        deterministic: bool = False,
-        threads: int | None = None,
-    ) -> list[bytes]:
-        prefix, batch = (
-            _prefix(self._config.scheme, context),
-            batches.byte_strings(messages, "messages"),
-        )
-        repeatable = flag(deterministic, "deterministic")
-        parts = batches.in_parts(
-            lambda part: self._sign_each(prefix, batch[part], repeatable), len(batch), threads
-        )
-        return list(chain.from_iterable(parts))
+        return self._sign_each(prefix, (data,), repeatable)[0]
 
     def _trace(self, message: Message, rnd: bytes | None = None) -> NoReturn:
         raise ValueError("a variant has no trace; dl.attempts gives the same values")

@@ -11,7 +11,7 @@ from dilithium_lab._text import printable
 from dilithium_lab.core.keys import PrivateKey
 from dilithium_lab.core.rules import COUNTS
 from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.tally import Counter
+from dilithium_lab.core.tally import Counter, group_of
 from dilithium_lab.core.variant import Rule, VariantError
 from dilithium_lab.simulation.chunks import Interrupted, run_job
 from dilithium_lab.simulation.fingerprint import warn_if_random
@@ -55,9 +55,9 @@ class CountingJob:
             counts = np.zeros((len(indices), COUNTS), np.int32)
             for a in work.rounds(indices):
                 counts[a["_place"]] += a["_counts"]
-                np.add.at(drawn, counter.group_of(a["signature"]), a["_fresh"].astype(np.int64))
+                np.add.at(drawn, group_of(a["signature"], work.keys), a["_fresh"].astype(np.int64))
                 if len(done := a.accepted()):
-                    np.add.at(valid, counter.group_of(done["signature"][work.verify(done)]), 1)
+                    np.add.at(valid, group_of(done["signature"][work.verify(done)], work.keys), 1)
             counter.record(indices, counts)
         return {"valid": valid, "drawn": drawn}
 

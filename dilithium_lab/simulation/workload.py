@@ -175,10 +175,12 @@ class Workload:
     def signer(self, number: int) -> Signer:
         """That key with the rule. It stays expanded from one chunk to the next."""
         ring = _keyring(self)
+        standard = ring.signer(number)
         if not self.variant:
-            return ring.signer(number)
-        throwaway = not self.has_own_key
-        return VariantSigner(ring.config, ring.signer(number), True, self.variant, throwaway)
+            return standard
+        signer = VariantSigner(ring.config, standard, True, self.variant, not self.has_own_key)
+        signer._handle = standard._expand()  # they share a config, so one expansion serves both
+        return signer
 
     def by_key(self, start: int, stop: int) -> Iterator[tuple[int, range]]:
         """Each key that signs for some start <= i < stop, and those indices."""

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dilithium_lab.core.keys import Signer
-from dilithium_lab.core.tally import GROUPS
+from dilithium_lab.core.tally import GROUPS, group_of
 from dilithium_lab.results import statistics
 from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.simulation.fingerprint import fingerprint
@@ -81,7 +81,6 @@ class MeasureJob:
 
     def tally(self, start: int, stop: int) -> Tally:
         tally: Tally = {}
-        keys = self.workload.keys
 
         def add(entry: str, groups: Counts, rows: Counts) -> None:
             if entry not in tally:
@@ -92,7 +91,7 @@ class MeasureJob:
             signer = self.workload.signer(number)
             for first in range(0, len(series), _BATCH):
                 indices = series[first : first + _BATCH]
-                groups = (np.array(indices) if keys == 1 else np.array(indices) % keys) % GROUPS
+                groups = group_of(np.array(indices), self.workload.keys)
                 for name, values in self._values(signer, indices).items():
                     seen = np.tile([1, int(values.dtype == bool)], (len(indices), 1))
                     add(f"{values.shape[1:]} {name}", groups, seen)

@@ -14,7 +14,6 @@ from dilithium_lab.measure.cortexm.boards import BOARDS
 from dilithium_lab.measure.cortexm.job import Job, source
 
 STAGES = ("seed", "mask", "commit", "challenge", "respond")  # in the order of dl_stage
-METRICS = ("instructions", "cycles")
 _PATIENCE = 900  # seconds; the largest custom set takes about ten
 _CLOCK_TOLERANCE = 200  # instructions: a tick at each end, and the calls around the loop
 
