@@ -17,6 +17,9 @@ DL_INLINE wide rotate(wide x, unsigned n)
 }
 
 #define KECCAK_ROTATE rotate
+#ifndef DL_MEMORY_SANITIZER /* for which it would be a use of the word */
+#define KECCAK_PIN(word) __asm__ volatile("" : "+x"(word))
+#endif
 #include "kernels/keccak_round.h"
 
 void dl_avx2_keccak_lanes(uint64_t *state, unsigned busy)
