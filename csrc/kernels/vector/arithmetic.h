@@ -1,4 +1,7 @@
 /* Coefficient-wise arithmetic and norm checks. */
+#ifdef __ARM_NEON
+#include "kernels/neon/products.h"
+#else
 #include "kernels/vector/butterflies.h"
 
 /* A sum of 64 bits over 2^32 is high + 2^-32 low. That takes fewer multiplications than
@@ -43,6 +46,15 @@ void DL_KERNEL(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned c
     }
 }
 
+void DL_KERNEL(reduce_montgomery)(dl_poly *out, const int64_t *z)
+{
+    FOR_EACH_VECTOR (j)
+        vec_store(out->c + j, vec_narrow(vec_montgomery((wide)vec_load(z + j)) >> 32,
+                                         vec_montgomery((wide)vec_load(z + j + VEC / 2)) >> 32));
+}
+
+#endif
+
 void DL_KERNEL(sum)(dl_poly *out, const dl_poly *const terms[], unsigned count)
 {
     for (unsigned start = 0; start < DL_N; start += 8 * VEC) {
@@ -68,13 +80,6 @@ void DL_KERNEL(freeze)(dl_poly *a)
 {
     FOR_EACH_VECTOR (j)
         vec_store(a->c + j, vec_positive(vec_reduce(vec_load(a->c + j))));
-}
-
-void DL_KERNEL(reduce_montgomery)(dl_poly *out, const int64_t *z)
-{
-    FOR_EACH_VECTOR (j)
-        vec_store(out->c + j, vec_narrow(vec_montgomery((wide)vec_load(z + j)) >> 32,
-                                         vec_montgomery((wide)vec_load(z + j + VEC / 2)) >> 32));
 }
 
 /* |a| >= bound is a + bound - 1 > 2 bound - 2 without signs. Adding 2^31 to both sides makes

@@ -7,6 +7,8 @@
 
 #ifdef __AVX512VBMI__
 #include "kernels/avx512/bits.h"
+#elif defined(__ARM_NEON)
+#include "kernels/neon/bits.h"
 #else
 
 /* Bytes move freely only within 128 bits, so each such block of four fields first gets the 32-bit
@@ -72,6 +74,18 @@ DL_INLINE vec write_fields(vec fields, const writing_plan *plan)
            (vec_permute(blocks, plan->words[1]) & plan->used[1]);
 }
 
+#endif
+
+/* The vector that starts with field j starts in byte BYTE_OF_FIELD of the array, which `out` points
+ * to. Only a vector of four fields can start in the middle of a byte. */
+#if VEC % 8
+#define BYTE_OF_FIELD(j, bits) ((j) * (bits) / 8)
+#define BYTES_TO_NEXT(j, bits) (((j) % 8 * (bits) % 8 + VEC * (bits)) / 8)
+#else
+#define BYTE_OF_FIELD(j, bits) ((j) / 8 * (bits))
+#define BYTES_TO_NEXT(j, bits) (VEC / 8 * (bits))
+#define read_fields_at(packed, plan, j) read_fields(packed, plan)
+#define write_fields_at(fields, plan, j, out) write_fields(fields, plan)
 #endif
 
 /* dl_from_top of kernels/ref/bits.h. */

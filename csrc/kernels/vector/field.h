@@ -4,6 +4,10 @@
 
 #include "kernels/ref/field.h"
 
+#ifdef __ARM_NEON
+#include "kernels/neon/field.h"
+#else
+
 /* The result is in the high half of each 64 bits. */
 DL_INLINE wide vec_montgomery(wide z)
 {
@@ -21,6 +25,8 @@ DL_INLINE vec vec_reduce(vec a)
 {
     return vec_fold(a + (1 << 22)) - (1 << 22);
 }
+
+#endif
 
 DL_INLINE vec vec_positive(vec a)
 {

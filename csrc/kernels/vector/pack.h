@@ -26,11 +26,12 @@ DL_INLINE void pack_narrow(uint8_t *out, const dl_poly *a, unsigned bits, int32_
 DL_INLINE void pack_wide(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
 {
     const writing_plan plan = plan_writing(bits);
-    const unsigned bytes = VEC * bits / 8;
+    const unsigned bytes = (VEC * bits + (VEC % 8 ? 7 : 0)) / 8;
     const uint8_t *end = out + 32 * bits;
     FOR_EACH_VECTOR (j) {
-        store_before(out, end, write_fields(from_top(vec_load(a->c + j), top), &plan), bytes);
-        out += bytes;
+        const vec packed = write_fields_at(from_top(vec_load(a->c + j), top), &plan, j, out);
+        store_before(out, end, packed, bytes);
+        out += VEC % 8 ? BYTES_TO_NEXT(j, bits) : bytes;
     }
 }
 
@@ -66,11 +67,15 @@ void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
 DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
 {
     const reading_plan plan = plan_reading(bits, UINT32_MAX);
+#if VEC == 4
+    DL_UNROLL(64)
+#else
     DL_UNROLL(16)
+#endif
     for (unsigned done = 1; done <= VECS; done++) {
-        const unsigned n = VECS - done, at = n * VEC / 8 * bits, left = 32 * bits - at;
+        const unsigned n = VECS - done, at = BYTE_OF_FIELD(n * VEC, bits), left = 32 * bits - at;
         const vec packed = left >= sizeof packed ? vec_load(in + at) : vec_load_last(in + at, left);
-        const vec fields = read_fields(packed, &plan);
+        const vec fields = read_fields_at(packed, &plan, n * VEC);
         vec_store(a->c + n * VEC, top > 0 ? top - fields : top + fields);
     }
 }

@@ -51,9 +51,9 @@ void DL_KERNEL(use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], 
     const vec values = by.last + 1;
     FOR_EACH_VECTOR (j) {
         unsigned bits = 0;
-        __builtin_memcpy(&bits, hint + j / 8, VEC / 8);
+        __builtin_memcpy(&bits, hint + j / 8, (VEC + 7) / 8);
         vec low, high = split(&low, vec_load(r->c + j), &by);
-        high += ((low - 1) >> 31 | 1) & vec_from_bits(bits);
+        high += ((low - 1) >> 31 | 1) & vec_from_bits(bits >> j % 8);
         high = vec_min_unsigned(high, high + values);
         vec_store(r1->c + j, vec_min_unsigned(high, high - values));
     }
@@ -70,9 +70,12 @@ unsigned DL_KERNEL(make_hint)(uint8_t hint[32], const dl_poly *e, const dl_poly 
 {
     const int32_t gamma2 = p->gamma2;
     unsigned weight = 0;
-    FOR_EACH_VECTOR (j) {
-        const unsigned bits = hint_bits(vec_load(e->c + j), vec_load(w1->c + j), gamma2);
-        __builtin_memcpy(hint + j / 8, &bits, VEC / 8);
+    DL_UNROLL(8)
+    for (unsigned j = 0; j < DL_N; j += VECS_IN_EIGHT * VEC) {
+        unsigned bits = 0;
+        for (unsigned n = 0; n < VECS_IN_EIGHT * VEC; n += VEC)
+            bits |= hint_bits(vec_load(e->c + j + n), vec_load(w1->c + j + n), gamma2) << n;
+        __builtin_memcpy(hint + j / 8, &bits, (VEC + 7) / 8);
         weight += (unsigned)__builtin_popcount(bits);
     }
     return weight;

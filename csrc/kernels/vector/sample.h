@@ -26,17 +26,17 @@ DL_INLINE unsigned sample_width(dl_poly *a, unsigned filled, const uint8_t *in, 
         vec most = {0};
         DL_UNROLL(16)
         for (unsigned j = 0; j < DL_N; j += VEC) {
-            const vec candidates = read_fields(vec_load(in + j / 8 * bits), &plan);
+            const vec candidates = read_fields_at(vec_load(in + BYTE_OF_FIELD(j, bits)), &plan, j);
             most = vec_max_unsigned(most, candidates);
             vec_store(a->c + j, from_top(candidates, top));
         }
         if (!dl_declassified(refused(most, rule.limit) != 0, DL_PUBLIC_ACCEPT_BITS))
             return DL_N;
     }
-    for (unsigned j = 0; j < 8 * groups && filled < DL_N; j += VEC, in += VEC / 8 * bits) {
-        const vec candidates = read_fields(vec_load(in), &plan);
+    for (unsigned j = 0; j < 8 * groups && filled < DL_N; in += BYTES_TO_NEXT(j, bits), j += VEC) {
+        const vec candidates = read_fields_at(vec_load(in), &plan, j);
         const unsigned accepted = dl_declassified(
-            _bzhi_u32(~refused(candidates, rule.limit), DL_MIN(8 * groups - j, VEC)),
+            LOW_BITS32(~refused(candidates, rule.limit), DL_MIN(8 * groups - j, VEC)),
             DL_PUBLIC_ACCEPT_BITS);
         if (VEC == 8 && accepted == 255 && filled + VEC <= DL_N) { /* AVX2 compresses slowly */
             vec_store(a->c + filled, from_top(candidates, top));
@@ -68,22 +68,23 @@ unsigned DL_KERNEL(drop_refused)(dl_poly *a)
     return filled;
 }
 
-DL_INLINE void store_cutoffs(uint64_t cutoffs[2], vec all)
+DL_INLINE void store_cutoffs(uint64_t cutoffs[2], const vec all[VECS_IN_EIGHT])
 {
     uint16_t narrow[8];
     for (unsigned n = 0; n < 8; n++)
-        narrow[n] = (uint16_t)all[n];
+        narrow[n] = (uint16_t)all[n / VEC][n % VEC];
     memcpy(cutoffs, narrow, sizeof narrow);
 }
 
 void DL_KERNEL(edge_cutoffs)(uint64_t cutoffs[2], const int32_t uniform[8], const uint32_t *weights,
                              unsigned count)
 {
-    vec drawn = {0}, total = {0};
-    memcpy(&drawn, uniform, 8 * sizeof *uniform);
+    vec drawn[VECS_IN_EIGHT] = {{0}}, total[VECS_IN_EIGHT] = {{0}};
+    memcpy(drawn, uniform, 8 * sizeof *uniform);
     DL_UNROLL(8)
     for (unsigned j = 0; j < count; j++)
-        total -= vec_all((int32_t)weights[j]) > drawn;
+        for (unsigned n = 0; n < VECS_IN_EIGHT; n++)
+            total[n] -= vec_all((int32_t)weights[j]) > drawn[n];
     store_cutoffs(cutoffs, total);
 }
 
@@ -96,6 +97,15 @@ DL_INLINE vec running_sum(vec a)
     return a;
 }
 
+/* Cut-off number index[j] mod 8. */
+DL_INLINE vec cutoff_at(const vec all[VECS_IN_EIGHT], vec index)
+{
+    const vec first = vec_permute(all[0], index);
+    if (VECS_IN_EIGHT == 1)
+        return first;
+    return first ^ ((first ^ vec_permute(all[VECS_IN_EIGHT - 1], index)) & ((index & 4) != 0));
+}
+
 /* Which candidates are on the edge is secret, so each finds its cut-off by a permutation within a
  * register, at the number of edge candidates before it. */
 unsigned DL_KERNEL(thin)(dl_poly *a, unsigned kept, unsigned end, uint64_t cutoffs[2],
@@ -103,9 +113,9 @@ unsigned DL_KERNEL(thin)(dl_poly *a, unsigned kept, unsigned end, uint64_t cutof
 {
     uint16_t narrow[8];
     memcpy(narrow, cutoffs, sizeof narrow);
-    vec all = {0}, used = {0};
-    for (unsigned n = 0; n < VEC; n++)
-        all[n] = narrow[n % 8];
+    vec all[VECS_IN_EIGHT] = {{0}}, used = {0};
+    for (unsigned n = 0; n < VECS_IN_EIGHT * VEC; n++)
+        all[n / VEC][n % VEC] = narrow[n % 8];
     for (unsigned j = kept; j < end; j += VEC) {
         const unsigned count = DL_MIN(end - j, VEC), from = DL_MIN(j, DL_N - VEC);
         vec values = vec_load(a->c + from);
@@ -114,10 +124,10 @@ unsigned DL_KERNEL(thin)(dl_poly *a, unsigned kept, unsigned end, uint64_t cutof
                 vec_permute(values, VEC_INDEX + (int32_t)(j - from)) & (VEC_INDEX < (int32_t)count);
         const vec sign = values >> 31, depth = (values ^ sign) - sign - inner;
         const vec on_edge = (vec)((uvec)~depth >> 31), so_far = running_sum(on_edge);
-        const vec cutoff = vec_permute(all, used + so_far - on_edge);
+        const vec cutoff = cutoff_at(all, used + so_far - on_edge);
         used += vec_permute(so_far, vec_all(VEC - 1));
         const unsigned accepted =
-            dl_declassified(_bzhi_u32(vec_above(cutoff, depth), count), DL_PUBLIC_ACCEPT_BITS);
+            dl_declassified(LOW_BITS32(vec_above(cutoff, depth), count), DL_PUBLIC_ACCEPT_BITS);
         if (accepted == (1u << VEC) - 1) {
             vec_store(a->c + kept, values);
             kept += VEC;
@@ -125,12 +135,17 @@ unsigned DL_KERNEL(thin)(dl_poly *a, unsigned kept, unsigned end, uint64_t cutof
             kept = append(a, kept, values, accepted);
         }
     }
-    store_cutoffs(cutoffs, vec_permute(all, used + VEC_INDEX));
+    vec turned[VECS_IN_EIGHT];
+    for (int32_t n = 0; n < VECS_IN_EIGHT; n++)
+        turned[n] = cutoff_at(all, used + n * VEC + VEC_INDEX);
+    store_cutoffs(cutoffs, turned);
     return kept;
 }
 
 #ifdef __AVX512VBMI2__
 #include "kernels/avx512/sample_eta.h"
+#elif defined(__ARM_NEON)
+#include "kernels/neon/sample_eta.h"
 #else
 
 DL_INLINE unsigned sample_short(dl_poly *a, unsigned filled, const uint8_t *in, unsigned bytes,

@@ -12,8 +12,8 @@ DL_INLINE vec add_entries(vec a, vec b, unsigned size, int subtract)
 DL_INLINE void shifted_sum(void *out, const void *table, const dl_challenge *c, vec start,
                            unsigned size)
 {
-    enum { HELD = VEC }; /* vectors at a time: half of the registers */
-    const uint64_t terms = _bzhi_u64(UINT64_MAX, c->count);
+    enum { HELD = VEC == 8 ? 8 : 16 }; /* vectors at a time: half of the registers */
+    const uint64_t terms = LOW_BITS64(UINT64_MAX, c->count);
     for (size_t first = 0; first < DL_N * size; first += HELD * VEC) {
         vec total[HELD];
         DL_UNROLL(16)
@@ -45,6 +45,10 @@ void DL_KERNEL(sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], con
 {
     shifted_sum(out, table, c, (vec)((wide){0} + start), 2);
 }
+
+#ifdef __ARM_NEON
+#include "kernels/neon/sparse8.h"
+#else
 
 /* Word t of a byte table holds entries t, t + 64, t + 128 and t + 192 of (-a, a, -a), so that any
  * shift of the polynomial is a run of 64 whole words. */
@@ -96,10 +100,12 @@ void DL_KERNEL(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_chall
     }
 }
 
+#endif
+
 void DL_KERNEL(lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits,
                        int32_t bias)
 {
-    const uint32_t mask = _bzhi_u32(UINT32_MAX, bits);
+    const uint32_t mask = LOW_BITS32(UINT32_MAX, bits);
     FOR_EACH_VECTOR (j)
         vec_store(out->c + j, (vec)((uvec)vec_load(words->c + j) >> shift & mask) - bias);
 }
@@ -107,7 +113,7 @@ void DL_KERNEL(lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsig
 void DL_KERNEL(lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,
                        int32_t bias)
 {
-    const uint32_t mask = _bzhi_u32(UINT32_MAX, bits);
+    const uint32_t mask = LOW_BITS32(UINT32_MAX, bits);
     FOR_EACH_VECTOR (j) {
         const vec lane = vec_narrow((wide)vec_load(words + j) >> shift,
                                     (wide)vec_load(words + j + VEC / 2) >> shift);

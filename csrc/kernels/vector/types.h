@@ -1,7 +1,7 @@
 /* Vectors of VEC 32-bit lanes, with C's operators.
  *
- * The files in this folder are the kernels that read the same at either width. A back end
- * compiles them after its own vec.h, with DL_KERNEL giving the names. */
+ * The files in this folder are the kernels that read the same at any width. A back end compiles
+ * them after its own vec.h, with DL_KERNEL giving the names. */
 #include "kernels/kernels.h"
 
 #define VECTOR_OF(type) type __attribute__((vector_size(4 * VEC)))
@@ -15,7 +15,23 @@ _Static_assert(sizeof(vec) <= DL_MAX_VECTOR_BYTES, "widen DL_MAX_VECTOR_BYTES");
 
 #define VECS (DL_N / VEC)
 #define FOR_EACH_VECTOR(j) DL_UNROLL(8) for (unsigned j = 0; j < DL_N; j += VEC)
+/* The vectors that hold eight lanes, whose bits or fields fill whole bytes. */
+#define VECS_IN_EIGHT ((8 + VEC - 1) / VEC)
 
+/* The lowest `count` bits of a word, which may be all of them. */
+#ifdef __BMI2__
+#define LOW_BITS32 _bzhi_u32
+#define LOW_BITS64 _bzhi_u64
+#else
+#define LOW_BITS32(word, count) ((uint32_t)LOW_BITS64(word, count))
+#define LOW_BITS64(word, count) ((count) < 64 ? (word) & ~(UINT64_MAX << (count)) : (word))
+#endif
+
+#ifdef __ARM_NEON /* where gcc copies 16 bytes through the integer registers */
+typedef vec __attribute__((may_alias, aligned(1))) vec_anywhere;
+#define vec_load(in) ((vec) * (const vec_anywhere *)(in))
+#define vec_store(out, a) ((void)(*(vec_anywhere *)(out) = (a)))
+#else
 DL_INLINE vec vec_load(const void *in)
 {
     vec a;
@@ -27,6 +43,7 @@ DL_INLINE void vec_store(void *out, vec a)
 {
     __builtin_memcpy(out, &a, sizeof a);
 }
+#endif
 
 DL_INLINE vec vec_all(int32_t value)
 {
