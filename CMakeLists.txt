@@ -60,8 +60,30 @@ endif()
 set_source_files_properties(csrc/kernels/ref/plain.c PROPERTIES COMPILE_OPTIONS
   "-fno-inline;-fno-unroll-loops;-fno-tree-vectorize;-fno-tree-slp-vectorize")
 
+# Whether the preprocessor finds the condition true. The compiler knows its target, where
+# CMAKE_SYSTEM_PROCESSOR may name the host. A universal build for macOS must meet it on every CPU.
+function(check_target variable condition)
+  include(CheckCSourceCompiles)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  set(CMAKE_REQUIRED_QUIET ON)
+  get_directory_property(inherited COMPILE_OPTIONS) # where a parent project may have its -mcpu
+  list(FILTER inherited INCLUDE REGEX "^-m")
+  list(JOIN inherited " " CMAKE_REQUIRED_FLAGS)
+  check_c_source_compiles("#if !(${condition})
+    #error
+    #endif
+    int main(void) { return 0; }" ${variable})
+endfunction()
+
+check_target(DL_HAS_X86 "__x86_64__ && __SIZEOF_POINTER__ == 8")
+check_target(DL_HAS_NEON "__AARCH64EL__ && __ARM_NEON && __SIZEOF_POINTER__ == 8")
+if(CMAKE_OSX_ARCHITECTURES MATCHES ";" AND NOT DL_HAS_X86 AND NOT DL_HAS_NEON)
+  message(WARNING "dilithium_lab: a universal build has only the portable back end. For the vector "
+                  "ones, build for one architecture, as with ARCHFLAGS='-arch arm64'.")
+endif()
+
 # Instruction sets are enabled file by file; csrc/kernels/dispatch.c checks the same features.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+if(DL_HAS_X86)
   sources_in(avx2 kernels/avx2)
   sources_in(avx512 kernels/avx512)
   target_sources(dilithium PRIVATE ${avx2} ${avx512})
@@ -78,24 +100,22 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64" AND CMAKE_SIZEOF_VOID_P E
   set_source_files_properties(${avx2} PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
   set_source_files_properties(${avx512} PROPERTIES COMPILE_OPTIONS "${avx512_flags}")
   set_source_files_properties(csrc/kernels/avx512/ifma.c PROPERTIES COMPILE_OPTIONS "${ifma_flags}")
+elseif(DL_HAS_NEON)
+  sources_in(neon kernels/neon)
+  target_sources(dilithium PRIVATE ${neon})
+  target_compile_definitions(dilithium PUBLIC DL_NEON)
+  # gcc's first scheduling pass hoists loads until the registers run out.
+  set(neon_flags $<$<C_COMPILER_ID:GNU>:-fno-schedule-insns>)
+  set_source_files_properties(${neon} PROPERTIES COMPILE_OPTIONS "${neon_flags}")
+  set_property(SOURCE csrc/kernels/neon/aes.c APPEND PROPERTY COMPILE_OPTIONS -march=armv8-a+crypto)
+  set_property(SOURCE csrc/kernels/neon/keccak_sha3.c APPEND PROPERTY COMPILE_OPTIONS
+    -march=armv8.2-a+sha3)
 endif()
-
-function(check_for_armv7em variable)
-  include(CheckCSourceCompiles)
-  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
-  get_directory_property(inherited COMPILE_OPTIONS) # where a parent project may have its -mcpu
-  list(FILTER inherited INCLUDE REGEX "^-m")
-  list(JOIN inherited " " CMAKE_REQUIRED_FLAGS)
-  check_c_source_compiles("#if __ARM_ARCH_PROFILE != 'M' || !__ARM_FEATURE_DSP || __ARMEB__
-    #error
-    #endif
-    int main(void) { return 0; }" ${variable})
-endfunction()
 
 if(NOT DL_KERNELS MATCHES "^(auto|tuned|portable)$")
   message(FATAL_ERROR "DL_KERNELS must be auto, tuned or portable, not '${DL_KERNELS}'")
 elseif(DL_KERNELS STREQUAL "auto" AND CMAKE_CROSSCOMPILING)
-  check_for_armv7em(DL_HAS_ARMV7EM)
+  check_target(DL_HAS_ARMV7EM "__ARM_ARCH_PROFILE == 'M' && __ARM_FEATURE_DSP && !__ARMEB__")
 endif()
 if(DL_KERNELS STREQUAL "tuned" OR (DL_KERNELS STREQUAL "auto" AND DL_HAS_ARMV7EM))
   message(STATUS "dilithium_lab: using the tuned kernels for ARMv7E-M")

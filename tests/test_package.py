@@ -73,8 +73,9 @@ def test_the_commit_is_the_builds_and_never_that_of_a_users_repository(tmp_path,
     assert commit_in(installed) == "0123456789ab"
 
 
-@pytest.mark.parametrize("tool", ["generate_tables.py", "generate_keccak.py"])
-def test_the_generated_sources_are_current(repository, tool):
+@pytest.mark.parametrize("tool", ["generate_tables.py", "generate_keccak.py", "generate_neon.py"])
+def test_the_generated_sources_are_current(repository, tool, monkeypatch):
+    monkeypatch.syspath_prepend(repository / "tools")
     generator = runpy.run_path(str(repository / "tools" / tool))
     for path, text in generator["tables"]().items():
         assert (repository / "csrc" / path).read_text(encoding="utf-8") == text, path

@@ -75,7 +75,10 @@ typedef enum {
     DL_BACKEND_AVX512_ZEN4, /* the same features, with Keccak scheduled for Zen 4 */
     DL_BACKEND_AVX512_ZEN5, /* and for Zen 5 */
     DL_BACKEND_REF_PLAIN,   /* the portable kernels without inlining, unrolling or vectorising */
-    DL_BACKEND_ARMV7EM      /* Cortex-M4, M7 and M33 */
+    DL_BACKEND_ARMV7EM,     /* Cortex-M4, M7 and M33 */
+    DL_BACKEND_NEON,        /* any AArch64 */
+    DL_BACKEND_NEON_AES,    /* with the AES instructions */
+    DL_BACKEND_NEON_SHA3    /* with those and the SHA3 instructions */
 } dl_backend;
 
 typedef struct dl_kernels dl_kernels;

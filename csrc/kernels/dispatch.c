@@ -48,11 +48,61 @@ static dl_backend best_with_ifma(void)
 }
 #endif
 
+#ifdef DL_NEON
+#include "kernels/neon/neon.h"
+
+#if __STDC_HOSTED__ && defined(__linux__)
+#include <sys/auxv.h>
+
+enum { AES = 1 << 3, SHA3 = 1 << 17 }; /* of AT_HWCAP */
+
+static int has(unsigned long feature)
+{
+    return (getauxval(AT_HWCAP) & feature) != 0;
+}
+#elif __STDC_HOSTED__ && defined(__APPLE__)
+#include <sys/sysctl.h>
+
+enum { AES, SHA3 };
+
+/* Every Apple CPU with AArch64 has AES. */
+static int has(int feature)
+{
+    int present = 0;
+    size_t bytes = sizeof present;
+    return feature == AES ||
+           (!sysctlbyname("hw.optional.armv8_2_sha3", &present, &bytes, NULL, 0) && present);
+}
+#else
+enum { AES, SHA3 };
+
+/* With no OS to ask, the CPU is the one that the compiler was told of. */
+static int has(int feature)
+{
+    int present[2] = {0};
+#if defined(__ARM_FEATURE_AES) || defined(__ARM_FEATURE_CRYPTO)
+    present[AES] = 1;
+#endif
+#ifdef __ARM_FEATURE_SHA3
+    present[SHA3] = 1;
+#endif
+    return present[feature];
+}
+#endif
+
+static dl_backend best_neon(void)
+{
+    return !has(AES) ? DL_BACKEND_NEON : has(SHA3) ? DL_BACKEND_NEON_SHA3 : DL_BACKEND_NEON_AES;
+}
+#endif
+
 dl_backend dl_best_backend(void)
 {
 #ifdef DL_X86
     const dl_backend best = best_x86();
     return best == DL_BACKEND_AVX512_IFMA ? best_with_ifma() : best;
+#elif defined(DL_NEON)
+    return best_neon();
 #elif defined(DL_ARMV7EM)
     return DL_BACKEND_ARMV7EM;
 #else
@@ -82,6 +132,14 @@ const dl_kernels *dl_backend_kernels(dl_backend backend)
         return best_x86() >= DL_BACKEND_AVX512_IFMA ? &dl_kernels_avx512_zen4 : NULL;
     case DL_BACKEND_AVX512_ZEN5:
         return best_x86() >= DL_BACKEND_AVX512_IFMA ? &dl_kernels_avx512_zen5 : NULL;
+#endif
+#ifdef DL_NEON
+    case DL_BACKEND_NEON:
+        return &dl_kernels_neon;
+    case DL_BACKEND_NEON_AES:
+        return best_neon() >= backend ? &dl_kernels_neon_aes : NULL;
+    case DL_BACKEND_NEON_SHA3:
+        return best_neon() >= backend ? &dl_kernels_neon_sha3 : NULL;
 #endif
     default:
         return NULL;

@@ -9,6 +9,9 @@
 #ifdef DL_X86
 #define DL_MAX_LANES 8
 #define DL_MAX_VECTOR_BYTES 64
+#elif defined(DL_NEON)
+#define DL_MAX_LANES 2
+#define DL_MAX_VECTOR_BYTES 16
 #else
 #define DL_MAX_LANES 1
 #define DL_MAX_VECTOR_BYTES 0

@@ -67,7 +67,8 @@ const char *scheme_name(unsigned scheme)
 const char *backend_name(unsigned backend)
 {
     static const char *const names[BACKENDS] = {
-        "ref", "avx2", "avx512", "avx512-ifma", "avx512-zen4", "avx512-zen5", "plain"};
+        "ref",   "avx2",    "avx512", "avx512-ifma", "avx512-zen4", "avx512-zen5",
+        "plain", "armv7em", "neon",   "neon-aes",    "neon-sha3"};
     return names[backend];
 }
 

@@ -42,8 +42,8 @@ static uint64_t fingerprint(test_case *t)
 int main(void)
 {
     printf("back ends:");
-    for (unsigned backend = 0; backend < DL_BACKEND_REF_PLAIN; backend++)
-        if (dl_backend_kernels(backend))
+    for (unsigned backend = 0; backend < BACKENDS; backend++)
+        if (backend != DL_BACKEND_REF_PLAIN && dl_backend_kernels(backend))
             printf(" %s", backend_name(backend));
     printf("\n");
     for (unsigned scheme = 0; scheme < SCHEMES; scheme++) {

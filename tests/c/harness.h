@@ -23,7 +23,7 @@ uint32_t random_below(uint32_t limit);
 uint8_t *random_bytes(size_t bytes);
 
 /* The published schemes, then custom sets that sit on the limits of every field. */
-enum { PUBLISHED_SCHEMES = 19, SCHEMES = 25, BACKENDS = DL_BACKEND_REF_PLAIN + 1 };
+enum { PUBLISHED_SCHEMES = 19, SCHEMES = 25, BACKENDS = DL_BACKEND_NEON_SHA3 + 1 };
 const dl_params *scheme_params(unsigned scheme);
 const char *scheme_name(unsigned scheme);
 const char *backend_name(unsigned backend);
