@@ -1,7 +1,7 @@
 """Count the instructions of the neon back end and of portable C, on an emulated AArch64.
 
-    bash .ci/run aarch64-programs
-    python benchmarks/instructions.py build/aarch64/tests/c/instructions
+    bash .ci/run neon
+    python benchmarks/instructions.py build/neon/tests/c/instructions
 
 The counts are exact and repeatable. They are not times: cores differ in what an instruction costs.
 """
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from dilithium_lab.measure.cortexm.toolchain import plugin
 
-QEMU = "qemu-aarch64"
+QEMU, CPU = "qemu-aarch64", "max,sve=off"  # or the C library would copy with SVE
 SCHEMES = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")
 BACKENDS = {"ref": "ref", "neon-aes": "neon", "neon-sha3": "neon with SHA3"}
 
@@ -42,7 +42,7 @@ def count(program: Path, scheme: str, backend: str, repeats: int) -> dict[str, P
             f"{counter},resume={address['start_counting']},pause={address['stop_counting']},"
             f"out={report.fileno()},addresses=off"
         )
-        command = [QEMU, "-cpu", "max", "-plugin", options, program, scheme, backend, str(repeats)]
+        command = [QEMU, "-cpu", CPU, "-plugin", options, program, scheme, backend, str(repeats)]
         operations = subprocess.check_output(command, text=True, pass_fds=[report.fileno()])
         report.seek(0)
         intervals = [[int(word) for word in line.split()[2:]] for line in report]

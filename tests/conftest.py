@@ -44,13 +44,13 @@ def _available(name):
     return name
 
 
-@pytest.fixture(scope="session", params=["ref", "avx2", "avx512"])
+@pytest.fixture(scope="session", params=["ref", "avx2", "avx512", "neon"])
 def backend(request):
     """The name of each back end in turn."""
     return _available(request.param)
 
 
-@pytest.fixture(scope="session", params=["avx2", "avx512"])
+@pytest.fixture(scope="session", params=["avx2", "avx512", "neon"])
 def vector_backend(request):
     """The name of each back end but the portable one."""
     return _available(request.param)
@@ -144,6 +144,13 @@ def cli_process(cli_command, tmp_path):
         return _expect(Run(done.returncode, done.stdout, done.stderr.decode()), code)
 
     return run
+
+
+def pytest_itemcollected(item):
+    """Lets -k add the tests of outside vectors that name no back end, and so take the best."""
+    fixtures = getattr(item, "fixturenames", ())
+    if "vectors" in fixtures and "backend" not in fixtures:
+        item.extra_keyword_matches.add("vectors_on_the_best_backend")
 
 
 def _forbid_skip_in_ci(report):

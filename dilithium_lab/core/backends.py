@@ -8,13 +8,21 @@ from dilithium_lab.core.native import lib
 _NEEDS = {
     "avx512": "AVX-512 F, BW, DQ and VL, and all that avx2 needs",
     "avx2": "AVX2, BMI1, BMI2, POPCNT and AES-NI",
+    "neon": "AArch64, such as Apple silicon or Graviton",
     "ref": "nothing",
 }
 
-# The C core's kernel tables, which are NULL where they cannot run.
+
+def _best_form(first: int, last: int) -> Any:
+    """Of a back end's tables, the one that suits this CPU. NULL if it cannot run."""
+    best = lib.dl_best_backend()
+    return lib.dl_backend_kernels(best if first <= best <= last else first)
+
+
 _TABLES = {
-    "avx512": lib.dl_backend_kernels(max(lib.dl_best_backend(), lib.DL_BACKEND_AVX512)),
+    "avx512": _best_form(lib.DL_BACKEND_AVX512, lib.DL_BACKEND_AVX512_ZEN5),
     "avx2": lib.dl_backend_kernels(lib.DL_BACKEND_AVX2),
+    "neon": _best_form(lib.DL_BACKEND_NEON, lib.DL_BACKEND_NEON_SHA3),
     "ref": lib.dl_backend_kernels(lib.DL_BACKEND_REF),
 }
 

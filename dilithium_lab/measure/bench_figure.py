@@ -11,15 +11,16 @@ from dilithium_lab.results.hints import Axes, Figure
 Rows = Sequence[Mapping[str, Any]]
 Series = dict[str, dict[str, tuple[float, float, float]]]  # by name, then by the label of a line
 
-_BACKENDS = ("avx512", "avx2", "ref")
+_FIXED_COLOURS = ("avx512", "avx2", "ref")
+_BACKENDS = (*_FIXED_COLOURS, "neon")
 _INCHES_PER_LINE = 0.17
 
 
 def _dots(ax: Axes, lines: list[str], series: Series, x_label: str) -> None:
     """A line for each label, with each series' value and interval on a logarithmic axis."""
-    others = [name for name in series if name not in _BACKENDS]
+    styled = list(dict.fromkeys([*_FIXED_COLOURS, *series]))
     for name, values in series.items():
-        index = _BACKENDS.index(name) if name in _BACKENDS else 3 + others.index(name)
+        index = styled.index(name)
         middle, low, high = np.array(list(values.values())).T[:3]
         places = [lines.index(line) for line in values]
         reach = (middle - low, high - middle)

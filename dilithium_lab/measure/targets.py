@@ -23,7 +23,7 @@ _OVER_BASELINE = (
     ("avx2", "sign_many", "sign_many, per signature", 1.8),
 )
 _ONE_SCHEME, _ROUND2_SCHEME = "ML-DSA-65", "Dilithium3-R2"
-_BULK_PER_OPERATION = {"avx512": 5.0, "avx2": 2.5, "ref": 0.5}  # half a second by default
+_BULK_PER_OPERATION = {"avx512": 5.0, "avx2": 2.5, "neon": 1.5, "ref": 0.5}  # about half a second
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ endfunction()
 
 if(DL_SANITIZE MATCHES "memory|valgrind")
   if(DL_SANITIZE STREQUAL "valgrind")
-    set(launcher valgrind --quiet --error-exitcode=1 --exit-on-first-error=yes)
+    set(launcher valgrind --quiet --error-exitcode=1 --exit-on-first-error=yes
+                 --suppressions=${CMAKE_CURRENT_SOURCE_DIR}/valgrind.supp)
   endif()
   add_program(test_secrets -Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=free)
   target_sources(test_secrets PRIVATE carries.c)
@@ -36,7 +37,7 @@ else()
   else()
     add_program(fingerprints)
     if(DL_HAS_NEON)
-      add_program(instructions)
+      add_program(instructions -static) # at the addresses that its symbols give
     endif()
     add_program(test_strategies)
     add_test(NAME strategies COMMAND test_strategies)

@@ -136,18 +136,36 @@ void free_case(test_case *t)
     free(t->public_key), free(t->private_key), free(t);
 }
 
+/* Whether the variable is unset, or has the name among those that its commas separate. */
+static int chosen(const char *variable, const char *name)
+{
+    const char *list = getenv(variable);
+    for (const char *at = list; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL)
+        if (strcspn(at, ",") == strlen(name) && strncmp(at, name, strlen(name)) == 0)
+            return 1;
+    return !list;
+}
+
 void for_each_case(void (*test)(test_case *t))
 {
+    unsigned cases = 0;
     for (unsigned backend = 0; backend < BACKENDS; backend++) {
+        if (!chosen("DL_TEST_BACKENDS", backend_name(backend)))
+            continue;
         const int present = dl_backend_kernels(backend) != NULL;
+        EXPECT(present || !getenv("DL_TEST_BACKENDS"));
         for (unsigned scheme = 0; present && scheme < SCHEMES; scheme++) {
+            if (!chosen("DL_TEST_SCHEMES", scheme_name(scheme)))
+                continue;
             test_case *t = new_case(scheme, backend);
             test(t);
             free_case(t);
+            cases++;
         }
         fprintf(stderr, "%s: %s\n", backend_name(backend),
                 present ? "passed" : "SKIPPED, as this CPU lacks it");
     }
+    EXPECT(cases > 0);
 }
 
 void choose_strategy(test_case *t, unsigned product)

@@ -44,7 +44,8 @@ test_case *new_case_with(const dl_params *p, unsigned scheme, unsigned backend);
 void free_case(test_case *t);
 
 /* Calls `test` for every scheme on every back end of this CPU, and says which those were. The
- * generator restarts for each, so all back ends get the same inputs. */
+ * generator restarts for each, so all back ends get the same inputs. The environment variables
+ * DL_TEST_BACKENDS and DL_TEST_SCHEMES narrow that to lists of names, with commas between. */
 void for_each_case(void (*test)(test_case *t));
 
 /* A standard strategy with full memory and that product. Its other fields are random. */

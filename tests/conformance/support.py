@@ -57,6 +57,6 @@ def on_each_back_end(strategies, *, quick=STANDARD):
     pairs = [
         pytest.param(backend, strategy, marks=() if strategy in quick else pytest.mark.slow)
         for strategy in strategies
-        for backend in (["ref"] if strategy in STREAMING else ["ref", "avx2", "avx512"])
+        for backend in (["ref"] if strategy in STREAMING else ["ref", "avx2", "avx512", "neon"])
     ]
     return pytest.mark.parametrize(("backend", "strategy"), pairs, indirect=["backend"])

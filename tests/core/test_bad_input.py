@@ -20,7 +20,7 @@ PUBLIC, SIGNATURE = KEY.public_key(), KEY.sign(b"m", deterministic=True)
 
 BAD_VALUES = {
     "did you mean 'ML-DSA-44'.*choose from ML-DSA-44, ML-DSA-65": lambda: dl.scheme("ML-DSA-444"),
-    "unknown back end 'neon'.*avx512, avx2, ref": lambda: SCHEME.keygen(backend="neon"),
+    "unknown back end 'sve'.*avx512, avx2, neon, ref": lambda: SCHEME.keygen(backend="sve"),
     "unknown strategy.*choose from reference": lambda: KEY.signer("quickest"),
     "unknown product.*choose from ntt": lambda: dl.Strategy(product="karatsuba"),
     "unknown expansion.*cached, packed, online": lambda: KEY.signer(expansion="lazy"),

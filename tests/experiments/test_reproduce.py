@@ -70,7 +70,7 @@ def test_list_names_the_artifacts_of_every_paper(cli):
         (["ravi2018"], "did you mean 'ravi2019'"),
         (["ravi2019/table7"], "table6"),
         (["--scale", "huge"], "quick, paper"),
-        (["--backend", "neon"], "unknown back end"),
+        (["--backend", "sve"], "unknown back end"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(cli, tmp_path, arguments, cause):

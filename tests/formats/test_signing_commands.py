@@ -174,7 +174,7 @@ def test_a_strategy_that_leaks_says_so(cli):
         ("sign key msg --prehash md5", "choose from SHA2-224"),
         ("sign key msg --rnd 00", "32 bytes long"),
         ("sign key msg --strategy tail-reuse", "needs --experimental"),
-        ("sign key msg --backend neon", "choose from"),
+        ("sign key msg --backend sve", "choose from"),
         ("verify pub sig msg --interface mu", "64 bytes long"),
         ("verify sig pub msg", "sig: not a key"),
         ("verify pub /dev/zero msg", "limit of 1 MiB"),

@@ -33,7 +33,10 @@ few = settings(max_examples=12)
 
 @pytest.fixture(
     scope="module",
-    params=["REF", "REF_PLAIN", "AVX2", "AVX512", "AVX512_IFMA", "AVX512_ZEN4", "AVX512_ZEN5"],
+    params=[
+        *("REF", "REF_PLAIN", "AVX2", "AVX512", "AVX512_IFMA", "AVX512_ZEN4", "AVX512_ZEN5"),
+        *("NEON", "NEON_AES", "NEON_SHA3"),
+    ],
 )
 def table(request):
     kernels = lib.dl_backend_kernels(getattr(lib, f"DL_BACKEND_{request.param}"))
@@ -150,7 +153,7 @@ def commit(table, a, y, gamma2, gamma1=None):
 
 
 # The fused steps: one back end's own forms, and the unfused ones that the others share.
-both_forms = pytest.mark.parametrize("table", ["AVX2", "AVX512_IFMA"], indirect=True)
+both_forms = pytest.mark.parametrize("table", ["AVX2", "AVX512_IFMA", "NEON"], indirect=True)
 published_gamma2 = pytest.mark.parametrize("gamma2", [(Q - 1) // 88, (Q - 1) // 32])
 
 
@@ -200,7 +203,7 @@ def test_commit_rounds_at_the_edges(table, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("table", ["AVX512_IFMA"], indirect=True)
+@pytest.mark.parametrize("table", ["AVX512_IFMA", "NEON"], indirect=True)
 @published_gamma2
 def test_commit_rounds_all_of_zq(table, gamma2):
     for start in range(0, Q, 12 * N):

@@ -193,7 +193,7 @@ def test_any_array_gives_a_repeatable_result_or_an_error(name, a):
         (lambda: K.ntt([2**70] * N), TypeError, "at most 64 bits"),
         (lambda: K.ntt(None), TypeError, "integers"),
         (lambda: K.ntt(ZERO[:255]), ValueError, r"\(\.\.\., 256\), got \(255,\)"),
-        (lambda: K.ntt(ZERO, backend="neon"), ValueError, "unknown back end"),
+        (lambda: K.ntt(ZERO, backend="sve"), ValueError, "unknown back end"),
         (lambda: K.pointwise(A[0], A[0, :2]), ValueError, "do not broadcast"),
         (lambda: K.dot(ZERO, ZERO), ValueError, "1 to 13"),
         (lambda: K.reduce_tailored(2**40 + 1), ValueError, "got 1099511627777"),

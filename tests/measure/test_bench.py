@@ -93,7 +93,7 @@ def test_a_kernel_alone_as_csv(cli):
     [
         (["target"], "did you mean 'targets'"),
         (["--scheme", "ML-DSA-66"], "unknown scheme"),
-        (["--backend", "neon"], "unknown back end"),
+        (["--backend", "sve"], "unknown back end"),
         (["--kernel", "fft"], "unknown kernel"),
         (["--scheme", "Dilithium3-R2", "--strategy", "low-memory"], "round 2"),
         (["-n", "0"], "at least 1"),

@@ -119,7 +119,7 @@ def test_a_result_shows_itself_and_survives_pickling():
         ({"seed": "1"}, "seed must be a whole number"),
         ({"workers": 0}, "workers must be from 1"),
         ({"strategy": "tail-reus"}, "did you mean 'tail-reuse'"),
-        ({"backend": "neon"}, "unknown back end"),
+        ({"backend": "sve"}, "unknown back end"),
         ({"client": 5}, "client must be a Dask client"),
         ({"client": " "}, "address looks like tcp://"),
         ({"client": "127.0.0.1"}, "address looks like tcp://"),

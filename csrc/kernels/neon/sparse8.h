@@ -3,6 +3,8 @@
 
 enum { BYTE_VECS = DL_N / 16, BYTE_TABLE = 3 * DL_N };
 
+static const dl_poly zero_poly;
+
 static void tabulate_bytes(int8_t table[BYTE_TABLE], const dl_poly *a)
 {
     EACH (n, BYTE_VECS) {
@@ -25,13 +27,14 @@ static void plan_windows(int16_t starts[DL_MAX_TAU], const dl_challenge *c)
     }
 }
 
-/* The sum of at least one window, in half of the registers. */
+/* The sum of the windows, in half of the registers. */
 DL_INLINE void add_windows(vec_bytes total[BYTE_VECS], const int8_t *table, const int16_t *starts,
                            size_t count)
 {
+    const int8_t *first = count ? table + *starts : (const int8_t *)&zero_poly;
     vec window[BYTE_VECS];
     EACH (n, BYTE_VECS)
-        total[n] = (vec_bytes)vec_load(table + *starts + 16 * n);
+        total[n] = (vec_bytes)vec_load(first + 16 * n);
     for (const int16_t *next = starts + 1; next < starts + count; next++) {
         const int8_t *at = table + *next;
         EACH (group, BYTE_VECS / 4) {
@@ -72,8 +75,6 @@ static vec add_byte_product(dl_poly *out, const dl_poly *base, const int8_t *tab
     }
 }
 
-static const dl_poly zero_poly;
-
 void DL_KERNEL(tabulate8)(dl_byte_table *table, const dl_poly *a)
 {
     tabulate_bytes(table->bytes, a);
@@ -84,10 +85,7 @@ void DL_KERNEL(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_chall
 {
     int16_t starts[DL_MAX_TAU];
     plan_windows(starts, c);
-    if (c->count)
-        add_byte_product(out, &zero_poly, table->bytes, starts, c->count, eta);
-    else
-        *out = zero_poly;
+    add_byte_product(out, &zero_poly, table->bytes, starts, c->count, eta);
 }
 
 static void tabulate_secrets(const dl_kernels *k, void *tables, const uint8_t *in, unsigned count,
