@@ -7,6 +7,7 @@ from pathlib import Path
 Q = 8380417
 ALIGNED = "_Alignas(DL_ALIGNMENT)"
 HEADER = "/* Written by tools/generate_tables.py. */\n/* clang-format off */\n"
+VECTOR_HEADER = HEADER + '#include "kernels/vector/tables.h"\n'
 
 
 def centred(value: int) -> int:
@@ -81,47 +82,26 @@ def forward_correction() -> list[int]:
     return [centred(-value) for value in a]
 
 
-def struct(declaration: str, **fields: Iterable[int]) -> str:
-    body = "".join(f"  .{field} = {braces(values)},\n" for field, values in fields.items())
+def struct(declaration: str, per_line: int = 8, /, **fields: Iterable[int]) -> str:
+    body = "".join(f"  .{name} = {braces(values, per_line)},\n" for name, values in fields.items())
     return f"\nconst {declaration} = {{\n{body}}};\n"
 
 
 def ntt_constants(name: str, factors: list[int]) -> str:
-    low, high = zip(*map(split, factors), strict=True)
     spread = [32 + n // 4 for n in range(128)] + [64 + n // 4 * 2 + n % 2 for n in range(128)]
-    return struct(
-        f"{ALIGNED} dl_ntt_constants {name}",
-        low=low,
-        high=high,
-        spread_low=[low[m] for m in spread],
-        spread_high=[high[m] for m in spread],
-    )
-
-
-def backward_errors(factors: list[int], layers: int) -> list[int]:
-    """What that many layers of the vector inverse make of zero."""
-    a = [0] * 256
-    for j, k, m in butterflies(1 << layer for layer in range(layers)):
-        a[j], a[k] = a[j] + a[k], times(a[k] - a[j], factors[m])
-    return a
-
-
-def ntt_scale() -> str:
-    """The last layer of an inverse transform that also multiplies by 2^32."""
-    scale = 2**32 // 256
-    factors = [scale, scale * INVERSE[1], *INVERSE[2:]]
-    a = backward_errors(factors, 8)
-    a[:128] = [times(value, scale) for value in a[:128]]
-    low, high = zip(*map(split, factors[:2]), strict=True)
-    correction = [centred(-value) + 2**22 for value in a]
-    return struct(f"{ALIGNED} dl_ntt_scale dl_scale", correction=correction, low=low, high=high)
+    fields = {}
+    for word, values in zip(("low", "high"), zip(*map(split, factors), strict=True), strict=True):
+        fields |= {f"{word}.plain": values, f"{word}.spread": tuple(values[m] for m in spread)}
+    return struct(f"{ALIGNED} dl_ntt_constants {name}", **fields)
 
 
 def ntt_ending(name: str, gain: int) -> str:
     """The last two layers of an inverse transform that also multiplies by `gain`."""
     scale, (_, last, first, second) = gain // 256, INVERSE[:4]
     factors = [scale * w for w in (1, last, first, second, -last * first, last * second)]
-    a, errors = backward_errors(INVERSE, 6), [0] * 256
+    a, errors = [0] * 256, [0] * 256  # what the layers before make of zero, and then these
+    for j, k, m in butterflies(1 << layer for layer in range(6)):
+        a[j], a[k] = a[j] + a[k], times(a[k] - a[j], INVERSE[m])
     for j in range(64):
         w, x, y, z = a[j::64]
         errors[j::64] = (
@@ -135,36 +115,44 @@ def ntt_ending(name: str, gain: int) -> str:
     return struct(f"{ALIGNED} dl_ntt_ending {name}", correction=correction, low=low, high=high)
 
 
+def unzipped(values: list[int], lanes: int) -> list[int]:
+    return [values[j - j % (2 * lanes) + j % lanes * 2 + j // lanes % 2] for j in range(256)]
+
+
+def set_lanes(members: int) -> str:
+    return f"0x{bytes(n for n in range(8) if members >> n & 1)[::-1].hex() or 0}"
+
+
 def vector() -> str:
     correction = forward_correction()
-    unzipped = [correction[j - j % 32 + j % 16 * 2 + j // 16 % 2] for j in range(256)]
+    reordered = (braces(unzipped(correction, lanes)) for lanes in (8, 16))
     return (
-        HEADER
-        + '#include "kernels/vector/tables.h"\n'
-        + ntt_constants("dl_forward_constants", FORWARD)
+        ntt_constants("dl_forward_constants", FORWARD)
         + ntt_constants("dl_inverse_constants", INVERSE)
         + array(f"{ALIGNED} int32_t dl_forward_correction[DL_N]", correction)
-        + array(f"{ALIGNED} int32_t dl_unzipped_correction[DL_N]", unzipped)
+        + array(f"{ALIGNED} int32_t dl_unzipped_correction[2][DL_N]", reordered, 1)
         + array("int32_t dl_over_2_32[2]", split(pow(2, -32, Q)))
-        + ntt_scale()
         + ntt_ending("dl_times_2_32", 2**32)
         + ntt_ending("dl_times_2_13", 2**13)
         + ntt_ending("dl_times_2_17", 2**17)
+        + array("uint64_t dl_set_lanes[256]", map(set_lanes, range(256)))
     )
 
 
 P = 7681
 PSI = 62  # has order 512 modulo P
-# Where each bit of a coefficient's index is, in the order of csrc/kernels/avx512/ntt16.h: the half
-# of a 32-bit lane, then the four bits of the lane, then the three of the register.
-FIRST_PLACES = (7, 3, 4, 5, 6, 0, 1, 2)
+# Where each bit of a coefficient's index is, in the order of csrc/kernels/vector/ntt16.h: the half
+# of a 32-bit lane, then the bits of the lane, then those of the register. By the number of lanes.
+FIRST_PLACES = {8: (6, 3, 4, 5, 0, 1, 2, 7), 16: (7, 3, 4, 5, 6, 0, 1, 2)}
 # For each layer of the inverse: the place of its bit, and the place that this was swapped in from.
-STEPS = ((5, 5), (6, 6), (7, 7), (5, 1), (6, 2), (7, 3), (5, 4), (5, 0))
+STEPS = {
+    8: ((4, 4), (5, 5), (6, 6), (4, 1), (5, 2), (6, 3), (4, 0), (7, 7)),
+    16: ((5, 5), (6, 6), (7, 7), (5, 1), (6, 2), (7, 3), (5, 4), (5, 0)),
+}
 
 
-def indices(places: list[int], register: int) -> list[int]:
-    """The coefficient in each of a register's 32 lanes."""
-    slots = range(32 * register, 32 * register + 32)
+def indices(places: list[int], slots: range) -> list[int]:
+    """The coefficient in each 16-bit slot of a register."""
     return [sum((slot >> place & 1) << bit for place, bit in enumerate(places)) for slot in slots]
 
 
@@ -174,31 +162,26 @@ def short_factors(powers: Iterable[int], scale: int = 2**16) -> list[int]:
     return values + [(value * pow(P, -1, 2**16) + 2**15) % 2**16 - 2**15 for value in values]
 
 
-def short() -> str:
-    forward, inverse, places = [], [], list(FIRST_PLACES)
-    for bit, (place, other) in enumerate(STEPS):
+def short(lanes: int) -> str:
+    forward, inverse, places = [], [], list(FIRST_PLACES[lanes])
+    registers = [range(start, start + 2 * lanes) for start in range(0, 256, 2 * lanes)]
+    for bit, (place, other) in enumerate(STEPS[lanes]):
         places[place], places[other] = places[other], places[place]
-        for register in (r for r in range(8) if not r >> (place - 5) & 1):
-            lanes = indices(places, register)
-            forward += short_factors(int(f"{(256 + j) >> (bit + 1):08b}"[::-1], 2) for j in lanes)
-            inverse += short_factors(-(j % 2**bit << (8 - bit)) for j in lanes)
+        for held in (indices(places, slots) for slots in registers if not slots[0] >> place & 1):
+            forward += short_factors(int(f"{(256 + j) >> (bit + 1):08b}"[::-1], 2) for j in held)
+            inverse += short_factors(-(j % 2**bit << (8 - bit)) for j in held)
     scale = pow(2, 64 - 8, P)  # undoes four divisions by 2^16, and the gain of 256
-    twist = [n for r in range(8) for n in short_factors((-j for j in indices(places, r)), scale)]
-    return (
-        HEADER
-        + '#include "kernels/avx512/avx512.h"\n'
-        + array(f"{ALIGNED} int16_t dl_forward16[8 * 4 * 64]", forward, 16)
-        + array(f"{ALIGNED} int16_t dl_inverse16[8 * 4 * 64]", inverse, 16)
-        + array(f"{ALIGNED} int16_t dl_twist16[8 * 64]", twist, 16)
-    )
+    twist = [n for r in registers for n in short_factors((-j for j in indices(places, r)), scale)]
+    name = f"{ALIGNED} dl_ntt16_constants dl_ntt16_for_{lanes}_lanes"
+    return struct(name, 16, forward=forward, inverse=inverse, twist=twist)
 
 
 def tables() -> dict[str, str]:
     """The text of each generated file, by its path under csrc/."""
     return {
         "kernels/tables.c": portable(),
-        "kernels/avx2/ntt_constants.c": vector(),
-        "kernels/avx512/ntt16_constants.c": short(),
+        "kernels/avx2/constants.c": VECTOR_HEADER + vector() + short(8),
+        "kernels/avx512/constants.c": VECTOR_HEADER + short(16),
     }
 
 

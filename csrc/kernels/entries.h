@@ -111,12 +111,6 @@ static void checked_pack(uint8_t *out, const dl_poly *a, unsigned bits, int32_t 
     DL_KERNEL(pack)(out, a, bits, top);
 }
 
-static void checked_tabulate8(dl_byte_table *table, const dl_poly *a)
-{
-    assert(within(a, 7));
-    DL_KERNEL(tabulate8)(table, a);
-}
-
 #else
 #define DL_BOUNDED(name) DL_KERNEL(name)
 #endif
@@ -130,5 +124,6 @@ static void checked_tabulate8(dl_byte_table *table, const dl_poly *a)
     DL_ENTRY(reduce_tailored), DL_BOUNDED_ENTRY(power2round), DL_BOUNDED_ENTRY(decompose),         \
     DL_BOUNDED_ENTRY(use_hint), DL_ENTRY(make_hint), DL_BOUNDED_ENTRY(exceeds), DL_ENTRY(norm),    \
     DL_ENTRY(add_until), DL_BOUNDED_ENTRY(pack), DL_ENTRY(unpack), DL_ENTRY(sparse32),             \
-    DL_ENTRY(sparse64), DL_BOUNDED_ENTRY(tabulate8), DL_ENTRY(sparse8), DL_ENTRY(lane32),          \
-    DL_ENTRY(lane64), DL_ENTRY(edge_cutoffs), DL_ENTRY(thin)
+    DL_ENTRY(sparse64), DL_ENTRY(tabulate_secrets), DL_ENTRY(prepare_factor),                      \
+    DL_ENTRY(secret_product), DL_ENTRY(add_secret_product), DL_ENTRY(lane32), DL_ENTRY(lane64),    \
+    DL_ENTRY(edge_cutoffs), DL_ENTRY(thin)

@@ -41,10 +41,9 @@ typedef struct {
     unsigned high_shift, keep, limit, eta;
 } dl_eta_rule;
 
-/* Windows into the sequence (-a, a, -a), from which a shifted and signed copy of a is one read.
- * Vectors want each byte four times over, and read one vector past the last window. */
+/* The sequence (-a, a, -a), from which a shifted and signed copy of a is one read. */
 typedef struct {
-    int8_t bytes[DL_HAS_VECTORS ? 9 * DL_N + DL_MAX_VECTOR_BYTES : 3 * DL_N];
+    int8_t bytes[3 * DL_N];
 } dl_byte_table;
 
 typedef struct {
@@ -159,20 +158,31 @@ struct dl_kernels {
                      uint32_t start);
     void (*sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], const dl_challenge *c,
                      uint64_t start);
-    /* c a, added in 8-bit lanes, from a table that only `tabulate8` of the same back end makes.
-     * In: |a| <= eta <= 7. */
-    void (*tabulate8)(dl_byte_table *table, const dl_poly *a);
-    void (*sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c, unsigned eta);
     /* One PSPM lane: out[j] = (the `bits` bits of words[j] from `shift` up) - bias. */
     void (*lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits, int32_t bias);
     void (*lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,
                    int32_t bias);
 
+    /* Products with s1 and s2, from a table of secret_table_bytes for each polynomial: a
+     * dl_byte_table, or a transform modulo a small prime. `k` is the table of kernels itself.
+     * tabulate_secrets reads `count` of them as `unpack` does, and up to 8 bytes more, and negates
+     * those from number `negated` on. In: bits <= 4 and |a| <= 7. add_secret_product forms
+     * out = base + c a, and says if some |out[j]| >= bound; if so, it may leave `out` unfinished.
+     * In: |base| < 2^29. */
+    size_t secret_table_bytes; /* at most sizeof(dl_byte_table) */
+    void (*tabulate_secrets)(const dl_kernels *k, void *tables, const uint8_t *in, unsigned count,
+                             unsigned bits, int32_t top, unsigned negated);
+    void (*prepare_factor)(dl_factor *c);
+    void (*secret_product)(const dl_kernels *k, dl_poly *out, const void *table,
+                           const dl_factor *c);
+    int (*add_secret_product)(const dl_kernels *k, dl_poly *out, const dl_poly *base,
+                              const void *table, const dl_factor *c, int32_t bound);
+
     /* ---- Fused steps ----
      *
      * Each does the work of several kernels above, which is just how unfused.c writes it. A back
      * end that has a quicker form replaces it, and hands back to that one for a parameter set that
-     * it does not cover. `k` is the table itself. No arguments overlap. */
+     * it does not cover. No arguments overlap. */
 
     /* Algorithm 29 from its first block. Returns 0 if it needs another. */
     int (*sample_ball)(dl_challenge *c, const uint8_t block[136], unsigned tau);
@@ -188,20 +198,6 @@ struct dl_kernels {
     void (*prepare_row)(dl_poly *row, const dl_params *p);
     void (*commit)(const dl_kernels *k, dl_poly *w0, uint8_t *w1, const dl_poly *a,
                    const dl_masks *masks, dl_poly *scratch, const dl_params *p);
-
-    /* Products with s1 and s2, from a table of secret_table_bytes for each polynomial.
-     * tabulate_secrets reads `count` of them as `unpack` does, and up to 8 bytes more, and negates
-     * those from number `negated` on. In: bits <= 4 and |a| <= 7. add_secret_product forms
-     * out = base + c a, and says if some |out[j]| >= bound; if so, it may leave `out` unfinished.
-     * In: |base| < 2^29. */
-    size_t secret_table_bytes; /* at most sizeof(dl_byte_table) */
-    void (*tabulate_secrets)(const dl_kernels *k, void *tables, const uint8_t *in, unsigned count,
-                             unsigned bits, int32_t top, unsigned negated);
-    void (*prepare_factor)(dl_factor *c);
-    void (*secret_product)(const dl_kernels *k, dl_poly *out, const void *table,
-                           const dl_factor *c);
-    int (*add_secret_product)(const dl_kernels *k, dl_poly *out, const dl_poly *base,
-                              const void *table, const dl_factor *c, int32_t bound);
 
     /* Says if c t0 = inverse_ntt(dot(c_hat, t0_hat)) reaches gamma2 in size. If not, it is
      * make_hint for e = u + c t0 and a packed w1, and adds to `weight`, which stays secret. */

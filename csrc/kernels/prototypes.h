@@ -31,9 +31,13 @@ void DL_KERNEL(sparse32)(dl_poly *out, const uint32_t table[2 * DL_N], const dl_
                          uint32_t start);
 void DL_KERNEL(sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], const dl_challenge *c,
                          uint64_t start);
-void DL_KERNEL(tabulate8)(dl_byte_table *table, const dl_poly *a);
-void DL_KERNEL(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c,
-                        unsigned eta);
+void DL_KERNEL(tabulate_secrets)(const dl_kernels *k, void *tables, const uint8_t *in,
+                                 unsigned count, unsigned bits, int32_t top, unsigned negated);
+void DL_KERNEL(prepare_factor)(dl_factor *c);
+void DL_KERNEL(secret_product)(const dl_kernels *k, dl_poly *out, const void *table,
+                               const dl_factor *c);
+int DL_KERNEL(add_secret_product)(const dl_kernels *k, dl_poly *out, const dl_poly *base,
+                                  const void *table, const dl_factor *c, int32_t bound);
 void DL_KERNEL(lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits,
                        int32_t bias);
 void DL_KERNEL(lane64)(dl_poly *out, const uint64_t words[DL_N], unsigned shift, unsigned bits,

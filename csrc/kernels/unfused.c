@@ -71,35 +71,6 @@ void dl_unfused_commit(const dl_kernels *k, dl_poly *w0, uint8_t *w1, const dl_p
     }
 }
 
-void dl_unfused_tabulate_secrets(const dl_kernels *k, void *tables, const uint8_t *in,
-                                 unsigned count, unsigned bits, int32_t top, unsigned negated)
-{
-    _Alignas(DL_ALIGNMENT) dl_poly a;
-    for (unsigned n = 0; n < count; n++) {
-        k->unpack(&a, in + 32 * bits * n, bits, n < negated ? top : -top);
-        k->tabulate8((dl_byte_table *)tables + n, &a);
-    }
-    dl_wipe(&a, sizeof a);
-}
-
-void dl_unfused_prepare_factor(dl_factor *c)
-{
-    (void)c;
-}
-
-void dl_unfused_secret_product(const dl_kernels *k, dl_poly *out, const void *table,
-                               const dl_factor *c)
-{
-    k->sparse8(out, table, c->c, c->eta);
-}
-
-int dl_unfused_add_secret_product(const dl_kernels *k, dl_poly *out, const dl_poly *base,
-                                  const void *table, const dl_factor *c, int32_t bound)
-{
-    k->sparse8(out, table, c->c, c->eta);
-    return k->add_until(out, out, base, bound) < DL_N;
-}
-
 int dl_hints_from_product(const dl_kernels *k, uint8_t hint[32], unsigned *weight, dl_poly *ct0,
                           const dl_poly *u, const uint8_t *w1, dl_poly *scratch, const dl_params *p)
 {

@@ -22,22 +22,14 @@ DL_UNFUSED(sample_ball);
 DL_UNFUSED(public_row);
 DL_UNFUSED(prepare_row);
 DL_UNFUSED(commit);
-DL_UNFUSED(tabulate_secrets);
-DL_UNFUSED(prepare_factor);
-DL_UNFUSED(secret_product);
-DL_UNFUSED(add_secret_product);
 DL_UNFUSED(product_hints);
 
 /* The table's entries, in groups that a back end takes or replaces whole. */
 #define DL_UNFUSED_BALL .sample_ball = dl_unfused_sample_ball
 #define DL_UNFUSED_PUBLIC_ROW .public_row = dl_unfused_public_row
 #define DL_UNFUSED_COMMIT .prepare_row = dl_unfused_prepare_row, .commit = dl_unfused_commit
-#define DL_UNFUSED_SECRETS                                                                         \
-    .secret_table_bytes = sizeof(dl_byte_table), .tabulate_secrets = dl_unfused_tabulate_secrets,  \
-    .prepare_factor = dl_unfused_prepare_factor, .secret_product = dl_unfused_secret_product,      \
-    .add_secret_product = dl_unfused_add_secret_product
 #define DL_UNFUSED_HINTS .product_hints = dl_unfused_product_hints
 #define DL_UNFUSED_ENTRIES                                                                         \
-    DL_UNFUSED_BALL, DL_UNFUSED_PUBLIC_ROW, DL_UNFUSED_COMMIT, DL_UNFUSED_SECRETS, DL_UNFUSED_HINTS
+    DL_UNFUSED_BALL, DL_UNFUSED_PUBLIC_ROW, DL_UNFUSED_COMMIT, DL_UNFUSED_HINTS
 
 #endif

@@ -2,8 +2,6 @@
 #include "kernels/avx2/avx2.h"
 #include "kernels/avx2/vec.h"
 
-#define EACH(n, count) DL_UNROLL(7) for (unsigned n = 0; n < (count); n++)
-
 /* keccak_candidates for four of the lanes, in a state that has `width`. */
 DL_INLINE unsigned four_lanes(uint8_t *const out[], const uint64_t *state, unsigned width,
                               unsigned lanes, unsigned last, uint8_t *unused)

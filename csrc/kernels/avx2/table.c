@@ -3,11 +3,7 @@
 #include "kernels/avx2/vec.h"
 
 #define DL_KERNEL(name) DL_AVX2(name)
-#include "kernels/vector/arithmetic.h"
-#include "kernels/vector/pack.h"
-#include "kernels/vector/rounding.h"
-#include "kernels/vector/sample.h"
-#include "kernels/vector/sparse.h"
+#include "kernels/vector/x86.h"
 
 #define DL_LANES 4
 #define DL_KIND VECTOR
@@ -23,5 +19,6 @@ const dl_kernels dl_kernels_avx2 = {
     .aes_expand = dl_aesni_expand,
     .aes_ctr = dl_aesni_ctr,
     DL_KERNEL_ENTRIES,
-    DL_UNFUSED_ENTRIES,
+    X86_ENTRIES,
+    DL_UNFUSED_BALL,
 };

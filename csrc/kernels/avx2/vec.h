@@ -2,6 +2,8 @@
 #ifndef DL_VEC_H
 #define DL_VEC_H
 
+#include "kernels/vector/tables.h"
+
 #include <immintrin.h>
 
 #define VEC 8 /* 32-bit lanes */
@@ -26,12 +28,6 @@ DL_INLINE unsigned vec_above(vec a, vec b)
     return (unsigned)_mm256_movemask_ps((__m256)(a > b));
 }
 
-/* All ones in lane j where bit j is set. */
-DL_INLINE vec vec_from_bits(unsigned bits)
-{
-    return (vec)((uvec)vec_all((int32_t)bits) << (uvec)(31 - VEC_INDEX)) >> 31;
-}
-
 /* a.low * b.low + a.high * b.high, on the signed 16-bit halves of each lane. */
 DL_INLINE vec vec_halves(vec a, vec b)
 {
@@ -41,6 +37,45 @@ DL_INLINE vec vec_halves(vec a, vec b)
 DL_INLINE vec vec_add_halves(vec total, vec a, vec b)
 {
     return total + vec_halves(a, b);
+}
+
+/* The products of signed 16-bit lanes over 2^16, rounded down; and over 2^15, to the nearest. */
+DL_INLINE vec vec_high_products(vec a, vec b)
+{
+    return (vec)_mm256_mulhi_epi16(NATIVE(a), NATIVE(b));
+}
+
+DL_INLINE vec vec_rounded_products(vec a, vec b)
+{
+    return (vec)_mm256_mulhrs_epi16(NATIVE(a), NATIVE(b));
+}
+
+/* In each lane, the low half of a and then the high half of b; or the low half of b. */
+DL_INLINE vec vec_blend_halves(vec a, vec b)
+{
+    return (vec)_mm256_blend_epi16(NATIVE(a), NATIVE(b), 0xaa);
+}
+
+DL_INLINE vec vec_pair_halves(vec a, vec b)
+{
+    return vec_blend_halves(a, (vec)((uvec)b << 16));
+}
+
+/* The lanes of `first`, then those of `second`, in 16 bits each. In: 0 <= a[j] < 2^16. */
+DL_INLINE vec vec_to_shorts(vec first, vec second)
+{
+    return (vec)_mm256_permute4x64_epi64(_mm256_packus_epi32(NATIVE(first), NATIVE(second)), 0xd8);
+}
+
+DL_INLINE vec vec_load_as_shorts(const int8_t *in)
+{
+    return (vec)_mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)in));
+}
+
+/* a - amount in the lanes where a >= limit. */
+DL_INLINE vec vec_less_if_reached(vec a, int32_t limit, int32_t amount)
+{
+    return a - ((vec)_mm256_cmpgt_epi32(NATIVE(a), NATIVE(vec_all(limit - 1))) & amount);
 }
 
 /* The 64-bit products of the even lanes. */
@@ -88,8 +123,7 @@ DL_INLINE vec vec_shuffle_bytes(vec a, vec index)
 /* The lanes whose bit is set, moved to the front. The bits are public. */
 DL_INLINE vec vec_compress(vec a, unsigned bits)
 {
-    const uint64_t bytes = _pdep_u64(bits, 0x0101010101010101) * 0xff;
-    const __m128i index = _mm_cvtsi64_si128((long long)_pext_u64(0x0706050403020100, bytes));
+    const __m128i index = _mm_loadl_epi64((const __m128i *)&dl_set_lanes[bits]);
     return vec_permute(a, (vec)_mm256_cvtepu8_epi32(index));
 }
 
@@ -122,29 +156,15 @@ DL_INLINE vec vec_read(vec_reader *reader)
     return vec_load((*reader += VEC) - VEC);
 }
 
-/* Where each term of a challenge starts in a byte table; see kernels/vector/sparse.h. */
-typedef const dl_challenge *vec_windows;
-
-DL_INLINE void vec_plan_windows(vec_windows *windows, const dl_challenge *c)
-{
-    *windows = c;
-}
-
-/* Adds a term's 256 bytes. It may read on to the end of the next 64-byte line. */
-DL_INLINE void vec_add_window(vec_bytes total[8], const int8_t *words, const vec_windows *windows,
-                              size_t term)
-{
-    const dl_challenge *c = *windows;
-    const int8_t *first = words + 4 * (DL_N + (c->signs >> term & 1) * DL_N - c->position[term]);
-    DL_UNROLL(8)
-    for (size_t n = 0; n < 8; n++)
-        total[n] += (vec_bytes)vec_load(first + n * sizeof(vec));
-}
-
 /* Four bytes, in each of the eight lanes that their nibbles go to. */
 DL_INLINE vec vec_load_for_nibbles(const uint8_t *in)
 {
     return (vec)_mm256_broadcastd_epi32(_mm_loadu_si32(in));
+}
+
+DL_INLINE vec vec_load_blocks(const uint8_t *low, const uint8_t *high)
+{
+    return (vec)_mm256_loadu2_m128i((const __m128i *)high, (const __m128i *)low);
 }
 
 /* The last `count` bytes of an array of at least 32, and anything after them. */
@@ -171,5 +191,7 @@ DL_INLINE wide vec_tailored(wide z)
 {
     return z - vec_multiply_even((vec)(z >> 23), vec_all(DL_Q));
 }
+
+#include "kernels/avx2/pairs.h"
 
 #endif

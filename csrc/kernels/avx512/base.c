@@ -4,4 +4,4 @@
 
 const dl_kernels dl_kernels_avx512 = {AVX512_ENTRIES(keccak, keccak_lanes),
                                       .keccak_candidates = dl_avx2_keccak_candidates_of_eight,
-                                      DL_UNFUSED_ENTRIES};
+                                      DL_UNFUSED_BALL};

@@ -1,7 +1,5 @@
 /* Entries of A, straight from the Keccak state. It needs VBMI, VBMI2 and vector/sample.h. */
 
-#define EACH(n, count) DL_UNROLL(8) for (unsigned n = 0; n < (count); n++)
-
 /* Three words of each state hold eight candidates, which come out two to a word. */
 DL_INLINE void cut_candidates(wide out[4], const uint64_t *state, vec *most)
 {

@@ -2,8 +2,6 @@
 #include "kernels/avx512/avx512.h"
 #include "kernels/avx512/vec.h"
 
-#define EACH(n, count) DL_UNROLL(25) for (unsigned n = 0; n < (count); n++)
-
 /* Eight words from each of eight places, transposed. The loads do a third of the shuffling. */
 DL_INLINE void load_transposed(vec out[8], const uint8_t *const in[8], size_t offset)
 {

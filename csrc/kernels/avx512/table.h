@@ -8,12 +8,7 @@
 #include "kernels/prototypes.h"
 
 #include "kernels/avx512/keccak.h"
-#include "kernels/avx512/ntt.h"
-#include "kernels/vector/arithmetic.h"
-#include "kernels/vector/pack.h"
-#include "kernels/vector/rounding.h"
-#include "kernels/vector/sample.h"
-#include "kernels/vector/sparse.h"
+#include "kernels/vector/x86.h"
 
 #define DL_LANES 8
 #define DL_KIND VECTOR
@@ -22,4 +17,4 @@
 #define AVX512_ENTRIES(one_state, eight_states)                                                    \
     .keccak = one_state, .keccak_lanes = eight_states, .keccak_absorb = dl_avx512_keccak_absorb,   \
     .keccak_extract = dl_avx512_keccak_extract, .keccak_rows = dl_avx512_keccak_rows,              \
-    .aes_expand = dl_aesni_expand, .aes_ctr = dl_aesni_ctr, DL_KERNEL_ENTRIES
+    .aes_expand = dl_aesni_expand, .aes_ctr = dl_aesni_ctr, DL_KERNEL_ENTRIES, X86_ENTRIES

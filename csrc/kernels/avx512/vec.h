@@ -26,11 +26,6 @@ DL_INLINE unsigned vec_above(vec a, vec b)
     return _mm512_cmpgt_epi32_mask(NATIVE(a), NATIVE(b));
 }
 
-DL_INLINE vec vec_from_bits(unsigned bits)
-{
-    return (vec)_mm512_movm_epi32((__mmask16)bits);
-}
-
 DL_INLINE vec vec_halves(vec a, vec b)
 {
     return (vec)_mm512_madd_epi16(NATIVE(a), NATIVE(b));
@@ -81,7 +76,38 @@ DL_INLINE vec vec_permute(vec a, vec index)
     return (vec)_mm512_permutexvar_epi32(NATIVE(index), NATIVE(a));
 }
 
-/* In each lane, the low half of a and then that of b. */
+DL_INLINE vec vec_high_products(vec a, vec b)
+{
+    return (vec)_mm512_mulhi_epi16(NATIVE(a), NATIVE(b));
+}
+
+DL_INLINE vec vec_rounded_products(vec a, vec b)
+{
+    return (vec)_mm512_mulhrs_epi16(NATIVE(a), NATIVE(b));
+}
+
+DL_INLINE vec vec_blend_halves(vec a, vec b)
+{
+    return (vec)_mm512_mask_mov_epi16(NATIVE(a), 0xaaaaaaaa, NATIVE(b));
+}
+
+DL_INLINE vec vec_to_shorts(vec first, vec second)
+{
+    const __m512i mixed = _mm512_packus_epi32(NATIVE(first), NATIVE(second));
+    return vec_permute((vec)mixed, (VEC_INDEX & 1) | (VEC_INDEX & 6) << 1 | (VEC_INDEX & 8) >> 2);
+}
+
+DL_INLINE vec vec_load_as_shorts(const int8_t *in)
+{
+    return (vec)_mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i *)in));
+}
+
+DL_INLINE vec vec_less_if_reached(vec a, int32_t limit, int32_t amount)
+{
+    const __mmask16 reached = _mm512_cmpge_epi32_mask(NATIVE(a), NATIVE(vec_all(limit)));
+    return (vec)_mm512_mask_sub_epi32(NATIVE(a), reached, NATIVE(a), NATIVE(vec_all(amount)));
+}
+
 DL_INLINE vec vec_pair_halves(vec a, vec b)
 {
     return (vec)_mm512_mask_shuffle_epi8(NATIVE(a), 0xcccccccccccccccc, NATIVE(b),
@@ -142,39 +168,6 @@ DL_INLINE vec vec_read(vec_reader *reader)
     return next;
 }
 
-/* Each window is planned as the offsets of its reader's first line and of its indices. */
-typedef struct {
-    uint16_t line[DL_MAX_TAU], shuffle[DL_MAX_TAU];
-} vec_windows;
-
-DL_INLINE void vec_plan_windows(vec_windows *windows, const dl_challenge *c)
-{
-    DL_UNROLL(2)
-    for (unsigned n = 0; n < DL_MAX_TAU; n += 32) {
-        const __m256i positions = _mm256_loadu_si256((const __m256i *)(c->position + n));
-        const vec_shorts negative = (vec_shorts)_mm512_movm_epi16((__mmask32)(c->signs >> n));
-        const vec_shorts first =
-            DL_N + (negative & DL_N) - (vec_shorts)_mm512_cvtepu8_epi16(positions);
-        vec_store(windows->line + n, (vec)((first & -VEC) << 2));
-        vec_store(windows->shuffle + n, (vec)((first & (VEC - 1)) << 6));
-    }
-}
-
-DL_INLINE void vec_add_window(vec_bytes total[4], const int8_t *words, const vec_windows *windows,
-                              size_t term)
-{
-#define FOUR(n) n, n + 1, n + 2, n + 3
-#define FROM(n) {FOUR(n), FOUR(n + 4), FOUR(n + 8), FOUR(n + 12)}
-#define FOUR_FROM(n) FROM(n), FROM(n + 1), FROM(n + 2), FROM(n + 3)
-    static const vec from[VEC] = {FOUR_FROM(0), FOUR_FROM(4), FOUR_FROM(8), FOUR_FROM(12)};
-    const uint32_t *line = (const uint32_t *)(words + windows->line[term]);
-    vec_reader reader = {line, vec_load(line),
-                         vec_load((const uint8_t *)from + windows->shuffle[term])};
-    DL_UNROLL(4)
-    for (size_t n = 0; n < 4; n++)
-        total[n] += (vec_bytes)vec_read(&reader);
-}
-
 DL_INLINE vec vec_load_for_nibbles(const uint8_t *in)
 {
     int32_t words[2];
@@ -206,5 +199,7 @@ DL_INLINE wide vec_tailored(wide z)
     return z - vec_multiply_even((vec)(z >> 23), vec_all(DL_Q));
 #endif
 }
+
+#include "kernels/avx512/pairs.h"
 
 #endif

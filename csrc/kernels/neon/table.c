@@ -11,6 +11,7 @@
 #include "kernels/vector/sparse.h"
 
 #include "kernels/neon/commit.h"
+#include "kernels/neon/secrets.h"
 
 #define DL_LANES 2
 #define DL_KIND VECTOR
@@ -27,7 +28,7 @@
         .aes_expand = expand,                                                                      \
         .aes_ctr = encrypt,                                                                        \
         DL_KERNEL_ENTRIES,                                                                         \
-        NEON_SECRETS,                                                                              \
+        .secret_table_bytes = BYTE_TABLE,                                                          \
         DL_UNFUSED_BALL,                                                                           \
         DL_UNFUSED_PUBLIC_ROW,                                                                     \
         NEON_COMMIT,                                                                               \

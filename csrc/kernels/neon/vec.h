@@ -11,7 +11,6 @@
 #include "kernels/vector/types.h"
 
 #define VEC_INDEX ((vec){0, 1, 2, 3})
-#define EACH(n, count) DL_UNROLL(32) for (unsigned n = 0; n < (count); n++)
 
 /* One instruction, where compilers would use two or four. */
 DL_INLINE void vec_load_four(vec out[4], const void *in)
@@ -34,11 +33,6 @@ DL_INLINE vec vec_max_unsigned(vec a, vec b)
 DL_INLINE unsigned vec_above(vec a, vec b)
 {
     return vaddvq_u32((uint32x4_t)((a > b) & (1 << VEC_INDEX)));
-}
-
-DL_INLINE vec vec_from_bits(unsigned bits)
-{
-    return (vec_all((int32_t)bits) & (1 << VEC_INDEX)) != 0;
 }
 
 DL_INLINE vec vec_narrow(wide first, wide second)

@@ -7,5 +7,6 @@
 #include "kernels/ref/pack.c"
 #include "kernels/ref/rounding.c"
 #include "kernels/ref/sample.c"
+#include "kernels/ref/secrets.c"
 #include "kernels/ref/sparse.c"
 #include "kernels/ref/table.c"

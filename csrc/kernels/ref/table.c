@@ -18,6 +18,7 @@ const dl_kernels TABLE = {
     DL_ONE_LANE_ENTRIES,
     .aes_expand = dl_ref_aes_expand,
     .aes_ctr = dl_ref_aes_ctr,
+    .secret_table_bytes = sizeof(dl_byte_table),
     DL_KERNEL_ENTRIES,
     DL_UNFUSED_ENTRIES,
 };

@@ -21,9 +21,9 @@ typedef struct {
     vec low, high; /* the 13 low bits of (u, v), and the rest */
 } twiddle;
 
-DL_INLINE twiddle twiddle_at(const dl_ntt_constants *constants, unsigned m)
+DL_INLINE twiddle twiddle_at(const dl_ntt_constants *constants, size_t m)
 {
-    return (twiddle){vec_all(constants->low[m]), vec_all(constants->high[m])};
+    return (twiddle){vec_all(constants->low.plain[m]), vec_all(constants->high.plain[m])};
 }
 
 /* total + t / 2^13 - 4. */
@@ -58,13 +58,6 @@ DL_INLINE void backward(vec *low, vec *high, twiddle w)
     *high = times(difference, w);
 }
 
-/* One layer on `count` vectors, whose first block has the factor at m. */
-#define LAYER(butterfly, constants, v, count, distance, m)                                         \
-    DL_UNROLL(16)                                                                                  \
-    for (unsigned n = 0; n < (count); n++)                                                         \
-        if (!(n & (distance)))                                                                     \
-    butterfly(&v[n], &v[n + (distance)], twiddle_at(&constants, (m) + n / (2 * (distance))))
-
 /* The other forms of the first layer repeat the error of `times`, to share its correction. */
 DL_INLINE void first_layer(vec *low, vec *high, dl_first_layer form)
 {
@@ -79,27 +72,6 @@ DL_INLINE void first_layer(vec *low, vec *high, dl_first_layer form)
         const wide odd = vec_tailored(vec_multiply_even(vec_odd(*high), zeta));
         combine(low, high, vec_low_halves(even, odd) + error);
     }
-}
-
-/* The inverse's sums double in each layer. From 2.5e8 they last for three and are folded there,
- * and what is left then, below 6.6e7, lasts for the other five. */
-DL_INLINE void backward_in_layer(unsigned layer, vec *low, vec *high, twiddle w)
-{
-    backward(low, high, w);
-    if (layer == 3)
-        *low = vec_fold(*low);
-}
-
-DL_INLINE void store_forward(dl_poly *out, unsigned j, vec value)
-{
-    vec_store(out->c + j, value + vec_load(dl_forward_correction + j));
-}
-
-DL_INLINE void reduce_tailored(dl_poly *out, const int64_t *z)
-{
-    FOR_EACH_VECTOR (j)
-        vec_store(out->c + j, vec_narrow(vec_tailored((wide)vec_load(z + j)),
-                                         vec_tailored((wide)vec_load(z + j + VEC / 2))));
 }
 
 #endif

@@ -67,15 +67,12 @@ void DL_KERNEL(pack)(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
 DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
 {
     const reading_plan plan = plan_reading(bits, UINT32_MAX);
-#if VEC == 4
     DL_UNROLL(64)
-#else
-    DL_UNROLL(16)
-#endif
     for (unsigned done = 1; done <= VECS; done++) {
         const unsigned n = VECS - done, at = BYTE_OF_FIELD(n * VEC, bits), left = 32 * bits - at;
-        const vec packed = left >= sizeof packed ? vec_load(in + at) : vec_load_last(in + at, left);
-        const vec fields = read_fields_at(packed, &plan, n * VEC);
+        const vec fields = left >= sizeof(vec)
+                               ? load_fields(in + at, &plan, n * VEC)
+                               : read_fields_at(vec_load_last(in + at, left), &plan, n * VEC);
         vec_store(a->c + n * VEC, top > 0 ? top - fields : top + fields);
     }
 }

@@ -47,15 +47,21 @@ void DL_KERNEL(decompose)(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_p
 
 void DL_KERNEL(use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], const dl_params *p)
 {
-    const divider by = divider_for(p);
-    const vec values = by.last + 1;
-    FOR_EACH_VECTOR (j) {
-        unsigned bits = 0;
-        __builtin_memcpy(&bits, hint + j / 8, (VEC + 7) / 8);
-        vec low, high = split(&low, vec_load(r->c + j), &by);
-        high += ((low - 1) >> 31 | 1) & vec_from_bits(bits >> j % 8);
-        high = vec_min_unsigned(high, high + values);
-        vec_store(r1->c + j, vec_min_unsigned(high, high - values));
+    const vec offset = vec_all(p->gamma2 - 1 + (1 << (p->divisor_shift - 1)));
+    const vec magic = vec_all(p->divisor_magic), values = vec_all(p->w1_values);
+    const uvec shift = (uvec)vec_all(p->divisor_shift - 1);
+    for (unsigned start = 0; start < DL_N; start += 32) {
+        uint32_t bits;
+        __builtin_memcpy(&bits, hint + start / 8, sizeof bits);
+        EACH (n, 32 / VEC) {
+            const unsigned j = start + n * VEC;
+            const vec h = (vec)(((uvec){0} + bits) >> ((uvec)VEC_INDEX + n * VEC) & 1);
+            const vec halves =
+                (vec)((uvec)(vec_positive(vec_load(r->c + j)) + offset) >> shift) * magic >> 20;
+            vec high = (((halves - h) ^ h) + h) >> 1;
+            high = vec_min_unsigned(high, high + values);
+            vec_store(r1->c + j, vec_min_unsigned(high, high - values));
+        }
     }
 }
 

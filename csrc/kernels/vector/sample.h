@@ -26,7 +26,7 @@ DL_INLINE unsigned sample_width(dl_poly *a, unsigned filled, const uint8_t *in, 
         vec most = {0};
         DL_UNROLL(16)
         for (unsigned j = 0; j < DL_N; j += VEC) {
-            const vec candidates = read_fields_at(vec_load(in + BYTE_OF_FIELD(j, bits)), &plan, j);
+            const vec candidates = load_fields(in + BYTE_OF_FIELD(j, bits), &plan, j);
             most = vec_max_unsigned(most, candidates);
             vec_store(a->c + j, from_top(candidates, top));
         }
@@ -34,16 +34,11 @@ DL_INLINE unsigned sample_width(dl_poly *a, unsigned filled, const uint8_t *in, 
             return DL_N;
     }
     for (unsigned j = 0; j < 8 * groups && filled < DL_N; in += BYTES_TO_NEXT(j, bits), j += VEC) {
-        const vec candidates = read_fields_at(vec_load(in), &plan, j);
+        const vec candidates = load_fields(in, &plan, j);
         const unsigned accepted = dl_declassified(
             LOW_BITS32(~refused(candidates, rule.limit), DL_MIN(8 * groups - j, VEC)),
             DL_PUBLIC_ACCEPT_BITS);
-        if (VEC == 8 && accepted == 255 && filled + VEC <= DL_N) { /* AVX2 compresses slowly */
-            vec_store(a->c + filled, from_top(candidates, top));
-            filled += VEC;
-        } else {
-            filled = append(a, filled, from_top(candidates, top), accepted);
-        }
+        filled = append(a, filled, from_top(candidates, top), accepted);
     }
     return filled;
 }

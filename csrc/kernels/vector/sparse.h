@@ -46,62 +46,6 @@ void DL_KERNEL(sparse64)(uint64_t out[DL_N], const uint64_t table[2 * DL_N], con
     shifted_sum(out, table, c, (vec)((wide){0} + start), 2);
 }
 
-#ifdef __ARM_NEON
-#include "kernels/neon/sparse8.h"
-#else
-
-/* Word t of a byte table holds entries t, t + 64, t + 128 and t + 192 of (-a, a, -a), so that any
- * shift of the polynomial is a run of 64 whole words. */
-enum { WINDOW = DL_N / 4, WINDOW_VECS = WINDOW / VEC };
-_Static_assert(4 * (2 * DL_N + WINDOW + VEC) <= sizeof(dl_byte_table), "the windows fit");
-
-void DL_KERNEL(tabulate8)(dl_byte_table *table, const dl_poly *a)
-{
-    int8_t *words = table->bytes;
-    DL_UNROLL(8)
-    for (unsigned t = 0; t < WINDOW; t += VEC) {
-#define ENTRY(n) ((uvec)vec_load(a->c + t + (n) * WINDOW) & 0xff)
-        vec_bytes plus = (vec_bytes)(ENTRY(0) | ENTRY(1) << 8 | ENTRY(2) << 16 | ENTRY(3) << 24);
-        vec_store(words + 4 * (2 * DL_N + t), (vec)-plus);
-        DL_UNROLL(4)
-        for (unsigned at = t; at < DL_N; at += WINDOW) {
-            vec_store(words + 4 * at, (vec)-plus);
-            vec_store(words + 4 * (DL_N + at), (vec)plus);
-            plus = (vec_bytes)((uvec)plus >> 8 | (uvec)-plus << 24);
-        }
-    }
-    vec_store(words + 4 * (2 * DL_N + WINDOW), (vec){0}); /* vec_add_window reads it, unused */
-}
-
-void DL_KERNEL(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c,
-                        unsigned eta)
-{
-    static const uint8_t terms_in_a_byte[8] = {0, 127, 63, 42, 31, 25, 21, 18};
-    vec_shorts even[WINDOW_VECS] = {{0}}, odd[WINDOW_VECS] = {{0}};
-    _Alignas(DL_ALIGNMENT) vec_windows windows;
-    vec_plan_windows(&windows, c);
-    for (size_t term = 0; term < c->count;) {
-        vec_bytes total[WINDOW_VECS] = {{0}};
-        for (const size_t end = DL_MIN(term + terms_in_a_byte[eta], c->count); term < end; term++)
-            vec_add_window(total, table->bytes, &windows, term);
-        DL_UNROLL(8)
-        for (size_t n = 0; n < WINDOW_VECS; n++) {
-            even[n] += (vec_shorts)((uvec)total[n] << 8) >> 8;
-            odd[n] += (vec_shorts)total[n] >> 8;
-        }
-    }
-    DL_UNROLL(8)
-    for (size_t n = 0; n < WINDOW_VECS; n++) {
-        int32_t *at = out->c + n * VEC;
-        vec_store(at, vec_halves((vec)even[n], vec_all(1)));
-        vec_store(at + WINDOW, vec_halves((vec)odd[n], vec_all(1)));
-        vec_store(at + 2 * WINDOW, (vec)even[n] >> 16);
-        vec_store(at + 3 * WINDOW, (vec)odd[n] >> 16);
-    }
-}
-
-#endif
-
 void DL_KERNEL(lane32)(dl_poly *out, const dl_poly *words, unsigned shift, unsigned bits,
                        int32_t bias)
 {

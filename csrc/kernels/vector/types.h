@@ -14,6 +14,7 @@ typedef VECTOR_OF(int8_t) vec_bytes;
 _Static_assert(sizeof(vec) <= DL_MAX_VECTOR_BYTES, "widen DL_MAX_VECTOR_BYTES");
 
 #define VECS (DL_N / VEC)
+#define EACH(n, count) DL_UNROLL(32) for (unsigned n = 0; n < (count); n++)
 #define FOR_EACH_VECTOR(j) DL_UNROLL(8) for (unsigned j = 0; j < DL_N; j += VEC)
 /* The vectors that hold eight lanes, whose bits or fields fill whole bytes. */
 #define VECS_IN_EIGHT ((8 + VEC - 1) / VEC)

@@ -246,7 +246,6 @@ static void table(void)
         c.position[n] = (uint8_t)(n * 37);
     dl_factor *factor = (dl_factor *)M.rows[1];
     factor->c = &c, factor->eta = 7;
-    tuned->prepare_factor(factor);
     fill(&M.a, 7), fill(&M.c, 1000);
     plain->pack(M.bytes, &M.a, 4, 7);
     for (unsigned negated = 0; negated < 2; negated++) {
@@ -255,8 +254,10 @@ static void table(void)
         TIMED("tabulate_secrets", negated,
               tuned->tabulate_secrets(tuned, M.more, M.bytes, 1, 4, 7, negated));
         plain->tabulate_secrets(plain, M.rows[0], M.bytes, 1, 4, 7, negated);
-        TIMED("secret_product", 0, tuned->secret_product(tuned, &M.a, M.more, factor));
+        plain->prepare_factor(factor);
         plain->secret_product(plain, &M.b, M.rows[0], factor);
+        tuned->prepare_factor(factor);
+        TIMED("secret_product", 0, tuned->secret_product(tuned, &M.a, M.more, factor));
         same(&M.a, &M.b, sizeof M.a);
         TIMED("add_secret_product", 0,
               exceeds = tuned->add_secret_product(tuned, &M.a, &M.c, M.more, factor, bound));

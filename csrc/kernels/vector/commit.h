@@ -1,26 +1,13 @@
-/* From y to w0 and the packed w1. The inverse NTT, Decompose and the packing of w1 run without
- * leaving the registers. It needs ntt.h. */
-#include "kernels/avx512/matrix.h"
+/* From y to w0 and the packed w1. The transforms leave their pairs unzipped for the product with A,
+ * and the inverse's last layers go straight into Decompose. It needs ntt.h and pack.h. */
+#include "kernels/vector/matrix.h"
 
 /* With `bits`, y is still packed in fields of that width, and is unpacked in place. */
 DL_INLINE void transform_mask(dl_poly *out, dl_poly *y, unsigned bits)
 {
-    vec v[VECS];
-    if (bits) {
-        const reading_plan plan = plan_reading(bits, UINT32_MAX);
-        DL_UNROLL(16)
-        for (unsigned n = 0; n < VECS; n++)
-            v[n] = (1 << (bits - 1)) - read_fields(vec_load((uint8_t *)y + 2 * bits * n), &plan);
-        DL_UNROLL(16)
-        for (unsigned n = 0; n < VECS; n++)
-            vec_store(y->c + n * VEC, v[n]);
-    } else {
-        load_all(v, y);
-    }
-    forward_layers(v, DL_FIRST_FULL);
-    DL_UNROLL(16)
-    for (unsigned n = 0; n < VECS; n++)
-        vec_store(out->c + n * VEC, v[n] + vec_load(dl_unzipped_correction + n * VEC));
+    if (bits)
+        unpack_width(y, (uint8_t *)y, bits, 1 << (bits - 1));
+    transform(out, y, DL_FIRST_FULL, 1);
 }
 
 #define TRANSFORM_MASK(bits)                                                                       \
@@ -35,9 +22,7 @@ TRANSFORM_MASK(20)
 /* The x from 2^23 to 2^28, modulo q in [least, least + q), for 0 <= least <= 8191. */
 DL_INLINE vec exactly(vec x, int32_t least)
 {
-    x = vec_fold(x);
-    const __mmask16 over = _mm512_cmpge_epi32_mask(NATIVE(x), NATIVE(vec_all(DL_Q + least)));
-    return (vec)_mm512_mask_sub_epi32(NATIVE(x), over, NATIVE(x), NATIVE(vec_all(DL_Q)));
+    return vec_less_if_reached(vec_fold(x), DL_Q + least, DL_Q);
 }
 
 /* Decompose where w1 has 16 values. Since 32 gamma2 = -1 modulo q, the centred residue of 16 r is
@@ -69,57 +54,51 @@ DL_INLINE vec round_to_44(int32_t *r0, vec x)
     return r1;
 }
 
-/* Eight results of round_to_16. Each lane gathers its own eight fields, and then trades every other
- * one with its neighbour. */
+#ifdef __AVX512VBMI2__
+#include "kernels/avx512/pack_w1.h"
+#else
+
+/* Eight results of round_to_16. */
 DL_INLINE void pack_16(uint8_t *out, const vec x[8])
 {
-    __m512i fields = NATIVE(x[0] << 28);
-    DL_UNROLL(7)
-    for (unsigned n = 1; n < 8; n++)
-        fields = _mm512_shrdi_epi32(fields, NATIVE(x[n]), 4);
-    const wide both = (wide)fields, traded = (both >> 4 ^ both >> 32) & 0x0f0f0f0f;
-    const vec pairs = (vec) ~(both ^ traded << 4 ^ traded << 32);
-    const vec places = (VEC_INDEX & 1) * 32 + (VEC_INDEX >> 1 & 1) * 4 + (VEC_INDEX >> 2);
-    vec_store(out, vec_permute_bytes(pairs, places * EACH_BYTE + 0x18100800));
+    const vec first = vec_merge_fields(x[0] & 15, x[1] & 15, x[2] & 15, x[3] & 15, 4);
+    const vec second = vec_merge_fields(x[4] & 15, x[5] & 15, x[6] & 15, x[7] & 15, 4);
+    vec_store(out, ~vec_to_shorts(first, second));
 }
 
-/* Four results of round_to_44. */
-DL_INLINE void pack_44(uint8_t *out, const vec r1[4])
+/* Four results of round_to_44, for a row that ends at `end`. */
+DL_INLINE void pack_44(uint8_t *out, const uint8_t *end, const vec r1[4])
 {
-    const __m512i from_bit_20 = _mm512_set1_epi64(0x3434343414141414);
-    __m512i bytes = _mm512_multishift_epi64_epi8(from_bit_20, NATIVE(r1[0]));
-    DL_UNROLL(3)
-    for (unsigned n = 1; n < 4; n++)
-        bytes = _mm512_mask_multishift_epi64_epi8(bytes, 0x1111111111111111u << n, from_bit_20,
-                                                  NATIVE(r1[n]));
-    const vec places = ((VEC_INDEX & 3) * 16 + (VEC_INDEX >> 2)) * EACH_BYTE + 0x0c080400;
-    const vec pairs = (vec)_mm512_maddubs_epi16(NATIVE(vec_permute_bytes((vec)bytes, places)),
-                                                _mm512_set1_epi16(1 | 256 << 6));
-#define THREE_OF_FOUR(n) (4 * VEC_INDEX + (n)) * 4 / 3 << 8 * (n)
-    const vec dense = THREE_OF_FOUR(0) | THREE_OF_FOUR(1) | THREE_OF_FOUR(2) | THREE_OF_FOUR(3);
-    vec_store_bytes(out, vec_permute_bytes(vec_halves(pairs, vec_all(1 | 65536 << 12)), dense), 48);
+    const writing_plan plan = plan_writing(24);
+    const vec merged = vec_merge_fields(r1[0] >> 20, r1[1] >> 20, r1[2] >> 20, r1[3] >> 20, 6);
+    store_before(out, end, write_fields(merged, &plan), 3 * VEC);
 }
+
+#endif
 
 DL_INLINE void finish_row(dl_poly *w, uint8_t *w1, unsigned values)
 {
-    vec v[VECS];
-    load_all(v, w);
-    backward_layers(v);
-    DL_UNROLL(4)
-    for (unsigned n = 0; n < 4; n++) {
-        last_layers(v, n, values == 16 ? &dl_times_2_17 : &dl_times_2_13,
-                    16 * DL_Q + (values == 16 ? OFFSET_16 : OFFSET_44));
-        DL_UNROLL(4)
-        for (unsigned m = n; m < VECS; m += 4)
-            v[m] = values == 16 ? round_to_16(w->c + m * VEC, v[m])
-                                : round_to_44(w->c + m * VEC, v[m]);
+    vec v[VECS], group[HELD_VECS], four[4];
+    FOR_EACH_GROUP (first) {
+        load_group(group, w, first);
+        start_inverse(v, group, first);
     }
-    DL_UNROLL(4)
-    for (unsigned n = 0; n < VECS; n += values == 16 ? 8 : 4)
-        if (values == 16)
-            pack_16(w1 + 8 * n, v + n);
-        else
-            pack_44(w1 + 12 * n, v + n);
+    middle_layers(v);
+    FOR_EACH_IN_QUARTER (n) {
+        last_layers(four, v, n, values == 16 ? &dl_times_2_17 : &dl_times_2_13,
+                    16 * DL_Q + (values == 16 ? OFFSET_16 : OFFSET_44));
+        EACH (quarter, 4) {
+            const size_t m = n + quarter * QUARTER;
+            v[m] = values == 16 ? round_to_16(w->c + m * VEC, four[quarter])
+                                : round_to_44(w->c + m * VEC, four[quarter]);
+        }
+    }
+    if (values == 16)
+        EACH (n, VECS / 8)
+            pack_16(w1 + 4 * VEC * n, v + 8 * n);
+    else
+        EACH (n, VECS / 4)
+            pack_44(w1 + 3 * VEC * n, w1 + 32 * 6, v + 4 * n);
 }
 
 __attribute__((noinline)) static void finish_row_of_16(dl_poly *w, uint8_t *w1)

@@ -1,7 +1,7 @@
-/* From the transforms of c and t0 to a row of hints, without leaving the registers. It needs ntt.h
- * and vector/arithmetic.h. */
+/* From the transforms of c and t0 to a row of hints. It needs ntt.h, arithmetic.h and rounding.h.
+ */
 
-/* 32 pointwise products, as `dot` gives them but unzipped. */
+/* The pointwise products of a pair, as `dot` gives them but unzipped. */
 DL_INLINE void multiply_unzipped(vec pair[2], const int32_t *a, const int32_t *b)
 {
     vec products[2][2];
@@ -22,23 +22,28 @@ static int product_hints(const dl_kernels *k, uint8_t hint[32], unsigned *weight
                          const dl_poly *c_hat, const dl_poly *t0_hat, const dl_poly *u,
                          const uint8_t *w1, dl_poly scratch[2], const dl_params *p)
 {
-    (void)k, (void)scratch;
-    vec v[VECS], most = {0};
-    FOR_EACH_PAIR (n)
-        multiply_unzipped(v + n, c_hat->c + n * VEC, t0_hat->c + n * VEC);
-    inverse_from_unzipped(v);
+    vec v[VECS], group[HELD_VECS], ct0[4], most = {0};
+    k->unpack(scratch, w1, p->w1_bits, 0);
+    FOR_EACH_GROUP (first) {
+        FOR_EACH_PAIR (n)
+            multiply_unzipped(group + n, c_hat->c + (first + n) * VEC,
+                              t0_hat->c + (first + n) * VEC);
+        start_inverse(v, group, first);
+    }
+    middle_layers(v);
 
     const int32_t gamma2 = p->gamma2;
-    const unsigned bytes = 2 * p->w1_bits;
-    const reading_plan plan = plan_reading(p->w1_bits, UINT32_MAX);
     unsigned ones = 0;
-    DL_UNROLL(16)
-    for (unsigned n = 0; n < VECS; n++) {
-        most = vec_max_unsigned(most, shifted_by(v[n], gamma2));
-        const vec high = read_fields(vec_load_last(w1 + n * bytes, bytes), &plan);
-        const uint16_t bits = (uint16_t)hint_bits(v[n] + vec_load(u->c + n * VEC), high, gamma2);
-        __builtin_memcpy(hint + 2 * n, &bits, sizeof bits);
-        ones += (unsigned)__builtin_popcount(bits);
+    FOR_EACH_IN_QUARTER (n) {
+        end_inverse(ct0, v, n);
+        EACH (quarter, 4) {
+            const size_t j = (n + quarter * QUARTER) * VEC;
+            most = vec_max_unsigned(most, shifted_by(ct0[quarter], gamma2));
+            const unsigned bits =
+                hint_bits(ct0[quarter] + vec_load(u->c + j), vec_load(scratch->c + j), gamma2);
+            __builtin_memcpy(hint + j / 8, &bits, VEC / 8);
+            ones += (unsigned)__builtin_popcount(bits);
+        }
     }
     *weight += ones;
     return (int)dl_declassified(outside(most, gamma2) != 0, DL_PUBLIC_VERDICT);

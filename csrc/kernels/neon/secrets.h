@@ -1,7 +1,6 @@
-/* The products in 8-bit lanes of kernels/vector/sparse.h, and the fused steps that use them. NEON
- * narrows and widens cheaply, so a table is just the bytes of (-a, a, -a). */
+/* Products with s1 and s2, by shifted additions in 8-bit lanes. A table is a dl_byte_table. */
 
-enum { BYTE_VECS = DL_N / 16, BYTE_TABLE = 3 * DL_N };
+enum { BYTE_VECS = DL_N / 16, BYTE_TABLE = sizeof(dl_byte_table) };
 
 static const dl_poly zero_poly;
 
@@ -75,21 +74,8 @@ static vec add_byte_product(dl_poly *out, const dl_poly *base, const int8_t *tab
     }
 }
 
-void DL_KERNEL(tabulate8)(dl_byte_table *table, const dl_poly *a)
-{
-    tabulate_bytes(table->bytes, a);
-}
-
-void DL_KERNEL(sparse8)(dl_poly *out, const dl_byte_table *table, const dl_challenge *c,
-                        unsigned eta)
-{
-    int16_t starts[DL_MAX_TAU];
-    plan_windows(starts, c);
-    add_byte_product(out, &zero_poly, table->bytes, starts, c->count, eta);
-}
-
-static void tabulate_secrets(const dl_kernels *k, void *tables, const uint8_t *in, unsigned count,
-                             unsigned bits, int32_t top, unsigned negated)
+void DL_KERNEL(tabulate_secrets)(const dl_kernels *k, void *tables, const uint8_t *in,
+                                 unsigned count, unsigned bits, int32_t top, unsigned negated)
 {
     _Alignas(DL_ALIGNMENT) dl_poly a;
     for (unsigned n = 0; n < count; n++) {
@@ -100,26 +86,22 @@ static void tabulate_secrets(const dl_kernels *k, void *tables, const uint8_t *i
 }
 
 /* There is no transform, so its place holds the windows. */
-static void prepare_factor(dl_factor *c)
+void DL_KERNEL(prepare_factor)(dl_factor *c)
 {
     plan_windows(c->hat->c, c->c);
 }
 
-static void secret_product(const dl_kernels *k, dl_poly *out, const void *table, const dl_factor *c)
+void DL_KERNEL(secret_product)(const dl_kernels *k, dl_poly *out, const void *table,
+                               const dl_factor *c)
 {
     (void)k;
     add_byte_product(out, &zero_poly, table, c->hat->c, c->c->count, c->eta);
 }
 
-static int add_secret_product(const dl_kernels *k, dl_poly *out, const dl_poly *base,
-                              const void *table, const dl_factor *c, int32_t bound)
+int DL_KERNEL(add_secret_product)(const dl_kernels *k, dl_poly *out, const dl_poly *base,
+                                  const void *table, const dl_factor *c, int32_t bound)
 {
     (void)k;
     const vec most = add_byte_product(out, base, table, c->hat->c, c->c->count, c->eta);
     return (int)dl_declassified(vmaxvq_s32(most) >= bound, DL_PUBLIC_VERDICT);
 }
-
-#define NEON_SECRETS                                                                               \
-    .secret_table_bytes = BYTE_TABLE, .tabulate_secrets = tabulate_secrets,                        \
-    .prepare_factor = prepare_factor, .secret_product = secret_product,                            \
-    .add_secret_product = add_secret_product

@@ -18,6 +18,7 @@ DL_INLINE vec_shorts low_parts(vec a, vec b)
     return (vec_shorts)vec_pair_halves(a, b) & 8191;
 }
 
+#ifdef __AVX512VBMI__
 DL_INLINE vec_shorts high_parts(vec a, vec b)
 {
     const __m512i from_bit_13 = _mm512_set1_epi64(0x352d352d150d150d);
@@ -30,20 +31,32 @@ DL_INLINE vec both_parts(vec a)
     const vec at = (VEC_INDEX & 1) * 0x20202020 + 0x150d0800;
     return (vec)_mm512_multishift_epi64_epi8(NATIVE(at), NATIVE(a)) & ~0xe000;
 }
+#else
+DL_INLINE vec_shorts high_parts(vec a, vec b)
+{
+    return (vec_shorts)vec_blend_halves(a >> 13, (vec)((uvec)b << 3));
+}
+
+DL_INLINE vec both_parts(vec a)
+{
+    return vec_blend_halves(a & 8191, (vec)((uvec)a << 3));
+}
+#endif
 
 /* Of two columns, the first becomes their L and the second their H. The columns take turns vector
  * by vector: a polynomial apart, they would crowd into a few sets of the cache. */
 static void split_row(dl_poly *out, const dl_poly *a, unsigned columns)
 {
     for (unsigned column = 0; column < columns; column += 2) {
-        FOR_EACH_PAIR (n) {
+        DL_UNROLL(8)
+        for (size_t n = 0; n < VECS; n += 2) {
             vec first[2], second[2];
             load_unzipped(first, a[column].c + n * VEC);
             if (column + 1 < columns)
                 load_unzipped(second, a[column + 1].c + n * VEC);
             DL_UNROLL(2)
             for (unsigned m = 0; m < 2; m++) {
-                int32_t *at = (int32_t *)out + ((n + m) * (size_t)columns + column) * VEC;
+                int32_t *at = (int32_t *)out + ((n + m) * columns + column) * VEC;
                 if (column + 1 < columns) {
                     vec_store(at, (vec)low_parts(first[m], second[m]));
                     vec_store(at + VEC, (vec)high_parts(first[m], second[m]));
@@ -70,9 +83,9 @@ DL_INLINE factors factors_of_two(vec a, vec b)
 DL_INLINE factors factors_of_one(vec y)
 {
     const uvec halves = (uvec)both_parts(vec_fold(y)), swapped = halves << 16 | halves >> 16;
-    const __m512i low = _mm512_mullo_epi16(NATIVE(halves), NATIVE(vec_opaque(-8 * 65536 + 1)));
-    const __m512i high = _mm512_mask_sub_epi16(NATIVE(swapped), 0xaaaaaaaa, NATIVE(swapped), low);
-    return (factors){.low = (vec)low, .high = (vec)high};
+    const vec_shorts low = (vec_shorts)halves * (vec_shorts)vec_opaque(-8 * 65536 + 1);
+    return (factors){.low = (vec)low,
+                     .high = vec_blend_halves((vec)swapped, (vec)((vec_shorts)swapped - low))};
 }
 
 DL_INLINE vec load_once(const int32_t *in)
@@ -133,17 +146,19 @@ DL_INLINE void multiply_columns(dl_poly *w, const dl_poly *a, const dl_poly *y_h
                 y[n / 2] = factors_of_two(vec_load(y_hat[n].c + j), vec_load(y_hat[n + 1].c + j));
             else if (n < columns)
                 y[n / 2] = factors_of_one(vec_load(y_hat[n].c + j));
-        /* Three rows are under way, so that no step waits long for the one before it. */
+        /* Where the registers allow it, three rows are under way, so that no step waits long for
+         * the one before it. */
+        enum { LAG = HELD_VECS == VECS };
         row_sum sums[3] = {0};
         DL_UNROLL(10)
-        for (size_t row = 0; row < rows + 2; row++) {
+        for (size_t row = 0; row < rows + 2 * LAG; row++) {
             sums[2] = sums[1], sums[1] = sums[0];
             if (row < rows)
                 start_sum(&sums[0], (const int32_t *)a + (row * DL_N + j) * columns, y, columns);
-            if (row - 1 < rows)
-                complete_sum(&sums[1], y, columns);
-            if (row >= 2)
-                vec_store(w[row - 2].c + j, over_2_13(sums[2]));
+            if (row - LAG < rows)
+                complete_sum(&sums[LAG], y, columns);
+            if (row - 2 * LAG < rows)
+                vec_store(w[row - 2 * LAG].c + j, over_2_13(sums[2 * LAG]));
         }
     }
 }
