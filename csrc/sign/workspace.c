@@ -13,9 +13,10 @@ size_t dl_loop_lay_out(dl_loop *loop, unsigned lanes, int look_ahead, void *work
     loop->lanes = dl_take(&arena, lanes * sizeof *loop->lanes);
     loop->ahead = (dl_lookahead){0};
     if (look_ahead) {
-        /* The attempts in hand, and as many again or enough to fill the Keccak lanes. */
+        /* The attempts in hand, and two more or enough to fill the Keccak lanes. With only one
+         * more, lanes would wait for its last polynomials. */
         const unsigned filling = (loop->kernels->lanes + p->l - 1) / p->l;
-        loop->ahead.size = p->l * (lanes + (filling > lanes ? filling : lanes));
+        loop->ahead.size = p->l * (lanes + (filling > 2 ? filling : 2));
     }
     loop->ahead.y = dl_take_polys(&arena, loop->ahead.size);
     loop->ahead.blocks = dl_take(&arena, loop->ahead.size * sizeof *loop->ahead.blocks);

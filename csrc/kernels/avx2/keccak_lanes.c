@@ -22,10 +22,23 @@ DL_INLINE wide rotate(wide x, unsigned n)
 #endif
 #include "kernels/keccak_round.h"
 
+/* One lane is quicker in the integer registers. */
+__attribute__((noinline)) static void permute_one(uint64_t *lane)
+{
+    uint64_t alone[25];
+    EACH (w, 25)
+        alone[w] = lane[4 * w];
+    dl_avx2_keccak(alone);
+    EACH (w, 25)
+        lane[4 * w] = alone[w];
+}
+
 void dl_avx2_keccak_lanes(uint64_t *state, unsigned busy)
 {
-    (void)busy;
-    keccak_permute((keccak_word *)state);
+    if (__builtin_popcount(busy) == 1)
+        permute_one(state + __builtin_ctz(busy));
+    else
+        keccak_permute((keccak_word *)state);
 }
 
 /* Four words from each of four places, transposed. The loads do half of the shuffling. */
