@@ -48,7 +48,9 @@ DL_INLINE keccak_word keccak_chi_term(const keccak_word row[5], int x, int y)
 DL_INLINE void keccak_round(keccak_word *out, const keccak_word *in, keccak_word parity[5],
                             uint64_t constant)
 {
-    enum { TERM_LAG = 4, PUT_LAG = 5, READ_BACK = 3 };
+    /* Vector instructions do not overwrite an operand, which leaves registers for longer lags. */
+    enum { VECTORS = sizeof(keccak_word) > 8, READ_BACK = 3 };
+    enum { TERM_LAG = VECTORS ? 7 : 4, PUT_LAG = VECTORS ? 7 : 5 };
     keccak_word d[5], moved[25], term[25];
     KECCAK_EACH (x, 5) {
         d[x] = parity[(x + 4) % 5] ^ KECCAK_ROTATE(parity[(x + 1) % 5], 1);
