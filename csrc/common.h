@@ -18,9 +18,18 @@ void *memset(void *, int, size_t);
 
 #define DL_PRAGMA(text) _Pragma(#text)
 #if defined(__OPTIMIZE_SIZE__) || defined(DL_PLAIN)
+#define DL_UNROLLS 0
 #define DL_UNROLL(times)
 #else
+#define DL_UNROLLS 1
 #define DL_UNROLL(times) DL_PRAGMA(GCC unroll times)
+#endif
+
+/* Whether the registers have 64 bits, and so multiply and shift such words in one instruction. */
+#ifdef __SIZEOF_INT128__
+#define DL_64_BIT 1
+#else
+#define DL_64_BIT 0
 #endif
 
 /* The only things derived from a secret on which a branch or an address may depend. */

@@ -4,13 +4,19 @@
 
 #include "common.h"
 
-#define DL_ZETA_FIRST (-3572223)  /* zeta^128, the first layer's twiddle */
-#define DL_SCALE 16382            /* 2^32 / 256 mod q */
-#define DL_SCALE_MONTGOMERY 41978 /* 2^32 DL_SCALE mod q */
+#define DL_ZETA_FIRST (-3572223) /* zeta^128, the first layer's twiddle */
 
 extern const uint64_t dl_keccak_constants[24];
 
-/* 2^32 zeta^brv(m) mod q, centred. */
-extern const int32_t dl_zetas_montgomery[DL_N];
+/* A factor in the form that kernels/ref/ntt.c multiplies by: 2^64 zeta / q on a 64-bit CPU, and
+ * otherwise 2^32 zeta mod q, centred. */
+#if DL_64_BIT
+typedef uint64_t dl_zeta;
+#else
+typedef int32_t dl_zeta;
+#endif
+
+/* zeta^brv(m), and the first two times 2^32 / 256. */
+extern const dl_zeta dl_zetas[DL_N], dl_scaled_zetas[2];
 
 #endif

@@ -2,10 +2,11 @@
 #include "kernels/ref/field.h"
 #include "kernels/ref/ref.h"
 
-void DL_REF(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count)
+DL_INLINE void dot_of(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count)
 {
     for (unsigned j = 0; j < DL_N; j += 2) {
         int64_t even = 0, odd = 0;
+        DL_UNROLL(8)
         for (unsigned i = 0; i < count; i++) {
             even += (int64_t)a[i].c[j] * b[i].c[j];
             odd += (int64_t)a[i].c[j + 1] * b[i].c[j + 1];
@@ -13,6 +14,16 @@ void DL_REF(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned coun
         out->c[j] = dl_montgomery(even);
         out->c[j + 1] = dl_montgomery(odd);
     }
+}
+
+void DL_REF(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count)
+{
+#if DL_UNROLLS && DL_64_BIT /* the lengths of ML-DSA's rows, and a single product */
+#define DOT(length) count == length ? dot_of(out, a, b, length):
+    DOT(1)
+    DOT(4) DOT(5) DOT(6) DOT(7) DOT(8)
+#endif
+        dot_of(out, a, b, count);
 }
 
 void DL_REF(sum)(dl_poly *out, const dl_poly *const terms[], unsigned count)

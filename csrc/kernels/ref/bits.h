@@ -32,23 +32,61 @@ DL_INLINE void dl_write_group(uint8_t *out, const int32_t field[8], unsigned bit
     }
 }
 
+/* The same two in whole words, where that is quicker. They touch up to DL_GROUP_SLACK bytes after
+ * the group, and the second leaves junk there. */
+enum { DL_GROUP_SLACK = DL_64_BIT ? 8 : 0 };
+
+DL_INLINE void dl_read_words(int32_t field[8], const uint8_t *in, unsigned bits)
+{
+#if DL_64_BIT
+    DL_UNROLL(8)
+    for (unsigned j = 0; j < 8; j++)
+        field[j] =
+            (int32_t)((uint32_t)dl_load64(in + j * bits / 8) >> j * bits % 8 & ((1u << bits) - 1));
+#else
+    dl_read_group(field, in, bits);
+#endif
+}
+
+DL_INLINE void dl_write_words(uint8_t *out, const int32_t field[8], unsigned bits)
+{
+#if DL_64_BIT
+    uint64_t held = 0;
+    unsigned count = 0;
+    DL_UNROLL(8)
+    for (unsigned j = 0; j < 8; j++) {
+        held |= (uint64_t)(uint32_t)field[j] << count;
+        if ((count += bits) + bits < 64 && j < 7)
+            continue;
+        dl_store64(out, held);
+        out += count / 8, held >>= count & ~7u, count %= 8;
+    }
+#else
+    dl_write_group(out, field, bits);
+#endif
+}
+
 /* A field holds top - value, or the value itself if top is 0. The map is its own inverse. */
 DL_INLINE int32_t dl_from_top(int32_t value, int32_t top)
 {
     return top ? top - value : value;
 }
 
-/* Runs CALL with a constant width for those in the signing loop, unless built for size. */
+/* Runs CALL with a constant width for those in the signing loop, and on a 64-bit CPU for those of
+ * the keys too; unless built for size. */
 #if defined(__OPTIMIZE_SIZE__)
 #define DL_WITH_WIDTH(bits, CALL) CALL(bits)
 #else
 #define DL_WITH_WIDTH(bits, CALL)                                                                  \
-    ((bits) == 4    ? CALL(4)                                                                      \
-     : (bits) == 6  ? CALL(6)                                                                      \
-     : (bits) == 18 ? CALL(18)                                                                     \
-     : (bits) == 20 ? CALL(20)                                                                     \
-     : (bits) == 24 ? CALL(24)                                                                     \
-                    : CALL(bits))
+    ((bits) == 4                 ? CALL(4)                                                         \
+     : DL_64_BIT && (bits) == 3  ? CALL(3)                                                         \
+     : DL_64_BIT && (bits) == 10 ? CALL(10)                                                        \
+     : DL_64_BIT && (bits) == 13 ? CALL(13)                                                        \
+     : (bits) == 6               ? CALL(6)                                                         \
+     : (bits) == 18              ? CALL(18)                                                        \
+     : (bits) == 20              ? CALL(20)                                                        \
+     : (bits) == 24              ? CALL(24)                                                        \
+                                 : CALL(bits))
 #endif
 
 #endif

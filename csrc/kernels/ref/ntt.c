@@ -1,89 +1,116 @@
-/* The number-theoretic transform, in portable C. */
+/* The number-theoretic transform, in portable C. It takes two layers at a time, which halves the
+ * loads and stores. */
 #include "kernels/ref/field.h"
 #include "kernels/ref/ref.h"
 #include "kernels/tables.h"
 
-static inline int32_t times(int32_t a, int32_t zeta_montgomery)
+#if DL_64_BIT
+typedef int64_t word;
+
+/* Plantard's variant of Montgomery's multiplication, which takes two products and not three.
+ * Modulo 2^64, a times the factor is the fraction (a zeta mod q) / q, to within 2^-32. Times q and
+ * rounded, that is the centred residue. The 2^40 is about half of 1 / q. */
+static inline word times(word a, dl_zeta zeta)
 {
-    return dl_montgomery((int64_t)a * zeta_montgomery);
+    const int64_t fraction = (int64_t)((uint64_t)a * zeta + (UINT64_C(1) << 40));
+    return (word)((__int128)fraction * DL_Q >> 64);
 }
+#else
+typedef int32_t word;
+
+static inline word times(word a, dl_zeta zeta)
+{
+    return dl_montgomery((int64_t)a * zeta);
+}
+#endif
 
 /* Cooley-Tukey, given t = zeta * *high. */
-static inline void forward(int32_t *low, int32_t *high, int32_t t)
+static inline void forward(word *low, word *high, word t)
 {
     *high = *low - t;
     *low += t;
 }
 
 /* Gentleman-Sande. */
-static inline void backward(int32_t *low, int32_t *high, int32_t zeta_montgomery)
+static inline void backward(word *low, word *high, dl_zeta zeta)
 {
-    const int32_t difference = *high - *low;
+    const word difference = *high - *low;
     *low += *high;
-    *high = times(difference, zeta_montgomery);
+    *high = times(difference, zeta);
+}
+
+DL_INLINE void store_four(int32_t *x, unsigned half, word x0, word x1, word x2, word x3)
+{
+    x[0] = (int32_t)x0, x[half] = (int32_t)x1;
+    x[2 * half] = (int32_t)x2, x[3 * half] = (int32_t)x3;
+}
+
+DL_INLINE word first_product(word a, dl_zeta zeta, dl_first_layer form)
+{
+    if (form == DL_FIRST_FULL)
+        return times(a, zeta);
+    return form == DL_FIRST_LAZY ? a * DL_ZETA_FIRST : dl_tailored((int64_t)a * DL_ZETA_FIRST);
+}
+
+/* The layers that have m and 2 m blocks. */
+DL_INLINE void forward_pass(int32_t *out, const int32_t *in, unsigned m, dl_first_layer form)
+{
+    const unsigned half = DL_N / 4 / m;
+    for (unsigned block = m; block < 2 * m; block++, in += 3 * half, out += 3 * half) {
+        const dl_zeta outer = dl_zetas[block];
+        const dl_zeta left = dl_zetas[2 * block], right = dl_zetas[2 * block + 1];
+        DL_UNROLL(4)
+        for (unsigned j = 0; j < half; j++, in++, out++) {
+            word x0 = in[0], x1 = in[half], x2 = in[2 * half], x3 = in[3 * half];
+            forward(&x0, &x2, first_product(x2, outer, form));
+            forward(&x1, &x3, first_product(x3, outer, form));
+            forward(&x0, &x1, times(x1, left));
+            forward(&x2, &x3, times(x3, right));
+            store_four(out, half, x0, x1, x2, x3);
+        }
+    }
 }
 
 void DL_REF(ntt)(dl_poly *out, const dl_poly *in, dl_first_layer first)
 {
-    int32_t *a = out->c;
-    if (out != in)
-        memcpy(out, in, sizeof *out);
-
-    unsigned length = DL_N / 2, m = 1;
-    if (first != DL_FIRST_FULL) {
-        for (int32_t *x = a; x < a + length; x++)
-            forward(x, x + length,
-                    first == DL_FIRST_LAZY ? x[length] * DL_ZETA_FIRST
-                                           : dl_tailored((int64_t)x[length] * DL_ZETA_FIRST));
-        length /= 2;
-        m++;
-    }
-    /* Two layers at a time, which halves the loads and stores. */
-    for (; length >= 2; length /= 4, m *= 4) {
-        const unsigned half = length / 2;
-        for (unsigned block = 0; block < m; block++) {
-            const int32_t outer = dl_zetas_montgomery[m + block];
-            const int32_t *inner = &dl_zetas_montgomery[2 * (m + block)];
-            const int32_t left = inner[0], right = inner[1];
-            int32_t *x = a + 2 * length * block;
-            for (const int32_t *end = x + half; x < end; x++) {
-                int32_t x0 = x[0], x1 = x[half], x2 = x[length], x3 = x[length + half];
-                forward(&x0, &x2, times(x2, outer));
-                forward(&x1, &x3, times(x3, outer));
-                forward(&x0, &x1, times(x1, left));
-                forward(&x2, &x3, times(x3, right));
-                x[0] = x0, x[half] = x1, x[length] = x2, x[length + half] = x3;
-            }
-        }
-    }
-    if (length == 1)
-        for (unsigned j = 0; j < DL_N; j += 2)
-            forward(a + j, a + j + 1, times(a[j + 1], dl_zetas_montgomery[m++]));
+    if (first == DL_FIRST_FULL)
+        forward_pass(out->c, in->c, 1, DL_FIRST_FULL);
+    else
+        forward_pass(out->c, in->c, 1, first);
+    DL_UNROLL(3)
+    for (unsigned pass = 1; pass < 4; pass++)
+        forward_pass(out->c, out->c, 1u << 2 * pass, DL_FIRST_FULL);
 }
 
 /* Sums double in each layer and stay below 256 * 2^23 = 2^31. */
 void DL_REF(inverse_ntt)(dl_poly *poly)
 {
-    int32_t *a = poly->c;
-    for (unsigned half = 1, m = DL_N / 4; m >= 1; half *= 4, m /= 4) {
-        const unsigned length = 2 * half;
-        for (unsigned block = 0; block < m; block++) {
-            const unsigned mirror = 2 * m - 1 - block;
-            const int32_t outer = dl_zetas_montgomery[mirror];
-            const int32_t left = dl_zetas_montgomery[2 * mirror + 1];
-            const int32_t right = dl_zetas_montgomery[2 * mirror];
-            int32_t *x = a + 2 * length * block;
-            for (const int32_t *end = x + half; x < end; x++) {
-                int32_t x0 = x[0], x1 = x[half], x2 = x[length], x3 = x[length + half];
+    DL_UNROLL(3)
+    for (unsigned pass = 0; pass < 3; pass++) {
+        const unsigned half = 1u << 2 * pass, m = DL_N / 4 / half;
+        int32_t *x = poly->c;
+        for (unsigned block = 2 * m - 1; block >= m; block--, x += 3 * half) {
+            const dl_zeta outer = dl_zetas[block];
+            const dl_zeta left = dl_zetas[2 * block + 1], right = dl_zetas[2 * block];
+            DL_UNROLL(4)
+            for (unsigned j = 0; j < half; j++, x++) {
+                word x0 = x[0], x1 = x[half], x2 = x[2 * half], x3 = x[3 * half];
                 backward(&x0, &x1, left);
                 backward(&x2, &x3, right);
                 backward(&x0, &x2, outer);
                 backward(&x1, &x3, outer);
-                x[0] = x0, x[half] = x1, x[length] = x2, x[length + half] = x3;
+                store_four(x, half, x0, x1, x2, x3);
             }
         }
     }
-    DL_UNROLL(8)
-    for (unsigned j = 0; j < DL_N; j++)
-        a[j] = times(a[j], DL_SCALE_MONTGOMERY);
+    /* The last layer also scales. */
+    const unsigned half = DL_N / 4;
+    for (int32_t *x = poly->c; x < poly->c + half; x++) {
+        word x0 = x[0], x1 = x[half], x2 = x[2 * half], x3 = x[3 * half];
+        backward(&x0, &x1, dl_zetas[3]);
+        backward(&x2, &x3, dl_zetas[2]);
+        backward(&x0, &x2, dl_scaled_zetas[1]);
+        backward(&x1, &x3, dl_scaled_zetas[1]);
+        store_four(x, half, times(x0, dl_scaled_zetas[0]), times(x1, dl_scaled_zetas[0]), x2, x3);
+    }
 }

@@ -18,12 +18,30 @@ void DL_REF(power2round)(dl_poly *r1, dl_poly *r0, const dl_poly *r, unsigned d)
         r1->c[j] = dl_power2round(&r0->c[j], dl_positive(r->c[j]), d);
 }
 
-void DL_REF(decompose)(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_params *params)
+/* Runs CALL with ML-DSA's two divisors as constants, which a compiler can multiply by in vectors
+ * that have no 32-bit product. */
+#define DIVIDING(values, shift)                                                                    \
+    ((dl_params){.gamma2 = (DL_Q - 1) / 2 / values,                                                \
+                 .w1_values = values,                                                              \
+                 .divisor_shift = shift,                                                           \
+                 .divisor_magic = ((1 << 20) - 1) / ((DL_Q - 1) / values >> shift)})
+#define WITH_DIVISOR(p, CALL)                                                                      \
+    (DL_UNROLLS && DL_64_BIT && p->w1_values == 16   ? CALL(&DIVIDING(16, 9))                      \
+     : DL_UNROLLS && DL_64_BIT && p->w1_values == 44 ? CALL(&DIVIDING(44, 11))                     \
+                                                     : CALL(p))
+
+DL_INLINE void decompose_by(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_params *params)
 {
     const dl_params p = rounding_constants(params);
     DL_UNROLL(8)
     for (unsigned j = 0; j < DL_N; j++)
         r1->c[j] = dl_decompose(&r0->c[j], dl_positive(r->c[j]), &p);
+}
+
+void DL_REF(decompose)(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_params *p)
+{
+#define DECOMPOSE(by) decompose_by(r1, r0, r, by)
+    WITH_DIVISOR(p, DECOMPOSE);
 }
 
 void DL_REF(use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32],

@@ -5,6 +5,21 @@
 DL_INLINE unsigned sample_width(dl_poly *a, unsigned filled, const uint8_t *in, unsigned groups,
                                 dl_field_rule rule, unsigned bits)
 {
+    /* Refusals are rare, so first hope for none. The last group has no slack. */
+    for (; DL_64_BIT && bits >= DL_GROUP_SLACK && groups > 1 && filled + 8 <= DL_N;
+         groups--, in += bits, filled += 8) {
+        int32_t field[8];
+        uint32_t accepted = UINT32_MAX; /* in the top bit */
+        dl_read_words(field, in, bits);
+        DL_UNROLL(8)
+        for (unsigned j = 0; j < 8; j++) {
+            const uint32_t candidate = (uint32_t)field[j] & rule.keep;
+            accepted &= candidate - rule.limit;
+            a->c[filled + j] = dl_from_top((int32_t)candidate, rule.top);
+        }
+        if (!dl_declassified(accepted >> 31, DL_PUBLIC_ACCEPT_BITS))
+            break;
+    }
     for (; groups && filled < DL_N; groups--, in += bits) {
         int32_t field[8];
         dl_read_group(field, in, bits);
@@ -21,6 +36,9 @@ DL_INLINE unsigned sample_width(dl_poly *a, unsigned filled, const uint8_t *in, 
 unsigned DL_REF(sample_fields)(dl_poly *a, unsigned filled, const uint8_t *in, unsigned groups,
                                const dl_field_rule *rule)
 {
+    if (DL_64_BIT && rule->bits == 24 && rule->keep == 0x7fffff && rule->limit == DL_Q &&
+        !rule->top)
+        return sample_width(a, filled, in, groups, (dl_field_rule){24, 0x7fffff, DL_Q, 0}, 24);
 #define SAMPLE(width) sample_width(a, filled, in, groups, *rule, width)
     return DL_WITH_WIDTH(rule->bits, SAMPLE);
 }
