@@ -88,6 +88,8 @@ if(DL_HAS_X86)
   sources_in(avx512 kernels/avx512)
   target_sources(dilithium PRIVATE ${avx2} ${avx512})
   target_compile_definitions(dilithium PUBLIC DL_X86)
+  # gcc would clear and copy small structures with `rep`, which takes longer to start than memset.
+  target_compile_options(dilithium PRIVATE $<$<C_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -maes)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
   set(ifma_flags ${avx512_flags} -mavx512ifma -mavx512vnni -mavx512vbmi -mavx512vbmi2)

@@ -1,5 +1,7 @@
 #include "host/tally.h"
 
+#include "host/screening.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,7 +74,12 @@ static dl_status flush(batch *b, dl_tally *tally, const dl_config *config, const
     if (dl_key_signer(last)) {
         void *workspace = dl_thread_workspace(
             dl_sign_workspace_bytes(&config->params, &config->strategy, config->kernels, b->count));
-        status = workspace ? dl_sign(b->requests, b->count, NULL, workspace) : DL_NO_MEMORY;
+        if (!workspace)
+            status = DL_NO_MEMORY;
+        else if (tally->throwaway)
+            status = dl_count_by_screening(b->requests, b->count, workspace);
+        else
+            status = dl_sign(b->requests, b->count, NULL, workspace);
     } else {
         status = dl_key_sign_requests(last, b->requests, b->count, NULL);
     }

@@ -21,6 +21,7 @@ typedef struct {
     const uint8_t *messages; /* NULL, or message i lies from offsets[i] up to offsets[i + 1] */
     const uint64_t *offsets;
     uint64_t keys, groups;
+    int throwaway;     /* the keys are no secret, so screening.h may do the work */
     size_t short_bins; /* short_runs[g][n]: signatures of group g that took n + 1 attempts */
     int64_t *by_group; /* [groups] rows */
     int64_t *by_key;   /* [keys][2]: signatures and attempts */

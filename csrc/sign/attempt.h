@@ -98,6 +98,8 @@ void dl_loop_wipe(dl_loop *loop);
  * counts and shows a checked attempt, and returns 0 if its signature may not have another. */
 int dl_schedule_attempts(dl_loop *loop);
 int dl_conclude(dl_loop *loop, dl_attempt *attempt);
+/* dl_sign, for one request or more, in a loop from dl_loop_for. */
+dl_status dl_sign_in(dl_loop *loop, const dl_request *requests, size_t count, void *workspace);
 
 /* seed.c. The seed is there once the sponges are drained. */
 void dl_hash_mask_seed(dl_loop *loop, uint8_t *seed, const uint8_t *mu, const dl_request *request);

@@ -154,18 +154,23 @@ static dl_status run_and_wipe(dl_loop *loop)
     return status;
 }
 
+dl_status dl_sign_in(dl_loop *loop, const dl_request *requests, size_t count, void *workspace)
+{
+    dl_queue q;
+    open_lanes(loop, &q, requests, count, workspace);
+    return run_and_wipe(loop);
+}
+
 dl_status dl_sign(const dl_request *requests, size_t count, const dl_sign_options *options,
                   void *workspace)
 {
     if (count == 0)
         return DL_OK;
     dl_loop loop = dl_loop_for(requests->signer);
-    dl_queue q;
     if (options)
         loop.options = *options;
     assert(!loop.options.pool || (count == 1 && requests->rnd));
-    open_lanes(&loop, &q, requests, count, workspace);
-    return run_and_wipe(&loop);
+    return dl_sign_in(&loop, requests, count, workspace);
 }
 
 dl_status dl_expand_and_sign(void *memory, const uint8_t *private_key, const dl_params *params,

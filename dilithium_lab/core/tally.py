@@ -24,9 +24,12 @@ def group_of(indices: NDArray[np.int64], keys: int) -> NDArray[np.int64]:
 
 
 class Counter:
-    """Signature i is under key i mod `keys`. csrc/host/tally.h describes the tables."""
+    """Signature i is under key i mod `keys`. csrc/host/tally.h describes the tables.
 
-    def __init__(self, config: Configuration, keys: int) -> None:
+    `throwaway` keys are counted by a quicker signer, whose time depends on their secrets.
+    """
+
+    def __init__(self, config: Configuration, keys: int, *, throwaway: bool = False) -> None:
         self._config = config
         self.groups = groups = GROUPS if keys == 1 else min(keys, GROUPS)
         self._tables = {
@@ -37,7 +40,7 @@ class Counter:
         }
         pointers = {name: ffi.from_buffer("int64_t[]", t) for name, t in self._tables.items()}
         sizes = {"keys": keys, "groups": groups, "short_bins": SHORT_RUNS}
-        self._tally = ffi.new("dl_tally *", sizes | pointers)
+        self._tally = ffi.new("dl_tally *", sizes | pointers | {"throwaway": throwaway})
 
     def sign(
         self,

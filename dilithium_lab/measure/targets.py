@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from dilithium_lab.core.batches import available_cores
+from dilithium_lab.core.native import lib
 from dilithium_lab.measure.interface import Bulk, OneShot
 from dilithium_lab.measure.peers import OURS, SCHEMES, Baseline, FromPython
 from dilithium_lab.measure.settings import Settings, Table
@@ -13,15 +14,22 @@ from dilithium_lab.measure.tasks import Operation, Task
 from dilithium_lab.measure.timing import Timings
 from dilithium_lab.results.statistics import Estimate
 
-_OVER_BASELINE = (
-    ("avx512", "sign", "sign, key expansion included", 3.0),
-    ("avx512", "keygen", "key generation", 2.6),
-    ("avx512", "verify", "verify, key expansion included", 2.6),
-    ("avx512", "sign_many", "sign_many, per signature", 5.5),
-    ("avx512", "verify_many", "verify_many, per signature", 7.0),
-    ("avx2", "sign", "sign, key expansion included", 1.15),
-    ("avx2", "sign_many", "sign_many, per signature", 1.8),
-)
+_OPERATIONS = {
+    "keygen": "key generation",
+    "sign": "sign, key expansion included",
+    "verify": "verify, key expansion included",
+    "sign_many": "sign_many, per signature",
+    "verify_many": "verify_many, per signature",
+}
+# Times faster than the baseline, in that order. What 512 bits gain depends on the CPU.
+_ON_ZEN = {
+    lib.DL_BACKEND_AVX512_ZEN4: (2.4, 2.7, 2.6, 5.0, 7.0),
+    lib.DL_BACKEND_AVX512_ZEN5: (3.1, 3.5, 3.2, 7.0, 7.0),
+}
+_OVER_BASELINE = {
+    "avx512": _ON_ZEN.get(lib.dl_best_backend(), (2.8, 3.2, 3.1, 6.0, 7.0)),
+    "avx2": (1.3, 1.65, 1.45, 2.8),
+}
 _ONE_SCHEME, _ROUND2_SCHEME = "ML-DSA-65", "Dilithium3-R2"
 _BULK_PER_OPERATION = {"avx512": 5.0, "avx2": 2.5, "neon": 1.5, "ref": 0.5}  # about half a second
 
@@ -87,12 +95,13 @@ def _against_baseline(settings: Settings) -> Iterator[Target]:
         ]
         return found, "" if found else "needs the baseline (make bench)"
 
-    for backend, name, what, limit in _OVER_BASELINE:
-        yield Target(what, backend, "× faster than the baseline", limit, *pairs(name, backend))
+    for backend, limits in _OVER_BASELINE.items():
+        for (name, what), limit in zip(_OPERATIONS.items(), limits, strict=False):
+            yield Target(what, backend, "× faster than the baseline", limit, *pairs(name, backend))
     portable, missing = pairs("sign", "ref")
     slower = [(ours, baseline) for baseline, ours in portable]
-    what = "sign, key expansion included"
-    yield Target(what, "ref", "× the baseline's time", 5.0, slower, missing, at_most=True)
+    what = _OPERATIONS["sign"]
+    yield Target(what, "ref", "× the baseline's time", 2.0, slower, missing, at_most=True)
 
 
 def _from_python(settings: Settings) -> Iterator[Target]:
@@ -117,7 +126,7 @@ def _in_bulk(settings: Settings) -> Iterator[Target]:
     bulk = partial(Bulk, backend=best, batch=size)
     for scheme in (_ONE_SCHEME, _ROUND2_SCHEME):
         pair = bulk("sign_many", scheme), bulk("simulate", scheme)
-        yield Target(f"simulate, {size:,} of {scheme}", best, "× sign_many's rate", 0.8, [pair])
+        yield Target(f"simulate, {size:,} of {scheme}", best, "× sign_many's rate", 1.15, [pair])
     pair = bulk("sign_many", _ONE_SCHEME), bulk("sign_many", _ONE_SCHEME, threads=2)
     missing = "" if available_cores() > 1 else "needs two cores"
     yield Target(

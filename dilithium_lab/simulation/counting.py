@@ -36,7 +36,7 @@ class CountingJob:
     def tally(self, start: int, stop: int) -> Tally:
         work = self.workload
         config = work.config
-        counter = Counter(config, work.keys)
+        counter = Counter(config, work.keys, throwaway=not work.has_own_key)
         more = made_on(config.backend, stop - start)
         if work.variant:
             more |= self._drive(counter, start, stop)
