@@ -135,6 +135,8 @@ def set_lanes(members: int) -> str:
 
 def vector() -> str:
     correction = forward_correction()
+    turned = [(c << 36 | c >> 28) % 2**64 for c in keccak_constants()]
+    turned[1::2] = keccak_constants()[1::2]
     reordered = (braces(unzipped(correction, lanes)) for lanes in (8, 16))
     return (
         ntt_constants("dl_forward_constants", FORWARD)
@@ -145,6 +147,7 @@ def vector() -> str:
         + ntt_ending("dl_times_2_32", 2**32)
         + ntt_ending("dl_times_2_13", 2**13)
         + ntt_ending("dl_times_2_17", 2**17)
+        + array("uint64_t dl_turned_keccak_constants[24]", (f"{c:#018x}" for c in turned), 4)
         + array("uint64_t dl_set_lanes[256]", map(set_lanes, range(256)))
     )
 

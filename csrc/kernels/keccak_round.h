@@ -3,7 +3,9 @@
  * `keccak_word` and KECCAK_ROTATE; the type is an integer or a vector of them, with the operators
  * ^, &, | and ~. It may also define
  *     KECCAK_PIN(word)     to keep the compiler from moving the step that made the word;
- *     KECCAK_COMPLEMENTED  as 1, if ~a & b takes two instructions. */
+ *     KECCAK_COMPLEMENTED  as 1, if ~a & b takes two instructions;
+ *     KECCAK_TURN          to rotate every word by that much more in the even rounds, and back in
+ * the odd ones, with KECCAK_CONSTANTS that are turned to match. */
 #include "kernels/keccak_steps.h"
 
 #ifndef KECCAK_PIN
@@ -11,6 +13,11 @@
 #endif
 #ifndef KECCAK_COMPLEMENTED
 #define KECCAK_COMPLEMENTED 0
+#endif
+
+#ifndef KECCAK_TURN
+#define KECCAK_TURN 0
+#define KECCAK_CONSTANTS dl_keccak_constants
 #endif
 
 #define KECCAK_EACH(n, count) DL_PRAGMA(GCC unroll 32) for (int n = 0; n < (count); n++)
@@ -46,7 +53,7 @@ DL_INLINE keccak_word keccak_chi_term(const keccak_word row[5], int x, int y)
  * takes the registers in which the first three rows would gather their parities, so those rows are
  * read back later. */
 DL_INLINE void keccak_round(keccak_word *out, const keccak_word *in, keccak_word parity[5],
-                            uint64_t constant)
+                            uint64_t constant, int turn)
 {
     /* Vector instructions do not overwrite an operand, which leaves registers for longer lags. */
     enum { VECTORS = sizeof(keccak_word) > 8, READ_BACK = 3 };
@@ -60,7 +67,7 @@ DL_INLINE void keccak_round(keccak_word *out, const keccak_word *in, keccak_word
         if (step < 25) { /* theta, rho and pi */
             const int x = 4 - step % 5, y = step / 5, from = KECCAK_SOURCE(x, y);
             const keccak_word word = in[from] ^ d[from % 5];
-            moved[x + 5 * y] = KECCAK_ROTATE(word, KECCAK_RHO(from));
+            moved[x + 5 * y] = KECCAK_ROTATE(word, (KECCAK_RHO(from) + turn) & 63);
             KECCAK_PIN(moved[x + 5 * y]);
         }
         if (TERM_LAG <= step && step < 25 + TERM_LAG) {
@@ -97,15 +104,16 @@ DL_INLINE void keccak_flip(keccak_word *state)
 
 DL_INLINE void keccak_permute(keccak_word *state)
 {
-    keccak_word second[25], *other = second, parity[5];
+    _Alignas(sizeof(keccak_word)) keccak_word second[25];
+    keccak_word *other = second, parity[5];
     keccak_flip(state);
     KECCAK_EACH (x, 5)
         parity[x] = KECCAK_PARITY(state, x);
     KECCAK_BARRIER(state);
-    for (const uint64_t *next = dl_keccak_constants; next < dl_keccak_constants + 24; next += 2) {
-        keccak_round(other, state, parity, next[0]);
+    for (const uint64_t *next = KECCAK_CONSTANTS; next < KECCAK_CONSTANTS + 24; next += 2) {
+        keccak_round(other, state, parity, next[0], KECCAK_TURN);
         KECCAK_BARRIER(other);
-        keccak_round(state, other, parity, next[1]);
+        keccak_round(state, other, parity, next[1], -KECCAK_TURN);
         KECCAK_BARRIER(state);
     }
     keccak_flip(state);

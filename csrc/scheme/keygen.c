@@ -15,7 +15,8 @@ typedef struct {
     uint8_t *seeds; /* rho, rho', K */
     dl_sponges *sponges;
     size_t secret_bytes; /* the part of the workspace, from `secrets` on, to wipe */
-    unsigned rows;       /* of t that are done */
+    unsigned secrets_started;
+    unsigned rows; /* of t that are done */
     dl_chain tr;
 } keygen;
 
@@ -71,27 +72,42 @@ static void finish_row(keygen *g)
 
 /* tr is a long chain of permutations, so it starts on the finished rows, in a lane beside the
  * rest of the matrix. */
-static void use_rows(void *context, unsigned rows)
+static void use_rows(keygen *g, unsigned rows)
 {
-    keygen *g = context;
     const dl_params *p = g->p;
-    if (g->rows == 0 && rows &&
-        dl_sponges_writing(g->sponges, g->secrets, (p->l + p->k) * sizeof(dl_poly)))
-        return;
-    while (g->rows < rows)
-        finish_row(g);
-    if (g->rows < p->k)
+    for (; g->rows < rows; finish_row(g)) {
+        const unsigned needed = p->l + g->rows + 1;
+        if (g->secrets_started < needed ||
+            dl_sponges_writing(g->sponges, g->secrets, needed * sizeof(dl_poly)))
+            break;
+    }
+    if (g->rows && g->rows < p->k)
         dl_chain_extend(g->sponges, &g->tr, dl_t1_at(p, g->rows));
 }
 
-/* Fills the public key, g->t0 and tr, from secrets that may still be in the sponges. */
+static void start_secret(keygen *g)
+{
+    const unsigned n = g->secrets_started++;
+    dl_sample_secret(g->sponges, &g->secrets[n], g->p, g->seeds + 32, n);
+}
+
+/* Fills the public key, g->t0 and tr, from secrets that may still be in the sponges. Those not yet
+ * started fill the lanes that the last entries of A leave. */
 static void compute_public(keygen *g, const uint8_t *rho, uint8_t *tr)
 {
     const dl_params *p = g->p;
     memcpy(g->public_key, rho, 32);
     DL_DECLASSIFY(g->public_key, 32, DL_PUBLIC_RHO);
 
-    dl_sample_rows(g->sponges, g->matrix, p->l, p, g->public_key, use_rows, g);
+    dl_rows rows = {.matrix = g->matrix, .columns = p->l, .p = p, .rho = g->public_key};
+    while (g->rows < p->k) {
+        dl_rows_start(&rows, g->sponges);
+        while (g->secrets_started < p->l + p->k && dl_sponges_have_room(g->sponges))
+            start_secret(g);
+        dl_rows_advance(&rows, g->sponges);
+        use_rows(g, rows.complete);
+    }
+    dl_sponges_drain(g->sponges);
 
     dl_job *job = dl_sponges_open(g->sponges);
     dl_job_digest(job, tr, p->tr_bytes);
@@ -123,10 +139,12 @@ void dl_keygen(uint8_t *public_key, uint8_t *private_key, const uint8_t *seed, c
     keygen g;
     begin(&g, public_key, p, kernels, workspace);
     expand_seed(&g, seed);
-    const uint8_t *rho_prime = g.seeds + 32, *key = rho_prime + p->rho_prime_bytes;
+    const uint8_t *key = g.seeds + 32 + p->rho_prime_bytes;
     memcpy(private_key + DL_KEY_K, key, 32); /* here, where gcc does not stage it on the stack */
-    for (unsigned n = 0; n < p->l + p->k; n++)
-        dl_sample_secret(g.sponges, &g.secrets[n], p, rho_prime, n);
+    /* Eight lanes lose more by falling out of step than the last two secrets would fill. */
+    const unsigned held_back = dl_has_lanes(kernels) && kernels->lanes < 8 ? DL_MIN(p->k, 2) : 0;
+    while (g.secrets_started < p->l + p->k - held_back)
+        start_secret(&g);
     g.t0 = private_key + dl_t0_at(p, 0);
     compute_public(&g, g.seeds, private_key + DL_KEY_TR);
 
@@ -146,6 +164,7 @@ dl_status dl_derive_public_key(uint8_t *public_key, const uint8_t *private_key, 
     for (unsigned n = 0; n < p->l + p->k; n++)
         kernels->unpack(&g.secrets[n], private_key + dl_secret_at(p, n), p->eta_bits,
                         (int32_t)p->eta);
+    g.secrets_started = p->l + p->k;
     compute_public(&g, private_key + DL_KEY_RHO, tr);
     const int differs = dl_differs(tr, private_key + DL_KEY_TR, p->tr_bytes) |
                         dl_differs(g.t0, private_key + dl_t0_at(p, 0), 32 * p->k * p->d);

@@ -172,26 +172,35 @@ typedef struct {
     dl_chain challenge;
 } first_use;
 
-static void use_rows(void *context, unsigned rows)
+/* Whether z and c are transformed, which they are once mu and c are there. */
+static int ready_for_rows(first_use *f)
 {
-    first_use *f = context;
     const dl_params *p = f->v->p;
     dl_sponges *sponges = f->s.sponges;
     lane *ln = f->s.lanes;
-    dl_status *verdict = &ln->claim->verdict;
-    if (*verdict != DL_OK || dl_sponges_writing(sponges, f->v->tr, sizeof f->v->tr))
-        return;
+    if (ln->claim->verdict != DL_OK || f->transformed)
+        return ln->claim->verdict == DL_OK;
+    if (dl_sponges_writing(sponges, f->v->tr, sizeof f->v->tr))
+        return 0;
     if (!f->hashing_mu++)
         dl_hash_message(sponges, ln->hashed, p, f->v->tr, &ln->claim->message);
     if (dl_sponges_writing(sponges, ln->hashed, p->mu_bytes) ||
         dl_sponges_writing(sponges, &ln->c, sizeof ln->c))
-        return;
-    if (!f->transformed++ && (*verdict = transform_response(f->v, &f->s, ln)) != DL_OK)
+        return 0;
+    f->transformed = 1;
+    return (ln->claim->verdict = transform_response(f->v, &f->s, ln)) == DL_OK;
+}
+
+static void use_rows(void *context, unsigned rows)
+{
+    first_use *f = context;
+    const dl_params *p = f->v->p;
+    if (!ready_for_rows(f))
         return;
     while (f->rows < rows)
-        recover_row(f->v, &f->s, ln, f->rows++);
+        recover_row(f->v, &f->s, f->s.lanes, f->rows++);
     if (f->rows < p->k)
-        dl_chain_extend(sponges, &f->challenge, hashed_bytes(p, f->rows));
+        dl_chain_extend(f->s.sponges, &f->challenge, hashed_bytes(p, f->rows));
 }
 
 const dl_verifier *dl_expand_and_verify(void *memory, const uint8_t *public_key, const dl_params *p,

@@ -75,7 +75,7 @@ static int holds_a_second_state(const uint8_t *stack, const uint8_t *mask_seed, 
             for (unsigned x = 0; x < 5; x++)
                 parity[x] = KECCAK_PARITY(in, x);
             first_words[nonce * BLOCKS + round / 24] = in[0];
-            keccak_round(a[1 - round % 2], in, parity, dl_keccak_constants[round % 24]);
+            keccak_round(a[1 - round % 2], in, parity, dl_keccak_constants[round % 24], 0);
         }
     }
     return holds_a_word(stack, (const uint8_t *)first_words, sizeof first_words);

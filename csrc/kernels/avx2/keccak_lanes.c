@@ -17,6 +17,9 @@ DL_INLINE wide rotate(wide x, unsigned n)
 }
 
 #define KECCAK_ROTATE rotate
+/* That makes four of rho's rotations whole bytes, where the standard's have three. */
+#define KECCAK_TURN 36
+#define KECCAK_CONSTANTS dl_turned_keccak_constants
 #ifndef DL_MEMORY_SANITIZER /* for which it would be a use of the word */
 #define KECCAK_PIN(word) __asm__ volatile("" : "+x"(word))
 #endif

@@ -61,6 +61,12 @@ DL_INLINE vec vec_pair_halves(vec a, vec b)
     return vec_blend_halves(a, (vec)((uvec)b << 16));
 }
 
+/* The even 64-bit words of a, and the odd ones of b. */
+DL_INLINE vec vec_blend_words(vec a, vec b)
+{
+    return (vec)_mm256_blend_epi32(NATIVE(a), NATIVE(b), 0xcc);
+}
+
 /* The lanes of `first`, then those of `second`, in 16 bits each. In: 0 <= a[j] < 2^16. */
 DL_INLINE vec vec_to_shorts(vec first, vec second)
 {

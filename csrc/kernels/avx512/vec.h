@@ -91,6 +91,11 @@ DL_INLINE vec vec_blend_halves(vec a, vec b)
     return (vec)_mm512_mask_mov_epi16(NATIVE(a), 0xaaaaaaaa, NATIVE(b));
 }
 
+DL_INLINE vec vec_blend_words(vec a, vec b)
+{
+    return (vec)_mm512_mask_mov_epi64(NATIVE(a), 0xaa, NATIVE(b));
+}
+
 DL_INLINE vec vec_to_shorts(vec first, vec second)
 {
     const __m512i mixed = _mm512_packus_epi32(NATIVE(first), NATIVE(second));

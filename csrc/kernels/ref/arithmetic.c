@@ -22,7 +22,8 @@ void DL_REF(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned coun
 #define DOT(length) count == length ? dot_of(out, a, b, length):
     DOT(1)
     DOT(4)
-    DOT(5) DOT(6) DOT(7) DOT(8)
+    DOT(5)
+    DOT(6) DOT(7) DOT(8)
 #endif
         dot_of(out, a, b, count);
 }

@@ -125,12 +125,16 @@ DL_INLINE void transform16(dl_poly16 *const out[], shorts v[][SHORT_VECS], unsig
     }
 }
 
-/* VEC fields from field j on, which lie within a word. Each has junk above it. */
-DL_INLINE vec read_narrow(const uint8_t *in, unsigned j, unsigned bits)
+/* Register n of a packed polynomial. The fields of the low halves lie within one word, and those of
+ * the high halves within another. Each is multiplied up to the top of its lane. */
+DL_INLINE shorts read_shorts(const uint8_t *in, unsigned n, unsigned bits)
 {
-    const vec word = (vec)((wide){0} + dl_load64(in + j / 8 * bits));
-    const vec at = VEC_INDEX * (int32_t)bits;
-    return (vec)((uvec)vec_shuffle_bytes(word, (at >> 3) * EACH_BYTE + 0x0100) >> (uvec)(at & 7));
+    const vec low = (vec)((wide){0} + dl_load64(in + first_in(n) / 8 * bits));
+    const vec high = (vec)((wide){0} + dl_load64(in + (first_in(n) + HIGH_HALVES) / 8 * bits));
+    const vec at = VEC_INDEX * (int32_t)bits, bytes = (at >> 3) * EACH_BYTE + 0x09080100;
+    const vec up = vec_all(65537) << (16 - (int32_t)bits - (at & 7));
+    const vec placed = vec_shuffle_bytes(vec_blend_words(low, high), bytes);
+    return (shorts)placed * (shorts)up >> (16 - bits);
 }
 
 /* As many polynomials as the registers hold. Apart, or the compiler hoists the factors out of the
@@ -145,11 +149,8 @@ __attribute__((noinline)) static void transform_secrets(dl_poly16 *const out[2],
     EACH (m, AT_ONCE) {
         const int32_t flip = negated >> m & 1 ? 0 : -1; /* top - field is ~field + top + 1 */
         const shorts flips = all_shorts(flip), offset = all_shorts(flip ? top + 1 : -top);
-        EACH (n, SHORT_VECS) {
-            const vec fields = vec_pair_halves(read_narrow(in[m], first_in(n), bits),
-                                               read_narrow(in[m], first_in(n) + HIGH_HALVES, bits));
-            v[m][n] = (((shorts)fields & all_shorts((1 << bits) - 1)) ^ flips) + offset;
-        }
+        EACH (n, SHORT_VECS)
+            v[m][n] = (read_shorts(in[m], n, bits) ^ flips) + offset;
     }
     transform16(out, v, AT_ONCE);
 }

@@ -41,6 +41,9 @@ typedef struct {
 
 extern const dl_ntt16_constants dl_ntt16_for_8_lanes, dl_ntt16_for_16_lanes;
 
+/* Keccak's round constants, with those of the even rounds rotated left by 36. */
+extern const uint64_t dl_turned_keccak_constants[24];
+
 /* For each set of 8 lanes, the numbers of its members, a byte each. */
 extern const uint64_t dl_set_lanes[256];
 
