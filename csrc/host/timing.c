@@ -14,7 +14,11 @@ static const uint8_t empty_context[2];
 double dl_now(void)
 {
     struct timespec now;
+#ifdef __APPLE__
+    clock_gettime(CLOCK_UPTIME_RAW, &now); /* its CLOCK_MONOTONIC has whole microseconds */
+#else
     clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
     return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
 }
 

@@ -36,7 +36,7 @@ else()
     add_planted_fault(test_threads race "data race")
   else()
     add_program(fingerprints)
-    if(DL_HAS_NEON)
+    if(DL_HAS_NEON AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
       add_program(instructions -static) # at the addresses that its symbols give
     endif()
     add_program(test_strategies)

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -167,6 +168,8 @@ def plugin(qemu: str) -> Path | None:
     major = re.search(r"version (\d+)", _version(qemu))
     interface = 2 if major and int(major[1]) >= 9 else 1
     command = ["cc", "-O2", "-shared", "-fPIC", f"-DPLUGIN_VERSION={interface}"]
+    if platform.system() == "Darwin":  # whose linker would look for qemu's functions now
+        command.append("-Wl,-undefined,dynamic_lookup")
     with _compiling:
         output = _cache_folder("plugin", _version("cc"), command) / "blocks.so"
         return _compile(command, C_SOURCES / "cortexm" / "plugin" / "blocks.c", output)
