@@ -18,6 +18,8 @@ def choose(name: str, choices: Iterable[str], what: str) -> str:
     """
     if not isinstance(name, str):
         raise TypeError(f"{what} must be a name, not {type(name).__name__}")
+    if name in (choices := list(choices)):
+        return name
     spellings = {normalise(choice): choice for choice in choices}
     if (typed := normalise(name)) in spellings:
         return spellings[typed]
