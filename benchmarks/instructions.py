@@ -8,7 +8,6 @@ The counts are exact and repeatable. They are not times: cores differ in what an
 
 import argparse
 import bisect
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,7 @@ from dilithium_lab.measure.cortexm.toolchain import plugin
 
 QEMU, CPU = "qemu-aarch64", "max,sve=off"  # or the C library would copy with SVE
 SCHEMES = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")
-BACKENDS = {"ref": "ref", "neon-aes": "neon", "neon-sha3": "neon with SHA3"}
+BACKENDS = {"ref": "ref", "neon-aes": "neon without SHA3", "neon-sha3": "neon with SHA3"}
 
 Profile = Counter[str]  # instructions, by function
 
@@ -60,7 +59,7 @@ def main() -> None:
     parser.add_argument("program", type=Path, help="tests/c/instructions, linked statically")
     parser.add_argument("--count", type=int, default=200, help="of each operation")
     parser.add_argument("--profile", metavar="OPERATION", help="also list its dearest functions")
-    parser.add_argument("--at-least", type=float, default=0, help="fail if signing gains less")
+    parser.add_argument("--at-least", type=float, default=0, help="gain in signing, with SHA3")
     given = parser.parse_args()
     counts = {(s, b): count(given.program, s, b, given.count) for s in SCHEMES for b in BACKENDS}
 
@@ -84,12 +83,8 @@ def main() -> None:
         print(f"\n{given.profile}, {SCHEMES[1]}, {label}")
         for function, total in counts[SCHEMES[1], backend][given.profile].most_common(16):
             print(f"{total / given.count:10,.0f}  {function}")
-    print()
-    for backend, label in list(BACKENDS.items())[1:]:
-        signing = statistics.geometric_mean(gain(scheme, backend, "sign") for scheme in SCHEMES)
-        print(f"{label} signs in {signing:.2f} times fewer instructions (geometric mean)")
-        if signing < given.at_least:
-            sys.exit(f"expected at least {given.at_least}")
+    if min(gain(scheme, "neon-sha3", "sign") for scheme in SCHEMES) < given.at_least:
+        sys.exit(f"expected signing with SHA3 to gain at least {given.at_least} in every scheme")
 
 
 if __name__ == "__main__":

@@ -146,13 +146,6 @@ def cli_process(cli_command, tmp_path):
     return run
 
 
-def pytest_itemcollected(item):
-    """Lets -k add the tests of outside vectors that name no back end, and so take the best."""
-    fixtures = getattr(item, "fixturenames", ())
-    if "vectors" in fixtures and "backend" not in fixtures:
-        item.extra_keyword_matches.add("vectors_on_the_best_backend")
-
-
 def _forbid_skip_in_ci(report):
     if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
         reason = report.longrepr[2]

@@ -16,6 +16,10 @@ function(add_planted_fault program fault report)
   set_tests_properties(planted_${fault} PROPERTIES PASS_REGULAR_EXPRESSION "${report}.*caught")
 endfunction()
 
+if(NOT DL_SANITIZE MATCHES "memory|thread")
+  add_program(fingerprints)
+endif()
+
 if(DL_SANITIZE MATCHES "memory|valgrind")
   if(DL_SANITIZE STREQUAL "valgrind")
     set(launcher valgrind --quiet --error-exitcode=1 --exit-on-first-error=yes
@@ -35,7 +39,6 @@ else()
     set(launcher env TSAN_OPTIONS=history_size=7)
     add_planted_fault(test_threads race "data race")
   else()
-    add_program(fingerprints)
     if(DL_HAS_NEON AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
       add_program(instructions -static) # at the addresses that its symbols give
     endif()
