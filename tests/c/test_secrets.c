@@ -191,12 +191,27 @@ static void stream_secretly(test_case *t, dl_request *requests)
     }
 }
 
+/* The kernels that no signer calls. */
+static void reduce_secretly(const dl_kernels *k)
+{
+    _Alignas(DL_ALIGNMENT) int64_t z[DL_N] = {0};
+    _Alignas(DL_ALIGNMENT) dl_poly a;
+    MARK_SECRET(z, sizeof z);
+    k->reduce_montgomery(&a, z);
+    k->reduce_tailored(&a, z);
+#ifdef DL_VALGRIND /* MemorySanitizer stops at the maximum across a vector */
+    a.c[0] = k->norm(&a);
+#endif
+    EXPECT(is_secret(a.c, sizeof *a.c));
+}
+
 static void test(test_case *t)
 {
 #ifdef DL_VALGRIND /* slower, so ML-DSA and the smallest sets of round 2 stand for the rest */
     if (t->p->custom || (t->p->generation != DL_FIPS204 && t->p->k > 3))
         return;
 #endif
+    reduce_secretly(t->kernels);
     t->kernels = with_carries(t->kernels);
     choose_strategy(t, random_below(PRODUCTS));
     host_wipes_what_it_frees(t, 0);
