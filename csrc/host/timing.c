@@ -4,8 +4,9 @@
 #include "kernels/kernels.h"
 
 #include <stdlib.h>
-#include <sys/random.h>
+#include <sys/random.h> /* getentropy is here on macOS, and in unistd.h with musl */
 #include <time.h>
+#include <unistd.h>
 
 enum { MESSAGE_BYTES = DL_TIMED_MESSAGE_BYTES, MOST_ENTROPY = 256 };
 

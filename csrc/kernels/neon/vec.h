@@ -93,7 +93,7 @@ DL_INLINE vec vec_load_last(const uint8_t *in, unsigned count)
 
 DL_INLINE void vec_store_bytes(uint8_t *out, vec a, unsigned count)
 {
-    memcpy(out, &a, count);
+    memcpy(out, &a, DL_MIN(count, sizeof a)); /* or gcc -O0 warns of code that cannot run */
 }
 
 DL_INLINE void vec_store_lanes(int32_t *out, vec a, unsigned count)
