@@ -89,7 +89,8 @@ StrategyOption = Annotated[
     ),
 ]
 BackendOption = Annotated[
-    str | None, option("--backend", "NAME", "avx512, avx2, neon or ref. Default: the best on this CPU.")
+    str | None,
+    option("--backend", "NAME", "avx512, avx2, neon or ref. Default: the best on this CPU."),
 ]
 SeedOption = Annotated[
     int | None, option("--seed", "N", "A number that fixes the result.", parser=parse_whole)
