@@ -1,7 +1,7 @@
 """Write the constant tables of the C core: generate_tables.py CSRC_FOLDER"""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 Q = 8380417
@@ -40,21 +40,16 @@ def array(declaration: str, values: Iterable[object], per_line: int = 8) -> str:
     return f"\nconst {declaration} = {braces(values, per_line)};\n"
 
 
-def zetas(form: Callable[[int], object], per_line: int) -> str:
-    return array("dl_zeta dl_zetas[DL_N]", (form(zeta(m)) for m in range(256)), per_line) + array(
-        "dl_zeta dl_scaled_zetas[2]", (form(zeta(m) * 2**32 // 256) for m in range(2))
-    )
-
-
 def portable() -> str:
+    zetas = "dl_zeta dl_zetas[DL_N]"
     return (
         HEADER
         + '#include "kernels/tables.h"\n'
         + array("uint64_t dl_keccak_constants[24]", (f"{c:#018x}" for c in keccak_constants()), 4)
         + "\n#if DL_64_BIT"
-        + zetas(lambda factor: f"{(factor % Q << 64) // Q:#018x}", 4)
+        + array(zetas, (f"{(zeta(m) % Q << 64) // Q:#018x}" for m in range(256)), 4)
         + "#else"
-        + zetas(lambda factor: centred(factor << 32), 8)
+        + array(zetas, (centred(zeta(m) << 32) for m in range(256)))
         + "#endif\n"
     )
 

@@ -31,9 +31,9 @@ void dl_sponges_init(dl_sponges *sponges, const dl_kernels *kernels)
     }
 }
 
-/* A permutation leaves a second state and its spills on the stack. Wiping them after each would
- * slow it, so this covers the frames that the caller's work had. */
-__attribute__((noinline)) static void wipe_stack(void)
+/* A permutation leaves a second state on the stack, and a vector transform its passes. Wiping them
+ * after each would slow it, so this covers the frames that the caller's work had. */
+__attribute__((noinline)) void dl_wipe_frames(void)
 {
     uint8_t frames[256 * sizeof(void *) + 32 * DL_MAX_VECTOR_BYTES];
     dl_wipe(frames, sizeof frames);
@@ -41,7 +41,7 @@ __attribute__((noinline)) static void wipe_stack(void)
 
 void dl_sponges_wipe(dl_sponges *sponges)
 {
-    wipe_stack();
+    dl_wipe_frames();
     dl_wipe(sponges, offsetof(dl_sponges, buffer) + width_of(sponges) * sizeof *sponges->buffer);
 }
 

@@ -73,7 +73,8 @@ typedef struct {
 } dl_sponges;
 
 void dl_sponges_init(dl_sponges *sponges, const dl_kernels *kernels);
-/* Also wipes the stack below the caller, where they permuted. */
+/* The first wipes the stack below the caller, where kernels ran. The second does that too. */
+void dl_wipe_frames(void);
 void dl_sponges_wipe(dl_sponges *sponges);
 
 /* Runs until a job ends, or until all have. */

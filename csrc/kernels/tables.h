@@ -16,7 +16,7 @@ typedef uint64_t dl_zeta;
 typedef int32_t dl_zeta;
 #endif
 
-/* zeta^brv(m), and the first two times 2^32 / 256. */
-extern const dl_zeta dl_zetas[DL_N], dl_scaled_zetas[2];
+/* zeta^brv(m). */
+extern const dl_zeta dl_zetas[DL_N];
 
 #endif

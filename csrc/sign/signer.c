@@ -136,6 +136,8 @@ const dl_signer *dl_signer_expand(void *memory, const uint8_t *private_key, cons
     dl_sponges sponges; /* sees nothing secret */
     dl_sponges_init(&sponges, kernels);
     const dl_signer *s = dl_signer_begin(memory, private_key, p, strategy, &sponges);
+    if (DL_HAS_VECTORS) /* portable transforms work in place */
+        dl_wipe_frames();
     (strategy->packed ? expand_packed_matrix : expand_matrix)(s, &sponges);
     return s;
 }

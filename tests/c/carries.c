@@ -85,7 +85,7 @@ static void commit(const dl_kernels *k, dl_poly *w0, uint8_t *w1, const dl_poly 
         widen(&w0[row]);
 }
 
-/* The 16-bit transforms. The unfused form goes through `unpack`. */
+/* The 16-bit transforms. Tables of bytes go through `unpack`. */
 static void tabulate_secrets(const dl_kernels *k, void *tables, const uint8_t *in, unsigned count,
                              unsigned bits, int32_t top, unsigned negated)
 {

@@ -60,11 +60,11 @@ static int holds_a_word(const uint8_t *stack, const uint8_t *secret, size_t byte
 }
 
 /* Keccak alternates between its state and a second one on the stack. That ends up one round short
- * of a block of the mask's stream, and runs backwards to the seed. */
+ * of a block of the mask's stream, and runs backwards to the seed. AVX2 holds it turned. */
 static int holds_a_second_state(const uint8_t *stack, const uint8_t *mask_seed, const dl_params *p)
 {
     enum { NONCES = 64, BLOCKS = 5 };
-    uint64_t first_words[NONCES * BLOCKS];
+    uint64_t first_words[NONCES * BLOCKS][2];
     for (unsigned nonce = 0; nonce < NONCES; nonce++) {
         uint64_t a[2][25] = {{0}};
         memcpy(a, mask_seed, p->mu_bytes);
@@ -74,7 +74,8 @@ static int holds_a_second_state(const uint8_t *stack, const uint8_t *mask_seed, 
             uint64_t *in = a[round % 2], parity[5];
             for (unsigned x = 0; x < 5; x++)
                 parity[x] = KECCAK_PARITY(in, x);
-            first_words[nonce * BLOCKS + round / 24] = in[0];
+            first_words[nonce * BLOCKS + round / 24][0] = in[0];
+            first_words[nonce * BLOCKS + round / 24][1] = KECCAK_ROTATE(in[0], 36);
             keccak_round(a[1 - round % 2], in, parity, dl_keccak_constants[round % 24], 0);
         }
     }

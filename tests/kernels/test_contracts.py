@@ -152,12 +152,14 @@ def commit(table, a, y, gamma2, gamma1=None):
     return fields @ (1 << np.arange(bits)), w0
 
 
-# The fused steps: one back end's own forms, and the unfused ones that the others share.
-both_forms = pytest.mark.parametrize("table", ["AVX2", "AVX512_IFMA", "NEON"], indirect=True)
+# The fused steps: each compiled form, and in REF the unfused ones.
+FUSING = ["AVX2", "AVX512", "AVX512_IFMA", "NEON"]
+fused_forms = pytest.mark.parametrize("table", FUSING, indirect=True)
+each_form = pytest.mark.parametrize("table", ["REF", *FUSING], indirect=True)
 published_gamma2 = pytest.mark.parametrize("gamma2", [(Q - 1) // 88, (Q - 1) // 32])
 
 
-@both_forms
+@each_form
 @published_gamma2
 @pytest.mark.parametrize("columns", range(1, 9))
 @settings(max_examples=2)
@@ -173,7 +175,7 @@ def test_commit(table, gamma2, columns, seed):
         assert_array_equal(commit(table, a, y, gamma2), plain.decompose(w, gamma2))
 
 
-@both_forms
+@fused_forms
 @pytest.mark.parametrize(
     ("rows", "columns", "gamma1"), [(4, 4, 2**17), (6, 5, 2**19), (8, 7, 2**19), (1, 2, 2**21)]
 )
@@ -193,7 +195,7 @@ def commit_to(table, w, gamma2):
     return commit(table, dl.kernels.ntt(w)[:, None] % Q, one, gamma2)
 
 
-@both_forms
+@each_form
 @few
 @given(seed=seeds)
 def test_commit_rounds_at_the_edges(table, seed):
@@ -203,7 +205,7 @@ def test_commit_rounds_at_the_edges(table, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("table", ["AVX512_IFMA", "NEON"], indirect=True)
+@fused_forms
 @published_gamma2
 def test_commit_rounds_all_of_zq(table, gamma2):
     for start in range(0, Q, 12 * N):
@@ -276,7 +278,7 @@ def test_power2round(table, seed, d):
     check_exact(plain.power2round(r, d), "power2round", table, len(r), *outputs, r, d)
 
 
-@both_forms
+@each_form
 @few
 @given(seed=seeds)
 def test_public_row(table, seed):
@@ -469,7 +471,7 @@ def test_products_with_the_challenge(table, method, tailored, limits, seed, tau)
             assert_array_equal(out, expected)
 
 
-@both_forms
+@each_form
 @given(seed=seeds, eta=st.integers(1, 7), count=st.integers(1, 15), sign=st.sampled_from([1, -1]))
 def test_the_product_with_a_secret_checks_its_sum(table, seed, eta, count, sign):
     random, bound, bits = np.random.default_rng(seed), 2**17 - 78, (2 * eta).bit_length()
@@ -489,7 +491,7 @@ def test_the_product_with_a_secret_checks_its_sum(table, seed, eta, count, sign)
     assert_array_equal(verdicts, failing)
 
 
-@both_forms
+@each_form
 @published_gamma2
 @few
 @given(seed=seeds)
@@ -512,7 +514,7 @@ def test_product_hints(table, gamma2, seed):
     assert_array_equal(weights[~failing], expected.sum(axis=1))
 
 
-@both_forms
+@each_form
 @settings(max_examples=200)
 @given(seed=seeds, tau=st.integers(1, 64), least=st.sampled_from([0, 170, 200, 250]))
 def test_sample_ball_is_algorithm_29_or_declines(table, seed, tau, least):

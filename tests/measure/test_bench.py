@@ -55,7 +55,7 @@ def test_targets_are_geometric_means_the_right_way_up(monkeypatch, vector_backen
     )
     assert (ours["measured"].value, ours["verdict"]) == (pytest.approx(4), "met")
     assert (portable["measured"].value, portable["verdict"]) == (pytest.approx(1 / 4), "met")
-    assert rows["sign_many, per signature", "avx512"]["at_least"] == 5.5
+    assert rows["sign_many, per signature", "avx2"]["at_least"] == 2.8
 
 
 def test_what_is_missing_is_named_and_never_claimed(monkeypatch):

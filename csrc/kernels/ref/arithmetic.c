@@ -6,7 +6,6 @@ DL_INLINE void dot_of(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned
 {
     for (unsigned j = 0; j < DL_N; j += 2) {
         int64_t even = 0, odd = 0;
-        DL_UNROLL(8)
         for (unsigned i = 0; i < count; i++) {
             even += (int64_t)a[i].c[j] * b[i].c[j];
             odd += (int64_t)a[i].c[j + 1] * b[i].c[j + 1];
@@ -23,7 +22,8 @@ void DL_REF(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned coun
     DOT(1)
     DOT(4)
     DOT(5)
-    DOT(6) DOT(7) DOT(8)
+    DOT(6)
+    DOT(7) DOT(8)
 #endif
         dot_of(out, a, b, count);
 }

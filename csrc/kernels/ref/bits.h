@@ -32,38 +32,32 @@ DL_INLINE void dl_write_group(uint8_t *out, const int32_t field[8], unsigned bit
     }
 }
 
-/* The same two in whole words, where that is quicker. They touch up to DL_GROUP_SLACK bytes after
- * the group, and the second leaves junk there. */
-enum { DL_GROUP_SLACK = DL_64_BIT ? 8 : 0 };
+/* The same two in whole words, for 64-bit CPUs. They touch up to DL_GROUP_SLACK bytes after the
+ * group, and the second leaves junk there. */
+enum { DL_GROUP_SLACK = 8 };
 
 DL_INLINE void dl_read_words(int32_t field[8], const uint8_t *in, unsigned bits)
 {
-#if DL_64_BIT
     DL_UNROLL(8)
-    for (unsigned j = 0; j < 8; j++)
-        field[j] =
-            (int32_t)((uint32_t)dl_load64(in + j * bits / 8) >> j * bits % 8 & ((1u << bits) - 1));
-#else
-    dl_read_group(field, in, bits);
-#endif
+    for (unsigned j = 0; j < 8; j++) {
+        const uint32_t held = (uint32_t)dl_load64(in + j * bits / 8) >> j * bits % 8;
+        field[j] = (int32_t)(held & ((UINT32_C(1) << bits) - 1));
+    }
 }
 
 DL_INLINE void dl_write_words(uint8_t *out, const int32_t field[8], unsigned bits)
 {
-#if DL_64_BIT
     uint64_t held = 0;
     unsigned count = 0;
     DL_UNROLL(8)
     for (unsigned j = 0; j < 8; j++) {
         held |= (uint64_t)(uint32_t)field[j] << count;
-        if ((count += bits) + bits < 64 && j < 7)
-            continue;
-        dl_store64(out, held);
-        out += count / 8, held >>= count & ~7u, count %= 8;
+        count += bits;
+        if (count + bits >= 64 || j == 7) {
+            dl_store64(out, held);
+            out += count / 8, held >>= count & ~7u, count %= 8;
+        }
     }
-#else
-    dl_write_group(out, field, bits);
-#endif
 }
 
 /* A field holds top - value, or the value itself if top is 0. The map is its own inverse. */

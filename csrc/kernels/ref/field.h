@@ -10,11 +10,13 @@
 static inline int32_t dl_montgomery(int64_t z)
 {
     const int32_t m = (int32_t)((uint32_t)z * DL_Q_INVERSE);
-    int32_t q = DL_Q;
 #if DL_64_BIT
+    int64_t q = DL_Q;
     __asm__("" : "+r"(q)); /* or gcc multiplies with a chain of shifts */
+    return (int32_t)((z - m * q) >> 32);
+#else
+    return (int32_t)((z - (int64_t)m * DL_Q) >> 32);
 #endif
-    return (int32_t)((z - (int64_t)m * q) >> 32);
 }
 
 /* Zheng et al., Algorithm 6. In: |z| <= 2^40. Out: z mod q, with |.| <= |z| / 1024 + 2^23. */

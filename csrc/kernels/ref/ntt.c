@@ -6,6 +6,8 @@
 
 #if DL_64_BIT
 typedef int64_t word;
+#define FACTOR(value) ((dl_zeta)(((unsigned __int128)(value) << 64) / DL_Q))
+#define UNROLL_64 DL_UNROLL
 
 /* Plantard's variant of Montgomery's multiplication, which takes two products and not three.
  * Modulo 2^64, a times the factor is the fraction (a zeta mod q) / q, to within 2^-32. Times q and
@@ -17,6 +19,8 @@ static inline word times(word a, dl_zeta zeta)
 }
 #else
 typedef int32_t word;
+#define FACTOR(value) ((dl_zeta)(((int64_t)(value) << 32) % DL_Q))
+#define UNROLL_64(times) /* a microcontroller has neither the registers nor the stack */
 
 static inline word times(word a, dl_zeta zeta)
 {
@@ -24,7 +28,17 @@ static inline word times(word a, dl_zeta zeta)
 }
 #endif
 
-/* Cooley-Tukey, given t = zeta * *high. */
+/* The inverse also multiplies by 2^32 / 256. */
+#define SCALE FACTOR(16382)
+#define SCALED_ZETA_FIRST FACTOR(16382 * (int64_t)(DL_ZETA_FIRST + DL_Q) % DL_Q)
+
+/* Cooley-Tukey, given t = zeta * *high: in memory, and in registers. */
+static inline void combine(int32_t *low, int32_t *high, int32_t t)
+{
+    *high = *low - t;
+    *low += t;
+}
+
 static inline void forward(word *low, word *high, word t)
 {
     *high = *low - t;
@@ -39,78 +53,86 @@ static inline void backward(word *low, word *high, dl_zeta zeta)
     *high = times(difference, zeta);
 }
 
-DL_INLINE void store_four(int32_t *x, unsigned half, word x0, word x1, word x2, word x3)
+/* The layers from the one with m blocks on. */
+DL_INLINE void forward_layers(int32_t *a, unsigned length, unsigned m)
 {
-    x[0] = (int32_t)x0, x[half] = (int32_t)x1;
-    x[2 * half] = (int32_t)x2, x[3 * half] = (int32_t)x3;
-}
-
-DL_INLINE word first_product(word a, dl_zeta zeta, dl_first_layer form)
-{
-    if (form == DL_FIRST_FULL)
-        return times(a, zeta);
-    return form == DL_FIRST_LAZY ? a * DL_ZETA_FIRST : dl_tailored((int64_t)a * DL_ZETA_FIRST);
-}
-
-/* The layers that have m and 2 m blocks. */
-DL_INLINE void forward_pass(int32_t *out, const int32_t *in, unsigned m, dl_first_layer form)
-{
-    const unsigned half = DL_N / 4 / m;
-    for (unsigned block = m; block < 2 * m; block++, in += 3 * half, out += 3 * half) {
-        const dl_zeta outer = dl_zetas[block];
-        const dl_zeta left = dl_zetas[2 * block], right = dl_zetas[2 * block + 1];
-        DL_UNROLL(4)
-        for (unsigned j = 0; j < half; j++, in++, out++) {
-            word x0 = in[0], x1 = in[half], x2 = in[2 * half], x3 = in[3 * half];
-            forward(&x0, &x2, first_product(x2, outer, form));
-            forward(&x1, &x3, first_product(x3, outer, form));
-            forward(&x0, &x1, times(x1, left));
-            forward(&x2, &x3, times(x3, right));
-            store_four(out, half, x0, x1, x2, x3);
+    UNROLL_64(4)
+    for (; length >= 2; length /= 4, m *= 4) {
+        const unsigned half = length / 2;
+        for (unsigned block = 0; block < m; block++) {
+            const dl_zeta outer = dl_zetas[m + block];
+            const dl_zeta *inner = &dl_zetas[2 * (m + block)];
+            const dl_zeta left = inner[0], right = inner[1];
+            int32_t *x = a + 2 * length * block;
+            UNROLL_64(4)
+            for (const int32_t *end = x + half; x < end; x++) {
+                word x0 = x[0], x1 = x[half], x2 = x[length], x3 = x[length + half];
+                forward(&x0, &x2, times(x2, outer));
+                forward(&x1, &x3, times(x3, outer));
+                forward(&x0, &x1, times(x1, left));
+                forward(&x2, &x3, times(x3, right));
+                x[0] = x0, x[half] = x1, x[length] = x2, x[length + half] = x3;
+            }
         }
     }
+    if (length == 1)
+        for (unsigned j = 0; j < DL_N; j += 2)
+            combine(a + j, a + j + 1, times(a[j + 1], dl_zetas[m++]));
 }
 
 void DL_REF(ntt)(dl_poly *out, const dl_poly *in, dl_first_layer first)
 {
-    if (first == DL_FIRST_FULL)
-        forward_pass(out->c, in->c, 1, DL_FIRST_FULL);
+    int32_t *a = out->c;
+    if (out != in)
+        memcpy(out, in, sizeof *out);
+
+    unsigned length = DL_N / 2, m = 1;
+    if (first != DL_FIRST_FULL) {
+        for (int32_t *x = a; x < a + length; x++)
+            combine(x, x + length,
+                    first == DL_FIRST_LAZY ? x[length] * DL_ZETA_FIRST
+                                           : dl_tailored((int64_t)x[length] * DL_ZETA_FIRST));
+        length /= 2;
+        m++;
+    }
+    if (!DL_64_BIT)
+        forward_layers(a, length, m);
+    else if (m == 1)
+        forward_layers(a, DL_N / 2, 1);
     else
-        forward_pass(out->c, in->c, 1, first);
-    DL_UNROLL(3)
-    for (unsigned pass = 1; pass < 4; pass++)
-        forward_pass(out->c, out->c, 1u << 2 * pass, DL_FIRST_FULL);
+        forward_layers(a, DL_N / 4, 2);
 }
 
 /* Sums double in each layer and stay below 256 * 2^23 = 2^31. */
 void DL_REF(inverse_ntt)(dl_poly *poly)
 {
-    DL_UNROLL(3)
-    for (unsigned pass = 0; pass < 3; pass++) {
-        const unsigned half = 1u << 2 * pass, m = DL_N / 4 / half;
-        int32_t *x = poly->c;
-        for (unsigned block = 2 * m - 1; block >= m; block--, x += 3 * half) {
-            const dl_zeta outer = dl_zetas[block];
-            const dl_zeta left = dl_zetas[2 * block + 1], right = dl_zetas[2 * block];
-            DL_UNROLL(4)
-            for (unsigned j = 0; j < half; j++, x++) {
-                word x0 = x[0], x1 = x[half], x2 = x[2 * half], x3 = x[3 * half];
+    int32_t *a = poly->c;
+    UNROLL_64(4)
+    for (unsigned half = 1, m = DL_N / 4; m >= 1; half *= 4, m /= 4) {
+        const unsigned length = 2 * half;
+        const int scales = DL_64_BIT && m == 1; /* which spares a pass */
+        for (unsigned block = 0; block < m; block++) {
+            const unsigned mirror = 2 * m - 1 - block;
+            const dl_zeta outer = scales ? SCALED_ZETA_FIRST : dl_zetas[mirror];
+            const dl_zeta left = dl_zetas[2 * mirror + 1];
+            const dl_zeta right = dl_zetas[2 * mirror];
+            int32_t *x = a + 2 * length * block;
+            UNROLL_64(4)
+            for (const int32_t *end = x + half; x < end; x++) {
+                word x0 = x[0], x1 = x[half], x2 = x[length], x3 = x[length + half];
                 backward(&x0, &x1, left);
                 backward(&x2, &x3, right);
                 backward(&x0, &x2, outer);
                 backward(&x1, &x3, outer);
-                store_four(x, half, x0, x1, x2, x3);
+                if (scales)
+                    x0 = times(x0, SCALE), x1 = times(x1, SCALE);
+                x[0] = x0, x[half] = x1, x[length] = x2, x[length + half] = x3;
             }
         }
     }
-    /* The last layer also scales. */
-    const unsigned half = DL_N / 4;
-    for (int32_t *x = poly->c; x < poly->c + half; x++) {
-        word x0 = x[0], x1 = x[half], x2 = x[2 * half], x3 = x[3 * half];
-        backward(&x0, &x1, dl_zetas[3]);
-        backward(&x2, &x3, dl_zetas[2]);
-        backward(&x0, &x2, dl_scaled_zetas[1]);
-        backward(&x1, &x3, dl_scaled_zetas[1]);
-        store_four(x, half, times(x0, dl_scaled_zetas[0]), times(x1, dl_scaled_zetas[0]), x2, x3);
+    if (!DL_64_BIT) {
+        DL_UNROLL(8)
+        for (unsigned j = 0; j < DL_N; j++)
+            a[j] = times(a[j], SCALE);
     }
 }

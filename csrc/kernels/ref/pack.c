@@ -14,7 +14,7 @@ DL_INLINE void pack_width(uint8_t *out, const dl_poly *a, unsigned bits, int32_t
         int32_t field[8];
         for (unsigned j = 0; j < 8; j++)
             field[j] = dl_from_top(a->c[start + j], top);
-        if (start < with_slack(bits))
+        if (DL_64_BIT && start < with_slack(bits))
             dl_write_words(out, field, bits);
         else
             dl_write_group(out, field, bits);
@@ -24,7 +24,7 @@ DL_INLINE void pack_width(uint8_t *out, const dl_poly *a, unsigned bits, int32_t
 DL_INLINE void unpack_width(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
 {
     unsigned start = 0;
-    for (; start < with_slack(bits); start += 8, in += bits)
+    for (; DL_64_BIT && start < with_slack(bits); start += 8, in += bits)
         dl_read_words(a->c + start, in, bits);
     for (; start < DL_N; start += 8, in += bits)
         dl_read_group(a->c + start, in, bits);
