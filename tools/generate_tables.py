@@ -40,16 +40,20 @@ def array(declaration: str, values: Iterable[object], per_line: int = 8) -> str:
     return f"\nconst {declaration} = {braces(values, per_line)};\n"
 
 
+def plantard(factor: int) -> str:
+    return f"{(factor % Q << 64) // Q:#018x}"
+
+
 def portable() -> str:
-    zetas = "dl_zeta dl_zetas[DL_N]"
     return (
         HEADER
         + '#include "kernels/tables.h"\n'
         + array("uint64_t dl_keccak_constants[24]", (f"{c:#018x}" for c in keccak_constants()), 4)
         + "\n#if DL_64_BIT"
-        + array(zetas, (f"{(zeta(m) % Q << 64) // Q:#018x}" for m in range(256)), 4)
+        + array("uint64_t dl_zetas_plantard[DL_N]", (plantard(zeta(m)) for m in range(256)), 4)
+        + array("uint64_t dl_scale_plantard[2]", (plantard(zeta(m) << 24) for m in range(2)))
         + "#else"
-        + array(zetas, (centred(zeta(m) << 32) for m in range(256)))
+        + array("int32_t dl_zetas_montgomery[DL_N]", (centred(zeta(m) << 32) for m in range(256)))
         + "#endif\n"
     )
 

@@ -12,7 +12,7 @@ const uint64_t dl_keccak_constants[24] = {
 };
 
 #if DL_64_BIT
-const dl_zeta dl_zetas[DL_N] = {
+const uint64_t dl_zetas_plantard[DL_N] = {
     0x00000200801c0601, 0x92e0bb0900ca2086, 0x73078efdb04e1825, 0x72e78afcf0260fa3,
     0x9e33e1bc073e5787, 0xa7e8dee7e83c3f3f, 0x9fe85ed7e53b9f1d, 0x9e3461dc0e3fd7d9,
     0xed9ec1d537ca4822, 0x6c36b6d547e44e83, 0x51efdb52f5069bbc, 0x41100b80c01904c0,
@@ -78,8 +78,12 @@ const dl_zeta dl_zetas[DL_N] = {
     0xf6be75afef10643a, 0x6bdeb0d477bc4622, 0x8696fcb1fe863d92, 0x8cb8e920d6635729,
     0x3a0aaa367849a578, 0xe81da1982ac7818a, 0x20362949e626f5f1, 0xe9a816323c62b434,
 };
+
+const uint64_t dl_scale_plantard[2] = {
+    0x00801c060148460e, 0x0900ca20868d624b,
+};
 #else
-const dl_zeta dl_zetas[DL_N] = {
+const int32_t dl_zetas_montgomery[DL_N] = {
     -4186625, 25847, -2608894, -518909, 237124, -777960, -876248, 466468,
     1826347, 2353451, -359251, -2091905, 3119733, -2884855, 3111497, 2680103,
     2725464, 1024112, -1079900, 3585928, -549488, -1119584, 2619752, -2108549,

@@ -4,19 +4,17 @@
 
 #include "common.h"
 
-#define DL_ZETA_FIRST (-3572223) /* zeta^128, the first layer's twiddle */
+#define DL_ZETA_FIRST (-3572223)  /* zeta^128, the first layer's twiddle */
+#define DL_SCALE_MONTGOMERY 41978 /* 2^64 / 256 mod q */
 
 extern const uint64_t dl_keccak_constants[24];
 
-/* A factor in the form that kernels/ref/ntt.c multiplies by: 2^64 zeta / q on a 64-bit CPU, and
- * otherwise 2^32 zeta mod q, centred. */
 #if DL_64_BIT
-typedef uint64_t dl_zeta;
+/* 2^64 / q times zeta^brv(m) mod q; and the first two again, for 2^32 / 256 times those factors. */
+extern const uint64_t dl_zetas_plantard[DL_N], dl_scale_plantard[2];
 #else
-typedef int32_t dl_zeta;
+/* 2^32 zeta^brv(m) mod q, centred. */
+extern const int32_t dl_zetas_montgomery[DL_N];
 #endif
-
-/* zeta^brv(m). */
-extern const dl_zeta dl_zetas[DL_N];
 
 #endif

@@ -23,7 +23,8 @@ void DL_REF(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned coun
     DOT(4)
     DOT(5)
     DOT(6)
-    DOT(7) DOT(8)
+    DOT(7)
+    DOT(8)
 #endif
         dot_of(out, a, b, count);
 }

@@ -15,7 +15,7 @@ _MONTGOMERY = "Montgomery reduction"
 # The kernel behind each row, and the reductions in one call, in polynomials of 256.
 _FUNCTIONS = {
     "Keccak": ("keccak", 0),
-    "inverse NTT": ("inverse_ntt", 5),  # eight layers of 128, and the scaling
+    "inverse NTT": ("inverse_ntt", 4.5),  # eight layers of 128, and the scaling of the last sums
     "NTT": ("ntt", 4),
     "pointwise product": ("dot", 1),
 }
@@ -55,7 +55,8 @@ def table4(lab: Lab) -> Result:
         "Dilithium3 in portable C without inlining, where a reduction is a call, as in the "
         "reference code. Keccak, the transforms and the products are timed at every call. A "
         "reduction is too short for that, so its share is an estimate: the counted reductions "
-        "times their cost in a loop of their own, taken out of the functions that call them. Each "
+        "times their cost in a loop of their own, taken out of the functions that call them. On "
+        "a 64-bit CPU the transforms use Plantard's variant, which is priced as Montgomery's. Each "
         f"value is the median of {runs} operations; limits are 95%. The paper's "
         "text ranks Keccak first in key generation, where its table has the reduction first.",
     )
