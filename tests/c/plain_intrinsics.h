@@ -20,6 +20,7 @@
 #define _mm512_madd_epi16(a, b) BY_HALVES(madd_epi16, a, b)
 #define _mm512_maddubs_epi16(a, b) BY_HALVES(maddubs_epi16, a, b)
 #define _mm512_packs_epi32(a, b) BY_HALVES(packs_epi32, a, b)
+#define _mm512_packus_epi32(a, b) BY_HALVES(packus_epi32, a, b)
 #define _mm512_packus_epi16(a, b) BY_HALVES(packus_epi16, a, b)
 
 /* It would leave the marks where they were, while this moves words between public and secret

@@ -13,9 +13,6 @@ void dl_avx2_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned 
 void dl_avx2_keccak_extract(uint8_t *const out[], const uint64_t *state, unsigned words);
 unsigned dl_avx2_keccak_candidates(uint8_t *const out[], const uint64_t *state, unsigned lanes,
                                    unsigned last, uint8_t *unused);
-/* The same for AVX-512 without VBMI, which has no quicker way. */
-unsigned dl_avx2_keccak_candidates_of_eight(uint8_t *const out[], const uint64_t *state,
-                                            unsigned lanes, unsigned last, uint8_t *unused);
 void dl_aesni_expand(dl_aes_key *key, const uint8_t bytes[32]);
 void dl_aesni_ctr(uint8_t *out, const dl_aes_key *key, unsigned nonce, uint32_t first,
                   unsigned blocks);

@@ -2,9 +2,8 @@
 #include "kernels/avx2/avx2.h"
 #include "kernels/avx2/vec.h"
 
-/* keccak_candidates for four of the lanes, in a state that has `width`. */
-DL_INLINE unsigned four_lanes(uint8_t *const out[], const uint64_t *state, unsigned width,
-                              unsigned lanes, unsigned last, uint8_t *unused)
+unsigned dl_avx2_keccak_candidates(uint8_t *const out[], const uint64_t *state, unsigned lanes,
+                                   unsigned last, uint8_t *unused)
 {
     /* Three words hold eight candidates. With the second word twice, each half has four. */
     const vec spread = (VEC_INDEX & 3) * 0x030303 + (VEC_INDEX & 4) * 0x010101 + 0x020100;
@@ -14,7 +13,7 @@ DL_INLINE unsigned four_lanes(uint8_t *const out[], const uint64_t *state, unsig
         if (part == 0 || part == 4)
             EACH (lane, 4)
                 to[lane] = (part ? lanes & ~last : lanes) >> lane & 1 ? out[lane] : unused;
-#define WORD(n) NATIVE(vec_load(state + (3 * part + (n)) * width))
+#define WORD(n) NATIVE(vec_load(state + (3 * part + (n)) * 4))
         const __m256i a = WORD(0), b = WORD(1), c = WORD(2);
         const __m256i low[2] = {_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)};
         const __m256i high[2] = {_mm256_unpacklo_epi64(b, c), _mm256_unpackhi_epi64(b, c)};
@@ -31,20 +30,4 @@ DL_INLINE unsigned four_lanes(uint8_t *const out[], const uint64_t *state, unsig
     EACH (lane, 4)
         refused |= (vec_above(most[lane], vec_all(DL_Q - 1)) + 255) >> 8 << lane;
     return refused & lanes;
-}
-
-unsigned dl_avx2_keccak_candidates(uint8_t *const out[], const uint64_t *state, unsigned lanes,
-                                   unsigned last, uint8_t *unused)
-{
-    return four_lanes(out, state, 4, lanes, last, unused);
-}
-
-unsigned dl_avx2_keccak_candidates_of_eight(uint8_t *const out[], const uint64_t *state,
-                                            unsigned lanes, unsigned last, uint8_t *unused)
-{
-    unsigned refused = 0;
-    for (unsigned n = 0; n < 8; n += 4)
-        if (lanes >> n & 15)
-            refused |= four_lanes(out + n, state + n, 8, lanes >> n, last >> n, unused) << n;
-    return refused;
 }

@@ -2,6 +2,4 @@
 #define DL_VARIANT(name) dl_avx512_##name
 #include "kernels/avx512/table.h"
 
-const dl_kernels dl_kernels_avx512 = {AVX512_ENTRIES(keccak, keccak_lanes),
-                                      .keccak_candidates = dl_avx2_keccak_candidates_of_eight,
-                                      DL_UNFUSED_BALL};
+const dl_kernels dl_kernels_avx512 = {AVX512_ENTRIES(keccak, keccak_lanes), DL_UNFUSED_BALL};

@@ -10,6 +10,8 @@
 #include "kernels/avx512/keccak.h"
 #include "kernels/vector/x86.h"
 
+#include "kernels/avx512/candidates.h"
+
 #define DL_LANES 8
 #define DL_KIND VECTOR
 #include "kernels/entries.h"
@@ -17,4 +19,5 @@
 #define AVX512_ENTRIES(one_state, eight_states)                                                    \
     .keccak = one_state, .keccak_lanes = eight_states, .keccak_absorb = dl_avx512_keccak_absorb,   \
     .keccak_extract = dl_avx512_keccak_extract, .keccak_rows = dl_avx512_keccak_rows,              \
-    .aes_expand = dl_aesni_expand, .aes_ctr = dl_aesni_ctr, DL_KERNEL_ENTRIES, X86_ENTRIES
+    .keccak_candidates = keccak_candidates, .aes_expand = dl_aesni_expand,                         \
+    .aes_ctr = dl_aesni_ctr, DL_KERNEL_ENTRIES, X86_ENTRIES

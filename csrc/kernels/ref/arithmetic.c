@@ -26,7 +26,7 @@ void DL_REF(dot)(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned coun
     DOT(7)
     DOT(8)
 #endif
-        dot_of(out, a, b, count);
+    dot_of(out, a, b, count);
 }
 
 void DL_REF(sum)(dl_poly *out, const dl_poly *const terms[], unsigned count)

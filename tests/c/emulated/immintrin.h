@@ -89,8 +89,6 @@ EMULATE_FOR(uint64_t, 64)
 #define _mm512_mask_movehdup_ps(rest, mask, a) _mm512_mask_mov_ps(rest, mask, _mm512_movehdup_ps(a))
 #define _mm512_mask_moveldup_ps(rest, mask, a)                                                     \
     _mm512_mask_mov_ps(rest, mask, TWICE(WORDS(a) & UINT32_MAX))
-#define _mm512_mask_sub_epi16(rest, mask, a, b)                                                    \
-    _mm512_mask_mov_epi16(rest, mask, _mm512_sub_epi16(a, b))
 #define _mm512_madd52lo_epu64(total, a, b)                                                         \
     (__m512i)(WORDS(total) + (WORDS(a) * WORDS(b) & UINT64_MAX >> 12))
 
