@@ -48,6 +48,7 @@ def target_rows(monkeypatch, **changes):
     return {(row["target"], row["backend"]): row for row in table.rows}
 
 
+@pytest.mark.parametrize("vector_backend", ["avx2", "avx512"], indirect=True)  # the baseline is x86
 def test_targets_are_geometric_means_the_right_way_up(monkeypatch, vector_backend):
     rows = target_rows(monkeypatch, baseline="driver")
     ours, portable = (

@@ -155,7 +155,8 @@ def test_a_batch_fills_the_lanes_that_one_attempt_leaves_empty(vector_backend):
     def share(name, strategy):
         return profiles.lanes_in_use(Operation(name, SCHEME, strategy, vector_backend), 20)
 
-    assert 0.1 < share("sign", "reference") < 0.8 < 0.95 < share("sign_many", "fastest") <= 1
+    most = 0.9 if vector_backend == "neon" else 0.8  # one attempt nearly fills its two lanes
+    assert 0.1 < share("sign", "reference") < most < 0.95 < share("sign_many", "fastest") <= 1
 
 
 def test_only_an_online_signer_that_holds_its_key_has_stages():
