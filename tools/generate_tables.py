@@ -98,7 +98,7 @@ def struct(declaration: str, per_line: int = 8, /, **fields: Iterable[int]) -> s
 
 def ntt_constants(name: str, factors: list[int]) -> str:
     spread = [32 + n // 4 for n in range(128)] + [64 + n // 4 * 2 + n % 2 for n in range(128)]
-    fields = {}
+    fields: dict[str, Iterable[int]] = {}
     for word, values in zip(("low", "high"), zip(*map(split, factors), strict=True), strict=True):
         fields |= {f"{word}.plain": values, f"{word}.spread": tuple(values[m] for m in spread)}
     return struct(f"{ALIGNED} dl_ntt_constants {name}", **fields)

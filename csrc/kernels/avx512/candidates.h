@@ -1,17 +1,11 @@
 /* Entries of A, straight from the Keccak state. It needs vector/bits.h. */
 
-#ifdef __AVX512VBMI2__
-#define ACROSS_WORDS(a, b, shift) _mm512_shrdi_epi64(a, b, shift)
-#else
-#define ACROSS_WORDS(a, b, shift) NATIVE((wide)(a) >> (shift) | (wide)(b) << (64 - (shift)))
-#endif
-
 /* Three words of each state hold eight candidates, which come out two to a word. */
 DL_INLINE void cut_candidates(wide out[4], const uint64_t *state, vec *most)
 {
-    const __m512i a = NATIVE(vec_load(state)), b = NATIVE(vec_load(state + 8));
-    const __m512i c = NATIVE(vec_load(state + 16));
-    const __m512i from[4] = {a, ACROSS_WORDS(a, b, 48), ACROSS_WORDS(b, c, 32), c};
+    const wide a = (wide)vec_load(state), b = (wide)vec_load(state + 8);
+    const wide c = (wide)vec_load(state + 16);
+    const wide from[4] = {a, a >> 48 | b << 16, b >> 32 | c << 32, c};
     const vec spread =
         (VEC_INDEX & 1) * (3 * EACH_BYTE) + (VEC_INDEX & 2) * (4 * EACH_BYTE) + 0x020100;
     EACH (n, 4) {

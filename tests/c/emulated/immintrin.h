@@ -81,7 +81,6 @@ EMULATE_FOR(uint64_t, 64)
 #define SHIFT_PAIR(type, a, b, n)                                                                  \
     (__m512i)((LANES(type))(a) >> (n) | (LANES(type))(b) << (8 * sizeof(type) - (n)))
 #define _mm512_shrdi_epi32(a, b, n) SHIFT_PAIR(uint32_t, a, b, n)
-#define _mm512_shrdi_epi64(a, b, n) SHIFT_PAIR(uint64_t, a, b, n)
 
 #define WORDS(a) ((LANES(uint64_t))(a))
 #define TWICE(low_halves) (__m512)((low_halves) | (low_halves) << 32)
