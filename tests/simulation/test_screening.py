@@ -11,7 +11,7 @@ from dilithium_lab.simulation.workload import Workload
 
 def tally(work, throwaway):
     counter = Counter(work.config, work.keys, throwaway=throwaway)
-    counter.sign(work.prefix, work.series(0, 150))
+    counter.sign(work.prefix, work.series(0, 1000))
     return counter.tally()
 
 
@@ -32,7 +32,7 @@ def tally(work, throwaway):
 def test_every_count_is_that_of_the_whole_signer(backend, scheme, strategy, often_fails):
     work = Workload.of(scheme, strategy, seed=2, keys=5, backend=backend)
     whole = tally(work, False)
-    assert whole["rejected"][:, ["z", "r0", "ct0", "hint"].index(often_fails)].sum() >= 10
+    assert whole["rejected"][:, ["z", "r0", "ct0", "hint"].index(often_fails)].sum() >= 50
     assert_equal(tally(work, True), whole)
 
 

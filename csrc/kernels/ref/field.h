@@ -71,13 +71,12 @@ static inline uint32_t dl_make_hint(int32_t e, int32_t w1, int32_t gamma2)
     return (uint32_t)((gamma2 - e) | (e + gamma2 + nonzero)) >> 31;
 }
 
-/* Algorithm 40. In: 0 <= r < q, hint 0 or 1. ceil(r / gamma2) is 2 r1, plus 1 if r0 > 0. A hint
- * adds 1 to that if it is odd, and takes 1 off if not. */
+/* Algorithm 40. In: 0 <= r < q, hint 0 or 1. */
 static inline int32_t dl_use_hint(int32_t r, int32_t hint, const dl_params *p)
 {
-    const int32_t x = (r + p->gamma2 - 1) >> (p->divisor_shift - 1);
-    const int32_t halves = ((x + 1) * p->divisor_magic) >> 20;
-    int32_t r1 = (((halves - hint) ^ hint) + hint) >> 1;
+    int32_t r0;
+    int32_t r1 = dl_decompose(&r0, r, p);
+    r1 += (((r0 - 1) >> 31) | 1) & -hint;
     r1 += (r1 >> 31) & p->w1_values;
     return r1 & ((r1 - p->w1_values) >> 31);
 }

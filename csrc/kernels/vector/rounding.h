@@ -45,6 +45,8 @@ void DL_KERNEL(decompose)(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_p
     }
 }
 
+/* ceil(r / gamma2) is 2 r1, plus 1 if r0 > 0. A hint adds 1 to that if it is odd, and takes 1 off
+ * if not. */
 void DL_KERNEL(use_hint)(dl_poly *r1, const dl_poly *r, const uint8_t hint[32], const dl_params *p)
 {
     const vec offset = vec_all(p->gamma2 - 1 + (1 << (p->divisor_shift - 1)));
