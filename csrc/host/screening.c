@@ -46,10 +46,10 @@ static int screen_hints(dl_loop *loop, dl_attempt *attempt)
 
 /* Other forms of the steps count the products that they make, and other orders may have checks that
  * read z or u. */
-static int can_screen(const dl_signer *s)
+static int can_screen(const dl_signer *s, const dl_steps *steps)
 {
     const dl_params *p = s->p;
-    return s->steps.add_and_check == dl_sum_fused && s->steps.make_hints == dl_hints_fused &&
+    return steps->add_and_check == dl_sum_fused && steps->make_hints == dl_hints_fused &&
            s->strategy.order <= DL_ORDER_R0 &&
            DL_MIN(p->gamma1, p->gamma2) - p->beta > reach(p) + 1;
 }
@@ -59,12 +59,16 @@ dl_status dl_count_by_screening(const dl_request *requests, size_t count, void *
     for (size_t n = 0; n < count; n++)
         if (requests[n].signature)
             return DL_BAD_PARAMETERS;
-    if (count == 0 || !can_screen(requests->signer))
-        return dl_sign(requests, count, NULL, workspace);
-    dl_steps steps = requests->signer->steps;
-    steps.add_and_check = screen_sum;
-    steps.make_hints = screen_hints;
-    dl_loop loop = dl_loop_for(requests->signer);
+    if (count == 0)
+        return DL_OK;
+    /* Not the signer's own, which may point into the other Python extension's copy of this code. */
+    const dl_signer *s = requests->signer;
+    dl_steps steps = dl_choose_steps(s->p, &s->strategy, s->kernels);
+    if (can_screen(s, &steps)) {
+        steps.add_and_check = screen_sum;
+        steps.make_hints = screen_hints;
+    }
+    dl_loop loop = dl_loop_for(s);
     loop.steps = &steps;
     return dl_sign_in(&loop, requests, count, workspace);
 }
