@@ -111,6 +111,19 @@ static void checked_pack(uint8_t *out, const dl_poly *a, unsigned bits, int32_t 
     DL_KERNEL(pack)(out, a, bits, top);
 }
 
+static void checked_tabulate_secrets(const dl_kernels *k, void *tables, const uint8_t *in,
+                                     unsigned count, unsigned bits, int32_t top, unsigned negated)
+{
+    dl_poly a;
+    assert(bits <= 4);
+    for (unsigned n = 0; n < count; n++) {
+        DL_KERNEL(unpack)(&a, in + 32 * bits * n, bits, top);
+        assert(within(&a, 7));
+    }
+    dl_wipe(&a, sizeof a);
+    DL_KERNEL(tabulate_secrets)(k, tables, in, count, bits, top, negated);
+}
+
 #else
 #define DL_BOUNDED(name) DL_KERNEL(name)
 #endif
@@ -124,6 +137,6 @@ static void checked_pack(uint8_t *out, const dl_poly *a, unsigned bits, int32_t 
     DL_ENTRY(reduce_tailored), DL_BOUNDED_ENTRY(power2round), DL_BOUNDED_ENTRY(decompose),         \
     DL_BOUNDED_ENTRY(use_hint), DL_ENTRY(make_hint), DL_BOUNDED_ENTRY(exceeds), DL_ENTRY(norm),    \
     DL_ENTRY(add_until), DL_BOUNDED_ENTRY(pack), DL_ENTRY(unpack), DL_ENTRY(sparse32),             \
-    DL_ENTRY(sparse64), DL_ENTRY(tabulate_secrets), DL_ENTRY(prepare_factor),                      \
+    DL_ENTRY(sparse64), DL_BOUNDED_ENTRY(tabulate_secrets), DL_ENTRY(prepare_factor),              \
     DL_ENTRY(secret_product), DL_ENTRY(add_secret_product), DL_ENTRY(lane32), DL_ENTRY(lane64),    \
     DL_ENTRY(edge_cutoffs), DL_ENTRY(thin)

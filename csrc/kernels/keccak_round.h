@@ -4,8 +4,8 @@
  * ^, &, | and ~. It may also define
  *     KECCAK_PIN(word)     to keep the compiler from moving the step that made the word;
  *     KECCAK_COMPLEMENTED  as 1, if ~a & b takes two instructions;
- *     KECCAK_TURN          to rotate every word by that much more in the even rounds, and back in
- * the odd ones, with KECCAK_CONSTANTS that are turned to match. */
+ *     KECCAK_TURN          to rotate every word that much further in the even rounds, and back in
+ *                          the odd ones, with KECCAK_CONSTANTS that are turned to match. */
 #include "kernels/keccak_steps.h"
 
 #ifndef KECCAK_PIN

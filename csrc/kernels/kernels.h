@@ -52,7 +52,7 @@ typedef struct {
 
 /* The challenge as a factor of s1 and s2. The caller sets `c` and `eta`. */
 typedef struct {
-    dl_poly16 hat[2]; /* for back ends that multiply by a 16-bit NTT */
+    dl_poly16 hat[2]; /* the back end's own: a 16-bit NTT, or where each term starts in a table */
     const dl_challenge *c;
     unsigned eta;
 } dl_factor;

@@ -20,6 +20,13 @@ _Static_assert(DL_MAX_LANES <= 8, "a set of lanes is kept in a byte");
 
 #define DL_HAS_VECTORS (DL_MAX_VECTOR_BYTES > 0)
 
+/* The most `rows_ahead` of any back end. Only those of x86 rearrange A. */
+#ifdef DL_X86
+#define DL_MAX_ROWS_AHEAD 1
+#else
+#define DL_MAX_ROWS_AHEAD 0
+#endif
+
 /* Bytes past the end of a squeezed stream that a sampler may read and keccak_extract may write. */
 #define DL_STREAM_SLACK DL_MAX_VECTOR_BYTES
 

@@ -20,8 +20,7 @@ static size_t lay_out(dl_signer *s, const dl_params *p, const dl_strategy *strat
     size_t bytes = dl_operand_place(&s->secrets, arena, s->s2_first + p->k);
     bytes += dl_operand_place(&s->t0, arena, p->k);
     s->matrix = dl_take(arena, matrix_bytes);
-    dl_take_polys(arena,
-                  DL_HAS_VECTORS && dl_commits_at_once(strategy) ? p->l : 0); /* rows_ahead */
+    dl_take_polys(arena, dl_commits_at_once(strategy) ? DL_MAX_ROWS_AHEAD * p->l : 0);
     return bytes + matrix_bytes;
 }
 

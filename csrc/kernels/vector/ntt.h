@@ -99,8 +99,8 @@ DL_INLINE void transform(dl_poly *out, const dl_poly *a, dl_first_layer form, in
         EACH (n, HELD_VECS)
             v[ACROSS(first, n)] = group[n];
     }
-    PASS(forward_layer, v, 32, 16)
-    PASS(forward_layer, v, 8, 4)
+    PASS(forward_layer, v, 32, 16);
+    PASS(forward_layer, v, 8, 4);
     const int32_t *correction = unzipped ? dl_unzipped_correction[VEC / 16] : dl_forward_correction;
     FOR_EACH_GROUP (first) {
         copy_group(group, v + first);
@@ -140,8 +140,11 @@ DL_INLINE void start_inverse(vec v[VECS], vec group[HELD_VECS], size_t first)
     copy_group(v + first, group);
 }
 
-DL_INLINE void middle_layers(vec v[VECS]){PASS(backward_layer, v, 4, 8)
-                                              PASS(backward_layer, v, 16, 32)}
+DL_INLINE void middle_layers(vec v[VECS])
+{
+    PASS(backward_layer, v, 4, 8);
+    PASS(backward_layer, v, 16, 32);
+}
 
 /* The last two layers, on vector n of each quarter. Each result is one or two products with a
  * single division, and sums start from the correction and `offset`. Out: within 12.1 q of that. */

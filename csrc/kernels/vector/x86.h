@@ -16,5 +16,6 @@
 #include "kernels/vector/public_row.h"
 
 #define X86_ENTRIES                                                                                \
-    .secret_table_bytes = sizeof(dl_poly16), .public_row = public_row, .rows_ahead = 1,            \
-    .prepare_row = prepare_row, .commit = commit, .product_hints = product_hints
+    .secret_table_bytes = sizeof(dl_poly16), .public_row = public_row,                             \
+    .rows_ahead = DL_MAX_ROWS_AHEAD, .prepare_row = prepare_row, .commit = commit,                 \
+    .product_hints = product_hints

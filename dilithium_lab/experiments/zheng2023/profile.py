@@ -1,5 +1,7 @@
 """Table IV: the share of each function in the time of portable C."""
 
+import sys
+
 import pandas as pd
 
 from dilithium_lab.core.stopwatch import KernelUse
@@ -15,7 +17,8 @@ _MONTGOMERY = "Montgomery reduction"
 # The kernel behind each row, and the reductions in one call, in polynomials of 256.
 _FUNCTIONS = {
     "Keccak": ("keccak", 0),
-    "inverse NTT": ("inverse_ntt", 4.5),  # eight layers of 128, and the scaling of the last sums
+    # Eight layers of 128, and the scaling, half of which a 64-bit CPU folds into the last layer.
+    "inverse NTT": ("inverse_ntt", 4.5 if sys.maxsize > 2**32 else 5),
     "NTT": ("ntt", 4),
     "pointwise product": ("dot", 1),
 }
