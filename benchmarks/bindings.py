@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import dilithium_lab as dl
 from dilithium_lab.core import _calls
-from dilithium_lab.core.batches import end_to_end
-from dilithium_lab.core.native import ffi, lib, pointer_to
+from dilithium_lab.core.binding.native import ffi, lib, pointer_to
+from dilithium_lab.core.binding.parts import end_to_end
 
 TURNS, CALLS = 400, 10
 

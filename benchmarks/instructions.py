@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from dilithium_lab.measure.cortexm.toolchain import plugin
+from dilithium_lab.microcontroller.toolchain import plugin
 
 QEMU, CPU = "qemu-aarch64", "max,sve=off"  # or the C library would copy with SVE
 SCHEMES = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")

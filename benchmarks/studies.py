@@ -19,8 +19,8 @@ from pathlib import Path
 
 import dilithium_lab as dl
 from dilithium_lab._numbers import parse_whole
-from dilithium_lab.core.batches import available_cores
-from dilithium_lab.measure.machine import cpu_name
+from dilithium_lab.core.binding.parts import available_cores
+from dilithium_lab.timing.machine import cpu_name
 
 SCHEME = "ML-DSA-44"
 COMMAND = [sys.executable, "-m", "dilithium_lab"]

@@ -1,6 +1,6 @@
 """Which code this is."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def commit() -> str:

@@ -20,7 +20,7 @@ def test_importing_and_signing_load_no_heavy_library():
         "key.public_key().verify(key.sign(b''), b''); print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
-    assert "dilithium_lab.core.keys" in loaded
+    assert "dilithium_lab.core.operations.keys" in loaded
     assert not loaded & {"pandas", "matplotlib", "scipy", "numpy"}
 
 
@@ -34,7 +34,9 @@ def test_no_module_imports_itself_by_way_of_others():
     graph = grimp.build_graph("dilithium_lab", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     order = list(graphlib.TopologicalSorter(imports).static_order())
-    assert order.index("dilithium_lab.core.signing") < order.index("dilithium_lab.core.keys")
+    assert order.index("dilithium_lab.core.operations.signing") < order.index(
+        "dilithium_lab.core.operations.keys"
+    )
 
 
 def test_the_package_is_typed_and_has_one_version():

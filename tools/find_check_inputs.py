@@ -17,10 +17,11 @@ import numpy as np
 
 import dilithium_lab as dl
 from dilithium_lab.conformance.signing_cases import is_uneventful
-from dilithium_lab.core import kernels, search
-from dilithium_lab.core.encodings import private_parts
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.trace import Attempt, Trace
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.loop.trace import Attempt, Trace
+from dilithium_lab.core.primitives import kernels
+from dilithium_lab.core.primitives.encodings import private_parts
+from dilithium_lab.core.probes import search
 
 TABLE = Path(__file__).resolve().parents[1] / "data" / "check_inputs.csv"
 SCHEMES = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")

@@ -16,7 +16,7 @@ from dilithium_lab.cli.main import main
 LOADED_LATE = [
     "matplotlib.backends.backend_pdf",
     "matplotlib.backends.backend_svg",
-    "rich.progress",
+    "tqdm",
 ]
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 /* Each entry of a kernel table, applied to `count` polynomials that lie end to end. Nothing is
- * checked here: the ranges are those of kernels/kernels.h, and core/kernels.py enforces them. */
+ * checked here: the ranges are those of kernels/kernels.h, and core/primitives/kernels.py enforces them. */
 #ifndef DL_ARRAYS_H
 #define DL_ARRAYS_H
 

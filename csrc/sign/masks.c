@@ -1,5 +1,5 @@
 /* One record for each way to sample the mask. The second takes any weights that fall towards the
- * ends of the range, so a new shape of edge needs only a class in dilithium_lab/core/strategies.py.
+ * ends of the range, so a new shape of edge needs only a class in dilithium_lab/core/choices/strategies.py.
  */
 #include "sign/masks.h"
 

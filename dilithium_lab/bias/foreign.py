@@ -14,16 +14,17 @@ from numpy.typing import ArrayLike
 
 from dilithium_lab import _progress, theory
 from dilithium_lab._checks import as_bytes
+from dilithium_lab._partial import keeping
 from dilithium_lab.bias.result import Foreign, Leakage
 from dilithium_lab.bias.rotations import rotations
 from dilithium_lab.bias.tallies import WITH_R0, counted, tally_of
-from dilithium_lab.core import edge_samples, encodings, kernels
-from dilithium_lab.core.arrays import Polys, centred, within
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.arrays import Polys, centred, within
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import encodings, kernels
+from dilithium_lab.core.probes import edge_samples
 from dilithium_lab.formats.signature_lists import signatures_in
-from dilithium_lab.simulation.chunks import Interrupted
 from dilithium_lab.simulation.tallies import Tally, merge
 
 Batch = tuple[Polys, Polys, Polys]  # c, z and h, with a signature in each row
@@ -153,13 +154,13 @@ def leakage_of(
         batches = _decoded(scheme, signatures)
         total = len(signatures) if isinstance(signatures, Sized) else None
     examiner = _Examiner(key)
-    try:
-        with _progress.progress(total, "Testing", show=progress) as advance:
-            for batch in batches:
-                examiner.add(*batch)
-                advance(len(batch[0]))
-    except KeyboardInterrupt:
-        raise Interrupted(examiner.result()) from None
+    with (
+        keeping(lambda _: examiner.result()),
+        _progress.progress(total, "Testing", show=progress) as advance,
+    ):
+        for batch in batches:
+            examiner.add(*batch)
+            advance(len(batch[0]))
     if (result := examiner.result()) is None:
         raise ValueError("there are no signatures")
     return result

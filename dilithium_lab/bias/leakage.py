@@ -1,30 +1,23 @@
 """`dl.leakage`: whether a strategy's signatures are skewed in a way that depends on the key."""
 
-import os
-from typing import Any
+from typing import Unpack
 
 from dilithium_lab.bias.result import Leakage
 from dilithium_lab.bias.tallies import BiasJob
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.variant import Rule
-from dilithium_lab.simulation.counting import run_workload
-from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
+from dilithium_lab.core.choices.variant import Rule
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.simulation.counting import DEFAULT_SIGNATURES
+from dilithium_lab.simulation.run import Options, Run, with_options
 
 __all__ = ["BiasJob", "Leakage", "leakage"]
 
 
+@with_options
 def leakage(
     scheme: Scheme | str,
-    signatures: int = 100_000,
+    signatures: int | None = None,
     strategy: Rule | str | None = None,
-    *,
-    seed: int = 0,
-    keys: int = DEFAULT_KEYS,
-    workers: int | None = None,
-    backend: str | None = None,
-    client: Any = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    progress: bool = True,
+    **options: Unpack[Options],
 ) -> Leakage:
     """Sign under throwaway keys, and test the edges of z and r0 against c*s1 and c*s2.
 
@@ -36,6 +29,6 @@ def leakage(
     >>> leakage("ML-DSA-44", 2000, "reference", keys=4).verdict
     'no bias seen'
     """
-    workload = Workload.of(scheme, strategy, seed=seed, keys=keys, backend=backend)
-    running = {"workers": workers, "client": client, "checkpoint": checkpoint, "progress": progress}
-    return run_workload(workload, BiasJob, Leakage, signatures, **running)
+    run = Run(**options)
+    work = run.workload(scheme, strategy)
+    return run.result(work, work.count(signatures, DEFAULT_SIGNATURES), BiasJob, Leakage)

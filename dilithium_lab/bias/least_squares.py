@@ -13,10 +13,10 @@ import math
 import numpy as np
 
 from dilithium_lab.bias.rotations import rotations
-from dilithium_lab.core.edge_samples import Samples
-from dilithium_lab.core.edges import Edge, edge_window, edges_of
-from dilithium_lab.core.limits import N
-from dilithium_lab.core.parameters import Parameters
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.probes.edge_samples import Samples
+from dilithium_lab.core.probes.edges import Edge, edge_window, edges_of
+from dilithium_lab.core.sets.parameters import Parameters
 from dilithium_lab.simulation.tallies import Tally
 from dilithium_lab.theory.secrets import Floats
 

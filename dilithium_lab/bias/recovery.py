@@ -1,31 +1,28 @@
 """`dl.recover`: that a skew is a break, shown on a throwaway key."""
 
 import math
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from dilithium_lab import _progress
-from dilithium_lab._checks import whole_number
-from dilithium_lab._paths import user_path
+from dilithium_lab._partial import keeping
 from dilithium_lab._text import printable
 from dilithium_lab.bias import least_squares
 from dilithium_lab.bias.tallies import BiasJob
-from dilithium_lab.core import encodings
-from dilithium_lab.core.edges import DETECTION_SIGMA, edges_of
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.variant import Rule, VariantError
+from dilithium_lab.core.choices.variant import Rule
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import encodings
+from dilithium_lab.core.probes.edges import DETECTION_SIGMA, edges_of
 from dilithium_lab.results import statistics, style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
-from dilithium_lab.simulation.chunks import Interrupted, complete, executor
+from dilithium_lab.simulation.run import Run, RunOptions, with_options
 from dilithium_lab.simulation.tallies import Tally, by_backend, made_on, merge
-from dilithium_lab.simulation.workload import MAX_SIGNATURES, Workload
+from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.hardness import caveats
 
 _SECRETS = ("s1", "s2")
@@ -138,8 +135,7 @@ class Recovery(Result):
         """For each count and secret: the share that is right, with its 95% interval."""
         return frame(self._rows())
 
-    def to_dict(self) -> dict[str, Any]:
-        """The outcome, and the rows of `to_frame` under "curve"."""
+    def _data(self) -> dict[str, Any]:
         return {
             "scheme": self.scheme.name,
             "strategy": self.strategy.name,
@@ -181,17 +177,12 @@ class Recovery(Result):
         return style.finish(fig, f"{self.scheme.name}, {self.strategy.name}")
 
 
+@with_options
 def recover(
     scheme: Scheme | str,
     signatures: int = 100_000,
     strategy: Rule | str | None = None,
-    *,
-    seed: int = 0,
-    workers: int | None = None,
-    backend: str | None = None,
-    client: Any = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    progress: bool = True,
+    **options: Unpack[RunOptions],
 ) -> Recovery:
     """Sign under one throwaway key, and estimate s1 and s2 from the signatures by least squares.
 
@@ -201,28 +192,18 @@ def recover(
     >>> recover("ML-DSA-44", 2000, "reference").recovered is None
     True
     """
-    workload = Workload.of(scheme, strategy, seed=seed, keys=1, backend=backend)
-    signatures = whole_number(signatures, "signatures", 1, MAX_SIGNATURES)
-    folder, source = None if checkpoint is None else user_path(checkpoint), BiasJob(workload)
+    run = Run(keys=1, **options)
+    workload = run.workload(scheme, strategy)
+    signatures, source = workload.count(signatures), BiasJob(workload)
     total: Tally = {}
     scores: list[Score] = []
     result = None
-    try:
-        with (
-            executor(workers, client) as runner,
-            _progress.progress(signatures, "Recovering", show=progress) as advance,
-        ):
-            for stage in _stages(signatures):
-                job = _Stage(source, stage.start)
-                total = merge(total, complete(job, len(stage), runner, folder, advance))
-                scores = [*scores, *_scores(workload, total, stage.stop)]
-                result = Recovery(workload, "+".join(by_backend(total)), scores)
-                if result.recovered:
-                    break
-    except KeyboardInterrupt:
-        raise Interrupted(result) from None
-    except VariantError as error:
-        error.partial = result
-        raise
+    with keeping(lambda _: result), run.started(signatures, "Recovering") as driver:
+        for stage in _stages(signatures):
+            total = merge(total, driver.tally(_Stage(source, stage.start), len(stage)))
+            scores = [*scores, *_scores(workload, total, stage.stop)]
+            result = Recovery(workload, "+".join(by_backend(total)), scores)
+            if result.recovered:
+                break
     assert result is not None  # there is always a stage
     return result

@@ -9,9 +9,9 @@ import numpy as np
 from dilithium_lab import theory
 from dilithium_lab._text import printable
 from dilithium_lab.bias.tallies import TABLES, WITH_R0
-from dilithium_lab.core import edges
-from dilithium_lab.core.edges import Edge, EdgeStatistics, Table
-from dilithium_lab.core.variant import Rule
+from dilithium_lab.core.choices.variant import Rule
+from dilithium_lab.core.probes import edges
+from dilithium_lab.core.probes.edges import Edge, EdgeStatistics, Table
 from dilithium_lab.results import statistics, style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
@@ -60,13 +60,6 @@ class Leakage(Result):
             self.mean_attempts = int(tally["attempts"][0]) / self.signatures
         self._run_tests()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if "_table" in state:  # from release 0.1.0
-            self._tally = {"edges": vars(self).pop("_table")}
-            del vars(self)["_tests"]
-            self._run_tests()
-
     def _run_tests(self) -> None:
         origin, self._window = self._workload, edges.edge_window(self.scheme)
         self.model: theory.LeakageModel | Any = None
@@ -97,7 +90,7 @@ class Leakage(Result):
         else:
             self.verdict = "no bias seen"
 
-    def _tables(self, edge: Edge, polynomials: range | None) -> tuple[Table, Table, float]:
+    def _edge_tables(self, edge: Edge, polynomials: range | None) -> tuple[Table, Table, float]:
         """Those of some polynomials (default: the tested), and the uniform count at a depth."""
         if polynomials is None:
             polynomials = self._polynomials if edge == self._z else range(edge.polynomials)
@@ -106,14 +99,14 @@ class Leakage(Result):
         return inner, outer, self._counted[edge.name] * len(polynomials) * edge.rate
 
     def _tests(self, edge: Edge, polynomials: range | None = None) -> EdgeStatistics:
-        inner, outer, uniform = self._tables(edge, polynomials)
+        inner, outer, uniform = self._edge_tables(edge, polynomials)
         if not uniform:
             return _UNTESTED
         honest = self._honest_bias[edge.name]
         return edges.edge_statistics(inner, outer, self._window, uniform, honest)
 
     def _histogram(self, edge: Edge) -> DataFrame:
-        inner, outer, uniform = self._tables(edge, None)
+        inner, outer, uniform = self._edge_tables(edge, None)
         count, pushes, squares = np.concatenate([outer[..., ::-1], inner], axis=2).sum(axis=1)
         beyond, modelled = outer.shape[2], np.full(len(count), np.nan)
         if self.model and uniform:
@@ -214,8 +207,7 @@ class Leakage(Result):
             "backend": self.backend,
         } | ({"mismatched": origin.mismatched} if isinstance(origin, Foreign) else {})
 
-    def to_dict(self) -> dict[str, Any]:
-        """The measurements, and the predictions under "model", ready for JSON."""
+    def _data(self) -> dict[str, Any]:
         r0 = {f"r0_{name}": value for name, value in vars(self._tests(self._r0)).items()}
         r0["s2_sigma"] = r0.pop("r0_correlation_sigma")
         sigmas = ("edge_sigma", "correlation_sigma", "r0_edge_sigma", "s2_sigma")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from dilithium_lab.core.limits import N
+from dilithium_lab.core.binding.limits import N
 
 
 def rotations(a: NDArray[Any]) -> NDArray[Any]:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from dilithium_lab.core import edge_samples, edges
-from dilithium_lab.core.edge_samples import Samples
-from dilithium_lab.core.parameters import Parameters
-from dilithium_lab.core.trace import observable
+from dilithium_lab.core.loop.trace import observable
+from dilithium_lab.core.probes import edge_samples, edges
+from dilithium_lab.core.probes.edge_samples import Samples
+from dilithium_lab.core.sets.parameters import Parameters
 from dilithium_lab.simulation.tallies import Tally, made_on, merge
 from dilithium_lab.simulation.workload import Workload
 

@@ -1,30 +1,30 @@
 """What each nonce policy and mask distribution saves, against how soon it shows a skew."""
 
 import math
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from dilithium_lab import _progress, theory
-from dilithium_lab.bias.leakage import Leakage, leakage
-from dilithium_lab.core import schemes
-from dilithium_lab.core.combinations import resolve
-from dilithium_lab.core.edges import DETECTION_SIGMA
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge, as_strategy
-from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.measure.timing import measure
+from dilithium_lab import theory
+from dilithium_lab._partial import keeping
+from dilithium_lab.bias.leakage import Leakage
+from dilithium_lab.bias.tallies import BiasJob
+from dilithium_lab.core.choices.strategies import GaussianEdge, Strategy, ThinnedEdge, as_strategy
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.probes.edges import DETECTION_SIGMA
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import plus_minus
-from dilithium_lab.simulation.chunks import Interrupted
-from dilithium_lab.simulation.workload import DEFAULT_KEYS
+from dilithium_lab.simulation.counting import DEFAULT_SIGNATURES
+from dilithium_lab.simulation.run import Options, Run, with_options
 from dilithium_lab.theory.hardness import caveats
+from dilithium_lab.timing.contest import measure
+from dilithium_lab.timing.tasks import Operation
 
 SHORTCUTS = (
     "reference",
@@ -68,8 +68,7 @@ class Tradeoff(Result):
         """`to_list` as a table."""
         return frame(self.to_list(), "strategy")
 
-    def to_dict(self) -> dict[str, Any]:
-        """`to_list`, under "strategies"."""
+    def _data(self) -> dict[str, Any]:
         return {"scheme": self.results[0].scheme.name, "strategies": self.to_list()}
 
     def _caption(self) -> str:
@@ -209,19 +208,14 @@ def _time_saved(
     return tuple((1 - ratio.value, 1 - ratio.high, 1 - ratio.low) for ratio in ratios)
 
 
+@with_options
 def leakage_tradeoff(
     scheme: Scheme | str,
-    signatures: int = 100_000,
+    signatures: int | None = None,
     strategies: Iterable[Strategy | str] = SHORTCUTS,
     *,
     timed: bool = True,
-    seed: int = 0,
-    keys: int = DEFAULT_KEYS,
-    workers: int | None = None,
-    backend: str | None = None,
-    client: Any = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    progress: bool = True,
+    **options: Unpack[Options],
 ) -> Tradeoff:
     """`dl.leakage` for each strategy, with what it saves against `reference`.
 
@@ -234,18 +228,17 @@ def leakage_tradeoff(
         strategies = [strategies]
     if not (chosen := list(dict.fromkeys(map(as_strategy, strategies)))):
         raise ValueError("strategies is empty")
-    for strategy in chosen:
-        resolve(strategy, scheme)
-    running: dict[str, Any] = {"seed": seed, "keys": keys, "workers": workers, "backend": backend}
-    running |= {"client": client, "checkpoint": checkpoint, "progress": progress}
-    results = []
-    try:
-        with _progress.progress(len(chosen), "Strategies", show=progress) as advance:
-            for strategy in chosen:
-                results.append(leakage(scheme, signatures, strategy, **running))
-                advance(1)
-        count = results[0].signatures
-        saved = _time_saved(scheme, chosen, count, backend, seed, progress) if timed else None
-    except KeyboardInterrupt:
-        raise Interrupted(Tradeoff(tuple(results), None) if results else None) from None
+    run = Run(**options)
+    workloads = [run.workload(scheme, strategy) for strategy in chosen]
+    count = workloads[0].count(signatures, DEFAULT_SIGNATURES)
+    results: list[Leakage] = []
+    with keeping(lambda _: Tradeoff(tuple(results), None) if results else None):
+        with run.started(count * len(chosen), "Strategies") as driver:
+            for work in workloads:
+                results.append(Leakage(work, driver.tally(BiasJob(work), count)))
+        saved = (
+            _time_saved(scheme, chosen, count, run.backend, run.seed, run.progress)
+            if timed
+            else None
+        )
     return Tradeoff(tuple(results), saved)

@@ -1,21 +1,24 @@
 """The application: finds the commands, and turns errors into messages and exit codes."""
 
 import contextlib
+import functools
 import importlib
 import io
 import os
 import pkgutil
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
 
+from dilithium_lab._partial import keeping
 from dilithium_lab._version import __version__, commit
 from dilithium_lab.cli import commands
-from dilithium_lab.cli.output import CHECK_FAILED, note
-from dilithium_lab.core.errors import AttemptsExceeded
+from dilithium_lab.cli.options import Format
+from dilithium_lab.cli.output import CHECK_FAILED, note, show
+from dilithium_lab.core.binding.errors import AttemptsExceeded
 
 BAD_INPUT = 2
 CLOSED_PIPE = 141  # as a shell reports death by SIGPIPE, which keeps 1 for checks that fail
@@ -50,6 +53,23 @@ def _errors_as_messages() -> Iterator[None]:
         sys.exit(CHECK_FAILED)
     except MemoryError:
         _refuse("not enough memory for this request")
+
+
+def _guarded(command: Callable[..., None]) -> Callable[..., None]:
+    """The command, which on Ctrl-C or a variant's error shows what had finished."""
+
+    @functools.wraps(command)
+    def guarded(**given: Any) -> None:
+        def show_partial(partial: Any) -> None:
+            if partial is not None:
+                note("interrupted; this is what had finished")
+                show(partial, given.get("format", Format.table))
+
+        # Errors are handled here too, since typer would turn a closed pipe into the status 1.
+        with _errors_as_messages(), keeping(show_partial):
+            command(**given)
+
+    return guarded
 
 
 def _flush() -> None:
@@ -92,8 +112,7 @@ def build_app(names: Iterable[str]) -> typer.Typer:
     app.callback()(_root)
     for name in names:
         module = importlib.import_module(f"{commands.__name__}.{name}")
-        # Guarded here too, since typer would turn a closed pipe into the status 1.
-        app.command(name)(_errors_as_messages()(module.command))
+        app.command(name)(_guarded(module.command))
     return app
 
 

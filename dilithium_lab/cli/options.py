@@ -9,8 +9,8 @@ import typer
 
 from dilithium_lab import _numbers
 from dilithium_lab._paths import user_path
-from dilithium_lab.core.parameters import parse_settings
-from dilithium_lab.core.schemes import Scheme, scheme
+from dilithium_lab.core.operations.schemes import Scheme, scheme
+from dilithium_lab.core.sets.parameters import parse_settings
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -21,6 +21,7 @@ class Format(StrEnum):
     table = "table"
     json = "json"
     csv = "csv"
+    latex = "latex"
 
 
 def parse_whole(typed: str | int) -> int:
@@ -99,6 +100,7 @@ SCENARIO = typer.Option(
     metavar="N",
     help="What is computed beforehand. 1: nothing; 2: the expanded key; 3: also a pool.",
 )
+ScenarioOption = Annotated[int, SCENARIO]
 PackedOption = Annotated[bool, typer.Option("--packed", help="Pack the key and any pool.")]
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")

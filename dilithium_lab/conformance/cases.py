@@ -4,9 +4,9 @@ import csv
 import functools
 from dataclasses import dataclass, field
 
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.native import DATA
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.native import DATA
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
 
 OPERATIONS = ("keygen", "sign", "verify")
 TIMEOUT = 30.0  # seconds, for one call of a function or one run of a program

@@ -10,8 +10,8 @@ from dilithium_lab.conformance import functions
 from dilithium_lab.conformance.cases import TIMEOUT
 from dilithium_lab.conformance.report import CheckReport
 from dilithium_lab.conformance.suite import SIZE, Suite
-from dilithium_lab.core import schemes
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
 
 _LONGEST_TIMEOUT = 1e6
 

@@ -4,10 +4,10 @@ import hashlib
 
 from dilithium_lab.conformance.cases import Answer, Case
 from dilithium_lab.conformance.signing_cases import ZERO_RND
-from dilithium_lab.core import encodings
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.margins import margins
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import encodings
+from dilithium_lab.core.sets.margins import margins
 from dilithium_lab.formats import byte_order
 
 

@@ -11,10 +11,10 @@ from itertools import accumulate, chain
 
 import numpy as np
 
-from dilithium_lab.core import encodings, kernels
-from dilithium_lab.core.arrays import Polys, centred
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.arrays import Polys, centred
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import encodings, kernels
 
 MESSAGE = b"0"
 Rows = Sequence[Sequence[int]]  # the positions of the hints in each polynomial
@@ -28,7 +28,7 @@ def encode_hints(scheme: Scheme, rows: Rows) -> bytes:
 
 def encode_z(scheme: Scheme, z: Polys) -> bytes:
     """The middle of a signature."""
-    return kernels.pack(z, scheme._params.z_bits, scheme.gamma1).tobytes()
+    return kernels.pack(z, scheme.z_bits, scheme.gamma1).tobytes()
 
 
 class Forger:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from dilithium_lab.conformance import differences
 from dilithium_lab.conformance.cases import Answer, Answers, Case, Kind, NoAnswer
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations.schemes import Scheme
 
 
 @dataclass(frozen=True)

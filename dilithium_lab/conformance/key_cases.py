@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator
 
 from dilithium_lab.conformance.cases import Case, Kind, rare_inputs
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
 
 # Each is a kind's name, its fault, and what happens in each of its rare inputs.
 Table = list[tuple[str, str, dict[str, str]]]

@@ -91,8 +91,7 @@ class CheckReport(Result):
         """A row for each kind of case. A kind that failed has its likely fault and its input."""
         return frame(self._rows()).assign(input=[_short_input(v) for v in self.verdicts])
 
-    def to_dict(self) -> dict[str, Any]:
-        """The same, with the whole input of each failure in hexadecimal."""
+    def _data(self) -> dict[str, Any]:
         rows = zip(self._rows(), self.verdicts, strict=True)
         return {
             "scheme": self.scheme,

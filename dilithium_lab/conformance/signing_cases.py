@@ -13,11 +13,11 @@ import numpy as np
 
 from dilithium_lab.conformance.cases import Case, Kind, rare_inputs
 from dilithium_lab.conformance.key_cases import MATRIX
-from dilithium_lab.core import kernels
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.limits import N
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.trace import Attempt
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.loop.trace import Attempt
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import kernels
 
 ZERO_RND = bytes(32)
 _BLOCK = 136  # of SHAKE256, which takes tr and two bytes of prefix before the message

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from dilithium_lab._checks import whole_number
 from dilithium_lab.conformance import key_cases, signing_cases, verifying_cases
 from dilithium_lab.conformance.cases import Kind
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.formats.acvp import check_covered
 
 SIZE = 20

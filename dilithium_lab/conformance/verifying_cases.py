@@ -9,9 +9,9 @@ import numpy as np
 from dilithium_lab.conformance import signing_cases
 from dilithium_lab.conformance.cases import Case, Kind, rare_inputs
 from dilithium_lab.conformance.forging import MESSAGE, Forger, Rows, encode_hints, encode_z
-from dilithium_lab.core import encodings
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import encodings
 
 _FORGED = "a key with t1 = 0"
 _EDGE_HINTS = "hints at their limits"

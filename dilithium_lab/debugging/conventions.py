@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dilithium_lab.core import kernels
-from dilithium_lab.core.limits import N, Q
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.primitives import kernels
 from dilithium_lab.debugging.dump_values import Numbers
 
 _FEWEST = 6  # coefficients, so that a factor and an offset cannot fit by chance

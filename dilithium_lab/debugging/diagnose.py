@@ -15,11 +15,12 @@ import numpy as np
 
 from dilithium_lab._checks import as_bytes
 from dilithium_lab._names import choose
-from dilithium_lab.core import encodings, messages, schemes
-from dilithium_lab.core.errors import InvalidSignature
-from dilithium_lab.core.keys import PublicKey
-from dilithium_lab.core.messages import Message
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.errors import InvalidSignature
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PublicKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import encodings, messages
+from dilithium_lab.core.primitives.messages import Message
 from dilithium_lab.formats import byte_order, files
 from dilithium_lab.results.base import Result, frame
 
@@ -50,8 +51,7 @@ class Diagnosis(Result):
         """Whether it verifies as it was given."""
         return self.cause is None
 
-    def to_dict(self) -> dict[str, Any]:
-        """The fields, ready for JSON."""
+    def _data(self) -> dict[str, Any]:
         return {"valid": self.valid, **dataclasses.asdict(self)}
 
     def to_frame(self) -> pd.DataFrame:
@@ -109,7 +109,7 @@ def _plainly(scheme: Scheme, data: bytes, context: bytes) -> Iterator[Reading]:
 def _interfaces(scheme: Scheme, given: _Input) -> Iterator[Reading]:
     """The other interfaces."""
     data = given.data
-    if len(data) == scheme._params.mu_bytes:
+    if len(data) == scheme.mu_bytes:
         yield "with the message taken as mu", messages.from_mu(scheme, data)
     if scheme.generation != "fips204":
         return

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from dilithium_lab.core import messages
-from dilithium_lab.core.keys import PrivateKey, PublicKey
-from dilithium_lab.core.messages import Message
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations.keys import PrivateKey, PublicKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import messages
+from dilithium_lab.core.primitives.messages import Message
 from dilithium_lab.debugging import labels
 from dilithium_lab.debugging.dump_values import as_byte_string, is_abridged
 from dilithium_lab.debugging.entries import Dump, Entry

@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from dilithium_lab.core import encodings, kernels, limits, messages, trace_values
-from dilithium_lab.core.arrays import Polys
-from dilithium_lab.core.errors import InvalidSignature
-from dilithium_lab.core.keys import PublicKey
-from dilithium_lab.core.messages import Message
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.trace import Attempt, Trace
-from dilithium_lab.core.trace_values import Values
+from dilithium_lab.core.binding import limits
+from dilithium_lab.core.binding.arrays import Polys
+from dilithium_lab.core.binding.errors import InvalidSignature
+from dilithium_lab.core.loop import trace_values
+from dilithium_lab.core.loop.trace import Attempt, Trace
+from dilithium_lab.core.loop.trace_values import Values
+from dilithium_lab.core.operations.keys import PublicKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import encodings, kernels, messages
+from dilithium_lab.core.primitives.messages import Message
 from dilithium_lab.debugging.dump_values import as_byte_string
 from dilithium_lab.debugging.value_diff import ValueDiff
 

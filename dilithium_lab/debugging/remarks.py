@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from dilithium_lab.core import encodings, messages
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.margins import margins
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.primitives import encodings, messages
+from dilithium_lab.core.sets.margins import margins
 from dilithium_lab.debugging import dump_values
 from dilithium_lab.debugging.reference import Reference
 from dilithium_lab.debugging.value_diff import ValueDiff

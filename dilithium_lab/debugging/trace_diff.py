@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from dilithium_lab.core.keys import PublicKey
-from dilithium_lab.core.trace import Trace
+from dilithium_lab.core.loop.trace import Trace
+from dilithium_lab.core.operations.keys import PublicKey
 from dilithium_lab.debugging import dumps, labels
 from dilithium_lab.debugging.dump_values import Written, holds_numbers
 from dilithium_lab.debugging.entries import Dump, Entry, NotCompared
@@ -55,8 +55,7 @@ class TraceDiff(Result):
         """The first difference that is no mere convention: where to look for the fault."""
         return next((found for found in self.differences if not found.convention), None)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The result, ready for JSON."""
+    def _data(self) -> dict[str, Any]:
         return {
             "equal": self.equal,
             "first": self.first and self.first.to_dict(),

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from dilithium_lab._files import Output
-from dilithium_lab.core.trace import Trace
-from dilithium_lab.core.trace_values import FORMS, chosen_form
+from dilithium_lab.core.loop.trace import Trace
+from dilithium_lab.core.loop.trace_values import FORMS, chosen_form
 from dilithium_lab.formats import files
 
 WORD_BITS = 24  # holds a coefficient in either form

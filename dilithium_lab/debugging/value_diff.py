@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dilithium_lab.core.limits import Q
-from dilithium_lab.core.rules import OUTCOMES
+from dilithium_lab.core.binding.limits import Q
+from dilithium_lab.core.choices.rules import OUTCOMES
 from dilithium_lab.debugging import conventions, dump_values, labels
 from dilithium_lab.formats import byte_order
 

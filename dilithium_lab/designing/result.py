@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from dilithium_lab import theory
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.designing.space import FIELDS
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
@@ -89,8 +89,7 @@ class Design(Rows[Scheme]):
         """A row for each set. The name under "scheme" works wherever a scheme does."""
         return frame(self._rows() or {name: [] for name in ("scheme", *FIELDS, "beta", *_HEADINGS)})
 
-    def to_dict(self) -> dict[str, Any]:
-        """The limits, the size of the search, and the rows of `to_frame` under "front"."""
+    def _data(self) -> dict[str, Any]:
         named = zip(_HEADINGS, self._limits[1:], strict=False)
         return {
             "source": "model",

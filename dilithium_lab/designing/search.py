@@ -16,12 +16,12 @@ import numpy as np
 
 from dilithium_lab import _progress, theory
 from dilithium_lab._checks import real_number, whole_number
-from dilithium_lab.core import schemes
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab._partial import keeping
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.designing.result import Design, Limits, Point
 from dilithium_lab.designing.space import Space, candidates, space
-from dilithium_lab.simulation.chunks import Interrupted
 from dilithium_lab.theory import hardness, hints, secrets, windows
 from dilithium_lab.theory.chain import all_pass
 from dilithium_lab.theory.secrets import Floats
@@ -180,13 +180,13 @@ def design(
     grids = list(product(values["k"], values["tau"], values["l"]))
     front: list[Point] = []
     searched = within = 0
-    try:
-        with _progress.progress(total, "Searching", show=progress) as advance:
-            for k, tau, l in grids:
-                if points := search.points(k, l, tau):
-                    front, within = _front(base, front + points), within + len(points)
-                searched += total // len(grids)
-                advance(total // len(grids))
-    except KeyboardInterrupt:
-        raise Interrupted(Design(base, limits, tuple(front), searched, total, within)) from None
+    with (
+        keeping(lambda _: Design(base, limits, tuple(front), searched, total, within)),
+        _progress.progress(total, "Searching", show=progress) as advance,
+    ):
+        for k, tau, l in grids:
+            if points := search.points(k, l, tau):
+                front, within = _front(base, front + points), within + len(points)
+            searched += total // len(grids)
+            advance(total // len(grids))
     return Design(base, limits, tuple(front), searched, total, within)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Mapping
 
 from dilithium_lab._names import choose
-from dilithium_lab.core import limits
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding import limits
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.theory.hardness import challenge_bits
 
 Space = dict[str, list[int]]  # the values of each field, rising

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from dilithium_lab.core import native
+from dilithium_lab.core.binding import native
 from dilithium_lab.results import page
 
 CHECKPOINTS = "checkpoints"

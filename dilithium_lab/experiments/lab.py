@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from dilithium_lab.core.backends import backends
-from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab import microcontroller
+from dilithium_lab.core.binding.backends import backends
+from dilithium_lab.core.choices.strategies import Strategy, as_strategy
 from dilithium_lab.experiments.claims.findings import NotRun
-from dilithium_lab.measure import cortexm
 from dilithium_lab.results.statistics import Exact, Mean, Measurement, deviations
-from dilithium_lab.simulation import simulate
+from dilithium_lab.simulation.counting import simulate
 from dilithium_lab.simulation.result import Simulation
 
 SCALES = ("quick", "paper")
@@ -47,11 +47,13 @@ class Lab:
 
     def emulate(
         self, cases: Iterable[tuple[str, Strategy | str]], **how: Any
-    ) -> list[cortexm.Footprint]:
+    ) -> list[microcontroller.Footprint]:
         """`dl.footprint` of each case, on the portable kernels. NotRun if the tools are missing."""
-        if remedy := cortexm.missing_tools():
+        if remedy := microcontroller.missing_tools():
             raise NotRun(remedy)
-        return cortexm.footprints(cases, kernels="portable", seed=self.seed, progress=False, **how)
+        return microcontroller.footprints(
+            cases, kernels="portable", seed=self.seed, progress=False, **how
+        )
 
     def has(self, backend: str) -> bool:
         """Whether this run may use `backend`: the CPU runs it, and no slower one was asked for."""
@@ -94,12 +96,12 @@ def simulated_mean(
     return Mean(estimate.value, estimate.error, run.signatures, run.keys)
 
 
-def cost_unit(footprint: cortexm.Footprint) -> str:
+def cost_unit(footprint: microcontroller.Footprint) -> str:
     """Modelled cycles, unless this qemu can only count instructions."""
     return "instructions" if footprint.sign.cycles is None else "cycles"
 
 
-def cost(footprint: cortexm.Footprint, operation: str, unit: float) -> Measurement:
+def cost(footprint: microcontroller.Footprint, operation: str, unit: float) -> Measurement:
     """In `unit` times `cost_unit`. Signing's 95% limits are the worst error of its method."""
     value = getattr(getattr(footprint, operation), cost_unit(footprint)) / unit
     if operation != "sign":
@@ -108,7 +110,7 @@ def cost(footprint: cortexm.Footprint, operation: str, unit: float) -> Measureme
     return Mean(value, error, footprint.signing.emulated_signatures)
 
 
-def emulation_method(footprints: Sequence[cortexm.Footprint]) -> str:
+def emulation_method(footprints: Sequence[microcontroller.Footprint]) -> str:
     """How `cost` came about, for a result's `method`."""
     worst = max(footprint.signing.check_error for footprint in footprints)
     cycles = (

@@ -20,7 +20,8 @@ from dilithium_lab.experiments.claims.summary import count_verdicts
 from dilithium_lab.experiments.figures import beside_published
 from dilithium_lab.experiments.registry import Artifact, Selection
 from dilithium_lab.results.page import Folder, Section, render
-from dilithium_lab.results.tables import cell_text, write_csv
+from dilithium_lab.results.render import write_csv
+from dilithium_lab.results.tables import Table, cell_text
 
 PRINTED_COLUMNS = [
     *("scheme", "quantity", "printed", "unit"),
@@ -62,7 +63,7 @@ class ReproductionPage:
         shown["claims"] = [_claim_text(claim) for claim in claims]
         if claims:
             frame = as_frame(claims)[PRINTED_COLUMNS]
-            shown["claims_path"] = self._folder.table_files(f"{section.name}-claims", frame)
+            shown["claims_path"] = self._folder.table_files(f"{section.name}-claims", Table(frame))
         self._chapters[-1].sections.append(shown)
         self._chapters[-1].claims += claims
         place = {"id": section.name, "anchor": shown["anchor"]}
@@ -163,8 +164,8 @@ def write_report(
                 _add(page, section, chosen[id_][1], outcomes[id_], claims[id_])
                 advance(1)
     frame = as_frame([*chain.from_iterable(claims.values())])
-    write_csv(frame, out / "claims.csv")
-    write_csv(summary.headlines(frame), out / "headlines.csv")
+    write_csv(Table(frame), out / "claims.csv")
+    write_csv(Table(summary.headlines(frame)), out / "headlines.csv")
     return page.write({name: value for name, value in manifest.items() if name != "format"})
 
 

@@ -19,7 +19,7 @@ from dilithium_lab._names import choose
 from dilithium_lab._paths import user_path
 from dilithium_lab._progress import progress as progress_bar
 from dilithium_lab._version import __version__, commit
-from dilithium_lab.core.backends import choose_backend
+from dilithium_lab.core.binding.backends import choose_backend
 from dilithium_lab.experiments import folder as report_folder
 from dilithium_lab.experiments import registry
 from dilithium_lab.experiments.checkpoints import Checkpoints
@@ -30,10 +30,12 @@ from dilithium_lab.experiments.claims.rows import Claim, Comparison, Outcome, as
 from dilithium_lab.experiments.lab import SCALES, Lab
 from dilithium_lab.experiments.registry import Selection
 from dilithium_lab.experiments.reproduction import PRINTED_COLUMNS, write_report
-from dilithium_lab.measure.machine import machine
 from dilithium_lab.results import base, style, tables
 from dilithium_lab.results.hints import Axes, Figure
+from dilithium_lab.results.render import as_latex
+from dilithium_lab.results.tables import Table
 from dilithium_lab.simulation.store import folder_name
+from dilithium_lab.timing.machine import machine
 
 DEFAULT_SEED = 1
 _LABELS = (
@@ -90,13 +92,12 @@ class Reproduction(base.Result):
         """A copy of `claims`."""
         return self.claims.copy()
 
-    def to_dict(self) -> dict[str, Any]:
-        """`ok`, `headlines` and every field, with a table as a list of rows."""
+    def _data(self) -> dict[str, Any]:
         return {"ok": self.ok, **tables.plain({"headlines": self.headlines, **vars(self)})}
 
-    def to_latex(self) -> str:
+    def to_latex(self, table: str | None = None) -> str:
         """Each claim beside our values and their intervals, as a `tabular` for booktabs."""
-        return tables.latex(self.claims[PRINTED_COLUMNS], self._caption())
+        return as_latex(Table(self.claims[PRINTED_COLUMNS]), self._caption())
 
     def _caption(self) -> str:
         settings = "scale {scale}, seed {seed}, on {backend}".format(**self.manifest)

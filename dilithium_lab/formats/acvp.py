@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dilithium_lab._files import Output
-from dilithium_lab.core import schemes
-from dilithium_lab.core.errors import InvalidSignature
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.errors import InvalidSignature
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.formats import files
 from dilithium_lab.formats.acvp_files import Fields, VectorSet
 from dilithium_lab.formats.engine import Engine, difference

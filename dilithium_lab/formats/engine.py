@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from dilithium_lab.core import schemes
-from dilithium_lab.core.combinations import resolve
-from dilithium_lab.core.configuration import Configuration
-from dilithium_lab.core.keys import PrivateKey, Signer
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.core.choices.combinations import resolve
+from dilithium_lab.core.choices.configuration import Configuration
+from dilithium_lab.core.choices.strategies import Strategy, as_strategy
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PrivateKey, Signer
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.formats import byte_order
 
 

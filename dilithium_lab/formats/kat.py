@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core import schemes
-from dilithium_lab.core.native import DATA
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.native import DATA
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.sets.parameters import c_params
 from dilithium_lab.formats import rsp
 from dilithium_lab.formats.drbg import SEED_BYTES, NistDrbg
 from dilithium_lab.formats.engine import Engine
@@ -38,7 +39,7 @@ class Suite:
 
     def draws(self, seed: bytes) -> tuple[bytes, bytes | None]:
         """The key's seed, and the randomness of signing, from a record's seed."""
-        random, params = NistDrbg(seed), self.scheme._params
+        random, params = NistDrbg(seed), c_params(self.scheme)
         xi = random.draw(params.seed_bytes)
         return xi, random.draw(params.rnd_bytes) if self.randomized else None
 

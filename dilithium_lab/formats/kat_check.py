@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dilithium_lab.core import messages, schemes
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import messages
 from dilithium_lab.formats import files, rsp
 from dilithium_lab.formats.drbg import SEED_BYTES
 from dilithium_lab.formats.engine import Engine, difference

@@ -10,10 +10,10 @@ from pathlib import Path
 from asn1crypto import pem
 
 from dilithium_lab._names import choose
-from dilithium_lab.core import schemes
-from dilithium_lab.core.backends import choose_backend
-from dilithium_lab.core.keys import PrivateKey, PublicKey
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.backends import choose_backend
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PrivateKey, PublicKey
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.formats import containers, files, rfc9881
 from dilithium_lab.formats.rfc9881 import Parts
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from asn1crypto import core, keys
 
-from dilithium_lab.core import schemes
+from dilithium_lab.core.operations import schemes
 
 OIDS = {
     "ML-DSA-44": "2.16.840.1.101.3.4.3.17",

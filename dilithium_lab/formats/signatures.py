@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dilithium_lab._names import choose
-from dilithium_lab.core import messages
+from dilithium_lab.core.primitives import messages
 from dilithium_lab.formats import files
 from dilithium_lab.formats.keys import Key
 

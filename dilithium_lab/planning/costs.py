@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dilithium_lab.core.strategies import CHOICES
-from dilithium_lab.measure.cortexm import cycles, measuring
-from dilithium_lab.measure.singly import attempts_of, measure_singly
-from dilithium_lab.measure.tasks import Operation
+from dilithium_lab.core.choices.strategies import CHOICES
+from dilithium_lab.microcontroller import cycles, measuring
 from dilithium_lab.theory import LoopModel
+from dilithium_lab.timing.singly import attempts_of, measure_singly
+from dilithium_lab.timing.tasks import Operation
 
 ORDERS = CHOICES["order"]
 MEASURED_UNIT = "µs"

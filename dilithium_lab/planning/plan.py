@@ -11,12 +11,13 @@ import numpy as np
 from dilithium_lab import theory
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
-from dilithium_lab.core import beta, scenarios
-from dilithium_lab.core.backends import choose_backend
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy
-from dilithium_lab.measure.cortexm.measuring import checked_case
+from dilithium_lab.core.binding.backends import choose_backend
+from dilithium_lab.core.choices import scenarios
+from dilithium_lab.core.choices.strategies import Strategy
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.sets import beta
+from dilithium_lab.microcontroller.measuring import checked_case
 from dilithium_lab.planning import costs as plan_costs
 from dilithium_lab.planning import inputs
 from dilithium_lab.planning.costs import ORDERS, Costs

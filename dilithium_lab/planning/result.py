@@ -66,8 +66,7 @@ class Plan(Answer, Result):
     notes: list[str]
     _curves: list[tuple[str, LoopModel, Latency | None]] = field(compare=False)
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `dilithium-lab plan --format json` prints."""
+    def _data(self) -> dict[str, Any]:
         result = dataclasses.asdict(dataclasses.replace(self, _curves=[]))
         del result["_curves"]
         return {"scheme": self.scheme, "strategy": self.strategy} | result

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import html
+import importlib
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from dilithium_lab.results import style, tables
+from dilithium_lab._names import choose
+from dilithium_lab._version import __version__
+from dilithium_lab.results import render, style
+from dilithium_lab.results.tables import Table, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,38 +19,68 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 T = TypeVar("T")
-_SHOWN: dict[str, Any] = {"index": False, "max_rows": 60, "float_format": "{:.5g}".format}
 
 
 class Result(ABC):
-    """What every result offers: `to_frame`, `to_dict`, `to_latex` and `plot`.
-
-    It prints as a caption and a table, in a terminal and in a notebook, and it pickles.
+    """What every result offers: named `tables`, `to_frame`, `to_dict`, `to_csv`, `to_latex` and
+    `plot`. It prints as a caption and those tables, in a terminal and in a notebook.
     """
 
-    # A new result writes the three abstract methods, and may replace _summary, _remarks and
-    # _draw. If it is a dataclass, it needs repr=False.
-
-    @abstractmethod
-    def to_frame(self) -> pd.DataFrame:
-        """The result as one table."""
-
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """The result in JSON's types."""
+    # A new result writes _caption and _tables, and may replace the other private methods and
+    # to_frame. Those for text must not need pandas, which is slow to load. If it is a dataclass,
+    # it needs repr=False.
 
     @abstractmethod
     def _caption(self) -> str:
         """What it is of, and its evidence: modelled or measured, on how much, and where."""
 
-    def _summary(self) -> pd.DataFrame:
-        """The table for a reader, with the interval of whatever was sampled and with no index."""
-        table = self.to_frame()
-        return table.reset_index(drop=table.index.names == [None])
+    def _tables(self) -> dict[str, Table]:
+        """What a reader sees, by name, with the main table first."""
+        # TRANSITION: this becomes abstract once no result has a _summary.
+        return {"summary": Table(self._summary() if hasattr(self, "_summary") else self.to_frame())}
 
     def _remarks(self) -> list[str]:
-        """Sentences that follow the table."""
+        """Sentences that follow the tables on a screen."""
         return []
+
+    def _caveats(self) -> list[str]:
+        """Sentences without which the numbers would mislead. Every rendering carries them."""
+        return []
+
+    def _data(self) -> dict[str, Any]:
+        """`to_dict`, but for the caveats."""
+        return {name: plain(table.records) for name, table in self._tables().items()}
+
+    def _records(self) -> Table:
+        """The rows of `to_csv`."""
+        return self._table(None)
+
+    def _table(self, name: str | None) -> Table:
+        tables = self._tables()
+        return tables[next(iter(tables)) if name is None else choose(name, tables, "table")]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables that it prints, by name."""
+        return {name: frame(table.columns) for name, table in self._tables().items()}
+
+    def to_frame(self) -> pd.DataFrame:
+        """The result as one table."""
+        return frame(self._records().columns)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result in JSON's types, as its command prints it with `--format json`."""
+        return self._data() | ({"caveats": caveats} if (caveats := self._caveats()) else {})
+
+    def to_csv(self, table: str | None = None) -> str:
+        """What its command prints with `--format csv`, or one of `tables`, at full precision."""
+        return render.as_csv(
+            self._records() if table is None else self._table(table), self._caveats()
+        )
+
+    def to_latex(self, table: str | None = None) -> str:
+        """The first of `tables`, or the one that is named, as a `tabular` for booktabs."""
+        return render.as_latex(self._table(table), self._caption(), self._caveats())
 
     def _draw(self, main: Axes | None) -> Figure:
         """The figure, begun by `style.figure(..., main=main)`. By default it shows the text."""
@@ -57,10 +90,6 @@ class Result(ABC):
         ax.text(0, 1, text, va="top", family="monospace", fontsize=8, in_layout=False)
         ax.set_axis_off()
         return fig
-
-    def to_latex(self) -> str:
-        """The printed table, with its 95% intervals, as a `tabular` for the booktabs package."""
-        return tables.latex(self._summary(), self._caption())
 
     def plot(self, ax: Axes | None = None) -> Figure:
         """A new figure; or, given matplotlib axes, its main panel on them. Returns the figure."""
@@ -76,6 +105,7 @@ class Result(ABC):
 
         ax = next((given for given in arguments if isinstance(given, Axes)), None)
         fig = self._draw(ax, *(given for given in arguments if not isinstance(given, Axes | None)))
+        style.caveats(ax or fig, self._caveats())
         if ax is None:
             return fig
         handles, labels = ax.get_legend_handles_labels()
@@ -83,16 +113,62 @@ class Result(ABC):
             ax.legend(once.values(), once, frameon=False, fontsize=style.FONT_SIZE - 1)
         return ax.figure.figure
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pickled_by": __version__}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.pop("_pickled_by", None) is None:
+            migrations = importlib.import_module("dilithium_lab.migrations.results")
+            state = migrations.upgraded(type(self), state)
+        vars(self).update(state)
+
+    def _shown(self) -> tuple[str, Iterable[Table], list[str]]:
+        return self._caption(), self._tables().values(), self._remarks() + self._caveats()
+
     def __repr__(self) -> str:
-        table = self._summary()
-        lines = [self._caption(), *([table.to_string(na_rep="", **_SHOWN)] if len(table) else [])]
-        return "\n".join(lines + [textwrap.fill(remark, 100) for remark in self._remarks()])
+        return render.as_text(*self._shown())
 
     def _repr_html_(self) -> str:
-        caption, *remarks = (
-            f"<p>{html.escape(p)}</p>" for p in (self._caption(), *self._remarks())
-        )
-        return "".join([caption, self._summary().to_html(na_rep="", **_SHOWN), *remarks])
+        return render.as_html(*self._shown())
+
+
+class Listing(Result):
+    """A result with no class of its own. Its JSON is `data`, and its CSV `records`, if given."""
+
+    def __init__(
+        self,
+        caption: str,
+        tables: Mapping[str, Table],
+        *,
+        data: Any = None,
+        records: Any = None,
+        remarks: Sequence[str] = (),
+        caveats: Sequence[str] = (),
+    ) -> None:
+        self._given = caption, dict(tables), list(remarks), list(caveats)
+        self._json, self._csv = data, records
+
+    def _caption(self) -> str:
+        return self._given[0]
+
+    def _tables(self) -> dict[str, Table]:
+        return self._given[1]
+
+    def _remarks(self) -> list[str]:
+        return self._given[2]
+
+    def _caveats(self) -> list[str]:
+        return self._given[3]
+
+    def _records(self) -> Table:
+        return super()._records() if self._csv is None else Table(self._csv)
+
+    def _data(self) -> Any:
+        return super()._data() if self._json is None else plain(self._json)
+
+    def to_dict(self) -> Any:
+        """Some commands print a list, whose items then carry their own caveats."""
+        return self._data() if isinstance(self._json, list) else super().to_dict()
 
 
 class Rows(Result, Sequence[T]):

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from dilithium_lab._files import staged, write_atomically
-from dilithium_lab.results import style, tables
+from dilithium_lab.results import style
+from dilithium_lab.results.render import MOST_HTML_ROWS, as_latex, write_csv
+from dilithium_lab.results.tables import Table, cell_text
 
 _SIGNATURE = '<meta name="generator" content="dilithium-lab">'
-_MOST_ROWS = 500  # on the page; the files have them all
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Section:
     command: str = ""
     curves: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     numbers: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    caveats: Sequence[str] = ()
 
 
 def write_page(
@@ -64,7 +66,7 @@ def render(out: Path, template: str, **values: Any) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["cell"] = tables.cell_text
+    environment.filters["cell"] = cell_text
     html = environment.get_template(template).render(**values)
     out.mkdir(parents=True, exist_ok=True)
     page = out / "index.html"
@@ -89,22 +91,25 @@ class Folder:
         curves = {}
         for name, frame in section.curves.items():
             curves[name] = self._stem("tables", f"{stem}-{name}").as_posix()
-            tables.write_csv(frame, self._out / f"{curves[name]}.csv")
+            write_csv(Table(frame), self._out / f"{curves[name]}.csv")
         return {
             "anchor": stem,
             "title": section.title,
-            "paragraphs": [text for text in section.text.split("\n\n") if text.strip()],
+            "paragraphs": [text for text in section.text.split("\n\n") if text.strip()]
+            + list(section.caveats),
             "command": section.command,
             "tables": shown,
             "curves": curves,
             "figure": self._figure(stem, section.figure) if section.figure else None,
         }
 
-    def table_files(self, name: str, frame: pd.DataFrame, csv: pd.DataFrame | None = None) -> str:
-        """Writes a frame as LaTeX, and it or `csv` as CSV. Returns the path without the suffix."""
+    def table_files(
+        self, name: str, table: Table, numbers: Table | None = None, caveats: Sequence[str] = ()
+    ) -> str:
+        """Writes a table as LaTeX, and it or `numbers` as CSV. Returns the path, with no suffix."""
         path = self._stem("tables", name).as_posix()
-        tables.write_csv(frame if csv is None else csv, self._out / f"{path}.csv")
-        write_atomically(self._out / f"{path}.tex", tables.latex(frame).encode())
+        write_csv(table if numbers is None else numbers, self._out / f"{path}.csv", caveats)
+        write_atomically(self._out / f"{path}.tex", as_latex(table, "", caveats).encode())
         return path
 
     def _stem(self, folder: str, name: str) -> Path:
@@ -117,14 +122,15 @@ class Folder:
         return Path(folder, stem)
 
     def _table(self, name: str, caption: str, section: Section) -> dict[str, Any]:
-        frame = section.tables[caption]
+        table = Table(section.tables[caption], provenance=())
+        numbers = Table(section.numbers[caption]) if caption in section.numbers else None
         return {
             "caption": caption,
-            "path": self.table_files(name, frame, section.numbers.get(caption)),
-            "header": [str(name) for name in frame.columns],
-            "numeric": tables.numeric_columns(frame),
-            "rows": tables.text_rows(frame.head(_MOST_ROWS)),
-            "left_out": max(len(frame) - _MOST_ROWS, 0),
+            "path": self.table_files(name, table, numbers, section.caveats),
+            "header": list(table.columns),
+            "numeric": list(map(table.is_numeric, table.columns)),
+            "rows": list(zip(*table.text().values(), strict=True))[:MOST_HTML_ROWS],
+            "left_out": max(len(table) - MOST_HTML_ROWS, 0),
         }
 
     def _figure(self, stem: str, figure: Figure) -> dict[str, str]:

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import functools
 import io
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -157,6 +158,18 @@ def finish(fig: Figure, title: str = "", columns: int = 4) -> Figure:
     if order:
         fig.legend([entries[name] for name in order], order, loc="outside lower center", **look)
     return fig
+
+
+def caveats(place: Figure | Axes, sentences: Sequence[str]) -> None:
+    """Adds them under the title of a figure, or of a user's axes."""
+    from matplotlib.axes import Axes
+
+    lines = [literal(line) for sentence in sentences for line in textwrap.wrap(sentence, 100)]
+    if lines and isinstance(place, Axes):
+        title = "\n".join([place.get_title("left"), *lines]).strip()
+        place.set_title(title, fontsize=FONT_SIZE - 2, loc="left")
+    elif lines and not isinstance(place, Axes):
+        place.suptitle("\n".join([place.get_suptitle(), *lines]).strip(), fontsize=FONT_SIZE - 1)
 
 
 def literal(text: object) -> str:

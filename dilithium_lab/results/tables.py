@@ -1,55 +1,104 @@
-"""Tables as JSON, CSV, LaTeX and text. Whatever a cell holds stays text."""
+"""A table of plain values, and the one way in which its numbers become text."""
 
 from __future__ import annotations
 
-import csv
-import io
 import math
 import numbers
-import re
-import unicodedata
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
-from dilithium_lab._files import write_atomically
-from dilithium_lab._text import csv_cell
+from dilithium_lab._text import printable
 
-if TYPE_CHECKING:
-    import pandas as pd
+DIGITS = 5  # significant ones, on a screen
+PAPER_DIGITS = 3
 
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # After the \\ that ends a row, [ and * would be read as its arguments.
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "ℓ": r"$\ell$",
-    "µ": r"$\mu$",
-    "×": r"$\times$",
-    "·": r"$\cdot$",
-    "±": r"$\pm$",
-    "−": "$-$",
-    "≤": r"$\le$",
-    "≥": r"$\ge$",
-    "≈": r"$\approx$",
-    "∞": r"$\infty$",
-    "‖": r"$\|$",
-    "′": "$'$",
-    "→": r"$\to$",
-    **{digit: f"$^{unicodedata.digit(digit)}$" for digit in "⁰¹²³⁴⁵⁶⁷⁸⁹"},
-    "⁻": "$^-$",
-    "∘": r"$\circ$",
-    **{x: rf"$\hat{{{unicodedata.normalize('NFD', x)[0]}}}$" for x in "Âĉŝŵŷẑ"},
-    "λ": r"$\lambda$",
-    **{letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$" for letter in "αβγδεηκμρστχω"},
-}
+
+class Table:
+    """Rows under named columns, from a DataFrame or from a mapping for each row.
+
+    A nested mapping gives dotted columns. A `dl.Estimate` gives three: its value, "95% low" and
+    "95% high". `provenance` names the columns that a table for a paper leaves out.
+
+    >>> Table([{"check": "z", "rate": {"model": 0.5}}, {"check": "r0"}]).records
+    [{'check': 'z', 'rate.model': 0.5}, {'check': 'r0', 'rate.model': None}]
+    """
+
+    def __init__(
+        self, rows: Any, title: str = "", *, provenance: Sequence[str] = ("backend",)
+    ) -> None:
+        self.title, self.provenance, self.has_header = title, provenance, True
+        named: Iterable[Any] = ()
+        if hasattr(rows, "columns"):
+            rows = rows.reset_index(drop=rows.index.names == [None])
+            named, rows = rows.columns, rows.astype(object).where(rows.notna(), None)
+            rows = rows.to_dict("records")
+        flat = [dict(_flattened(row)) for row in rows]
+        names = dict.fromkeys(name for row in flat for name in row) or map(str, named)
+        cells = {name: [row.get(name) for row in flat] for name in names}
+        sampled = [name for name, column in cells.items() if any(map(_is_estimate, column))]
+        self.columns: dict[str, list[Any]] = {}
+        self._margins: dict[str, list[float]] = {}
+        for name, column in cells.items():
+            if name in sampled:
+                self._add_estimates(name, column, f"{name} " if len(sampled) > 1 else "")
+            else:
+                self.columns[name] = list(map(_value, column))
+
+    @classmethod
+    def of_facts(cls, facts: Mapping[str, Any], title: str = "") -> Table:
+        """One record as a list of names and values, with no header."""
+        table = cls(({"name": name, "value": value} for name, value in _flattened(facts)), title)
+        table.has_header = False
+        return table
+
+    def _add_estimates(self, name: str, column: list[Any], prefix: str) -> None:
+        triples = [cell[:3] if _is_estimate(cell) else (cell, None, None) for cell in column]
+        margins = [_margin(*cell[:3]) if _is_estimate(cell) else math.nan for cell in column]
+        for place, part in enumerate((name, f"{prefix}95% low", f"{prefix}95% high")):
+            self.columns[part] = [_value(triple[place]) for triple in triples]
+            self._margins[part] = margins
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        """A mapping for each row."""
+        rows = zip(*self.columns.values(), strict=True)
+        return [dict(zip(self.columns, row, strict=True)) for row in rows]
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether the column is set flush right."""
+        return all(value is None or type(value) in (int, float) for value in self.columns[name])
+
+    def text(self, *, for_paper: bool = False) -> dict[str, list[str]]:
+        """Every cell as text, by column. A paper gets only the digits that an interval supports."""
+        if not for_paper:
+            return {name: _column_text(column, DIGITS) for name, column in self.columns.items()}
+        return {
+            name: list(map(_within, column, self._margins[name]))
+            if name in self._margins
+            else _column_text(column, PAPER_DIGITS)
+            for name, column in self.columns.items()
+            if name not in self.provenance
+        }
+
+
+def _flattened(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
+
+
+def _is_estimate(cell: object) -> bool:
+    return isinstance(cell, tuple) and hasattr(cell, "low")
+
+
+def _value(cell: Any) -> Any:
+    """As `plain`, but an infinity stays."""
+    return float(cell) if isinstance(cell, float) and math.isinf(cell) else plain(cell)
 
 
 def plain(value: Any) -> Any:
@@ -69,48 +118,45 @@ def plain(value: Any) -> Any:
     return value if isinstance(value, str | int | None) else str(value)
 
 
-def numeric_columns(frame: pd.DataFrame) -> list[bool]:
-    """For each column, whether it holds numbers and so is set flush right."""
-    return [dtype.kind in "iuf" for dtype in frame.dtypes]
+def cell_text(value: object, digits: int = DIGITS) -> str:
+    """A value as a reader wants it: so many significant digits, and nothing for a missing one.
 
-
-def _missing(value: Any) -> bool:
-    return value is None or (isinstance(value, float) and math.isnan(value))
-
-
-def _cells(column: pd.Series[Any]) -> list[Any]:
-    """With None for each of pandas' ways to say that a value is missing."""
-    return [None if gone else value for value, gone in zip(column, column.isna(), strict=True)]
-
-
-def cell_text(value: object) -> str:
-    """A value as a reader wants it: five significant digits, and nothing for a missing one.
-
-    >>> [cell_text(value) for value in (4.36125, 1234567.8, 15.0, 7e-9, float("nan"), "z")]
-    ['4.3613', '1234568', '15', '7e-09', '', 'z']
+    >>> [cell_text(value) for value in (4.36125, 1234567.8, 15.0, 7e-9, float("nan"), "z", True)]
+    ['4.3613', '1234568', '15', '7e-09', '', 'z', 'yes']
     """
-    if _missing(value):
+    if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
-        return f"{value:.0f}" if 1e4 <= abs(float(value)) < 1e15 else f"{value:.5g}"
-    return ", ".join(map(cell_text, value)) if isinstance(value, list) else str(value)
+        is_large = 10 ** (digits - 1) <= abs(float(value)) < 1e15
+        return f"{value:.0f}" if is_large else f"{value:.{digits}g}"
+    if isinstance(value, list):
+        return ", ".join(cell_text(item, digits) for item in value)
+    return printable(str(value)).replace("\n", "\\n")
 
 
-def text_rows(frame: pd.DataFrame) -> list[list[str]]:
-    """Every cell as text, row by row."""
-    columns = [_column_text(column) for _, column in frame.items()]
-    return [list(row) for row in zip(*columns, strict=True)]
-
-
-def _column_text(column: pd.Series[Any]) -> list[str]:
+def _column_text(column: list[Any], digits: int) -> list[str]:
     """Numbers of a like size get the same decimals, so that they line up."""
-    sizes = [abs(value) for value in column.dropna() if value] if column.dtype.kind == "f" else []
-    if not sizes or not (1e-3 <= max(sizes) < min(1e4, 300 * min(sizes))):
-        return [cell_text(value) for value in _cells(column)]
-    most = 4 - math.floor(math.log10(max(sizes)))
-    rounded = column.dropna().round(most)
-    decimals = next(n for n in range(most + 1) if n == most or (rounded.round(n) == rounded).all())
-    return ["" if _missing(value) else f"{value:z.{decimals}f}" for value in _cells(column)]
+    given = [value for value in column if value is not None]
+    sizes = [abs(value) for value in given if type(value) is float and value]
+    alike = sizes and 1e-3 <= max(sizes) < min(10 ** (digits - 1), 10 ** (digits / 2) * min(sizes))
+    if not alike or any(type(value) is not float for value in given):
+        return [cell_text(value, digits) for value in column]
+    most = digits - 1 - math.floor(math.log10(max(sizes)))
+    places = next(n for n in range(most + 1) if all(round(x, n) == round(x, most) for x in given))
+    return ["" if value is None else f"{value:z.{places}f}" for value in column]
+
+
+def _margin(value: float, low: float, high: float) -> float:
+    return max(value - low, high - value)
+
+
+def _within(value: Any, margin: float) -> str:
+    """To two digits of the margin."""
+    if value is None or not 0 < margin < math.inf:
+        return cell_text(value, PAPER_DIGITS + 1)
+    return f"{value:z.{max(0, 1 - math.floor(math.log10(margin)))}f}"
 
 
 def plus_minus(value: float, low: float, high: float) -> str:
@@ -119,50 +165,5 @@ def plus_minus(value: float, low: float, high: float) -> str:
     >>> plus_minus(84.317, 83.06, 85.57), plus_minus(0, 0, 0.45), plus_minus(1, 1, 1)
     ('84.3 ± 1.3', '0.00 ± 0.45', '1')
     """
-    margin = max(value - low, high - value)
-    if not margin > 0:
-        return "" if math.isnan(value) else f"{value:.4g}"
-    places = max(0, 1 - math.floor(math.log10(margin)))
-    return f"{value:.{places}f} ± {margin:.{places}f}"
-
-
-def csv_text(rows: Iterable[Iterable[Any]], *, digits: int = 0, line_end: str = "\n") -> str:
-    """CSV with nothing that a spreadsheet would run. Floats keep all digits, or so many."""
-
-    def written(cell: Any) -> Any:
-        if _missing(cell):
-            return ""
-        return f"{cell:.{digits}g}" if digits and isinstance(cell, float) else csv_cell(cell)
-
-    text = io.StringIO()
-    csv.writer(text, lineterminator=line_end).writerows(map(written, row) for row in rows)
-    return text.getvalue()
-
-
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Writes the frame in full precision."""
-    rows = zip(*(_cells(column) for _, column in frame.items()), strict=True)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, csv_text([frame.columns, *rows], line_end="\r\n").encode())
-
-
-def latex_text(text: str) -> str:
-    r"""Text that LaTeX prints as it stands.
-
-    >>> print(latex_text(r"50% of γ_1 \input{x}"))
-    50\% of $\gamma$\_1 \textbackslash{}input\{x\}
-    """
-    one_line = re.sub(r"[\s\x00-\x1f\x7f]+", " ", text)
-    return "".join(_LATEX.get(character, character) for character in one_line)
-
-
-def latex(frame: pd.DataFrame, comment: str = "") -> str:
-    """A `tabular` for the booktabs package."""
-    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(frame))
-    header, *rows = (
-        " & ".join(map(latex_text, row)) + r" \\"
-        for row in [[str(name) for name in frame.columns], *text_rows(frame)]
-    )
-    opening = rf"\begin{{tabular}}{{{alignment}}}" + (comment and f" % {latex_text(comment)}")
-    lines = [opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
-    return "\n".join(lines) + "\n"
+    margin = _margin(value, low, high)
+    return _within(value, margin) + (f" ± {_within(margin, margin)}" if margin > 0 else "")

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from dilithium_lab.core.search import Sightings, first_attempt_with
+from dilithium_lab.core.probes.search import Sightings, first_attempt_with
 from dilithium_lab.search import events
 from dilithium_lab.theory import LoopModel
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from dilithium_lab._names import choose
-from dilithium_lab.core.limits import N, Q
+from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.theory import LoopModel
 
 REJECTIONS = {"z_reject": "z", "r0_reject": "r0", "ct0_reject": "ct0", "h_reject": "hint"}

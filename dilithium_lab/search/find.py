@@ -11,16 +11,17 @@ import numpy as np
 
 from dilithium_lab import _progress, theory
 from dilithium_lab._checks import as_bytes, real_number, whole_number
-from dilithium_lab.core import schemes, search
-from dilithium_lab.core.encodings import private_parts
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.rules import CHECKS
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab._partial import keeping
+from dilithium_lab.core.choices.rules import CHECKS
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives.encodings import private_parts
+from dilithium_lab.core.probes import search
 from dilithium_lab.search import events
 from dilithium_lab.search.collectors import Benchmark, Collector, First, Longest
 from dilithium_lab.search.findings import Findings, Forecast, Found
-from dilithium_lab.simulation.chunks import Interrupted, in_order
-from dilithium_lab.simulation.executors import threads
+from dilithium_lab.simulation.run import Run
 
 MOST_FOUND = 100_000
 MOST_KEYS = 10**7
@@ -145,10 +146,10 @@ class Search:
     def _scan(self, span: range, seconds: float) -> Generator[search.Sightings, None, None]:
         """Those of consecutive messages, until they or the time run out."""
         deadline = time.monotonic() + seconds
-        with threads(self._workers) as runner:
+        with Run(workers=self._workers, progress=False).started(None, "") as driver:
             # Chunks that are still running at the end are lost work, so they are kept short.
-            runner.chunk_seconds = min(_TRIAL_SECONDS, seconds / 4)
-            with closing(in_order(self._job, span, runner)) as chunks:
+            driver.runner.chunk_seconds = min(_TRIAL_SECONDS, seconds / 4)
+            with closing(driver.in_order(self._job, span)) as chunks:
                 for chunk in chunks:
                     yield chunk.tally["sightings"]  # type: ignore[misc]
                     if time.monotonic() >= deadline:
@@ -182,20 +183,18 @@ class Search:
         limit, searched = self.limit(), 0
         # A search may outlast its expected length, so only one with a budget has a known end.
         total = limit if self._budget is not None else None
-        try:
-            with (
-                _progress.progress(total, "Searching", show=self._progress) as advance,
-                closing(self._scan(range(self._start, self._start + limit), self._seconds)) as scan,
-            ):
-                for sightings in scan:
-                    for collector in self._collectors:
-                        collector.add(self._start + searched, sightings)
-                    searched += len(sightings)
-                    advance(len(sightings))
-                    if all(collector.satisfied() for collector in self._collectors):
-                        break
-        except KeyboardInterrupt:
-            raise Interrupted(self._findings(searched)) from None
+        with (
+            keeping(lambda _: self._findings(searched)),
+            _progress.progress(total, "Searching", show=self._progress) as advance,
+            closing(self._scan(range(self._start, self._start + limit), self._seconds)) as scan,
+        ):
+            for sightings in scan:
+                for collector in self._collectors:
+                    collector.add(self._start + searched, sightings)
+                searched += len(sightings)
+                advance(len(sightings))
+                if all(collector.satisfied() for collector in self._collectors):
+                    break
         return self._findings(searched)
 
     def _findings(self, searched: int) -> Findings:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.rules import CHECKS
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.choices.rules import CHECKS
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.formats import acvp, files
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
@@ -115,8 +115,7 @@ class Findings(Rows[Found]):
         rows = [[f.event, f.message, f.attempts, f.at_attempt, *f.rejected.values()] for f in self]
         return frame({name: [row[n] for row in rows] for n, name in enumerate(columns)})
 
-    def to_dict(self) -> dict[str, Any]:
-        """`to_list` under "found", with `searched` and `missing`."""
+    def _data(self) -> dict[str, Any]:
         return {"found": self.to_list(), "searched": self.searched, "missing": list(self.missing)}
 
     def write_json(self, path: files.PathLike, *, overwrite: bool = False) -> None:
@@ -155,11 +154,11 @@ class Findings(Rows[Found]):
 
     def __getstate__(self) -> dict[str, Any]:
         """A private key refuses to be pickled. This one's seed is in every export anyway."""
-        return vars(self) | {"key": (self.key.scheme, self.key.private_bytes_raw())}
+        return super().__getstate__() | {"key": (self.key.scheme, self.key.private_bytes_raw())}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         scheme, seed = state["key"]
-        vars(self).update(state, key=scheme.keygen(seed))
+        super().__setstate__(state | {"key": scheme.keygen(seed)})
 
 
 def check_acvp_target(folder: Path, scheme: Scheme, overwrite: bool) -> None:

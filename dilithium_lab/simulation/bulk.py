@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from dilithium_lab.core.batch import ALWAYS, Batch, field
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.variant import Rule
+from dilithium_lab.core.choices.variant import Rule
+from dilithium_lab.core.loop.batch import ALWAYS, Batch, field
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
 
 _FIRST = 8  # signatures, from which the size of the next batch is learnt

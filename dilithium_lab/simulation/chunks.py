@@ -5,34 +5,22 @@ cutting the indices gives the same sum. That frees the chunks to be sized by tim
 short for a slow strategy on a slow CPU, and cheap for a fast one.
 """
 
-import os
 from collections.abc import Generator
 from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
-from dilithium_lab import _progress
-from dilithium_lab._checks import whole_number
-from dilithium_lab._paths import user_path
-from dilithium_lab.core.variant import VariantError
+from dilithium_lab._partial import keeping
+from dilithium_lab._progress import Advance
 from dilithium_lab.simulation import store
 from dilithium_lab.simulation.cluster import connected
 from dilithium_lab.simulation.executors import Chunk, Executor, threads
 from dilithium_lab.simulation.tallies import Job, Tally, Work, gaps, merge
-from dilithium_lab.simulation.workload import MAX_SIGNATURES as MAX_SIGNATURES
 
 _SMALLEST = 8  # one signature for each lane
 _LARGEST = 2**20
 _GROWTH = 16  # at most, from one chunk to the next
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C. `partial` is the result of the chunks that had finished, or None."""
-
-    def __init__(self, partial: Any = None) -> None:
-        super().__init__()
-        self.partial = partial
 
 
 def executor(workers: int | None, client: Any) -> AbstractContextManager[Executor]:
@@ -73,59 +61,39 @@ def _chunks(job: Work, missing: list[range], runner: Executor) -> Generator[Chun
             future.cancel()
 
 
-def in_order(job: Work, span: range, runner: Executor) -> Generator[Chunk, None, None]:
-    """Chunks that cover `span` from its start, for a job that may stop early."""
-    early: dict[int, Chunk] = {}
-    reached = span.start
-    with closing(_chunks(job, [span] if span else [], runner)) as finishing:
-        for chunk in finishing:
-            early[chunk.span.start] = chunk
-            while due := early.pop(reached, None):
-                reached = due.span.stop
-                yield due
+class Driver(NamedTuple):
+    """Runs jobs in one place, with one store and one progress bar. `Run.started` gives one."""
 
+    runner: Executor
+    checkpoint: Path | None
+    advance: Advance
 
-def complete(
-    job: Job, signatures: int, runner: Executor, checkpoint: Path | None, advance: _progress.Advance
-) -> Tally:
-    """The tally of range(signatures), from the store as far as it goes and then by computing."""
-    done: list[range] = []
-    total: Tally = {}
-    try:
-        with ExitStack() as stack:
+    def tally(self, job: Job, signatures: int) -> Tally:
+        """That of range(signatures), from the store as far as it goes and then by computing."""
+        done: list[range] = []
+        total: Tally = {}
+        with keeping(lambda _: total or None), ExitStack() as stack:
             saved = None
-            if checkpoint is not None:
-                saved = stack.enter_context(store.opened(checkpoint, job.identity))
+            if self.checkpoint is not None:
+                saved = stack.enter_context(store.opened(self.checkpoint, job.identity))
                 done, total = saved.load(signatures)
-                advance(sum(map(len, done)))
-            for chunk in stack.enter_context(closing(_chunks(job, gaps(done, signatures), runner))):
+                self.advance(sum(map(len, done)))
+            missing = gaps(done, signatures)
+            for chunk in stack.enter_context(closing(_chunks(job, missing, self.runner))):
                 total = merge(total, chunk.tally)
                 if saved is not None:
                     saved.add(chunk.span, chunk.tally)
-                advance(len(chunk.span))
-    except KeyboardInterrupt:
-        raise Interrupted(total or None) from None
-    except VariantError as error:
-        error.partial = total or None
-        raise
-    return total
+                self.advance(len(chunk.span))
+        return total
 
-
-def run_job(
-    job: Job,
-    signatures: int,
-    *,
-    workers: int | None = None,
-    client: Any = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    progress: bool = True,
-    label: str = "Signing",
-) -> Tally:
-    """The job's tally of signatures 0 <= i < `signatures`. The options are `dl.simulate`'s."""
-    signatures = whole_number(signatures, "signatures", 1, MAX_SIGNATURES)
-    folder = None if checkpoint is None else user_path(checkpoint)
-    with (
-        executor(workers, client) as runner,
-        _progress.progress(signatures, label, show=progress) as advance,
-    ):
-        return complete(job, signatures, runner, folder, advance)
+    def in_order(self, job: Work, span: range) -> Generator[Chunk, None, None]:
+        """Chunks that cover `span` from its start, for work that may stop early. None is stored."""
+        early: dict[int, Chunk] = {}
+        reached = span.start
+        with closing(_chunks(job, [span] if span else [], self.runner)) as finishing:
+            for chunk in finishing:
+                early[chunk.span.start] = chunk
+                while due := early.pop(reached, None):
+                    reached = due.span.stop
+                    self.advance(len(due.span))
+                    yield due

@@ -1,25 +1,19 @@
 """`dl.simulate`: real signatures, counted."""
 
-import os
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Unpack
 
 import numpy as np
 
-from dilithium_lab._text import printable
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.rules import COUNTS
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.tally import Counter, group_of
-from dilithium_lab.core.variant import Rule, VariantError
-from dilithium_lab.simulation.chunks import Interrupted, run_job
-from dilithium_lab.simulation.fingerprint import warn_if_random
+from dilithium_lab.core.choices.rules import COUNTS
+from dilithium_lab.core.choices.variant import Rule
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.probes.tally import Counter, group_of
 from dilithium_lab.simulation.result import Simulation
-from dilithium_lab.simulation.tallies import Job, Tally, made_on
-from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
+from dilithium_lab.simulation.run import Options, Run, with_options
+from dilithium_lab.simulation.tallies import Tally, made_on
+from dilithium_lab.simulation.workload import Workload
 
-R = TypeVar("R")
 DEFAULT_SIGNATURES = 100_000
 
 
@@ -62,73 +56,27 @@ class CountingJob:
         return {"valid": valid, "drawn": drawn}
 
 
+@with_options
 def simulate(
     scheme: Scheme | str,
     signatures: int | None = None,
     strategy: Rule | str | None = None,
     *,
     scenario: int = 2,
-    seed: int = 0,
-    keys: int = DEFAULT_KEYS,
-    key: PrivateKey | None = None,
-    messages: Iterable[bytes] | None = None,
-    experimental: bool = False,
-    workers: int | None = None,
-    backend: str | None = None,
-    client: Any = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    progress: bool = True,
+    **options: Unpack[Options],
 ) -> Simulation:
-    """Sign `signatures` messages under `keys` throwaway keys, and count what the loop does.
+    """Sign `signatures` messages, 100,000 by default, and count what the loop does.
 
-    `signatures` is 100,000 by default. `strategy` may be a `dl.Variant`, or "module:name" for one.
-    `key` and `messages` replace the throwaway ones. On your own key, a strategy that is not
-    standard needs `experimental`, and a variant signs with new randomness in each run.
+    `strategy` may be a `dl.Variant`, or "module:name" for one.
 
     In Ravi et al.'s `scenario` 2 the operations are those of the loop. Scenario 1 adds the key's
     expansion to each signature, and 3 leaves out the masks and commitments, which a pool holds.
     The same signatures are made in each; what is added or left out is the model's count.
 
-    The seed fixes the result, whatever the back end and wherever the work is done: on `workers`
-    threads (default: every core), or on the cluster of `client`, a Dask client or the address
-    of a scheduler. With a folder as `checkpoint`, finished work is kept there and not done
-    again. Ctrl-C raises a KeyboardInterrupt whose `partial` is the result so far, or None.
-
-    `seed` is below 2^64. Different simulations can share one `checkpoint` folder.
-
     >>> run = simulate("ML-DSA-44", 500, "tail-reuse", seed=1)
     >>> run.signatures, list(run.outcomes.index)
     (500, ['accept', 'z', 'r0', 'ct0', 'hint'])
     """
-    own: dict[str, Any] = {"key": key, "messages": messages, "experimental": experimental}
-    workload = Workload.of(
-        scheme, strategy, seed=seed, keys=keys, backend=backend, scenario=scenario, **own
-    )
-    signatures = workload.count(signatures, DEFAULT_SIGNATURES)
-    running = {"workers": workers, "client": client, "checkpoint": checkpoint, "progress": progress}
-    return run_workload(workload, CountingJob, Simulation, signatures, **running)
-
-
-def run_workload(
-    workload: Workload,
-    job: Callable[[Workload], Job],
-    result: Callable[[Workload, Tally], R],
-    signatures: int,
-    **options: Any,
-) -> R:
-    """The result of the job's tally; on Ctrl-C, `partial` is one too. `options` are run_job's."""
-    label = f"{workload.scheme.name} {printable(workload.rule.name)}"
-    if workload.has_own_key and options.get("client") is not None:
-        raise ValueError("a private key is never sent to a cluster; leave out client, or key")
-    if workload.own and workload.own.hedged and options.get("checkpoint") is not None:
-        raise ValueError("a variant signs anew each time on your own key, so it has no checkpoint")
-    if options.get("checkpoint") is not None:
-        warn_if_random(workload.rule.name, workload.code)
-    try:
-        tally = run_job(job(workload), signatures, label=label, **options)
-    except Interrupted as stop:
-        raise Interrupted(stop.partial and result(workload, stop.partial)) from None
-    except VariantError as error:
-        error.partial = error.partial and result(workload, error.partial)
-        raise
-    return result(workload, tally)
+    run = Run(**options)
+    work = run.workload(scheme, strategy, scenario)
+    return run.result(work, work.count(signatures, DEFAULT_SIGNATURES), CountingJob, Simulation)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core.batches import MOST_THREADS, available_cores
+from dilithium_lab.core.binding.parts import MOST_THREADS, available_cores
 from dilithium_lab.simulation.tallies import Tally, Work
 
 

@@ -24,8 +24,8 @@ from typing import Any
 import numpy as np
 
 from dilithium_lab._version import __version__
-from dilithium_lab.core.signing import Signing
-from dilithium_lab.core.variant import Variant
+from dilithium_lab.core.choices.variant import Variant
+from dilithium_lab.core.operations.signing import Signing
 
 _ATOMS = (int, float, complex, bool, str, bytes, range, type(None), type(...))
 _WRAPPERS = (staticmethod, classmethod, type(functools.cache(len)))

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dilithium_lab.core.batches import byte_strings
-from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.binding.parts import byte_strings
+from dilithium_lab.core.operations.keys import PrivateKey
 
 
 class Own:

@@ -12,20 +12,23 @@ from dilithium_lab import theory
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
 from dilithium_lab._text import printable
-from dilithium_lab.core import rules
-from dilithium_lab.core.keys import PrivateKey
+from dilithium_lab.core.choices import rules
+from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.results import statistics, style
-from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.base import frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.statistics import Estimate
+from dilithium_lab.results.tables import Table
 from dilithium_lab.simulation.tallies import Counts, Tally, by_backend
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.counts import OPERATIONS
-from dilithium_lab.theory.hardness import caveats
+from dilithium_lab.theory.hardness import SchemeResult, caveats
 from dilithium_lab.theory.sizes import key_expansion
 
+Rows = list[dict[str, Any]]
 _MEASURED = "measured, 95% interval"
 _MOST_POINTS = 40
+_QUANTILES = (0.5, 0.9, 0.95, 0.99, 0.999, 1)
 _VERIFIED = 256  # signatures of a built-in strategy, or fewer if they take this many attempts:
 _VERIFIED_ATTEMPTS = 5000
 SCENARIO_NOTES = {
@@ -36,8 +39,9 @@ SCENARIO_NOTES = {
 _HEADLINES = ("attempts", "p_z", "p_r0", "hint_rejection", *OPERATIONS, "redrawn_per_attempt")
 
 
-def _columns(estimate: Estimate, name: str) -> dict[str, float]:
-    return {name: estimate.value, "low": estimate.low, "high": estimate.high}
+def _frame(rows: Iterable[dict[str, Any]], index: str | None = None) -> DataFrame:
+    """Rows with one estimate each, whose interval goes into the columns `low` and `high`."""
+    return frame(Table(rows).columns, index).rename(columns=lambda name: name.removeprefix("95% "))
 
 
 def _in_scenario(workload: Workload, sums: dict[str, Counts]) -> dict[str, Any]:
@@ -59,7 +63,7 @@ def _in_scenario(workload: Workload, sums: dict[str, Counts]) -> dict[str, Any]:
     return hashing | {n: sums[n] - spent("commit", n) for n in ("ntt", "inverse_ntt", "pointwise")}
 
 
-class Simulation(Result):
+class Simulation(SchemeResult):
     """Measured counts of the signing loop.
 
     Intervals in the tables are 95%. They are for the mean over all keys, so they include the
@@ -240,49 +244,49 @@ class Simulation(Result):
     @property
     def attempts(self) -> DataFrame:
         """How many signatures took each number of attempts, and the share that took no more."""
-        return frame(self._attempt_rows())
-
-    def _attempt_rows(self) -> list[dict[str, Any]]:
-        return [
-            {"attempts": n, "signatures": count, **_columns(self.cdf(n), "cdf")}
-            for n, count in enumerate(self._tally["runs"].tolist(), start=1)
-        ]
+        runs = enumerate(self._tally["runs"].tolist(), start=1)
+        return _frame({"attempts": n, "signatures": count, "cdf": self.cdf(n)} for n, count in runs)
 
     @property
     def operations(self) -> DataFrame:
         """Mean operations per signature: in scenario 2, those of the loop alone."""
-        rows = ({"operation": name, **_columns(self.estimate(name), "mean")} for name in OPERATIONS)
-        return frame(rows, "operation")
+        rows = ({"operation": name, "mean": self.estimate(name)} for name in OPERATIONS)
+        return _frame(rows, "operation")
 
     @property
     def outcomes(self) -> DataFrame:
         """How the attempts ended."""
-        return self._attempts_by("outcome", ("accept", *self._checks), "share_")
+        return _frame(self._outcome_rows(), "outcome")
 
     @property
     def redrawn(self) -> DataFrame:
         """The attempts by how many mask polynomials they drew."""
-        return self._attempts_by("polynomials", range(1, self.scheme.l + 1), "share_redrawn_")
-
-    def _attempts_by(self, index: str, values: Iterable[object], prefix: str) -> DataFrame:
-        rows = (
-            {
-                index: value,
-                "attempts": int(self._shares[f"{prefix}{value}"][0].sum()),
-                **_columns(self.estimate(f"{prefix}{value}"), "share"),
-            }
-            for value in values
-        )
-        return frame(rows, index)
+        return _frame(self._redrawn_rows(), "polynomials")
 
     @property
     def lifetimes(self) -> DataFrame:
         """The mean number of attempts that each polynomial of the mask serves."""
-        rows = (
-            {"polynomial": j, **_columns(self.estimate(f"lifetime_{j}"), "mean")}
-            for j in range(self.scheme.l)
-        )
-        return frame(rows, "polynomial")
+        return _frame(self._lifetime_rows(), "polynomial")
+
+    def _outcome_rows(self) -> Rows:
+        return self._attempts_by("outcome", ("accept", *self._checks), "share_")
+
+    def _redrawn_rows(self) -> Rows:
+        return self._attempts_by("polynomials", range(1, self.scheme.l + 1), "share_redrawn_")
+
+    def _attempts_by(self, index: str, values: Iterable[object], prefix: str) -> Rows:
+        return [
+            {
+                index: value,
+                "attempts": int(self._shares[f"{prefix}{value}"][0].sum()),
+                "share": self.estimate(f"{prefix}{value}"),
+            }
+            for value in values
+        ]
+
+    def _lifetime_rows(self) -> Rows:
+        polynomials = range(self.scheme.l)
+        return [{"polynomial": j, "mean": self.estimate(f"lifetime_{j}")} for j in polynomials]
 
     @property
     def by_key(self) -> DataFrame:
@@ -300,8 +304,7 @@ class Simulation(Result):
         estimates = self._estimates(confidence).items()
         return frame(({"quantity": name, **e._asdict()} for name, e in estimates), "quantity")
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `dilithium-lab simulate --format json` prints."""
+    def _data(self) -> dict[str, Any]:
         estimates = self._estimates()
         runs = enumerate(self._tally["runs"].tolist(), start=1)
         return {
@@ -351,17 +354,28 @@ class Simulation(Result):
             + SCENARIO_NOTES[self.scenario]
         )
 
-    def _remarks(self) -> list[str]:
-        return caveats(self.scheme)
+    def _tables(self) -> dict[str, Table]:
+        names = [_HEADLINES[0], *["valid"] * bool(self._workload.variant), *_HEADLINES[1:]]
+        estimates = {name: self.estimate(name) for name in names}
+        done = {name: e for name, e in estimates.items() if e.value or name not in OPERATIONS}
+        quantiles = ({"signatures": f"{p:.1%}", "attempts": self.quantile(p)} for p in _QUANTILES)
+        tables = {
+            "summary": Table({"quantity": name, "value": e} for name, e in done.items()),
+            "outcomes": Table(self._outcome_rows(), "Outcomes of the attempts"),
+            "quantiles": Table(quantiles, "Attempts that suffice"),
+        }
+        if self._tally["redrawn"][:, :-1].any():
+            tables["lifetimes"] = Table(
+                self._lifetime_rows(), "Attempts that a mask polynomial serves"
+            )
+            tables["redrawn"] = Table(self._redrawn_rows(), "Mask polynomials drawn by an attempt")
+        return tables
 
-    def _summary(self) -> DataFrame:
-        """The main quantities, without the operations that this strategy never does."""
-        names = list(_HEADLINES)
-        if self._workload.variant:
-            names.insert(1, "valid")
-        rows = ({"quantity": name, **_columns(self.estimate(name), "value")} for name in names)
-        kept = (row for row in rows if row["value"] or row["quantity"] not in OPERATIONS)
-        return frame(kept).rename(columns={"low": "95% low", "high": "95% high"})
+    def _records(self) -> Table:
+        about = {"scheme": self.scheme.name, "strategy": self.strategy.name}
+        run = {name: getattr(self, name) for name in ("signatures", "keys", "seed", "backend")}
+        estimates = self._estimates().items()
+        return Table(about | run | {"quantity": name, **e._asdict()} for name, e in estimates)
 
 
 def _tail(ax: Axes, table: DataFrame, model: theory.LoopModel | None) -> None:

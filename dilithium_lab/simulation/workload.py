@@ -13,15 +13,19 @@ from typing import Any, TypeVar
 import numpy as np
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core import beta, driver, footprint, scenarios, schemes, tally
-from dilithium_lab.core.backends import choose_backend
-from dilithium_lab.core.batch import Array, LiveBatch
-from dilithium_lab.core.combinations import resolve
-from dilithium_lab.core.configuration import Configuration
-from dilithium_lab.core.keys import PrivateKey, PublicKey, Signer, VariantSigner
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import FASTEST, MASKS, Strategy
-from dilithium_lab.core.variant import Rule, Variant, as_rule
+from dilithium_lab.core.binding.backends import choose_backend
+from dilithium_lab.core.choices import scenarios
+from dilithium_lab.core.choices.combinations import resolve
+from dilithium_lab.core.choices.configuration import Configuration
+from dilithium_lab.core.choices.strategies import FASTEST, MASKS, Strategy
+from dilithium_lab.core.choices.variant import Rule, Variant, as_rule
+from dilithium_lab.core.loop import driver
+from dilithium_lab.core.loop.batch import Array, LiveBatch
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PrivateKey, PublicKey, Signer, VariantSigner
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.probes import footprint, tally
+from dilithium_lab.core.sets import beta
 from dilithium_lab.simulation.fingerprint import fingerprint
 from dilithium_lab.simulation.own import Own
 

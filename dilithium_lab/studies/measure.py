@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dilithium_lab.core.keys import Signer
-from dilithium_lab.core.tally import GROUPS, group_of
+from dilithium_lab.core.operations.keys import Signer
+from dilithium_lab.core.probes.tally import GROUPS, group_of
 from dilithium_lab.results import statistics
 from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.simulation.fingerprint import fingerprint

@@ -13,7 +13,8 @@ from dilithium_lab._paths import user_path
 from dilithium_lab._text import csv_cell, printable
 from dilithium_lab.results.base import Result
 from dilithium_lab.results.hints import Axes, Figure
-from dilithium_lab.results.tables import csv_text, plain, plus_minus
+from dilithium_lab.results.render import csv_text
+from dilithium_lab.results.tables import plain, plus_minus
 from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.figure import draw_study
 from dilithium_lab.theory.hardness import caveats
@@ -70,8 +71,7 @@ class StudyResults(Result):
         """A copy of `results`."""
         return self.results.copy()
 
-    def to_dict(self) -> dict[str, Any]:
-        """The manifest, and both tables as lists of rows."""
+    def _data(self) -> dict[str, Any]:
         return {name: plain(getattr(self, name)) for name in ("manifest", "results", "attempts")}
 
     def plot(self, *quantities: str | Axes | None, ax: Axes | None = None) -> Figure:

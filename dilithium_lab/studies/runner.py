@@ -7,27 +7,27 @@ import os
 from pathlib import Path
 from typing import Any
 
-from dilithium_lab import _progress
 from dilithium_lab._files import write_atomically
+from dilithium_lab._partial import keeping
 from dilithium_lab._paths import user_path
 from dilithium_lab._text import printable
 from dilithium_lab._version import __version__
 from dilithium_lab.bias.leakage import BiasJob, Leakage
-from dilithium_lab.core.backends import choose_backend
-from dilithium_lab.core.variant import VariantError
-from dilithium_lab.measure.machine import cpu_name
+from dilithium_lab.core.binding.backends import choose_backend
 from dilithium_lab.results.statistics import Estimate
+from dilithium_lab.results.tables import plain
 from dilithium_lab.simulation import store
-from dilithium_lab.simulation.chunks import Interrupted, complete, executor
 from dilithium_lab.simulation.counting import CountingJob
 from dilithium_lab.simulation.fingerprint import warn_if_random
 from dilithium_lab.simulation.result import Simulation
+from dilithium_lab.simulation.run import Run
 from dilithium_lab.simulation.tallies import Job, Tally
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.measure import Measure, MeasureJob, label, means
 from dilithium_lab.studies.results import StudyResults, to_csv
 from dilithium_lab.studies.study import Cell, Study, StudySource, read_study
+from dilithium_lab.timing.machine import cpu_name
 
 
 def _jobs(workload: Workload, bias: bool, measure: Measure | None, name: str) -> dict[str, Job]:
@@ -73,7 +73,7 @@ class _Tables:
         about = cell.labels | {"signatures": run.signatures, "keys": run.keys, "seed": run.seed}
         for name, estimate in (estimates | own).items():
             self.results.append(about | {"quantity": name, **estimate._asdict()})
-        self.attempts += [cell.labels | row for row in run._attempt_rows()]
+        self.attempts += [cell.labels | row for row in plain(run.attempts)]
         self.backends.update(run.backend.split("+"))
         self.measured.update(own)
 
@@ -166,18 +166,13 @@ def run_study(
     title = printable(checked.settings["title"])
     tables, chunks = _Tables(checked), folder / layout.CHUNKS
 
-    with executor(workers, client) as runner, layout.claimed(folder, stores, details):
-        with _progress.progress(total, title, show=progress) as advance:
-            try:
-                for cell, jobs in work:
-                    tallies = {
-                        name: complete(job, signatures, runner, chunks, advance)
-                        for name, job in jobs.items()
-                    }
-                    tables.add(cell, tallies)
-            except Interrupted:
-                raise Interrupted from None  # one job's tally is no partial result of a study
-            except VariantError as error:
-                error.partial = None
-                raise
+    run = Run(workers=workers, client=client, checkpoint=chunks, progress=progress)
+    # One job's tally is no partial result of a study.
+    with (
+        keeping(lambda _: None),
+        run.started(total, title) as driver,
+        layout.claimed(folder, stores, details),
+    ):
+        for cell, jobs in work:
+            tables.add(cell, {name: driver.tally(job, signatures) for name, job in jobs.items()})
         return _publish(folder, stores, details, tables)

@@ -16,12 +16,18 @@ from dilithium_lab._names import choose, normalise
 from dilithium_lab._numbers import parse_whole
 from dilithium_lab._paths import user_path
 from dilithium_lab._text import printable
-from dilithium_lab.core import limits, schemes
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import CHOICES, MASKS, Strategy
-from dilithium_lab.core.variant import Rule, Variant, as_rule, by_name
-from dilithium_lab.simulation.chunks import MAX_SIGNATURES
-from dilithium_lab.simulation.workload import DEFAULT_KEYS, MAX_KEYS, MAX_SEED, Workload
+from dilithium_lab.core.binding import limits
+from dilithium_lab.core.choices.strategies import CHOICES, MASKS, Strategy
+from dilithium_lab.core.choices.variant import Rule, Variant, as_rule, by_name
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.simulation.workload import (
+    DEFAULT_KEYS,
+    MAX_KEYS,
+    MAX_SEED,
+    MAX_SIGNATURES,
+    Workload,
+)
 
 MAX_CELLS = 1000
 MAX_FILE_BYTES = 128 * 1024

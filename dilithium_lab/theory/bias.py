@@ -14,10 +14,10 @@ import numpy as np
 
 from dilithium_lab._checks import real_number, whole_number
 from dilithium_lab._names import choose
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.limits import N
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.choices.strategies import Strategy
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
@@ -115,9 +115,6 @@ class LeakageModel(Result):
         head_is_clean = self.strategy.nonce == "tail" and self.strategy.mask is None
         self.polynomials = range(int(head_is_clean and self.scheme.l > 1), self.scheme.l)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_cs2": state["_shift"]} | state)  # release 0.1.0 kept only one law
-
     @cached_property
     def _z(self) -> _Skew:
         ages: Ages = {}
@@ -209,8 +206,7 @@ class LeakageModel(Result):
             "that is a heuristic, not a proof"
         )
 
-    def to_dict(self) -> dict[str, Any]:
-        """The predictions, ready for JSON: None stands for never."""
+    def _data(self) -> dict[str, Any]:
         s1, s2 = (
             {k: n if n < math.inf else None for k, n in self.signatures_to_detect(5, s).items()}
             for s in ("s1", "s2")

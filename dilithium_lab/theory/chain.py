@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dilithium_lab.core import rules
-from dilithium_lab.core.limits import N
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.choices import rules
 
 if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.core.strategies import Strategy
+    from dilithium_lab.core.choices.strategies import Strategy
+    from dilithium_lab.core.operations.schemes import Scheme
     from dilithium_lab.theory.secrets import Floats
     from dilithium_lab.theory.windows import Window
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dilithium_lab.core.limits import N
+from dilithium_lab.core.binding.limits import N
 from dilithium_lab.theory import sizes
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class Counter:
     def challenge(self, ending: Ending) -> Counts:
         """SampleInBall needs a second block less than once in 10^20 attempts."""
         round2 = self.scheme.generation == "round2"
-        absorbed = self.scheme._params.mu_bytes + 32 * self.scheme.k * sizes.w1_bits(self.scheme)
+        absorbed = self.scheme.mu_bytes + 32 * self.scheme.k * sizes.w1_bits(self.scheme)
         return {"keccak": absorbed // _RATE + 1 + (not round2)}
 
     def multiplied(self, ending: Ending) -> dict[str, int]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.choices.strategies import Strategy
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.theory.model import loop
 
 

@@ -5,9 +5,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from dilithium_lab.core import beta, schemes
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.sets import beta
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
@@ -123,7 +124,7 @@ class Security(Result):
             lines.append(f"{problem}.estimate({name})")
         return "\n".join(lines) + "\n"
 
-    def to_dict(self) -> dict[str, Any]:
+    def _data(self) -> dict[str, Any]:
         """The estimates, `instances` and any caveats, ready for JSON."""
         return {
             "source": "model",
@@ -179,3 +180,12 @@ def caveats(scheme: Scheme | str) -> list[str]:
     if weaker := security(s).weaker_than(s.base):
         found.append(f"Weaker than {s.base} by the core-SVP estimate: {'; '.join(weaker)}.")
     return found
+
+
+class SchemeResult(Result):
+    """A result about one parameter set, which carries that set's caveats."""
+
+    scheme: Scheme
+
+    def _caveats(self) -> list[str]:
+        return caveats(self.scheme)

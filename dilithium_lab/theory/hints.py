@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.theory.secrets import Floats, Law, Secrets
 
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from dilithium_lab.core.limits import Q
+from dilithium_lab.core.binding.limits import Q
 from dilithium_lab.theory.secrets import Floats
 
 SMALLEST_BLOCK = 50  # below this the formula for the root Hermite factor does not hold

@@ -5,9 +5,9 @@ import math
 from dataclasses import dataclass
 
 from dilithium_lab._checks import real_number, whole_number
-from dilithium_lab.core import schemes
-from dilithium_lab.core.limits import N
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
@@ -46,8 +46,7 @@ class MemoryBudget(Result):
     minimal_sign: int
     verify: int
 
-    def to_dict(self) -> dict[str, int]:
-        """Every field by name."""
+    def _data(self) -> dict[str, int]:
         return dataclasses.asdict(self)
 
     def to_frame(self) -> DataFrame:
@@ -81,7 +80,7 @@ def memory_budget(scheme: Scheme | str, *, w_bits: int = 24) -> MemoryBudget:
     challenge = _SIGN_BITS + max(s.tau, _MOST_PUBLISHED_TAU)
     width = (2 * s.tau * s.eta).bit_length()
     verify = _POLYNOMIAL + w + 2 * _SPONGE + challenge
-    minimal_sign = verify + 2 * s._params.mu_bytes  # mu and the mask seed
+    minimal_sign = verify + 2 * s.mu_bytes  # mu and the mask seed
     return MemoryBudget(
         matrix_and_four_vectors=(s.k * s.l + 4 * s.k) * _POLYNOMIAL,
         streaming_saving=(s.k * s.l + s.l) * _POLYNOMIAL,

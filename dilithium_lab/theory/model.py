@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dilithium_lab._checks import flag, real_number
-from dilithium_lab.core import beta, schemes
-from dilithium_lab.core.combinations import resolve
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.limits import N
-from dilithium_lab.core.rules import CHECKS
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy, as_strategy
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.choices.combinations import resolve
+from dilithium_lab.core.choices.rules import CHECKS
+from dilithium_lab.core.choices.strategies import Strategy, as_strategy
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.sets import beta
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
@@ -224,8 +225,7 @@ class LoopModel(Result):
         deviations = values - np.average(values, axis=0, weights=weights)
         return KeySpread(*np.sqrt(np.average(deviations**2, axis=0, weights=weights)).tolist())
 
-    def to_dict(self) -> dict[str, Any]:
-        """The predictions, ready for JSON."""
+    def _data(self) -> dict[str, Any]:
         return {
             "source": "model",
             "scheme": self.scheme.name,

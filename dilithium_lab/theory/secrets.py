@@ -11,9 +11,9 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from dilithium_lab.core.encodings import private_parts
-from dilithium_lab.core.limits import N
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives.encodings import private_parts
 
 Floats = NDArray[np.float64]
 

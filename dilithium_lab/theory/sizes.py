@@ -1,11 +1,11 @@
 """Field widths, and the bytes that expanded keys, offline pools and nonce caches take."""
 
 from dilithium_lab._checks import flag, whole_number
-from dilithium_lab.core import schemes
-from dilithium_lab.core.combinations import resolve
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.schemes import Scheme
-from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.choices.combinations import resolve
+from dilithium_lab.core.choices.strategies import Strategy
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
 
 _POLYNOMIAL_BYTES = 4 * N
 

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dilithium_lab.core.limits import Q
+from dilithium_lab.core.binding.limits import Q
 
 if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
-    from dilithium_lab.core.strategies import EdgeMask
+    from dilithium_lab.core.choices.strategies import EdgeMask
+    from dilithium_lab.core.operations.schemes import Scheme
     from dilithium_lab.theory.secrets import Floats, Law
 
 

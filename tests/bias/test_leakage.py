@@ -6,7 +6,7 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab.bias.leakage import BiasJob
 from dilithium_lab.bias.tradeoff import SHORTCUTS
-from dilithium_lab.core.strategies import CHOICES, as_strategy
+from dilithium_lab.core.choices.strategies import CHOICES, as_strategy
 from dilithium_lab.simulation.workload import Workload
 
 # A narrow range of z puts many coefficients on its edge.

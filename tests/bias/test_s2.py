@@ -9,7 +9,7 @@ from bias.ideas import LOOSE, NO_Z, OFF_BY_ONE, SMALL
 from scipy import stats
 
 import dilithium_lab as dl
-from dilithium_lab.core import edges
+from dilithium_lab.core.probes import edges
 
 
 def test_a_small_beta_is_caught_though_z_shows_nothing():
@@ -91,7 +91,7 @@ def test_a_checkpoint_of_release_0_1_0_keeps_its_numbers_and_does_not_clear_s2(
     repository, tmp_path
 ):
     """It is of `dl.leakage("ML-DSA-44", 2000, "reference", keys=4)`."""
-    shutil.copytree(repository / "tests/released/0.1.0/leakage", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(repository / "tests/released/3f5957d/leakage", tmp_path, dirs_exist_ok=True)
     fresh = dl.leakage("ML-DSA-44", 2000, "reference", keys=4)
     old, longer = (
         dl.leakage("ML-DSA-44", n, "reference", keys=4, checkpoint=tmp_path) for n in (2000, 2100)

@@ -100,7 +100,7 @@ def test_results_become_strict_json_and_flat_csv(capsys):
     assert capsys.readouterr().out == f"a,b.c\n{1 / 3},2\n"
 
 
-@pytest.mark.parametrize("module", ["dilithium_lab.core.keys", "typer", "numpy"])
+@pytest.mark.parametrize("module", ["dilithium_lab.core.operations.keys", "typer", "numpy"])
 def test_ctrl_c_while_a_module_loads_ends_quietly(module):
     script = f"""
 import signal, sys

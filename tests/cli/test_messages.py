@@ -32,7 +32,7 @@ def test_every_option_named_in_the_source_exists():
     any test provokes, from whatever module, to the options of the command that printed it."""
     package, anywhere, wrong = Path(dl.__file__).parent, set().union(*OPTIONS.values()), []
     for path in package.rglob("*.py"):
-        if path.parent.name == "cortexm" or path.stem == "_version":
+        if path.parent.name == "microcontroller" or path.stem == "_version":
             continue  # Their options are those of gcc, binutils, qemu and git.
         known = OPTIONS.get(path.stem, anywhere) if path.parent.name == "commands" else anywhere
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core.strategies import PRESETS
+from dilithium_lab.core.choices.strategies import PRESETS
 
 ML_DSA = ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87"]
 STANDARD = [name for name, preset in PRESETS.items() if preset.kind == "standard"]

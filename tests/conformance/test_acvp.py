@@ -13,7 +13,7 @@ from conformance.support import (
 )
 
 import dilithium_lab as dl
-from dilithium_lab.core import messages
+from dilithium_lab.core.primitives import messages
 from dilithium_lab.formats import acvp, acvp_files
 from dilithium_lab.formats.engine import Engine
 

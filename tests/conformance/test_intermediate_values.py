@@ -6,8 +6,8 @@ import pytest
 from conformance.support import scheme_of
 
 import dilithium_lab as dl
-from dilithium_lab.core import messages
-from dilithium_lab.core.limits import Q
+from dilithium_lab.core.binding.limits import Q
+from dilithium_lab.core.primitives import messages
 
 FILES = [
     "fips204-ML-DSA-44",

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core.limits import Q
+from dilithium_lab.core.binding.limits import Q
 
 # C2SP/CCTV (commit 1e3d2860), ML-DSA/accumulated: twelve decimal lines for each r.
 FIELD_OPERATIONS = "f930663417278156ab05d940294a77210a809c924d8ab63ec72f4526247602c7"

@@ -20,7 +20,7 @@ from conformance.support import (
 )
 
 import dilithium_lab as dl
-from dilithium_lab.core import backends
+from dilithium_lab.core.binding import backends
 from dilithium_lab.formats.engine import Engine
 
 BOUNDARIES = json.loads(Path(__file__).with_name("boundaries.json").read_bytes())

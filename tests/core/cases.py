@@ -7,8 +7,8 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
-from dilithium_lab.core.limits import RANGES, Q
-from dilithium_lab.core.strategies import CHOICES, PRESETS
+from dilithium_lab.core.binding.limits import RANGES, Q
+from dilithium_lab.core.choices.strategies import CHOICES, PRESETS
 
 ORACLES = {
     "ML-DSA-44": mldsa.MLDSA44PublicKey,

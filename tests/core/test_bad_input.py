@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 import dilithium_lab as dl
-from dilithium_lab.core import backends
+from dilithium_lab.core.binding import backends
 
 SCHEME, KEY = dl.scheme("ML-DSA-44"), key_of("ML-DSA-44")
 PUBLIC, SIGNATURE = KEY.public_key(), KEY.sign(b"m", deterministic=True)

@@ -7,7 +7,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import mldsa
 
 import dilithium_lab as dl
-from dilithium_lab.core.messages import PREHASHES
+from dilithium_lab.core.primitives.messages import PREHASHES
 
 SEED = bytes(range(32))
 KEY = dl.scheme("ML-DSA-44").keygen(SEED)

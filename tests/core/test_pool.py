@@ -14,7 +14,7 @@ from core import cases
 from core.cases import key_of
 
 import dilithium_lab as dl
-from dilithium_lab.core.native import ffi
+from dilithium_lab.core.binding.native import ffi
 
 
 @pytest.fixture

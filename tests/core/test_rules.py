@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core import rules
-from dilithium_lab.core.native import ffi, lib
-from dilithium_lab.core.strategies import CHOICES, EdgeMask
+from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.choices import rules
+from dilithium_lab.core.choices.strategies import CHOICES, EdgeMask
 
 
 @pytest.mark.parametrize(

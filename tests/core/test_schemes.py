@@ -9,8 +9,9 @@ from core.cases import key_of, numerals
 from hypothesis import given, settings
 
 import dilithium_lab as dl
-from dilithium_lab.core.limits import RANGES, Q
-from dilithium_lab.core.native import ffi, lib
+from dilithium_lab.core.binding.limits import RANGES, Q
+from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.sets.parameters import c_params
 
 ML_DSA_44 = dl.scheme("ML-DSA-44")
 
@@ -144,7 +145,7 @@ def test_python_and_c_refuse_a_field_just_past_either_limit(field):
     for value in low - 1, high + 1:
         with pytest.raises(ValueError, match=f"{field} must be from {low} to {high}, got {value}"):
             ML_DSA_44.replace(**{field: value})
-        params = ffi.new("dl_params *", dl.scheme("Dilithium2-R2")._params[0])
+        params = ffi.new("dl_params *", c_params(dl.scheme("Dilithium2-R2"))[0])
         setattr(params, field, value)
         assert lib.dl_params_derive(params) == lib.DL_BAD_PARAMETERS
 

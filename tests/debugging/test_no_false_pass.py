@@ -246,7 +246,7 @@ def test_every_value_has_a_label(name):
 @pytest.mark.parametrize("name", ["ML-DSA-65", "Dilithium3-R2", "Dilithium2-AES"])
 def test_a_verifier_needs_only_the_public_key_and_the_signature(diff, command, name):
     key = dl.scheme(name).keygen()
-    trace = key.trace(b"m", rnd=b"r" * key.scheme._params.rnd_bytes)
+    trace = key.trace(b"m", rnd=b"r" * key.scheme.rnd_bytes)
     head = f"pk = {key.public_key().public_bytes_raw().hex()}\nsig = {trace.signature.hex()}\n"
     c, w1 = (trace.verification[value] for value in ("c", "w1_prime"))
     log = f"{head}message = 6d\nc = {c.tolist()}\nw1 = {w1.tolist()}\n"

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core import messages
+from dilithium_lab.core.primitives import messages
 
 Q = 8380417
 CUSTOM = ["ML-DSA-44(k=1,l=1)", "ML-DSA-65(gamma1=2^20,d=12)", "Dilithium1-R2(tau=40)"]

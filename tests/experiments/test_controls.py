@@ -17,9 +17,9 @@ from dilithium_lab.experiments.ravi2019.variants import VARIANTS
 from dilithium_lab.experiments.ravi2019_slides import timed as slides
 from dilithium_lab.experiments.sprenkels2020 import speed as sprenkels
 from dilithium_lab.experiments.zheng2023 import kernels, reductions, signing, timed
-from dilithium_lab.measure.cortexm import missing_tools
-from dilithium_lab.measure.tasks import Kernel
-from dilithium_lab.measure.timing import Timings
+from dilithium_lab.microcontroller import missing_tools
+from dilithium_lab.timing.contest import Timings
+from dilithium_lab.timing.tasks import Kernel
 
 EFFECT, NONE = {"reproduced", "same-trend", "direction-only"}, {"differs", "inconclusive"}
 PRICES = {"keccak": 1, "ntt": 2, "inverse_ntt": 2, "products": 0.5, "table_passes": 0.5}
@@ -92,7 +92,7 @@ def without_early_evaluation(patch):
     ids=["early evaluation", "masks", "tail reuse", "PSPM", "PSPM-TEE", "tailored"],
 )
 def test_a_timed_headline_needs_its_technique(monkeypatch, artifact, words, switch_off):
-    monkeypatch.setattr(sprenkels.cortexm, "missing_tools", lambda: "left out of this test")
+    monkeypatch.setattr(sprenkels.microcontroller, "missing_tools", lambda: "left out of this test")
     assert verdict(artifact, words) in EFFECT
     switch_off(monkeypatch)
     assert verdict(artifact, words) in NONE

@@ -31,7 +31,7 @@ def test_table1_holds_but_for_its_keccak_rows_and_its_prose():
 
 
 def test_without_avx2_or_an_emulator_the_remedy_is_given(monkeypatch, tmp_path):
-    monkeypatch.setattr(speed.cortexm, "missing_tools", lambda: "install the emulator")
+    monkeypatch.setattr(speed.microcontroller, "missing_tools", lambda: "install the emulator")
     claims = verdicts("table2", "fig1", backend="ref", out=tmp_path)
     assert set(claims["verdict"]) == {"external", "erratum", "not-run"}
     remedies = claims["note"][claims["verdict"] == "not-run"]
@@ -43,7 +43,7 @@ def test_without_avx2_or_an_emulator_the_remedy_is_given(monkeypatch, tmp_path):
 def test_the_timed_artifacts_run(monkeypatch, tmp_path):
     if "avx2" not in dl.backends():
         pytest.skip("this CPU lacks the features of the avx2 back end")
-    monkeypatch.setattr(speed.cortexm, "missing_tools", lambda: "install the emulator")
+    monkeypatch.setattr(speed.microcontroller, "missing_tools", lambda: "install the emulator")
     monkeypatch.setattr(Lab, "size", lambda self, quick, paper: 200)
     claims = verdicts("table2", "fig1", out=tmp_path)
     timed = claims[claims["method"] == "timed"]

@@ -17,10 +17,11 @@ from kernels.plain_integers import N, Q, wide
 from numpy.testing import assert_array_equal
 
 import dilithium_lab as dl
-from dilithium_lab.core.arrays import call, padded
-from dilithium_lab.core.backends import kernel_table
-from dilithium_lab.core.native import lib
-from dilithium_lab.core.strategies import CHOICES
+from dilithium_lab.core.binding.arrays import call, padded
+from dilithium_lab.core.binding.backends import kernel_table
+from dilithium_lab.core.binding.native import lib
+from dilithium_lab.core.choices.strategies import CHOICES
+from dilithium_lab.core.sets.parameters import c_params
 
 PORTABLE = lib.dl_backend_kernels(lib.DL_BACKEND_REF)
 GUARD, GUARD_ITEMS = 0x5A, 67
@@ -146,7 +147,7 @@ def commit(table, a, y, gamma2, gamma1=None):
         scheme = dataclasses.replace(scheme, gamma1=gamma1)
         packed = [plain.pack(gamma1 - row, gamma1.bit_length()).ljust(4 * N, b"?") for row in y]
         given = np.frombuffer(b"".join(packed), np.int32).reshape(y.shape)
-    w0, packed, _, left = run("commit", table, *outputs, Out(given), bool(gamma1), scheme._params)
+    w0, packed, _, left = run("commit", table, *outputs, Out(given), bool(gamma1), c_params(scheme))
     assert_array_equal(left, y)
     fields = np.unpackbits(packed, bitorder="little").reshape(len(a), N, bits)
     return fields @ (1 << np.arange(bits)), w0
@@ -286,7 +287,7 @@ def test_public_row(table, seed):
     products = (plain.ntt(t - s2) * pow(2, -32, Q) % Q).astype(np.int32)
     outputs = Out((len(t), 320), np.uint8), Out((len(t), 416), np.uint8)
     packed_t1, packed_t0 = run(
-        "public_row", table, len(t), *outputs, products, s2, dl.scheme("ML-DSA-44")._params
+        "public_row", table, len(t), *outputs, products, s2, c_params(dl.scheme("ML-DSA-44"))
     )
     t1, t0 = plain.power2round(t.ravel(), 13)
     assert packed_t1.tobytes() == plain.pack(t1, 10)
@@ -296,10 +297,10 @@ def test_public_row(table, seed):
 def check_rounding(table, r, hints, gamma2):
     scheme, shape = with_gamma2(gamma2), r.shape
     expected = plain.decompose(r, gamma2)
-    check_exact(expected, "decompose", table, len(r), Out(shape), Out(shape), r, scheme._params)
+    check_exact(expected, "decompose", table, len(r), Out(shape), Out(shape), r, c_params(scheme))
     packed = np.packbits(hints, axis=-1, bitorder="little")
     expected = plain.use_hint(hints, r, gamma2)
-    check_exact(expected, "use_hint", table, len(r), Out(shape), r, packed, scheme._params)
+    check_exact(expected, "use_hint", table, len(r), Out(shape), r, packed, c_params(scheme))
 
 
 @settings(max_examples=3)
@@ -331,7 +332,7 @@ def test_make_hint(table, seed, gamma2):
     expected = plain.make_hint(e, w1 * 2 * gamma2, gamma2)
     outputs = Out((len(e), 32), np.uint8), Out((len(e),))
     for kernels in (table, PORTABLE):
-        hints, weights = run("make_hint", kernels, len(e), *outputs, e, w1, scheme._params)
+        hints, weights = run("make_hint", kernels, len(e), *outputs, e, w1, c_params(scheme))
         assert_array_equal(np.unpackbits(hints, axis=-1, bitorder="little"), expected)
         assert_array_equal(weights, expected.sum(axis=1))
 
@@ -433,7 +434,7 @@ def test_eta_sampler(table, seed, filled, words, base, eta, constant, share):
     random = np.random.default_rng(seed)
     noise = random.integers(0, 256, 8 * words)
     data = bytes(np.where(random.random(8 * words) < share, constant, noise).tolist())
-    arguments = padded(data), len(data), scheme._params
+    arguments = padded(data), len(data), c_params(scheme)
     check_sampler(plain.sample_eta(scheme, data), filled, "sample_eta", table, *arguments)
 
 
@@ -464,7 +465,7 @@ def test_products_with_the_challenge(table, method, tailored, limits, seed, tau)
         expected = [plain.negacyclic(c, row) for row in a]
         assert expected[-1][-1] == tau * limit
         index = CHOICES["product"].index(method)
-        arguments = Out(a.shape), c, a, index, tailored, scheme._params, limit
+        arguments = Out(a.shape), c, a, index, tailored, c_params(scheme), limit
         for kernels in (table, PORTABLE):
             out, status = run("multiply", kernels, len(a), *arguments)
             assert status == lib.DL_OK
@@ -506,7 +507,7 @@ def test_product_hints(table, gamma2, seed):
     c_hat, t0_hat = (sizes + np.stack([np.ones_like(ct0), plain.ntt(ct0)])).astype(np.int32)
     packed = b"".join(plain.pack(row, (values - 1).bit_length()) for row in w1)
     outputs = Out((len(e), 32), np.uint8), Out((len(e),)), Out((len(e),))
-    inputs = c_hat, t0_hat, e - ct0, packed, with_gamma2(gamma2)._params
+    inputs = c_hat, t0_hat, e - ct0, packed, c_params(with_gamma2(gamma2))
     hints, weights, verdicts = run("product_hints", table, len(e), *outputs, *inputs)
     expected = plain.make_hint(e, w1 * 2 * gamma2, gamma2)[~failing]
     assert_array_equal(np.unpackbits(hints[~failing], axis=-1, bitorder="little"), expected)

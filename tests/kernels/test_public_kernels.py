@@ -12,7 +12,7 @@ from kernels.plain_integers import N, Q
 from numpy.testing import assert_array_equal
 
 import dilithium_lab as dl
-from dilithium_lab.core.strategies import CHOICES
+from dilithium_lab.core.choices.strategies import CHOICES
 
 K = dl.kernels
 SCHEME = dl.scheme("ML-DSA-65")

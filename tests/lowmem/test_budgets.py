@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.measure.memory_map import memory_map
+from dilithium_lab.microcontroller.memory_map import memory_map
 from dilithium_lab.theory.memory import memory_budget, tail_probability
 
 MAPS = [("keygen", "low-memory"), ("verify", "low-memory")]

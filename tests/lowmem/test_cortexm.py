@@ -9,8 +9,8 @@ from collections import defaultdict
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.measure import cortexm
-from dilithium_lab.measure.cortexm import cycles, emulation, job, measuring, toolchain
+from dilithium_lab import microcontroller
+from dilithium_lab.microcontroller import cycles, emulation, job, measuring, toolchain
 from dilithium_lab.simulation.workload import Workload
 
 KIB = 1024
@@ -34,7 +34,7 @@ def report(strategy, target="cortex-m4", **settings):
 @pytest.mark.parametrize(("kernels", "code"), [("tuned", 18_000), ("portable", 12_500)])
 def test_low_memory_meets_its_targets(name, sign_kib, kernels, code):
     low, full = (
-        cortexm.footprint(name, strategy, kernels=kernels)
+        microcontroller.footprint(name, strategy, kernels=kernels)
         for strategy in ("low-memory", "reference")
     )
     assert low.sign.ram_bytes <= sign_kib * KIB
@@ -57,13 +57,13 @@ def test_low_memory_meets_its_targets(name, sign_kib, kernels, code):
     ],
 )
 def test_the_tuned_kernels_keep_within_their_instructions(name, ram, millions, fastest):
-    low = cortexm.footprint(name, "low-memory,order=r0")
+    low = microcontroller.footprint(name, "low-memory,order=r0")
     assert low.kernels == "tuned"
     assert low.sign.ram_bytes <= ram
     for usage, most in zip((low.keygen, low.sign, low.verify), millions, strict=True):
         assert usage.instructions <= most * 1e6
         assert 1.1 < usage.cycles / usage.instructions < 1.5
-    assert cortexm.footprint(name, "fastest").sign.instructions <= fastest * 1e6
+    assert microcontroller.footprint(name, "fastest").sign.instructions <= fastest * 1e6
 
 
 @emulated
@@ -75,7 +75,7 @@ def test_a_stored_matrix_saves_its_permutations_and_a_seed_costs_more():
     assert permuting(matrix="flash") < 0.4 * permuting()
     assert permuting(matrix="signature") < permuting()
     plain, flash, seeded = (
-        cortexm.footprint("ML-DSA-44", "low-memory,order=r0", **settings)
+        microcontroller.footprint("ML-DSA-44", "low-memory,order=r0", **settings)
         for settings in ({}, {"matrix": "flash"}, {"from_seed": True})
     )
     assert flash.sign.instructions < plain.sign.instructions < seeded.sign.instructions
@@ -87,15 +87,18 @@ def test_a_stored_matrix_saves_its_permutations_and_a_seed_costs_more():
 @slow
 @emulated
 def test_minimal_memory_and_a_matrix_in_flash_keep_within_their_instructions():
-    assert cortexm.signing_cost("ML-DSA-65", "minimal-memory,order=r0").mean <= 33e6
-    assert cortexm.signing_cost("ML-DSA-65", "low-memory,order=r0", matrix="flash").mean <= 6.5e6
+    assert microcontroller.signing_cost("ML-DSA-65", "minimal-memory,order=r0").mean <= 33e6
+    assert (
+        microcontroller.signing_cost("ML-DSA-65", "low-memory,order=r0", matrix="flash").mean
+        <= 6.5e6
+    )
 
 
 @emulated
 @pytest.mark.parametrize("strategy", ["low-memory", "tail-reuse,cache=sum"])
 def test_the_model_s_mean_is_that_of_signatures_on_the_host(strategy):
-    modelled = cortexm.signing_cost("ML-DSA-44", strategy)
-    sampled = cortexm.signing_cost("ML-DSA-44", strategy, signatures=4000)
+    modelled = microcontroller.signing_cost("ML-DSA-44", strategy)
+    sampled = microcontroller.signing_cost("ML-DSA-44", strategy, signatures=4000)
     assert abs(modelled.mean - sampled.mean) < 3 * sampled.standard_error
     assert modelled.standard_error < 0.002 * modelled.mean < sampled.standard_error
 
@@ -125,7 +128,8 @@ def test_the_cycle_rules_price_a_known_listing():
 @emulated
 def test_an_m3_takes_more_cycles_than_an_m4_for_the_same_instructions():
     m4, m3 = (
-        cortexm.footprint("ML-DSA-44", target=core, kernels="portable") for core in ("m4", "m3")
+        microcontroller.footprint("ML-DSA-44", target=core, kernels="portable")
+        for core in ("m4", "m3")
     )
     assert m3.sign.instructions == pytest.approx(m4.sign.instructions, rel=0.01)
     assert m3.sign.cycles > 1.03 * m4.sign.cycles
@@ -134,7 +138,7 @@ def test_an_m3_takes_more_cycles_than_an_m4_for_the_same_instructions():
 @emulated
 def test_without_the_plug_in_there_are_no_cycles(monkeypatch):
     monkeypatch.setattr(toolchain, "plugin", lambda qemu: None)
-    result = cortexm.footprint("ML-DSA-44", seed=77)
+    result = microcontroller.footprint("ML-DSA-44", seed=77)
     assert result.sign.cycles is None
     assert "not available" in repr(result)
 
@@ -144,9 +148,9 @@ def test_without_the_plug_in_there_are_no_cycles(monkeypatch):
 @pytest.mark.parametrize(("target", "kernels"), [("m33", "tuned"), ("rv32imac", "portable")])
 @pytest.mark.parametrize("strategy", ["minimal-memory", "fastest"])
 def test_the_other_cores(target, kernels, strategy):
-    if remedy := cortexm.missing_tools(target):
+    if remedy := microcontroller.missing_tools(target):
         pytest.skip(remedy)
-    result = cortexm.footprint("ML-DSA-44", strategy, target=target)
+    result = microcontroller.footprint("ML-DSA-44", strategy, target=target)
     assert result.kernels == kernels
     assert result.signing.check_error < 0.01
     assert result.sign.cycles > result.sign.instructions
@@ -165,14 +169,14 @@ def test_the_other_cores(target, kernels, strategy):
 )
 def test_the_tuned_kernels_sign_at_the_limits_of_the_parameters(name, strategy, settings):
     """The run raises unless the keys and signatures are the host's."""
-    assert cortexm.footprint(name, strategy, **settings).kernels == "tuned"
+    assert microcontroller.footprint(name, strategy, **settings).kernels == "tuned"
 
 
 @slow
 @emulated
 def test_the_m33_has_a_fence():
-    with pytest.raises(cortexm.FenceFault, match="sign touched byte 4,096"):
-        cortexm.footprint("ML-DSA-44", target="m33", fence_bytes=4096)
+    with pytest.raises(microcontroller.FenceFault, match="sign touched byte 4,096"):
+        microcontroller.footprint("ML-DSA-44", target="m33", fence_bytes=4096)
 
 
 @emulated
@@ -180,7 +184,7 @@ def test_the_m33_has_a_fence():
 def test_a_plan_for_a_core_turns_its_cycles_into_a_deadline(strategy, cli):
     words = ("plan", "ML-DSA-44", "--strategy", strategy, "--scenario", "1", "--target", "m4")
     plan = cli(*words, "--clock", "100MHz", "--miss", "1e-9", "--format", "json").json
-    mean = cortexm.footprint("ML-DSA-44", strategy).sign.cycles
+    mean = microcontroller.footprint("ML-DSA-44", strategy).sign.cycles
     assert (plan["unit"], plan["mean_time"]) == ("µs", pytest.approx(mean / 100, rel=0.01))
     assert 8 < plan["time"] / plan["mean_time"] < plan["attempts"] / plan["mean_attempts"]
     back = cli(*words, "--deadline", f"{plan['time'] * 100} cycles", "--format", "json").json
@@ -203,31 +207,35 @@ def test_a_plan_for_a_core_names_what_is_wrong(cli, words, reason):
 
 @emulated
 def test_the_largest_set_signs_with_ram_fenced_to_8_kib():
-    fenced = cortexm.footprint("ML-DSA-87", "low-memory", fence_bytes=8 * KIB, signatures=100)
+    fenced = microcontroller.footprint(
+        "ML-DSA-87", "low-memory", fence_bytes=8 * KIB, signatures=100
+    )
     assert 7.5 * KIB < fenced.sign.ram_bytes <= 8 * KIB
 
 
 @emulated
 @pytest.mark.parametrize("name", ["ML-DSA-44", pytest.param("ML-DSA-87", marks=slow)])
 def test_minimal_memory_signs_with_ram_fenced_to_3_5_kib(name):
-    fenced = cortexm.footprint(name, "minimal-memory", fence_bytes=3584, signatures=100)
+    fenced = microcontroller.footprint(name, "minimal-memory", fence_bytes=3584, signatures=100)
     assert fenced.sign.ram_bytes <= 3.5 * KIB
     assert fenced.signing.check_error < 0.01
 
 
 @emulated
 def test_the_fence_faults_when_reference_runs_inside_it():
-    with pytest.raises(cortexm.FenceFault, match="fenced to 8,192 bytes"):
-        cortexm.footprint("ML-DSA-44", "reference", fence_bytes=8 * KIB)
+    with pytest.raises(microcontroller.FenceFault, match="fenced to 8,192 bytes"):
+        microcontroller.footprint("ML-DSA-44", "reference", fence_bytes=8 * KIB)
 
 
 @emulated
 def test_the_fence_is_exact_at_both_ends():
-    needed = cortexm.footprint("ML-DSA-44", "low-memory").sign
-    with pytest.raises(cortexm.FenceFault, match="sign overflowed its stack"):
-        cortexm.footprint("ML-DSA-44", "low-memory", fence_bytes=(needed.ram_bytes - 1) // 32 * 32)
-    with pytest.raises(cortexm.FenceFault, match="sign touched byte 4,096"):
-        cortexm.footprint("ML-DSA-44", "low-memory", fence_bytes=4096)
+    needed = microcontroller.footprint("ML-DSA-44", "low-memory").sign
+    with pytest.raises(microcontroller.FenceFault, match="sign overflowed its stack"):
+        microcontroller.footprint(
+            "ML-DSA-44", "low-memory", fence_bytes=(needed.ram_bytes - 1) // 32 * 32
+        )
+    with pytest.raises(microcontroller.FenceFault, match="sign touched byte 4,096"):
+        microcontroller.footprint("ML-DSA-44", "low-memory", fence_bytes=4096)
 
 
 @emulated
@@ -268,7 +276,7 @@ def test_attempts_with_the_same_verdicts_take_the_same_instructions(target):
     ],
 )
 def test_the_weighted_stages_predict_whole_signatures(strategy, scenario):
-    cost = cortexm.signing_cost("Dilithium2", strategy, scenario=scenario, signatures=200)
+    cost = microcontroller.signing_cost("Dilithium2", strategy, scenario=scenario, signatures=200)
     assert cost.check_error < 0.02
     assert (cost.stages["setup"] > 0) == (scenario == 1 and "memory" not in strategy)
     assert (cost.stages["commit"] == 0) == (scenario == 3)
@@ -276,18 +284,22 @@ def test_the_weighted_stages_predict_whole_signatures(strategy, scenario):
 
 @emulated
 def test_each_scenario_and_technique_saves_instructions():
-    one, two, three = (cortexm.signing_cost("ML-DSA-44", scenario=n).mean for n in (1, 2, 3))
+    one, two, three = (
+        microcontroller.signing_cost("ML-DSA-44", scenario=n).mean for n in (1, 2, 3)
+    )
     assert one > two > three
-    assert one > cortexm.signing_cost("ML-DSA-44", "early-eval").mean
-    assert one > cortexm.signing_cost("ML-DSA-44", "tail-reuse").mean
+    assert one > microcontroller.signing_cost("ML-DSA-44", "early-eval").mean
+    assert one > microcontroller.signing_cost("ML-DSA-44", "tail-reuse").mean
 
 
 @slow
 @emulated
 def test_the_m0_streams_the_largest_set_and_the_m3_runs_round_2_with_aes():
-    m0 = cortexm.footprint("ML-DSA-87", "low-memory", target="m0", signatures=100)
+    m0 = microcontroller.footprint("ML-DSA-87", "low-memory", target="m0", signatures=100)
     assert 7.5 * KIB < m0.sign.ram_bytes <= 8 * KIB
-    m3 = cortexm.footprint("Dilithium1-R2-AES", "reference", target="cortex-m3", signatures=100)
+    m3 = microcontroller.footprint(
+        "Dilithium1-R2-AES", "reference", target="cortex-m3", signatures=100
+    )
     assert m3.signing.check_error < 0.02
 
 
@@ -295,7 +307,7 @@ def test_the_m0_streams_the_largest_set_and_the_m3_runs_round_2_with_aes():
 def test_a_wrong_signature_from_the_board_is_caught():
     good = job.plain_job(Workload.of("ML-DSA-44", "reference"))
     other = dataclasses.replace(good, signatures=[*good.signatures[:-1], good.signatures[0]])
-    with pytest.raises(cortexm.EmulationError, match="other signatures than the host"):
+    with pytest.raises(microcontroller.EmulationError, match="other signatures than the host"):
         emulation.emulate(other, toolchain.Build())
 
 

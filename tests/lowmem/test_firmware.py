@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from dilithium_lab.measure import cortexm
-from dilithium_lab.measure.cortexm import emulation, toolchain
-from dilithium_lab.measure.cortexm.toolchain import Build
+from dilithium_lab import microcontroller
+from dilithium_lab.microcontroller import emulation, toolchain
+from dilithium_lab.microcontroller.toolchain import Build
 
 pytestmark = pytest.mark.usefixtures("arm_tools")
 CLANG = "clang-14"
@@ -18,7 +18,7 @@ IN_USE = {"keygen": 72, "sign": 120, "from seed": 120}  # bytes: the frames abov
 
 
 def run(name, build, patterns, **settings):
-    if remedy := cortexm.missing_tools(build.target):
+    if remedy := microcontroller.missing_tools(build.target):
         pytest.skip(remedy)
     if build.clang and not shutil.which(build.clang):
         pytest.skip(f"needs {build.clang}")
@@ -131,5 +131,5 @@ def test_the_hook_serves_the_kernel_tables_too():
     }"""
     build = Build(defines=("DL_KECCAK_HOOK",))
     assert not emulation.run_program(program, build, toolchain.CORE).events
-    with pytest.raises(cortexm.EmulationError):  # main returns 1 without the hook
+    with pytest.raises(microcontroller.EmulationError):  # main returns 1 without the hook
         emulation.run_program(program, Build(), toolchain.CORE)

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core.native import ffi
-from dilithium_lab.measure import cortexm
-from dilithium_lab.measure.cortexm.toolchain import GCC
+from dilithium_lab import microcontroller
+from dilithium_lab.core.binding.native import ffi
+from dilithium_lab.core.sets.parameters import c_params
+from dilithium_lab.microcontroller.toolchain import GCC
 
 SETS = ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87", "Dilithium2", "Dilithium3", "Dilithium5"]
 FROM_SEED = ("_from_seed", "hash_seeded_key", "dl_wipe_deeper_stack")
@@ -61,7 +62,7 @@ def test_the_page_names_every_file_of_a_tuned_build(page, sources, repository, t
 
 def test_wipes_untouched_outputs_and_the_constant_sets(sources, tmp_path):
     printed = run(build_for_host(Path(__file__).with_name("library.c"), sources, tmp_path))
-    assert printed.split() == [ffi.buffer(dl.scheme(name)._params)[:].hex() for name in SETS]
+    assert printed.split() == [ffi.buffer(c_params(dl.scheme(name)))[:].hex() for name in SETS]
 
 
 def deepest(graph, function):
@@ -83,7 +84,7 @@ def test_the_painted_stack_is_no_less_than_the_compiler_s_worst_case(sources, tm
     flags = ["-mcpu=cortex-m4", "-mthumb", "-Os", "-ffreestanding", "-fcallgraph-info=su"]
     run(GCC, *flags, "-Wall", "-Wextra", "-Wshadow", "-Werror", "-c", *sources, cwd=tmp_path)
     graph = "".join(path.read_text(encoding="utf-8") for path in tmp_path.glob("*.ci"))
-    measured = cortexm.footprint("ML-DSA-44", "low-memory", kernels="portable")
+    measured = microcontroller.footprint("ML-DSA-44", "low-memory", kernels="portable")
     for operation in ("keygen", "sign", "verify"):
         caller = getattr(measured, operation).stack_bytes - deepest(graph, f"dl_lowmem_{operation}")
         assert 0 <= caller <= 80  # the harness's frame, which holds the request

@@ -1,4 +1,4 @@
-"""What release 0.1.0 offered. Run with that release installed, this writes the folder 0.1.0/:
+"""What the last release offered. Run with that release installed, this writes its folder:
 
 python record.py PATH_OF_ITS_CHECKOUT
 """
@@ -13,31 +13,27 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import tomllib
 from pathlib import Path
 
 import typer
 
 import dilithium_lab as dl
 from dilithium_lab.cli.app import build_app, command_names
-from dilithium_lab.experiments.checkpoints import Checkpoints
-from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.registry import select
-from dilithium_lab.measure import cortexm
-from dilithium_lab.measure.memory_map import memory_map
 
-RECORDED = Path(__file__).parent / "0.1.0"
+RECORDED = Path(__file__).parent / "0e761a3"
 SCHEME = "ML-DSA-44"
-CHECKPOINTED = ["ravi2019/table6", "bos2022/tail"]
+REPORTED = ["ravi2019/table6", "bos2022/tail"]
 STUDY = 'schemes = ["ML-DSA-44"]\nstrategies = ["reference"]\nsignatures = 16\nbias = true\n'
 COMMANDS = f"""\
 info
 info {SCHEME}
 theory {SCHEME}
 simulate {SCHEME} -n 16
-compare {SCHEME} reference -n 16 --expansion online
+compare {SCHEME} reference -n 16 --scenario 1
 leakage {SCHEME} -n 16
 leakage {SCHEME} -n 16 --tradeoff --untimed --strategy p=0
-plan {SCHEME} --miss 0.01 --cost ntt=1 --online
+plan {SCHEME} --miss 0.01 --cost ntt=1 --scenario 3
 find {SCHEME} --min-attempts 3
 find {SCHEME} --estimate
 trace {SCHEME} --message a
@@ -76,8 +72,19 @@ def objects(folder):
         "model": dl.theory.loop(SCHEME, "tail-reuse"),
         "leakage_model": dl.theory.leakage(SCHEME, "p=0"),
         "budget": dl.theory.memory_budget(SCHEME),
-        "map": memory_map(SCHEME),
-        "footprint": cortexm.footprint(SCHEME, signatures=100),
+        "map": dl.memory_map(SCHEME),
+        "footprint": dl.footprint(SCHEME, signatures=100),
+        "own_run": dl.simulate(SCHEME, key=key, messages=[b"a", b"b"], strategy="reference"),
+        "variant_run": dl.simulate(SCHEME, 16, dl.Variant("plain"), keys=2),
+        "variant_leakage": dl.leakage(SCHEME, 64, dl.Variant("plain"), keys=2),
+        "foreign": dl.leakage_of(
+            key, key.sign_many([b"%d" % n for n in range(64)], deterministic=True)
+        ),
+        "recovery": dl.recover(SCHEME, 64, "p=0"),
+        "security": dl.theory.security("ML-DSA-44(k=3)"),
+        "design": dl.design(SCHEME, vary={"k": [4], "l": [4], "eta": [2], "d": [13]}),
+        "check": dl.check(SCHEME, verify=lambda *_: True),
+        "batch": next(dl.attempts(SCHEME, 2, fields="c")),
         "study": dl.run_study({"schemes": [SCHEME], "signatures": 16}, folder),
         "reproduction": dl.reproduce("bos2022/budgets"),
     }
@@ -100,7 +107,6 @@ def members(name, owner):
 def python_surface(made):
     modules = {"dl": dl, "theory": dl.theory, "kernels": dl.kernels}
     lines = {line for name, owner in (modules | made).items() for line in members(name, owner)}
-    lines |= {line for line in members("cortexm", cortexm) if re.search("foot|missing", line)}
     for name, result in made.items():
         if hasattr(result, "to_frame"):
             lines |= {f"{name} column {column}" for column in result.to_frame()}
@@ -137,7 +143,9 @@ def facts(thing):
     """What must come back from a pickle."""
     if hasattr(thing, "to_list"):
         return thing.to_list()
-    if isinstance(thing, tuple | dl.Scheme | dl.Strategy) or hasattr(thing, "at_attempt"):
+    if isinstance(thing, tuple | dl.Batch | dl.Scheme | dl.Strategy) or hasattr(
+        thing, "at_attempt"
+    ):
         return repr(thing)
     for name in ("signature", "norm_z", "workspace_bytes", "ok", "folder"):
         if hasattr(thing, name) and not hasattr(thing, "verdict"):
@@ -152,10 +160,11 @@ def main(checkout):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         made = objects("made")
         lines = python_surface(made) | command_surface(run)
-    lab = Lab(backend="ref")
-    for id_, (_, artifact) in select(CHECKPOINTED).items():
-        Checkpoints(RECORDED, {}).save(id_, artifact.run(lab))
-    dl.leakage("ML-DSA-44", 2000, "reference", keys=4, checkpoint=RECORDED / "leakage")
+    dl.reproduce(REPORTED, out=RECORDED / "report", backend="ref")
+    dl.leakage(SCHEME, 2000, "reference", keys=4, checkpoint=RECORDED / "leakage")
+    dl.simulate(SCHEME, 64, dl.Variant("plain"), keys=4, checkpoint=RECORDED / "variant")
+    dl.run_study(tomllib.loads(STUDY), RECORDED / "study")
+    dl.save_trace(made["trace"], RECORDED / "trace.npz")
     (RECORDED / "surface.txt").write_text("".join(f"{line}\n" for line in sorted(lines)))
     pickled = {}
     for name, thing in made.items():

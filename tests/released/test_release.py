@@ -1,19 +1,27 @@
-"""Programs and files from release 0.1.0 keep working. record.py says how 0.1.0/ was made.
+"""Programs and files from the releases keep working. record.py says how 0e761a3/ was made.
 
-Its study folder and chunk store are opened in tests/simulation/test_studies.py.
+The study folder and chunk store of 3f5957d are opened in tests/simulation/test_studies.py.
 """
 
 import doctest
 import json
 import lzma
 import pickle
+import re
 
 import pytest
 from released import record
 
 from dilithium_lab.experiments.checkpoints import Checkpoints
-from dilithium_lab.measure.cortexm import missing_tools
+from dilithium_lab.microcontroller import missing_tools
 
+BROKEN = "|".join(  # CHANGELOG.md has the upgrade step for each
+    [
+        r"(\(|: |--)(expansion|online)\b",
+        r"\((scenario=None|signatures=100000)\)",  # the default is spelled another way
+    ]
+)
+EARLIER = record.RECORDED.with_name("3f5957d")
 EXAMPLES = json.loads((record.RECORDED / "examples.json").read_text())
 PICKLES = pickle.loads(lzma.decompress((record.RECORDED / "pickles.xz").read_bytes()))
 
@@ -25,12 +33,8 @@ def test_no_name_argument_default_column_flag_or_json_key_is_gone(cli):
     now = record.python_surface(record.objects("made"))
     now |= record.command_surface(lambda words: cli(*words).json)
     then = (record.RECORDED / "surface.txt").read_text().splitlines()
-    # Their default is None now, which means the same.
-    respelled = ["dl.compare(expansion=cached)", "key.signer(expansion=cached)"]
-    respelled += ["dl.compare(signatures=10000)", "dl.simulate(signatures=100000)"]
-    # Its default is None now: the model's mean, in place of a sample that was 4% off.
-    corrected = ["cortexm.footprint(signatures=4000)"]
-    assert [line for line in then if line not in now] == sorted(corrected + respelled)
+    gone = [line for line in then if line not in now]
+    assert [line for line in gone if not re.search(BROKEN, line)] == []
 
 
 @pytest.mark.slow
@@ -60,18 +64,14 @@ def test_its_pickles_load_with_the_same_content(name):
     content, facts = PICKLES[name]
     thing = pickle.loads(content)
     then, now = (leaves(json.loads(text)) for text in (facts, json.dumps(record.facts(thing))))
-    if name == "simulation":  # Its intervals were too narrow for a small sample.
-        for path in [path for path in then if path.endswith(("/low", "/high"))]:
-            outwards = 1 if path.endswith("/high") else -1
-            assert outwards * (now[path] - then.pop(path)) >= -1e-12, path
     assert {path: now[path] for path in then} == pytest.approx(then, nan_ok=True)
     if hasattr(thing, "to_latex"):
         assert "tabular" in thing.to_latex()
 
 
-@pytest.mark.parametrize("id_", record.CHECKPOINTED)
+@pytest.mark.parametrize("id_", record.REPORTED)
 def test_its_checkpoints_of_a_reproduction_load_whole(id_, tmp_path):
-    Checkpoints(tmp_path, {}).save(id_, Checkpoints(record.RECORDED, {}).load(id_))
+    Checkpoints(tmp_path, {}).save(id_, Checkpoints(EARLIER, {}).load(id_))
     (again,) = tmp_path.iterdir()
-    then, now = (leaves(json.loads(p.read_text())) for p in (record.RECORDED / again.name, again))
+    then, now = (leaves(json.loads(p.read_text())) for p in (EARLIER / again.name, again))
     assert {path: now[path] for path in then} == pytest.approx(then, nan_ok=True)

@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 import dilithium_lab as dl
-from dilithium_lab.measure.memory_figures import REACH
-from dilithium_lab.measure.timing import Timings
+from dilithium_lab.microcontroller.memory_figures import REACH
 from dilithium_lab.results import statistics
+from dilithium_lab.timing.contest import Timings
 
 ACCEPT = 0.2293  # in ML-DSA-44
 

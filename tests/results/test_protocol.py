@@ -11,7 +11,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import dilithium_lab as dl
-from dilithium_lab.measure.cortexm import missing_tools
+from dilithium_lab.microcontroller import missing_tools
 
 SCHEME = "ML-DSA-44"
 KEY = dl.scheme(SCHEME).keygen(bytes(32))

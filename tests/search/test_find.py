@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core import search
+from dilithium_lab.core.probes import search
 from dilithium_lab.search import events
 from dilithium_lab.search.collectors import First
 from dilithium_lab.search.find import Search

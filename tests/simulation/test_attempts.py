@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import dilithium_lab as dl
-from dilithium_lab.core import batch as batches
+from dilithium_lab.core.loop import batch as batches
 from dilithium_lab.simulation import bulk
 
 KEY = dl.scheme("ML-DSA-44").keygen(bytes(32))

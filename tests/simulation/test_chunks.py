@@ -14,11 +14,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
-from dilithium_lab.simulation import Interrupted, store
-from dilithium_lab.simulation.chunks import run_job
+from dilithium_lab.simulation import store
 from dilithium_lab.simulation.counting import CountingJob
+from dilithium_lab.simulation.run import Run
 from dilithium_lab.simulation.tallies import merge
 from dilithium_lab.simulation.workload import Workload
+
+
+def run_job(job, signatures, **options):
+    with Run(**options).started(signatures, "") as driver:
+        return driver.tally(job, signatures)
 
 
 @dataclass
@@ -180,7 +185,7 @@ def test_ctrl_c_gives_the_result_so_far_and_keeps_it(tmp_path, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(CountingJob, "tally", interrupting)
-        with pytest.raises(Interrupted) as stop:
+        with pytest.raises(KeyboardInterrupt) as stop:
             dl.simulate("ML-DSA-44", 10**9, workers=1, checkpoint=tmp_path)
     partial = stop.value.partial
     monkeypatch.setattr(CountingJob, "tally", None)

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_equal
 
 import dilithium_lab as dl
-from dilithium_lab.core.tally import Counter
+from dilithium_lab.core.probes.tally import Counter
 from dilithium_lab.simulation import counting
 from dilithium_lab.simulation.workload import Workload
 

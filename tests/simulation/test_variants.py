@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core.variant import as_rule
+from dilithium_lab.core.choices.variant import as_rule
 
 SCHEME = dl.scheme("ML-DSA-44")
 KEY = SCHEME.keygen(bytes(32))

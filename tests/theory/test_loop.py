@@ -10,8 +10,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
-from dilithium_lab.core.encodings import private_parts
-from dilithium_lab.core.limits import N, Q
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.primitives.encodings import private_parts
 from dilithium_lab.theory import loop
 
 # p_z, p_r0, the hint rejection rate and its spread over keys, mean attempts, three quantiles.

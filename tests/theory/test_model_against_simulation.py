@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core.strategies import CHOICES, PRESETS
+from dilithium_lab.core.choices.strategies import CHOICES, PRESETS
 
 # Thousands of seeded comparisons: at this confidence a right model passes them all.
 CONFIDENCE = 1 - 1e-7

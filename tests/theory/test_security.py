@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core import beta
+from dilithium_lab.core.sets import beta
 from dilithium_lab.theory import lattices, secrets
 
 LEAKY = "ML-DSA-44(beta=10,gamma1=2^21)"

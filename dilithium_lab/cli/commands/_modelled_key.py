@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from dilithium_lab.cli.options import option
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
 
 KeyOption = Annotated[
     str | None, option("--key", "FILE", "Model this private key, not the average one.")

@@ -8,7 +8,7 @@ import typer
 from dilithium_lab.cli import options, output
 
 if TYPE_CHECKING:
-    from dilithium_lab.measure.settings import Settings, Table
+    from dilithium_lab.bench.settings import Settings, Table
 
 _TOO_DISTURBED = 0.02
 
@@ -85,10 +85,10 @@ def command(
     strategies and kernels use half of -n, and stages and lanes a quarter. With a small -n, the
     set-up dominates the targets for simulate and for two threads.
     """
+    from dilithium_lab.bench import suite
+    from dilithium_lab.bench.peers import PeerError
+    from dilithium_lab.bench.settings import Settings
     from dilithium_lab.formats import files
-    from dilithium_lab.measure import suite
-    from dilithium_lab.measure.peers import PeerError
-    from dilithium_lab.measure.settings import Settings
 
     chosen = suite.choose_sections([*(sections or ()), *(["kernels"] if kernels else ())])
     names = (schemes or (), strategies or (), backends or (), kernels or ())
@@ -119,14 +119,14 @@ def command(
     if markdown:
         _write_markdown(markdown, tables, _caption(about))
     if plot:
-        from dilithium_lab.measure import bench_figure as bench
+        from dilithium_lab.bench import figure as bench
 
         drawing = bench.draw({table.name: table.rows for table in tables}, _caption(about, "\n"))
         output.save_plot(drawing, plot)
 
 
 def _about(settings: "Settings") -> dict[str, Any]:
-    from dilithium_lab.measure.machine import machine
+    from dilithium_lab.timing.machine import machine
 
     return {
         "machine": machine(),
@@ -156,7 +156,7 @@ def _with_limits(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _print(table: "Table") -> None:
-    from dilithium_lab.measure.bench_tables import readable
+    from dilithium_lab.bench.tables import readable
 
     output.say()
     output.print_table(readable(table.rows), title=table.title)
@@ -165,8 +165,8 @@ def _print(table: "Table") -> None:
 
 
 def _write_markdown(path: Path, tables: list["Table"], caption: str) -> None:
+    from dilithium_lab.bench.tables import markdown
     from dilithium_lab.formats import files
-    from dilithium_lab.measure.bench_tables import markdown
 
     parts = [f"### {table.title}\n\n{markdown(table.rows)}" for table in tables]
     files.write(path, "\n".join([f"{caption}\n", *parts]).encode(), overwrite=True)

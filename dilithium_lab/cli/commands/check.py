@@ -8,7 +8,7 @@ from dilithium_lab.cli import options, output
 
 if TYPE_CHECKING:
     from dilithium_lab.conformance.report import CheckReport
-    from dilithium_lab.core.schemes import Scheme
+    from dilithium_lab.core.operations.schemes import Scheme
 
 
 def command(

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from dilithium_lab._numbers import parse_whole
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands import _running as running
 from dilithium_lab.cli.options import count_option, option
 
 if TYPE_CHECKING:
@@ -53,15 +52,14 @@ def command(
     values = dict(map(_values, vary or []))
     if len(values) < len(vary or []):
         raise ValueError("--vary names a field twice; list its values once, as in k=4,6")
-    with running.showing_partial(show):
-        front = design(
-            scheme,
-            security=security,
-            signature_bytes=signature_bytes,
-            public_key_bytes=public_key_bytes,
-            mean_attempts=mean_attempts,
-            vary=values,
-        )
+    front = design(
+        scheme,
+        security=security,
+        signature_bytes=signature_bytes,
+        public_key_bytes=public_key_bytes,
+        mean_attempts=mean_attempts,
+        vary=values,
+    )
     show(front)
     if plot:
         output.save_plot(front.plot(), plot)

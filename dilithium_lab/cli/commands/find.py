@@ -58,7 +58,6 @@ def command(
     """Find messages that reach the rare paths of signing, or a typical set for benchmarks."""
     from dilithium_lab.search.find import Search
     from dilithium_lab.search.findings import check_acvp_target
-    from dilithium_lab.simulation import Interrupted
 
     chosen = options.chosen_scheme(scheme, settings)
     if acvp:
@@ -86,9 +85,10 @@ def command(
     output.note(str(search.estimate))
     try:
         findings = search.run()
-    except Interrupted as stop:
-        _deliver(stop.partial, format, acvp, force, plot)
-        output.note(f"interrupted; {_how_to_go_on(stop.partial, start)}")
+    except KeyboardInterrupt as stop:
+        partial = vars(stop).pop("partial")
+        _deliver(partial, format, acvp, force, plot)
+        output.note(f"interrupted; {_how_to_go_on(partial, start)}")
         raise
     _deliver(findings, format, acvp, force, plot)
     if findings.missing:

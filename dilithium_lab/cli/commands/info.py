@@ -9,10 +9,10 @@ import typer
 from dilithium_lab._version import __version__
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.options import option
-from dilithium_lab.core.backends import backends
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.schemes import Scheme, scheme, schemes
-from dilithium_lab.core.strategies import PRESETS
+from dilithium_lab.core.binding.backends import backends
+from dilithium_lab.core.choices.strategies import PRESETS
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme, scheme, schemes
 
 _SIZES = ("public_key_bytes", "private_key_bytes", "signature_bytes")
 _PARAMETERS = ("k", "l", "eta", "tau", "beta", "gamma1", "gamma2", "omega", "d")

@@ -85,7 +85,7 @@ def command(
 
 
 def _suites(names: list[str], randomized: bool | None, engine: "Engine") -> list["Suite"]:
-    from dilithium_lab.core.combinations import resolve
+    from dilithium_lab.core.choices.combinations import resolve
     from dilithium_lab.formats import kat
 
     if any(name.lower().endswith(".rsp") for name in names):

@@ -1,6 +1,5 @@
 """`dilithium-lab leakage`."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
@@ -8,15 +7,13 @@ import typer
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands import _running as running
 from dilithium_lab.cli.options import option
-from dilithium_lab.core.keys import PrivateKey
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.results.base import Result
 
-_FOR_SIGNING = ("n", "strategies", "seed", "keys", "backend", "workers", "scheduler", "checkpoint")
 
-
+@running.with_flags
 def command(
-    context: typer.Context,
     scheme: options.SchemeArgument,
     n: running.SignaturesOption = 100_000,
     strategies: Annotated[
@@ -54,15 +51,10 @@ def command(
     key: Annotated[
         str | None, option("--key", "FILE", "The private test key that made those of --from.")
     ] = None,
-    seed: options.SeedOption = 0,
-    keys: running.KeysOption = 256,
     settings: options.SetOption = None,
-    backend: options.BackendOption = None,
-    workers: running.WorkersOption = None,
-    scheduler: running.SchedulerOption = None,
-    checkpoint: running.CheckpointOption = None,
     format: options.FormatOption = options.Format.table,
     plot: options.PlotOption = None,
+    **run: Any,
 ) -> None:
     """Test whether signatures leak the key: a strategy's, or another implementation's."""
     from dilithium_lab.bias.leakage import leakage
@@ -70,47 +62,34 @@ def command(
     from dilithium_lab.bias.tradeoff import SHORTCUTS, leakage_tradeoff
 
     chosen = options.chosen_scheme(scheme, settings)
-    how: dict[str, Any] = {"seed": seed or 0, "backend": backend}
-    how |= {"workers": workers, "client": scheduler, "checkpoint": checkpoint}
     if tradeoff + recovering + (source is not None) > 1:
         raise ValueError("give only one of --tradeoff, --recover and --from")
     if (key is None) != (source is None):
         raise ValueError("--from and --key go together: the signatures, and the key that made them")
-    if source is not None and (given := _given(context, _FOR_SIGNING)):
-        raise ValueError(f"--from tests every signature of a file, so {given} has no use there")
-    if recovering and _given(context, ["keys"]):
+    if source is not None and (
+        unused := [
+            *map(running.flag, run),
+            *["-n"] * (n != 100_000),
+            *["--strategy"] * bool(strategies),
+        ]
+    ):
+        raise ValueError(f"--from tests every signature of a file, so {unused[0]} has no use there")
+    if recovering and "keys" in run:
         raise ValueError("--recover attacks one throwaway key, so --keys has no use there")
     if not tradeoff and strategies and len(strategies) > 1:
         raise ValueError("give one --strategy, or add --tradeoff to compare several")
     strategy = strategies[0] if strategies else None
 
     result: Result
-    with running.showing_partial(lambda partial: _show(partial, format)):
-        if source is not None and key is not None:
-            result = _of_file(chosen, key, source)
-        elif tradeoff:
-            every = strategies or SHORTCUTS
-            result = leakage_tradeoff(chosen, n, every, timed=timed, keys=keys, **how)
-        elif recovering:
-            result = recover(chosen, n, strategy, **how)
-        else:
-            result = leakage(chosen, n, strategy, keys=keys, **how)
+    if source is not None and key is not None:
+        result = _of_file(chosen, key, source)
+    elif tradeoff:
+        result = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **run)
+    else:
+        result = (recover if recovering else leakage)(chosen, n, strategy, **run)
     _show(result, format)
     if plot:
         output.save_plot(result.plot(), plot)
-
-
-def _given(context: typer.Context, names: Sequence[str]) -> str | None:
-    """The first of those options that has another value than its default."""
-    changed = (p for p in context.command.params if p.name in names)
-    return next(
-        (
-            p.opts[0]
-            for p in changed
-            if (context.params[p.name or ""] or None) != (p.default or None)
-        ),
-        None,
-    )
 
 
 def _of_file(scheme: Scheme, key: str, source: str) -> Result:
@@ -130,9 +109,14 @@ def _show(result: Result, format: options.Format) -> None:
 
     facts = result.to_dict()
     if isinstance(result, Tradeoff):
-        output.show(result, format, data=result.to_list())
+        output.emit(result.to_list(), format) if format in ("json", "csv") else output.show(
+            result, format
+        )
         return
-    output.show(result, format, data=facts, rows=facts.get("curve"))
+    output.emit(facts, format, rows=facts.get("curve")) if format in (
+        "json",
+        "csv",
+    ) else output.show(result, format)
     if format is not options.Format.table:
         return
     if isinstance(result, Leakage) and result.strategy and (model := facts["model"]):
@@ -142,4 +126,3 @@ def _show(result: Result, format: options.Format) -> None:
             for test, n in model[name].items()
         }
         output.print_table(predictions, title=f"\nModel: {model['note']}")
-    output.say("\n" + "\n".join(result._remarks()))

@@ -11,7 +11,7 @@ from dilithium_lab.cli.commands._firmware import KernelsOption, MatrixOption
 from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
-    from dilithium_lab.measure.cortexm import Footprint
+    from dilithium_lab.microcontroller import Footprint
 
 _ALL = "all"
 
@@ -70,8 +70,8 @@ def command(
     plot: options.PlotOption = None,
 ) -> None:
     """Measure RAM, instructions, cycles and code size on an emulated microcontroller."""
+    from dilithium_lab import microcontroller
     from dilithium_lab._names import normalise
-    from dilithium_lab.measure import cortexm
 
     chosen, every = options.chosen_scheme(scheme, settings), normalise(strategy) == _ALL
     if keep_elf:
@@ -79,9 +79,9 @@ def command(
     names = [strategy]
     if every:
         streaming = from_seed or normalise(matrix) != "stream"
-        names = cortexm.runnable_presets(chosen, target, scenario, streaming=streaming)
+        names = microcontroller.runnable_presets(chosen, target, scenario, streaming=streaming)
     try:
-        results = cortexm.footprints(
+        results = microcontroller.footprints(
             [(chosen, name) for name in names],
             target=target,
             scenario=scenario,
@@ -93,7 +93,7 @@ def command(
             matrix=matrix,
             from_seed=from_seed,
         )
-    except cortexm.EmulationError as error:
+    except microcontroller.EmulationError as error:
         if keep_elf:
             output.note(f"repeat with: {error.firmware.save(keep_elf)}")
         output.fail(str(error))

@@ -38,8 +38,8 @@ def command(
 ) -> None:
     """Sign a file or standard input."""
     from dilithium_lab._names import choose
-    from dilithium_lab.core.combinations import resolve
-    from dilithium_lab.core.keys import PrivateKey
+    from dilithium_lab.core.choices.combinations import resolve
+    from dilithium_lab.core.operations.keys import PrivateKey
     from dilithium_lab.formats import files, keys, signatures
 
     # A pipe can be read only once, so everything else is checked first.

@@ -11,7 +11,7 @@ from dilithium_lab.cli import signing_options as shared
 from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
-    from dilithium_lab.core.schemes import Scheme
+    from dilithium_lab.core.operations.schemes import Scheme
     from dilithium_lab.debugging.entries import Dump
     from dilithium_lab.debugging.inputs import Inputs
     from dilithium_lab.debugging.reference import Reference
@@ -65,9 +65,9 @@ def command(
     the dump: xi or sk, message and context (or M_prime or mu), and rnd. A verifier's dump needs
     only pk and signature. --diff exits 0 only if every line of numbers was compared and is equal.
     """
-    from dilithium_lab.core.combinations import resolve
-    from dilithium_lab.core.keys import PublicKey
-    from dilithium_lab.core.trace_values import chosen_form
+    from dilithium_lab.core.choices.combinations import resolve
+    from dilithium_lab.core.loop.trace_values import chosen_form
+    from dilithium_lab.core.operations.keys import PublicKey
     from dilithium_lab.debugging import dumps, trace_files
     from dilithium_lab.debugging.entries import Dump
     from dilithium_lab.debugging.inputs import Inputs

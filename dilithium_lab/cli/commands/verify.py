@@ -8,7 +8,7 @@ from dilithium_lab.cli import options, output
 from dilithium_lab.cli import signing_options as shared
 
 if TYPE_CHECKING:
-    from dilithium_lab.core.keys import PublicKey
+    from dilithium_lab.core.operations.keys import PublicKey
     from dilithium_lab.formats.signatures import Digested, Mode
 
 
@@ -30,8 +30,8 @@ def command(
     format: options.FormatOption = options.Format.table,
 ) -> None:
     """Verify a signature, and say why if it fails."""
-    from dilithium_lab.core.configuration import Configuration
-    from dilithium_lab.core.errors import InvalidSignature
+    from dilithium_lab.core.binding.errors import InvalidSignature
+    from dilithium_lab.core.choices.configuration import Configuration
     from dilithium_lab.formats import files, keys, signatures
 
     mode = shared.chosen_mode(interface, context, context_hex, prehash)

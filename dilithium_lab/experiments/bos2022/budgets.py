@@ -5,9 +5,10 @@ import math
 import pandas as pd
 
 from dilithium_lab import theory
-from dilithium_lab.core import embedded, schemes
-from dilithium_lab.core.limits import N, Q
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.probes import embedded
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.results.statistics import Mean

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from dilithium_lab import microcontroller
 from dilithium_lab.experiments.bos2022.budgets import KIB, SETS
 from dilithium_lab.experiments.claims.findings import Finding, Result, emulated
 from dilithium_lab.experiments.lab import Lab, cost, cost_unit, emulation_method
-from dilithium_lab.measure import cortexm
-from dilithium_lab.measure.cortexm import Footprint
+from dilithium_lab.microcontroller import Footprint
 from dilithium_lab.results.statistics import Measurement
 from dilithium_lab.theory.memory import memory_budget
 
@@ -112,7 +112,7 @@ def table3(lab: Lab) -> Result:
 
 def tradeoff(lab: Lab) -> Result:
     """Every strategy that does not leak, and the cost of holding one polynomial of w."""
-    names = cortexm.runnable_presets(_RECOMMENDED)
+    names = microcontroller.runnable_presets(_RECOMMENDED)
     names += lab.size(
         quick=[], paper=[f"memory=low,product={p}" for p in ("schoolbook", "kronecker")]
     )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dilithium_lab.experiments.figures import Frames, beside
-from dilithium_lab.measure import memory_figures as memory
+from dilithium_lab.microcontroller import memory_figures as memory
 from dilithium_lab.results import style
 from dilithium_lab.results.hints import Figure
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.measure.memory_map import MemoryMap, memory_map
+from dilithium_lab.microcontroller.memory_map import MemoryMap, memory_map
 
 _SET = "Dilithium3"
 _METHOD = (

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from dilithium_lab.core import schemes
+from dilithium_lab.core.operations import schemes
 from dilithium_lab.experiments.claims.findings import Result, timed
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.measure.tasks import Kernel
-from dilithium_lab.measure.timing import measure
 from dilithium_lab.results.statistics import Rounds, limits
 from dilithium_lab.theory.memory import memory_budget
+from dilithium_lab.timing.contest import measure
+from dilithium_lab.timing.tasks import Kernel
 
 _SCHEME = "Dilithium3"
 _SAME_CODE = (

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dilithium_lab._names import choose
-from dilithium_lab.core.native import DATA
+from dilithium_lab.core.binding.native import DATA
 from dilithium_lab.experiments.claims.findings import IMPACTS
 from dilithium_lab.results.statistics import Exact, Mapped, Measurement
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from dilithium_lab import microcontroller
 from dilithium_lab.experiments.claims.findings import Finding, Result, emulated
 from dilithium_lab.experiments.lab import Lab, cost, cost_unit, emulation_method
 from dilithium_lab.experiments.ravi2019.variants import (
@@ -15,7 +16,6 @@ from dilithium_lab.experiments.ravi2019.variants import (
     split_gain,
 )
 from dilithium_lab.experiments.steps import STEPS, in_words
-from dilithium_lab.measure import cortexm
 from dilithium_lab.results.statistics import Measurement, saving
 
 # The paper measures Opt-1 on one set only.
@@ -27,13 +27,13 @@ _REASON = (
     "The C code is ours, not pqm4's, so Keccak, the transforms and the checks have other shares, "
     "and our Opt-2 leaves inlining and unrolling to the compiler."
 )
-_Costs = Mapping[tuple[str, str], cortexm.Footprint]  # by scheme and variant
+_Costs = Mapping[tuple[str, str], microcontroller.Footprint]  # by scheme and variant
 
 
 def table4(lab: Lab) -> Result:
     """The cost of a mean signature."""
     findings, rows, steps = [], [], []
-    footprints: list[cortexm.Footprint] = []
+    footprints: list[microcontroller.Footprint] = []
     for scenario in SCENARIOS:
         by_case = lab.once(_costs, scenario)
         footprints += by_case.values()

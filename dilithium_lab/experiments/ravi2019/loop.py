@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from dilithium_lab import theory
-from dilithium_lab.core.rules import CHECKS
+from dilithium_lab.core.choices.rules import CHECKS
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.claims.verdicts import alpha_for
 from dilithium_lab.experiments.lab import Lab, simulated_mean

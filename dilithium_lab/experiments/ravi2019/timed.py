@@ -15,9 +15,9 @@ from dilithium_lab.experiments.ravi2019.variants import (
     split_gain,
 )
 from dilithium_lab.experiments.steps import STEPS, in_words
-from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.measure.timing import measure
 from dilithium_lab.results.statistics import Rounds, saving
+from dilithium_lab.timing.contest import measure
+from dilithium_lab.timing.tasks import Operation
 
 _DEFAULT = "default"
 _REASON = (

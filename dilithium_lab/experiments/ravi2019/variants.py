@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dilithium_lab.core.strategies import Strategy
+from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.experiments.steps import step_by_step
 from dilithium_lab.results.statistics import Measurement
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from dilithium_lab import theory
-from dilithium_lab.core import schemes
-from dilithium_lab.core.limits import N
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.operations import schemes
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED

@@ -11,8 +11,8 @@ import pandas as pd
 
 from dilithium_lab import theory
 from dilithium_lab.bias import leakage as bias
-from dilithium_lab.core import schemes
-from dilithium_lab.core.strategies import GaussianEdge, Strategy, ThinnedEdge
+from dilithium_lab.core.choices.strategies import GaussianEdge, Strategy, ThinnedEdge
+from dilithium_lab.core.operations import schemes
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED, SCHEMES

@@ -5,16 +5,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dilithium_lab import theory
-from dilithium_lab.core.strategies import FASTEST, ThinnedEdge
+from dilithium_lab.core.choices.strategies import FASTEST, ThinnedEdge
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, VARIANTS
 from dilithium_lab.experiments.ravi2019_slides.masks import MASKS, columns_of, name_of
 from dilithium_lab.experiments.steps import in_words, step_by_step
-from dilithium_lab.measure.singly import attempts_of
-from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.measure.timing import Timings, measure
 from dilithium_lab.results.statistics import Mean, Rounds, saving
+from dilithium_lab.timing.contest import Timings, measure
+from dilithium_lab.timing.singly import attempts_of
+from dilithium_lab.timing.tasks import Operation
 
 _Label = tuple[str, str]  # a scheme, and a technique or a mask
 _MOST_SKEWED = name_of(ThinnedEdge(0))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from dilithium_lab import theory
-from dilithium_lab.core import schemes
+from dilithium_lab.core.operations import schemes
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS, SCHEMES

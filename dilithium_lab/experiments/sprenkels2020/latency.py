@@ -12,11 +12,11 @@ from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import VERSIONS
 from dilithium_lab.experiments.sprenkels2020.speed import X86_REASON
-from dilithium_lab.measure.singly import measure_singly
-from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.measure.timing import Timings
 from dilithium_lab.results.statistics import Estimate, Mean, Measurement, Rounds, deviations
 from dilithium_lab.theory.latency import Latency
+from dilithium_lab.timing.contest import Timings
+from dilithium_lab.timing.singly import measure_singly
+from dilithium_lab.timing.tasks import Operation
 
 SCHEME = "Dilithium3"
 _PERCENTILES = (90, 99)

@@ -5,17 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from dilithium_lab import theory
+from dilithium_lab import microcontroller, theory
 from dilithium_lab.experiments.claims.findings import Finding, Result, emulated, timed
 from dilithium_lab.experiments.lab import Lab, cost, cost_unit, emulation_method
 from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
-from dilithium_lab.measure import cortexm
-from dilithium_lab.measure.profiles import stage_times
-from dilithium_lab.measure.singly import attempts_of
-from dilithium_lab.measure.tasks import Operation
-from dilithium_lab.measure.timing import Timings, measure
 from dilithium_lab.results import statistics
 from dilithium_lab.results.statistics import Rounds
+from dilithium_lab.timing.contest import Timings, measure
+from dilithium_lab.timing.profiles import stage_times
+from dilithium_lab.timing.singly import attempts_of
+from dilithium_lab.timing.tasks import Operation
 
 _ON_X86 = VERSIONS | {
     "our default": "fastest",
@@ -71,9 +70,9 @@ def _timed(lab: Lab) -> Iterator[Finding]:
         )
 
 
-def _emulated(lab: Lab, board: str) -> tuple[list[Finding], list[cortexm.Footprint]]:
+def _emulated(lab: Lab, board: str) -> tuple[list[Finding], list[microcontroller.Footprint]]:
     cells = [(scheme, version) for scheme in _BOARDS[board] for version in _ON_BOARDS]
-    if missing := cortexm.missing_tools():
+    if missing := microcontroller.missing_tools():
         return [
             Finding(s, f"{board} {v}", method="emulated", missing=missing) for s, v in cells
         ], []

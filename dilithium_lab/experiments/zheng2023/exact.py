@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from dilithium_lab import theory
-from dilithium_lab.core import kernels, schemes
-from dilithium_lab.core.schemes import Scheme
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import kernels
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023.timed import ROUND3

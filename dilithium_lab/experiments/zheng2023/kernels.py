@@ -7,7 +7,7 @@ import pandas as pd
 from dilithium_lab.experiments.claims.findings import Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023.timed import BACKENDS, Times
-from dilithium_lab.measure.tasks import Kernel
+from dilithium_lab.timing.tasks import Kernel
 
 _SCHEME = "Dilithium3"
 _VECTOR_COLUMNS = ("AVX2", "AVX-512")

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dilithium_lab.core import kernels, schemes
-from dilithium_lab.core.arrays import has_ifma
-from dilithium_lab.core.limits import Q
+from dilithium_lab.core.binding.arrays import has_ifma
+from dilithium_lab.core.binding.limits import Q
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.primitives import kernels
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023.timed import ROUND3

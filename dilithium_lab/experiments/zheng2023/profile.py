@@ -4,13 +4,13 @@ import sys
 
 import pandas as pd
 
-from dilithium_lab.core.stopwatch import KernelUse
+from dilithium_lab.core.probes.stopwatch import KernelUse
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.measure.inputs import messages_for
-from dilithium_lab.measure.profiles import kernel_use
-from dilithium_lab.measure.tasks import Kernel, Operation
 from dilithium_lab.results.statistics import Quantile, limits
+from dilithium_lab.timing.inputs import messages_for
+from dilithium_lab.timing.profiles import kernel_use
+from dilithium_lab.timing.tasks import Kernel, Operation
 
 _SCHEME, _STRATEGY = "Dilithium3", "build=plain"
 _MONTGOMERY = "Montgomery reduction"

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from dilithium_lab.core.arrays import has_ifma
+from dilithium_lab.core.binding.arrays import has_ifma
 from dilithium_lab.experiments.claims.findings import Result, timed
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023.timed import Times
-from dilithium_lab.measure.tasks import Kernel
+from dilithium_lab.timing.tasks import Kernel
 
 _SCHEME = "Dilithium2"
 _FORMS = {"C": "ref", "AVX2": "avx2", "AVX-512F": "avx512"}

@@ -4,13 +4,13 @@ from itertools import product
 
 import pandas as pd
 
+from dilithium_lab.bench.peers import SCHEMES as ML_DSA
 from dilithium_lab.experiments.claims.findings import Finding, Result
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.steps import STEPS, in_words, step_by_step
 from dilithium_lab.experiments.zheng2023.timed import BACKENDS, ROUND3, Times
-from dilithium_lab.measure.peers import SCHEMES as ML_DSA
-from dilithium_lab.measure.profiles import stage_times
-from dilithium_lab.measure.tasks import Operation
+from dilithium_lab.timing.profiles import stage_times
+from dilithium_lab.timing.tasks import Operation
 
 _ALL_TECHNIQUES = "pspm-tee-ntt"
 _PSPM_TEE = "pspm-tee-ntt,reduction=montgomery"

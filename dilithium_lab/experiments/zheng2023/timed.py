@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from dilithium_lab.experiments.claims.findings import Finding, timed
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.measure.tasks import Kernel, Operation
-from dilithium_lab.measure.timing import measure
 from dilithium_lab.results.statistics import Rounds, saving
+from dilithium_lab.timing.contest import measure
+from dilithium_lab.timing.tasks import Kernel, Operation
 
 ROUND3 = ("Dilithium2", "Dilithium3", "Dilithium5")
 BACKENDS = {"C": "ref", "AVX2": "avx2", "AVX-512": "avx512"}  # by the paper's column

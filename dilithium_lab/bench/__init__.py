@@ -1,0 +1,1 @@
+"""The suite behind `dilithium-lab bench`."""

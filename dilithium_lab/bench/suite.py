@@ -1,0 +1,172 @@
+"""The tables of `dilithium-lab bench`."""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import Any
+
+from dilithium_lab._names import choose
+from dilithium_lab.bench import bulk, targets, techniques
+from dilithium_lab.bench.peers import BASELINE, OURS, SCHEMES, FromPython
+from dilithium_lab.bench.settings import Settings, Table
+from dilithium_lab.core.choices.strategies import CHOICES
+from dilithium_lab.core.probes.stopwatch import STAGES, kernel_names
+from dilithium_lab.results.statistics import Estimate
+from dilithium_lab.timing import profiles
+from dilithium_lab.timing.contest import Timings
+from dilithium_lab.timing.tasks import OPERATIONS, Kernel, Operation, Task
+
+SECTIONS = (
+    "targets",
+    "operations",
+    "peers",
+    "strategies",
+    "kernels",
+    "stages",
+    "lanes",
+    "attempts",
+)
+PERCENTILES = (50, 90, 99)
+_SINGLE = ("keygen", "sign", "verify")
+_PRODUCT_KERNELS = ("prepare-s", "multiply-s")
+
+Row = dict[str, Any]
+Contender = tuple[Row, Task, Task | None]  # its labels, itself, and what it is compared with
+
+
+def choose_sections(names: Iterable[str]) -> list[str]:
+    """The sections of those names in the usual order, or all if there are none."""
+    wanted = {choose(name, SECTIONS, "section") for name in names}
+    return [name for name in SECTIONS if name in wanted or not wanted]
+
+
+def run(sections: list[str], settings: Settings) -> Iterator[Table]:
+    """Each table as it is finished. The first three share one measurement, so they agree."""
+    in_c = list(_in_c(settings)) if "operations" in sections else []
+    from_python = list(_from_python(settings)) if "peers" in sections else []
+    tasks = [task for _, task, _ in in_c + from_python]
+    timings = settings.measure(tasks + (targets.tasks(settings) if "targets" in sections else []))
+    makers = {
+        "targets": lambda: targets.table(settings, timings),
+        "operations": lambda: Table(
+            "operations",
+            f"Operations in C, single ones with the key's expansion; × faster than {BASELINE}",
+            [_timed_row(contender, timings) for contender in in_c],
+        ),
+        "peers": lambda: Table(
+            "peers",
+            "From Python, on a key that is kept; × faster than cryptography",
+            [_timed_row(contender, timings) for contender in from_python],
+        ),
+        "strategies": lambda: techniques.table(settings),
+        "kernels": lambda: _kernel_table(settings),
+        "stages": lambda: _stage_table(settings),
+        "attempts": lambda: bulk.table(settings),
+        "lanes": lambda: _lane_table(settings),
+    }
+    for name in sections:
+        yield makers[name]()
+
+
+def _ours(name: str, scheme: str, settings: Settings) -> Iterator[tuple[Row, Operation]]:
+    """An operation under each strategy and back end, once for each back end that really runs."""
+    for strategy in settings.strategies or ("fastest",):
+        asked = (Operation(name, scheme, strategy, backend) for backend in settings.backends)
+        for backend in dict.fromkeys(operation.configuration().backend for operation in asked):
+            labels = {"scheme": scheme, "operation": name, "strategy": strategy, "backend": backend}
+            yield labels, Operation(name, scheme, strategy, backend, hedged=True)
+
+
+def _in_c(settings: Settings) -> Iterator[Contender]:
+    for scheme, name in product(settings.schemes or SCHEMES, OPERATIONS):
+        baseline = targets.baseline_for(name, scheme, settings)
+        if baseline and name in _SINGLE:
+            labels = {"scheme": scheme, "operation": name, "strategy": BASELINE, "backend": "avx2"}
+            yield labels, baseline, baseline
+        for labels, operation in _ours(name, scheme, settings):
+            # Portable C has one lane, so its batches say little and take long.
+            if name in _SINGLE or labels["backend"] != "ref" or settings.backends == ("ref",):
+                yield labels, operation, baseline
+
+
+def _from_python(settings: Settings) -> Iterator[Contender]:
+    for scheme, name in product(settings.schemes or SCHEMES, _SINGLE):
+        others = settings.python_peers if scheme in SCHEMES else {}
+        yardstick = FromPython("cryptography", name, scheme) if "cryptography" in others else None
+        best, labels = settings.backends[0], {"scheme": scheme, "operation": name}
+        ours = FromPython(OURS, name, scheme, best)
+        yield labels | {"library": f"{OURS} ({best})"}, ours, yardstick
+        for library, version in others.items():
+            task = FromPython(library, name, scheme)
+            yield labels | {"library": f"{library} {version}"}, task, yardstick
+
+
+def _timed_row(contender: Contender, timings: Timings) -> Row:
+    labels, task, yardstick = contender
+    samples, single = timings.samples(task), labels["operation"] in _SINGLE
+    row: Row = labels | {"samples": samples, "mean_us": timings.mean(task)}
+    for percent in PERCENTILES:
+        # A batch has no latency of its own, and a percentile needs ten samples beyond it.
+        known = single and samples * (100 - percent) >= 1000
+        row[f"p{percent}_us"] = timings.percentile(task, percent) if known else None
+    return row | {"speedup": yardstick and timings.ratio(yardstick, task)}
+
+
+def _kernel_variants(settings: Settings) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """A label, a kernel, and further arguments for it."""
+    usual = [name for name in kernel_names() if not name.endswith(("-s1", "-s2"))]
+    methods = [f"product={method}" for method in CHOICES["product"]]
+    for name in settings.kernels or usual:
+        if name.startswith(_PRODUCT_KERNELS):
+            for strategy in settings.strategies or methods:
+                yield f"{name}, {strategy}", name, {"strategy": strategy}
+        elif name.endswith("tailored"):
+            yield name, name, {"ifma": False}
+            yield f"{name}, IFMA", name, {"ifma": True}
+        else:
+            yield name, name, {}
+
+
+def _kernel_table(settings: Settings) -> Table:
+    tasks: dict[tuple[str, str], dict[str, Kernel]] = {}
+    for scheme in settings.schemes or ("ML-DSA-65",):
+        for (label, name, how), backend in product(_kernel_variants(settings), settings.backends):
+            if backend == "avx512" or not how.get("ifma"):
+                kernel = Kernel(name, scheme, backend, **how)
+                if kernel.available:
+                    tasks.setdefault((scheme, label), {})[backend] = kernel
+    timings = settings.measure([k for row in tasks.values() for k in row.values()], share=0.5)
+
+    def nanoseconds(kernel: Kernel | None) -> Estimate | None:
+        return Estimate(*(1000 * value for value in timings.mean(kernel))) if kernel else None
+
+    rows = [
+        {"scheme": scheme, "kernel": label}
+        | {f"{backend}_ns": nanoseconds(kernels.get(backend)) for backend in settings.backends}
+        for (scheme, label), kernels in tasks.items()
+    ]
+    return Table("kernels", "Kernels: one call", rows)
+
+
+def _stage_table(settings: Settings) -> Table:
+    rows = []
+    for scheme, name in product(settings.schemes or ("ML-DSA-65",), ("sign", "sign_many")):
+        for labels, operation in _ours(name, scheme, settings):
+            times = profiles.stage_times(operation, max(1, settings.operations // 4), settings.seed)
+            if total := sum(times.values()):
+                shares = {f"{stage}_percent": 100 * times[stage] / total for stage in STAGES}
+                rows.append(labels | {"mean_us": total} | shares)
+    return Table("stages", "Signing time by stage", rows)
+
+
+def _lane_table(settings: Settings) -> Table:
+    rows: dict[tuple[str, ...], Row] = {}
+    count = max(1, settings.operations // 4)
+    for scheme, name in product(settings.schemes or SCHEMES, OPERATIONS):
+        for labels, operation in _ours(name, scheme, settings):
+            if (backend := labels["backend"]) != "ref":
+                repeatable = Operation(name, scheme, operation.strategy, backend)
+                share = profiles.lanes_in_use(repeatable, count, settings.seed)
+                del labels["operation"]
+                row = rows.setdefault(tuple(labels.values()), labels)
+                row[f"{name}_percent"] = share and 100 * share
+    return Table("lanes", "Keccak lanes in use (counted; portable C has one)", list(rows.values()))

@@ -1,0 +1,1 @@
+"""The way into C: the extensions, their limits and errors, arrays and back ends."""

@@ -1,0 +1,102 @@
+"""Passing numpy arrays to the C core. Whatever reaches it is a checked, contiguous copy."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dilithium_lab.core.binding.backends import choose_backend, kernel_table
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.binding.native import ffi, lib
+
+Polys = NDArray[np.int32]
+
+_C_TYPES = {
+    np.dtype(np.uint8): "uint8_t[]",
+    np.dtype(np.int32): "int32_t[]",
+    np.dtype(np.int64): "int64_t[]",
+    np.dtype(np.uint64): "uint64_t[]",
+}
+
+
+def has_ifma() -> bool:
+    """Whether the avx512 back end can use AVX-512 IFMA here."""
+    return bool(lib.dl_backend_kernels(lib.DL_BACKEND_AVX512_IFMA))
+
+
+def table(backend: str | None, ifma: bool | None = None) -> Any:
+    """A back end's kernels. `ifma` picks the form of AVX-512's tailored reduction."""
+    name = choose_backend(backend)
+    if ifma and name != "avx512":
+        raise ValueError(f"only the avx512 back end has an IFMA form, and this is {name}")
+    if ifma is None or name != "avx512":
+        return kernel_table(name)
+    if ifma and not has_ifma():
+        raise ValueError("this CPU lacks AVX-512 IFMA, or VNNI, VBMI or VBMI2, which go with it")
+    return lib.dl_backend_kernels(lib.DL_BACKEND_AVX512_IFMA if ifma else lib.DL_BACKEND_AVX512)
+
+
+def call(function: Any, *arguments: Any) -> Any:
+    """Call into C. cffi refuses an array whose type is not the parameter's, or that has gaps."""
+    return function(
+        *(
+            ffi.from_buffer(_C_TYPES[argument.dtype], argument)
+            if isinstance(argument, np.ndarray)
+            else argument
+            for argument in arguments
+        )
+    )
+
+
+def integers(value: ArrayLike, what: str, length: int | None = N) -> NDArray[Any]:
+    """`value` as an array of any integer type, whose last axis has `length` if that is given."""
+    array = np.asarray(value)
+    if array.dtype.kind == "f" and not isinstance(value, np.ndarray):
+        # numpy makes floats of Python integers on both sides of 2^63, as a Keccak state's are.
+        exact = np.asarray(value, object)
+        if all(type(number) is int and number >= 0 for number in exact.flat):
+            array = exact.astype(np.uint64)
+    if array.dtype.kind not in "iub":
+        raise TypeError(f"{what} must hold integers of at most 64 bits, not {array.dtype}")
+    if length is not None and array.shape[-1:] != (length,):
+        raise ValueError(f"{what} must have the shape (..., {length}), got {array.shape}")
+    return array
+
+
+def within(
+    value: ArrayLike, what: str, low: int, high: int, dtype: Any = np.int32, length: int | None = N
+) -> NDArray[Any]:
+    """A copy of integers that are all from `low` to `high`."""
+    array = integers(value, what, length).copy(order="C")  # first, so that no thread can change it
+    if array.size:
+        for extreme in (int(array.min()), int(array.max())):
+            if not low <= extreme <= high:
+                raise ValueError(f"{what} must hold values from {low} to {high}, got {extreme}")
+    return array.astype(dtype, copy=False)
+
+
+def residues(value: ArrayLike, what: str) -> Polys:
+    """Polynomials of any integers, reduced to [0, q)."""
+    array = integers(value, what)
+    wide = np.uint64 if array.dtype.kind == "u" else np.int64
+    return (array.astype(wide) % wide(Q)).astype(np.int32, order="C")
+
+
+def centred(a: Polys) -> Polys:
+    """The representatives from -(q - 1)/2 to (q - 1)/2."""
+    return (a + Q // 2) % Q - Q // 2
+
+
+def same_shape(first: NDArray[Any], second: NDArray[Any], what: str) -> list[NDArray[Any]]:
+    """Both arrays, broadcast against each other and contiguous."""
+    try:
+        return [array.copy(order="C") for array in np.broadcast_arrays(first, second)]
+    except ValueError:
+        raise ValueError(
+            f"{what} have the shapes {first.shape} and {second.shape}, which do not broadcast"
+        ) from None
+
+
+def padded(data: bytes) -> NDArray[np.uint8]:
+    """The bytes, then the slack that a vector sampler may read."""
+    return np.frombuffer(data + bytes(lib.DL_ARRAY_SLACK), np.uint8)

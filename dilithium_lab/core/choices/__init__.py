@@ -1,0 +1,1 @@
+"""How to sign: strategies, variants and scenarios, and their form in C."""

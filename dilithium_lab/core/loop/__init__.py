@@ -1,0 +1,1 @@
+"""The values inside the signing loop, for batches, variants and traces."""

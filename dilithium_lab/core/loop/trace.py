@@ -1,0 +1,274 @@
+"""One signature, attempt by attempt, as the C core's loop made it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dilithium_lab.core.binding.arrays import Polys
+from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.choices.configuration import Configuration
+from dilithium_lab.core.choices.rules import OUTCOMES
+from dilithium_lab.core.choices.strategies import Strategy
+from dilithium_lab.core.loop import trace_values
+from dilithium_lab.core.loop.trace_values import Observed, Values
+from dilithium_lab.core.primitives.messages import Message
+from dilithium_lab.core.sets.parameters import Parameters
+from dilithium_lab.results import style
+from dilithium_lab.results.base import Rows, frame
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import plain
+
+_NOT_OPERATIONS = ("attempts", "rejected", "redrawn")
+_OPERATIONS = [name for name, _ in ffi.typeof("dl_counts").fields if name not in _NOT_OPERATIONS]
+_USUAL_ATTEMPTS = 32  # a longer signature is made twice: once to learn its length
+
+
+class _Key:
+    """The values of key generation, worked out when they are first wanted."""
+
+    def __init__(self, scheme: Parameters, expanded: bytes, seed: bytes | None) -> None:
+        self.scheme, self._expanded, self._seed = scheme, expanded, seed
+
+    @cached_property
+    def values(self) -> Values:
+        return trace_values.of_keygen(self.scheme, self._expanded, self._seed)
+
+
+class Attempt:
+    """One pass through the loop.
+
+    `outcome` is "accept", or the first check that failed: "z", "r0", "ct0" or "hint". `nonces` has
+    one for each polynomial of y, of which the first `redrawn` are new. `failed_polynomial` is the
+    first that failed the z or r0 check. `counts` are the operations that the strategy spent.
+    """
+
+    def __init__(self, key: _Key, facts: Any, polynomials: Polys) -> None:
+        k, l = key.scheme.k, key.scheme.l
+        self.outcome = OUTCOMES[facts.outcome]
+        self.nonces: tuple[int, ...] = tuple(facts.nonce[0:l])
+        self.redrawn: int = facts.redrawn
+        self.failed_polynomial: int | None = (
+            facts.failed_polynomial if self.outcome in ("z", "r0") else None
+        )
+        self.counts: dict[str, int] = {name: getattr(facts.counts, name) for name in _OPERATIONS}
+        y, w0, w1, (c,) = np.split(polynomials, [l, l + k, l + 2 * k])
+        self._key = key
+        self._seen = Observed(y, w0, w1, c, bytes(facts.c_tilde[0 : key.scheme.c_tilde_bytes]))
+
+    @property
+    def accepted(self) -> bool:
+        """Whether it passed all four checks."""
+        return bool(self.outcome == "accept")
+
+    @cached_property
+    def values(self) -> Values:
+        """Every intermediate value by name, centred, even those past a failed check."""
+        derived = trace_values.of_attempt(self._key.scheme, self._key.values, self._seen)
+        return {"kappa": self.nonces[0], **derived}
+
+    @property
+    def norm_z(self) -> int:
+        """The largest |z|, which must be below gamma1 - beta."""
+        return int(self.values["norm_z"])
+
+    @property
+    def norm_r0(self) -> int:
+        """The largest |r0|, which must be below gamma2 - beta."""
+        return int(self.values["norm_r0"])
+
+    @property
+    def norm_ct0(self) -> int:
+        """The largest |c t0|, which must be below gamma2."""
+        return int(self.values["norm_ct0"])
+
+    @property
+    def hint_weight(self) -> int:
+        """The number of hints, which must be at most omega."""
+        return int(self.values["hint_weight"])
+
+    def __repr__(self) -> str:
+        return f"<Attempt with nonces {self.nonces}: {self.outcome}>"
+
+
+class Trace(Rows[Attempt]):
+    """The attempts of one signature, and the values around them. It gives away the private key.
+
+    In round 2, c_tilde is the 40-byte encoding of c, and verification ends with c_prime. The
+    trace of a streaming signer comes from the full-memory loop: it has the same values and
+    signature, but that loop's counts.
+    """
+
+    def __init__(
+        self,
+        config: Configuration,
+        key: _Key,
+        seeds: Values,
+        attempts: list[Attempt],
+        signature: bytes,
+    ) -> None:
+        self.scheme: Any = config.scheme  # a dl.Scheme, which is defined above this module
+        self.strategy, self.backend = config.strategy, config.backend
+        self.signature = signature
+        self._key, self._seeds, self._attempts = key, seeds, attempts
+
+    @property
+    def _items(self) -> list[Attempt]:
+        return self._attempts
+
+    @property
+    def keygen(self) -> Values:
+        """The values of key generation. Those of the seed need a key that has it."""
+        return self._key.values
+
+    @cached_property
+    def setup(self) -> Values:
+        """The values of signing that come before the loop."""
+        return trace_values.of_setup(self.keygen, self._seeds)
+
+    @cached_property
+    def verification(self) -> Values:
+        """The values of verifying the signature."""
+        pk, mu, c = self.keygen["pk"], self._seeds["mu"], self[-1]._seen.c
+        return trace_values.of_verification(self.scheme, pk, self.signature, mu, c)
+
+    def _sections(self) -> Iterator[tuple[str, Values]]:
+        yield "keygen", self.keygen
+        yield "setup", self.setup
+        for index, attempt in enumerate(self):
+            yield f"attempt{index}", attempt.values | {"outcome": attempt.outcome}
+        yield "output", {"signature": self.signature}
+        yield "verification", self.verification
+
+    def values(self, form: str = "centred") -> Values:
+        """Every value in the order in which it arises, named as in "keygen.s1" or "attempt0.y".
+
+        `form` is "centred", or "mod-q" for coefficients in [0, q).
+        """
+        return {
+            f"{section}.{name}": value
+            for section, values in self._sections()
+            for name, value in trace_values.in_form(values, form).items()
+        }
+
+    def to_dict(self, form: str = "centred") -> dict[str, Any]:
+        """Every value in JSON's types, as `dl.save_trace` writes it. It holds the private key."""
+        document: dict[str, Any] = {
+            "format": "dilithium-lab trace",
+            "version": 1,
+            "scheme": self.scheme.name,
+            "strategy": self.strategy.name,
+            "backend": self.backend,
+            "form": trace_values.chosen_form(form),
+        }
+        for section, values in self._sections():
+            shown = plain(trace_values.in_form(values, form))
+            if section.startswith("attempt"):
+                attempts = document.setdefault("attempts", [])
+                attempts.append({"nonces": list(self[len(attempts)].nonces), **shown})
+            else:
+                document |= shown if section == "output" else {section: shown}
+        return document
+
+    def _rows(self) -> list[dict[str, Any]]:
+        names = ("outcome", "nonces", "norm_z", "norm_r0", "norm_ct0", "hint_weight")
+        return [
+            {"attempt": index} | {name: getattr(attempt, name) for name in names}
+            for index, attempt in enumerate(self)
+        ]
+
+    def to_frame(self) -> DataFrame:
+        """A row for each attempt: its outcome, nonces, norms and operations."""
+        return frame([row | a.counts for row, a in zip(self._rows(), self, strict=True)])
+
+    def _draw(self, main: Axes | None) -> Figure:
+        """How far each attempt was from the bound of each check."""
+        s = self.scheme
+        excesses = {
+            "‖z‖∞ − (γ₁ − β − 1)": [a.norm_z - (s.gamma1 - s.beta - 1) for a in self],
+            "‖r₀‖∞ − (γ₂ − β − 1)": [a.norm_r0 - (s.gamma2 - s.beta - 1) for a in self],
+            "‖c·t₀‖∞ − (γ₂ − 1)": [a.norm_ct0 - (s.gamma2 - 1) for a in self],
+            "hints − ω": [a.hint_weight - s.omega for a in self],
+        }
+        fig, axes = style.figure(2, 2, height=4.2, sharex=True, main=main)
+        for index, (ax, (name, values)) in enumerate(zip(axes, excesses.items(), strict=True)):
+            excess = np.array(values)
+            ax.axhline(0, color=style.GREY, linewidth=0.9, label="the most that passes")
+            for series, (label, chosen) in enumerate(
+                {"passes": excess <= 0, "fails": excess > 0}.items()
+            ):
+                ax.plot(np.flatnonzero(chosen), excess[chosen], label=label, **style.points(series))
+            ax.locator_params("x", integer=True, min_n_ticks=1)
+            style.label(ax, "attempt" if index >= 2 or ax is main else "", name)
+        return style.finish(fig, self._caption())
+
+    def _summary(self) -> DataFrame:
+        return frame(self._rows())
+
+    def _caption(self) -> str:
+        attempts = "1 attempt" if len(self) == 1 else f"{len(self)} attempts"
+        return f"{self.scheme.name} on {self.backend}: {attempts}"
+
+
+def observable(strategy: Strategy) -> Strategy:
+    """The streaming signers show nothing, so the full-memory loop stands in, with their bytes."""
+    if strategy.memory == "full":
+        return strategy
+    return Strategy(order=strategy.order, nonce=strategy.nonce, mask=strategy.mask)
+
+
+def _pointer(data: bytes | None) -> Any:
+    return ffi.NULL if data is None else ffi.from_buffer("uint8_t[]", data)
+
+
+def _observe(
+    scheme: Parameters, handle: Any, message: Message, rnd: bytes | None, capacity: int
+) -> tuple[Any, Any, Polys, bytes]:
+    """The dl_trace, its two arrays, and the signature."""
+    facts = ffi.new("dl_trace_attempt[]", capacity)
+    polynomials = np.empty((capacity, scheme.l + 2 * scheme.k + 1, N), np.int32)
+    kept = ffi.new("dl_trace *", (capacity, facts, ffi.from_buffer("int32_t[]", polynomials)))
+    signature, (prefix, data) = ffi.new("uint8_t[]", scheme.signature_bytes), message
+    request = ffi.new("dl_request *", {"rnd": _pointer(rnd), "signature": signature})
+    request.message = (
+        _pointer(prefix),
+        len(prefix or b""),
+        _pointer(data),
+        len(data),
+        prefix is None,
+    )
+    options = ffi.new("dl_sign_options *", lib.dl_trace_options(kept))
+    if status := lib.dl_key_sign_requests(handle, request, 1, options):
+        raise failure(status)
+    return kept, facts, polynomials, bytes(signature)
+
+
+def _seeds(scheme: Parameters, message: Message, rnd: bytes | None, kept: Any) -> Values:
+    length = scheme.mu_bytes
+    seeds = {
+        "M_prime": None if message.prefix is None else message.prefix + message.data,
+        "mu": bytes(kept.mu[0:length]),
+        "rnd": rnd or (bytes(32) if scheme.generation in ("fips204", "ipd") else None),
+        "rho_double_prime": bytes(kept.mask_seed[0:length]),
+    }
+    return {name: value for name, value in seeds.items() if value is not None}
+
+
+def record(
+    config: Configuration, expanded: bytes, seed: bytes | None, message: Message, rnd: bytes | None
+) -> Trace:
+    """Sign `message` and keep every attempt."""
+    scheme = config.scheme
+    if config.streams:
+        cap = config.c.strategy.max_attempts or None
+        config = Configuration(scheme, observable(config.strategy), "ref", max_attempts=cap)
+    handle = config.private_handle(expanded)
+    kept, facts, polynomials, signature = _observe(scheme, handle, message, rnd, _USUAL_ATTEMPTS)
+    if kept.count > kept.capacity:
+        kept, facts, polynomials, signature = _observe(scheme, handle, message, rnd, kept.count)
+    key = _Key(scheme, expanded, seed)
+    attempts = [Attempt(key, facts[n], polynomials[n].copy()) for n in range(kept.count)]
+    return Trace(config, key, _seeds(scheme, message, rnd, kept), attempts, signature)

@@ -1,0 +1,376 @@
+"""A scheme, its keys and their signers, which share a module because each hands out the others.
+
+Their work is in parameters.py, signing.py and verifying.py. A key expands on first use, and keeps
+the result.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from dilithium_lab._checks import as_bytes, flag
+from dilithium_lab.core import _calls
+from dilithium_lab.core.binding.backends import choose_backend
+from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.choices import scenarios
+from dilithium_lab.core.choices.configuration import Configuration
+from dilithium_lab.core.choices.strategies import Strategy, as_strategy
+from dilithium_lab.core.choices.variant import Rule, Variant, as_rule
+from dilithium_lab.core.operations.pool import Pool
+from dilithium_lab.core.operations.signing import Signing
+from dilithium_lab.core.operations.variant_signing import VariantSigning
+from dilithium_lab.core.operations.verifying import Verifying
+from dilithium_lab.core.primitives import messages
+from dilithium_lab.core.sets.beta import kind_on
+from dilithium_lab.core.sets.parameters import Parameters, c_params
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from dilithium_lab.core.binding.arrays import Polys
+    from dilithium_lab.core.primitives.encodings import PrivateParts, Signature
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)  # it adds no field
+class Scheme(Parameters):
+    """A parameter set. Get one from `dl.scheme`, and vary it with `replace`.
+
+    `base` names the published set that it is, or that it was made from.
+    """
+
+    def keygen(
+        self,
+        seed: bytes | None = None,
+        *,
+        backend: str | None = None,
+        strategy: Strategy | str | None = None,
+    ) -> PrivateKey:
+        """A key from `seed` (32 bytes, or 96 in round 2), or from OS randomness.
+
+        `strategy` chooses how the key is computed, as with "low-memory". It changes no byte.
+        """
+        key = PrivateKey.__new__(PrivateKey)  # its ranges need no check
+        config = key._config = self._configuration(backend)
+        if strategy is not None:
+            config = Configuration(self, strategy, backend)
+        if seed is None:
+            seed = os.urandom(config.seed_bytes)
+        elif type(seed) is not bytes or len(seed) != config.seed_bytes:
+            seed = as_bytes(seed, f"a seed for {self.name}", self.seed_bytes)
+        result = _calls.keygen(config.address, seed)
+        if isinstance(result, int):
+            raise failure(result)
+        key._public, key._expanded = result
+        key._seed, key._handle = seed, None
+        return key
+
+    def private_key(self, expanded: bytes, *, backend: str | None = None) -> PrivateKey:
+        """A key from its expanded encoding. Only the length and the ranges are checked."""
+        return PrivateKey(self, expanded, backend)
+
+    def public_key(self, raw: bytes, *, backend: str | None = None) -> PublicKey:
+        """A public key from its encoding."""
+        return PublicKey(self, raw, backend)
+
+    def decode_signature(self, signature: bytes) -> Signature:
+        """FIPS 204, Algorithm 27: c_tilde as bytes, and z and h as arrays.
+
+        Raises ValueError for a wrong length or malformed hints. The bound on z is not checked.
+        """
+        from dilithium_lab.core.primitives import encodings  # loads numpy
+
+        return encodings.decode(self._configuration(None), signature)
+
+    def encode_signature(self, c_tilde: bytes, z: ArrayLike, h: ArrayLike) -> bytes:
+        """Algorithm 26, the inverse of that. Raises ValueError for a part that does not fit."""
+        from dilithium_lab.core.primitives import encodings
+
+        return encodings.encode(self._configuration(None), c_tilde, z, h)
+
+    @cached_property
+    def _configurations(self) -> dict[str | None, Configuration]:
+        """Those of the default strategy, by back end."""
+        return {}
+
+    def _configuration(self, backend: str | None) -> Configuration:
+        """That of the default strategy, made once for each back end."""
+        try:
+            return self._configurations[backend]
+        except (KeyError, TypeError):
+            name = None if backend is None else choose_backend(backend)
+            return self._configurations.setdefault(name, Configuration(self, None, name))
+
+
+class _OfScheme:
+    __slots__ = ()
+    _config: Configuration
+
+    @property
+    def scheme(self) -> Scheme:
+        """The parameter set."""
+        return self._config.scheme  # type: ignore[return-value]  # keys come only from a Scheme
+
+    @property
+    def backend(self) -> str:
+        """The back end that does the work."""
+        return self._config.backend
+
+
+class PrivateKey(Signing, _OfScheme):
+    """From `scheme.keygen`, `scheme.private_key` or `dl.load_key`. It signs with `fastest`."""
+
+    __slots__ = ("_public",)
+    _public: PublicKey | bytes | None
+
+    def __init__(self, scheme: Scheme, expanded: bytes, backend: str | None = None) -> None:
+        config = self._config = scheme._configuration(backend)
+        if type(expanded) is not bytes or len(expanded) != config.private_key_bytes:
+            what = f"an expanded {scheme.name} private key"
+            expanded = as_bytes(expanded, what, scheme.private_key_bytes)
+        if lib.dl_check_private_key(expanded, c_params(scheme)):
+            raise ValueError(
+                f"not a {scheme.name} private key: a coefficient of s1 or s2 is out of range"
+            )
+        self._expanded = expanded
+        self._handle = self._public = self._seed = None
+
+    def private_bytes_raw(self) -> bytes:
+        """The seed. Raises ValueError for a key that was made from its expanded encoding."""
+        if self._seed is None:
+            raise ValueError(
+                "this key was made from its expanded encoding, which does not hold the seed; "
+                "use expanded_bytes()"
+            )
+        return self._seed
+
+    def expanded_bytes(self) -> bytes:
+        """The standard's encoding of the private key."""
+        return self._expanded
+
+    def public_key(self) -> PublicKey:
+        """The public key. Raises ValueError if the parts of an expanded key disagree."""
+        if self._public is None:
+            raw = bytes(self.scheme.public_key_bytes)
+            if status := lib.dl_host_derive_public_key(self._config.c, raw, self._expanded):
+                raise failure(status)
+            self._public = raw
+        if isinstance(public := self._public, bytes):
+            public = self._public = PublicKey(self.scheme, public, self.backend)
+        return public
+
+    def _parts(self) -> PrivateParts:
+        from dilithium_lab.core.primitives import encodings
+
+        return encodings.private_parts(self.scheme, self._expanded)
+
+    @property
+    def s1(self) -> Polys:
+        """The first secret, of shape (l, 256)."""
+        return self._parts().s1
+
+    @property
+    def s2(self) -> Polys:
+        """The second secret, of shape (k, 256)."""
+        return self._parts().s2
+
+    @property
+    def t0(self) -> Polys:
+        """The low part of t = A s1 + s2 = 2^d t1 + t0, of shape (k, 256)."""
+        return self._parts().t0
+
+    @property
+    def t1(self) -> Polys:
+        """That of the public key."""
+        return self.public_key().t1
+
+    @property
+    def A_hat(self) -> Polys:
+        """That of the public key."""
+        return self.public_key().A_hat
+
+    def signer(
+        self,
+        strategy: Rule | str | None = None,
+        experimental: bool = False,
+        max_attempts: int | None = None,
+        *,
+        scenario: int = 2,
+        packed: bool = False,
+    ) -> Signer:
+        """This key with a strategy: a preset's name, a `dl.Strategy` or a `dl.Variant`.
+
+        A strategy that is not `standard`, and a pool, need `experimental`. After `max_attempts`
+        rejections signing raises `dl.AttemptsExceeded`.
+
+        In `scenario` 1 each signature expands A and the secrets anew. In 2, the default, they are
+        kept, in 23 bits a coefficient if `packed`. So they are in 3, where `precompute` then makes
+        the pool.
+        """
+        if isinstance(strategy := as_rule(strategy), Variant):
+            if (scenario, packed) != (2, False):
+                raise ValueError("a variant signs only in scenario 2, with the key not packed")
+            config = Configuration(self.scheme, None, self.backend, max_attempts=max_attempts)
+            return VariantSigner(config, self, experimental, strategy)
+        held = scenarios.expansion_for(scenarios.checked(scenario, as_strategy(strategy)), packed)
+        config = Configuration(
+            self.scheme, strategy, self.backend, expansion=held, max_attempts=max_attempts
+        )
+        return Signer(config, self, experimental)
+
+    @property
+    def _tr(self) -> bytes:
+        return self._expanded[64 : 64 + self.scheme.tr_bytes]
+
+    def __repr__(self) -> str:
+        return f"<PrivateKey {self.scheme.name}, on {self.backend}>"
+
+
+class Signer(Signing, _OfScheme):
+    """A private key with a strategy, from `key.signer`. It signs as a key does."""
+
+    __slots__ = ("_experimental",)
+
+    def __init__(self, config: Configuration, key: Signing, experimental: bool) -> None:
+        kind, experimental = config.strategy.kind, flag(experimental, "experimental")
+        if kind != "standard" and not experimental:
+            effect = "leak the private key" if kind == "biased" else "are not the standard's bytes"
+            raise ValueError(
+                f"{config.strategy.name} is {kind}: its signatures verify, but {effect}. "
+                "Pass experimental=True to use it"
+            )
+        self._config, self._expanded, self._handle = config, key._expanded, None
+        self._seed, self._experimental = key._seed, experimental
+
+    @property
+    def strategy(self) -> Strategy:
+        """The strategy, with the scheme's own order filled in."""
+        return self._config.strategy
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes that hold A and the secrets between signatures, or 0 if nothing does.
+
+        It is the size on the back end that needs the most.
+        """
+        config = self._config
+        if config.streams or config.expansion == "online":
+            return 0
+        params, strategy = ffi.addressof(config.c, "params"), ffi.addressof(config.c, "strategy")
+        return int(lib.dl_signer_table_bytes(params, strategy))
+
+    def precompute(self, attempts: int, packed: bool = False) -> Pool:
+        """A pool of that many attempts (y, w0, w1), computed before the messages are known.
+
+        `packed` stores them in bit fields. The signer must have been made with experimental=True.
+
+        A pool holds up to 100,000 attempts. It needs an expanded key, and refuses nonce reuse.
+        """
+        return Pool(self, attempts, flag(packed, "packed"), self._experimental)
+
+    def __repr__(self) -> str:
+        name, kind = self._config.given.name, kind_on(self.scheme, self.strategy.kind)
+        return f"<Signer {self.scheme.name}, {name} ({kind}), on {self.backend}>"
+
+
+class VariantSigner(VariantSigning, Signer):
+    """A private key with a variant. Its signatures may not verify, and may give the key away."""
+
+    __slots__ = ("_throwaway", "_variant")
+
+    def __init__(
+        self,
+        config: Configuration,
+        key: Signing,
+        experimental: bool,
+        variant: Variant,
+        throwaway: bool = False,
+    ) -> None:
+        if not flag(experimental, "experimental"):
+            raise ValueError(
+                f"{variant.name} is a variant, of unknown kind: its signatures may leak the "
+                "private key. Pass experimental=True to use it"
+            )
+        super().__init__(config, key, experimental)
+        self._variant, self._throwaway = variant, throwaway
+
+    @property
+    def strategy(self) -> Variant:  # type: ignore[override]
+        """The variant."""
+        return self._variant
+
+    def precompute(self, attempts: int, packed: bool = False) -> Pool:
+        raise ValueError("a variant has no pool")
+
+    def __repr__(self) -> str:
+        return f"<Signer {self.scheme.name}, {self._variant.name} (unknown), on {self.backend}>"
+
+
+class PublicKey(Verifying, _OfScheme):
+    """From `key.public_key`, `scheme.public_key` or `dl.load_key`."""
+
+    __slots__ = ()
+
+    def __init__(self, scheme: Scheme, raw: bytes, backend: str | None = None) -> None:
+        config = self._config = scheme._configuration(backend)
+        if type(raw) is not bytes or len(raw) != config.public_key_bytes:
+            raw = as_bytes(raw, f"a {scheme.name} public key", scheme.public_key_bytes)
+        self._raw = raw
+        self._handle = None
+        self._others = {}
+
+    def public_bytes_raw(self) -> bytes:
+        """The standard's encoding of the public key."""
+        return self._raw
+
+    @property
+    def t1(self) -> Polys:
+        """The high part of t = A s1 + s2, of shape (k, 256)."""
+        from dilithium_lab.core.primitives import encodings
+
+        return encodings.public_parts(self.scheme, self._raw)[1]
+
+    @property
+    def A_hat(self) -> Polys:
+        """The matrix A in the NTT domain, in [0, q), of shape (k, l, 256)."""
+        from dilithium_lab.core.primitives import kernels
+
+        return kernels.expand_a(self.scheme, self._raw[:32], backend=self.backend)
+
+    def mu(
+        self, data: bytes | BinaryIO, context: bytes | None = None, *, prehash: str | None = None
+    ) -> bytes:
+        """The external mu of `data`, for `sign_mu` and `verify_mu`: 64 bytes (48 before round 3.1).
+
+        `data` is bytes or a binary file, which is read from its position on, in constant memory.
+        """
+        return messages.stream_mu(self.scheme, self._tr, messages.chunks_of(data), context, prehash)
+
+    @property
+    def _tr(self) -> bytes:
+        return hashlib.shake_256(self._raw).digest(self.scheme.tr_bytes)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PublicKey):
+            return NotImplemented
+        return (self.scheme, self._raw) == (other.scheme, other._raw)
+
+    def __hash__(self) -> int:
+        return hash(self._raw)
+
+    def __copy__(self) -> PublicKey:
+        return self
+
+    def __deepcopy__(self, memo: object) -> PublicKey:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the back end, which the CPU that loads it may lack."""
+        return PublicKey, (self.scheme, self._raw)
+
+    def __repr__(self) -> str:
+        return f"<PublicKey {self.scheme.name}, on {self.backend}>"

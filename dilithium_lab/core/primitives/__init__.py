@@ -1,0 +1,1 @@
+"""The standard's building blocks: kernels, encodings and formatted messages."""

@@ -1,0 +1,1 @@
+"""Instruments in C: tallies, searches, samples, clocks and sizes."""

@@ -1,0 +1,53 @@
+"""Signing numbered messages in the C core, and seeing which events each one reaches."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.operations.keys import PrivateKey
+
+_SIGHTING = np.dtype(
+    [
+        ("attempts", np.uint32),
+        ("rejected", np.uint32, lib.DL_OUTCOMES - 1),
+        ("at", np.uint32, lib.DL_EVENTS),
+    ]
+)
+Sightings = NDArray[np.void]
+
+
+def numeral(number: int) -> bytes:
+    """The message with that number: its decimal digits in ASCII."""
+    return str(number).encode()
+
+
+def _code(event: str) -> int:
+    return int(getattr(lib, f"DL_EVENT_{event.upper()}"))
+
+
+def scan(key: PrivateKey, numbers: range, events: Iterable[str]) -> Sightings:
+    """A dl_sighting (csrc/host/search.h) for each of the consecutive numbers."""
+    sightings = np.empty(len(numbers), _SIGHTING)
+    prefix = key._config.empty_prefix
+    status = lib.dl_search(
+        ffi.from_buffer("dl_sighting[]", sightings),
+        numbers.start,
+        len(numbers),
+        sum({1 << _code(event) for event in events}),
+        key._key(),
+        key.expanded_bytes(),
+        prefix,
+        len(prefix),
+    )
+    if status:
+        raise failure(status)
+    return sightings
+
+
+def first_attempt_with(sightings: Sightings, event: str) -> NDArray[np.uint32]:
+    """For each message, where the event first happened, counted from 1; or 0."""
+    at: NDArray[np.uint32] = sightings["at"][:, _code(event)]
+    return at

@@ -1,0 +1,1 @@
+"""Parameter sets, and what follows from their numbers alone."""

@@ -1,1 +1,0 @@
-"""Timing on this machine, and emulation of Cortex-M boards."""

@@ -1,0 +1,30 @@
+"""RAM, instructions, cycles and code size on an emulated Cortex-M or RV32 core.
+
+The C sources are cross-compiled and run under qemu. It counts instructions. Cycles are modelled
+from those, by a rule for each core.
+"""
+
+from dilithium_lab.microcontroller.boards import missing_tools
+from dilithium_lab.microcontroller.emulation import EmulationError, FenceFault
+from dilithium_lab.microcontroller.measuring import (
+    footprint,
+    footprints,
+    runnable_presets,
+    signing_cost,
+)
+from dilithium_lab.microcontroller.results import Footprint, SigningCost, Usage
+from dilithium_lab.microcontroller.toolchain import Firmware
+
+__all__ = [
+    "EmulationError",
+    "FenceFault",
+    "Firmware",
+    "Footprint",
+    "SigningCost",
+    "Usage",
+    "footprint",
+    "footprints",
+    "missing_tools",
+    "runnable_presets",
+    "signing_cost",
+]

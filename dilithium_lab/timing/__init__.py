@@ -1,0 +1,1 @@
+"""Timing contenders against each other on this machine, and `dl.compare`."""

@@ -1,0 +1,119 @@
+"""`dilithium-lab bench`: its tables, its verdicts and its refusals. No time is asserted."""
+
+import csv
+import dataclasses
+import io
+
+import numpy as np
+import pytest
+
+import dilithium_lab as dl
+from dilithium_lab.bench import suite, targets
+from dilithium_lab.bench.peers import Baseline
+from dilithium_lab.bench.settings import Settings
+from dilithium_lab.results.statistics import Estimate
+from dilithium_lab.timing.contest import Timings
+
+TINY = ("-n", 4, "--processes", 1)
+
+
+@pytest.mark.parametrize(
+    ("interval", "at_least", "at_most"),
+    [
+        ((3.2, 3.1, 3.3), "met", "missed"),
+        ((2.8, 2.7, 2.9), "missed", "met"),
+        ((3.1, 2.9, 3.3), "too close to call", "too close to call"),
+    ],
+)
+def test_a_verdict_needs_the_whole_interval(interval, at_least, at_most):
+    target = targets.Target("sign", "avx512", "×", 3.0, [])
+    assert target.verdict(Estimate(*interval)) == at_least
+    assert dataclasses.replace(target, at_most=True).verdict(Estimate(*interval)) == at_most
+
+
+def target_rows(monkeypatch, **changes):
+    """The targets if the baseline took 2, 4 and 8 µs, and everything else 1."""
+
+    def invented(self, tasks, **_):
+        times = {"ML-DSA-44": 2.0, "ML-DSA-65": 4.0, "ML-DSA-87": 8.0}
+        return Timings(
+            {
+                t: np.full((2, 2, 1), times[t.scheme] if isinstance(t, Baseline) else 1.0)
+                for t in tasks
+            }
+        )
+
+    monkeypatch.setattr(Settings, "measure", invented)
+    (table,) = suite.run(["targets"], dataclasses.replace(Settings.of(), **changes))
+    return {(row["target"], row["backend"]): row for row in table.rows}
+
+
+@pytest.mark.parametrize("vector_backend", ["avx2", "avx512"], indirect=True)  # the baseline is x86
+def test_targets_are_geometric_means_the_right_way_up(monkeypatch, vector_backend):
+    rows = target_rows(monkeypatch, baseline="driver")
+    ours, portable = (
+        rows["sign, key expansion included", name] for name in (vector_backend, "ref")
+    )
+    assert (ours["measured"].value, ours["verdict"]) == (pytest.approx(4), "met")
+    assert (portable["measured"].value, portable["verdict"]) == (pytest.approx(1 / 4), "met")
+    assert rows["sign_many, per signature", "avx2"]["at_least"] == 2.8
+
+
+def test_what_is_missing_is_named_and_never_claimed(monkeypatch):
+    rows = target_rows(monkeypatch, baseline=None, backends=("ref",), python_peers={})
+    assert rows["key generation", "avx512"]["verdict"] == "not run: needs the avx512 back end"
+    portable = rows["sign, key expansion included", "ref"]
+    assert portable["verdict"] == "not run: needs the baseline (make bench)"
+    assert portable["measured"] is rows["sign from Python", "avx512"]["measured"] is None
+
+
+def test_rows_name_the_back_end_that_really_ran(cli):
+    arguments = ("--scheme", "ml_dsa_44", "--strategy", "build=plain", "--strategy", "tail-reuse")
+    result = cli("bench", "strategies", "stages", *arguments, *TINY, "--format", "json").json
+    assert {"cpu", "compiler"} <= set(result["machine"])
+    reference, plain, reuse = result["strategies"]
+    assert reference["ref_gain"] == {"value": 1, "low": 1, "high": 1}
+    assert [name for name in dl.backends() if plain[f"{name}_us"]] == ["ref"]
+    assert reuse["kind"] == "compatible"
+    assert {row["backend"] for row in result["stages"] if row["strategy"] == "build=plain"} == {
+        "ref"
+    }
+    for row in result["stages"]:
+        assert sum(v for k, v in row.items() if k.endswith("percent")) == pytest.approx(100)
+
+
+def test_a_kernel_alone_as_csv(cli):
+    run = cli("bench", "--kernel", "NTT", "--backend", "ref", *TINY, "--format", "csv")
+    (row,) = csv.DictReader(io.StringIO(run.stdout))
+    assert (row["section"], row["kernel"]) == ("kernels", "ntt")
+    assert float(row["ref_ns.low"]) <= float(row["ref_ns.value"]) <= float(row["ref_ns.high"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["target"], "did you mean 'targets'"),
+        (["--scheme", "ML-DSA-66"], "unknown scheme"),
+        (["--backend", "sve"], "unknown back end"),
+        (["--kernel", "fft"], "unknown kernel"),
+        (["--scheme", "Dilithium3-R2", "--strategy", "low-memory"], "round 2"),
+        (["-n", "0"], "at least 1"),
+        (["-n", "1e9"], "from 1 to 1000000"),
+        (["--markdown", "nowhere/tables.md"], "no folder"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_timed(cli, arguments, cause):
+    run = cli("bench", *arguments, code=2)
+    assert cause in run.stderr
+    assert not run.stdout
+
+
+@pytest.mark.slow
+def test_the_whole_benchmark(cli, tmp_path):
+    run = cli("bench", *TINY, "--markdown", "tables.md", "--plot", "bench.png")
+    markdown = (tmp_path / "tables.md").read_text(encoding="utf-8")
+    assert markdown.count("### ") == len(suite.SECTIONS)
+    for text in ("two threads", "cryptography", "dilithium-py", "pspm-tee", "inverse-ntt"):
+        assert text in run.stdout
+        assert text in markdown
+    assert (tmp_path / "bench.png").read_bytes().startswith(b"\x89PNG")
