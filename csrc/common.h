@@ -17,12 +17,13 @@ void *memset(void *, int, size_t);
 #define DL_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 #define DL_PRAGMA(text) _Pragma(#text)
+#define DL_ALWAYS_UNROLL(times) DL_PRAGMA(GCC unroll times) /* even when built for size */
 #if defined(__OPTIMIZE_SIZE__) || defined(DL_PLAIN)
 #define DL_UNROLLS 0
 #define DL_UNROLL(times)
 #else
 #define DL_UNROLLS 1
-#define DL_UNROLL(times) DL_PRAGMA(GCC unroll times)
+#define DL_UNROLL DL_ALWAYS_UNROLL
 #endif
 
 /* Whether the registers have 64 bits, and so multiply and shift such words in one instruction. */

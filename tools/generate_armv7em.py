@@ -8,8 +8,9 @@ a few rounds the lags repeat from round to round, and the state is kept with tho
 times.
 
 The rounds work in place. Half a plane of chi reads one word from each column, and writes each
-column's result where that column's word was. So a column keeps its ten places, and its parity is
-read with LDM. Every word is back in its own place after four rounds, which are unrolled.
+column's result where that column's word was. Every word is back in its own place after four
+rounds, which are unrolled. Loads stand together in runs, since all but the first then take a cycle.
+The last two half planes sum their results in registers, so the next round need not load those.
 
 The NTTs. A twiddle z modulo q comes with round(2^32 z / q). ntt.S and small_ntt.S say how these are
 used, and passes.inc in which order.
@@ -32,8 +33,13 @@ RHO = rotations()
 
 Word = tuple[int, int, int]  # x, y, and 0 for the even bits or 1 for the odd
 HalfPlane = tuple[int, int]  # y and the half
+Column = tuple[int, int]  # x and the half
 WORDS = list(itertools.product(FIVE, FIVE, HALVES))
-HOME = {(x, y, half): 40 * x + 8 * y + 4 * half for x, y, half in WORDS}
+HOME = {(x, y, half): 8 * x + 40 * y + 4 * half for x, y, half in WORDS}
+# Seven of theta's ten terms fit in registers, so the order of the half planes decides how many are
+# spilled. This is the quickest that a search by exchanges found.
+ORDER = ((0, 1), (3, 1), (1, 1), (2, 0), (4, 0), (0, 0), (2, 1), (4, 1), (1, 0), (3, 0))
+SUMMED = ORDER[-2:]  # of one half: their results begin the next round's parities
 
 
 @dataclass(frozen=True)
@@ -61,62 +67,80 @@ def inputs(plane: HalfPlane) -> list[tuple[Word, int]]:
     return [((*lane, h), bits) for lane, (h, bits) in zip(lanes, turned, strict=True)]
 
 
-def terms_of(plane: HalfPlane) -> list[tuple[int, int]]:
+def terms_of(plane: HalfPlane) -> list[Column]:
     """Which of theta's ten terms half a plane needs."""
     return [(x, half) for (x, _, half), _ in inputs(plane)]
 
 
-class Round:
-    """The instructions of one round, and the places and lags that it leaves."""
+class Code:
+    """Instructions, with the registers that they leave free and the parities that they sum."""
 
-    def __init__(
-        self, place: dict[Word, int], lag: dict[Word, int], order: Sequence[HalfPlane], number: int
-    ) -> None:
+    def __init__(self, parities: dict[Column, Value]) -> None:
         self.lines: list[str] = []
-        self.free = list(REGISTERS)
-        self.spilled: list[tuple[int, int]] = []
-        self.place: dict[Word, int] = {}
-        self.lag: dict[Word, int] = {}
-        self.terms = self._theta_terms(self._parities(place, lag))
-        self.term_lags = {term: value.lag for term, value in self.terms.items()}
-        for n, plane in enumerate(order):
-            row = self._load(plane, place, lag, order[n + 1 :])
-            self._chi(plane, row, {word[0]: place[word] for word, _ in inputs(plane)}, number)
+        self.parities = dict(parities)
+        self.free = set(REGISTERS) - {value.register for value in parities.values()}
 
-    def _take(self) -> str:
-        self.free.sort(key=REGISTERS.index)  # the low ones have shorter encodings
-        return self.free.pop(0)
+    def take(self) -> str:
+        register = min(self.free, key=REGISTERS.index)  # the low ones have shorter encodings
+        self.free.remove(register)
+        return register
 
-    def _combine(self, name: str, into: str, first: Value, second: Value) -> Value:
+    def load(self, address: str, lag: int) -> Value:
+        value = Value(self.take(), lag)
+        self.lines.append(f"ldr {value.register}, {address}")
+        return value
+
+    def combine(self, name: str, into: str, first: Value, second: Value) -> Value:
         bits = (first.lag - second.lag) % 32
         shift = f", ror #{bits}" if bits else ""
         self.lines.append(f"{name} {into}, {first.register}, {second.register}{shift}")
         return Value(into, first.lag)
 
-    def _parities(
-        self, place: dict[Word, int], lag: dict[Word, int]
-    ) -> dict[tuple[int, int], Value]:
-        """A parity takes the lag of its word in plane 0, wherever that lies."""
-        sums: dict[tuple[int, int], Value] = {}
-        waiting = sorted(WORDS, key=place.__getitem__)
-        while waiting:
-            loaded = {word: self._take() for word in waiting[: len(self.free)]}
-            del waiting[: len(loaded)]
-            names = ", ".join(loaded.values())
-            self.lines.append(f"ldm r0!, {{{names}}}")
-            for (x, y, half), register in loaded.items():
-                value = Value(register, lag[x, y, half])
-                if total := sums.get((x, half)):
-                    pair = (value, total) if y == 0 else (total, value)
-                    value = self._combine("eor", total.register, *pair)
-                    self.free.append(register)
-                sums[x, half] = value
-        self.lines.append("subs r0, #200")
-        return sums
+    def add_to_parity(self, word: Word, value: Value) -> None:
+        """Gives up the word's register. A parity takes the lag of its word in plane 0."""
+        x, y, half = word
+        if total := self.parities.get((x, half)):
+            self.free.add(value.register)
+            value = self.combine("eor", total.register, *(value, total)[:: -1 if y else 1])
+        self.parities[x, half] = value
 
-    def _theta_terms(self, parity: dict[tuple[int, int], Value]) -> dict[tuple[int, int], Value]:
+
+class Round(Code):
+    """One round, from the places, lags and begun parities of the one before, to its own."""
+
+    def __init__(
+        self, place: dict[Word, int], lag: dict[Word, int], begun: dict[Column, Value], number: int
+    ) -> None:
+        super().__init__(begun)
+        self.place, self.lag, self.number = dict(place), dict(lag), number
+        self.spilled: list[Column] = []
+        self._before = {word: (f"[r0, #{place[word]}]", lag[word]) for word in WORDS}
+        self._kept = self._finish_parities()
+        self._terms = self._theta_terms()
+        self._term_lags = {term: value.lag for term, value in self._terms.items()}
+        for n, plane in enumerate(ORDER):
+            row = self._theta_rho_pi(plane, ORDER[n + 1 :])
+            self._chi_iota(plane, row, {word[0]: place[word] for word, _ in inputs(plane)})
+
+    def _finish_parities(self) -> dict[Word, Value]:
+        """The begun ones come first, which leaves the most registers for loads. Returns the last
+        words, which the first half plane needs and there is room to keep."""
+        waiting = [word for word in WORDS if word[1:] not in SUMMED]
+        kept = [word for word, _ in inputs(ORDER[0]) if word in waiting][:2]
+        waiting.sort(key=lambda word: (word in kept, word[::2] not in self.parities, word[::2]))
+        values = {}
+        while waiting:
+            run, waiting = waiting[: len(self.free)], waiting[len(self.free) :]
+            values |= {word: self.load(*self._before[word]) for word in run}
+            for word in run:
+                self.add_to_parity(word, values[word])
+            self.free -= {values[word].register for word in run if word in kept}
+        return {word: values[word] for word in kept}
+
+    def _theta_terms(self) -> dict[Column, Value]:
         """Each parity serves two terms. Along the cycle that this makes, one register is freed for
         each that is taken."""
+        parity, self.parities = self.parities, {}
         terms, uses = {}, dict.fromkeys(parity, 2)
         x, half = 0, 0
         for _ in parity:
@@ -124,82 +148,104 @@ class Round:
             left, right = ((x - 1) % 5, half), ((x + 1) % 5, other)
             for used in (left, right):
                 uses[used] -= 1
-                self.free += [] if uses[used] else [parity[used].register]
+                self.free |= set() if uses[used] else {parity[used].register}
             pair = parity[left], parity[right].rotated(bits)
-            terms[x, half] = self._combine("eor", self._take(), *pair)
+            terms[x, half] = self.combine("eor", self.take(), *pair)
             x, half = (x + 2) % 5, other
         return terms
 
-    def _make_room(self, count: int, planes: Sequence[HalfPlane]) -> None:
-        """Frees the terms that are done with, and spills those that are needed last."""
-        needs = [term for plane in planes for term in terms_of(plane)]
-        for term in [term for term in self.terms if term not in needs]:
-            self.free.append(self.terms.pop(term).register)
-        while len(self.free) < count:
-            term = max(self.terms, key=needs.index)
-            self.free.append(self.terms.pop(term).register)
-            if term not in self.spilled:
-                self.spilled.append(term)
-                self.lines.append(f"str {self.free[-1]}, {self._slot(term)}")
-
-    def _slot(self, term: tuple[int, int]) -> str:
+    def _slot(self, term: Column) -> str:
         return f"[sp, #{SPILLED_AT + 4 * self.spilled.index(term)}]"
 
-    def _load(
-        self,
-        plane: HalfPlane,
-        place: dict[Word, int],
-        lag: dict[Word, int],
-        later: Sequence[HalfPlane],
-    ) -> list[Value]:
-        """Theta, rho and pi. The loads stand together, since all but the first then take a cycle.
-        A word takes the lag of its term, but for lane (0, 0), whose lag so stays 0."""
-        absent = [term for term in terms_of(plane) if term not in self.terms]
-        self._make_room(5 + len(absent), [plane, *later])
-        words = [Value(self._take(), lag[word]) for word, _ in inputs(plane)]
-        for value, (word, _) in zip(words, inputs(plane), strict=True):
-            self.lines.append(f"ldr {value.register}, [r0, #{place[word]}]")
-        for term in absent:
-            self.terms[term] = Value(self._take(), self.term_lags[term])
-            self.lines.append(f"ldr {self.terms[term].register}, {self._slot(term)}")
-        row = []
-        for value, ((x, y, half), bits) in zip(words, inputs(plane), strict=True):
-            added = self.terms[x, half]
-            pair = (value, added) if x == y == 0 else (added, value)
-            row.append(self._combine("eor", value.register, *pair).rotated(bits))
-        self._make_room(1, later)
-        return row
+    def _drop(self, term: Column, needed: Sequence[Column]) -> None:
+        register = self._terms.pop(term).register
+        self.free.add(register)
+        if term in needed and term not in self.spilled:
+            self.spilled.append(term)
+            self.lines.append(f"str {register}, {self._slot(term)}")
 
-    def _chi(self, plane: HalfPlane, row: list[Value], places: dict[int, int], number: int) -> None:
-        """Lane (0, 0) comes last, when a register is free for iota."""
+    def _theta_rho_pi(self, plane: HalfPlane, later: Sequence[HalfPlane]) -> list[Value]:
+        """The terms that are needed soonest stay in the registers that chi can spare. A word takes
+        the lag of its term, but for lane (0, 0), whose lag so stays 0."""
+        needed = [term for each in later for term in terms_of(each)]
+        room = len(REGISTERS) - len(self.parities) - (7 if plane == SUMMED[0] else 6)
+        at_hand = {*self._terms, *terms_of(plane)}
+        staying = [term for term in dict.fromkeys(needed) if term in at_hand][:room]
+        for term in sorted(self._terms.keys() - {*staying, *terms_of(plane)}):
+            self._drop(term, needed)
+        waiting = sorted(
+            (word for word, _ in inputs(plane)),
+            key=lambda word: (word not in self._kept, word[::2] in staying),
+        )
+        row = {}
+        while waiting:
+            for word, value in self._load_run(waiting).items():
+                waiting.remove(word)
+                pair = (value, self._terms[word[::2]])[:: 1 if word[:2] == (0, 0) else -1]
+                row[word] = self.combine("eor", value.register, *pair)
+                if word[::2] not in staying:
+                    self._drop(word[::2], needed)
+        return [row[word].rotated(bits) for word, bits in inputs(plane)]
+
+    def _load_run(self, words: Sequence[Word]) -> dict[Word, Value]:
+        """As many of the words, with their terms, as there are registers for."""
+        run = {}
+        for word in words:
+            term = word[::2]
+            if len(self.free) >= (word not in self._kept) + (term not in self._terms):
+                run[word] = self._kept.pop(word, None) or self.load(*self._before[word])
+                if term not in self._terms:
+                    self._terms[term] = self.load(self._slot(term), self._term_lags[term])
+        return run
+
+    def _chi_iota(self, plane: HalfPlane, row: list[Value], places: dict[int, int]) -> None:
+        """Lane (0, 0) comes last, when registers are free for iota."""
         y, half = plane
-        into = self._take()
         for x in reversed(FIVE):
-            masked = self._combine("bic", into, row[(x + 2) % 5], row[(x + 1) % 5])
-            self.lag[x, y, half] = self._combine("eor", into, row[x], masked).lag
+            self.free |= {row[x + 2].register} if x <= 2 else set()
+            masked = self.combine("bic", self.take(), row[(x + 2) % 5], row[(x + 1) % 5])
+            value = self.combine("eor", masked.register, row[x], masked)
             if x == y == 0:
                 spare = row[0].register
                 self.lines.append(f"ldr {spare}, [sp]")
-                self.lines.append(f"ldr {spare}, [{spare}, #{8 * number + 4 * half}]")
-                self.lines.append(f"eor {into}, {into}, {spare}")
-            self.lines.append(f"str {into}, [r0, #{places[x]}]")
-            self.place[x, y, half] = places[x]
-        self.free += [into, *(value.register for value in row)]
+                self.lines.append(f"ldr {spare}, [{spare}, #{8 * self.number + 4 * half}]")
+                self.combine("eor", value.register, value, Value(spare, 0))
+            self.lines.append(f"str {value.register}, [r0, #{places[x]}]")
+            self.place[x, y, half], self.lag[x, y, half] = places[x], value.lag
+            if plane in SUMMED:
+                self.add_to_parity((x, y, half), value)
+            else:
+                self.free.add(value.register)
+        self.free |= {row[0].register, row[1].register}
 
 
-def best_order() -> list[HalfPlane]:
-    """Seven of the ten terms fit in registers, so the order of the half planes decides how many
-    are spilled. From each start, go on to the one that shares the most terms."""
+def begin_parities(lag: dict[Word, int], registers: Sequence[str]) -> Code:
+    """For the first round: what the round before it would have left in those registers."""
+    code = Code({})
+    code.free -= set(registers)
+    (first, half), (second, _) = SUMMED
+    for x, register in enumerate(registers):
+        code.lines.append(f"ldr {register}, [r0, #{HOME[x, first, half]}]")
+        code.parities[x, half] = Value(register, lag[x, first, half])
+    words = [(x, second, half) for x in FIVE]
+    for word, value in {w: code.load(f"[r0, #{HOME[w]}]", lag[w]) for w in words}.items():
+        code.add_to_parity(word, value)
+    return code
 
-    def from_start(start: HalfPlane) -> list[HalfPlane]:
-        order = [start]
-        while rest := [plane for plane in itertools.product(FIVE, HALVES) if plane not in order]:
-            last = set(terms_of(order[-1]))
-            order.append(max(rest, key=lambda plane: len(last & set(terms_of(plane)))))
-        return order
 
-    orders = map(from_start, itertools.product(FIVE, HALVES))
-    return min(orders, key=lambda order: len(Round(HOME, dict.fromkeys(WORDS, 0), order, 0).lines))
+def steady_rounds() -> tuple[Code, list[Round]]:
+    """Runs rounds until they end with the lags and the registers that they began with."""
+    lag, registers = dict.fromkeys(WORDS, 0), REGISTERS[:5]
+    for _ in range(10):
+        start = begin_parities(lag, registers)
+        rounds = [Round(HOME, lag, start.parities, 0)]
+        for number in range(1, PERIOD):
+            rounds.append(Round(rounds[-1].place, rounds[-1].lag, rounds[-1].parities, number))
+        end = rounds[-1]
+        if (end.place, end.lag, end.parities) == (HOME, lag, start.parities):
+            return start, rounds
+        lag, registers = end.lag, tuple(end.parities[x, SUMMED[0][1]].register for x in FIVE)
+    raise ValueError("the rounds do not settle in this order")
 
 
 def round_constants() -> Iterator[int]:
@@ -220,28 +266,23 @@ def table(name: str, values: Iterable[int], per_line: int) -> str:
 
 
 def keccak() -> str:
-    order, lag = best_order(), dict.fromkeys(WORDS, 0)
-    while (after := Round(HOME, lag, order, 0).lag) != lag:
-        lag = after
-    rounds = [Round(HOME, lag, order, 0)]
-    for number in range(1, PERIOD):
-        rounds.append(Round(rounds[-1].place, lag, order, number))
-    assert (rounds[-1].place, rounds[-1].lag) == (HOME, lag)
-
+    begin, rounds = steady_rounds()
     frame = SPILLED_AT + 4 * max(len(each.spilled) for each in rounds)
     start = ["push {r4-r11, lr}", f"sub sp, #{frame}", "address r1, dl_armv7em_keccak_constants"]
-    start += ["add r2, r1, #24 * 8", "str r2, [sp, #4]", "1: str r1, [sp]"]
-    end = ["ldrd r1, r2, [sp]", f"adds r1, #{PERIOD} * 8", "cmp r1, r2", "bne 1b"]
-    end += [f"add sp, #{frame}", "pop {r4-r11, pc}"]
+    start += ["add r2, r1, #24 * 8", "strd r1, r2, [sp]", *begin.lines, "1:"]
+    at, last = rounds[-1].take(), rounds[-1].take()
+    end = [f"ldrd {at}, {last}, [sp]", f"add {at}, #{PERIOD} * 8", f"str {at}, [sp]"]
+    end += [f"cmp {at}, {last}", "bne 1b", f"add sp, #{frame}", "pop {r4-r11, pc}"]
     body = [line for n, each in enumerate(rounds) for line in (f"/* Round {n} */", *each.lines)]
-    back = {word: -lag[word] % 32 for word in WORDS}
-    lanes = [HOME[x, y, 0] << 16 | back[x, y, 1] << 8 | back[x, y, 0] for y in FIVE for x in FIVE]
+    lags = ", ".join(
+        str(-rounds[-1].lag[word] % 32) for word in sorted(WORDS, key=HOME.__getitem__)
+    )
     return (
         HEADER
         + "\nfunction dl_armv7em_keccak_permute\n"
         + "".join(f"    {line}\n" for line in start + body + end)
         + table("dl_armv7em_keccak_constants", round_constants(), 8)
-        + table("dl_armv7em_keccak_lanes", lanes, 5)
+        + f"\nconstants dl_armv7em_keccak_lags\n    .byte {lags}\n"
     )
 
 

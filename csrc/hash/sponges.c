@@ -137,19 +137,43 @@ static void end_run(dl_sponges *sponges, unsigned lane)
     sponges->fed &= ~(1u << lane);
 }
 
-/* ---- One job in a state of its own, which permutes faster ---- */
+/* ---- One job in a state of its own, which permutes faster ----
+ *
+ * In a build with several lanes that is a plain state. Otherwise it is the back end's one lane. */
 
 static void absorb_alone(dl_job *job, uint64_t *state, uint8_t *buffer)
 {
-    if (job->phase != DL_JOB_ABSORBING && job->carried)
+    const int starts = job->phase != DL_JOB_ABSORBING, blank = starts && !job->carried;
+    if (starts && job->carried)
         memcpy(state, job->carried, 25 * sizeof *state);
-    else if (job->phase != DL_JOB_ABSORBING)
-        memset(state, 0, 25 * sizeof *state);
     const uint8_t *block = next_block(job, buffer);
+    if (DL_MAX_LANES == 1) {
+        job->kernels->keccak_absorb(state, &block, 1, (unsigned)blank, job->rate == DL_SHAKE128);
+        return;
+    }
+    if (blank)
+        memset(state, 0, 25 * sizeof *state);
     for (unsigned w = 0; w < DL_SHAKE256 / 8; w++)
         state[w] ^= dl_load64(block + 8 * w);
     if (job->rate == DL_SHAKE128)
         state[LAST_WORD_128] ^= LAST_PADDING;
+}
+
+DL_INLINE void permute_alone(const dl_kernels *kernels, uint64_t *state)
+{
+    if (DL_MAX_LANES == 1)
+        kernels->keccak_lanes(state, 1);
+    else
+        kernels->keccak(state);
+}
+
+DL_INLINE void extract_alone(const dl_job *job, uint8_t *out, const uint64_t *state)
+{
+    if (DL_MAX_LANES == 1)
+        job->kernels->keccak_extract(&out, state, job->rate / 8);
+    else
+        for (unsigned w = 0; w < DL_SHAKE128 / 8; w++)
+            dl_store64(out + 8 * w, state[w]);
 }
 
 /* Runs the only job, which has yet to squeeze, to its end. */
@@ -168,12 +192,10 @@ static void finish_alone(dl_sponges *sponges, unsigned lane)
     while (job->phase != DL_JOB_FREE) {
         if (job->phase != DL_JOB_SQUEEZING)
             absorb_alone(job, state, buffer);
-        sponges->kernels->keccak(state);
+        permute_alone(sponges->kernels, state);
         count_blocks(job, 1);
         if (job->phase == DL_JOB_SQUEEZING) {
-            uint8_t *out = buffer + job->held;
-            for (unsigned w = 0; w < DL_SHAKE128 / 8; w++)
-                dl_store64(out + 8 * w, state[w]);
+            extract_alone(job, buffer + job->held, state);
             if ((job->held += job->rate) >= job->wanted)
                 deliver(job, buffer);
         } else if (pauses(job)) {

@@ -69,7 +69,8 @@ struct dl_kernels {
      * Lanes whose bit is not set in `busy` may become junk. keccak_absorb zeroes the lanes in
      * `blank`, gives those of them in `padded` the last bit of SHAKE128's padding, and adds 136
      * bytes of in[i] to each lane i in `fed`. keccak_extract writes the first `words` words of lane
-     * i to out[i]. */
+     * i to out[i]. Where DL_MAX_LANES is 1, these three may keep the state in a form of their own,
+     * in which zeros are zeros, and keccak_candidates is never called. */
     unsigned lanes;
     void (*keccak)(uint64_t state[25]);
     void (*keccak_lanes)(uint64_t *state, unsigned busy);

@@ -14,6 +14,7 @@ typedef uint32_t __attribute__((may_alias, aligned(1))) dl_loose_word;
 
 /* Keccak-f[1600] on a state in a form of its own, in which zeros are zeros. Lanes are added to it
  * and read from it as bytes, at any alignment. In: count > 0. */
+void dl_armv7em_keccak_clear(uint64_t state[25]);
 void dl_armv7em_keccak_permute(uint64_t state[25]);
 void dl_armv7em_keccak_add(uint64_t state[25], const uint8_t *in, unsigned first, unsigned count);
 void dl_armv7em_keccak_read(uint8_t *out, const uint64_t state[25], unsigned first, unsigned count);
@@ -25,6 +26,9 @@ void dl_armv7em_inverse_ntt(dl_poly *a);
 /* As in kernels.h. If r1 is r0, it ends up as r1. */
 void dl_armv7em_dot(dl_poly *out, const dl_poly *a, const dl_poly *b, unsigned count);
 void dl_armv7em_decompose(dl_poly *r1, dl_poly *r0, const dl_poly *r, const dl_params *p);
+
+/* Replaces w by w0, and packs w1. In: |w| < 0.751 q. */
+void dl_armv7em_decompose_row(dl_poly *w, uint8_t *w1, const dl_params *p);
 
 /* As in kernels.h. The output may start where the input does in `pack`, and end where it does in
  * `unpack`. */

@@ -4,40 +4,51 @@
 #define out r0
 #define a r1
 #define b r2
-#define bytes r3 /* of all the polynomials of a */
+#define last r3 /* the offset of the last polynomial */
 #define stop r12
 /* The two sums are in r4 to r7, and their factors in r8 to r11. */
 
-.macro factors
-    ldrd r8, r9, [a]
-    ldrd r10, r11, [b]
-    add a, a, #1024
-    add b, b, #1024
+.macro products operation, offset
+    ldr r8, [a, #\offset]
+    ldr r9, [a, #\offset + 4]
+    ldr r10, [b, #\offset]
+    ldr r11, [b, #\offset + 4]
+    \operation r4, r5, r8, r10
+    \operation r6, r7, r9, r11
+.endm
+
+.macro advance bytes
+    add a, a, #\bytes
+    add b, b, #\bytes
 .endm
 
 function dl_armv7em_dot /* (out, a, b, count), for count > 0 */
     push {r4-r11, lr}
-    lsls bytes, #10
+    subs last, #1
+    lsls last, #10
     add lr, out, #1024
-1:  add stop, a, bytes
-    factors
-    smull r4, r5, r8, r10
-    smull r6, r7, r9, r11
-    cmp a, stop
+1:  add stop, a, last
+    products smull, 0
+    tst last, #1024
     beq 3f
-2:  factors
-    smlal r4, r5, r8, r10
-    smlal r6, r7, r9, r11
+    products smlal, 1024
+    advance 1024
+3:  cmp a, stop
+    beq 4f
+2:  products smlal, 1024
+    products smlal, 2048
+    advance 2048
     cmp a, stop
     bne 2b
-3:  number r8, -58728449 /* -1 / q modulo 2^32 */
+4:  number r8, -58728449 /* -1 / q modulo 2^32 */
     number r9, Q
     mul r10, r4, r8
     mul r11, r6, r8
     smlal r4, r5, r10, r9
     smlal r6, r7, r11, r9
-    stm out!, {r5, r7}
-    sub r4, bytes, #8
+    str r7, [out, #4]
+    str r5, [out], #8
+    sub r4, last, #8
     subs a, r4
     subs b, r4
     cmp out, lr

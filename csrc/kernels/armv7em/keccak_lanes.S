@@ -1,72 +1,59 @@
 /* Whole lanes into and out of the state that keccak.S permutes. */
 #include "kernels/armv7em/assembly.inc"
+#include "kernels/armv7em/lanes.inc"
 
-/* An entry of dl_armv7em_keccak_lanes has the offset of the lane's two words in its upper half. Its
- * first two bytes say how far to rotate each of them right, to make up its lag. */
-#define entry r4
-#define first r5
-#define second r6
-#define t r7
-#define place r12
+#define lags r2
+#define even r4
+#define odd r5
+#define t r6
+#define u r12
 
-/* Bit n of a lane belongs at position n % 32 of word n / 32, but the state has it at position n / 2
- * of word n % 2. The six bits of n have been rotated. Five exchanges undo that, each of the bit
- * that chooses the word with one bit of the position. */
-.macro exchange distance, mask
-    eor t, second, first, lsr #\distance
-    and t, t, #\mask
-    eors second, t
-    eor first, first, t, lsl #\distance
+.macro start state
+    push {r4-r6, lr}
+    add \state, \state, r2, lsl #3
+    address r4, dl_armv7em_keccak_lags
+    add lags, r4, r2, lsl #1
 .endm
 
-.macro start
-    push {r4-r7, lr}
-    address r12, dl_armv7em_keccak_lanes
-    add r2, r12, r2, lsl #2
-.endm
+function dl_armv7em_keccak_clear /* (state) */
+    movs r1, #0
+    movs r2, #0
+    .rept 25
+    stm r0!, {r1, r2}
+    .endr
+    bx lr
 
 function dl_armv7em_keccak_read /* (out, state, first lane, count) */
-    start
-1:  ldr entry, [r2], #4
-    add place, r1, entry, lsr #16
-    ldrd first, second, [place]
-    rors first, entry
-    lsrs entry, #8
-    rors second, entry
-    exchange 1, 0x55555555
-    exchange 2, 0x33333333
-    exchange 4, 0x0f0f0f0f
-    exchange 8, 0x00ff00ff
-    pkhbt t, first, second, lsl #16
-    pkhtb second, second, first, asr #16
-    str second, [r0, #4]
-    str t, [r0], #8
+    start r1
+1:  read_lane u, odd, r1, lags, even, t
+    str odd, [r0, #4]
+    str u, [r0], #8
     subs r3, #1
     bne 1b
-    pop {r4-r7, pc}
+    pop {r4-r6, pc}
 
 function dl_armv7em_keccak_add /* (state, in, first lane, count) */
-    start
-1:  ldr second, [r1, #4]
+    start r0
+1:  ldr odd, [r1, #4]
     ldr t, [r1], #8
-    ldr entry, [r2], #4
-    pkhbt first, t, second, lsl #16
-    pkhtb second, second, t, asr #16
-    exchange 8, 0x00ff00ff
-    exchange 4, 0x0f0f0f0f
-    exchange 2, 0x33333333
-    exchange 1, 0x55555555
-    add place, r0, entry, lsr #16
-    rsb entry, entry, #0x2000 /* each byte from 32, with no borrow between them */
-    adds entry, #0x20
-    rors first, entry
-    lsrs entry, #8
-    rors second, entry
-    ldrd entry, t, [place]
-    eors first, entry
-    eors second, t
-    str first, [place]
-    str second, [place, #4]
+    ldrb lr, [lags, #1]
+    ldrb u, [lags], #2
+    pkhbt even, t, odd, lsl #16
+    pkhtb odd, odd, t, asr #16
+    exchange even, odd, t, 8, 0x00ff00ff
+    exchange even, odd, t, 4, 0x0f0f0f0f
+    exchange even, odd, t, 2, 0x33333333
+    exchange even, odd, t, 1, 0x55555555
+    rsb u, u, #32
+    rsb lr, lr, #32
+    rors even, u
+    rors odd, lr
+    ldr t, [r0]
+    ldr u, [r0, #4]
+    eors even, t
+    eors odd, u
+    str odd, [r0, #4]
+    str even, [r0], #8
     subs r3, #1
     bne 1b
-    pop {r4-r7, pc}
+    pop {r4-r6, pc}

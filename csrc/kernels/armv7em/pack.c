@@ -21,7 +21,26 @@ void dl_armv7em_pack(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top)
     } while (word != end);
 }
 
-void dl_armv7em_unpack(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
+/* For the masks of the standard sets: sixteen fields of an even, constant width. */
+DL_INLINE void unpack_mask(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
+{
+    const dl_loose_word *word = (const dl_loose_word *)in;
+    for (int32_t *next = a->c; next != a->c + DL_N; next += 16, word += bits / 2) {
+        uint32_t held = 0;
+        DL_ALWAYS_UNROLL(16)
+        for (unsigned n = 0; n < 16; n++) {
+            const unsigned shift = n * bits % 32;
+            uint32_t field = held >> shift;
+            if (!shift || shift + bits > 32) {
+                held = word[(n * bits + 31) / 32];
+                field = shift ? field | held << (32 - shift) : held;
+            }
+            next[n] = top - (int32_t)(field & ((UINT32_C(1) << bits) - 1));
+        }
+    }
+}
+
+static void unpack_any(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
 {
     const uint32_t mask = (UINT32_C(1) << bits) - 1;
     const int32_t sign = top > 0 ? -1 : 1;
@@ -41,6 +60,16 @@ void dl_armv7em_unpack(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top
     } while (word != end);
 }
 
+void dl_armv7em_unpack(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
+{
+    if (top > 0 && bits == 18)
+        unpack_mask(a, in, 18, top);
+    else if (top > 0 && bits == 20)
+        unpack_mask(a, in, 20, top);
+    else
+        unpack_any(a, in, bits, top);
+}
+
 /* Eight fields fit in a word, and leave it as four pairs. */
 void dl_armv7em_unpack_short(dl_short out[DL_N], const uint8_t *in, unsigned bits, int32_t top)
 {
@@ -50,7 +79,7 @@ void dl_armv7em_unpack_short(dl_short out[DL_N], const uint8_t *in, unsigned bit
     for (unsigned group = 0; group < DL_N / 8; group++, in += bits) {
         const uint8_t *from = DL_MIN(in, last);
         uint32_t held = *(const dl_loose_word *)from >> 8 * (in - from), fields;
-        DL_PRAGMA(GCC unroll 4) /* even when built for size */
+        DL_ALWAYS_UNROLL(4)
         for (unsigned n = 0; n < 4; n++, held >>= 2 * bits) {
             __asm__("pkhbt %0, %1, %2, lsl #16" : "=r"(fields) : "r"(held), "r"(held >> bits));
             __asm__("usub16 %0, %1, %2" : "=r"(*next++) : "r"(tops), "r"(fields & masks) : "cc");

@@ -1,17 +1,54 @@
-/* dl_decompose of ref/field.h, with its constants in registers. */
+/* Decompose (FIPS 204, Algorithm 36), with one long product and no special case. */
 #include "kernels/armv7em/armv7em.h"
 #include "kernels/ref/field.h"
 
-__attribute__((flatten)) void dl_armv7em_decompose(dl_poly *r1, dl_poly *r0, const dl_poly *r,
-                                                   const dl_params *params)
+typedef struct {
+    int32_t gamma2;
+    uint32_t reciprocal;
+} divisor;
+
+/* 1 / (2 gamma2) is w1_values / (q - 1), and 2^43 / (q - 1) is 1049601 + 1/1023. So the reciprocal
+ * is 2^43 / (2 gamma2), too small by one part in 2^30. */
+DL_INLINE divisor divisor_of(const dl_params *p)
 {
-    dl_params p;
-    p.gamma2 = params->gamma2, p.w1_values = params->w1_values;
-    p.divisor_shift = params->divisor_shift, p.divisor_magic = params->divisor_magic;
+    return (divisor){p->gamma2, (uint32_t)p->w1_values * 1049601};
+}
+
+/* Takes r + gamma2 into [0, q), which moves the standard's corner to the start. The quotient falls
+ * just short at the multiples of 2 gamma2 but for 0, as the ties need. In: |r + gamma2| < q. */
+DL_INLINE uint32_t split(int32_t *r0, int32_t r, divisor d)
+{
+    int32_t x = r + d.gamma2;
+    x += x >> 31 & DL_Q;
+    const uint32_t r1 = (uint32_t)((uint64_t)(uint32_t)x * d.reciprocal >> 43);
+    *r0 = x - (int32_t)r1 * (2 * d.gamma2) - d.gamma2;
+    return r1;
+}
+
+__attribute__((flatten)) void dl_armv7em_decompose(dl_poly *r1, dl_poly *r0, const dl_poly *r,
+                                                   const dl_params *p)
+{
+    const divisor d = divisor_of(p);
     const int32_t *in = r->c;
     int32_t *high = r1->c, *low = r0->c;
-    do {
-        const int32_t value = dl_decompose(low++, dl_positive(*in++), &p);
-        *high++ = value;
-    } while (in != r->c + DL_N);
+    do
+        *high++ = (int32_t)split(low++, dl_positive(*in++) - DL_Q, d);
+    while (in != r->c + DL_N);
+}
+
+/* Four fields and the half byte that may be left over fit in a word. */
+void dl_armv7em_decompose_row(dl_poly *w, uint8_t *w1, const dl_params *p)
+{
+    const divisor d = divisor_of(p);
+    const unsigned bits = p->w1_bits;
+    uint32_t held = 0;
+    unsigned count = 0;
+    for (int32_t *next = w->c; next != w->c + DL_N; next += 4) {
+        DL_ALWAYS_UNROLL(4)
+        for (unsigned n = 0; n < 4; n++, count += bits)
+            held |= split(next + n, next[n], d) << count;
+        do
+            *w1++ = (uint8_t)held, held >>= 8;
+        while ((count -= 8) >= 8);
+    }
 }

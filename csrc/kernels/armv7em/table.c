@@ -10,30 +10,50 @@
 #define DL_KIND PORTABLE
 #include "kernels/entries.h"
 
-#define UNROLL(times) DL_PRAGMA(GCC unroll times) /* even when built for size */
+/* ---- Keccak. A hook takes plain lanes, so it keeps the portable entries. ---- */
 
-#ifndef DL_KECCAK_HOOK
-static void clear(volatile uint64_t state[25])
-{
-    UNROLL(25)
-    for (unsigned lane = 0; lane < 25; lane++)
-        state[lane] = 0;
-}
-#endif
+#ifdef DL_KECCAK_HOOK
+#define KECCAK_ENTRIES .keccak = dl_keccak_hook, .keccak_rows = dl_keccak_hook
+#else
+#define KECCAK_ENTRIES                                                                             \
+    .keccak = keccak, .keccak_rows = keccak, .keccak_lanes = keccak_lanes,                         \
+    .keccak_absorb = keccak_absorb, .keccak_extract = keccak_extract
 
 static void keccak(uint64_t state[25])
 {
-#ifdef DL_KECCAK_HOOK
-    dl_keccak_hook(state);
-#else
     uint64_t own[25];
-    clear(own);
+    dl_armv7em_keccak_clear(own);
     dl_armv7em_keccak_add(own, (const uint8_t *)state, 0, 25);
     dl_armv7em_keccak_permute(own);
     dl_armv7em_keccak_read((uint8_t *)state, own, 0, 25);
-    clear(own);
-#endif
+    dl_armv7em_keccak_clear(own);
 }
+
+static void keccak_lanes(uint64_t *state, unsigned busy)
+{
+    (void)busy;
+    dl_armv7em_keccak_permute(state);
+}
+
+static void keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank,
+                          unsigned padded)
+{
+    static const uint8_t last_bit[8] = {[7] = 0x80};
+    if (blank)
+        dl_armv7em_keccak_clear(state);
+    if (padded)
+        dl_armv7em_keccak_add(state, last_bit, 20, 1);
+    if (fed)
+        dl_armv7em_keccak_add(state, in[0], 0, 17);
+}
+
+static void keccak_extract(uint8_t *const out[], const uint64_t *state, unsigned words)
+{
+    dl_armv7em_keccak_read(out[0], state, 0, words);
+}
+#endif
+
+/* ---- Sampling, and the commitment ---- */
 
 /* Four candidates for A lie in three words. */
 static unsigned sample_matrix(dl_poly *a, unsigned filled, const uint8_t *in, unsigned fours)
@@ -43,7 +63,7 @@ static unsigned sample_matrix(dl_poly *a, unsigned filled, const uint8_t *in, un
         const dl_loose_word *word = (const dl_loose_word *)in;
         const uint32_t bits[4] = {word[0], word[0] >> 24 | word[1] << 8,
                                   word[1] >> 16 | word[2] << 16, word[2] >> 8};
-        UNROLL(4)
+        DL_ALWAYS_UNROLL(4)
         for (unsigned n = 0; n < 4; n++)
             if ((bits[n] & 0x7fffff) < DL_Q)
                 *next++ = (int32_t)(bits[n] & 0x7fffff);
@@ -70,9 +90,24 @@ static unsigned sample_fields(dl_poly *a, unsigned filled, const uint8_t *in, un
 static void ntt(dl_poly *out, const dl_poly *a, dl_first_layer first)
 {
     (void)first;
-    if (out != a)
-        *out = *a;
+    for (unsigned j = 0; out != a && j < DL_N; j += 8) {
+        DL_ALWAYS_UNROLL(8)
+        for (unsigned n = 0; n < 8; n++)
+            out->c[j + n] = a->c[j + n];
+    }
     dl_armv7em_ntt(out);
+}
+
+static void commit(const dl_kernels *k, dl_poly *w0, uint8_t *w1, const dl_poly *a,
+                   const dl_masks *masks, dl_poly *scratch, const dl_params *p)
+{
+    (void)scratch;
+    dl_transform_masks(k, masks, p->l, p);
+    for (unsigned row = 0; row < p->k; row++, w0++, a += p->l, w1 += 32 * p->w1_bits) {
+        dl_armv7em_dot(w0, a, masks->y_hat, p->l);
+        dl_armv7em_inverse_ntt(w0);
+        dl_armv7em_decompose_row(w0, w1, p);
+    }
 }
 
 /* ---- Products with s1 and s2, through the 16-bit NTT ---- */
@@ -120,7 +155,7 @@ static int add_secret_product(const dl_kernels *k, dl_poly *out, const dl_poly *
     (void)k;
     const dl_short *product = short_product(out, table, c);
     int32_t any = 0;
-    UNROLL(4)
+    DL_ALWAYS_UNROLL(4)
     for (unsigned j = 0; j < DL_N; j++)
         any |= dl_reaches(out->c[j] = base->c[j] + product[j], bound);
     return (int)dl_declassified(any < 0, DL_PUBLIC_VERDICT);
@@ -133,8 +168,7 @@ const dl_kernels dl_kernels_armv7em = {
     DL_UNFUSED_ENTRIES,
     .aes_expand = dl_ref_aes_expand,
     .aes_ctr = dl_ref_aes_ctr,
-    .keccak = keccak,
-    .keccak_rows = keccak,
+    KECCAK_ENTRIES,
     .sample_fields = sample_fields,
     .ntt = ntt,
     .inverse_ntt = dl_armv7em_inverse_ntt,
@@ -142,6 +176,7 @@ const dl_kernels dl_kernels_armv7em = {
     .decompose = dl_armv7em_decompose,
     .pack = dl_armv7em_pack,
     .unpack = dl_armv7em_unpack,
+    .commit = commit,
     .secret_table_bytes = sizeof(dl_poly16),
     .tabulate_secrets = tabulate_secrets,
     .prepare_factor = prepare_factor,

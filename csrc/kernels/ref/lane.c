@@ -10,17 +10,26 @@ void dl_ref_keccak_lanes(uint64_t *state, unsigned busy)
 void dl_ref_keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned fed, unsigned blank,
                           unsigned padded)
 {
-    if (blank)
-        memset(state, 0, 25 * sizeof *state);
+    if (blank) {
+        DL_ALWAYS_UNROLL(25)
+        for (unsigned w = 0; w < 25; w++)
+            state[w] = 0;
+    }
     state[20] ^= (uint64_t)padded << 63;
-    for (unsigned w = 0; fed && w < 17; w++)
-        state[w] ^= dl_load64(in[0] + 8 * w);
+    if (!fed)
+        return;
+    const uint8_t *block = in[0];
+    DL_ALWAYS_UNROLL(17)
+    for (unsigned w = 0; w < 17; w++)
+        state[w] ^= dl_load64(block + 8 * w);
 }
 
 void dl_ref_keccak_extract(uint8_t *const out[], const uint64_t *state, unsigned words)
 {
+    uint8_t *next = out[0];
+    DL_ALWAYS_UNROLL(4)
     for (unsigned w = 0; w < words; w++)
-        dl_store64(out[0] + 8 * w, state[w]);
+        dl_store64(next + 8 * w, state[w]);
 }
 
 unsigned dl_ref_keccak_candidates(uint8_t *const out[], const uint64_t *state, unsigned lanes,

@@ -84,7 +84,7 @@ static void keccak(void)
 {
     fill_bytes(M.plain, 200);
     memcpy(M.bytes + 1, M.plain, 200);
-    memset(M.state, 0, 200);
+    dl_armv7em_keccak_clear(M.state);
     for (unsigned round = 0; round < 2; round++) { /* the second adds to a state that is not zero */
         TIMED("keccak_add", 0, dl_armv7em_keccak_add(M.state, M.bytes + 1, 0, 25));
         TIMED("keccak_permute", 0, dl_armv7em_keccak_permute(M.state));
@@ -93,6 +93,17 @@ static void keccak(void)
         dl_ref_keccak(M.plain);
         TIMED("keccak_read", 0, dl_armv7em_keccak_read(M.more + 3, M.state, 0, 25));
         same(M.more + 3, M.plain, 200);
+    }
+
+    const dl_kernels *tables[] = {&dl_kernels_armv7em, &dl_kernels_ref};
+    for (unsigned flags = 7; flags < 15; flags++) { /* the first blanks both states */
+        for (unsigned n = 0; n < 2; n++) {
+            uint64_t *state = n ? M.plain : M.state;
+            tables[n]->keccak_absorb(state, &(const uint8_t *){M.bytes + 1}, flags & 1,
+                                     flags >> 1 & 1, flags >> 2 & 1);
+            tables[n]->keccak_extract(&(uint8_t *){M.more + 200 * n}, state, 25);
+        }
+        same(M.more, M.more + 200, 200);
     }
 }
 
@@ -140,7 +151,7 @@ static void small_ntt(void)
 static void packing(void)
 {
     for (unsigned bits = 1; bits <= 23; bits++) {
-        const int32_t top = bits % 3 ? 1 << (bits - 1) : 0;
+        const int32_t top = bits % 5 != 1 ? 1 << (bits - 1) : 0;
         uint8_t *last = (uint8_t *)(&M.a + 1) - 32 * bits;
         fill_bytes(M.bytes, sizeof M.bytes);
         memcpy(last, M.bytes + 1, 32 * bits);
@@ -200,6 +211,34 @@ static void shifts(void)
     }
 }
 
+/* Every pattern takes its share of the divisors, with the values at and around each tie. */
+static void rounding(void)
+{
+    dl_params p = dl_ml_dsa_65;
+    for (int32_t values = 4 + (int32_t)pattern; values <= 256; values += PATTERNS) {
+        p.gamma2 = (DL_Q - 1) / 2 / values;
+        if (2 * p.gamma2 * values != DL_Q - 1 || dl_params_derive(&p))
+            continue;
+        for (int32_t step = -1; step <= 1; step++) {
+            for (int32_t j = 0; j < DL_N; j++) {
+                const int32_t r = (2 * (j % values) + 1) * p.gamma2 + step;
+                M.a.c[j] = r > DL_Q / 4 * 3 || (r > DL_Q / 4 && j / values % 2) ? r - DL_Q : r;
+            }
+            dl_ref_decompose(&M.c, &M.d, &M.a, &p);
+            dl_armv7em_decompose(&M.rows[0][0], &M.b, &M.a, &p);
+            same(&M.rows[0][0], &M.c, sizeof M.c), same(&M.b, &M.d, sizeof M.d);
+            memset(M.bytes, 0x5a, 260), memset(M.more, 0x5a, 260);
+            dl_ref_pack(M.bytes + 1, &M.c, p.w1_bits, 0);
+            dl_armv7em_decompose_row(&M.a, M.more + 1, &p);
+            same(M.more, M.bytes, 260), same(&M.a, &M.d, sizeof M.d);
+        }
+    }
+    fill(&M.a, DL_Q / 1000 * 751);
+    dl_ref_decompose(&M.c, &M.d, &M.a, &dl_ml_dsa_44);
+    TIMED("decompose_row", 0, dl_armv7em_decompose_row(&M.a, M.more, &dl_ml_dsa_44));
+    same(&M.a, &M.d, sizeof M.d);
+}
+
 static void table(void)
 {
     const dl_kernels *tuned = dl_backend_kernels(dl_best_backend()), *plain = &dl_kernels_ref;
@@ -210,7 +249,7 @@ static void table(void)
     plain->keccak(M.plain);
     same(M.state, M.plain, 200);
 
-    for (unsigned count = 1; count <= DL_MAX_RANK + 1; count += 3) {
+    for (unsigned count = 1; count <= DL_MAX_RANK + 1; count += count < 3 ? 1 : 3) {
         for (unsigned n = 0; n < count; n++)
             fill(&M.rows[0][n], DL_Q), fill(&M.rows[1][n], 11 * DL_Q);
         TIMED("dot", count, tuned->dot(&M.a, M.rows[0], M.rows[1], count));
@@ -280,9 +319,9 @@ static int run(void)
     static const struct {
         const char *name;
         void (*compare)(void);
-    } groups[] = {{"keccak", keccak},   {"ntt", ntt},          {"small_ntt", small_ntt},
-                  {"packing", packing}, {"shifts", shifts},    {"candidates", candidates},
-                  {"table", table},     {"controls", controls}};
+    } groups[] = {{"keccak", keccak},   {"ntt", ntt},           {"small_ntt", small_ntt},
+                  {"packing", packing}, {"shifts", shifts},     {"candidates", candidates},
+                  {"table", table},     {"rounding", rounding}, {"controls", controls}};
     for (unsigned n = 0; n < sizeof groups / sizeof *groups; n++) {
         for (pattern = wrong = 0; pattern < PATTERNS; pattern++)
             groups[n].compare();
