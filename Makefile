@@ -7,6 +7,8 @@ BUILD_INPUTS := CMakeLists.txt tools/emit_binding.py $(shell find csrc data)
 C_FILES = $(shell find csrc tests benchmarks examples -name '*.[ch]' -not -path '*/target/*')
 # Modules are compiled when they are first used, and should be only once.
 unexport PYTHONDONTWRITEBYTECODE
+# glibc then overwrites freed memory, so that a read of it shows.
+PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto
 
 .PHONY: build reproduce test test-slow notebooks notebook-outputs bench lint format clean
 
@@ -16,13 +18,13 @@ reproduce: build
 	$(BIN)/dilithium-lab reproduce --out results
 
 test: .venv/test build
-	$(BIN)/pytest -n auto -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: .venv/test build
-	$(BIN)/pytest -n auto -m slow
+	$(PYTEST) -m slow
 
 notebooks: .venv/test build
-	$(BIN)/pytest -n auto --nbmake notebooks
+	$(PYTEST) --nbmake notebooks
 
 notebook-outputs: .venv/test build
 	$(BIN)/python tools/run_notebooks.py notebooks/*.ipynb

@@ -1,6 +1,22 @@
 """Which code this is."""
 
+import functools
+
 __version__ = "0.2.0"
+
+
+@functools.cache
+def code_digest() -> str:
+    """Of the Python and C sources, so it is the same for every build of them on any machine."""
+    import hashlib
+    import sys
+    from pathlib import Path
+
+    installed = Path(str(sys.modules["dilithium_lab.core._calls"].__file__)).parent.parent
+    python = sorted(Path(__file__).parent.rglob("*.py"))
+    c = sorted(path for path in installed.glob("csrc/**/[!.]*") if path.is_file())
+    each = (hashlib.sha256(path.read_bytes()).digest() for path in python + c)
+    return hashlib.sha256(b"".join(each)).hexdigest()
 
 
 def commit() -> str:

@@ -3,7 +3,7 @@
  * A call belongs here only if it saves a microsecond or more on a single key generation, signature
  * or verification, as benchmarks/bindings.py measures it; or, like sign_many, a copy under the GIL.
  * core/_calls.pyi has the signatures. The callers check lengths; a config or a pool is passed as
- * its address. */
+ * a pair of its address and its owner. */
 #include <Python.h>
 
 #include "host/host.h"
@@ -28,6 +28,13 @@ static view view_of(PyObject *object)
     return (view){(const uint8_t *)data, (size_t)bytes};
 }
 
+/* None is NULL. Anything else but a pair sets an exception. */
+static void *pointer_in(PyObject *pair)
+{
+    PyObject *address = pair == Py_None ? NULL : PyTuple_GetItem(pair, 0);
+    return address ? PyLong_AsVoidPtr(address) : NULL;
+}
+
 static int takes(Py_ssize_t expected, Py_ssize_t count)
 {
     if (count != expected)
@@ -44,7 +51,7 @@ FUNCTION(keygen)
 {
     if (!takes(2, count))
         return NULL;
-    const dl_config *config = PyLong_AsVoidPtr(args[0]);
+    const dl_config *config = pointer_in(args[0]);
     const view seed = view_of(args[1]);
     if (PyErr_Occurred())
         return NULL;
@@ -66,14 +73,21 @@ FUNCTION(keygen)
 static void free_key(PyObject *capsule)
 {
     dl_key_free(PyCapsule_GetPointer(capsule, key_name));
+    Py_XDECREF((PyObject *)PyCapsule_GetContext(capsule));
 }
 
-/* The key is freed if that fails. */
-static PyObject *capsule_for(dl_key *key, const dl_config *config)
+static const dl_config *config_of(PyObject *capsule)
+{
+    PyObject *pair = PyCapsule_GetContext(capsule);
+    return pair ? pointer_in(pair) : NULL;
+}
+
+/* The capsule holds the config's owner. The key is freed if that fails. */
+static PyObject *capsule_for(dl_key *key, PyObject *config)
 {
     PyObject *capsule = key ? PyCapsule_New(key, key_name, free_key) : PyErr_NoMemory();
     if (capsule)
-        PyCapsule_SetContext(capsule, (void *)config);
+        PyCapsule_SetContext(capsule, Py_NewRef(config));
     else
         dl_key_free(key);
     return capsule;
@@ -83,16 +97,16 @@ FUNCTION(new_key)
 {
     if (!takes(3, count))
         return NULL;
-    const dl_config *config = PyLong_AsVoidPtr(args[0]);
+    const dl_config *config = pointer_in(args[0]);
     const view encoding = view_of(args[1]);
     if (PyErr_Occurred())
         return NULL;
     if (args[2] != Py_True) /* only a copy */
-        return capsule_for(dl_public_key_new(config, encoding.data), config);
+        return capsule_for(dl_public_key_new(config, encoding.data), args[0]);
     PyThreadState *thread = PyEval_SaveThread();
     dl_key *key = dl_private_key_new(config, encoding.data);
     PyEval_RestoreThread(thread);
-    return capsule_for(key, config);
+    return capsule_for(key, args[0]);
 }
 
 static PyObject *address(PyObject *Py_UNUSED(module), PyObject *capsule)
@@ -129,10 +143,10 @@ FUNCTION(sign)
     if (!takes(5, count))
         return NULL;
     const dl_key *key = PyCapsule_GetPointer(args[0], key_name);
-    const dl_sign_options options = {.pool = PyLong_AsVoidPtr(args[4])};
+    const dl_sign_options options = {.pool = pointer_in(args[4])};
     dl_request request;
-    PyObject *signature = new_request(&request, PyCapsule_GetContext(args[0]), view_of(args[1]),
-                                      args[2], view_of(args[3]).data);
+    PyObject *signature =
+        new_request(&request, config_of(args[0]), view_of(args[1]), args[2], view_of(args[3]).data);
     if (!signature)
         return NULL;
     PyThreadState *thread = PyEval_SaveThread();
@@ -145,7 +159,7 @@ FUNCTION(new_key_and_sign)
 {
     if (!takes(5, count))
         return NULL;
-    const dl_config *config = PyLong_AsVoidPtr(args[0]);
+    const dl_config *config = pointer_in(args[0]);
     const view encoding = view_of(args[1]);
     dl_request request;
     PyObject *signature =
@@ -156,7 +170,7 @@ FUNCTION(new_key_and_sign)
     PyThreadState *thread = PyEval_SaveThread();
     const dl_status status = dl_key_new_and_sign(&key, config, encoding.data, &request);
     PyEval_RestoreThread(thread);
-    PyObject *result = result_or_status(signature, status), *capsule = capsule_for(key, config);
+    PyObject *result = result_or_status(signature, status), *capsule = capsule_for(key, args[0]);
     PyObject *both = result && capsule ? PyTuple_Pack(2, capsule, result) : NULL;
     Py_XDECREF(result);
     Py_XDECREF(capsule);
@@ -172,7 +186,7 @@ FUNCTION(sign_many)
     const Py_ssize_t total = PyTuple_Size(args[2]);
     if (PyErr_Occurred())
         return NULL;
-    const dl_config *config = PyCapsule_GetContext(args[0]);
+    const dl_config *config = config_of(args[0]);
     dl_request *requests = PyMem_Calloc((size_t)total, sizeof *requests);
     PyObject *result = requests ? PyList_New(total) : PyErr_NoMemory();
     for (Py_ssize_t n = 0; result && n < total; n++) {

@@ -13,24 +13,27 @@ from typing import Any, NamedTuple
 
 from dilithium_lab._partial import keeping
 from dilithium_lab._progress import Advance
-from dilithium_lab.simulation import store
+from dilithium_lab.simulation import reuse, store
 from dilithium_lab.simulation.cluster import connected
-from dilithium_lab.simulation.executors import Chunk, Executor, threads
+from dilithium_lab.simulation.executors import Chunk, Executor, local
 from dilithium_lab.simulation.tallies import Job, Tally, Work, gaps, merge
 
 _SMALLEST = 8  # one signature for each lane
 _LARGEST = 2**20
+_FEWEST_STORED = 32  # chunks of a user's code, so that a part of them can be replayed
 _GROWTH = 16  # at most, from one chunk to the next
 
 
 def executor(workers: int | None, client: Any) -> AbstractContextManager[Executor]:
-    """The cluster of a Dask client or a scheduler's address, or else `workers` threads."""
+    """The cluster of a Dask client or a scheduler's address, or else `workers` local cores."""
     if client is not None and workers is not None:
-        raise ValueError("workers counts local threads, so it cannot be used with a cluster")
-    return threads(workers) if client is None else connected(client)
+        raise ValueError("workers counts local cores, so it cannot be used with a cluster")
+    return local(workers) if client is None else connected(client)
 
 
-def _chunks(job: Work, missing: list[range], runner: Executor) -> Generator[Chunk, None, None]:
+def _chunks(
+    job: Work, missing: list[range], runner: Executor, largest: int = _LARGEST
+) -> Generator[Chunk, None, None]:
     """Chunks that cover `missing`, as they finish. Two for each slot are in flight."""
     finished: SimpleQueue[Any] = SimpleQueue()
     running: set[Any] = set()
@@ -54,7 +57,7 @@ def _chunks(job: Work, missing: list[range], runner: Executor) -> Generator[Chun
             running.remove(future)
             chunk: Chunk = future.result()
             fitting = len(chunk.span) * runner.chunk_seconds / max(chunk.seconds, 1e-6)
-            size = max(_SMALLEST, int(min(fitting, size * _GROWTH, _LARGEST)))
+            size = max(_SMALLEST, int(min(fitting, size * _GROWTH, largest)))
             yield chunk
     finally:
         for future in running:
@@ -73,13 +76,14 @@ class Driver(NamedTuple):
         done: list[range] = []
         total: Tally = {}
         with keeping(lambda _: total or None), ExitStack() as stack:
-            saved = None
+            saved, largest = None, _LARGEST
             if self.checkpoint is not None:
                 saved = stack.enter_context(store.opened(self.checkpoint, job.identity))
-                done, total = saved.load(signatures)
+                done, total = reuse.stored_part(saved, job, signatures, self.runner)
                 self.advance(sum(map(len, done)))
-            missing = gaps(done, signatures)
-            for chunk in stack.enter_context(closing(_chunks(job, missing, self.runner))):
+                largest = min(signatures // _FEWEST_STORED, largest) if saved.origin else largest
+            computed = _chunks(job, gaps(done, signatures), self.runner, largest)
+            for chunk in stack.enter_context(closing(computed)):
                 total = merge(total, chunk.tally)
                 if saved is not None:
                     saved.add(chunk.span, chunk.tally)

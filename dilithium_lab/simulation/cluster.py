@@ -9,9 +9,10 @@ from typing import Any
 
 import cloudpickle
 
+from dilithium_lab import _version
 from dilithium_lab.simulation.executors import Chunk, run_chunk
-from dilithium_lab.simulation.fingerprint import own_modules
 from dilithium_lab.simulation.tallies import Work
+from dilithium_lab.simulation.user_code import packed
 
 _CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 2.0  # between counts of the workers, which come and go
@@ -19,25 +20,14 @@ _CENSUS_SECONDS = 2.0  # between counts of the workers, which come and go
 
 def _installed_version() -> str:
     """Runs on a worker, and asks the package that is installed there."""
-    return str(importlib.import_module("dilithium_lab").__version__)
+    version = importlib.import_module("dilithium_lab").__version__
+    return f"{version} (code {_version.code_digest()[:12]})"
 
 
 def _refuse_other_version(worker: str, theirs: object, ours: str) -> None:
     if theirs != ours:
         has = f"has dilithium-lab {theirs}" if isinstance(theirs, str) else f"failed ({theirs!r})"
         raise ValueError(f"{worker} {has}; every worker needs dilithium-lab version {ours}")
-
-
-def _packed(job: Work) -> bytes:
-    """With the user's code itself, as a worker may lack its module, or hold an older one."""
-    modules = own_modules(job)
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(job))
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
 
 
 def _run_checked(version: str, job: bytes, span: range) -> Chunk:
@@ -69,7 +59,7 @@ class _Cluster:
 
     def submit(self, job: Work, span: range) -> Any:
         if job is not self._job[0]:
-            self._job = job, _packed(job)
+            self._job = job, packed(job)
         version = _installed_version()
         return self._client.submit(_run_checked, version, self._job[1], span, pure=False)
 

@@ -1,14 +1,20 @@
-"""Where chunks run: on local threads, or on a Dask cluster."""
+"""Where chunks run: on local cores, or on a Dask cluster."""
 
+import math
+import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple, Protocol
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab.core.binding.parts import MOST_THREADS, available_cores
+from dilithium_lab.simulation.processes import Processes, Remote
 from dilithium_lab.simulation.tallies import Tally, Work
+from dilithium_lab.simulation.user_code import user_code_in
+
+_WORTH_PROCESSES = 0.1  # seconds that a user's code has run. Starting them takes about as long.
 
 
 class Chunk(NamedTuple):
@@ -38,23 +44,47 @@ def run_chunk(job: Work, span: range) -> Chunk:
     return Chunk(span, tally, time.perf_counter() - started)
 
 
-class _Threads:
+class _Local:
+    """Threads. With a user's code, one of them computes and the others wait for processes."""
+
     chunk_seconds = 0.2  # Ctrl-C waits for the chunks that are running
 
-    def __init__(self, pool: ThreadPoolExecutor, workers: int) -> None:
-        self._pool, self._workers = pool, workers
+    def __init__(self, threads: ThreadPoolExecutor, processes: Processes, workers: int) -> None:
+        self._threads, self._processes, self._workers = threads, processes, workers
+        self._job: Work | None = None
+        self._remote: Remote | None = None
+        self._here, self._since = threading.Lock(), math.inf
 
     def slots(self) -> int:
         return self._workers
 
     def submit(self, job: Work, span: range) -> Any:
-        return self._pool.submit(run_chunk, job, span)
+        if job is not self._job:
+            codes = user_code_in(job) if self._workers > 1 else []
+            self._job, self._remote = job, Remote(job, codes, self._processes) if codes else None
+        if self._remote is None:
+            return self._threads.submit(run_chunk, job, span)
+        self._since = min(self._since, time.monotonic())
+        return self._threads.submit(self._run_users, job, self._remote, span)
+
+    def _run_users(self, job: Work, remote: Remote, span: range) -> Chunk:
+        if self._here.acquire(blocking=False):
+            try:
+                return run_chunk(job, span)
+            finally:
+                self._here.release()
+        if time.monotonic() - self._since > _WORTH_PROCESSES:
+            remote.try_out()
+        return run_chunk(remote if remote.is_ready else job, span)
 
 
 @contextmanager
-def threads(workers: int | None) -> Iterator[Executor]:
-    """An executor on so many local threads, or on one for each core."""
+def local(workers: int | None) -> Iterator[Executor]:
+    """An executor on so many cores, or on all."""
     workers = available_cores() if workers is None else workers
     count = whole_number(workers, "workers", 1, MOST_THREADS)
-    with ThreadPoolExecutor(count, thread_name_prefix="dilithium-lab") as pool:
-        yield _Threads(pool, count)
+    with (
+        closing(Processes(count - 1)) as processes,
+        ThreadPoolExecutor(count, thread_name_prefix="dilithium-lab") as threads,
+    ):
+        yield _Local(threads, processes, count)

@@ -24,6 +24,7 @@ class Own:
         if self.messages == []:
             raise ValueError("messages is empty")
         self._salt = os.urandom(32) if hedged else b""
+        self.keyrings: dict[Any, Any] = {}  # the expanded key, by strategy
         self.identity: dict[str, Any] = {}
         if key is not None:
             self.identity["key"] = hashlib.sha256(key.expanded_bytes()).hexdigest()
@@ -36,6 +37,10 @@ class Own:
         if self._key is None:
             raise ValueError("the private key was left out when this result was pickled")
         return self._key
+
+    def key_alone(self) -> Own:
+        """For a keyring, which would otherwise refer to itself and so delay the key's wiping."""
+        return Own(self.key, None, hedged=False)
 
     @cached_property
     def joined(self) -> tuple[bytes, NDArray[np.uint64]]:
@@ -54,4 +59,4 @@ class Own:
 
     def __getstate__(self) -> dict[str, Any]:
         kept = {name: value for name, value in vars(self).items() if name != "joined"}
-        return kept | {"_key": None, "_salt": b""}
+        return kept | {"_key": None, "_salt": b"", "keyrings": {}}

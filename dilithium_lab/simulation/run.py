@@ -93,6 +93,8 @@ class Run:
             raise ValueError(
                 "a variant signs anew each time on your own key, so it has no checkpoint"
             )
+        if self.checkpoint is not None and work.user_code:
+            work.user_code.fix()
         return work
 
     @contextmanager

@@ -2,13 +2,13 @@
 
 A job's chunks are added up in a segment file, which is replaced atomically about once a
 second. A new segment starts every minute, which bounds both the number of files and what a
-damaged one costs.
+damaged one costs. reuse.py decides which segments of a user's own code still hold.
 
 Each job has a folder, named by a digest of its description, with segments from 00000001.chunk
 on. Later releases must read format 1, and a later format is refused and kept. Format 1 is:
 
   a line of JSON   format, job (the description), spans (the [start, stop) indices covered)
-                   and arrays (their names)
+                   and arrays (their names); for a user's code, also origin and chunks
   a .npz archive   arr_0, arr_1, ... as little-endian int64, without pickle
   32 bytes         the SHA-256 of all the above
 """
@@ -18,16 +18,16 @@ import io
 import json
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from dilithium_lab._files import write_atomically
-from dilithium_lab.simulation.tallies import Tally, gaps, joined, merge
+from dilithium_lab._folders import locked
+from dilithium_lab.simulation.tallies import Tally, digest_of, gaps, joined, merge
 
 FORMAT = 1
 SAVE_SECONDS = 1.0
@@ -35,29 +35,25 @@ SEGMENT_SECONDS = 60.0
 _DIGEST_BYTES = 32
 
 
+class Segment(NamedTuple):
+    """`origin` describes any code of the user's that made it. `chunks` has the digest of the tally
+    of each chunk, by its span."""
+
+    spans: list[range]
+    tally: Tally
+    origin: dict[str, Any] | None
+    chunks: dict[range, str]
+
+
 def canonical(value: Any) -> bytes:
-    """JSON that equal values share."""
-    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
+    """JSON that equal values share. A user's code stands there by its name alone."""
+    named = json.dumps(value, sort_keys=True, separators=(",", ":"), default=lambda code: code.name)
+    return named.encode()
 
 
 def folder_name(identity: dict[str, Any]) -> str:
     """The name of the folder that holds a job's segments."""
     return hashlib.sha256(canonical(identity)).hexdigest()[:20]
-
-
-@contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Create a folder and hold it against other runs. The hold ends with the process."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise ValueError(f"{folder} is in use by another run") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def refuse_newer(version: Any, path: Path) -> None:
@@ -69,21 +65,25 @@ def refuse_newer(version: Any, path: Path) -> None:
         )
 
 
-def _encode(identity: dict[str, Any], spans: list[range], tally: Tally) -> bytes:
+def _encode(identity: dict[str, Any], segment: Segment) -> bytes:
+    spans, tally, origin, chunks = segment
     header = {
         "format": FORMAT,
         "job": identity,
         "spans": [[span.start, span.stop] for span in spans],
         "arrays": list(tally),
     }
+    if origin:
+        header["origin"] = origin
+        header["chunks"] = [[span.start, span.stop, digest] for span, digest in chunks.items()]
     arrays = io.BytesIO()
     np.savez_compressed(arrays, *(np.asarray(counts, "<i8") for counts in tally.values()))
     body = canonical(header) + b"\n" + arrays.getvalue()
     return body + hashlib.sha256(body).digest()
 
 
-def _read(path: Path, identity: dict[str, Any]) -> tuple[list[range], Tally] | None:
-    """A segment's spans and tally, or None if it is damaged or another job's."""
+def _read(path: Path, identity: dict[str, Any]) -> Segment | None:
+    """None if it is damaged or another job's."""
     content = path.read_bytes()
     body, digest = content[:-_DIGEST_BYTES], content[-_DIGEST_BYTES:]
     if hashlib.sha256(body).digest() != digest or not body:
@@ -95,14 +95,31 @@ def _read(path: Path, identity: dict[str, Any]) -> tuple[list[range], Tally] | N
         return None
     with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
         tally = {name: arrays[f"arr_{n}"] for n, name in enumerate(header["arrays"])}
-    return [range(*span) for span in header["spans"]], tally
+    chunks = {range(start, stop): digest for start, stop, digest in header.get("chunks", ())}
+    return Segment([range(*span) for span in header["spans"]], tally, header.get("origin"), chunks)
+
+
+def added_up(segments: Iterable[Segment], signatures: int) -> tuple[list[range], Tally]:
+    """Their part of range(signatures), and its tally.
+
+    A segment is passed over if it reaches past the end or repeats an earlier one. Both
+    happen only once `signatures` has been lowered.
+    """
+    done: list[range] = []
+    total: Tally = {}
+    for spans, tally, *_ in segments:
+        missing = gaps(done, signatures)
+        if all(any(span[0] in gap and span[-1] in gap for gap in missing) for span in spans):
+            done, total = joined(done + spans), merge(total, tally)
+    return done, total
 
 
 class Store:
-    """One job's segments. Use it inside `opened`."""
+    """One job's segments. Use it inside `opened`. `origin` goes into those that it writes."""
 
     def __init__(self, folder: Path, identity: dict[str, Any]) -> None:
         self._folder, self._identity = folder, identity
+        self.origin: Callable[[], dict[str, Any]] | None = None
         self._number = max((int(path.stem) for path in self._segments()), default=0)
         self._start_segment()
 
@@ -113,31 +130,24 @@ class Store:
         self._number += 1
         self._spans: list[range] = []
         self._tally: Tally = {}
+        self._chunks: dict[range, str] = {}
         self._unsaved = False
         self._started = self._saved = time.monotonic()
 
-    def load(self, signatures: int) -> tuple[list[range], Tally]:
-        """The stored part of range(signatures), and its tally. Damaged segments are deleted.
-
-        A segment is passed over if it reaches past the end or repeats an earlier one. Both
-        happen only once `signatures` has been lowered.
-        """
-        done: list[range] = []
-        total: Tally = {}
+    def load(self) -> Iterator[Segment]:
+        """The segments, oldest first. Damaged ones are deleted."""
         for path in self._segments():
-            if (segment := _read(path, self._identity)) is None:
+            if segment := _read(path, self._identity):
+                yield segment
+            else:
                 warnings.warn(f"{path} is damaged; computing it again", stacklevel=2)
                 path.unlink()
-                continue
-            spans, tally = segment
-            missing = gaps(done, signatures)
-            if all(any(span[0] in gap and span[-1] in gap for gap in missing) for span in spans):
-                done, total = joined(done + spans), merge(total, tally)
-        return done, total
 
     def add(self, span: range, tally: Tally) -> None:
         """Take a finished chunk, and save if it is time to."""
         self._spans, self._tally = joined([*self._spans, span]), merge(self._tally, tally)
+        if self.origin:
+            self._chunks[span] = digest_of(tally)
         self._unsaved = True
         if time.monotonic() - self._saved >= SAVE_SECONDS:
             self.save()
@@ -146,7 +156,10 @@ class Store:
         """Write every chunk taken so far."""
         if self._unsaved:
             path = self._folder / f"{self._number:08}.chunk"
-            write_atomically(path, _encode(self._identity, self._spans, self._tally))
+            segment = Segment(
+                self._spans, self._tally, self.origin() if self.origin else None, self._chunks
+            )
+            write_atomically(path, _encode(self._identity, segment))
             self._unsaved, self._saved = False, time.monotonic()
             if self._saved - self._started >= SEGMENT_SECONDS:
                 self._start_segment()
@@ -156,7 +169,7 @@ class Store:
 def opened(root: Path, identity: dict[str, Any]) -> Iterator[Store]:
     """A job's store below `root`, which other jobs may share. Saves however the block ends."""
     folder = root / folder_name(identity)
-    with exclusive(folder):
+    with locked(folder):
         store = Store(folder, identity)
         try:
             yield store

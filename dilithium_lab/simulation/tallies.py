@@ -1,5 +1,6 @@
 """Tallies: named arrays of whole numbers, which add up exactly in any order."""
 
+import hashlib
 from collections.abc import Iterable
 from typing import Any, Protocol
 
@@ -23,7 +24,7 @@ class Job(Work, Protocol):
 
     @property
     def identity(self) -> dict[str, Any]:
-        """Everything that decides the tallies, as JSON values. The back end is not part of it."""
+        """All that decides the tallies, as JSON values or `UserCode`. The back end does not."""
 
 
 def merge(first: Tally, second: Tally) -> Tally:
@@ -46,6 +47,15 @@ def _add(a: Counts, b: Counts, name: str) -> Counts:
     if np.any((a ^ total) & (b ^ total) < 0):  # the sign of the sum is that of neither term
         raise OverflowError(f"the tally {name!r} does not fit in 64 bits")
     return total
+
+
+def digest_of(tally: Tally) -> str:
+    """What equal tallies share, whichever back end made them."""
+    digest = hashlib.sha256()
+    for name in sorted(name for name in tally if not name.startswith(_BACKEND)):
+        counts = np.asarray(tally[name], "<i8")
+        digest.update(repr((name, counts.shape)).encode() + counts.tobytes())
+    return digest.hexdigest()[:16]
 
 
 def joined(spans: Iterable[range]) -> list[range]:

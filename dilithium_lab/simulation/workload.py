@@ -22,19 +22,19 @@ from dilithium_lab.core.choices.variant import Rule, Variant, as_rule
 from dilithium_lab.core.loop import driver
 from dilithium_lab.core.loop.batch import Array, LiveBatch
 from dilithium_lab.core.operations import schemes
-from dilithium_lab.core.operations.keys import PrivateKey, PublicKey, Signer, VariantSigner
+from dilithium_lab.core.operations.keys import PrivateKey, PublicKey, Signer
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.probes import footprint, tally
 from dilithium_lab.core.sets import beta
-from dilithium_lab.simulation.fingerprint import fingerprint
 from dilithium_lab.simulation.own import Own
+from dilithium_lab.simulation.user_code import UserCode
 
 T = TypeVar("T")
 DEFAULT_KEYS = 256
 MAX_KEYS = 2**16
 MAX_SEED = 2**64 - 1
 MAX_SIGNATURES = 10**12
-_BLOCK = 256  # signatures in a call of `rounds`: more would push their arrays out of the cache
+_BLOCK = 256  # keys in a call of `rounds`, which holds all of them expanded
 _KEPT_BYTES = 48 * 2**20  # of expanded keys for one workload; any others are expanded when used
 
 
@@ -59,7 +59,7 @@ class Workload:
     scenario: int = 2  # changes what is reported, and no signature
     variant: Variant | None = None
     own: Own | None = None
-    code: str | None = None  # the fingerprint of a variant, or of a user's own shape of mask
+    code: str | None = None  # the digest of a user's own shape of mask
 
     @classmethod
     def of(
@@ -88,10 +88,8 @@ class Workload:
                 raise ValueError(f"the key is for {key.scheme.name}, not for {chosen.name}")
             key.signer(rule, experimental)
         code = None
-        if variant:
-            code = fingerprint(variant.functions)
-        elif standard.mask and type(standard.mask) not in MASKS.values():
-            code = fingerprint(standard.mask.weights(chosen.beta))
+        if standard.mask and type(standard.mask) not in MASKS.values():
+            code = hashlib.sha256(repr(standard.mask.weights(chosen.beta)).encode()).hexdigest()
         owns = key is not None or messages is not None
         return cls(
             chosen,
@@ -136,6 +134,10 @@ class Workload:
         """The strategy, with the scheme's own order filled in."""
         return resolve(self.strategy, self.scheme)
 
+    @functools.cached_property
+    def user_code(self) -> UserCode | None:
+        return UserCode(self.variant.name, self.variant.functions) if self.variant else None
+
     @property
     def identity(self) -> dict[str, Any]:
         """What decides the signatures. Defaults are left out, so a new field changes nothing."""
@@ -143,13 +145,14 @@ class Workload:
         fields = dataclasses.asdict(self.resolved) | ({"mask": None} if self.code else {})
         mask = self.resolved.mask
         return {
-            # Release 0.1.0 drew these masks wrongly, so what it stored must not be found.
+            # Stores without this entry hold wrongly drawn masks, and must not be found.
             **({"cut-offs": "fresh"} if mask and mask._is_wide(self.scheme) else {}),
             "scheme": self.scheme.name,
             "strategy": {name: value for name, value in fields.items() if value != defaults[name]},
             "seed": self.seed,
             "keys": self.keys,
-            **({"variant" if self.variant else "mask": self.code} if self.code else {}),
+            **({"mask": self.code} if self.code else {}),
+            **({"variant": self.user_code} if self.variant else {}),
             **(self.own.identity if self.own else {}),
         }
 
@@ -182,7 +185,7 @@ class Workload:
         standard = ring.signer(number)
         if not self.variant:
             return standard
-        signer = VariantSigner(ring.config, standard, True, self.variant, not self.has_own_key)
+        signer = Signer(ring.config, standard, True, self.variant, not self.has_own_key)
         signer._handle = standard._expand()  # they share a config, so one expansion serves both
         return signer
 
@@ -215,14 +218,20 @@ class Workload:
         keys = self._keys_of(accepted["signature"], lambda n: ring.public_key(n)._key())
         return accepted.verify(keys.addresses)
 
+    def public_keys(self, indices: Array) -> driver.Keys:
+        """The public key of each of those signatures."""
+        ring = _keyring(self)
+        return self._keys_of(indices, lambda n: ring.public_key(n)._key())
+
     def _keys_of(self, indices: Array, handle: Callable[[int], Any]) -> driver.Keys:
         numbers, places = np.unique(indices % self.keys, return_inverse=True)
         return driver.Keys(list(map(handle, numbers.tolist())), places)
 
-    def blocks(self, start: int, stop: int) -> Iterator[list[int]]:
-        """The indices in portions for `rounds`, key by key so that the keys stay in the cache."""
+    def blocks(self, start: int, stop: int, most: int = _BLOCK) -> Iterator[list[int]]:
+        """The indices in portions for `rounds`, key by key, under about _BLOCK keys each."""
+        size = min(most, _BLOCK * max(1, (stop - start) // self.keys))
         indices = chain.from_iterable(series for _, series in self.by_key(start, stop))
-        while block := list(islice(indices, _BLOCK)):
+        while block := list(islice(indices, size)):
             yield block
 
 
@@ -254,8 +263,10 @@ _shared = functools.lru_cache(maxsize=2)(_Keyring)
 
 
 def _keyring(workload: Workload) -> _Keyring:
-    """A user's own key is not kept."""
-    if workload.has_own_key:
-        return _Keyring(workload)
-    code = None if workload.variant else workload.code
-    return _shared(dataclasses.replace(workload, variant=None, own=None, code=code))
+    """That of a user's own key lasts no longer than the workload."""
+    if workload.own and workload.has_own_key:
+        rings: dict[Strategy, _Keyring] = workload.own.keyrings
+        return rings.get(workload.strategy) or rings.setdefault(
+            workload.strategy, _Keyring(dataclasses.replace(workload, own=workload.own.key_alone()))
+        )
+    return _shared(dataclasses.replace(workload, variant=None, own=None))

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from dilithium_lab import _folders
 from dilithium_lab._files import write_atomically
 from dilithium_lab.simulation import store
 
@@ -54,38 +55,30 @@ def write_manifest(folder: Path, jobs: set[str], details: dict[str, Any]) -> dic
 
 
 def _settings(manifest: dict[str, Any]) -> dict[str, Any]:
-    """With the name of any `measure`, but not its fingerprint."""
+    """With the name of any `measure`, without the digest that may follow it."""
     return {**manifest["study"], "measure": str(manifest.get("measure")).partition(" ")[0]}
 
 
-def _refuse_foreign(folder: Path, jobs: set[str], details: dict[str, Any]) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file, and a study needs a folder")
-    manifest = read_manifest(folder)
-    if manifest is None:
+def _owned(folder: Path, jobs: set[str], details: dict[str, Any]) -> Callable[[str], bool]:
+    """The test of a file's name for `_folders.claimed`. Files beside ours are left alone."""
+    if (manifest := read_manifest(folder)) is None:
         # Without a manifest, the names of the stores still tell whose folder it is.
         stored = {path.name for path in (folder / CHUNKS).glob("*")}
-        in_the_way = [name for name in _WRITTEN if (folder / name).exists()]
-        if in_the_way and not (stored and stored <= jobs):
-            raise ValueError(
-                f"{folder} holds {in_the_way[0]}, which is not from this study; use another folder"
-            )
-    elif manifest["identity"] != _identity(jobs):
-        # If only the user's code differs, it is this study. Changed code has stores of its own.
-        theirs, ours = (_settings(described) for described in (manifest, details))
-        if changed := [k for k in ours if k not in _FREE and theirs.get(k) != ours[k]]:
-            raise ValueError(
-                f"{folder} holds another study, which differs in {', '.join(changed)}; "
-                "use another folder"
-            )
+        return lambda name: name.split("/")[0] not in _WRITTEN or bool(stored and stored <= jobs)
+    theirs, ours = (_settings(described) for described in (manifest, details))
+    changed = [name for name in ours if name not in _FREE and theirs.get(name) != ours[name]]
+    if changed and manifest["identity"] != _identity(jobs):
+        raise ValueError(
+            f"{folder} holds another study, which differs in {', '.join(changed)}; "
+            "use another folder"
+        )
+    return lambda name: True
 
 
 @contextmanager
 def claimed(folder: Path, jobs: set[str], details: dict[str, Any]) -> Iterator[None]:
-    """Hold a new folder, or this study's own. Any other is refused, and left as it was."""
-    _refuse_foreign(folder, jobs, details)
-    with store.exclusive(folder):
-        _refuse_foreign(folder, jobs, details)  # another run may have come first
+    """Hold a new folder, or this study's own."""
+    with _folders.claimed(folder, "this study", lambda: _owned(folder, jobs, details)):
         if read_manifest(folder) is None:
             write_manifest(folder, jobs, details | {"finished": False})
         yield

@@ -17,8 +17,8 @@ from dilithium_lab.core.operations.keys import Signer
 from dilithium_lab.core.probes.tally import GROUPS, group_of
 from dilithium_lab.results import statistics
 from dilithium_lab.results.statistics import Estimate
-from dilithium_lab.simulation.fingerprint import fingerprint
 from dilithium_lab.simulation.tallies import Counts, Tally
+from dilithium_lab.simulation.user_code import UserCode
 from dilithium_lab.simulation.workload import Workload
 
 Measure = Callable[[Signer, list[bytes]], Mapping[str, ArrayLike]]
@@ -29,11 +29,11 @@ _DIGIT_BITS = 22  # so that the digits of 10^12 signatures cannot wrap
 _LARGEST = 1e100  # of a float, whose square must not overflow
 
 
-def label(measure: Measure) -> str:
-    """The function's name and its fingerprint."""
+def code_of(measure: Measure) -> UserCode:
+    """The function as it is now, before a call can change what it reads."""
     if not callable(measure):
         raise TypeError(f"measure must be a function, not {type(measure).__name__}")
-    return f"{getattr(measure, '__name__', type(measure).__name__)} {fingerprint(measure)}"
+    return UserCode(getattr(measure, "__name__", type(measure).__name__), measure).fix()
 
 
 def _checked(name: Any, values: ArrayLike, messages: int) -> NDArray[Any]:
@@ -72,12 +72,11 @@ class MeasureJob:
     """
 
     workload: Workload
-    measure: Measure
-    label: str
+    measure: UserCode
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {"job": "measure", "measure": self.label, **self.workload.identity}
+        return {"job": "measure", "measure": self.measure, **self.workload.identity}
 
     def tally(self, start: int, stop: int) -> Tally:
         tally: Tally = {}
@@ -100,7 +99,7 @@ class MeasureJob:
         return tally
 
     def _values(self, signer: Signer, indices: range) -> dict[str, NDArray[Any]]:
-        found = self.measure(signer, [self.workload.message(index) for index in indices])
+        found = self.measure.value(signer, [self.workload.message(index) for index in indices])
         if not isinstance(found, Mapping) or not found:
             raise TypeError("measure must return a dict: {name: one value for each message}")
         return {name: _checked(name, values, len(indices)) for name, values in found.items()}

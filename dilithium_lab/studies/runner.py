@@ -18,24 +18,26 @@ from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.results.tables import plain
 from dilithium_lab.simulation import store
 from dilithium_lab.simulation.counting import CountingJob
-from dilithium_lab.simulation.fingerprint import warn_if_random
 from dilithium_lab.simulation.result import Simulation
 from dilithium_lab.simulation.run import Run
 from dilithium_lab.simulation.tallies import Job, Tally
+from dilithium_lab.simulation.user_code import UserCode
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.studies import folder as layout
-from dilithium_lab.studies.measure import Measure, MeasureJob, label, means
+from dilithium_lab.studies.measure import Measure, MeasureJob, code_of, means
 from dilithium_lab.studies.results import StudyResults, to_csv
 from dilithium_lab.studies.study import Cell, Study, StudySource, read_study
 from dilithium_lab.timing.machine import cpu_name
 
 
-def _jobs(workload: Workload, bias: bool, measure: Measure | None, name: str) -> dict[str, Job]:
+def _jobs(workload: Workload, bias: bool, measure: UserCode | None) -> dict[str, Job]:
+    if workload.user_code:
+        workload.user_code.fix()
     jobs: dict[str, Job] = {"counts": CountingJob(workload)}
     if bias:
         jobs["bias"] = BiasJob(workload)
     if measure is not None:
-        jobs["measure"] = MeasureJob(workload, measure, name)
+        jobs["measure"] = MeasureJob(workload, measure)
     return jobs
 
 
@@ -83,12 +85,12 @@ def _rehearse(study: Study, cell: Cell, jobs: dict[str, Job]) -> None:
     _Tables(study).add(cell, {name: job.tally(0, 2) for name, job in jobs.items()})
 
 
-def _details(study: Study, measure: Measure | None) -> dict[str, Any]:
+def _details(study: Study, measure: UserCode | None) -> dict[str, Any]:
     return {
         "version": __version__,
         "cpu": cpu_name(),
         "study": study.settings,
-        "measure": None if measure is None else label(measure),
+        "measure": measure and measure.name,
         "cells": len(study.cells),
     }
 
@@ -143,24 +145,14 @@ def run_study(
     checked, folder = read_study(study), user_path(out)
     backend = None if backend is None else choose_backend(backend)
     signatures, bias = checked.settings["signatures"], checked.settings["bias"]
-    details = _details(checked, measure)  # before a call can change what `measure` reads
+    code = None if measure is None else code_of(measure)
+    details = _details(checked, code)
     work = [
-        (
-            cell,
-            _jobs(
-                dataclasses.replace(cell.workload, backend=backend),
-                bias,
-                measure,
-                details["measure"],
-            ),
-        )
+        (cell, _jobs(dataclasses.replace(cell.workload, backend=backend), bias, code))
         for cell in checked.cells
     ]
-    if measure is not None:
+    if code:
         _rehearse(checked, *work[0])
-    warn_if_random("measure", details["measure"])
-    for name, code in {c.workload.rule.name: c.workload.code for c in checked.cells}.items():
-        warn_if_random(name, code)
     stores = {store.folder_name(job.identity) for _, jobs in work for job in jobs.values()}
     total = signatures * sum(len(jobs) for _, jobs in work)
     title = printable(checked.settings["title"])

@@ -39,10 +39,10 @@ def verify_everywhere(key, signature, message):
         oracle.from_public_bytes(raw).verify(signature, message)
 
 
-def possible_signer(key, strategy, expansion="cached"):
+def possible_signer(key, strategy, keeping=()):
     """The signer. Only a streaming one may be refused, and then Hypothesis draws again."""
     try:
-        return key.signer(strategy, strategy.kind != "standard", expansion=expansion)
+        return key.signer(strategy, strategy.kind != "standard", **dict(keeping))
     except ValueError:
         if strategy.memory == "full":
             raise
@@ -61,7 +61,7 @@ def strategies(**fields):
 standard_strategies = strategies(nonce=st.just("fresh"))
 masks = st.builds(dl.ThinnedEdge, st.floats(0, 1)) | st.builds(dl.GaussianEdge, st.floats(0.1, 500))
 other_strategies = strategies(nonce=st.sampled_from(["tail", "prefix"])) | strategies(mask=masks)
-expansions = st.sampled_from(["cached", "packed", "online"])
+keepings = st.sampled_from([{}, {"packed": True}, {"scenario": 1}])
 published_schemes = st.sampled_from(dl.schemes())
 GAMMA2 = [(Q - 1) // (2 * m) for m in range(4, 257) if (Q - 1) % (2 * m) == 0]
 

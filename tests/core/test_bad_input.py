@@ -23,7 +23,7 @@ BAD_VALUES = {
     "unknown back end 'sve'.*avx512, avx2, neon, ref": lambda: SCHEME.keygen(backend="sve"),
     "unknown strategy.*choose from reference": lambda: KEY.signer("quickest"),
     "unknown product.*choose from ntt": lambda: dl.Strategy(product="karatsuba"),
-    "unknown expansion.*cached, packed, online": lambda: KEY.signer(expansion="lazy"),
+    "scenario must be from 1 to 3": lambda: KEY.signer(scenario=4),
     "unknown prehash.*SHA2-256": lambda: KEY.sign(b"", prehash="md5"),
     "seed.* 32 bytes long, got 31": lambda: SCHEME.keygen(bytes(31)),
     "seed.* 96 bytes long, got 32": lambda: dl.scheme("Dilithium2-R2").keygen(bytes(32)),

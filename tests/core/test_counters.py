@@ -18,13 +18,13 @@ def story(signer, message):
 @given(
     scheme=cases.published_schemes,
     strategy=cases.strategies(memory=st.just("full"), mask=st.none() | cases.masks),
-    expansion=cases.expansions,
+    keeping=cases.keepings,
     message=st.binary(max_size=8),
 )
 def test_counts_depend_on_neither_back_end_nor_schedule(
-    backend, scheme, strategy, expansion, message
+    backend, scheme, strategy, keeping, message
 ):
-    signer = cases.possible_signer(key_of(scheme, backend), strategy, expansion)
+    signer = cases.possible_signer(key_of(scheme, backend), strategy, keeping)
     one_lane = strategy.replace(schedule="sequential", build="unrolled")
     expected = story(key_of(scheme, "ref").signer(one_lane, experimental=True), message)
     assert story(signer, message) == expected

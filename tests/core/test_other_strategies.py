@@ -21,14 +21,14 @@ POLICIES = [
 @given(
     scheme=st.sampled_from(list(cases.ORACLES)) | cases.published_schemes,
     strategy=cases.other_strategies,
-    expansion=cases.expansions,
+    keeping=cases.keepings,
     messages=st.lists(st.binary(max_size=40), min_size=1, max_size=10),
 )
 def test_signatures_verify_and_depend_on_the_policy_alone(
-    backend, scheme, strategy, expansion, messages
+    backend, scheme, strategy, keeping, messages
 ):
     key = key_of(scheme, backend)
-    signer = cases.possible_signer(key, strategy, expansion)
+    signer = cases.possible_signer(key, strategy, keeping)
     policy = dl.Strategy(order=strategy.order, nonce=strategy.nonce, mask=strategy.mask)
     plain = key_of(scheme, "ref").signer(policy, experimental=True)
 

@@ -41,7 +41,7 @@ def test_signatures_verify_from_the_pool_and_after_it(name, packed, backend):
 @pytest.mark.parametrize("strategy", ["reference", "pspm-tee", "product=schoolbook", "sigma=25"])
 def test_a_pool_signs_under_any_fresh_strategy(strategy, backend):
     key = key_of("ML-DSA-65", backend)
-    pool = key.signer(strategy, experimental=True, expansion="packed").precompute(300)
+    pool = key.signer(strategy, experimental=True, packed=True).precompute(300)
     key.public_key().verify(pool.sign(b"m", b"c", prehash="SHA2-512"), b"m", b"c", prehash="sha512")
     assert len(pool) < 300
     assert pool.misses == 0
@@ -169,7 +169,7 @@ def test_a_refused_call_uses_no_entry(signer, arguments, error):
         ({"experimental": False}, 1, "experimental=True"),
         ({"strategy": "tail-reuse"}, 1, "cannot reuse nonces"),
         ({"strategy": "low-memory"}, 1, "needs the expanded key"),
-        ({"expansion": "online"}, 1, "needs the expanded key"),
+        ({"scenario": 1}, 1, "needs the expanded key"),
         ({}, 0, "attempts must be from 1 to"),
         ({}, 10**12, "attempts must be from 1 to"),
     ],

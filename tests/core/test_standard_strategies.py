@@ -30,9 +30,9 @@ def test_each_standard_preset_gives_the_reference_bytes(name, backend):
         assert signer.sign_many(messages, deterministic=True) == expected, preset
 
 
-def check_combination(scheme, backend, strategy, expansion, messages, seed):
+def check_combination(scheme, backend, strategy, keeping, messages, seed):
     key = key_of(scheme, backend)
-    signer = cases.possible_signer(key, strategy, expansion)
+    signer = cases.possible_signer(key, strategy, keeping)
     assert key.expanded_bytes() == key_of(scheme, "ref").expanded_bytes()
     expected = [reference(scheme).sign(m, deterministic=True) for m in messages]
     assert signer.sign_many(messages, deterministic=True) == expected
@@ -47,7 +47,7 @@ def check_combination(scheme, backend, strategy, expansion, messages, seed):
 
 combinations = {
     "strategy": cases.standard_strategies,
-    "expansion": cases.expansions,
+    "keeping": cases.keepings,
     "messages": st.lists(st.binary(max_size=300), min_size=1, max_size=10),
     "seed": st.binary(min_size=64, max_size=64),
 }

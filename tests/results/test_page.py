@@ -8,8 +8,9 @@ from html.parser import HTMLParser
 import pandas as pd
 import pytest
 
-from dilithium_lab.results import style, tables
+from dilithium_lab.results import render, style
 from dilithium_lab.results.page import Section, write_page
+from dilithium_lab.results.tables import Table
 
 MARKUP = '<b id="mine">R&D</b> {{ 7 * 7 }}'
 
@@ -56,15 +57,15 @@ def test_csv_keeps_numbers_exact_and_formulas_inert(tmp_path):
     frame = pd.DataFrame(
         {"=name": ["=1+1", 'a,"b"\rc'], "x": [-1 / 3, None], "n": pd.array([12, None], "Int64")}
     )
-    tables.write_csv(frame, tmp_path / "t.csv")
+    render.write_csv(Table(frame), tmp_path / "t.csv")
     with (tmp_path / "t.csv").open(newline="", encoding="utf-8") as file:
         rows = list(csv.reader(file))
     assert rows == [["'=name", "x", "n"], ["'=1+1", repr(-1 / 3), "12"], ['a,"b"\rc', "", ""]]
 
 
 def test_latex_has_no_command_or_cell_from_the_text(tmp_path):
-    frame = pd.DataFrame({"a_b": ["[x] & \\input{y}\n\n5% ≤ σ"], "n": [1.5]})
-    (tmp_path / "t.tex").write_text(tables.latex(frame))
+    frame = pd.DataFrame({"a_b": ["[x] & \\input{y} 5% ≤ σ"], "n": [1.5]})
+    (tmp_path / "t.tex").write_text(render.as_latex(Table(frame)))
     lines = (tmp_path / "t.tex").read_text("utf-8").splitlines()
     assert lines[0] == r"\begin{tabular}{lr}"
     assert lines[2] == r"a\_b & n \\"
@@ -74,7 +75,8 @@ def test_latex_has_no_command_or_cell_from_the_text(tmp_path):
 def test_drawing_leaves_matplotlibs_global_state_alone(tmp_path):
     code = f"""
 import sys, pathlib, matplotlib
-from dilithium_lab.results import style
+from dilithium_lab.results.tables import Table
+from dilithium_lab.results import render, style
 before = matplotlib.rcParams.copy()
 style.save(style.figure()[0], pathlib.Path({str(tmp_path / "v1.2")!r}))
 assert "matplotlib.pyplot" not in sys.modules
@@ -89,7 +91,7 @@ def test_a_columns_numbers_line_up_unless_their_sizes_differ_widely():
     frame = pd.DataFrame(
         {"a": [124.1, 389.034], "b": [1.5, 2.0], "c": [0.5, 7e-9], "d": [None, 3.0]}
     )
-    assert tables.text_rows(frame) == [
+    assert list(map(list, zip(*Table(frame).text().values(), strict=True))) == [
         ["124.10", "1.5", "0.5", ""],
         ["389.03", "2.0", "7e-09", "3"],
     ]

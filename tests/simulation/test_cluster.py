@@ -72,7 +72,7 @@ def test_workers_run_the_users_code_as_it_is_now(client, tmp_path, monkeypatch):
 
 def test_a_comparison_counts_on_the_cluster(client, monkeypatch):
     expected = dl.simulate("ML-DSA-44", 200, "pspm", keys=8).mean_attempts
-    monkeypatch.setattr("dilithium_lab.simulation.chunks.threads", None)
+    monkeypatch.setattr("dilithium_lab.simulation.chunks.local", None)
     found = dl.compare("ML-DSA-44", ["pspm"], 200, timed=12, keys=8, client=client)
     assert found.table["attempts"].item() == expected
 
@@ -93,6 +93,12 @@ def test_a_worker_of_another_version_is_refused_before_any_work(client, tmp_path
     ):
         dl.run_study(STUDY, tmp_path / "out", client=client)
     assert not (tmp_path / "out").exists()
+
+
+def test_so_is_one_of_the_same_version_with_other_code(client, monkeypatch):
+    monkeypatch.setattr("dilithium_lab._version.code_digest", lambda: "0" * 64)
+    with pytest.raises(ValueError, match=r"has dilithium-lab .* needs .*\(code 000000000000\)"):
+        dl.simulate("ML-DSA-44", 8, client=client)
 
 
 def test_a_worker_of_another_version_that_joins_later_is_refused(client):

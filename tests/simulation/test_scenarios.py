@@ -45,13 +45,10 @@ def test_scenario_3_leaves_the_challenge_and_the_response(scheme, strategy, per_
 
 
 @pytest.mark.parametrize(
-    ("expansion", "now"),
-    [("online", {"scenario": 1}), ("cached", {"scenario": 2}), ("packed", {"packed": True})],
+    ("how", "size"), [({"scenario": 1}, 0), ({}, 28 * 1024), ({"packed": True}, 28 * 736)]
 )
-def test_a_signer_takes_either_spelling(expansion, now):
-    sizes = {"online": 0, "cached": 28 * 1024, "packed": 28 * 736}
-    old, new = KEY.signer("reference", expansion=expansion), KEY.signer("reference", **now)
-    assert old.nbytes == new.nbytes == sizes[expansion]
+def test_a_signer_keeps_what_its_scenario_says(how, size):
+    assert KEY.signer("reference", **how).nbytes == size
 
 
 def test_a_plan_takes_either_spelling(cli):
@@ -76,7 +73,6 @@ def test_the_commands_choose_a_scenario(cli):
         (lambda: dl.simulate("ML-DSA-44", scenario=0), "from 1 to 3"),
         (lambda: dl.simulate("ML-DSA-44", 9, "tail-reuse", scenario=3), "no offline pool"),
         (lambda: KEY.signer("low-memory", scenario=3), "no offline pool"),
-        (lambda: KEY.signer(packed=True, expansion="cached"), "older spelling"),
         (lambda: dl.plan("ML-DSA-44", 0.1, scenario=1, online=True), "older spelling"),
     ],
 )

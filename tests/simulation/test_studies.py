@@ -5,6 +5,7 @@ import runpy
 import shutil
 import signal
 import subprocess
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,9 @@ import pandas as pd
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.simulation import store
+from dilithium_lab._folders import locked
 from dilithium_lab.simulation.counting import CountingJob
-from dilithium_lab.simulation.fingerprint import fingerprint
+from dilithium_lab.simulation.user_code import digest
 
 STUDY = {
     "schemes": ["ML-DSA-44"],
@@ -108,7 +109,7 @@ class TestFolders:
 
     def test_a_folder_in_use_is_refused_untouched(self, tmp_path):
         dl.run_study(STUDY, tmp_path)
-        with store.exclusive(tmp_path):
+        with locked(tmp_path):
             before = snapshot(tmp_path)
             with pytest.raises(ValueError, match="in use by another run"):
                 dl.run_study(STUDY | {"signatures": 70}, tmp_path)
@@ -201,10 +202,11 @@ class TestOwnExperiments:
         def another(signer, messages):
             return {"x": [2] * len(messages)}
 
-        for factor, stores in ((2, 4), (2, 4), (3, 6), (2, 6)):
-            found = dl.run_study(STUDY, tmp_path, measure=scaled(factor))
+        for factor, redone in ((2, False), (2, False), (3, True), (2, False)):
+            with warnings.catch_warnings(record=True, action="always") as said:
+                found = dl.run_study(STUDY, tmp_path, measure=scaled(factor))
             assert found.summary["x"].iloc[0] == factor
-            assert len(list(tmp_path.glob("chunks/*"))) == stores
+            assert any("is done again" in str(each.message) for each in said) == redone
         for measure in (another, None):
             with pytest.raises(ValueError, match="differs in measure"):
                 dl.run_study(STUDY, tmp_path, measure=measure)
@@ -283,7 +285,7 @@ def test_a_stopped_run_continues(cli_command, tmp_path, wait_until, signed, stop
 )
 def test_a_measure_is_bound_to_the_data_that_it_reads(make):
     def reading(data):
-        return fingerprint(lambda signer, messages: data)
+        return digest(lambda signer, messages: data)
 
     assert reading(make(1)) == reading(make(1)) != reading(make(2))
 

@@ -11,13 +11,14 @@ from dilithium_lab.core.binding.backends import choose_backend, kernel_table
 from dilithium_lab.core.binding.native import address_of, ffi, lib, pointer_to
 from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.choices.strategies import CHOICES, Strategy, as_strategy
+from dilithium_lab.core.sets.beta import kind_on
 from dilithium_lab.core.sets.parameters import Parameters, c_params
 
 EXPANSIONS = ("cached", "packed", "online")
 
 
 class Configuration:
-    """Checked and immutable. `c` is the dl_config, which lives as long as this object.
+    """Checked and immutable. `c` is the dl_config.
 
     `strategy` is `given` with its order filled in. `backend` is the one that really runs: the plain
     build and the streaming strategies are portable code.
@@ -44,24 +45,24 @@ class Configuration:
         if self.streams and self.expansion == "packed":
             raise ValueError("a streaming strategy never expands the key, so it cannot pack it")
 
-        self.c = c = ffi.new("dl_config *")
-        c.params = c_params(scheme)[0]
-        c.kernels = (
+        chosen: dict[str, Any] = {
+            field: choices.index(getattr(self.strategy, field))
+            for field, choices in CHOICES.items()
+            if field != "build"
+        }
+        chosen["packed"] = self.expansion == "packed"
+        if max_attempts is not None:
+            cap = whole_number(max_attempts, "max_attempts", 1)
+            chosen["max_attempts"] = min(cap, lib.DL_MASK_NONCES)
+        if mask := self.strategy.mask:
+            chosen["edge_weights"] = ffi.new("uint32_t[]", mask._thresholds(scheme))
+        kernels = (
             lib.dl_backend_kernels(lib.DL_BACKEND_REF_PLAIN)
             if plain
             else kernel_table(self.backend)
         )
-        c.online = self.expansion == "online"
-        c.strategy.packed = self.expansion == "packed"
-        for field, choices in CHOICES.items():
-            if field != "build":
-                setattr(c.strategy, field, choices.index(getattr(self.strategy, field)))
-        if max_attempts is not None:
-            cap = whole_number(max_attempts, "max_attempts", 1)
-            c.strategy.max_attempts = min(cap, lib.DL_MASK_NONCES)
-        if mask := self.strategy.mask:
-            weights = mask._thresholds(scheme)
-            c.strategy.edge_weights = self._edge_weights = ffi.new("uint32_t[]", weights)
+        fields = {"params": c_params(scheme)[0], "strategy": chosen, "kernels": kernels}
+        self.c = c = ffi.new("dl_config *", fields | {"online": self.expansion == "online"})
 
         # Read on every call, where a field of the scheme or of a C struct would cost more.
         self.address = address_of(c)
@@ -70,6 +71,7 @@ class Configuration:
         self.private_key_bytes = scheme.private_key_bytes
         self.signature_bytes = scheme.signature_bytes
         self.rnd_bytes = int(c.params.rnd_bytes)
+        self.leaks = kind_on(scheme, "standard") == "biased"
         self.empty_prefix = b"\0\0" if scheme.generation == "fips204" else b""
 
     def private_handle(self, expanded: bytes) -> Any:

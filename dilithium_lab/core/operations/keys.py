@@ -1,4 +1,4 @@
-"""A scheme, its keys and their signers, which share a module because each hands out the others.
+"""A scheme and its keys, which share a module because each hands out the others.
 
 Their work is in parameters.py, signing.py and verifying.py. A key expands on first use, and keeps
 the result.
@@ -12,21 +12,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from dilithium_lab._checks import as_bytes, flag
+from dilithium_lab._checks import as_bytes
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding.backends import choose_backend
 from dilithium_lab.core.binding.errors import failure
-from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.binding.native import lib
 from dilithium_lab.core.choices import scenarios
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.strategies import Strategy, as_strategy
 from dilithium_lab.core.choices.variant import Rule, Variant, as_rule
-from dilithium_lab.core.operations.pool import Pool
-from dilithium_lab.core.operations.signing import Signing
-from dilithium_lab.core.operations.variant_signing import VariantSigning
+from dilithium_lab.core.operations.signing import Signer as Signer
 from dilithium_lab.core.operations.verifying import Verifying
 from dilithium_lab.core.primitives import messages
-from dilithium_lab.core.sets.beta import kind_on
 from dilithium_lab.core.sets.parameters import Parameters, c_params
 
 if TYPE_CHECKING:
@@ -121,11 +118,13 @@ class _OfScheme:
         return self._config.backend
 
 
-class PrivateKey(Signing, _OfScheme):
+class PrivateKey(_OfScheme, Signer):
     """From `scheme.keygen`, `scheme.private_key` or `dl.load_key`. It signs with `fastest`."""
 
     __slots__ = ("_public",)
     _public: PublicKey | bytes | None
+    # A signer's slots, as constants: they then cost key generation nothing.
+    _variant, _experimental, _throwaway = None, False, False
 
     def __init__(self, scheme: Scheme, expanded: bytes, backend: str | None = None) -> None:
         config = self._config = scheme._configuration(backend)
@@ -204,8 +203,8 @@ class PrivateKey(Signing, _OfScheme):
     ) -> Signer:
         """This key with a strategy: a preset's name, a `dl.Strategy` or a `dl.Variant`.
 
-        A strategy that is not `standard`, and a pool, need `experimental`. After `max_attempts`
-        rejections signing raises `dl.AttemptsExceeded`.
+        A strategy that is not `standard`, a set that is `biased`, and a pool need `experimental`.
+        After `max_attempts` rejections signing raises `dl.AttemptsExceeded`.
 
         In `scenario` 1 each signature expands A and the secrets anew. In 2, the default, they are
         kept, in 23 bits a coefficient if `packed`. So they are in 3, where `precompute` then makes
@@ -215,7 +214,7 @@ class PrivateKey(Signing, _OfScheme):
             if (scenario, packed) != (2, False):
                 raise ValueError("a variant signs only in scenario 2, with the key not packed")
             config = Configuration(self.scheme, None, self.backend, max_attempts=max_attempts)
-            return VariantSigner(config, self, experimental, strategy)
+            return Signer(config, self, experimental, strategy)
         held = scenarios.expansion_for(scenarios.checked(scenario, as_strategy(strategy)), packed)
         config = Configuration(
             self.scheme, strategy, self.backend, expansion=held, max_attempts=max_attempts
@@ -228,86 +227,6 @@ class PrivateKey(Signing, _OfScheme):
 
     def __repr__(self) -> str:
         return f"<PrivateKey {self.scheme.name}, on {self.backend}>"
-
-
-class Signer(Signing, _OfScheme):
-    """A private key with a strategy, from `key.signer`. It signs as a key does."""
-
-    __slots__ = ("_experimental",)
-
-    def __init__(self, config: Configuration, key: Signing, experimental: bool) -> None:
-        kind, experimental = config.strategy.kind, flag(experimental, "experimental")
-        if kind != "standard" and not experimental:
-            effect = "leak the private key" if kind == "biased" else "are not the standard's bytes"
-            raise ValueError(
-                f"{config.strategy.name} is {kind}: its signatures verify, but {effect}. "
-                "Pass experimental=True to use it"
-            )
-        self._config, self._expanded, self._handle = config, key._expanded, None
-        self._seed, self._experimental = key._seed, experimental
-
-    @property
-    def strategy(self) -> Strategy:
-        """The strategy, with the scheme's own order filled in."""
-        return self._config.strategy
-
-    @property
-    def nbytes(self) -> int:
-        """The bytes that hold A and the secrets between signatures, or 0 if nothing does.
-
-        It is the size on the back end that needs the most.
-        """
-        config = self._config
-        if config.streams or config.expansion == "online":
-            return 0
-        params, strategy = ffi.addressof(config.c, "params"), ffi.addressof(config.c, "strategy")
-        return int(lib.dl_signer_table_bytes(params, strategy))
-
-    def precompute(self, attempts: int, packed: bool = False) -> Pool:
-        """A pool of that many attempts (y, w0, w1), computed before the messages are known.
-
-        `packed` stores them in bit fields. The signer must have been made with experimental=True.
-
-        A pool holds up to 100,000 attempts. It needs an expanded key, and refuses nonce reuse.
-        """
-        return Pool(self, attempts, flag(packed, "packed"), self._experimental)
-
-    def __repr__(self) -> str:
-        name, kind = self._config.given.name, kind_on(self.scheme, self.strategy.kind)
-        return f"<Signer {self.scheme.name}, {name} ({kind}), on {self.backend}>"
-
-
-class VariantSigner(VariantSigning, Signer):
-    """A private key with a variant. Its signatures may not verify, and may give the key away."""
-
-    __slots__ = ("_throwaway", "_variant")
-
-    def __init__(
-        self,
-        config: Configuration,
-        key: Signing,
-        experimental: bool,
-        variant: Variant,
-        throwaway: bool = False,
-    ) -> None:
-        if not flag(experimental, "experimental"):
-            raise ValueError(
-                f"{variant.name} is a variant, of unknown kind: its signatures may leak the "
-                "private key. Pass experimental=True to use it"
-            )
-        super().__init__(config, key, experimental)
-        self._variant, self._throwaway = variant, throwaway
-
-    @property
-    def strategy(self) -> Variant:  # type: ignore[override]
-        """The variant."""
-        return self._variant
-
-    def precompute(self, attempts: int, packed: bool = False) -> Pool:
-        raise ValueError("a variant has no pool")
-
-    def __repr__(self) -> str:
-        return f"<Signer {self.scheme.name}, {self._variant.name} (unknown), on {self.backend}>"
 
 
 class PublicKey(Verifying, _OfScheme):

@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import threading
 import weakref
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab.core.binding.errors import failure
 from dilithium_lab.core.binding.native import address_of, ffi, lib
 from dilithium_lab.core.choices.configuration import Configuration
-from dilithium_lab.core.operations.signing import Signing
 from dilithium_lab.core.primitives import messages
 from dilithium_lab.core.sets.parameters import c_params
 
@@ -43,7 +42,7 @@ class Pool:
     Threads may share a pool. It is empty in a forked child, and cannot be copied or pickled.
     """
 
-    def __init__(self, signer: Signing, attempts: int, packed: bool, experimental: bool) -> None:
+    def __init__(self, signer: Any, attempts: int, packed: bool, experimental: bool) -> None:
         _refuse_unfit(signer._config, experimental)
         self._signer, self._scheme = signer, signer._config.scheme
         self._capacity = whole_number(attempts, "attempts", 1, MOST_ENTRIES)
@@ -98,7 +97,8 @@ class Pool:
             )
         message = messages.external(self._scheme, data, context, prehash)
         with self._lock:
-            return self._signer._sign(*message, False, None, address_of(self._pool))
+            signature: bytes = self._signer._sign(*message, False, None, address_of(self._pool))
+        return signature
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(

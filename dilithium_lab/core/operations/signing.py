@@ -1,4 +1,4 @@
-"""Signing with a private key under one strategy."""
+"""`dl.Signer`: signing with a private key under one strategy, or with a variant."""
 
 from __future__ import annotations
 
@@ -8,25 +8,98 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from dilithium_lab._checks import as_bytes, flag
+from dilithium_lab._text import printable
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding import parts
 from dilithium_lab.core.binding.errors import failure
-from dilithium_lab.core.binding.native import pointer_to
+from dilithium_lab.core.binding.native import ffi, lib, pointer_to
 from dilithium_lab.core.choices.configuration import Configuration
+from dilithium_lab.core.choices.variant import Rule, Variant
+from dilithium_lab.core.operations.pool import Pool
 from dilithium_lab.core.primitives import messages
+from dilithium_lab.core.sets import beta
 
 if TYPE_CHECKING:
     from dilithium_lab.core.loop.trace import Trace
 
+_EFFECTS = {
+    "compatible": "is compatible: its signatures verify, but are not the standard's bytes",
+    "biased": "is biased: its signatures verify, but leak the private key",
+    "unknown": "is a variant, of unknown kind: its signatures may leak the private key",
+}
 
-class Signing:
-    """What a private key and a signer share: the ways to sign."""
 
-    __slots__ = ("__weakref__", "_config", "_expanded", "_handle", "_seed")
-    _config: Configuration
-    _expanded: bytes
+class Signer:
+    """A private key with a strategy or a variant, from `key.signer`. It signs as a key does.
+
+    A variant's signatures may not verify, and may give the key away.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "_config",
+        "_expanded",
+        "_experimental",
+        "_handle",
+        "_seed",
+        "_throwaway",
+        "_variant",
+    )
     _handle: _calls.Key | None
     _seed: bytes | None
+
+    def __init__(
+        self,
+        config: Configuration,
+        key: Signer,
+        experimental: bool,
+        variant: Variant | None = None,
+        throwaway: bool = False,
+    ) -> None:
+        """Anyone can derive a `throwaway` key, so a variant loses nothing by repeating a mask."""
+        self._config, self._variant, self._throwaway = config, variant, throwaway
+        self._expanded: bytes = key._expanded
+        self._seed, self._handle = key._seed, None
+        self._experimental = flag(experimental, "experimental")
+        self._refuse_unless_asked()
+
+    @property
+    def scheme(self) -> Any:
+        """The `dl.Scheme`."""
+        return self._config.scheme
+
+    @property
+    def backend(self) -> str:
+        """The back end that does the work."""
+        return self._config.backend
+
+    @property
+    def strategy(self) -> Rule:
+        """The variant, or the strategy with the scheme's own order filled in."""
+        return self._variant or self._config.strategy
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes that hold A and the secrets between signatures, or 0 if nothing does.
+
+        It is the size on the back end that needs the most.
+        """
+        config = self._config
+        if config.streams or config.expansion == "online":
+            return 0
+        params, strategy = ffi.addressof(config.c, "params"), ffi.addressof(config.c, "strategy")
+        return int(lib.dl_signer_table_bytes(params, strategy))
+
+    def precompute(self, attempts: int, packed: bool = False) -> Pool:
+        """A pool of that many attempts (y, w0, w1), computed before the messages are known.
+
+        `packed` stores them in bit fields. The signer must have been made with experimental=True.
+
+        A pool holds up to 100,000 attempts. It needs an expanded key, and refuses nonce reuse.
+        """
+        if self._variant:
+            raise ValueError("a variant has no pool")
+        return Pool(self, attempts, flag(packed, "packed"), self._experimental)
 
     def sign(
         self,
@@ -92,14 +165,35 @@ class Signing:
         *,
         rnd: bytes | None = None,
         prehash: str | None = None,
+        interface: str = "pure",
     ) -> Trace:
         """Sign `data`, deterministically unless `rnd` is given, and keep every attempt.
 
+        With `interface` "internal", `data` is the formatted message M'; with "mu" it is mu; and
+        with "digest" it is the digest under `prehash`.
+
         A trace holds the masks, so it gives away the private key.
         """
-        return self._trace(messages.external(self._config.scheme, data, context, prehash), rnd)
+        return self._trace(messages.under(self.scheme, interface, data, context, prehash), rnd)
+
+    def _refuse_unless_asked(self) -> None:
+        """Every way to sign passes here before the key reaches C."""
+        if self._experimental:
+            return
+        scheme, rule = self._config.scheme, self.strategy
+        if rule.kind != "standard":
+            effect = f"{printable(rule.name)} {_EFFECTS[rule.kind]}"
+            raise ValueError(f"{effect}. Pass experimental=True to use it")
+        if self._config.leaks:
+            raise ValueError(
+                f"{scheme.name} is biased: {beta.shortfall(scheme)} "
+                "Pass experimental=True to use it, as in key.signer(experimental=True)"
+            )
 
     def _trace(self, message: messages.Message, rnd: bytes | None = None) -> Trace:
+        if self._variant:
+            raise ValueError("a variant has no trace; dl.attempts gives the same values")
+        self._refuse_unless_asked()
         from dilithium_lab.core.loop.trace import record  # loads numpy
 
         rnd = None if rnd is None else self._given_rnd(rnd, False)
@@ -108,6 +202,7 @@ class Signing:
     def _expand(self) -> _calls.Key:
         """The key in C, made on first use. The first thread to make one wins."""
         if self._handle is None:
+            self._refuse_unless_asked()
             handle = _calls.new_key(self._config.address, self._expanded, True)
             if self._handle is None:
                 self._handle = handle
@@ -118,13 +213,27 @@ class Signing:
         return pointer_to(self._expand())
 
     def _sign_each(
-        self, prefix: bytes, items: tuple[bytes, ...], deterministic: bool
+        self, prefix: bytes | None, items: tuple[bytes, ...], deterministic: bool
     ) -> list[bytes]:
         """One thread's part of a batch."""
         rnd = None if deterministic else os.urandom(len(items) * self._config.rnd_bytes)
+        if self._variant:
+            return self._sign_by(self._variant, prefix, items, rnd)
         if isinstance(result := _calls.sign_many(self._expand(), prefix, items, rnd), int):
             raise failure(result)
         return result
+
+    def _sign_by(
+        self, variant: Variant, prefix: bytes | None, items: tuple[bytes, ...], rnd: bytes | None
+    ) -> list[bytes]:
+        from dilithium_lab.core.loop import driver  # loads numpy
+
+        if rnd is None and not self._throwaway:
+            raise ValueError(
+                "a variant takes neither deterministic=True nor rnd: it would share its masks with "
+                "the standard signer, and two signatures on one mask give away the key"
+            )
+        return driver.sign(self._config, variant, self._expand(), (prefix, list(items)), rnd)
 
     def _given_rnd(self, rnd: bytes, deterministic: bool) -> bytes:
         if deterministic:
@@ -137,14 +246,18 @@ class Signing:
         data: bytes,
         deterministic: bool,
         rnd: bytes | None,
-        pool: int = 0,
+        pool: _calls.Pointer | None = None,
     ) -> bytes:
-        """`pool` is the address of a dl_pool."""
+        if self._variant:
+            if rnd is not None and self._throwaway:
+                raise ValueError("a variant takes no rnd")
+            repeatable = flag(deterministic, "deterministic") or rnd is not None
+            return self._sign_each(prefix, (data,), repeatable)[0]
         if rnd is not None:
             rnd = self._given_rnd(rnd, deterministic)
         elif deterministic is False or not flag(deterministic, "deterministic"):
             rnd = os.urandom(self._config.rnd_bytes)
-        if self._handle or pool:
+        if self._handle or pool or self._config.leaks:
             result = _calls.sign(self._handle or self._expand(), prefix, data, rnd, pool)
         else:
             address = self._config.address
@@ -154,6 +267,11 @@ class Signing:
         if isinstance(result, int):
             raise failure(result)
         return result
+
+    def __repr__(self) -> str:
+        name = printable((self._variant or self._config.given).name)
+        kind = beta.kind_on(self.scheme, self.strategy.kind)
+        return f"<Signer {self.scheme.name}, {name} ({kind}), on {self.backend}>"
 
     def __copy__(self) -> Self:
         return self
@@ -166,7 +284,7 @@ class Signing:
 
 
 def _sign_many(
-    signing: Signing,
+    signing: Signer,
     items: Iterable[bytes],
     context: bytes | None,
     deterministic: bool,

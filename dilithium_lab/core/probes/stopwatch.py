@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dilithium_lab._checks import as_bytes
 from dilithium_lab.core.binding.errors import failure
-from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.binding.native import ffi, holding, lib, point
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.sets.parameters import c_params
@@ -135,7 +135,8 @@ class Watch:
 
     def __init__(self, config: Configuration) -> None:
         self._use = ffi.new("dl_kernel_use *")
-        config.c.kernels = lib.dl_watch_kernels(config.c.kernels, self._use)
+        watched = lib.dl_watch_kernels(config.c.kernels, self._use)
+        point(config.c, kernels=holding(watched, self._use))
 
     def take(self) -> KernelUse:
         """The use since the last call."""
@@ -146,6 +147,6 @@ class Watch:
             use.busy_lanes,
             use.lanes,
         )
-        use.calls = use.times = [0] * len(WATCHED_KERNELS)
+        use.calls[0 : len(use.calls)] = use.times[0 : len(use.times)] = [0] * len(WATCHED_KERNELS)
         use.busy_lanes = 0
         return taken

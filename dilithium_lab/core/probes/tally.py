@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dilithium_lab.core.binding.errors import failure
-from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.binding.native import ffi, lib, point
 from dilithium_lab.core.binding.parts import KEYS_PER_CALL
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.rules import COUNTS
@@ -54,8 +54,11 @@ class Counter:
         if isinstance(messages, bytes):
             self._tally.stem = list(messages)
         else:
-            self._tally.messages = ffi.from_buffer("uint8_t[]", messages[0])
-            self._tally.offsets = ffi.from_buffer("uint64_t[]", messages[1])
+            data, offsets = (
+                ffi.from_buffer("uint8_t[]", messages[0]),
+                ffi.from_buffer("uint64_t[]", messages[1]),
+            )
+            point(self._tally, messages=data, offsets=offsets)
         series = iter(series)
         while part := [(s._key(), indices) for s, indices in islice(series, KEYS_PER_CALL)]:
             array = ffi.new("dl_tally_series[]", [(key, i.start, len(i)) for key, i in part])

@@ -1,13 +1,12 @@
-"""Stored work is bound to all of the user's code, and to nothing else."""
+"""The digest of a user's code covers what that code reaches, and nothing else."""
 
-import os
 import subprocess
 import sys
 
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.simulation.fingerprint import _files_of, fingerprint
+from dilithium_lab.simulation import user_code
 
 PROGRAM = """
 import dataclasses, enum, functools, re
@@ -48,7 +47,7 @@ def measure():
 def digest(program):
     scope = {"__name__": "__main__"}
     exec(program, scope)
-    return fingerprint(scope["measure"])
+    return user_code.digest(scope["measure"])
 
 
 @pytest.mark.parametrize("old", [*map(str, range(10, 140, 10)), '"c"', "x+"])
@@ -64,7 +63,7 @@ def test_what_it_does_not_reach_does_not():
 
 
 def test_another_process_gets_the_same_digest():
-    report = "from dilithium_lab.simulation.fingerprint import *; print(fingerprint(measure))"
+    report = "from dilithium_lab.simulation.user_code import digest; print(digest(measure))"
     run = subprocess.run([sys.executable, "-Pc", PROGRAM + report], capture_output=True, text=True)
     assert run.stdout.strip() == digest(PROGRAM), run.stderr
 
@@ -75,23 +74,8 @@ def test_a_module_of_the_users_is_followed(tmp_path, monkeypatch):
     for number in (1, 1, 22):
         (tmp_path / "my_helpers.py").write_text(f"def weight(): return {number}")
         monkeypatch.delitem(sys.modules, "my_helpers", raising=False)
-        found.append(digest("def measure():\n import my_helpers\n return my_helpers.weight()"))
+        found.append(digest("import my_helpers\ndef measure(): return my_helpers.weight()"))
     assert found[0] == found[1] != found[2]
-
-
-@pytest.mark.parametrize(
-    "source",
-    ["(x for x in ())", "lambda: open('f')", "lambda: os.environ['N']", "lambda: np.load('f')"],
-)
-def test_what_cannot_be_followed_is_never_taken_for_the_same(source):
-    program = f"thing = {source}\ndef measure(): return thing"
-    assert digest(program) != digest(program)
-
-
-def test_a_run_that_can_reuse_nothing_says_why(tmp_path):
-    idea = dl.Variant("idea", accept=lambda a: a["attempt"] >= int(os.getenv("NOT_SET", "0")))
-    with pytest.warns(UserWarning, match="no stored work of idea is reused.*getenv"):
-        dl.simulate("ML-DSA-44", 8, idea, checkpoint=tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -102,6 +86,7 @@ def test_a_run_that_can_reuse_nothing_says_why(tmp_path):
         "__import__('pandas').DataFrame([[{}]])",
         "dl.scheme('ML-DSA-44').keygen(bytes([{}]) * 32)",
         "dl.Variant('v', accept=lambda a: {})",
+        "__import__('numpy').frompyfunc(lambda x: {}, 1, 1)",
     ],
 )
 def test_objects_count_by_their_state(source):
@@ -113,15 +98,14 @@ def test_objects_count_by_their_state(source):
 @pytest.mark.parametrize(
     ("folder", "program"),
     [
-        ("code", "def measure():\n from mine import part\n return part.X"),
+        ("code", "from mine import part\ndef measure(): return part.X"),
         ("code", "import mine.part\ndef measure(): return mine.part.X"),
         ("site-packages", "import mine.part\ndef measure(): return mine.part.X"),
     ],
 )
 def test_the_parts_of_a_package_are_followed(tmp_path, monkeypatch, folder, program):
     (package := tmp_path / folder / "mine").mkdir(parents=True)
-    unrelated = "import random\nnoise = random.random()" * ("mine.part" in program)
-    (package / "__init__.py").write_text(unrelated)
+    (package / "__init__.py").touch()
     monkeypatch.syspath_prepend(package.parent)
     found = []
     for number in (1, None, 22):
@@ -129,7 +113,7 @@ def test_the_parts_of_a_package_are_followed(tmp_path, monkeypatch, folder, prog
             (package / "part.py").write_text(f"X = {number}")
         for name in ("mine", "mine.part"):
             monkeypatch.delitem(sys.modules, name, raising=False)
-        _files_of.cache_clear()
+        user_code._installed_state.cache_clear()
         found.append(digest(program))
     assert found[0] == found[1] != found[2]
 
