@@ -17,7 +17,7 @@ import cloudpickle
 import numpy as np
 
 _SYSTEM = (sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib/", "/usr/lib", "/lib/", "/lib64/")
-_CHANGEABLE = ("__doc__", "__slotnames__")  # what Python writes into a class
+_CHANGEABLE = ("__doc__", "__slotnames__", "_cloudpickle_submodules")  # with the process
 _registering = threading.RLock()
 
 
@@ -137,11 +137,10 @@ class _Digester(cloudpickle.Pickler):  # type: ignore[misc]
             recipe = super().reducer_override(value)
             if not isinstance(recipe, tuple) or len(recipe) < 3:
                 return recipe
-            if isinstance(value, FunctionType):
-                return tuple, (value.__code__,), recipe[2]  # Its own arguments have a path.
-            # The last but one of the arguments is a random number.
-            members = {name: v for name, v in recipe[2][0].items() if name not in _CHANGEABLE}
-            return tuple, recipe[1][:-2], members
+            # Without the path in a function's arguments, and the random number in a class's.
+            made_of = recipe[1][:-2] if isinstance(value, type) else value.__code__
+            state = [{n: v for n, v in part.items() if n not in _CHANGEABLE} for part in recipe[2]]
+            return tuple, (made_of,), state
         if isinstance(value, ModuleType):
             is_users = name in cloudpickle.list_registry_pickle_by_value()
             members = {n: v for n, v in vars(value).items() if is_users and not n.startswith("__")}

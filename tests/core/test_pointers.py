@@ -18,8 +18,9 @@ POINTER_FIELDS = set(re.findall(r"\*(\w+)\s*[;,]", re.sub(r"\([^()]*\)", "", HEA
 def bare_pointers(source):
     """The lines that set a field of a C struct, or reach cffi, behind the back of native.py."""
     for node in ast.walk(ast.parse(source)):
-        stores = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-        if stores and node.attr in POINTER_FIELDS and ast.unparse(node.value) != "self":
+        is_assignment = isinstance(node, ast.Assign) and not isinstance(node.value, ast.Constant)
+        targets = [t for t in node.targets if isinstance(t, ast.Attribute)] if is_assignment else []
+        if any(t.attr in POINTER_FIELDS and ast.unparse(t.value) != "self" for t in targets):
             yield node.lineno
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "setattr":
             yield node.lineno
