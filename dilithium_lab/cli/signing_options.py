@@ -1,4 +1,4 @@
-"""What `sign` and `verify` share."""
+"""What `sign`, `verify` and `trace` share."""
 
 import os
 from enum import StrEnum
@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dilithium_lab.cli import output
 from dilithium_lab.cli.options import hex_bytes
 
 if TYPE_CHECKING:
+    from dilithium_lab.core.operations.schemes import Scheme
     from dilithium_lab.formats.signatures import Mode
 
 
@@ -37,6 +39,13 @@ PrehashOption = Annotated[
     str | None,
     typer.Option("--prehash", metavar="HASH", help="Use HashML-DSA with a hash such as SHA2-512."),
 ]
+ExperimentalOption = Annotated[
+    bool,
+    typer.Option(
+        "--experimental",
+        help="Sign under a key's file with a set or strategy that is not standard.",
+    ),
+]
 InterfaceOption = Annotated[
     Interface,
     typer.Option(
@@ -55,7 +64,19 @@ def chosen_mode(
     from dilithium_lab.formats.signatures import Mode
 
     if context_hex is None:
-        return Mode(interface.value, os.fsencode(context or ""), prehash)
+        return Mode(interface.value, None if context is None else os.fsencode(context), prehash)
     if context is not None:
         raise ValueError("give --context or --context-hex, not both")
     return Mode(interface.value, hex_bytes(context_hex, "--context-hex"), prehash)
+
+
+def check_kind(scheme: "Scheme", strategy: str, experimental: bool) -> None:
+    """Refuse to sign under a user's key in a way that is not standard, unless that is asked for."""
+    from dilithium_lab.core.choices.combinations import resolve
+    from dilithium_lab.core.sets.beta import kind_on
+
+    kind = kind_on(scheme, resolve(strategy, scheme).kind)
+    if kind != "standard" and not experimental:
+        raise ValueError(f"{strategy} on {scheme.name} is {kind}: it needs --experimental")
+    if kind == "biased":
+        output.note(f"warning: signatures of {strategy} on {scheme.name} leak the private key")

@@ -9,9 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, pairwise
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from dilithium_lab._checks import as_bytes
 from dilithium_lab._names import choose
@@ -19,13 +17,12 @@ from dilithium_lab.core.binding.errors import InvalidSignature
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.keys import PublicKey
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.core.primitives import encodings, messages
+from dilithium_lab.core.primitives import messages
 from dilithium_lab.core.primitives.messages import Message
+from dilithium_lab.debugging import misassembly
 from dilithium_lab.formats import byte_order, files
-from dilithium_lab.results.base import Result, frame
-
-if TYPE_CHECKING:
-    import pandas as pd
+from dilithium_lab.results.base import Result
+from dilithium_lab.results.tables import Table
 
 _GENERATIONS = {
     "fips204": "FIPS 204",
@@ -36,7 +33,7 @@ _GENERATIONS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Diagnosis(Result):
     """`cause` is None for a valid signature. If it verifies in some other way, the cause is
     "generation", "interface", "message" or "byte-order", and `verifies_as` names the scheme.
@@ -45,6 +42,8 @@ class Diagnosis(Result):
     cause: str | None
     detail: str
     verifies_as: str | None = None
+    scheme: str | None = None
+    backend: str | None = None
 
     @property
     def valid(self) -> bool:
@@ -52,20 +51,21 @@ class Diagnosis(Result):
         return self.cause is None
 
     def _data(self) -> dict[str, Any]:
-        return {"valid": self.valid, **dataclasses.asdict(self)}
+        facts = {"valid": self.valid, "cause": self.cause, "detail": self.detail or None}
+        return facts | {name: getattr(self, name) for name in ("scheme", "backend", "verifies_as")}
 
-    def to_frame(self) -> pd.DataFrame:
-        """The fields, as one row."""
-        return frame([self.to_dict()])
+    def _tables(self) -> dict[str, Table]:
+        return {"verdict": Table([self._data()])}
 
     def _caption(self) -> str:
-        return "The signature is valid" if self.valid else "The signature is not valid as given"
+        verdict = "valid" if self.valid else f"invalid ({self.cause}): {self.detail}"
+        return f"{self.scheme or 'The'} signature: {verdict}"
+
+    def _shown(self) -> tuple[str, Iterable[Table], list[str]]:
+        return self._caption(), [], []  # it says all that the table does
 
     def __bool__(self) -> bool:
         return self.valid
-
-    def __str__(self) -> str:
-        return self.detail
 
 
 Reading = tuple[str, Message]  # another thing that the signer may have signed, and how to say so
@@ -210,6 +210,15 @@ def _other_byte_order(key: PublicKey, signature: bytes, given: _Input) -> Diagno
     return None
 
 
+def _misassembled(key: PublicKey, signature: bytes, given: _Input) -> Diagnosis | None:
+    if key.scheme.generation != "fips204" or given.interface not in ("pure", "digest"):
+        return None
+    is_digest = given.interface == "digest"
+    readings = misassembly.readings(key.scheme, given.data, given.context, given.prehash, is_digest)
+    how = _first_valid(key, signature, readings)
+    return Diagnosis("interface", f"It verifies {how}.", key.scheme.name) if how else None
+
+
 def _about_length(key: PublicKey, signature: bytes, message: Message) -> str:
     size = key.scheme.signature_bytes
     detail = f"It has {len(signature)} bytes, and {key.scheme.name} signatures have {size}."
@@ -228,7 +237,10 @@ def _about_length(key: PublicKey, signature: bytes, message: Message) -> str:
     return f"{detail} That is the length of {' and '.join(fitting)}." if fitting else detail
 
 
-def _about_hints(scheme: Scheme, hint_bytes: bytes) -> str:
+def _about_hints(scheme: Scheme, signature: bytes) -> str:
+    from dilithium_lab.core.primitives import encodings  # loads numpy, which `verify` can spare
+
+    hint_bytes = encodings.signature_parts(scheme, signature).hint_bytes
     counts = hint_bytes[scheme.omega :]
     for row, (before, count) in enumerate(pairwise([0, *counts])):
         if count > scheme.omega:
@@ -244,11 +256,13 @@ def _about_hints(scheme: Scheme, hint_bytes: bytes) -> str:
 
 
 def _about_norm(scheme: Scheme, signature: bytes) -> str:
+    from dilithium_lab.core.primitives import encodings
+
     z, bound = encodings.signature_parts(scheme, signature).z, scheme.gamma1 - scheme.beta
-    places = np.argwhere(np.abs(z) >= bound)
+    places = list(zip(*(abs(z) >= bound).nonzero(), strict=True))
     row, column = places[0]
     others = f" So it is for {len(places) - 1} more." if len(places) > 1 else ""
-    if np.abs(z).max() == bound:
+    if abs(z).max() == bound:
         others += " It is exactly on the bound: a signer that rejects on > and not >= does this."
     return f"z[{row}][{column}] is {z[row, column]}, not below gamma1 - beta = {bound}.{others}"
 
@@ -256,10 +270,8 @@ def _about_norm(scheme: Scheme, signature: bytes) -> str:
 def _explanation(refusal: str, key: PublicKey, signature: bytes, message: Message) -> str:
     if refusal == "length":
         return _about_length(key, signature, message)
-    if refusal == "hint":
-        return _about_hints(key.scheme, encodings.signature_parts(key.scheme, signature).hint_bytes)
-    if refusal == "norm":
-        return _about_norm(key.scheme, signature)
+    if refusal in ("hint", "norm"):
+        return (_about_hints if refusal == "hint" else _about_norm)(key.scheme, signature)
     return (
         "The challenge does not match, under any generation, interface or byte order tried: "
         "the key, message or context is another, or the signature is damaged or wrongly computed."
@@ -281,8 +293,8 @@ def diagnose(
     This tries many readings of the input, so it is for debugging: decide with `verify`.
 
     >>> key = schemes.scheme("ML-DSA-44").keygen()
-    >>> print(diagnose(key.public_key(), key.sign(b"hello"), b"hello", b"v1"))
-    It verifies as pure ML-DSA with an empty context.
+    >>> diagnose(key.public_key(), key.sign(b"hello"), b"hello", b"v1").detail
+    'It verifies as pure ML-DSA with an empty context.'
     """
     if not isinstance(public_key, PublicKey):
         raise TypeError(f"public_key must be a public key, not {type(public_key).__name__}")
@@ -292,8 +304,11 @@ def diagnose(
     given = _Input(data, context, prehash, choose(interface, messages.INTERFACES, "interface"))
     message = given.message(scheme)
     if (refusal := _refusal(key, signature, message)) is None:
-        return Diagnosis(None, "It is valid.", scheme.name)
-    for search in (_other_message, _other_generation, _other_byte_order):
-        if (found := search(key, signature, given)) is not None:
-            return found
-    return Diagnosis(refusal, _explanation(refusal, key, signature, message))
+        return Diagnosis(None, "It is valid.", scheme.name, scheme.name, key.backend)
+    searches = [_other_message, _other_generation, _other_byte_order]
+    # It is the slowest, but with a ready digest a wrong OID would be taken for another hash.
+    searches.insert(0 if given.interface == "digest" else len(searches), _misassembled)
+    tried = (search(key, signature, given) for search in searches)
+    if (found := next((found for found in tried if found is not None), None)) is None:
+        found = Diagnosis(refusal, _explanation(refusal, key, signature, message))
+    return dataclasses.replace(found, scheme=scheme.name, backend=key.backend)

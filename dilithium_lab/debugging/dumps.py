@@ -15,7 +15,6 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from dilithium_lab._paths import user_path
 from dilithium_lab.debugging import logs
 from dilithium_lab.debugging.dump_values import Written, is_line_of_numbers, words_in
 from dilithium_lab.debugging.entries import Dump, Entry, section_named, split_label
@@ -126,7 +125,7 @@ def _from_file(path: files.PathLike, dump: Dump, is_waived: Callable[[str], bool
     """A log goes straight into the dump. Other files give their entries."""
     if not os.fspath(path):
         raise ValueError("the dump's name is empty")
-    if (target := user_path(path)).is_dir() and not files.is_pipe(path):
+    if (target := files.input_path(path)).is_dir() and not files.is_pipe(path):
         return list(_from_folder(target, dump, is_waived))
     if target.suffix.lower() == ".hex":
         return [_from_hex_file(target, dump)]

@@ -7,13 +7,27 @@ from typing import Any
 from asn1crypto import csr, x509
 
 from dilithium_lab.formats import files
-from dilithium_lab.formats.rfc9881 import OIDS, Parts
+from dilithium_lab.formats.rfc9881 import OIDS, UNSUPPORTED, Parts
 
-PEM_LABELS = ("CERTIFICATE", "CERTIFICATE REQUEST", "NEW CERTIFICATE REQUEST")
+TRUSTED = "TRUSTED CERTIFICATE"  # OpenSSL's: a certificate, and then what it is trusted for
+PEM_LABELS = ("CERTIFICATE", TRUSTED, "CERTIFICATE REQUEST", "NEW CERTIFICATE REQUEST")
 _PATHS = (
     (x509.Certificate, "tbs_certificate", "subject_public_key_info"),
     (csr.CertificationRequest, "certification_request_info", "subject_pk_info"),
 )
+_UNSUPPORTED = {
+    "OpenSSL's text listing": rb"(?i)(private|public)[- ]key:.*\s+(seed|priv|pub|PQ key material):",
+    "an SSH key": rb"BEGIN (OPENSSH|SSH2) |PuTTY-User-Key|\bssh-(ml-?dsa|dilithium|rsa|ed25519)",
+    # A CBOR map with the key type 7 (AKP), or with one of ML-DSA's algorithms, -48 to -50.
+    "a COSE key": rb"(?s)\A\x81?[\xa2-\xa8](\x01\x07|.{,70}\x03\x38[\x2f-\x31])",
+}
+
+
+def refuse_unsupported(content: bytes) -> None:
+    """Name a layout that we know and do not read, for content that is no key in any other."""
+    for layout, pattern in _UNSUPPORTED.items():
+        if re.search(pattern, content[:8192]):
+            raise ValueError(UNSUPPORTED.format(layout))
 
 
 def subject_key(der: bytes) -> bytes | None:

@@ -42,8 +42,8 @@ class Engine:
         return scheme.keygen(seed, backend=self.backend, strategy=self.strategy)
 
     def signer(self, key: PrivateKey) -> Signer:
-        """The key under this strategy."""
-        return key.signer(self.strategy)
+        """The key under this strategy. It is a test key, so its set may be one that leaks."""
+        return key.signer(self.strategy, experimental=True)
 
 
 def difference(given: bytes | int, right: bytes | int) -> str:

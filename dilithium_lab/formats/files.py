@@ -19,6 +19,8 @@ PathLike = str | os.PathLike[str]
 PIPE = "-"
 MIB = 2**20
 _UTF16 = re.compile(rb"(\xff\xfe|\xfe\xff)?\0?([\t-~]\0){12}")
+_SHORTEST_SECRET, _LONGEST_NAME = 32, 255  # characters
+_WITH_SUFFIX = re.compile(r"[\w /.,=+~()-]*\.\w{1,5}")
 
 
 def is_pipe(path: PathLike | None) -> bool:
@@ -35,13 +37,28 @@ def blaming(place: object) -> Iterator[None]:
         raise ValueError(f"{'standard input' if place == PIPE else place}: {error}") from None
 
 
+def input_path(path: PathLike) -> Path:
+    """The path of something to read. If there is no such thing, its name may be a key that was
+    given by mistake, so an error may quote it only if it is short or has a suffix."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"expected the path of a file, not {type(path).__name__}")
+    target = user_path(path)
+    found = next(filter(os.path.lexists, [target, *target.parents]), Path())
+    missing = str(target.relative_to(found))
+    if len(missing) >= _SHORTEST_SECRET and not _WITH_SUFFIX.fullmatch(missing):
+        raise FileNotFoundError(
+            "no such file or folder; the name is not shown, as it may be a key in place of a path"
+        )
+    return target
+
+
 def open_input(path: PathLike) -> contextlib.AbstractContextManager[BinaryIO]:
     """The file, or standard input, for reading bytes."""
     if is_pipe(path):
         if sys.stdin is None:
             raise OSError("standard input is closed")
         return contextlib.nullcontext(sys.stdin.buffer)
-    return user_path(path).open("rb")
+    return input_path(path).open("rb")
 
 
 def read_limited(stream: BinaryIO | io.BufferedIOBase, limit: int) -> bytes:
@@ -108,6 +125,8 @@ def check_writable(path: PathLike, *, overwrite: bool) -> None:
     if is_pipe(path):
         return
     target = user_path(path)
+    if not os.path.isdir(target.parent) or len(target.name) > _LONGEST_NAME:  # noqa: PTH112
+        input_path(path)
     if target.is_dir():
         raise IsADirectoryError(f"{target} is a folder")
     if not target.parent.is_dir():
@@ -152,7 +171,11 @@ def write_together(outputs: Sequence[Output], *, overwrite: bool) -> None:
     stored = (o._replace(path=user_path(o.path)) for o in outputs if o not in streams)
     with writing(stored, overwrite=overwrite):
         for output in streams:  # These cannot be taken back, so they wait until the rest is ready.
-            _send(output)
+            try:
+                _send(output)
+            except OSError as error:
+                name = "standard output" if is_pipe(output.path) else os.fspath(output.path)
+                raise OSError(error.errno, error.strerror, name) from None
 
 
 def _send(output: Output) -> None:
@@ -182,4 +205,4 @@ def _real(path: PathLike) -> Path:
 
 def _is_device(target: Path) -> bool:
     """Whether it is something like /dev/null, which is written to and never replaced."""
-    return target.is_char_device() or target.is_fifo()
+    return os.path.lexists(target) and (target.is_char_device() or target.is_fifo())

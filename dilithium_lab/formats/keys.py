@@ -1,13 +1,12 @@
 """Key files. We write PEM and DER for ML-DSA (RFC 9881) and raw or hex for every scheme."""
 
 import base64
-import binascii
 import contextlib
 import os
 import re
 from pathlib import Path
 
-from asn1crypto import pem
+from asn1crypto import parser, pem
 
 from dilithium_lab._names import choose
 from dilithium_lab.core.binding.backends import choose_backend
@@ -24,7 +23,7 @@ ENCODINGS = ("pem", "der", "raw", "hex")
 FORMS = ("seed", "expanded", "both")
 _SUFFIXES = {".pem": "pem", ".der": "der", ".raw": "raw", ".bin": "raw", ".hex": "hex"}
 _PEM_BLOCK = re.compile(rb"-----BEGIN ([A-Z0-9 ]{1,60})-----([^-]*)(-----END \1-----)?")
-_HEX_KEY = re.compile(r"\s*(0x)?[0-9a-f:\s]{60,}", re.IGNORECASE)
+_CONTENT = re.compile(r'-----BEGIN|"kty"|\A\s*(0x)?[0-9a-f:\s]{60,}\Z', re.IGNORECASE)
 _NIST_SIGNATURE_ARC = bytes.fromhex("06096086480165030403")
 
 
@@ -40,23 +39,13 @@ def load_key(
     Text and certificates around a PEM block are passed over. Hex may have either case, a leading
     0x, colons and line breaks.
     """
-    if _is_content(path):
-        # An error from the OS would quote the "name", and so the key.
+    is_content = isinstance(path, str) and _CONTENT.search(path) and not os.path.lexists(path)
+    if is_content or isinstance(path, bytes | bytearray):
         raise TypeError("give the path of the key's file, not its content")
     chosen = None if scheme is None else schemes.scheme(scheme)
     backend = choose_backend(backend)
     with files.reading(path, MAX_BYTES) as content:
         return decode_key(content, chosen, backend)
-
-
-def _is_content(path: object) -> bool:
-    if not isinstance(path, str):
-        return isinstance(path, bytes | bytearray)
-    return (
-        "-----BEGIN" in path
-        or '"kty"' in path
-        or bool(_HEX_KEY.fullmatch(path) and not os.path.lexists(path))
-    )
 
 
 def save_key(
@@ -125,13 +114,16 @@ def decode_key(content: bytes, scheme: Scheme | None = None, backend: str | None
         return max(found, key=lambda key: isinstance(key, PrivateKey))
     if containers.is_json(content):
         return _build(containers.jwk_parts(content), scheme, backend)
-    reading, content = _unwrapped(content, scheme)
+    reading, raw = _unwrapped(content, scheme)
     try:
-        parts = _der_parts(content, scheme)
+        parts = _der_parts(raw, scheme)
     except rfc9881.NotAKeyError:
-        if _NIST_SIGNATURE_ARC in content[:32]:
+        if _NIST_SIGNATURE_ARC in raw[:32]:
             raise
-        parts = _raw_parts(content, scheme, reading)
+        if not _fitting(raw, scheme):
+            containers.refuse_unsupported(content)
+            containers.refuse_unsupported(raw)
+        parts = _raw_parts(raw, scheme, reading)
     return _build(parts, scheme, backend)
 
 
@@ -172,13 +164,16 @@ def _pem_keys(content: bytes) -> list[bytes]:
         if label.startswith("ENCRYPTED") or b"Proc-Type: 4,ENCRYPTED" in content:
             raise ValueError(rfc9881.ENCRYPTED)
         if label not in ("PRIVATE KEY", "PUBLIC KEY", *containers.PEM_LABELS):
-            raise ValueError(f"this is a key for {label.split()[0]}, not for ML-DSA")
+            if (algorithm := label.split()[0]) in ("RSA", "EC", "DSA"):
+                raise ValueError(f"this is a key for {algorithm}, not for ML-DSA")
+            raise ValueError(rfc9881.UNSUPPORTED.format(f"a PEM block of the type {label}"))
         if not end:
             raise ValueError(f"the PEM block is cut short: it has no line -----END {label}-----")
         try:
-            keys.append(base64.b64decode(b"".join(body.split()), validate=True))
-        except binascii.Error:
-            raise ValueError("the PEM block is damaged: it is not valid base64") from None
+            der = base64.b64decode(b"".join(body.split()), validate=True)
+            keys.append(der[: parser.peek(der)] if label == containers.TRUSTED else der)
+        except ValueError:
+            raise ValueError("the PEM block is damaged: it is not valid base64 of DER") from None
     if not keys:
         found = f"a {blocks[0][0]}" if blocks else "a damaged BEGIN line"
         raise ValueError(

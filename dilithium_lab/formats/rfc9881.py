@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -28,6 +29,11 @@ _OLDER_OIDS = {
     )
 }
 ENCRYPTED = "the key is encrypted; decrypt it first, as with `openssl pkey -in KEY -out PLAIN`"
+UNSUPPORTED = "this is {}, a layout that is not supported; give the key as PEM, DER or raw bytes"
+# Round 3's drafts had a SEQUENCE of rho, K, tr, s1, s2 and t0 after a version, or of rho and t1.
+_STRUCTURED = re.compile(
+    rb"(?s)(\x04\x82..)?\x30\x82..(\x02\x01.|\x03\x21|\x04\x20.{32}\x04\x82[\5\7\12][\0\200])"
+)
 # Prefixes of OIDs that asn1crypto has no name for.
 _FAMILIES = {
     "2.16.840.1.101.3.4.4.": "ML-KEM",
@@ -103,7 +109,10 @@ def decode(der: bytes, wanted: str | None = None) -> Parts:
     `wanted` chooses among the schemes that an older OID may stand for.
     """
     if info := _parse(_PublicKeyInfo, der):
-        return Parts(_schemes(info["algorithm"], wanted)[0], public=info["key"].native)
+        name, raw = _schemes(info["algorithm"], wanted)[0], info["key"].native
+        if len(raw) != schemes.scheme(name).public_key_bytes:
+            _refuse_structured(raw)
+        return Parts(name, public=raw)
     if info := _parse(_OneAsymmetricKey, der):
         return _private_parts(info, _schemes(info["algorithm"], wanted))
     if _parse(keys.EncryptedPrivateKeyInfo, der):
@@ -112,6 +121,13 @@ def decode(der: bytes, wanted: str | None = None) -> Parts:
         if _parse(structure, der):
             raise ValueError(f"this is a key for {name}, not for ML-DSA")
     raise NotAKeyError("the key is damaged: it is neither PKCS#8, a public key nor a certificate")
+
+
+def _refuse_structured(content: bytes) -> None:
+    if _STRUCTURED.match(content):
+        raise ValueError(
+            UNSUPPORTED.format("a structured key of round 3, with a field for each part")
+        )
 
 
 def _parse(structure: Any, der: bytes) -> Any:
@@ -172,6 +188,8 @@ def _private_parts(info: _OneAsymmetricKey, names: list[str]) -> Parts:
             if public is not None and parts.public not in (None, public):
                 raise ValueError("the private key's parts disagree: it has two public keys")
             return parts if public is None else dataclasses.replace(parts, public=public)
+    if private is None or private.name == "expanded":
+        _refuse_structured(content)
     if private is None:
         raise ValueError(
             f"the private key is in none of the forms of RFC 9881 (seed, expanded, both), and its "

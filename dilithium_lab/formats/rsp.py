@@ -11,6 +11,7 @@ MAX_BYTES = 128 * files.MIB  # NIST's largest for Dilithium has 3.1 MB, and `kat
 MAX_LINES = 100_000
 FIELDS = ("count", "seed", "mlen", "msg", "pk", "sk", "smlen", "sm")  # NIST's
 _NUMBERS = ("count", "mlen", "smlen", "siglen", "ctxlen", "pklen", "sklen")
+_OF_KEYS = {"count", "seed", "xi", "pk", "sk", "pklen", "sklen", "tr"}
 _MAY_BE_EMPTY = ("msg", "ctx")
 _OTHER_NAMES = {
     "xi": ("keyseed", "keygenseed", "zeta"),
@@ -18,8 +19,8 @@ _OTHER_NAMES = {
     "msg": ("m", "message"),
     "mlen": ("msglen",),
     "ctx": ("context",),
-    "pk": ("publickey",),
-    "sk": ("privatekey", "secretkey"),
+    "pk": ("publickey", "pub", "pubkey", "vk"),
+    "sk": ("privatekey", "secretkey", "priv", "privkey"),
     "sig": ("signature",),
 }
 _HEADING = re.compile(r"\[[^\]]*\]")  # as in NIST's later files
@@ -89,6 +90,13 @@ def parse(content: bytes) -> tuple[str, list[Record]]:
     return title, [_record(number, *group, names) for number, group in enumerate(groups)]
 
 
+def _field(written: str) -> str | None:
+    """The field that a name stands for, after any words such as those of `keygen_pk`."""
+    words = re.split(r"[\s_.-]+|(?<=[a-z])(?=[A-Z])", written.strip()[:60])
+    endings = (normalise("".join(words[start:])) for start in range(len(words)))
+    return next(filter(None, map(_NAMES.get, endings)), None)
+
+
 def _group(lines: list[str]) -> Iterator[tuple[int, dict[str, int | bytes]]]:
     """Each record's first line number and its fields. Each starts with the file's first field."""
     start = 0
@@ -96,13 +104,13 @@ def _group(lines: list[str]) -> Iterator[tuple[int, dict[str, int | bytes]]]:
     for number, line in enumerate(lines, start=1):
         if not (line := line.partition("#")[0].strip()) or _HEADING.fullmatch(line):
             continue
-        written, equals, text = line.partition("=")
-        name = _NAMES.get(normalise(written.strip()[:40]))
+        written, *text = re.split("[=:]", line, maxsplit=1)
+        name = _field(written)
         if fields and name == next(iter(fields)):
             yield start, fields
             fields = {}
         with files.blaming(f"line {number}"):
-            if not equals or name is None:
+            if not text or name is None:
                 raise ValueError(
                     f"expected 'field = value', with a field from {', '.join(_KNOWN)}. "
                     "Nothing else can be checked; put # before such a line"
@@ -110,7 +118,7 @@ def _group(lines: list[str]) -> Iterator[tuple[int, dict[str, int | bytes]]]:
             if name in fields:
                 raise ValueError(f"{name} is given twice in one record")
             start = start if fields else number
-            fields[name] = _value(name, text.strip())
+            fields[name] = _value(name, text[0].strip())
     if fields:
         yield start, fields
 
@@ -130,16 +138,7 @@ def _lacking(fields: dict[str, Any]) -> str | None:
     has = fields.keys()
     if not has & {"seed", "xi", "sk"}:
         return "seed, xi or sk to compute from"
-    if not has <= {
-        "count",
-        "seed",
-        "xi",
-        "pk",
-        "sk",
-        "pklen",
-        "sklen",
-        "tr",
-    }:  # it is not keys alone
+    if not has <= _OF_KEYS:
         return "msg" if "msg" not in has else None if has & {"sm", "sig"} else "sm"
     return None if "pk" in has or ("sk" in has and has & {"seed", "xi"}) else "pk"
 

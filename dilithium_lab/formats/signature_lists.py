@@ -36,7 +36,7 @@ def _from_lines(stream: io.BufferedReader, size: int) -> Iterator[bytes]:
         text.detach()
 
 
-def _skip_npy_header(stream: io.BufferedReader, size: int) -> None:
+def _rows_stated(stream: io.BufferedReader, size: int) -> int:
     first = npy.read_magic(stream) == (1, 0)
     read_header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
     try:
@@ -48,6 +48,7 @@ def _skip_npy_header(stream: io.BufferedReader, size: int) -> None:
             f"the array must be uint8 in C order, of shape (signatures, {size}); "
             f"it is {dtype} of shape {shape}"
         )
+    return int(shape[0])
 
 
 def signatures_in(path: files.PathLike, size: int) -> Iterator[bytes]:
@@ -58,16 +59,22 @@ def signatures_in(path: files.PathLike, size: int) -> Iterator[bytes]:
         try:
             head = stream.peek(_HEAD)[:_HEAD]
             files.refuse_utf16(head)
-            if head.startswith(npy.MAGIC_PREFIX):
-                _skip_npy_header(stream, size)
-            elif not _CONTROL.search(head):
+            stated = _rows_stated(stream, size) if head.startswith(npy.MAGIC_PREFIX) else None
+            if stated is None and not _CONTROL.search(head):
                 yield from _from_lines(stream, size)
+            count = 0
             while signature := stream.read(size):
                 if len(signature) != size:
                     raise ValueError(
                         f"{len(signature):,} bytes are left over after the last whole signature "
                         f"of {size:,}; is the file cut short, or of another scheme?"
                     )
+                count += 1
                 yield signature
+            if stated not in (None, count):
+                raise ValueError(
+                    f"the array's header states {stated:,} rows, and the file holds {count:,}: "
+                    f"it {'is cut short' if count < (stated or 0) else 'was added to'}"
+                )
         finally:
             stream.detach()  # standard input is not ours to close

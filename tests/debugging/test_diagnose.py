@@ -160,3 +160,43 @@ def test_a_signature_left_in_hexadecimal_is_named():
     found = dl.diagnose(key.public_key(), key.sign(b"m").hex().encode() + b"\n", b"m")
     assert found.cause == "length"
     assert "hexadecimal text" in found.detail
+
+
+def oid(last):
+    return bytes.fromhex("06096086480165030402") + bytes([last])
+
+
+SHA512, SHAKE128 = hashlib.sha512(DATA).digest(), hashlib.shake_128(DATA).digest(256)
+
+
+@pytest.mark.parametrize(
+    ("prehash", "formatted", "fault"),
+    [
+        ("SHA2-512", b"\1\1c" + oid(12) + SHA512, "with the OID of SHAKE-256."),
+        ("SHA2-256", b"\1\1c" + oid(1) + SHA512, "SHA2-512, if M' was put together with the OID"),
+        ("SHA2-512", b"\1\1c" + oid(3)[2:] + SHA512, "without its tag and length"),
+        ("SHA2-512", b"\1\1c" + SHA512, "no OID"),
+        ("SHA2-512", b"\1\1c" + oid(3) + SHA512[:32], "32 bytes in place of 64"),
+        ("SHAKE-128", b"\1\1c" + oid(11) + SHAKE128, "256 bytes in place of 32"),
+        (None, b"\1\1c" + oid(12) + SHAKE128[:64], "OID of SHAKE-256 and a digest of 64 bytes"),
+        ("SHA2-512", b"\1\13c" + oid(3) + SHA512, "length byte of 11 for a context of 1 bytes"),
+        (None, b"\1\377c" + oid(3) + SHA512, "length byte of 255"),
+        ("SHA2-512", b"\0\1c" + oid(3) + SHA512, "first byte of 0 for 1"),
+        ("SHA2-512", b"\1\1" + oid(3) + b"c" + SHA512, "OID before the context"),
+        (None, b"\0\0c" + DATA, "pure ML-DSA, if M' was put together with a length byte of 0"),
+    ],
+    ids=range(12),
+)
+def test_a_message_that_was_put_together_wrongly_is_named(key, prehash, formatted, fault):
+    found = dl.diagnose(key.public_key(), key.sign_internal(formatted), DATA, b"c", prehash=prehash)
+    assert (found.cause, fault in found.detail) == ("interface", True), found
+
+
+def test_so_it_is_for_a_ready_digest_but_not_for_another_message(key):
+    signature = key.sign_internal(b"\1\0" + oid(12) + SHA512)
+    how = {"prehash": "SHA2-512", "interface": "digest"}
+    assert "OID of SHAKE-256" in dl.diagnose(key.public_key(), signature, SHA512, **how).detail
+    assert (
+        dl.diagnose(key.public_key(), signature, SHA512[::-1][1:] + b"?", **how).cause
+        == "challenge"
+    )

@@ -87,3 +87,15 @@ def test_words_in_the_other_byte_order_are_named(cli):
 )
 def test_what_cannot_be_compared_is_refused(cli, layout, cause):
     assert cause in check(cli, layout, code=2).stderr
+
+
+@pytest.mark.parametrize("sign", [": ", ":", " = "])
+@pytest.mark.parametrize(
+    "names",
+    ["seed pub priv", "keygen_seed keygen_pk keygen_sk", "keyGen.xi keyGenPk mldsa-private-key"],
+)
+def test_fields_may_have_a_colon_or_a_prefix(cli, names, sign):
+    for other, code in ((1, 0), (2, 1)):
+        values = record(1)["xi"], record(1)["pk"], record(other)["sk"]
+        lines = (f"{n}{sign}{v.hex(':')}\n" for n, v in zip(names.split(), values, strict=True))
+        cli("kat", "--check", "-", stdin=f"# keys: one\n\n{''.join(lines)}".encode(), code=code)

@@ -173,3 +173,38 @@ def test_what_is_not_one_key_of_ours_is_refused_with_the_cause(cause):
 def test_damage_gives_a_key_or_a_value_error(content):
     with contextlib.suppress(ValueError):
         assert isinstance(decode_key(content), dl.PublicKey | dl.PrivateKey)
+
+
+@pytest.mark.parametrize("trust", [b"", sequence(sequence(core.ObjectIdentifier("1.3.6").dump()))])
+def test_a_trusted_certificate_gives_its_subjects_key(trust):
+    assert decode_key(pem.armor("TRUSTED CERTIFICATE", CERTIFICATE + trust)) == KEY.public_key()
+
+
+def bits(content):
+    return parser.emit(0, 0, 3, b"\0" + content)
+
+
+COSE = b"\xa3\x01\x07\x03\x38\x2f\x20\x59\x05\x20" + PUBLIC
+SSH = b"\0\0\0\x0cssh-mldsa-44\0\0\x05\x20" + PUBLIC
+STRUCTURED = sequence(b"\2\1\0", *(bits(bytes(n)) for n in (32, 32, 32, 384, 384, 1664)))
+UNSUPPORTED = [
+    ("text listing", f"ML-DSA-44 Private-Key:\nseed:\n    {SEED.hex(':')}\n".encode()),
+    ("text listing", f"ML-DSA-44 Public-Key:\r\npub:\r\n    {PUBLIC.hex(':')}\r\n".encode()),
+    ("COSE", COSE),
+    ("COSE", COSE.hex().encode()),
+    ("COSE", b"\xa4\x02\x58\x20" + SEED + COSE[1:]),
+    ("SSH", b"ssh-mldsa-44 " + base64.b64encode(SSH) + b" me@host\n"),
+    ("SSH", b"---- BEGIN SSH2 PUBLIC KEY ----\n" + base64.encodebytes(SSH)),
+    ("SSH", pem.armor("OPENSSH PRIVATE KEY", b"openssh-key-v1\0" + SSH)),
+    ("structured", pkcs8("7.4.4", STRUCTURED)),
+    ("structured", pkcs8("7.4.4", octets(STRUCTURED))),
+    ("structured", public_key_info("7.4.4", sequence(bits(PUBLIC[:32]), bits(PUBLIC[32:])))),
+    ("structured", public_key_info("7.4.4", sequence(octets(PUBLIC[:32]), octets(PUBLIC[32:])))),
+]
+
+
+@pytest.mark.parametrize(("layout", "content"), UNSUPPORTED, ids=range(len(UNSUPPORTED)))
+def test_a_layout_that_is_not_read_is_named(layout, content):
+    for scheme in (None, dl.scheme("Dilithium2")):
+        with pytest.raises(ValueError, match=f"{layout}.* is not supported"):
+            decode_key(content, scheme)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab._paths import user_path
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.checks import report_check
+from dilithium_lab.results.base import Listing
+from dilithium_lab.results.tables import Table
 
 if TYPE_CHECKING:
     from dilithium_lab.formats.engine import Engine
@@ -123,7 +124,7 @@ def _files(suites: list["Suite"], out: str, force: bool) -> dict["Suite", str | 
             raise ValueError("one file holds one scheme: name it, or give a folder as --out")
         paths = {suites[0]: out}
     else:
-        user_path(out).mkdir(parents=True, exist_ok=True)
+        files.make_folder(out)
         paths = {suite: str(Path(out, suite.file_name)) for suite in suites}
     for path in paths.values():
         files.check_writable(path, overwrite=force)
@@ -152,8 +153,8 @@ def _regenerate(
     passed, failed = (sum(row["matches"] is value for row in rows) for value in (True, False))
     if files.PIPE not in plan.values():
         result = {"backend": engine.backend, "passed": passed, "failed": failed, "files": rows}
-        output.emit(result, format, rows=rows)
-        if format is options.Format.table and passed + failed:
-            output.say(f"{passed} of {passed + failed} digests match, on {engine.backend}")
+        verdict = f": {passed} of {passed + failed} digests match" * (passed + failed > 0)
+        caption = f"Known answers on {engine.backend}{verdict}"
+        output.show(Listing(caption, {"files": Table(rows)}, data=result), format)
     if failed:
         output.fail(f"{failed} of the files differ from the reference code's")

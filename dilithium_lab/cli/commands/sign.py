@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dilithium_lab.cli import options, output
+from dilithium_lab.cli import options
 from dilithium_lab.cli import signing_options as shared
 from dilithium_lab.cli.options import option
 
@@ -31,14 +31,11 @@ def command(
     ] = None,
     force: options.ForceOption = False,
     strategy: options.StrategyOption = "fastest",
-    experimental: Annotated[
-        bool, typer.Option("--experimental", help="Allow a strategy that is not standard.")
-    ] = False,
+    experimental: shared.ExperimentalOption = False,
     backend: options.BackendOption = None,
 ) -> None:
     """Sign a file or standard input."""
     from dilithium_lab._names import choose
-    from dilithium_lab.core.choices.combinations import resolve
     from dilithium_lab.core.operations.keys import PrivateKey
     from dilithium_lab.formats import files, keys, signatures
 
@@ -52,12 +49,7 @@ def command(
     private = keys.load_key(key, scheme, backend=backend)
     if not isinstance(private, PrivateKey):
         raise ValueError(f"{key} is a public key; signing needs the private key")
-    if (kind := resolve(strategy, private.scheme).kind) != "standard" and not experimental:
-        raise ValueError(
-            f"the strategy {strategy} is {kind}, not standard: it needs --experimental"
-        )
-    if kind == "biased":
-        output.note(f"warning: signatures under {strategy} leak the private key")
+    shared.check_kind(private.scheme, strategy, experimental)
     signer = private.signer(strategy, experimental)
     given = None
     if rnd is not None:

@@ -65,7 +65,6 @@ def command(
     the dump: xi or sk, message and context (or M_prime or mu), and rnd. A verifier's dump needs
     only pk and signature. --diff exits 0 only if every line of numbers was compared and is equal.
     """
-    from dilithium_lab.core.choices.combinations import resolve
     from dilithium_lab.core.loop.trace_values import chosen_form
     from dilithium_lab.core.operations.keys import PublicKey
     from dilithium_lab.debugging import dumps, trace_files
@@ -85,8 +84,8 @@ def command(
     files.check_one_pipe(key_file, message_file, diff)
     if out:
         files.check_distinct(out, *filter(None, (key_file, message_file, diff)))
-    if key_file and not experimental and (kind := resolve(strategy, chosen).kind) != "standard":
-        raise ValueError(f"the strategy {strategy} is {kind}: with --key it needs --experimental")
+    if key_file:
+        shared.check_kind(chosen, strategy, experimental)
     dump = Dump() if diff is None else dumps.read_dump(diff, ignore or ())
     _note_another_scheme(dump, chosen)
     inputs = Inputs(dump, output.note)

@@ -1,5 +1,6 @@
 """`dilithium-lab verify`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,6 +10,7 @@ from dilithium_lab.cli import signing_options as shared
 
 if TYPE_CHECKING:
     from dilithium_lab.core.operations.keys import PublicKey
+    from dilithium_lab.debugging.diagnose import Diagnosis
     from dilithium_lab.formats.signatures import Digested, Mode
 
 
@@ -32,6 +34,7 @@ def command(
     """Verify a signature, and say why if it fails."""
     from dilithium_lab.core.binding.errors import InvalidSignature
     from dilithium_lab.core.choices.configuration import Configuration
+    from dilithium_lab.debugging.diagnose import Diagnosis
     from dilithium_lab.formats import files, keys, signatures
 
     mode = shared.chosen_mode(interface, context, context_hex, prehash)
@@ -40,34 +43,22 @@ def command(
     ran_on = Configuration(public.scheme, strategy, backend).backend
     claimed = signatures.read_signature(signature)
     digested = mode.digest(public, message)
-    cause = detail = None
     try:
         public.verify_mu(claimed, digested.mu, strategy=strategy)
+        found = Diagnosis(None, "", public.scheme.name, public.scheme.name)
     except InvalidSignature:
-        cause, detail = _diagnose(public, claimed, digested, mode)
-
-    if format is options.Format.table:
-        verdict = f"invalid ({cause}): {detail}" if detail else "valid"
-        output.say(f"{public.scheme.name} signature: {verdict}")
-    else:
-        result = {"valid": detail is None, "cause": cause, "detail": detail}
-        output.emit({**result, "scheme": public.scheme.name, "backend": ran_on}, format)
-    if detail is not None:
+        found = _diagnose(public, claimed, digested, mode)
+    output.show(replace(found, backend=ran_on), format)
+    if not found.valid:
         output.fail()
 
 
-def _diagnose(
-    key: "PublicKey", signature: bytes, message: "Digested", mode: "Mode"
-) -> tuple[str | None, str]:
+def _diagnose(key: "PublicKey", signature: bytes, message: "Digested", mode: "Mode") -> "Diagnosis":
     from dilithium_lab.debugging.diagnose import diagnose
-    from dilithium_lab.formats.files import MIB
     from dilithium_lab.formats.signatures import KEPT_BYTES
 
-    if message.data is None:
-        found = diagnose(key, signature, message.mu, interface="mu")
-        limit = f"Other modes are tried only for messages of up to {KEPT_BYTES // MIB} MiB."
-        return found.cause, f"{found.detail} {limit}"
-    found = diagnose(
-        key, signature, message.data, mode.context, prehash=mode.prehash, interface=mode.interface
-    )
-    return found.cause, found.detail
+    if message.data is not None:
+        return diagnose(key, signature, message.data, **vars(mode))
+    found = diagnose(key, signature, message.mu, interface="mu")
+    limit = f"Other modes are tried only for messages of up to {KEPT_BYTES // 2**20} MiB."
+    return replace(found, detail=f"{found.detail} {limit}")
