@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
+
+from dilithium_lab.results import quantiles
 
 
 class Estimate(NamedTuple):
@@ -58,7 +59,7 @@ def ratio_of_sums(
     if groups < 2 or not total:
         return Estimate(value)
     error = math.sqrt(math.fsum((above - value * below) ** 2) * groups / (groups - 1)) / total
-    margin = -float(special.stdtrit(groups - 1, tail)) * error
+    margin = quantiles.student(groups - 1, tail) * error
     unseen = max(abs(value), 1) * math.expm1(-math.log(tail) / total)
     each, size = above[below > 0] / below[below > 0], total / groups
     down, up = (
@@ -80,9 +81,9 @@ def _skewed(margin: float, value: float, lowest: float, size: float, tail: float
     excess = (value - lowest) * math.sqrt(max(size, 1))  # trials spread more than their means
     if lowest >= 0:
         excess = min(excess, value)
-    normal = -float(special.ndtri(tail))
+    normal = quantiles.normal(tail)
     events = min(max(normal * excess / margin, 1), 1e6) ** 2  # beyond that, rounding takes over
-    exact = float(special.gammainccinv(events + 1, tail)) - events
+    exact = quantiles.gamma(events + 1, tail) - events
     return margin * exact / (normal * math.sqrt(events))
 
 
@@ -107,24 +108,27 @@ def proportion(events: ArrayLike, trials: ArrayLike, confidence: float = 0.95) -
     count = effective = float(np.sum(np.asarray(trials)))
     if error > 0:
         tail, groups = _tail(confidence), np.size(trials)
-        widening = float(special.stdtrit(groups - 1, tail) / special.ndtri(tail))
+        widening = quantiles.student(groups - 1, tail) / quantiles.normal(tail)
         effective = min(count, value * (1 - value) / (error * widening) ** 2)
     return binomial(value, effective, confidence)._replace(error=error)
 
 
 def binomial(value: float, trials: float, confidence: float = 0.95) -> Estimate:
     """Clopper and Pearson's interval for a share of independent trials."""
-    tail, hits, misses = _tail(confidence), value * trials, (1 - value) * trials
-    low = float(special.betaincinv(hits, misses + 1, tail)) if hits else 0.0
-    high = float(special.betainccinv(hits + 1, misses, tail)) if misses else 1.0
+    low, high = _clopper_pearson(value * trials, (1 - value) * trials, _tail(confidence))
     return Estimate(value, low, high, math.sqrt(value * (1 - value) / trials))
+
+
+def _clopper_pearson(hits: float, misses: float, tail: float) -> tuple[float, float]:
+    low = quantiles.beta(misses + 1, hits, tail)[1] if hits else 0.0
+    return low, quantiles.beta(hits + 1, misses, tail)[0] if misses else 1.0
 
 
 def poisson(count: int, confidence: float = 0.95) -> Estimate:
     """Garwood's exact interval for the expected number of independent events."""
     tail = _tail(confidence)
-    low = float(special.gammaincinv(count, tail)) if count else 0.0
-    return Estimate(count, low, float(special.gammainccinv(count + 1, tail)), math.sqrt(count))
+    low = quantiles.gamma(count, tail, lower=True) if count else 0.0
+    return Estimate(count, low, quantiles.gamma(count + 1, tail), math.sqrt(count))
 
 
 @dataclass(frozen=True)
@@ -164,10 +168,8 @@ class Share:
 
     def interval(self, alpha: float) -> tuple[float, float]:
         """Clopper and Pearson's limits, which hold for rare events too."""
-        hits, misses = self.count, self.samples - self.count
-        low = special.betaincinv(hits, misses + 1, alpha / 2) if hits else 0.0
-        high = special.betaincinv(hits + 1, misses, 1 - alpha / 2) if misses else 1.0
-        return self.scale * float(low), self.scale * float(high)
+        low, high = _clopper_pearson(self.count, self.samples - self.count, alpha / 2)
+        return self.scale * low, self.scale * high
 
 
 @dataclass(frozen=True)
@@ -190,6 +192,8 @@ class Quantile:
 
     def interval(self, alpha: float) -> tuple[float, float]:
         """Limits from order statistics."""
+        from scipy import special
+
         low, high = np.ceil(special.bdtrik([alpha / 2, 1 - alpha / 2], self.samples, self.share))
         return self._ranked(low), self._ranked(high + 1)
 
@@ -271,9 +275,9 @@ def deviations(alpha: float, groups: int | None = None) -> float:
     >>> round(deviations(0.05), 2)
     1.96
     """
-    if groups is None:
-        return -float(special.ndtri(alpha / 2))
-    return -float(special.stdtrit(groups - 1, alpha / 2))
+    return (
+        quantiles.normal(alpha / 2) if groups is None else quantiles.student(groups - 1, alpha / 2)
+    )
 
 
 def ratio(top: Measurement, bottom: Measurement) -> Measurement:
