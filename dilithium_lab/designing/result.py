@@ -11,6 +11,7 @@ from dilithium_lab.designing.space import FIELDS
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import Table
 from dilithium_lab.theory.hardness import LEFT_OUT
 
 _HEADINGS = {
@@ -109,13 +110,27 @@ class Design(Rows[Scheme]):
             f"{part}, {self.within_limits:,} within the limits, {len(self):,} on the front"
         )
 
-    def _summary(self) -> DataFrame:
-        return self.to_frame()[[*_HEADINGS, *FIELDS]].round(3).rename(columns=_HEADINGS)
+    def _records(self) -> Table:
+        return Table(self._rows())
+
+    def _tables(self) -> dict[str, Table]:
+        headings = _HEADINGS | {"scheme": "scheme"}  # the name holds the fields
+        return {"front": Table({to: row[n] for n, to in headings.items()} for row in self._rows())}
 
     def _remarks(self) -> list[str]:
         if not self:
             return ["No set meets these limits."]
         return ["Sizes are in bytes. LWE and SIS are core-SVP block sizes.", LEFT_OUT]
+
+    def _caveats(self) -> list[str]:
+        found, target, base = [], self._limits.security, self._base.base
+        if theory.security(target).weaker_than(base):
+            found.append(f"These sets are held to {target.name}, which is weaker than {base}.")
+        if self.searched < self.candidates:
+            found.append(
+                "The search was interrupted, so sets that it did not reach may beat these."
+            )
+        return found
 
     def _draw(self, main: Axes | None) -> Figure:
         """Attempts against signature size, coloured by the size of the public key."""

@@ -13,33 +13,45 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dilithium_lab import _progress, theory
 from dilithium_lab._checks import real_number, whole_number
 from dilithium_lab._partial import keeping
-from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.designing.result import Design, Limits, Point
-from dilithium_lab.designing.space import Space, candidates, space
+from dilithium_lab.designing.front import CANDIDATE, Front
+from dilithium_lab.designing.result import Design, Limits
+from dilithium_lab.designing.space import Space, candidates, space, with_long_hash
 from dilithium_lab.theory import hardness, hints, secrets, windows
-from dilithium_lab.theory.chain import all_pass
 from dilithium_lab.theory.secrets import Floats
 
 _GRID = ("eta", "gamma1", "gamma2", "d")
 _MOST_ATTEMPTS = 2**16  # no set that needs so many fits the mask counter
+_ROUNDING = 1e-12
+
+
+def _first_reaching(table: Floats, rows: NDArray[np.intp], wanted: Floats) -> NDArray[np.intp]:
+    """A `searchsorted` in each of those rising rows, which stops at the last column."""
+    found, last = np.zeros_like(rows), table.shape[1] - 1
+    for bit in reversed(range(last.bit_length())):
+        further = np.minimum(found + 2**bit, last)
+        found = np.where(table[rows, further - 1] < wanted, further, found)
+    return found
 
 
 class _Search:
-    def __init__(self, base: Scheme, values: Space, limits: Limits) -> None:
+    def __init__(self, base: Scheme, values: Space, limits: Limits, hint_rejection: float) -> None:
         self._base, self._values, self._limits = base, values, limits
         self._target = theory.security(limits.security)
         self._omegas = np.array(values["omega"])
-        self._hint_share = 1 - theory.loop(base).hint_rejection - 1e-12
-        # One search's caches. The last holds the tables of one k and tau, which l does not change.
-        self._laws = lru_cache(1024)(self._new_laws)
-        self._largest_bounds = lru_cache(None)(self._new_largest_bounds)
-        self._later_checks = lru_cache(1024)(self._new_later_checks)
+        self._hint_share = 1 - hint_rejection - _ROUNDING
+        # The caches of one search. tau changes slowest, and then k.
+        self._laws = lru_cache(64)(self._new_laws)
+        self._row = lru_cache(1024)(self._new_row)
+        self._by_tau = lru_cache(1)(self._new_by_tau)
+        self._by_k = lru_cache(1)(self._new_by_k)
 
     def _set(self, **fields: int) -> Scheme:
         """The base with other fields, unchecked: those that do not matter may be at odds."""
@@ -57,90 +69,94 @@ class _Search:
     def _new_laws(self, tau: int, eta: int, d: int) -> secrets.Secrets:
         return secrets.averaged(self._set(tau=tau, eta=eta, d=d))
 
-    def _new_largest_bounds(self, k: int, l: int) -> list[int]:
-        """For forgery and for strong forgery, the largest SIS bound that is hard enough."""
+    def _new_row(self, tau: int, eta: int, gamma2: int, d: int) -> hints.Row:
+        scheme = self._set(tau=tau, eta=eta, gamma2=gamma2, d=d)
+        return hints.Row.of(scheme, *self._laws(tau, eta, d).ct0)
 
-        def easiness(bound: int) -> int:
-            return -hardness.forgery(k, l, bound).block_size
+    def _new_by_tau(self, tau: int) -> tuple[Any, Any, Any]:
+        """ln of the chances that a coefficient passes z, and r0 and ct0; and the two SIS bounds."""
 
-        wanted = (self._target.sis, self._target.sis_strong)
-        return [bisect.bisect(range(1, Q), -attack.block_size, key=easiness) for attack in wanted]
+        def z(eta: int, gamma1: int) -> float:
+            scheme, laws = self._set(tau=tau, eta=eta, gamma1=gamma1), self._laws(tau, eta, 10)
+            return windows.z_window(scheme, None, laws.cs1).failure()
 
-    def _new_later_checks(self, k: int, tau: int, eta: int, gamma2: int, d: int) -> Floats:
-        """The chance of passing r0 and ct0, and then that of passing the hints, for each omega."""
-        scheme = self._set(k=k, tau=tau, eta=eta, gamma2=gamma2, d=d)
-        laws = secrets.for_rows(self._laws(tau, eta, d), scheme)
-        r0 = all_pass(windows.r0_window(scheme, laws.cs2).failure(), N * k)
-        ct0 = all_pass(hints.ct0_failure(scheme, laws), N * k)
-        if r0 * ct0 < 1 / _MOST_ATTEMPTS:
-            return np.zeros(1 + len(self._omegas))
-        return np.append(r0 * ct0, np.cumsum(hints.weight_pmf(scheme, laws))[self._omegas])
+        def r0(eta: int, gamma2: int) -> float:
+            scheme, laws = self._set(tau=tau, eta=eta, gamma2=gamma2), self._laws(tau, eta, 10)
+            return windows.r0_window(scheme, laws.cs2).failure()
 
-    def _allowed(self, k: int, l: int, tau: int) -> Any:
-        """Which sets of the grid are secure enough, and have a short enough public key."""
+        ct0 = self._over("eta gamma2 d", lambda *at: self._row(tau, *at).ct0_failure)
+        return (
+            np.log1p(-self._over("eta gamma1", z)),
+            np.log1p(-self._over("eta gamma2", r0)) + np.log1p(-ct0),
+            self._over("gamma1 gamma2 d", lambda *at: hardness.forgery_bounds(tau, *at)),
+        )
+
+    def hint_passes(self, k: int, tau: int, eta: int, gamma2: int, d: int) -> Floats:
+        """The chance of passing the hint check, for each omega."""
+        variance = secrets.averaged_energy_variance(k, tau)
+        weights = hints.weight_pmf(k, [self._row(tau, eta, gamma2, d)], variance)
+        passes = np.cumsum(weights[:N])[self._omegas]
+        return np.where(passes > 1 - _ROUNDING, 1, passes)
+
+    def _new_by_k(self, k: int, tau: int) -> Floats:
+        """`hint_passes`: a row for each eta, gamma2 and d that pass r0 and ct0 often enough."""
+        hopeful = N * k * self._by_tau(tau)[1].ravel() >= -math.log(_MOST_ATTEMPTS)
+        table = np.zeros((len(hopeful), len(self._omegas)))
+        for n, at in enumerate(product(*(self._values[name] for name in ("eta", "gamma2", "d")))):
+            if hopeful[n]:
+                table[n] = self.hint_passes(k, tau, *at)
+        return table
+
+    def _secure(self, k: int, l: int, tau: int) -> Any:
+        """Which sets of the grid are secure enough."""
 
         def hides_key(eta: int) -> bool:
             cheaper = hardness.cheaper(*hardness.key_recovery(k, l, eta))
             return cheaper.block_size >= self._target.lwe.block_size
 
-        allowed = self._over("eta", hides_key) & (self._key_bytes(k) <= self._limits.public_key)
-        if not allowed.any() or hardness.challenge_bits(tau) < self._target.challenge_bits:
+        def easiness(bound: int) -> int:
+            return -hardness.forgery(k, l, bound).block_size
+
+        secure = self._over("eta", hides_key)
+        if not secure.any() or hardness.challenge_bits(tau) < self._target.challenge_bits:
             return np.False_
-        bounds = self._over("gamma1 gamma2 d", lambda *at: hardness.forgery_bounds(tau, *at))
-        return allowed & (bounds <= self._largest_bounds(k, l)).all(axis=-1)
+        for n, attack in enumerate((self._target.sis, self._target.sis_strong)):
+            bounds = self._by_tau(tau)[2][..., n]
+            rising = [0, *sorted(set(bounds.ravel().tolist()))]
+            too_easy = bisect.bisect(rising, -attack.block_size, 1, key=easiness)
+            secure = secure & (bounds <= rising[too_easy - 1])
+        return secure
 
-    def _key_bytes(self, k: int) -> Any:
-        return self._over("d", lambda d: self._set(k=k, d=d).public_key_bytes)
-
-    def points(self, k: int, l: int, tau: int) -> list[Point]:
-        """Every set of the grid that is within the limits."""
-        if not (allowed := self._allowed(k, l, tau)).any():
-            return []
-
-        def passes_z(eta: int, gamma1: int) -> float:
-            scheme, laws = self._set(tau=tau, eta=eta, gamma1=gamma1), self._laws(tau, eta, 10)
-            return all_pass(windows.z_window(scheme, None, laws.cs1).failure(), N * l)
+    def points(self, k: int, l: int, tau: int) -> NDArray[np.void]:
+        """Every set of the grid that is within the limits, as a CANDIDATE."""
+        limits, omegas = self._limits, self._omegas
+        key = self._over("d", lambda d: self._set(k=k, d=d).public_key_bytes)
+        if not (allowed := self._secure(k, l, tau) & (key <= limits.public_key)).any():
+            return np.zeros(0, CANDIDATE)
 
         def of_allowed(table: Any) -> Any:
-            return np.broadcast_to(table, allowed.shape + table.shape[len(_GRID) :])[allowed]
+            return np.broadcast_to(table, allowed.shape)[allowed]
 
-        def shortest(gamma1: int) -> int:
-            return self._set(k=k, l=l, gamma1=gamma1, omega=1).signature_bytes
+        def bare(gamma1: int) -> int:
+            return self._set(k=k, l=l, gamma1=gamma1, omega=1).signature_bytes - 1
 
-        # From here on there is a row for each allowed set, and a column for each omega.
-        later = of_allowed(self._over("eta gamma2 d", lambda *at: self._later_checks(k, tau, *at)))
-        hint = later[:, 1:]
-        chance = (of_allowed(self._over("eta gamma1", passes_z)) * later[:, 0])[:, None] * hint
-        size = of_allowed(self._over("gamma1", shortest))[:, None] + self._omegas - 1
-        fits = size <= self._limits.signature
-        fits &= chance * min(self._limits.attempts, _MOST_ATTEMPTS) >= 1 - 1e-12
-
+        z, later, _ = self._by_tau(tau)
+        hint, rows = self._by_k(k, tau), of_allowed(np.arange(later.size).reshape(later.shape))
+        chance = np.maximum(np.exp(N * of_allowed(l * z + k * later)), 0.5 / _MOST_ATTEMPTS)
+        size = of_allowed(self._over("gamma1", bare))
         # The least omega that fits and rejects no more than the base's; else the most that fits.
-        good = fits & (hint >= self._hint_share)
-        most = fits.shape[1] - 1 - fits[:, ::-1].argmax(axis=1)
-        column = np.where(good.any(axis=1), good.argmax(axis=1), most)
-        at = np.flatnonzero(fits.any(axis=1)), column[fits.any(axis=1)]
-        grid = of_allowed(self._over(" ".join(_GRID), lambda *fields: fields))[at[0]].tolist()
-        costs = size[at], of_allowed(self._key_bytes(k))[at[0]], 1 / chance[at]
-        return [
-            Point(signature, key, attempts, (k, l, eta, tau, gamma1, gamma2, d, omega))
-            for signature, key, attempts, (eta, gamma1, gamma2, d), omega in zip(
-                *(each.tolist() for each in costs), grid, self._omegas[at[1]].tolist(), strict=True
-            )
-        ]
-
-
-def _front(base: Scheme, points: list[Point]) -> list[Point]:
-    """The points that can run, and that no other such point equals or beats in all three costs."""
-    kept: list[Point] = []
-    fewest: dict[int, float] = {}  # the attempts of what is kept, by the size of the public key
-    for point in sorted(points):
-        if any(key <= point.public_key and n <= point.attempts for key, n in fewest.items()):
-            continue
-        if point.runs_on(base):
-            kept.append(point)
-            fewest[point.public_key] = point.attempts
-    return kept
+        needed = (1 - _ROUNDING) / (chance * min(limits.attempts, _MOST_ATTEMPTS))
+        most = np.searchsorted(omegas, limits.signature - size, "right") - 1
+        column = np.minimum(_first_reaching(hint, rows, np.maximum(needed, self._hint_share)), most)
+        fits = (most >= 0) & (hint[rows, column] >= needed)
+        eta, gamma1, gamma2, d = (of_allowed(self._over(name, int))[fits] for name in _GRID)
+        omega = omegas[column[fits]]
+        found = np.zeros(len(omega), CANDIDATE)
+        found["fields"] = np.stack(np.broadcast_arrays(k, l, eta, tau, gamma1, gamma2, d, omega), 1)
+        found["signature"], found["public_key"] = size[fits] + omega, of_allowed(key)[fits]
+        found["without_hints"] = 1 / chance[fits]
+        found["attempts"] = found["without_hints"] / hint[rows, column][fits]
+        return found
 
 
 def design(
@@ -156,11 +172,11 @@ def design(
     """The Pareto front of signature bytes, public key bytes and modelled mean attempts.
 
     The candidates are custom sets made from `scheme`, with beta = tau * eta so that none leaks.
-    They are no weaker than `security` (default: `scheme`) in any estimate of `dl.theory.security`.
+    They are no weaker than `security` (default: `scheme`) in any respect of `weaker_than`. If that
+    needs a longer c_tilde, they are made from the published set of the same generation that has it.
     The next three arguments are upper limits. `vary` gives some fields the only values that they
-    may take, as in {"k": range(3, 7), "d": 13}. Of the values of omega that meet the limits, each
-    set gets the least at which the hint check rejects no more often than it does in `scheme`, or
-    else the largest. Ctrl-C raises a KeyboardInterrupt whose `partial` is the front so far.
+    may take, as in {"k": range(3, 7), "d": 13}. docs/custom-parameters.md says how omega is chosen.
+    Ctrl-C raises a KeyboardInterrupt whose `partial` is the front so far.
 
     >>> front = design("ML-DSA-44", signature_bytes=2420, vary={"k": 4, "eta": 2, "d": 13})
     >>> front[-1]
@@ -175,18 +191,19 @@ def design(
     limits = Limits(
         base if security is None else schemes.scheme(security), signature, key, attempts
     )
+    hint_rejection = theory.loop(base).hint_rejection
+    base = with_long_hash(base, limits.security)
     values = space(base, limits.security, {} if vary is None else vary)
-    search, total = _Search(base, values, limits), candidates(values)
-    grids = list(product(values["k"], values["tau"], values["l"]))
-    front: list[Point] = []
+    search, total = _Search(base, values, limits, hint_rejection), candidates(values)
+    grids = list(product(values["tau"], values["k"], values["l"]))
+    front = Front(base, values["omega"], search.hint_passes)
     searched = within = 0
     with (
-        keeping(lambda _: Design(base, limits, tuple(front), searched, total, within)),
+        keeping(lambda _: Design(base, limits, front.points(), searched, total, within)),
         _progress.progress(total, "Searching", show=progress) as advance,
     ):
-        for k, tau, l in grids:
-            if points := search.points(k, l, tau):
-                front, within = _front(base, front + points), within + len(points)
-            searched += total // len(grids)
+        for tau, k, l in grids:
+            front.add(points := search.points(k, l, tau))
+            searched, within = searched + total // len(grids), within + len(points)
             advance(total // len(grids))
-    return Design(base, limits, tuple(front), searched, total, within)
+    return Design(base, limits, front.points(), searched, total, within)

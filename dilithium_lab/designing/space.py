@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from dilithium_lab._names import choose
 from dilithium_lab.core.binding import limits
-from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.theory.hardness import challenge_bits
+from dilithium_lab.core.operations.schemes import Scheme, scheme, schemes
+from dilithium_lab.theory.hardness import challenge_bits, hash_bits
 
 Space = dict[str, list[int]]  # the values of each field, rising
 FIELDS = ("k", "l", "eta", "tau", "gamma1", "gamma2", "d", "omega")
@@ -18,6 +18,21 @@ def _every(field: str) -> list[int]:
     if field == "gamma1":
         return [2**bits for bits in range(low.bit_length() - 1, high.bit_length())]
     return list(limits.GAMMA2 if field == "gamma2" else range(low, high + 1))
+
+
+def with_long_hash(base: Scheme, target: Scheme) -> Scheme:
+    """`base`, or the first of its generation whose c_tilde is as long as the target's.
+
+    No custom set can change that length.
+    """
+    for each in (base, *map(scheme, schemes())):
+        is_kin = (each.generation, each.aes) == (base.generation, base.aes)
+        if is_kin and hash_bits(each) >= hash_bits(target):
+            return each
+    raise ValueError(
+        f"no set made from {base.base} is as secure as {target.name}: its hash c_tilde has "
+        f"{hash_bits(base)} bits, not {hash_bits(target)}. Start from {target.base}"
+    )
 
 
 def space(base: Scheme, target: Scheme, vary: Mapping[str, Iterable[int] | int]) -> Space:

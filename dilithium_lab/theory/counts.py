@@ -49,7 +49,7 @@ def _mean_at_failure(values: ArrayLike, ending: Ending) -> float:
     return float(np.average(np.asarray(values), weights=(1 - ending.failure) ** np.arange(N)))
 
 
-class Counter:
+class _Counter:
     """Counts for the endings of one chain, in the loop of csrc/sign."""
 
     def __init__(self, chain: Chain) -> None:
@@ -60,9 +60,8 @@ class Counter:
         """The mean Keccak permutations or AES blocks behind one polynomial of y."""
         bits = sizes.z_bits(self.scheme)
         refusal = 1 - self.chain.z.mass() / 2**bits
-        spent = (
-            self.strategy.mask is not None
-        )  # on cut-offs: one group of eight fields, or every other
+        # On cut-offs, a shaped mask spends one group of eight fields, or every other.
+        spent = self.strategy.mask is not None
         wide = self.strategy.mask is not None and self.strategy.mask._is_wide(self.scheme)
         run = _AES_RUN if self.scheme.aes else _RATE
         first = math.ceil((N // 8 + spent) * bits / run)
@@ -130,7 +129,7 @@ class Counter:
         return counts
 
 
-class StreamingCounter(Counter):
+class _StreamingCounter(_Counter):
     """Counts for the signers of csrc/lowmem, which generate A and y again at each use."""
 
     _PER_ENTRY = 5  # permutations for an entry of A
@@ -173,7 +172,7 @@ class StreamingCounter(Counter):
 
 def count(chain: Chain) -> Floats:
     """The operations, indexed by ending, stage and operation."""
-    counter = Counter(chain) if chain.strategy.memory == "full" else StreamingCounter(chain)
+    counter = _Counter(chain) if chain.strategy.memory == "full" else _StreamingCounter(chain)
     stages = (counter.mask, counter.commit, counter.challenge, counter.respond)
     counts = [[stage(ending) for stage in stages] for ending in chain.endings]
     return np.array([[[c.get(name, 0.0) for name in OPERATIONS] for c in row] for row in counts])

@@ -12,6 +12,7 @@ from dilithium_lab.core.sets import beta
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import Table
 from dilithium_lab.theory import lattices
 from dilithium_lab.theory.lattices import Attack
 
@@ -53,13 +54,31 @@ def challenge_bits(tau: int) -> float:
     return math.log2(math.comb(N, tau)) + tau
 
 
+def hash_bits(scheme: Scheme) -> int:
+    """The length of c_tilde, which FIPS 204 sets to twice the strength against collisions.
+
+    Round 2 sends c itself, whose 40 bytes hold at most 257 bits. It counts as the 256 of round 3.
+    """
+    return 256 if scheme.generation == "round2" else 8 * scheme.c_tilde_bytes
+
+
+class SchemeResult(Result):
+    """A result about one parameter set, which carries that set's caveats."""
+
+    scheme: Scheme
+
+    def _caveats(self) -> list[str]:
+        return caveats(self.scheme)
+
+
 @dataclass(frozen=True, repr=False)
-class Security(Result):
+class Security(SchemeResult):
     """Core-SVP estimates. Get them from `dl.theory.security`.
 
     `primal` and `dual` recover the key, and `lwe` is the cheaper of them. `sis` forges a signature
     of a new message, and `sis_strong` another signature of a signed one. Each has `block_size`,
-    `classical_bits` and `quantum_bits`. `challenge_bits` is the entropy of c.
+    `classical_bits` and `quantum_bits`. `challenge_bits` is the entropy of c, and `hash_bits`
+    the length of the hash c_tilde that it is drawn from.
     """
 
     scheme: Scheme
@@ -73,6 +92,11 @@ class Security(Result):
     def lwe(self) -> Attack:
         """The cheaper of `primal` and `dual`."""
         return cheaper(self.primal, self.dual)
+
+    @property
+    def hash_bits(self) -> int:
+        """The length of c_tilde."""
+        return hash_bits(self.scheme)
 
     def weaker_than(self, other: Scheme | str) -> list[str]:
         """Each respect in which this set falls short of another. Empty if there is none.
@@ -94,6 +118,8 @@ class Security(Result):
         if self.challenge_bits < theirs.challenge_bits:
             bits = f"{int(self.challenge_bits)} bits, not {int(theirs.challenge_bits)}"
             found.append(f"the challenge has {bits}")
+        if self.hash_bits < theirs.hash_bits:
+            found.append(f"the hash c_tilde has {self.hash_bits} bits, not {theirs.hash_bits}")
         return found
 
     @property
@@ -131,25 +157,33 @@ class Security(Result):
             "scheme": self.scheme.name,
             **{name: dataclasses.asdict(getattr(self, name)) for name in (*_ATTACKS, "lwe")},
             "challenge_bits": self.challenge_bits,
+            "hash_bits": self.hash_bits,
             "beta_excess_chance": beta.excess_chance(self.scheme),
             "instances": self.instances,
             "caveats": caveats(self.scheme),
         }
 
+    def _records(self) -> Table:
+        return Table({"attack": name, **vars(getattr(self, name))} for name in _ATTACKS)
+
     def to_frame(self) -> DataFrame:
         """A row for each attack."""
-        return frame(({"attack": name, **vars(getattr(self, name))} for name in _ATTACKS), "attack")
+        return frame(self._records().columns, "attack")
 
     def _caption(self) -> str:
         return f"{self.scheme.name}: core-SVP estimates, modelled"
 
-    def _summary(self) -> DataFrame:
-        table = self.to_frame().astype(int).rename(index=_ATTACKS)  # rounded down, as published
-        return table.rename(columns=lambda name: name.replace("_", " ")).reset_index()
+    def _tables(self) -> dict[str, Table]:
+        rows = (  # rounded down, as published
+            {"attack": label}
+            | {field.replace("_", " "): int(x) for field, x in vars(getattr(self, name)).items()}
+            for name, label in _ATTACKS.items()
+        )
+        return {"attacks": Table(rows)}
 
     def _remarks(self) -> list[str]:
-        entropy = f"The challenge has {int(self.challenge_bits)} bits of entropy."
-        return [entropy, *caveats(self.scheme), LEFT_OUT]
+        entropy = f"The challenge has {int(self.challenge_bits)} bits of entropy"
+        return [f"{entropy}, and its hash c_tilde has {self.hash_bits} bits.", LEFT_OUT]
 
     def _draw(self, main: Axes | None) -> Figure:
         bits = {label: int(getattr(self, name).classical_bits) for name, label in _ATTACKS.items()}
@@ -159,7 +193,7 @@ class Security(Result):
 def security(scheme: Scheme | str) -> Security:
     """The estimates that the Dilithium specification makes, for any set.
 
-    They compare sets with each other, and prove nothing: docs/estimates.md says what they omit.
+    They compare sets with each other, and prove nothing: docs/custom-parameters.md says why.
 
     >>> level = security("ML-DSA-44")
     >>> level.primal.block_size, int(level.lwe.classical_bits), level.sis_strong.block_size
@@ -180,12 +214,3 @@ def caveats(scheme: Scheme | str) -> list[str]:
     if weaker := security(s).weaker_than(s.base):
         found.append(f"Weaker than {s.base} by the core-SVP estimate: {'; '.join(weaker)}.")
     return found
-
-
-class SchemeResult(Result):
-    """A result about one parameter set, which carries that set's caveats."""
-
-    scheme: Scheme
-
-    def _caveats(self) -> list[str]:
-        return caveats(self.scheme)

@@ -94,5 +94,6 @@ def sis(equations: int, unknowns: int, bound: int) -> Attack:
     b, fall = _blocks(unknowns)
     length, sloped = _randomised(fall, unknowns, equations)
     deviations = bound * np.sqrt(sloped + 1) / length
-    within = np.array([math.erf(x) for x in (deviations / math.sqrt(2)).tolist()])
+    within, near = np.ones(len(b)), deviations < 9  # beyond that, erf rounds to 1
+    within[near] = list(map(math.erf, (deviations[near] / math.sqrt(2)).tolist()))
     return _cheapest(b, -(sloped + 1) * np.log2(within))

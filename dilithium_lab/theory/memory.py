@@ -11,6 +11,8 @@ from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import Table
+from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.theory.model import loop
 
 _POLYNOMIAL = 4 * N
@@ -45,13 +47,20 @@ class MemoryBudget(Result):
     sign: int
     minimal_sign: int
     verify: int
+    _scheme: Scheme | None = dataclasses.field(default=None, compare=False)
 
     def _data(self) -> dict[str, int]:
-        return dataclasses.asdict(self)
+        return {name: size for name, size in vars(self).items() if name != "_scheme"}
+
+    def _caveats(self) -> list[str]:
+        return caveats(self._scheme) if self._scheme else []
+
+    def _tables(self) -> dict[str, Table]:
+        return {"budget": Table({"quantity": name, "value": n} for name, n in self._data().items())}
 
     def to_frame(self) -> DataFrame:
         """A row for each field."""
-        return frame({"quantity": list(vars(self)), "value": list(vars(self).values())}, "quantity")
+        return frame(self._records().columns, "quantity")
 
     def _caption(self) -> str:
         return (
@@ -59,7 +68,9 @@ class MemoryBudget(Result):
         )
 
     def _draw(self, main: Axes | None) -> Figure:
-        sizes = {n: size for n, size in vars(self).items() if not n.endswith(("modulus", "width"))}
+        sizes = {
+            n: size for n, size in self._data().items() if not n.endswith(("modulus", "width"))
+        }
         return style.bar_chart(sizes, "bytes", "Memory budget (model)", main)
 
 
@@ -100,6 +111,7 @@ def memory_budget(scheme: Scheme | str, *, w_bits: int = 24) -> MemoryBudget:
         sign=minimal_sign + (s.k - 1) * w,
         minimal_sign=minimal_sign,
         verify=verify,
+        _scheme=s,
     )
 
 

@@ -21,18 +21,20 @@ from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.sets import beta
 from dilithium_lab.results import style
-from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.base import frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import Table
 from dilithium_lab.theory import hints as hint_checks
-from dilithium_lab.theory import probabilities, secrets, windows
+from dilithium_lab.theory import probabilities, secrets, sizes, windows
 from dilithium_lab.theory.attempts import Attempts
 from dilithium_lab.theory.chain import Chain, all_pass, any_fails
 from dilithium_lab.theory.counts import OPERATIONS, STAGES, count
-from dilithium_lab.theory.hardness import caveats
+from dilithium_lab.theory.hardness import SchemeResult, caveats, security
 from dilithium_lab.theory.probabilities import Probability
 from dilithium_lab.theory.secrets import Floats, Secrets
 
 _RAREST = 1e-6  # of the tail that is drawn
+_QUANTILES = (0.5, 0.9, 0.95, 0.99)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def _plain(result: Floats) -> Any:
     return result if result.ndim else float(result)
 
 
-class LoopModel(Result):
+class LoopModel(SchemeResult):
     """Predictions for the signing loop. Get one from `dl.theory.loop`.
 
     Counts are means for one signature, in the loop alone, and are named as in `dl.simulate`.
@@ -76,7 +78,7 @@ class LoopModel(Result):
             self.strategy,
             windows.z_window(scheme, strategy.mask, laws.cs1),
             windows.r0_window(scheme, laws.cs2).failure(),
-            hint_checks.ct0_failure(scheme, laws) if hints else 0.0,
+            float(np.mean([row.ct0_failure for row in self._rows])) if hints else 0.0,
             float(self.hint_weights[scheme.omega + 1 :].sum()) if hints else 0.0,
         )
         if (1 - self.ct0_rejection) * (1 - self.hint_rejection) < 1e-9:
@@ -102,10 +104,14 @@ class LoopModel(Result):
         """The chance of more than omega hints, once the other three checks have passed."""
         return self._chain.hint
 
+    @cached_property
+    def _rows(self) -> list[hint_checks.Row]:
+        return [hint_checks.Row.of(self.scheme, law) for law in self._laws.ct0]
+
     @property
     def hint_weights(self) -> Floats:
         """The chances of 0, 1, 2, ... hints, once the other three checks have passed."""
-        return hint_checks.weight_pmf(self.scheme, self._laws)
+        return hint_checks.weight_pmf(self.scheme.k, self._rows, self._laws.energy_variance)
 
     @property
     def acceptance(self) -> float:
@@ -225,12 +231,16 @@ class LoopModel(Result):
         deviations = values - np.average(values, axis=0, weights=weights)
         return KeySpread(*np.sqrt(np.average(deviations**2, axis=0, weights=weights)).tolist())
 
+    @property
+    def _kind(self) -> str:
+        return beta.kind_on(self.scheme, self.strategy.kind)
+
     def _data(self) -> dict[str, Any]:
         return {
             "source": "model",
             "scheme": self.scheme.name,
             "strategy": self.strategy_name,
-            "kind": beta.kind_on(self.scheme, self.strategy.kind),
+            "kind": self._kind,
             "keys": self.keys,
             "p_z": self.p_z,
             "p_r0": self.p_r0,
@@ -239,20 +249,62 @@ class LoopModel(Result):
             "acceptance": self.acceptance,
             "mean_attempts": self.mean_attempts,
             "std_attempts": self.std_attempts,
-            "quantiles": {str(s): self.quantile(s) for s in (0.5, 0.9, 0.95, 0.99)},
+            "quantiles": {str(s): self.quantile(s) for s in _QUANTILES},
             "key_spread": vars(self.key_spread).copy(),
             "rejection_shares": self.rejection_shares,
             "operations": self.operations,
             "redrawn_per_attempt": self.redrawn_per_attempt,
             "lifetimes": self.lifetimes,
+            "bytes": self._bytes(),
             "caveats": caveats(self.scheme),
         }
 
-    def to_frame(self) -> DataFrame:
-        """The main predictions, under the names that `Simulation.to_frame` gives them."""
+    def _records(self) -> Table:
         values = {"attempts": self.mean_attempts, "p_z": self.p_z, "p_r0": self.p_r0}
         values |= {"hint_rejection": self.hint_rejection, **self.operations}
-        return frame({"quantity": list(values), "value": list(values.values())}, "quantity")
+        return Table({"quantity": name, "value": value} for name, value in values.items())
+
+    def to_frame(self) -> DataFrame:
+        """The main predictions, under the names that `Simulation.to_frame` gives them."""
+        return frame(self._records().columns, "quantity")
+
+    def _tables(self) -> dict[str, Table]:
+        """Those of a simulation, by the same names; then the sizes and the security."""
+        main = [r for r in self._records().records if r["value"] or r["quantity"] not in OPERATIONS]
+        main += [
+            {"quantity": name, "value": getattr(self, name)}
+            for name in ("redrawn_per_attempt", "ct0_rejection", "std_attempts")
+        ]
+        ended = {"accept": 1.0, **self.rejections}.items()
+        outcomes = ({"outcome": name, "share": n / self.mean_attempts} for name, n in ended)
+        quantiles = ({"signatures": f"{s:.1%}", "attempts": self.quantile(s)} for s in _QUANTILES)
+        tables = {
+            "summary": Table(main),
+            "outcomes": Table(outcomes, "Outcomes of the attempts"),
+            "quantiles": Table(quantiles, "Attempts that suffice"),
+        }
+        if self.strategy.nonce != "fresh":
+            lifetimes = ({"polynomial": j, "mean": mean} for j, mean in enumerate(self.lifetimes))
+            tables["lifetimes"] = Table(lifetimes, "Attempts that a mask polynomial serves")
+        sized = ({"object": name, "bytes": size} for name, size in self._bytes().items())
+        tables["bytes"] = Table(sized, "Sizes")
+        tables["security"] = security(self.scheme)._table(None)
+        tables["security"].title = "Security, by the core-SVP estimate"
+        return tables
+
+    def _bytes(self) -> dict[str, int]:
+        s = self.scheme
+        return {
+            "public_key": s.public_key_bytes,
+            "private_key": s.private_key_bytes,
+            "signature": s.signature_bytes,
+            "pool_entry": sizes.pool_bytes(s),
+            "packed_pool_entry": sizes.pool_bytes(s, packed=True),
+            "nonce_cache": sizes.cache_bytes(s, self._given),
+        }
+
+    def _remarks(self) -> list[str]:
+        return security(self.scheme)._remarks()
 
     def plot(self, *others: LoopModel | Axes | None, ax: Axes | None = None) -> Figure:
         """The distribution of attempts and the causes of rejection, beside any other models'."""
@@ -284,10 +336,7 @@ class LoopModel(Result):
         return style.finish(fig, columns=min(len(models), 2))
 
     def _caption(self) -> str:
-        return f"{self.scheme.name}, {self.strategy_name}: modelled, {self.keys}"
-
-    def _remarks(self) -> list[str]:
-        return caveats(self.scheme)
+        return f"{self.scheme.name}, {self.strategy_name} ({self._kind}): modelled, {self.keys}"
 
 
 def _name(model: LoopModel, models: list[LoopModel]) -> str:

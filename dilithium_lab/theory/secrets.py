@@ -33,7 +33,8 @@ class Law:
         return float(self.weights @ of)
 
     def moment(self, order: int) -> float:
-        return self.mean(self.values**order)
+        """An even one."""
+        return self.mean(np.abs(self.values) ** order)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,29 +102,23 @@ def _flat_product(scheme: Scheme) -> Law:
     return _small_product(np.array([1.0] + [2.0] * scheme.eta), scheme.tau)
 
 
-def _variance_over_keys(scheme: Scheme) -> float:
-    """Of |t0|^2, over its squared mean: a uniform value has a fourth moment of 9/5 sigma^4."""
-    return 0.8 / (N * scheme.k)
-
-
-def _variance_over_challenges(scheme: Scheme, correlation: float | None = None) -> float:
+def _variance_over_challenges(k: int, tau: int, correlation: float | None = None) -> float:
     """Of |c t0|^2, given the mean square of t0's autocorrelation or else for a typical key."""
     if correlation is None:
-        correlation = (N - 2) / (N - 1) / (N * scheme.k)
-    return 2 * (1 - 1 / scheme.tau) * correlation
+        correlation = (N - 2) / (N - 1) / (N * k)
+    return 2 * (1 - 1 / tau) * correlation
 
 
 def averaged(scheme: Scheme) -> Secrets:
     """The laws when the key is random too."""
     small = _flat_product(scheme)
     ct0 = _large_product(_flat_t0(scheme), scheme.tau, one_polynomial=False)
-    return for_rows(Secrets(small, small, (ct0,), 0.0), scheme)
+    return Secrets(small, small, (ct0,), averaged_energy_variance(scheme.k, scheme.tau))
 
 
-def for_rows(laws: Secrets, scheme: Scheme) -> Secrets:
-    """Averaged laws, carried over to a scheme with the same tau, eta and d but any k."""
-    variance = _variance_over_keys(scheme) + _variance_over_challenges(scheme)
-    return Secrets(laws.cs1, laws.cs2, laws.ct0, variance)
+def averaged_energy_variance(k: int, tau: int) -> float:
+    """Over keys, where a uniform t0 has a fourth moment of 9/5 sigma^4, and over challenges."""
+    return 0.8 / (N * k) + _variance_over_challenges(k, tau)
 
 
 def at_quantile(scheme: Scheme, quantile: float) -> Secrets:
@@ -134,7 +129,7 @@ def at_quantile(scheme: Scheme, quantile: float) -> Secrets:
     theta = NormalDist().inv_cdf(quantile) / math.sqrt(4 / 45 * N * scheme.k)
     ct0 = _large_product(flat * np.exp(theta * square), scheme.tau, one_polynomial=True)
     small = _flat_product(scheme)
-    return Secrets(small, small, (ct0,), _variance_over_challenges(scheme))
+    return Secrets(small, small, (ct0,), _variance_over_challenges(scheme.k, scheme.tau))
 
 
 def _histogram(coefficients: NDArray[np.int32], top: int) -> Floats:
@@ -153,5 +148,5 @@ def of_key(scheme: Scheme, expanded: bytes) -> Secrets:
         _small_product(_histogram(s1, scheme.eta), scheme.tau),
         _small_product(_histogram(s2, scheme.eta), scheme.tau),
         tuple(_large_product(_histogram(row, top), scheme.tau, one_polynomial=True) for row in t0),
-        _variance_over_challenges(scheme, correlation),
+        _variance_over_challenges(scheme.k, scheme.tau, correlation),
     )

@@ -1,6 +1,7 @@
 """The search finds what trying every set would, and its sets run."""
 
 import contextlib
+import operator
 from itertools import product
 
 import pytest
@@ -66,6 +67,42 @@ def test_the_security_may_be_that_of_another_set():
     front = dl.design(BASE, security="ML-DSA-65", vary={"k": [4, 6], "l": [4, 5], "d": 13})
     assert front
     assert not any(dl.theory.security(scheme).weaker_than("ML-DSA-65") for scheme in front)
+    assert {scheme.c_tilde_bytes for scheme in front} == {48}
+    assert front.to_frame()["signature_bytes"].tolist() == [s.signature_bytes for s in front]
+    assert "weaker" not in front.to_latex()
+
+
+def test_a_generation_with_too_short_a_hash_is_refused():
+    with pytest.raises(ValueError, match="c_tilde has 256 bits, not 512"):
+        dl.design("Dilithium5", security="ML-DSA-87")
+
+
+def test_a_lowered_target_is_named_in_every_rendering():
+    front = dl.design("ML-DSA-65", security=BASE, vary={"k": 4, "l": 4, "d": 13, "eta": 2})
+    for text in (str(front), front.to_latex(), front.to_csv(), str(front.to_dict())):
+        assert "weaker than ML-DSA-65" in text
+
+
+@pytest.mark.parametrize(
+    "vary",
+    [
+        {"k": [4], "l": [4], "eta": [2, 3], "gamma1": [2**15], "gamma2": [95232], "d": [11]},
+        {"k": [5, 6], "l": [5], "eta": [1], "gamma1": [2**19], "gamma2": [523776, 698368]}
+        | {"d": [11, 13]},
+    ],
+)
+def test_no_set_beats_the_front_with_another_omega(vary):
+    vary = vary | {"omega": range(18, 28)}
+    front = dl.design(BASE, vary=vary)
+    every = []
+    for values in product(*vary.values()):
+        with contextlib.suppress(ValueError):
+            scheme = BASE.replace(**dict(zip(vary, values, strict=True)))
+            every += [costs(scheme)] * (not dl.theory.security(scheme).weaker_than(BASE))
+    assert len(every) > len(front) > 0
+    for own, modelled in zip(map(costs, front), front.to_frame()["mean_attempts"], strict=True):
+        assert own[2] == pytest.approx(modelled, rel=1e-9)
+        assert [c for c in every if c != own and all(map(operator.le, c, own))] == []
 
 
 @pytest.mark.slow
@@ -113,3 +150,4 @@ def test_an_interrupted_search_shows_its_front_so_far(cli, monkeypatch):
     facts = cli("design", "ML-DSA-44", "--vary", "l=4", "--format", "json", code=130).json
     assert facts["searched"] == facts["candidates"] // 3
     assert {row["k"] for row in facts["front"]} == {4}
+    assert "interrupted" in facts["caveats"][0]

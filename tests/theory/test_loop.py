@@ -198,7 +198,7 @@ def test_any_custom_set_has_a_finite_model(changes, base, strategy):
 @pytest.mark.parametrize("name", ["ML-DSA-44", "ML-DSA-87(gamma1=2^20)", "Dilithium3-R2"])
 def test_sizes_are_those_of_real_pools_and_keys(name, packed):
     key = dl.scheme(name).keygen()
-    signer = key.signer("reference", experimental=True, expansion="packed" if packed else "cached")
+    signer = key.signer("reference", experimental=True, packed=packed)
     assert dl.theory.key_bytes(name, packed=packed) == signer.nbytes
     assert dl.theory.pool_bytes(name, 3, packed=packed) == signer.precompute(3, packed).nbytes
 

@@ -133,3 +133,37 @@ def test_a_leaking_set_is_labelled_in_signers_and_studies_and_still_signs(tmp_pa
     assert study.results.groupby("scheme")["kind"].first().tolist() == ["standard", "biased"]
     assert "is below tau*eta = 78" in " ".join(repr(study).split())
     assert "is below tau*eta = 78" in next(tmp_path.glob("*.html")).read_text()
+
+
+@pytest.mark.parametrize(
+    ("base", "target", "bits"),
+    [
+        ("ML-DSA-44", "ML-DSA-87", 256),
+        ("ML-DSA-65", "ML-DSA-87", 384),
+        ("Dilithium3", "ML-DSA-65", 256),
+    ],
+)
+def test_a_short_challenge_hash_is_weaker(base, target, bits):
+    target = dl.scheme(target)
+    fields = ("k", "l", "eta", "tau", "gamma1", "gamma2", "omega", "d")
+    same = dl.scheme(base).replace(**{field: getattr(target, field) for field in fields})
+    assert dl.theory.security(same).weaker_than(target) == [
+        f"the hash c_tilde has {bits} bits, not {8 * target.c_tilde_bytes}"
+    ]
+    assert dl.theory.security(target).weaker_than(same) == []
+
+
+def test_the_encoded_challenge_of_round_2_is_no_longer_hash():
+    assert dl.theory.security("Dilithium5").weaker_than("Dilithium3-R2") == []
+
+
+@pytest.mark.parametrize("model", ["loop", "security", "memory_budget"])
+def test_every_rendering_of_a_model_says_that_its_set_is_weaker(model):
+    for name, is_weak in (("ML-DSA-44(k=3,l=3)", True), ("ML-DSA-44", False)):
+        result = getattr(dl.theory, model)(name)
+        texts = (result, result._repr_html_(), result.to_latex(), result.to_csv(), result.to_dict())
+        assert ["Weaker than" in str(text) for text in texts] == [is_weak] * 5
+
+
+def test_the_command_prints_the_model(cli):
+    assert cli("theory", "ML-DSA-65").stdout == f"{dl.theory.loop('ML-DSA-65', 'reference')}\n"

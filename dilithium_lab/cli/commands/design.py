@@ -1,14 +1,11 @@
 """`dilithium-lab design`."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from dilithium_lab._numbers import parse_whole
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.options import count_option, option
-
-if TYPE_CHECKING:
-    from dilithium_lab.designing.result import Design
 
 
 def command(
@@ -39,16 +36,6 @@ def command(
     """Search for the smallest and quickest parameter sets at a security level."""
     from dilithium_lab.designing.search import design
 
-    def show(front: "Design") -> None:
-        facts = front.to_dict()
-        if format is options.Format.table:
-            table = front._summary().assign(scheme=[each.name for each in front])
-            shown = table.drop(columns=table.columns[6:-1])  # the name holds the fields
-            output.print_table(shown, title=front._caption())
-            output.say("\n" + "\n".join(front._remarks()))
-        else:
-            output.emit(facts, format, rows=facts["front"])
-
     values = dict(map(_values, vary or []))
     if len(values) < len(vary or []):
         raise ValueError("--vary names a field twice; list its values once, as in k=4,6")
@@ -60,9 +47,7 @@ def command(
         mean_attempts=mean_attempts,
         vary=values,
     )
-    show(front)
-    if plot:
-        output.save_plot(front.plot(), plot)
+    output.show(front, format, plot)
 
 
 def _values(setting: str) -> tuple[str, Iterable[int]]:

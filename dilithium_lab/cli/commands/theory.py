@@ -6,6 +6,7 @@ import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands._modelled_key import KeyOption, load_private_key
+from dilithium_lab.results.base import Listing
 
 
 def command(
@@ -33,21 +34,14 @@ def command(
         return
     private = load_private_key(key, chosen)
     model = theory.loop(chosen, strategy, private, hints=not no_hints)
-    result = model.to_dict()
-    result["bytes"] = {
-        "public_key": chosen.public_key_bytes,
-        "private_key": chosen.private_key_bytes,
-        "signature": chosen.signature_bytes,
-        "pool_entry": theory.pool_bytes(chosen),
-        "packed_pool_entry": theory.pool_bytes(chosen, packed=True),
-        "nonce_cache": theory.cache_bytes(chosen, strategy),
-    }
-    result["leakage"] = theory.leakage(chosen, strategy, private).to_dict()
-    if format is options.Format.table:
-        del result["caveats"]  # they follow the estimates
-        output.emit(result, format)
-        output.say(f"\n{level}")
+    if format in (options.Format.json, options.Format.csv):
+        leakage = theory.leakage(chosen, strategy, private)
+        facts = model.to_dict() | {"leakage": leakage.to_dict(), "security": level.to_dict()}
+        output.show(Listing("", {}, data=facts, records=[facts]), format)
     else:
-        output.emit(result | {"security": level.to_dict()}, format)
+        output.show(model, format)
+        if model._kind == "biased":
+            output.say()
+            output.show(theory.leakage(chosen, strategy, private), format)
     if plot:
         output.save_plot(model.plot(), plot)
