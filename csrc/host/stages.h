@@ -1,50 +1,66 @@
-/* The stages of an attempt on arrays, for a loop that Python drives. Row n of every array belongs
- * to attempt n. They branch on secrets and wipe nothing, as the caller gets every value anyway. */
+/* Attempts as rows of arrays: how they are made. values.h says what follows from them. None of this
+ * hides secrets or wipes them, as the caller gets every value anyway. */
 #ifndef DL_HOST_STAGES_H
 #define DL_HOST_STAGES_H
 
 #include "host/host.h"
 
-/* The keys are private keys of one config, with signers. There is at least one row. */
+/* An attempt, but for its polynomials. A scheme may use only the start of each array. */
+typedef struct {
+    uint64_t c_signs; /* c, as in a dl_challenge */
+    uint8_t c_positions[DL_MAX_TAU];
+    uint8_t c_tilde[64]; /* in round 2, the encoding of c */
+    uint8_t mu[64], seed[64];
+    int32_t key, place; /* among the keys, and among the signatures of its call */
+    int32_t attempt, outcome, failed_polynomial;
+    int32_t nonces[DL_MAX_RANK];
+    uint8_t fresh[DL_MAX_RANK]; /* the polynomials of y that are new */
+    /* Of its signature so far. */
+    int32_t drawn[DL_MAX_RANK], next_nonce;
+    int32_t overruled; /* whether a verdict was not the standard's; Python sets it */
+    dl_counts counts;
+} dl_row;
+
+/* Row n of every array belongs to attempt n. The keys are private keys of the config. */
+typedef struct {
+    const dl_config *config;
+    const dl_key *const *keys;
+    size_t count;
+    dl_row *facts;
+    int32_t *y, *low; /* low = w0 - e, so that u = low - c s2 */
+    int32_t *e;       /* the noise in w = A y + e, or NULL for none */
+    uint8_t *w1;      /* packed */
+} dl_record;
+
+/* One for each signature. They are as dl_key_sign_many takes them, and so is `rnd`. */
 typedef struct {
     size_t count;
-    const uint64_t *keys; /* addresses of dl_key */
-    uint8_t *mu;          /* 64 bytes each, of which a scheme may use fewer */
-    int32_t *y, *w0;
-    uint8_t *w1;        /* packed */
-    uint8_t *c_tilde;   /* 64 bytes each; in round 2, the encoding of c */
-    uint8_t *challenge; /* DL_CHALLENGE_BYTES each */
-} dl_attempt_rows;
+    const int32_t *keys;
+    const uint8_t *prefix, *data, *rnd;
+    size_t prefix_bytes;
+    const size_t *lengths;
+} dl_messages;
 
-enum { DL_CHALLENGE_BYTES = 80 };
+/* ---- From the signing loop ---- */
 
-/* Steps 6 and 7: fills mu, and 64 bytes of mask seed for each row. The messages are as
- * dl_key_sign_many takes them. */
-dl_status dl_rows_seed(const dl_attempt_rows *rows, uint8_t *mask_seeds, const uint8_t *prefix,
-                       size_t prefix_bytes, const uint8_t *data, const size_t *lengths,
-                       const uint8_t *rnd);
+/* Signs, and says how many attempts were `made`. As many as fit are kept, in the order in which the
+ * lanes ended them. `signatures` may be NULL. Keys that are not expanded must all be one, and a
+ * streaming signer shows no attempt. */
+dl_status dl_record_signing(const dl_record *record, size_t *made, uint8_t *signatures,
+                            const dl_messages *messages);
 
-/* Steps 11 to 28, which fill the rest of the rows. Of the polynomials of y, those marked in `fresh`
- * count as new, and are drawn from their `nonces` unless `mask_seeds` is NULL. Each verdict is a
- * dl_outcome and then the polynomial that failed. */
-dl_status dl_rows_attempt(const dl_attempt_rows *rows, const uint8_t *fresh,
-                          const uint8_t *mask_seeds, const int32_t *nonces, int32_t *verdicts,
-                          dl_counts *counts);
+/* ---- For a loop that Python drives, with fresh masks and expanded keys ---- */
 
-/* Whole values, even past a check that fails. `norms` has one for each row, or for the last two a
- * pair: those of u and r0, and that of c t0 with the weight of the hints. `ct0` may be NULL. */
-void dl_rows_c(const dl_attempt_rows *rows, int32_t *c);
-void dl_rows_z(const dl_attempt_rows *rows, int32_t *z, int32_t *norms);
-void dl_rows_u(const dl_attempt_rows *rows, int32_t *u, int32_t *norms);
-void dl_rows_hints(const dl_attempt_rows *rows, const int32_t *u, int32_t *ct0, uint8_t *hints,
-                   int32_t *norms);
+/* Steps 6 and 7: the facts, which were zero, from which each signature starts. */
+dl_status dl_record_start(const dl_record *record, const dl_messages *messages);
 
-/* Step 33. Every z and every number of hints must fit its field. */
-void dl_encode_signatures(const dl_config *config, size_t count, uint8_t *signatures,
-                          const uint8_t *c_tilde, const int32_t *z, const uint8_t *hints);
+/* Steps 11 to 28. The fresh polynomials of y are drawn if `draws`, and else are there already. */
+dl_status dl_record_attempt(const dl_record *record, int draws);
 
-/* Verifies each signature against its mu of mu_bytes, under the public dl_key at that address. */
-dl_status dl_verify_each(const dl_config *config, size_t count, uint8_t *valid,
-                         const uint64_t *keys, const uint8_t *signatures, const uint8_t *mu);
+/* Step 31: starts the record's first `count` rows from the rejected ones `at`, which keep the
+ * polynomials of y that are not marked in `fresh`. Only now is a rejection counted, as Python may
+ * overrule it. */
+void dl_record_carry(const dl_record *rejected, const int64_t *at, size_t count,
+                     const dl_record *record, const uint8_t *fresh);
 
 #endif

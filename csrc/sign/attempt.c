@@ -9,7 +9,11 @@
 int dl_z_passes(dl_loop *loop, dl_attempt *a)
 {
     const dl_params *p = loop->p;
-    const dl_sum z = {loop->z, a->y, 0, p->l, p->gamma1 - p->beta};
+    const dl_sum z = {.out = loop->z,
+                      .base = a->y,
+                      .first = DL_S1_FIRST,
+                      .count = p->l,
+                      .bound = p->gamma1 - p->beta};
     return loop->steps->add_and_check(loop, a, &z);
 }
 
@@ -21,7 +25,11 @@ int dl_z_passes(dl_loop *loop, dl_attempt *a)
 int dl_r0_passes(dl_loop *loop, dl_attempt *a)
 {
     const dl_params *p = loop->p;
-    const dl_sum u = {loop->u, a->w0, a->signer->s2_first, p->k, p->gamma2 - p->beta};
+    const dl_sum u = {.out = loop->u,
+                      .base = a->w0,
+                      .first = a->signer->s2_first,
+                      .count = p->k,
+                      .bound = p->gamma2 - p->beta};
     return loop->steps->add_and_check(loop, a, &u);
 }
 

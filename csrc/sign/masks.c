@@ -1,6 +1,5 @@
 /* One record for each way to sample the mask. The second takes any weights that fall towards the
- * ends of the range, so a new shape of edge needs only a class in dilithium_lab/core/choices/strategies.py.
- */
+ * ends of the range, so a new shape of edge needs only a class in Python's strategies.py. */
 #include "sign/masks.h"
 
 #include "scheme/sample.h"
@@ -26,7 +25,7 @@ static void bind_weights(uint8_t binding[32], const dl_strategy *strategy, const
         dl_job_absorb(job, bytes, count);
         dl_sponges_drain(sponges);
     }
-    /* Release 0.1.0 read a wide edge's stream in another way, and must not share its masks. */
+    /* Signatures exist whose wide edge read its stream in another way. They share no mask. */
     if (dl_edge_is_wide(p, strategy->edge_weights)) {
         dl_job *job = dl_sponges_open(sponges);
         dl_job_digest(job, binding, 32);
@@ -35,13 +34,10 @@ static void bind_weights(uint8_t binding[32], const dl_strategy *strategy, const
     }
 }
 
-const dl_mask dl_uniform_mask = {.name = "uniform",
-                                 .take = dl_take_uniform_mask,
-                                 .bind = bind_nothing,
-                                 .kind = DL_KIND_STANDARD};
+const dl_mask dl_uniform_mask = {
+    .take = dl_take_uniform_mask, .bind = bind_nothing, .kind = DL_KIND_STANDARD};
 
-static const dl_mask thinned = {.name = "thinned edge",
-                                .take = dl_take_thinned_mask,
+static const dl_mask thinned = {.take = dl_take_thinned_mask,
                                 .spare_groups = 1,
                                 .tag = 1,
                                 .bind = bind_weights,

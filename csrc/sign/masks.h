@@ -5,7 +5,6 @@
 #include "hash/sponges.h"
 
 typedef struct {
-    const char *name;
     /* Makes a polynomial from its stream. See scheme/sample.h. */
     dl_consumer *take;
     unsigned spare_groups; /* of eight fields, that it reads besides its 256 candidates */

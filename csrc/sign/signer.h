@@ -6,6 +6,9 @@
 #include "scheme/sample.h"
 #include "sign/steps.h"
 
+/* Where s1 starts among a signer's `secrets`. -s2 starts at its s2_first. */
+enum { DL_S1_FIRST };
+
 struct dl_signer {
     const dl_params *p;
     const dl_kernels *kernels;

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from dilithium_lab.core.choices.variant import Rule
-from dilithium_lab.core.loop.batch import ALWAYS, Batch, field
+from dilithium_lab.core.loop.batch import ALWAYS, Array, Batch, field
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
@@ -15,35 +15,35 @@ _MOST = 1024
 _BATCH_BYTES = 24 * 2**20
 
 
-def _gathered(work: Workload, indices: range, names: list[str]) -> Batch:
-    """Those signatures, or the first few if they take far too many attempts. The rows are sorted by
-    signature and then by attempt."""
-    rounds, size = [], 0
-    for a in work.rounds(indices):
-        rounds.append({name: a[name] for name in names})
-        size += sum(values.nbytes for values in rounds[-1].values())
-        if size > 2 * _BATCH_BYTES and len(indices) > 1:
-            rounds.clear()
-            return _gathered(work, indices[: len(indices) // 8 or 1], names)
-    places = [values["signature"] - indices.start for values in rounds]
-    lengths = np.bincount(np.concatenate(places))
+def _joined(parts: list[dict[str, Array]], first: int) -> dict[str, Array]:
+    """The rows of whole signatures from `first` on, sorted by signature and then by attempt."""
+    lengths = np.bincount(np.concatenate([part["signature"] for part in parts]) - first)
     starts, total = np.cumsum(lengths) - lengths, int(lengths.sum())
-    fields = {}
-    for name, first in rounds[0].items():
-        fields[name] = np.empty((total, *first.shape[1:]), first.dtype)
-        for attempt, (values, place) in enumerate(zip(rounds, places, strict=True)):
-            fields[name][starts[place] + attempt] = values[name]
-    return Batch(work.scheme, fields)
+    fields = {name: np.empty((total, *a.shape[1:]), a.dtype) for name, a in parts[0].items()}
+    for part in parts:
+        rows = starts[part["signature"] - first] + part["attempt"]
+        for name, values in part.items():
+            fields[name][rows] = values
+    return fields
 
 
 def _batches(work: Workload, signatures: int, names: list[str]) -> Iterator[Batch]:
     start, size = 0, _FIRST
     while indices := range(start, min(start + size, signatures)):
-        batch = _gathered(work, indices, names)
-        made = int(batch["signature"][-1]) + 1 - start
-        fitting = made * _BATCH_BYTES // sum(batch[name].nbytes for name in names)
-        start, size = start + made, max(1, min(fitting, 16 * made, _MOST))
-        yield batch
+        parts, held, unfinished = [], 0, 0
+        for a in work.rounds(indices):
+            parts.append({name: a.computed(name) for name in names})
+            held += sum(values.nbytes for values in parts[-1].values())
+            if held > 2 * _BATCH_BYTES and len(indices) > 1:  # far too many attempts
+                size = len(indices) // 8 or 1
+                break
+            unfinished += np.count_nonzero(a["_attempt"] == 0) - len(a.accepted())
+            if not unfinished:
+                batch = Batch(work.scheme, _joined(parts, start) if parts[1:] else parts[0])
+                made = int(batch["signature"][-1]) + 1 - start
+                size = max(1, min(made * _BATCH_BYTES // held, 16 * len(indices), _MOST))
+                start, parts, held = start + made, [], 0
+                yield batch
 
 
 def attempts(

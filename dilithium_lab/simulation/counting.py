@@ -5,8 +5,8 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from dilithium_lab.core.choices.rules import COUNTS
 from dilithium_lab.core.choices.variant import Rule
+from dilithium_lab.core.loop.driver import Signed
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.probes.tally import Counter, group_of
 from dilithium_lab.simulation.result import Simulation
@@ -15,6 +15,7 @@ from dilithium_lab.simulation.tallies import Tally, made_on
 from dilithium_lab.simulation.workload import Workload
 
 DEFAULT_SIGNATURES = 100_000
+_BLOCK = 4096  # a variant's signatures that are driven together, and then verified
 
 
 @dataclass(frozen=True)
@@ -40,20 +41,19 @@ class CountingJob:
         return counter.tally() | more
 
     def _drive(self, counter: Counter, start: int, stop: int) -> Tally:
-        """Counts a variant. By group, it also gives the signatures that verify, and how often each
-        polynomial of y was drawn."""
+        """Counts a variant. By group, it also gives the signatures that verify, those whose every
+        verdict was the standard's, and how often each polynomial of y was drawn."""
         work = self.workload
-        valid = np.zeros(counter.groups, np.int64)
+        valid, agreed = np.zeros((2, counter.groups), np.int64)
         drawn = np.zeros((counter.groups, work.scheme.l), np.int64)
-        for indices in work.blocks(start, stop):
-            counts = np.zeros((len(indices), COUNTS), np.int32)
-            for a in work.rounds(indices):
-                counts[a["_place"]] += a["_counts"]
-                np.add.at(drawn, group_of(a["signature"], work.keys), a["_fresh"].astype(np.int64))
-                if len(done := a.accepted()):
-                    np.add.at(valid, group_of(done["signature"][work.verify(done)], work.keys), 1)
-            counter.record(indices, counts)
-        return {"valid": valid, "drawn": drawn}
+        for indices in work.blocks(start, stop, _BLOCK):
+            signed = Signed(work.config, len(indices), work.rounds(indices))
+            facts, groups = signed.facts, group_of(numbers := np.array(indices), work.keys)
+            counter.record(indices, facts["counts"].copy().view(np.int32))
+            np.add.at(valid, groups[signed.verify(work.public_keys(numbers))], 1)
+            np.add.at(agreed, groups[facts["overruled"] == 0], 1)
+            np.add.at(drawn, groups, facts["drawn"][:, : work.scheme.l].astype(np.int64))
+        return {"valid": valid, "agreed": agreed, "drawn": drawn}
 
 
 @with_options

@@ -11,14 +11,13 @@ import numpy as np
 from dilithium_lab import theory
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose
-from dilithium_lab._text import printable
 from dilithium_lab.core.choices import rules
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.results import statistics, style
 from dilithium_lab.results.base import frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.statistics import Estimate
-from dilithium_lab.results.tables import Table
+from dilithium_lab.results.tables import Table, plain
 from dilithium_lab.simulation.tallies import Counts, Tally, by_backend
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.counts import OPERATIONS
@@ -36,6 +35,7 @@ SCENARIO_NOTES = {
     2: "",
     3: "; scenario 3, so without the modelled operations of the pool",
 }
+_OF_CHECKS = ("inverse_ntt", "pointwise", "products", "coefficients")
 _HEADLINES = ("attempts", "p_z", "p_r0", "hint_rejection", *OPERATIONS, "redrawn_per_attempt")
 
 
@@ -80,7 +80,8 @@ class Simulation(SchemeResult):
     If several back ends took part, `backend` joins their names with "+".
 
     A variant's operations are those of `reference` on the same masks, with kept polynomials cached.
-    Its own `mask` counts no hashing, and its own `accept` counts every product as formed.
+    Those that are unknown are NaN: the hashing, with its own `mask`; and the work of the checks,
+    once its own `accept` has given a verdict that is not the standard's.
     """
 
     def __init__(self, workload: Workload, tally: Tally) -> None:
@@ -127,6 +128,21 @@ class Simulation(SchemeResult):
     def _checks(self) -> tuple[str, ...]:
         variant = self._workload.variant
         return (*rules.CHECKS, "other") if variant and variant.accept else rules.CHECKS
+
+    @property
+    def _unknown(self) -> dict[str, str]:
+        """The operations that a variant leaves open, each with a sentence that says why."""
+        variant, reasons = self._workload.variant, {}
+        if variant and variant.mask:
+            stream = "aes_blocks" if self.scheme.aes else "keccak"
+            reasons[stream] = f"Left empty: {stream}, as the cost of the variant's mask is unknown."
+        if variant and variant.accept and np.sum(self._tally.get("agreed", 0)) < self.signatures:
+            why = f"Left empty: {', '.join(_OF_CHECKS)}, as the variant has checks of its own."
+            reasons |= dict.fromkeys(_OF_CHECKS, why)
+        return reasons
+
+    def _caveats(self) -> list[str]:
+        return [*super()._caveats(), *dict.fromkeys(self._unknown.values())]
 
     @property
     def scenario(self) -> int:
@@ -187,6 +203,8 @@ class Simulation(SchemeResult):
         name = choose(quantity, [*self._means, *self._shares, "valid"], "quantity")
         if name == "valid":
             return statistics.proportion(*self._validity, confidence)
+        if name in self._unknown:
+            return Estimate(math.nan)
         if name in self._shares:
             return statistics.proportion(*self._shares[name], confidence)
         estimate = statistics.of_counts(*self._means[name], confidence)
@@ -208,13 +226,15 @@ class Simulation(SchemeResult):
 
         The counters are "signatures", "attempts", "rejected_z" and its like, and the operations.
         """
-
-        def total(names: Iterable[str] | str) -> Counts:
-            names = [names] if isinstance(names, str) else names
-            zero = np.zeros_like(self._sums["attempts"])
-            return sum((self._sums[choose(name, self._sums, "counter")] for name in names), zero)
-
-        return statistics.of_counts(total(above), total(below), confidence)
+        sides = [
+            [choose(name, self._sums, "counter") for name in ([n] if isinstance(n, str) else n)]
+            for n in (above, below)
+        ]
+        if self._unknown.keys() & {*sides[0], *sides[1]}:
+            return Estimate(math.nan)
+        zero = np.zeros_like(self._sums["attempts"])
+        top, bottom = (sum((self._sums[name] for name in side), zero) for side in sides)
+        return statistics.of_counts(top, bottom, confidence)
 
     @property
     def mean_attempts(self) -> float:
@@ -319,14 +339,14 @@ class Simulation(SchemeResult):
             "backend": self.backend,
             "mean_attempts": self.mean_attempts,
             "attempts": {n: count for n, count in runs if count},
-            "operations": {name: estimates[name].value for name in OPERATIONS},
+            "operations": plain({name: estimates[name].value for name in OPERATIONS}),
             "outcomes": {
                 name: int(self._shares[f"share_{name}"][0].sum())
                 for name in ("accept", *self._checks)
             },
             "valid": self.valid,
             "verified": int(self._validity[1].sum()),
-            "estimates": {name: estimate._asdict() for name, estimate in estimates.items()},
+            "estimates": plain({name: e._asdict() for name, e in estimates.items()}),
         }
 
     def _draw(self, main: Axes | None) -> Figure:
@@ -349,7 +369,7 @@ class Simulation(SchemeResult):
         one = "your key" if self._workload.has_own_key else "one key"
         keys = f"{self.keys:,} keys" if self.keys > 1 else one
         return (
-            f"{self.scheme.name}, {printable(self.strategy.name)} ({self.kind}): measured "
+            f"{self.scheme.name}, {self.strategy.name} ({self.kind}): measured "
             f"over {self.signatures:,} signatures, {keys}, seed {self.seed}, on {self.backend}"
             + SCENARIO_NOTES[self.scenario]
         )

@@ -212,12 +212,6 @@ class Workload:
         variant = self.variant or driver.STANDARD
         yield from driver.rounds(ring.config, variant, keys, indices, message, hedged or None)
 
-    def verify(self, accepted: LiveBatch) -> Array:
-        """Whether each of those attempts makes a signature that verifies."""
-        ring = _keyring(self)
-        keys = self._keys_of(accepted["signature"], lambda n: ring.public_key(n)._key())
-        return accepted.verify(keys.addresses)
-
     def public_keys(self, indices: Array) -> driver.Keys:
         """The public key of each of those signatures."""
         ring = _keyring(self)

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import stats
 
 import dilithium_lab as dl
 from dilithium_lab.core.loop import batch as batches
@@ -43,11 +44,65 @@ def test_every_field_is_that_of_the_trace(backend, name, strategy):
         expected = attempt.values | {"signature": index, "attempt": number}
         expected |= {"outcome": attempt.outcome, "nonces": attempt.nonces}
         expected["failed_polynomial"] = failed
-        assert expected.keys() == found.keys()
+        expected["e"] = 0
+        assert expected.keys() == found.keys() - {"coins"}
         for field, value in expected.items():
             value = list(value) if isinstance(value, bytes) else value
             assert_array_equal(found[field][row], value, field)
     assert found["z"].dtype == np.int32
+
+
+@pytest.mark.parametrize("name", ["ML-DSA-44(gamma2=47616,omega=140)", "Dilithium1-R2"])
+@pytest.mark.parametrize("size", [0, 300, 2**22 - 2**13])
+def test_every_value_follows_its_formula(backend, name, size):
+    s, k = dl.scheme(name), dl.kernels
+
+    def noisy(rng, shape, s):
+        y = rng.integers(1 - s.gamma1 - size, s.gamma1 + min(size, 2**21), shape)
+        return y.clip(-(s.q // 2)), rng.integers(-size, size + 1, (s.k, 256))
+
+    def centred(a):
+        return (a + s.q // 2) % s.q - s.q // 2
+
+    rule = dl.Variant("noisy", mask=noisy, accept=lambda a: a["attempt"] == 2) if size else None
+    key = dl.simulate(s, 1, keys=1).key(0)
+    a = whole(s, 12, rule, fields=batches.FIELDS, keys=1, backend=backend)
+    w = centred(k.inverse_ntt(k.dot(key.A_hat, k.ntt(a["y"])[:, None])) + a["e"])
+    w1, w0 = k.decompose(s, w)
+    cs1, cs2, ct0 = (k.multiply(a["c"][:, None], part) for part in (key.s1, key.s2, key.t0))
+    seen, r0 = w - a["e"] - cs2 + ct0, k.decompose(s, w - a["e"] - cs2)[1]
+    expected = {"w": w, "w1": w1, "w0": w0, "cs1": cs1, "cs2": cs2, "ct0": ct0, "r0": r0}
+    expected |= {"z": a["y"] + cs1, "u": w0 - a["e"] - cs2, "h": k.decompose(s, seen)[0] != w1}
+    expected |= {f"{name}_hat": centred(k.ntt(a[name])) for name in "ywc"}
+    expected |= {f"norm_{n}": abs(expected[n]).max((1, 2)) for n in ("z", "u", "r0", "ct0")}
+    for field, value in (expected | {"hint_weight": expected["h"].sum((1, 2))}).items():
+        assert_array_equal(a[field], value, field)
+    assert a["e"].any() == bool(size)
+    if not size:  # MakeHint itself, wherever the r0 check passes, and not always otherwise
+        same = (k.make_hint(s, -ct0, seen) == a["h"]).all((1, 2))
+        assert same[a["norm_u"] < s.gamma2 - s.beta].all()
+        assert not same.all()
+
+
+def test_coins_are_uniform_and_follow_from_the_seed_alone():
+    def coins(rule=None, count=600, **how):
+        return whole("ML-DSA-44", count, rule, fields=("coins", "c_tilde"), **how)
+
+    found = coins()
+    assert 0 <= found["coins"].min() < found["coins"].max() < 1
+    assert len(set(found["coins"])) == len(found["coins"])
+    assert stats.kstest(found["coins"], "uniform").pvalue > 1e-3
+    for other in (found["outcome"] == "accept", found["attempt"], np.roll(found["coins"], 1)):
+        assert stats.pearsonr(found["coins"], other * 1.0).pvalue > 1e-3
+    few = coins(dl.Variant("same"), 20, backend="ref")["coins"]
+    assert_array_equal(few, found["coins"][: len(few)])
+    assert not set(coins(count=20, seed=1)["coins"]) & set(few)
+
+
+def test_signatures_that_take_far_longer_than_expected_are_whole():
+    name = "ML-DSA-44(omega=50)"  # nearly every attempt has too many hints
+    lengths = np.bincount(whole(name, 24)["signature"])
+    assert lengths.mean() == dl.simulate(name, 24).mean_attempts > 30
 
 
 def test_batches_are_bounded_and_hold_whole_signatures(monkeypatch):
@@ -74,7 +129,7 @@ def test_only_the_fields_that_are_asked_for_are_computed(monkeypatch):
     with pytest.raises(KeyError, match="ask for 'z'"):
         batch["z"]
     with pytest.raises(TypeError, match="not callable"):
-        next(dl.attempts("ML-DSA-44", 2, fields=["cs2"]))
+        next(dl.attempts("ML-DSA-44", 2, fields=["u"]))
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,114 @@ def test_the_loose_check_halves_the_attempts_and_stays_valid():
     assert holds(run.estimate("attempts"), 1.97)
     assert run.valid == 1
     assert 0.998 < run.estimate("valid").low < 1
-    assert run.estimate("products").value == 12 * run.mean_attempts
+
+
+def standard(a):
+    s = a.scheme
+    return loose(a) & (a["norm_u"] < s.gamma2 - s.beta)
+
+
+def uniform(rng, shape, s):
+    return rng.integers(1 - s.gamma1, s.gamma1 + 1, shape)
+
+
+def stricter(a):
+    return standard(a) & (a["coins"] < 0.9)
+
+
+@pytest.mark.parametrize(
+    ("name", "parts", "empty"),
+    [
+        ("ML-DSA-44", {"accept": standard}, set()),
+        ("ML-DSA-44", {"mask": uniform}, {"keccak"}),
+        ("Dilithium2-AES", {"mask": uniform}, {"aes_blocks"}),
+        ("ML-DSA-44", {"accept": loose}, {"inverse_ntt", "pointwise", "products", "coefficients"}),
+        (
+            "ML-DSA-44",
+            {"accept": stricter},
+            {"inverse_ntt", "pointwise", "products", "coefficients"},
+        ),
+    ],
+)
+def test_an_operation_is_the_standards_or_empty(name, parts, empty):
+    run, reference = (dl.simulate(name, 300, rule) for rule in (dl.Variant("v", **parts), None))
+    mine, theirs = run.operations["mean"], reference.operations["mean"]
+    assert set(mine.index[mine.isna()]) == empty
+    if parts.get("accept") is standard:
+        assert mine.equals(theirs)
+    for operation in mine.dropna().index:
+        each = run.ratio(operation, "attempts").value
+        assert each == pytest.approx(reference.ratio(operation, "attempts").value, rel=0.05)
+    for operation in empty:
+        assert np.isnan(run.ratio(operation, "attempts").value)
+        assert (
+            json.loads(json.dumps(run.to_dict(), allow_nan=False))["operations"][operation] is None
+        )
+    for text in (str(run), run.to_latex(), run.to_csv()):
+        assert ("Left empty" in text) == bool(empty)
+        assert "nan" not in text
+
+
+def test_three_parties_with_hyperball_nonces_take_5_45_attempts():
+    radius, outer, parties = 246_490, 246_546, 3
+
+    def mask(rng, shape, s):
+        points = rng.normal(size=(parties, 2050))
+        total = (points * radius / np.linalg.norm(points, axis=1, keepdims=True)).sum(0)
+        y, e = np.rint([3 * total[:1024], total[1024:2048]]).astype(int).reshape(2, 4, 256)
+        return y, e
+
+    def accept(a):
+        s = a.scheme
+        near = np.abs(a["u"] + a["ct0"] - a["w0"]).max((1, 2)) <= s.gamma2
+        fits = (a["norm_z"] < s.gamma1 - s.beta) & (a["hint_weight"] <= s.omega)
+        return near & fits & (a["coins"] < (radius / outer) ** (2048 * parties))
+
+    run = dl.simulate(SCHEME, 1000, dl.Variant("3 of 3", mask=mask, accept=accept), workers=1)
+    assert holds(run.estimate("attempts"), 5.45)
+    assert run.valid > 0.995
+
+
+def test_the_standards_checks_deal_with_a_wide_and_noisy_mask():
+    def wide(rng, shape, s):
+        y = rng.integers(-s.gamma1 - 100, s.gamma1 + 101, shape)
+        return (y, rng.integers(-2, 3, (s.k, 256))) if rng.random() < 0.5 else y
+
+    variant = dl.Variant("wide", mask=wide, redraw=keep_tail)
+    run = dl.simulate(SCHEME, 200, variant)
+    assert run.valid == 1
+    batch = next(dl.attempts(SCHEME, 8, variant, fields=("y", "e")))
+    beyond = abs(batch["y"]).max((1, 2)) > SCHEME.gamma1
+    assert set(batch["outcome"][beyond]) == {"z"}
+    assert set(batch["e"].any((1, 2))) == {False, True}
+
+
+def test_a_mask_may_give_the_same_array_every_time():
+    room = np.empty((4, 256), np.int32)
+
+    def in_place(rng, shape, s):
+        room[:] = uniform(rng, shape, s)
+        return room
+
+    one, other = (
+        dl.simulate(SCHEME, 40, dl.Variant("v", mask=mask), workers=1)
+        for mask in (uniform, in_place)
+    )
+    assert one.attempts.equals(other.attempts)
+
+
+def test_no_control_character_of_a_name_reaches_a_terminal():
+    def accept(a):
+        raise ValueError("\x1b[2J")
+
+    accept.__name__, name = "\x07", "a\x1b[2J\r\n\x9b\u202eb"
+    with pytest.raises(dl.VariantError) as caught:
+        dl.simulate(SCHEME, 1, variant := dl.Variant(name, accept=accept))
+    run = dl.simulate(SCHEME, 1, dl.Variant(name))
+    for text in (str(caught.value), repr(variant), variant.name, str(run).splitlines()[0]):
+        assert text.isprintable()
+        assert "x1b[2J" in text
+    assert pickle.loads(pickle.dumps(variant)).name == variant.name
 
 
 @pytest.mark.parametrize(
@@ -198,7 +305,10 @@ def overwrite(a):
         ("accept", lambda a: a["attempt"] < 0, "no attempt of a signature be accepted"),
         ("mask", lambda rng, shape, s: rng.random(shape), "must give integers"),
         ("mask", lambda rng, shape, s: [[1], [1, 2]], "gave list"),
-        ("mask", lambda rng, shape, s: np.full(shape, -s.gamma1), "gave -131072, outside"),
+        ("mask", lambda rng, shape, s: np.full(shape, -s.q // 2), "gave -4190209, outside"),
+        ("mask", lambda rng, shape, s: np.full(shape, 2**64 - 1, np.uint64), "outside"),
+        ("mask", lambda rng, shape, s: [np.full(shape, 0), np.full(shape, 2**32)], "outside"),
+        ("mask", lambda rng, shape, s: (np.full(shape, 0), 0), r"\(4, 256\) as e, but gave int"),
         ("mask", lambda rng, shape, s: np.full(shape, 2**32), "outside"),
         ("redraw", lambda a: np.ones(len(a), bool), "of shape"),
         ("redraw", lambda a: np.zeros((len(a), a.scheme.l), bool), "repeat for ever"),

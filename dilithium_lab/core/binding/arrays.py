@@ -9,6 +9,7 @@ from dilithium_lab.core.binding.backends import choose_backend, kernel_table
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.binding.native import ffi, lib
 
+Array = NDArray[Any]
 Polys = NDArray[np.int32]
 
 _C_TYPES = {
@@ -46,6 +47,21 @@ def call(function: Any, *arguments: Any) -> Any:
             for argument in arguments
         )
     )
+
+
+def dtype_of(c_type: Any) -> np.dtype[Any]:
+    """The numpy type with the layout of a C struct of integers, or of one of its fields."""
+    if c_type.kind == "array":
+        return np.dtype((dtype_of(c_type.item), (c_type.length,)))
+    if c_type.kind == "struct":
+        return np.dtype([(name, dtype_of(field.type)) for name, field in c_type.fields], align=True)
+    return np.dtype(c_type.cname.removesuffix("_t"))
+
+
+def aligned(size: int) -> Polys:
+    """Uninitialised coefficients, of which no vector straddles two lines of the cache."""
+    room = np.empty(size + lib.DL_ALIGNMENT // 4, np.int32)
+    return room[-room.ctypes.data % lib.DL_ALIGNMENT // 4 :][:size]
 
 
 def integers(value: ArrayLike, what: str, length: int | None = N) -> NDArray[Any]:

@@ -28,14 +28,14 @@ STANDARD_ORDERS = ORDERS[: lib.DL_ORDER_R0 + 1]  # all that the model and the st
 COUNTS: int = ffi.sizeof("dl_counts") // 4  # the words of a dl_counts, which has one for each check
 
 
-def _strategy(policy: str, order: str) -> Any:
-    return ffi.new("dl_strategy *", {"nonce": POLICIES.index(policy), "order": ORDERS.index(order)})
+def _strategy(policy: str, order: str, weights: Any = ffi.NULL) -> Any:
+    fields = {"nonce": POLICIES.index(policy), "order": ORDERS.index(order)}
+    return ffi.new("dl_strategy *", fields | {"edge_weights": weights})
 
 
 def kind(policy: str, order: str, thinned: bool) -> Kind:
     """The worst kind among the three records. Raises ValueError if one of them does not say."""
-    strategy, weights = _strategy(policy, order), ffi.new("uint32_t *")
-    strategy.edge_weights = weights if thinned else ffi.NULL
+    strategy = _strategy(policy, order, ffi.new("uint32_t *") if thinned else ffi.NULL)
     if (code := lib.dl_strategy_kind(strategy)) not in _KINDS:
         raise ValueError(
             f"the kind of nonce={policy!r} with order={order!r} is unknown: the records in "

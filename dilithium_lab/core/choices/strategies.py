@@ -9,15 +9,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dilithium_lab._checks import real_number
 from dilithium_lab._names import choose
 from dilithium_lab._numbers import split_settings
+from dilithium_lab.core.binding.native import lib
 from dilithium_lab.core.choices import rules
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.sets.parameters import Parameters
+from dilithium_lab.core.sets.parameters import Parameters, c_params
 
 # The values of each field, in the order of the C header's enums.
 CHOICES = {
@@ -66,10 +65,8 @@ class EdgeMask(ABC):
         return [round(unit * weight) for weight in self.weights(scheme.beta)]
 
     def _is_wide(self, scheme: Parameters) -> bool:
-        """Whether half of the mask's stream goes on cut-offs, as in csrc/scheme/edge.c."""
-        unit = 2**scheme.z_bits
-        crowded = 256 * scheme.beta > scheme.gamma1
-        return crowded and any(0 < threshold < unit for threshold in self._thresholds(scheme))
+        """Whether half of the mask's stream goes on cut-offs."""
+        return bool(lib.dl_weights_are_wide(c_params(scheme), self._thresholds(scheme)))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dilithium_lab._text import printable
 from dilithium_lab.core.choices.strategies import Strategy, as_strategy
 
 FUNCTIONS = ("mask", "accept", "redraw")
@@ -26,13 +27,14 @@ class VariantError(ValueError):
 class Variant:
     """The signing loop with some of its parts replaced by functions on numpy arrays.
 
-    `mask(rng, shape, scheme)` gives polynomials of y: integers in (-gamma1, gamma1], of the shape
-    (polynomials, 256). `rng` is a numpy Generator that belongs to one signature.
+    `mask(rng, shape, scheme)` gives polynomials of y: integers below q/2 in size, of the shape
+    (polynomials, 256). `rng` is a numpy Generator that belongs to one signature. It may also give
+    (y, e), with e of the shape (k, 256): that attempt then commits to w = A y + e.
 
     `accept(a)` replaces all four checks, and gives one bool for each attempt of the batch `a`.
     `redraw(a)` gets a batch of rejected attempts, and gives bools of the shape (attempts, l): the
     polynomials of y to draw again. See `dl.Batch` for what they can read. Each must treat every
-    attempt on its own, and may be called from several threads at once.
+    attempt on its own, take randomness only from a["coins"], and may be run by several workers.
 
     Its `kind` is "unknown": nothing is promised about its signatures, or about what they leak.
 
@@ -51,6 +53,8 @@ class Variant:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
             raise TypeError('a variant needs a name, as in Variant("loose r0", accept=loose)')
+        # Spelled out once, so that no table, bar or error can hand a terminal a control character.
+        object.__setattr__(self, "name", printable(self.name).replace("\n", "\\n"))
         for part, function in self.functions.items():
             if not callable(function):
                 raise TypeError(f"{part} must be a function, not {type(function).__name__}")
@@ -63,7 +67,7 @@ class Variant:
     def _error(self, part: str, problem: str) -> VariantError:
         called = getattr(getattr(self, part), "__name__", None)
         function = part if called in (None, part) else f"{part}={called}"
-        return VariantError(f"variant {self.name!r}: {function} {problem}")
+        return VariantError(printable(f"variant {self.name!r}: {function} {problem}"))
 
     def _call(self, part: str, *arguments: Any) -> Any:
         try:

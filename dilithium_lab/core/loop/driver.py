@@ -1,58 +1,53 @@
-"""The signing loop with Python between its stages, which stay in C.
-
-All the signatures of a call go through their attempts together, so each round is one batch.
-"""
+"""The attempts of many signatures: from the C loop, or with a variant between its stages."""
 
 from __future__ import annotations
 
-import functools
+import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from dilithium_lab.core import _calls
-from dilithium_lab.core.binding import parts
+from dilithium_lab.core.binding.arrays import Array, call
 from dilithium_lab.core.binding.errors import failure
-from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.binding.native import ffi, lib
-from dilithium_lab.core.choices import rules
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.variant import Variant
-from dilithium_lab.core.loop.batch import OUTCOMES, Array, LiveBatch
+from dilithium_lab.core.loop.batch import OUTCOMES, LiveBatch
+from dilithium_lab.core.loop.record import ROW, Record, Request
+from dilithium_lab.core.loop.record import Keys as Keys
 
 STANDARD = Variant("standard")
+# Attempts in a batch: more would push its arrays out of the cache, and fewer would wait for Python.
+_RECORDED, _DRIVEN = 512, 256
 
 
-def column(name: str) -> int:
-    """Where a field of dl_counts starts in a batch's "_counts"."""
-    return int(ffi.offsetof("dl_counts", name)) // 4
+def _cap(config: Configuration) -> int:
+    most = lib.DL_MASK_NONCES // config.scheme.l
+    return int(min(config.c.strategy.max_attempts or most, most))
 
 
-class Keys(NamedTuple):
-    """Some keys in C, and the place among them of each signature's key."""
-
-    handles: Sequence[_calls.Key]
-    places: Array
-
-    @property
-    def addresses(self) -> Array:
-        return np.fromiter(map(_calls.address, self.handles), np.uint64)[self.places]
-
-
-@functools.cache
-def _heads(policy: str, order: str, l: int) -> Array:
-    """What a nonce policy draws again, by outcome, failed polynomial and polynomial of y."""
-    heads = np.ones((len(OUTCOMES), lib.DL_MAX_RANK + 1, l), bool)
-    for code, check in enumerate(rules.CHECKS, start=1):
-        for failed in range(lib.DL_MAX_RANK + 1):
-            heads[code, failed, rules.redraws(policy, order, l, check, failed) :] = False
-    return heads
+def recorded(request: Request, signatures: Any = ffi.NULL) -> Iterator[LiveBatch]:
+    """What the C loop does, in whole signatures and in order. `signatures` is for just one."""
+    s, start, made = request.config.scheme, 0, ffi.new("size_t *")
+    each = math.exp(min(N * s.beta * (s.l / s.gamma1 + s.k / s.gamma2), 10))  # a first guess
+    while count := len((part := request.part(start, math.ceil(_RECORDED / each))).numbers):
+        room = min(math.ceil(each * (count + 5 * count**0.5)), count * _cap(request.config))
+        record = Record(part, room)
+        record.run(lib.dl_record_signing, made, signatures)
+        if made[0] > room:
+            each = made[0] / count
+            continue
+        yield LiveBatch(record, np.argsort(record.facts["place"][: made[0]], kind="stable"))
+        start += count
 
 
-def _returned(variant: Variant, part: str, shape: tuple[int, ...], *arguments: Any) -> Array:
-    """What the variant's function gives, if that has the shape and the type for its part."""
-    given = variant._call(part, *arguments)
+def _checked(
+    variant: Variant, part: str, given: Any, shape: tuple[int, ...], role: str = ""
+) -> Array:
+    """What the variant's function gave, if that has the shape and the type for its part."""
     kinds, wanted = ("iu", "integers") if part == "mask" else ("b", "bools")
     try:
         array = np.asarray(given)
@@ -60,101 +55,88 @@ def _returned(variant: Variant, part: str, shape: tuple[int, ...], *arguments: A
         array = np.asarray(None)
     if array.shape != shape or array.dtype.kind not in kinds:
         got = f"{array.dtype} of shape {array.shape}" if array.ndim else type(given).__name__
-        raise variant._error(part, f"must give {wanted} of shape {shape}, but gave {got}")
-    return array
+        raise variant._error(part, f"must give {wanted} of shape {shape}{role}, but gave {got}")
+    # Masks are gathered in int64, where the largest values of uint64 would pass for small ones.
+    return _within_half_of_q(variant, array) if array.dtype.kind == "u" else array
 
 
-def _draw(variant: Variant, a: LiveBatch, generators: list[np.random.Generator]) -> None:
-    s, y = a.scheme, a._values["y"]
-    for row, (place, fresh) in enumerate(zip(a["_place"].tolist(), a["_fresh"], strict=True)):
-        shape = (int(np.count_nonzero(fresh)), N)
-        drawn = _returned(variant, "mask", shape, generators[place], shape, s)
-        for extreme in (int(drawn.min()), int(drawn.max())):
-            if not -s.gamma1 < extreme <= s.gamma1:
-                allowed = f"(-gamma1, gamma1], which is {1 - s.gamma1} to {s.gamma1}"
-                raise variant._error("mask", f"gave {extreme}, outside {allowed}")
-        y[row, fresh] = drawn
+def _within_half_of_q(variant: Variant, drawn: Array) -> Array:
+    for extreme in (int(drawn.min()), int(drawn.max())):
+        if abs(extreme) > Q // 2:
+            raise variant._error("mask", f"gave {extreme}, outside -{Q // 2} to {Q // 2}, or q/2")
+    return drawn
 
 
-def _attempt(a: LiveBatch, draws: bool) -> None:
-    """Runs one standard attempt for each row, and adds what it gives to the batch."""
-    s, verdicts, counts = a.scheme, a.empty(2), a.empty(rules.COUNTS)
-    a._values |= {
-        "w0": a.empty(s.k, N),
-        "w1_encoded": a.empty(32 * s.k * s.w1_bits, dtype=np.uint8),
-        "_c_tilde": a.empty(64, dtype=np.uint8),
-        "_challenge": a.empty(lib.DL_CHALLENGE_BYTES, dtype=np.uint8),
-        "_outcome": verdicts[:, 0],
-        "_failed": verdicts[:, 1],
-        "_counts": counts,
-    }
-    parts = ("keys", "mu", "y", "w0", "w1", "c_tilde", "challenge")
-    mask = a["_fresh"].view(np.uint8), a["_seed"] if draws else ffi.NULL, a["nonces"]
-    as_counts = ffi.from_buffer("dl_counts[]", counts)
-    if status := a.run(lib.dl_rows_attempt, parts, *mask, verdicts, as_counts):
-        raise failure(status)
+def _draw(variant: Variant, record: Record, generators: dict[int, Any]) -> dict[int, Any]:
+    """Fills in the new polynomials of y, and any noise. Returns the generators that it used."""
+    s, facts = record.request.config.scheme, record.facts
+    fresh, seeds = facts["fresh"][:, : s.l] != 0, facts["seed"].view("<u4")
+    drawn, e, used, end = np.empty((fresh.sum(), N), np.int64), None, {}, 0
+    for row, (place, new) in enumerate(
+        zip(facts["place"].tolist(), fresh.sum(1).tolist(), strict=True)
+    ):
+        used[place] = rng = generators.get(place) or np.random.default_rng(seeds[row])
+        y = variant._call("mask", rng, (new, N), s)
+        if isinstance(y, tuple | list) and len(y) == 2 and getattr(y[0], "ndim", 0) == 2:
+            e = np.zeros((len(facts), s.k, N), np.int64) if e is None else e
+            y, e[row] = y[0], _checked(variant, "mask", y[1], (s.k, N), " as e")
+        drawn[end : (end := end + new)] = _checked(variant, "mask", y, (new, N))
+    record.y[fresh] = _within_half_of_q(variant, drawn)
+    if e is not None:
+        record.add_noise(_within_half_of_q(variant, e).astype(np.int32))
+    return used
 
 
 def _overrule(variant: Variant, a: LiveBatch) -> None:
-    """Puts the variant's verdicts in place of the standard's. Its products count in full."""
-    accepted = _returned(variant, "accept", (len(a),), a.view())
-    standard, s = a["_outcome"], a.scheme
-    outcome = np.where(accepted, 0, np.where(standard, standard, OUTCOMES.index("other")))
-    for stale in ("outcome", "failed_polynomial"):
+    """Puts the variant's verdicts in place of the standard's."""
+    accepted = _checked(variant, "accept", variant._call("accept", a.view()), (len(a),))
+    facts, standard = a.record.facts, a["_outcome"]
+    facts["overruled"] |= accepted != (standard == 0)
+    facts["outcome"] = np.where(accepted, 0, np.where(standard, standard, OUTCOMES.index("other")))
+    for stale in ("_outcome", "outcome", "failed_polynomial"):
         a._values.pop(stale, None)
-    a._values["_outcome"], counts = outcome, a._values["_counts"]
-    skipped = s.l + 2 * s.k - counts[:, column("products")]
-    for name in ("products", "pointwise", "inverse_ntt"):
-        counts[:, column(name)] += skipped
-    counts[:, column("coefficients")] = (s.l + s.k) * N
-    checks = np.arange(1, len(rules.OUTCOMES))
-    counts[:, column("rejected") + checks - 1] = outcome[:, None] == checks
 
 
 def _redraws(variant: Variant, rejected: LiveBatch) -> Array:
-    l, strategy = rejected.scheme.l, rejected._config.strategy
+    shape = len(rejected), rejected.scheme.l
     if variant.redraw is None:
-        heads = _heads(strategy.nonce, strategy.order, l)
-        return np.asarray(heads[rejected["_outcome"], rejected["_failed"]])
-    fresh = _returned(variant, "redraw", (len(rejected), l), rejected.view()).copy(order="C")
-    if not fresh.any(axis=1).all():
+        return np.ones(shape, np.uint8)
+    fresh = _checked(variant, "redraw", variant._call("redraw", rejected.view()), shape)
+    if not (fresh := fresh.astype(np.uint8, order="C")).any(axis=1).all():
         raise variant._error("redraw", "kept all of a mask, whose attempt would repeat for ever")
     return fresh
 
 
-def _first_state(
-    config: Configuration,
-    keys: Keys,
-    numbers: Array,
-    prefix: bytes | None,
-    messages: list[bytes],
-    rnd: bytes | None,
-) -> dict[str, Array]:
-    """What each signature carries from attempt to attempt."""
-    count, l = len(numbers), config.scheme.l
-    state = {
-        "signature": numbers,
-        "_place": np.arange(count),
-        "_keys": keys.addresses,
-        "_mu": np.zeros((count, 64), np.uint8),
-        "_seed": np.zeros((count, 64), np.uint8),
-        "_kappa": np.zeros(count, np.int32),
-        "nonces": np.zeros((count, l), np.int32),
-        "_fresh": np.ones((count, l), bool),
-        "y": np.empty((count, l, N), np.int32),
-    }
-    data, lengths, _ = parts.end_to_end(messages)
-    message = ffi.NULL if prefix is None else prefix, len(prefix or b""), data, lengths
-    arguments = state["_seed"], *message, rnd or ffi.NULL
-    if status := LiveBatch(config, keys, state).run(lib.dl_rows_seed, ("keys", "mu"), *arguments):
-        raise failure(status)
-    return state
+def _exhausted(config: Configuration, variant: Variant) -> Exception:
+    if not variant.functions or config.c.strategy.max_attempts:
+        return failure(lib.DL_ATTEMPTS_EXCEEDED)
+    suspect = next(part for part in ("accept", "redraw", "mask") if part in variant.functions)
+    problem = f"let no attempt of a signature be accepted, in {_cap(config):,} of them"
+    return variant._error(suspect, problem)
 
 
-def _next_state(rejected: LiveBatch, fresh: Array) -> dict[str, Array]:
-    carried = ("signature", "_place", "_keys", "_mu", "_seed", "_kappa", "nonces")
-    y = rejected.empty(rejected.scheme.l, N) if fresh.all() else rejected["y"].copy()
-    return {name: rejected[name] for name in carried} | {"_fresh": fresh, "y": y}
+def _driven(request: Request, variant: Variant) -> Iterator[LiveBatch]:
+    """One attempt of each signature in hand at a time. One that ends makes room for the next."""
+    first = Record(request, len(request.numbers))
+    first.run(lib.dl_record_start)
+    generators: dict[int, Any] = {}
+    waiting, rejected, cap = first.facts, LiveBatch(first, np.arange(0)), _cap(request.config)
+    while count := min(len(rejected) + len(waiting), _DRIVEN):
+        record = Record(request, count)
+        if carried := len(rejected):
+            rejected.run(lib.dl_record_carry, record.c, _redraws(variant, rejected))
+        record.facts[carried:], waiting = waiting[: count - carried], waiting[count - carried :]
+        if variant.mask:
+            generators = _draw(variant, record, generators)
+        if status := lib.dl_record_attempt(record.c, not variant.mask):
+            raise failure(status)
+        a = LiveBatch(record, np.arange(count))
+        if variant.accept:
+            _overrule(variant, a)
+        yield a
+        rejected = a.only(a["_outcome"] != 0)
+        if len(rejected) and rejected["_attempt"][0] + 1 == cap:  # the first is the oldest
+            raise _exhausted(request.config, variant)
 
 
 def rounds(
@@ -165,35 +147,34 @@ def rounds(
     message: tuple[bytes | None, list[bytes]],
     rnd: bytes | None,
 ) -> Iterator[LiveBatch]:
-    """Attempt 0 of every signature, then attempt 1 of those that need it, and so on.
+    """Every attempt of some signatures. They begin in order, and so do each one's attempts.
 
     Each signature has a key of `config`, a number and a message, and the messages share a prefix.
-    Whatever `variant` does not replace is as the config's strategy has it.
+    STANDARD is the config's strategy. Any other variant starts from the standard's masks.
     """
-    state = _first_state(config, keys, np.array(numbers, np.int64), *message, rnd)
-    seeds = state["_seed"].view("<u4") if variant.mask else ()
-    generators = [np.random.default_rng(seed) for seed in seeds]
-    cap = min(
-        config.c.strategy.max_attempts or lib.DL_MASK_NONCES, lib.DL_MASK_NONCES // config.scheme.l
-    )
-    for attempt in range(cap):
-        taken = state["_kappa"][:, None] + np.cumsum(state["_fresh"], axis=1, dtype=np.int32)
-        state["nonces"] = np.where(state["_fresh"], taken - 1, state["nonces"])
-        state["_kappa"], state["attempt"] = taken[:, -1], np.full(len(taken), attempt)
-        a = LiveBatch(config, keys, state)
-        if variant.mask:
-            _draw(variant, a, generators)
-        _attempt(a, draws=not variant.mask)
-        if variant.accept:
-            _overrule(variant, a)
-        yield a
-        if not len(rejected := a.only(a["_outcome"] != 0)):
-            return
-        state = _next_state(rejected, _redraws(variant, rejected))
-    if not variant.functions or config.c.strategy.max_attempts:
-        raise failure(lib.DL_ATTEMPTS_EXCEEDED)
-    suspect = next(part for part in ("accept", "redraw", "mask") if part in variant.functions)
-    raise variant._error(suspect, f"let no attempt of a signature be accepted, in {cap:,} of them")
+    request = Request(config, keys.pointers(), keys.places, np.array(numbers), *message, rnd)
+    return recorded(request) if variant is STANDARD else _driven(request, variant)
+
+
+class Signed:
+    """What the `count` signatures of `rounds` end in: their last `facts`, and their bytes if they
+    `fit` a signature."""
+
+    def __init__(self, config: Configuration, count: int, batches: Iterator[LiveBatch]) -> None:
+        self._config, self.facts = config, np.empty(count, ROW)
+        self.signatures = np.empty((count, config.signature_bytes), np.uint8)
+        self.fit, facts = np.empty(count, np.uint8), ffi.from_buffer("dl_row[]", self.facts)
+        for a in batches:
+            a.accepted().run(lib.dl_record_encode, facts, self.signatures, self.fit)
+
+    def verify(self, public: Keys) -> Array:
+        """Whether each verifies under its key."""
+        config, valid = self._config, np.empty_like(self.fit)
+        mu = self.facts["mu"][:, : config.scheme.mu_bytes].copy()
+        arguments = public.pointers(), public.places.astype(np.int32), self.signatures, mu
+        if status := call(lib.dl_verify_each, config.c, len(valid), valid, *arguments):
+            raise failure(status)
+        return np.logical_and(valid, self.fit)
 
 
 def sign(
@@ -205,11 +186,8 @@ def sign(
 ) -> list[bytes]:
     """The signature of each message, which may or may not verify."""
     count = len(message[1])
-    signatures = [b""] * count
-    for a in rounds(config, variant, Keys([key], np.zeros(count, int)), range(count), message, rnd):
-        done = a.accepted()
-        if not done.encodable().all():
-            raise variant._error("accept", "passed a z or hints that do not fit a signature")
-        for place, signature in zip(done["signature"], done.signatures(), strict=True):
-            signatures[place] = signature.tobytes()
-    return signatures
+    keys = Keys([key], np.zeros(count, int))
+    signed = Signed(config, count, rounds(config, variant, keys, range(count), message, rnd))
+    if not signed.fit.all():
+        raise variant._error("accept", "passed a z or hints that do not fit a signature")
+    return [signature.tobytes() for signature in signed.signatures]

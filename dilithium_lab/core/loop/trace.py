@@ -1,30 +1,28 @@
 """One signature, attempt by attempt, as the C core's loop made it."""
 
+import importlib
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from dilithium_lab.core.binding.arrays import Polys
-from dilithium_lab.core.binding.errors import failure
-from dilithium_lab.core.binding.limits import N
-from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.binding.native import ffi
 from dilithium_lab.core.choices.configuration import Configuration
-from dilithium_lab.core.choices.rules import OUTCOMES
 from dilithium_lab.core.choices.strategies import Strategy
-from dilithium_lab.core.loop import trace_values
+from dilithium_lab.core.loop import driver, trace_values
+from dilithium_lab.core.loop.batch import LiveBatch
+from dilithium_lab.core.loop.record import ROW, Request
 from dilithium_lab.core.loop.trace_values import Observed, Values
 from dilithium_lab.core.primitives.messages import Message
 from dilithium_lab.core.sets.parameters import Parameters
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
-from dilithium_lab.results.tables import plain
+from dilithium_lab.results.tables import Table, plain
 
 _NOT_OPERATIONS = ("attempts", "rejected", "redrawn")
-_OPERATIONS = [name for name, _ in ffi.typeof("dl_counts").fields if name not in _NOT_OPERATIONS]
-_USUAL_ATTEMPTS = 32  # a longer signature is made twice: once to learn its length
+_OPERATIONS = [name for name in ROW["counts"].names or () if name not in _NOT_OPERATIONS]
 
 
 class _Key:
@@ -46,18 +44,16 @@ class Attempt:
     first that failed the z or r0 check. `counts` are the operations that the strategy spent.
     """
 
-    def __init__(self, key: _Key, facts: Any, polynomials: Polys) -> None:
-        k, l = key.scheme.k, key.scheme.l
-        self.outcome = OUTCOMES[facts.outcome]
-        self.nonces: tuple[int, ...] = tuple(facts.nonce[0:l])
-        self.redrawn: int = facts.redrawn
-        self.failed_polynomial: int | None = (
-            facts.failed_polynomial if self.outcome in ("z", "r0") else None
-        )
-        self.counts: dict[str, int] = {name: getattr(facts.counts, name) for name in _OPERATIONS}
-        y, w0, w1, (c,) = np.split(polynomials, [l, l + k, l + 2 * k])
-        self._key = key
-        self._seen = Observed(y, w0, w1, c, bytes(facts.c_tilde[0 : key.scheme.c_tilde_bytes]))
+    def __init__(self, key: _Key, a: LiveBatch, n: int) -> None:
+        self.outcome = str(a["outcome"][n])
+        self.nonces: tuple[int, ...] = tuple(a["nonces"][n].tolist())
+        self.redrawn = int(a["_fresh"][n].sum())
+        failed = int(a["failed_polynomial"][n])
+        self.failed_polynomial = None if failed < 0 else failed
+        now, before = a["_counts"][n], a["_counts"][n - 1] if n else dict.fromkeys(_OPERATIONS, 0)
+        self.counts = {name: int(now[name] - before[name]) for name in _OPERATIONS}
+        y, w0, w1, c = (a[name][n].copy() for name in ("y", "w0", "w1", "c"))
+        self._key, self._seen = key, Observed(y, w0, w1, c, a["c_tilde"][n].tobytes())
 
     @property
     def accepted(self) -> bool:
@@ -67,7 +63,7 @@ class Attempt:
     @cached_property
     def values(self) -> Values:
         """Every intermediate value by name, centred, even those past a failed check."""
-        derived = trace_values.of_attempt(self._key.scheme, self._key.values, self._seen)
+        derived = trace_values.of_attempt(self._key.scheme, self._key._expanded, self._seen)
         return {"kappa": self.nonces[0], **derived}
 
     @property
@@ -205,8 +201,22 @@ class Trace(Rows[Attempt]):
             style.label(ax, "attempt" if index >= 2 or ax is main else "", name)
         return style.finish(fig, self._caption())
 
-    def _summary(self) -> DataFrame:
-        return frame(self._rows())
+    def _tables(self) -> dict[str, Table]:
+        return {"attempts": Table(self._rows())}
+
+    def _remarks(self) -> list[str]:
+        s = self.scheme
+        return [
+            f"An attempt passes with norm_z < {s.gamma1 - s.beta}, norm_r0 < {s.gamma2 - s.beta}, "
+            f"norm_ct0 < {s.gamma2} and hint_weight <= {s.omega}."
+        ]
+
+    def _caveats(self) -> list[str]:
+        # The estimates of hardness lie in a layer above this one, and only a custom set needs them.
+        hardness = self.scheme.custom and importlib.import_module("dilithium_lab.theory.hardness")
+        name, kind = self.strategy.name, self.strategy.kind
+        own = [] if kind == "standard" else [f"Not the standard's values: {name} is {kind}."]
+        return [*(hardness.caveats(self.scheme) if hardness else ()), *own]
 
     def _caption(self) -> str:
         attempts = "1 attempt" if len(self) == 1 else f"{len(self)} attempts"
@@ -220,39 +230,13 @@ def observable(strategy: Strategy) -> Strategy:
     return Strategy(order=strategy.order, nonce=strategy.nonce, mask=strategy.mask)
 
 
-def _pointer(data: bytes | None) -> Any:
-    return ffi.NULL if data is None else ffi.from_buffer("uint8_t[]", data)
-
-
-def _observe(
-    scheme: Parameters, handle: Any, message: Message, rnd: bytes | None, capacity: int
-) -> tuple[Any, Any, Polys, bytes]:
-    """The dl_trace, its two arrays, and the signature."""
-    facts = ffi.new("dl_trace_attempt[]", capacity)
-    polynomials = np.empty((capacity, scheme.l + 2 * scheme.k + 1, N), np.int32)
-    kept = ffi.new("dl_trace *", (capacity, facts, ffi.from_buffer("int32_t[]", polynomials)))
-    signature, (prefix, data) = ffi.new("uint8_t[]", scheme.signature_bytes), message
-    request = ffi.new("dl_request *", {"rnd": _pointer(rnd), "signature": signature})
-    request.message = (
-        _pointer(prefix),
-        len(prefix or b""),
-        _pointer(data),
-        len(data),
-        prefix is None,
-    )
-    options = ffi.new("dl_sign_options *", lib.dl_trace_options(kept))
-    if status := lib.dl_key_sign_requests(handle, request, 1, options):
-        raise failure(status)
-    return kept, facts, polynomials, bytes(signature)
-
-
-def _seeds(scheme: Parameters, message: Message, rnd: bytes | None, kept: Any) -> Values:
+def _seeds(scheme: Parameters, message: Message, rnd: bytes | None, a: LiveBatch) -> Values:
     length = scheme.mu_bytes
     seeds = {
         "M_prime": None if message.prefix is None else message.prefix + message.data,
-        "mu": bytes(kept.mu[0:length]),
+        "mu": a["_mu"][0, :length].tobytes(),
         "rnd": rnd or (bytes(32) if scheme.generation in ("fips204", "ipd") else None),
-        "rho_double_prime": bytes(kept.mask_seed[0:length]),
+        "rho_double_prime": a["_seed"][0, :length].tobytes(),
     }
     return {name: value for name, value in seeds.items() if value is not None}
 
@@ -265,10 +249,8 @@ def record(
     if config.streams:
         cap = config.c.strategy.max_attempts or None
         config = Configuration(scheme, observable(config.strategy), "ref", max_attempts=cap)
-    handle = config.private_handle(expanded)
-    kept, facts, polynomials, signature = _observe(scheme, handle, message, rnd, _USUAL_ATTEMPTS)
-    if kept.count > kept.capacity:
-        kept, facts, polynomials, signature = _observe(scheme, handle, message, rnd, kept.count)
+    signature = ffi.new("uint8_t[]", scheme.signature_bytes)
+    (a,) = driver.recorded(Request.of_one(config, expanded, message, rnd), signature)
     key = _Key(scheme, expanded, seed)
-    attempts = [Attempt(key, facts[n], polynomials[n].copy()) for n in range(kept.count)]
-    return Trace(config, key, _seeds(scheme, message, rnd, kept), attempts, signature)
+    attempts = [Attempt(key, a, n) for n in range(len(a))]
+    return Trace(config, key, _seeds(scheme, message, rnd, a), attempts, bytes(signature))

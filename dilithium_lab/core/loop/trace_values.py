@@ -1,7 +1,7 @@
 """The intermediate values of FIPS 204, Algorithms 6 to 8, in the order in which they arise.
 
-The signer shows its seeds, y, w1, w0 and c. Everything else follows from those and the key by
-the public kernels, so it is there even where a strategy skips it or never forms it.
+Those of an attempt are a batch's. Those of key generation and verification follow from the
+encodings by the public kernels, so they are there even where the C core never forms them.
 """
 
 import hashlib
@@ -13,11 +13,18 @@ from dilithium_lab._names import choose
 from dilithium_lab.core.binding.arrays import Polys, centred
 from dilithium_lab.core.binding.limits import Q
 from dilithium_lab.core.binding.native import ffi, lib
+from dilithium_lab.core.choices.configuration import Configuration
+from dilithium_lab.core.loop.batch import LiveBatch
+from dilithium_lab.core.loop.record import Record, Request
 from dilithium_lab.core.primitives import encodings, kernels
 from dilithium_lab.core.sets.parameters import Parameters, c_params
 
 FORMS = ("centred", "mod-q")
 Values = dict[str, Any]  # bytes, whole numbers, and arrays whose last axis is a polynomial
+_OF_ATTEMPT = """
+    y y_hat w_hat w w1 w0 w1_encoded c_tilde c c_hat cs1 cs2 z r0 u
+    norm_z norm_r0 norm_u ct0 h norm_ct0 hint_weight
+"""
 
 
 class Observed(NamedTuple):
@@ -49,17 +56,13 @@ def _hash(length: int, *parts: bytes) -> bytes:
     return hashlib.shake_256(b"".join(parts)).digest(length)
 
 
-def _norm(a: Polys) -> int:
-    return int(np.abs(a).max())
-
-
 def _rho_prime(scheme: Parameters, xi: bytes) -> bytes:
     """The key does not keep it."""
     end, binding = 32 + scheme.rho_prime_bytes, ffi.new("uint8_t[32]")
     if scheme.generation == "round2" and not scheme.custom:
         return xi[32:end]
     ranks = bytes([scheme.k, scheme.l]) if scheme.generation == "fips204" else b""
-    length = lib.dl_trace_binding(binding, c_params(scheme))
+    length = lib.dl_keygen_binding(binding, c_params(scheme))
     return _hash(end, xi, ranks, bytes(binding[0:length]))[32:]
 
 
@@ -98,44 +101,21 @@ def of_setup(keygen: Values, seeds: Values) -> Values:
     )
 
 
-def of_attempt(scheme: Parameters, keygen: Values, seen: Observed) -> Values:
-    """One pass through the loop, carried on past any check that fails.
+def of_attempt(scheme: Parameters, expanded: bytes, seen: Observed) -> Values:
+    """One pass through the loop, carried on past any check that fails."""
+    record = Record(Request.of_one(Configuration(scheme), expanded, (None, b""), None), 1)
+    record.y[0], record.low[0] = seen.y, seen.w0
+    record.w1[0] = kernels.pack(seen.w1, scheme.w1_bits).ravel()
+    (positions,) = np.nonzero(seen.c)
+    record.facts["c_positions"][0, : len(positions)] = positions
+    record.facts["c_signs"] = sum(1 << n for n, sign in enumerate(seen.c[positions]) if sign < 0)
+    record.facts["c_tilde"][0, : len(seen.c_tilde)] = list(seen.c_tilde)
+    a = LiveBatch(record, np.arange(1))
+    return {name: _as_traced(a.computed(name)[0]) for name in _OF_ATTEMPT.split()}
 
-    u = w0 - c s2 is what the reference code checks in place of r0, and makes its hints from. The
-    two agree whenever that check passes.
-    """
-    y_hat, c_hat = kernels.ntt(seen.y), kernels.ntt(seen.c)
-    w_hat = kernels.dot(keygen["A_hat"], y_hat)
-    w = kernels.inverse_ntt(w_hat)
-    cs1, cs2, ct0 = (kernels.multiply(seen.c, keygen[name]) for name in ("s1", "s2", "t0"))
-    z, u, (_, r0) = seen.y + cs1, seen.w0 - cs2, kernels.decompose(scheme, w - cs2)
-    h = kernels.make_hint(scheme, u - seen.w0 + ct0, w)
-    return in_form(
-        {
-            "y": seen.y,
-            "y_hat": y_hat,
-            "w_hat": w_hat,
-            "w": w,
-            "w1": seen.w1,
-            "w0": seen.w0,
-            "w1_encoded": encodings.encode_w1(scheme, seen.w1),
-            "c_tilde": seen.c_tilde,
-            "c": seen.c,
-            "c_hat": c_hat,
-            "cs1": cs1,
-            "cs2": cs2,
-            "z": z,
-            "r0": r0,
-            "u": u,
-            "norm_z": _norm(z),
-            "norm_r0": _norm(r0),
-            "norm_u": _norm(u),
-            "ct0": ct0,
-            "h": h,
-            "norm_ct0": _norm(ct0),
-            "hint_weight": int(h.sum()),
-        }
-    )
+
+def _as_traced(value: Any) -> Any:
+    return int(value) if value.ndim == 0 else value.tobytes() if value.dtype == np.uint8 else value
 
 
 def of_verification(scheme: Parameters, pk: bytes, signature: bytes, mu: bytes, c: Polys) -> Values:
@@ -174,6 +154,6 @@ def of_verification(scheme: Parameters, pk: bytes, signature: bytes, mu: bytes, 
             "w1_prime": w1_prime,
             "w1_encoded": w1_encoded,
             **last,
-            "norm_z": _norm(z),
+            "norm_z": int(np.abs(z).max()),
         }
     )

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from dilithium_lab._checks import as_bytes
 from dilithium_lab.core.binding.arrays import Polys, call, within
@@ -91,19 +91,10 @@ def encode_w1(scheme: Parameters, w1: Polys) -> bytes:
     return kernels.pack(w1, scheme.w1_bits).tobytes()
 
 
-def signatures(
-    config: Configuration, c_tilde: NDArray[np.uint8], z: Polys, maps: NDArray[np.uint8]
-) -> NDArray[np.uint8]:
-    """Algorithm 26, on rows that are known to fit. `maps` has the hints as bits."""
-    out = np.empty((len(z), config.signature_bytes), np.uint8)
-    call(lib.dl_encode_signatures, config.c, len(z), out, c_tilde, z, maps)
-    return out
-
-
 def encode(config: Configuration, c_tilde: bytes, z: ArrayLike, h: ArrayLike) -> bytes:
     """See `Scheme.encode_signature`."""
     p = c_params(config.scheme)
-    challenge = np.frombuffer(as_bytes(c_tilde, "c_tilde", p.c_tilde_bytes), np.uint8)
+    challenge = as_bytes(c_tilde, "c_tilde", p.c_tilde_bytes)
     response = within(z, "z", p.mask_top - 2**p.z_bits + 1, p.mask_top)
     bits = within(h, "h", 0, 1, np.uint8)
     for name, array, rank in (("z", response, p.l), ("h", bits, p.k)):
@@ -112,7 +103,9 @@ def encode(config: Configuration, c_tilde: bytes, z: ArrayLike, h: ArrayLike) ->
     if bits.sum() > p.omega:
         raise ValueError(f"h has {bits.sum()} ones, and a signature holds {p.omega}")
     maps = np.packbits(bits, axis=-1, bitorder="little")
-    return signatures(config, challenge[None], response[None], maps[None]).tobytes()
+    out = np.empty(config.signature_bytes, np.uint8)
+    call(lib.dl_encode_parts, config.c, out, challenge, response, maps)
+    return out.tobytes()
 
 
 def decode(config: Configuration, signature: bytes) -> Signature:

@@ -117,7 +117,7 @@ def under(
     scheme: Parameters, interface: str, data: bytes, context: bytes | None, prehash: object
 ) -> Message:
     """What is signed under one of INTERFACES."""
-    check_interface(interface, context, prehash)
+    check_interface(interface := choose(interface, INTERFACES, "interface"), context, prehash)
     if interface in ("internal", "mu"):
         return internal(data) if interface == "internal" else from_mu(scheme, data)
     return (external if interface == "pure" else from_digest)(scheme, data, context, prehash)
