@@ -1,4 +1,4 @@
-"""What an attempt costs in `dl.attempts` and in a variant, beside `dl.simulate`."""
+"""Whole calls from Python, with all their set-up: batches, simulations, arrays and variants."""
 
 import time
 from dataclasses import dataclass
@@ -6,18 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from dilithium_lab.bench.peers import SCHEMES
-from dilithium_lab.bench.settings import Settings, Table
 from dilithium_lab.core.choices.variant import Variant
 from dilithium_lab.core.loop.batch import Array, Batch
+from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.probes.stopwatch import Times
 from dilithium_lab.simulation.bulk import attempts
 from dilithium_lab.simulation.counting import simulate
 from dilithium_lab.timing import tasks
-from dilithium_lab.timing.inputs import split
+from dilithium_lab.timing.inputs import key_for, split
 
-_CALLS = 3  # of each way, in each process
-_WAYS = ("simulate", "attempts with y, c and z", "a variant with its own accept")
+WAYS = ("simulate", "attempts with y, c and z", "a variant with its own accept")
 
 
 def _loose(a: Batch) -> Array:
@@ -28,39 +26,35 @@ def _loose(a: Batch) -> Array:
 
 
 @dataclass(frozen=True)
-class PerAttempt:
-    """One whole call on one thread, divided by its attempts."""
+class Bulk:
+    """One call of "sign_many" or one of WAYS, over its signatures or else over its attempts."""
 
     way: str
     scheme: str
     backend: str
     batch: int
-    threads = 1
+    threads: int = 1
+    per_attempt: bool = False
 
     def _attempts(self, signatures: int, seed: int) -> float:
         how: dict[str, Any] = {"seed": seed, "backend": self.backend}
-        if self.way == _WAYS[1]:
+        if self.way == WAYS[1]:
             return sum(map(len, attempts(self.scheme, signatures, fields=("y", "c", "z"), **how)))
-        rule = Variant("loose r0", accept=_loose) if self.way == _WAYS[2] else None
-        run = simulate(self.scheme, signatures, rule, workers=1, progress=False, **how)
+        rule = Variant("loose r0", accept=_loose) if self.way == WAYS[2] else None
+        run = simulate(self.scheme, signatures, rule, workers=self.threads, progress=False, **how)
         return run.mean_attempts * signatures
 
     def start(self, seed: int) -> tasks.Batch:
+        scheme = schemes.scheme(self.scheme)
+        key = scheme.private_key(key_for(scheme, seed).expanded_bytes(), backend=self.backend)
+
         def run(joined: bytes) -> Times:
-            count, start = len(split(joined)), time.perf_counter_ns()
-            made = self._attempts(count, seed)
-            return np.full(count, (time.perf_counter_ns() - start) / made)
+            messages, start, made = split(joined), time.perf_counter_ns(), 0.0
+            if self.way == "sign_many":
+                key.sign_many(messages, deterministic=True, threads=self.threads)
+            else:
+                made = self._attempts(len(messages), int.from_bytes(joined[:4]))
+            spent = time.perf_counter_ns() - start
+            return np.full(len(messages), spent / (made if self.per_attempt else len(messages)))
 
         return run
-
-
-def table(settings: Settings) -> Table:
-    """On the best of the chosen back ends."""
-    backend, size, rows = settings.backends[0], settings.operations, []
-    for scheme in settings.schemes or SCHEMES:
-        ways = [PerAttempt(way, scheme, backend, size) for way in _WAYS]
-        timings = settings.measure(ways, share=_CALLS, rounds=_CALLS)
-        for task in ways:
-            row: dict[str, Any] = {"scheme": scheme, "way": task.way, "backend": backend}
-            rows.append(row | {"mean_us": timings.mean(task), "cost": timings.ratio(task, ways[0])})
-    return Table("attempts", "One attempt, on one thread; × the cost in simulate", rows)

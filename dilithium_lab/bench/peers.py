@@ -21,7 +21,7 @@ from dilithium_lab.timing.tasks import Batch
 SCHEMES = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")
 BASELINE = "pqcrypto-mldsa"
 BASELINE_VARIABLE = "DILITHIUM_LAB_BASELINE"
-OURS = "dilithium_lab"
+OURS, ONE_SHOT = "dilithium_lab", "dilithium_lab, with a new key object each time"
 PYTHON_PEERS = {
     "cryptography": "cryptography.hazmat.primitives.asymmetric.mldsa",
     "dilithium-py": "dilithium_py.ml_dsa",
@@ -110,11 +110,21 @@ class Baseline:
 
 
 def _our_calls(key: PrivateKey) -> dict[str, Call]:
-    scheme, public = key.scheme, key.public_key()
+    scheme, public, backend = key.scheme, key.public_key(), key.backend
     return {
-        "keygen": lambda seed, _: scheme.keygen(seed, backend=key.backend),
+        "keygen": lambda seed, _: scheme.keygen(seed, backend=backend),
         "sign": lambda message, _: key.sign(message),
         "verify": lambda message, signature: public.verify(signature, message),
+    }
+
+
+def _one_shot_calls(key: PrivateKey) -> dict[str, Call]:
+    """The work is that of a deterministic Operation."""
+    private, public, backend = key.scheme.private_key, key.scheme.public_key, key.backend
+    expanded, raw = key.expanded_bytes(), key.public_key().public_bytes_raw()
+    return _our_calls(key) | {
+        "sign": lambda text, _: private(expanded, backend=backend).sign(text, deterministic=True),
+        "verify": lambda text, signature: public(raw, backend=backend).verify(signature, text),
     }
 
 
@@ -140,13 +150,13 @@ def _dilithium_py_calls(module: Any, key: PrivateKey) -> dict[str, Call]:
 
 
 def _calls(library: str, key: PrivateKey) -> dict[str, Call]:
-    if library == OURS:
-        return _our_calls(key)
+    if library not in PYTHON_PEERS:
+        return (_our_calls if library == OURS else _one_shot_calls)(key)
     module = importlib.import_module(PYTHON_PEERS[library])
     return (_cryptography_calls if library == "cryptography" else _dilithium_py_calls)(module, key)
 
 
-def time_calls(call: Call, messages: list[bytes], signatures: list[bytes]) -> tuple[Times, object]:
+def _time_calls(call: Call, messages: list[bytes], signatures: list[bytes]) -> tuple[Times, object]:
     """The time of each call, with the freeing of the result before it, and the last result."""
     clock, stamps, result = time.perf_counter_ns, [], None
     stamps.append(clock())
@@ -160,7 +170,7 @@ def time_calls(call: Call, messages: list[bytes], signatures: list[bytes]) -> tu
 class FromPython:
     """A library as its users call it: hedged, on a key object that is kept, if it has those."""
 
-    library: str  # OURS, or one of PYTHON_PEERS
+    library: str  # OURS, ONE_SHOT, or one of PYTHON_PEERS
     name: str  # keygen (from a seed), sign or verify
     scheme: str
     backend: str | None = None  # ours
@@ -180,7 +190,7 @@ class FromPython:
             messages = signatures = split(joined)
             if self.name == "verify":
                 signatures = split(signatures_for(scheme, seed, joined), scheme.signature_bytes)
-            times, last = time_calls(call, messages, signatures)
+            times, last = _time_calls(call, messages, signatures)
             if last is False:
                 raise PeerError(f"{self.library} refuses our signature")
             if isinstance(last, bytes):

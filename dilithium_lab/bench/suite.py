@@ -1,13 +1,16 @@
 """The tables of `dilithium-lab bench`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from typing import Any
 
 from dilithium_lab._names import choose
-from dilithium_lab.bench import bulk, targets, techniques
+from dilithium_lab._partial import keeping
+from dilithium_lab.bench import targets, techniques
+from dilithium_lab.bench.bulk import WAYS, Bulk
 from dilithium_lab.bench.peers import BASELINE, OURS, SCHEMES, FromPython
-from dilithium_lab.bench.settings import Settings, Table
+from dilithium_lab.bench.report import SECTIONS, Report
+from dilithium_lab.bench.settings import Row, Settings
 from dilithium_lab.core.choices.strategies import CHOICES
 from dilithium_lab.core.probes.stopwatch import STAGES, kernel_names
 from dilithium_lab.results.statistics import Estimate
@@ -15,56 +18,37 @@ from dilithium_lab.timing import profiles
 from dilithium_lab.timing.contest import Timings
 from dilithium_lab.timing.tasks import OPERATIONS, Kernel, Operation, Task
 
-SECTIONS = (
-    "targets",
-    "operations",
-    "peers",
-    "strategies",
-    "kernels",
-    "stages",
-    "lanes",
-    "attempts",
-)
 PERCENTILES = (50, 90, 99)
 _SINGLE = ("keygen", "sign", "verify")
+_CALLS = 3  # of each of WAYS, in each process
 _PRODUCT_KERNELS = ("prepare-s", "multiply-s")
 
-Row = dict[str, Any]
 Contender = tuple[Row, Task, Task | None]  # its labels, itself, and what it is compared with
 
 
-def choose_sections(names: Iterable[str]) -> list[str]:
-    """The sections of those names in the usual order, or all if there are none."""
-    wanted = {choose(name, SECTIONS, "section") for name in names}
-    return [name for name in SECTIONS if name in wanted or not wanted]
-
-
-def run(sections: list[str], settings: Settings) -> Iterator[Table]:
-    """Each table as it is finished. The first three share one measurement, so they agree."""
-    in_c = list(_in_c(settings)) if "operations" in sections else []
-    from_python = list(_from_python(settings)) if "peers" in sections else []
+def run(sections: Iterable[str], settings: Settings) -> Report:
+    """Those sections, or all if none is named. The first three share one measurement, and agree."""
+    wanted = {choose(name, SECTIONS, "section") for name in sections} or set(SECTIONS)
+    in_c = list(_in_c(settings)) if "operations" in wanted else []
+    from_python = list(_from_python(settings)) if "peers" in wanted else []
+    ratios = targets.singly(settings) if "targets" in wanted else ()
     tasks = [task for _, task, _ in in_c + from_python]
-    timings = settings.measure(tasks + (targets.tasks(settings) if "targets" in sections else []))
-    makers = {
-        "targets": lambda: targets.table(settings, timings),
-        "operations": lambda: Table(
-            "operations",
-            f"Operations in C, single ones with the key's expansion; × faster than {BASELINE}",
-            [_timed_row(contender, timings) for contender in in_c],
-        ),
-        "peers": lambda: Table(
-            "peers",
-            "From Python, on a key that is kept; × faster than cryptography",
-            [_timed_row(contender, timings) for contender in from_python],
-        ),
-        "strategies": lambda: techniques.table(settings),
-        "kernels": lambda: _kernel_table(settings),
-        "stages": lambda: _stage_table(settings),
-        "attempts": lambda: bulk.table(settings),
-        "lanes": lambda: _lane_table(settings),
+    timings = settings.measure(tasks + [task for ratio in ratios for task in ratio.tasks])
+    makers: dict[str, Callable[[Settings], Iterable[Row]]] = {
+        "targets": lambda _: targets.rows(settings, timings),
+        "operations": lambda _: (_timed_row(contender, timings) for contender in in_c),
+        "peers": lambda _: (_timed_row(contender, timings) for contender in from_python),
+        "strategies": techniques.rows,
+        "kernels": _kernel_rows,
+        "stages": _stage_rows,
+        "lanes": _lane_rows,
+        "attempts": _attempt_rows,
     }
-    for name in sections:
-        yield makers[name]()
+    report = Report(settings)
+    with keeping(lambda _: report if report.sections else None):
+        for name in (name for name in SECTIONS if name in wanted):
+            report.sections[name] = list(makers[name](settings))
+    return report
 
 
 def _ours(name: str, scheme: str, settings: Settings) -> Iterator[tuple[Row, Operation]]:
@@ -78,7 +62,7 @@ def _ours(name: str, scheme: str, settings: Settings) -> Iterator[tuple[Row, Ope
 
 def _in_c(settings: Settings) -> Iterator[Contender]:
     for scheme, name in product(settings.schemes or SCHEMES, OPERATIONS):
-        baseline = targets.baseline_for(name, scheme, settings)
+        baseline = settings.baseline_for(name, scheme)
         if baseline and name in _SINGLE:
             labels = {"scheme": scheme, "operation": name, "strategy": BASELINE, "backend": "avx2"}
             yield labels, baseline, baseline
@@ -126,7 +110,7 @@ def _kernel_variants(settings: Settings) -> Iterator[tuple[str, str, dict[str, A
             yield name, name, {}
 
 
-def _kernel_table(settings: Settings) -> Table:
+def _kernel_rows(settings: Settings) -> list[Row]:
     tasks: dict[tuple[str, str], dict[str, Kernel]] = {}
     for scheme in settings.schemes or ("ML-DSA-65",):
         for (label, name, how), backend in product(_kernel_variants(settings), settings.backends):
@@ -139,26 +123,23 @@ def _kernel_table(settings: Settings) -> Table:
     def nanoseconds(kernel: Kernel | None) -> Estimate | None:
         return Estimate(*(1000 * value for value in timings.mean(kernel))) if kernel else None
 
-    rows = [
+    return [
         {"scheme": scheme, "kernel": label}
         | {f"{backend}_ns": nanoseconds(kernels.get(backend)) for backend in settings.backends}
         for (scheme, label), kernels in tasks.items()
     ]
-    return Table("kernels", "Kernels: one call", rows)
 
 
-def _stage_table(settings: Settings) -> Table:
-    rows = []
+def _stage_rows(settings: Settings) -> Iterator[Row]:
     for scheme, name in product(settings.schemes or ("ML-DSA-65",), ("sign", "sign_many")):
         for labels, operation in _ours(name, scheme, settings):
             times = profiles.stage_times(operation, max(1, settings.operations // 4), settings.seed)
             if total := sum(times.values()):
                 shares = {f"{stage}_percent": 100 * times[stage] / total for stage in STAGES}
-                rows.append(labels | {"mean_us": total} | shares)
-    return Table("stages", "Signing time by stage", rows)
+                yield labels | {"mean_us": total} | shares
 
 
-def _lane_table(settings: Settings) -> Table:
+def _lane_rows(settings: Settings) -> Iterable[Row]:
     rows: dict[tuple[str, ...], Row] = {}
     count = max(1, settings.operations // 4)
     for scheme, name in product(settings.schemes or SCHEMES, OPERATIONS):
@@ -169,4 +150,14 @@ def _lane_table(settings: Settings) -> Table:
                 del labels["operation"]
                 row = rows.setdefault(tuple(labels.values()), labels)
                 row[f"{name}_percent"] = share and 100 * share
-    return Table("lanes", "Keccak lanes in use (counted; portable C has one)", list(rows.values()))
+    return rows.values()
+
+
+def _attempt_rows(settings: Settings) -> Iterator[Row]:
+    backend = settings.backends[0]
+    for scheme in settings.schemes or SCHEMES:
+        ways = [Bulk(way, scheme, backend, settings.operations, per_attempt=True) for way in WAYS]
+        timings = settings.measure(ways, share=_CALLS, rounds=_CALLS)
+        for task in ways:
+            costs = {"mean_us": timings.mean(task), "cost": timings.ratio(task, ways[0])}
+            yield {"scheme": scheme, "way": task.way, "backend": backend} | costs

@@ -1,9 +1,10 @@
 """Each signing technique's gain over the `reference` strategy, on each back end."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from dilithium_lab.bench.settings import Settings, Table
-from dilithium_lab.timing.contest import Timings
+from dilithium_lab.bench.settings import Row, Settings
+from dilithium_lab.core.sets.beta import kind_on
 from dilithium_lab.timing.tasks import Operation
 
 _STRATEGIES = (
@@ -62,30 +63,19 @@ def _operations(scheme: str, settings: Settings) -> Techniques:
     return techniques
 
 
-def _rows(
-    scheme: str, techniques: Techniques, timings: Timings, settings: Settings
-) -> list[dict[str, Any]]:
-    reference, rows = techniques["reference"], []
-    for name, by_backend in techniques.items():
-        kind = _kind(next(iter(by_backend.values())))
-        row: dict[str, Any] = {"scheme": scheme, "technique": name, "kind": kind}
-        for backend in settings.backends:
-            operation = by_backend.get(backend)
-            row[f"{backend}_us"] = operation and timings.mean(operation)
-            row[f"{backend}_gain"] = operation and timings.ratio(reference[backend], operation)
-        rows.append(row)
-    return rows
-
-
-def _kind(operation: Operation) -> str:
-    return "compatible" if operation.pool else operation.configuration().strategy.kind
-
-
-def table(settings: Settings) -> Table:
+def rows(settings: Settings) -> Iterator[Row]:
     """One signature with the key's expansion, as in the papers, on half the usual messages."""
-    rows = []
     for scheme in settings.schemes or ("ML-DSA-65",):
         techniques = _operations(scheme, settings)
         tasks = [task for by_backend in techniques.values() for task in by_backend.values()]
-        rows += _rows(scheme, techniques, settings.measure(tasks, share=0.5), settings)
-    return Table("strategies", "Techniques: one signature, and × faster than reference", rows)
+        timings, reference = settings.measure(tasks, share=0.5), techniques["reference"]
+        for name, by_backend in techniques.items():
+            first = next(iter(by_backend.values()))
+            config = first.configuration()
+            kind = kind_on(config.scheme, "compatible" if first.pool else config.strategy.kind)
+            row: Row = {"scheme": scheme, "technique": name, "kind": kind}
+            for backend in settings.backends:
+                operation = by_backend.get(backend)
+                row[f"{backend}_us"] = operation and timings.mean(operation)
+                row[f"{backend}_gain"] = operation and timings.ratio(reference[backend], operation)
+            yield row

@@ -156,8 +156,8 @@ class Search:
                         return
 
     def _trial_rate(self) -> float:
-        began = time.perf_counter()
-        signed = 0
+        list(self._scan(range(1), _TRIAL_SECONDS))  # loads what the workers need
+        began, signed = time.perf_counter(), 0
         for sightings in self._scan(range(LAST_NUMBER), _TRIAL_SECONDS):
             signed, elapsed = signed + len(sightings), time.perf_counter() - began
         return signed / elapsed
@@ -236,7 +236,7 @@ def find(
     number `start`, and gives up after `budget` messages or `seconds`; `budget=0` only estimates.
     Neither the back end nor `workers` changes what is found.
 
-    docs/rare-inputs.md lists the events; several may be separated by commas. The four rejections
+    docs/checking.md lists the events; several may be separated by commas. The four rejections
     are reported as z_reject, r0_reject, ct0_reject and h_reject. `count` is at most 100,000 and
     `keys` at most 10^7. An impossible event is refused, and a benchmark set cannot be continued
     with `start`. Ctrl-C raises a KeyboardInterrupt whose `partial` has the findings so far.

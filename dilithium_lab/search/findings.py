@@ -1,7 +1,7 @@
 """The result of a search for rare inputs, and its exports."""
 
-import hashlib
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,11 @@ from dilithium_lab.formats import acvp, files
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import Table, cell_text
 from dilithium_lab.theory import loop
+from dilithium_lab.theory.hardness import caveats
+
+_UNITS = {"years": 365.25 * 86400, "days": 86400, "h": 3600, "min": 60, "s": 1}
 
 
 @dataclass(frozen=True)
@@ -49,21 +53,12 @@ class Forecast:
 
     def __str__(self) -> str:
         rarest = max(self.messages, key=self.messages.__getitem__)
+        unit = next((unit for unit in _UNITS if self.seconds >= 2 * _UNITS[unit]), "s")
         return (
-            f"{rarest} needs about {_rounded(self.messages[rarest])} messages: an estimated "
-            f"{_duration(self.seconds)} at {self.messages_per_second:,.0f} a second"
+            f"{rarest} needs about {float(f'{self.messages[rarest]:.2g}'):,g} messages: an "
+            f"estimated {cell_text(self.seconds / _UNITS[unit], 2)} {unit} at "
+            f"{self.messages_per_second:,.0f} a second"
         )
-
-
-def _rounded(count: float) -> str:
-    return f"{float(f'{count:.2g}'):,.0f}" if count < 1e7 else f"{count:.2g}"
-
-
-def _duration(seconds: float) -> str:
-    for unit, length in (("years", 365.25 * 86400), ("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds / length:.3g} {unit}"
-    return f"{seconds:.2g} s" if seconds < 99 else f"{seconds:.0f} s"
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,6 +86,7 @@ class Findings(Rows[Found]):
 
     def to_list(self) -> list[dict[str, Any]]:
         """A self-contained test case for each, ready for JSON. `sha256` is the signature's."""
+        signer, warnings = self.key.signer(experimental=True), self._caveats()
         return [
             {
                 "scheme": self.key.scheme.name,
@@ -101,11 +97,10 @@ class Findings(Rows[Found]):
                 "at_attempt": found.at_attempt,
                 "rejected": found.rejected,
                 "key_seed": self.key.private_bytes_raw().hex(),
-                "sha256": hashlib.sha256(
-                    self.key.sign(found.message, deterministic=True)
-                ).hexdigest(),
+                "sha256": sha256(signer.sign(found.message, deterministic=True)).hexdigest(),
                 "backend": self.key.backend,
             }
+            | ({"caveats": warnings} if warnings else {})
             for found in self
         ]
 
@@ -114,6 +109,23 @@ class Findings(Rows[Found]):
         columns = ["event", "message", "attempts", "at_attempt", *CHECKS]
         rows = [[f.event, f.message, f.attempts, f.at_attempt, *f.rejected.values()] for f in self]
         return frame({name: [row[n] for row in rows] for n, name in enumerate(columns)})
+
+    def _tables(self) -> dict[str, Table]:
+        rows = (
+            {"event": f.event, "message (ASCII)": f.message.decode(), "attempts": f.attempts}
+            | {"at_attempt": f.at_attempt, **f.rejected}
+            for f in self
+        )
+        return {"found": Table(rows)}
+
+    def _remarks(self) -> list[str]:
+        return [f"Signed deterministically; key seed {self.key.private_bytes_raw().hex()}"]
+
+    def _caveats(self) -> list[str]:
+        return caveats(self.key.scheme)
+
+    def _records(self) -> Table:
+        return Table(self.to_list())
 
     def _data(self) -> dict[str, Any]:
         return {"found": self.to_list(), "searched": self.searched, "missing": list(self.missing)}

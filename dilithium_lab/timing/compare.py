@@ -44,7 +44,8 @@ class Comparison(SchemeResult):
     After Ctrl-C the times are NaN, and the column `signatures` says how far each strategy got.
 
     A variant runs in Python, so its time and memory would say nothing, and are NaN; `speedup` is
-    then over the first row that is timed. With a variant, every row has `valid`.
+    then over the first row that is timed. With a variant, every row has `valid`, and a count
+    that its own functions make unknown is NaN.
     """
 
     def __init__(
@@ -109,11 +110,7 @@ class Comparison(SchemeResult):
         places = np.arange(len(table))
         for ax, (name, label) in zip(axes, panels.items(), strict=True):
             value = table[name].to_numpy()
-            bars = np.array(
-                style.reach(
-                    table.assign(low=table[f"{name}_low"], high=table[f"{name}_high"]), name
-                )
-            )
+            bars = np.array([value - table[f"{name}_low"], table[f"{name}_high"] - value]).clip(0)
             for index, kind in enumerate(_KINDS):
                 if (rows := (table["kind"] == kind).to_numpy()).any():
                     look = style.bars((0, 2, 1, 3)[index])
@@ -142,7 +139,10 @@ class Comparison(SchemeResult):
         backends = self.table["backend"]
         others = backends[backends != backends.iloc[0]].items()
         unlike = ", ".join(f"{name} on {backend}" for name, backend in others)
-        return super()._caveats() + [f"Run on {backends.iloc[0]}, but {unlike}."] * bool(unlike)
+        found = super()._caveats() + [f"Run on {backends.iloc[0]}, but {unlike}."] * bool(unlike)
+        for name, run in self.simulations.items():
+            found += [f"{name}: {why}" for why in dict.fromkeys(run._unknown.values())]
+        return found
 
     def _records(self) -> Table:
         return Table(self.table)
@@ -222,6 +222,5 @@ def compare(
     with keeping(partial):
         for work in workloads:
             runs[work.rule.name] = run.result(work, count, CountingJob, Simulation)
-        seed = workloads[0].seed
-        times = measure(tasks, timed, seed=seed, progress=run.progress) if tasks else Timings({})
+        times = measure(tasks, timed, seed=workloads[0].seed, progress=run.progress)
     return Comparison(runs, tasks, times)

@@ -16,7 +16,7 @@ from dilithium_lab._checks import whole_number
 from dilithium_lab.core.probes.stopwatch import Times
 from dilithium_lab.results.statistics import Estimate, half_width
 from dilithium_lab.timing.tasks import Task
-from dilithium_lab.timing.worker import Plan
+from dilithium_lab.timing.worker import Schedule
 
 Label = TypeVar("Label", bound=Hashable)
 
@@ -103,6 +103,8 @@ def measure(
     size of its own runs as many batches as the others. Each process runs `rounds` of them, or by
     default as many as make batches of about `batch` operations.
     """
+    if not tasks:
+        return Timings({})
     operations = whole_number(operations, "operations", 1, MOST_OPERATIONS)
     processes = whole_number(processes, "processes", 1, 100)
     if rounds is None:
@@ -114,14 +116,15 @@ def measure(
     disturbed = 0
     with _progress.progress(processes * rounds, "Timing", show=progress) as advance:
         for process in range(processes):
-            plan = Plan(list(tasks.values()), sizes, rounds, seed_of(seed, process))
-            for round_, results in enumerate(_in_fresh_process(plan)):
+            schedule = Schedule(list(tasks.values()), sizes, rounds, seed_of(seed, process))
+            for round_, results in enumerate(_in_fresh_process(schedule)):
                 for out, (nanoseconds, corrected) in zip(times, results, strict=True):
                     out[process, round_] = nanoseconds / 1000
                     disturbed += corrected
                 advance(1)
-    batches = max(1, processes * rounds * len(tasks))
-    return Timings(dict(zip(tasks, times, strict=True)), disturbed / batches)
+    return Timings(
+        dict(zip(tasks, times, strict=True)), disturbed / (processes * rounds * len(tasks))
+    )
 
 
 def seed_of(seed: int, process: int) -> int:
@@ -129,7 +132,7 @@ def seed_of(seed: int, process: int) -> int:
     return seed * 1000 + process
 
 
-def _in_fresh_process(plan: Plan) -> Iterator[list[tuple[Times, bool]]]:
+def _in_fresh_process(schedule: Schedule) -> Iterator[list[tuple[Times, bool]]]:
     # -P keeps the working folder from shadowing the installed package.
     code = "from dilithium_lab.timing.worker import main; main()"
     with subprocess.Popen(
@@ -142,9 +145,9 @@ def _in_fresh_process(plan: Plan) -> Iterator[list[tuple[Times, bool]]]:
         assert worker.stdin is not None
         assert worker.stdout is not None
         try:
-            pickle.dump(plan, worker.stdin)
+            pickle.dump(schedule, worker.stdin)
             worker.stdin.close()
-            for _ in range(plan.rounds):
+            for _ in range(schedule.rounds):
                 results = pickle.load(worker.stdout)
                 if isinstance(results, Exception):
                     raise results

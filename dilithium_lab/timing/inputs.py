@@ -27,4 +27,5 @@ def key_for(scheme: Scheme, seed: int) -> PrivateKey:
 @lru_cache(maxsize=32)
 def signatures_for(scheme: Scheme, seed: int, messages: bytes) -> bytes:
     """That key's signatures of the messages, end to end, for timing verification."""
-    return b"".join(key_for(scheme, seed).sign_many(split(messages), deterministic=True, threads=1))
+    signer = key_for(scheme, seed).signer(experimental=True)
+    return b"".join(signer.sign_many(split(messages), deterministic=True, threads=1))

@@ -1,4 +1,4 @@
-"""One fresh process of a benchmark: reads a pickled Plan, and writes each round's pickled times."""
+"""A fresh process of a benchmark: reads a pickled Schedule, and writes each round's times."""
 
 import gc
 import pickle
@@ -19,7 +19,7 @@ _ON_CPU = 0.98  # a batch that had less of its wall time on the CPU was disturbe
 
 
 @dataclass(frozen=True)
-class Plan:
+class Schedule:
     """In each round, every task runs one batch of its size, on that round's messages."""
 
     tasks: list[Task]
@@ -48,22 +48,22 @@ def undisturbed(batch: Batch, messages: bytes) -> tuple[Times, bool]:
     return (times if best is None else best * best_share), True
 
 
-def rounds(plan: Plan) -> Iterator[list[tuple[Times, bool]]]:
+def rounds(schedule: Schedule) -> Iterator[list[tuple[Times, bool]]]:
     """Each round's times by task. The order of the tasks is shuffled in every round."""
-    batches = [task.start(plan.seed) for task in plan.tasks]
-    for batch, size in zip(batches, plan.sizes, strict=True):
-        batch(messages_for(plan.seed, -1, min(size, MANY)))  # allocates, and warms the caches
-    warm_up = messages_for(plan.seed, -1, 2)
-    order, shuffler = list(range(len(batches))), random.Random(plan.seed)
-    for round_ in range(plan.rounds):
+    batches = [task.start(schedule.seed) for task in schedule.tasks]
+    for batch, size in zip(batches, schedule.sizes, strict=True):
+        batch(messages_for(schedule.seed, -1, min(size, MANY)))  # allocates, and warms the caches
+    warm_up = messages_for(schedule.seed, -1, 2)
+    order, shuffler = list(range(len(batches))), random.Random(schedule.seed)
+    for round_ in range(schedule.rounds):
         gc.collect(0)
         shuffler.shuffle(order)
         results = {}
         for index in order:
-            messages = messages_for(plan.seed, round_, plan.sizes[index])
-            if plan.tasks[index].batch is None:
+            messages = messages_for(schedule.seed, round_, schedule.sizes[index])
+            if schedule.tasks[index].batch is None:
                 batches[index](warm_up)  # another contender has just had the caches
-            if plan.tasks[index].threads > 1:
+            if schedule.tasks[index].threads > 1:
                 results[index] = batches[index](messages), False
             else:
                 results[index] = undisturbed(batches[index], messages)

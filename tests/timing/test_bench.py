@@ -1,34 +1,18 @@
-"""`dilithium-lab bench`: its tables, its verdicts and its refusals. No time is asserted."""
+"""`dilithium-lab bench`: its tables, its ratios and its refusals. No time is asserted."""
 
 import csv
-import dataclasses
 import io
 
 import numpy as np
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.bench import suite, targets
+from dilithium_lab.bench import suite
 from dilithium_lab.bench.peers import Baseline
 from dilithium_lab.bench.settings import Settings
-from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.timing.contest import Timings
 
 TINY = ("-n", 4, "--processes", 1)
-
-
-@pytest.mark.parametrize(
-    ("interval", "at_least", "at_most"),
-    [
-        ((3.2, 3.1, 3.3), "met", "missed"),
-        ((2.8, 2.7, 2.9), "missed", "met"),
-        ((3.1, 2.9, 3.3), "too close to call", "too close to call"),
-    ],
-)
-def test_a_verdict_needs_the_whole_interval(interval, at_least, at_most):
-    target = targets.Target("sign", "avx512", "×", 3.0, [])
-    assert target.verdict(Estimate(*interval)) == at_least
-    assert dataclasses.replace(target, at_most=True).verdict(Estimate(*interval)) == at_most
 
 
 def target_rows(monkeypatch, **changes):
@@ -44,27 +28,35 @@ def target_rows(monkeypatch, **changes):
         )
 
     monkeypatch.setattr(Settings, "measure", invented)
-    (table,) = suite.run(["targets"], dataclasses.replace(Settings.of(), **changes))
-    return {(row["target"], row["backend"]): row for row in table.rows}
+    vars(settings := Settings()).update(changes)
+    rows = suite.run(["targets"], settings).sections["targets"]
+    return {(row["target"], row["backend"]): row for row in rows}
 
 
-@pytest.mark.parametrize("vector_backend", ["avx2", "avx512"], indirect=True)  # the baseline is x86
-def test_targets_are_geometric_means_the_right_way_up(monkeypatch, vector_backend):
+def test_targets_are_geometric_means_the_right_way_up(monkeypatch):
     rows = target_rows(monkeypatch, baseline="driver")
-    ours, portable = (
-        rows["sign, key expansion included", name] for name in (vector_backend, "ref")
-    )
-    assert (ours["measured"].value, ours["verdict"]) == (pytest.approx(4), "met")
-    assert (portable["measured"].value, portable["verdict"]) == (pytest.approx(1 / 4), "met")
-    assert rows["sign_many, per signature", "avx2"]["at_least"] == 2.8
+    for backend in dl.backends():
+        row = rows["sign, key expansion included", backend]
+        assert row["measured"].value == pytest.approx(4)
+        assert list(row) == ["target", "backend", "unit", "measured", "note"]
 
 
 def test_what_is_missing_is_named_and_never_claimed(monkeypatch):
     rows = target_rows(monkeypatch, baseline=None, backends=("ref",), python_peers={})
-    assert rows["key generation", "avx512"]["verdict"] == "not run: needs the avx512 back end"
     portable = rows["sign, key expansion included", "ref"]
-    assert portable["verdict"] == "not run: needs the baseline (make bench)"
-    assert portable["measured"] is rows["sign from Python", "avx512"]["measured"] is None
+    assert portable["note"] == "not run: needs the baseline (make bench)"
+    assert portable["measured"] is rows["sign from Python", "ref"]["measured"] is None
+
+
+def test_ctrl_c_shows_the_finished_sections_with_their_caveats(cli, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(suite, "_lane_rows", interrupt)
+    words = ("bench", "stages", "lanes", "--scheme", "ML-DSA-44(k=3,beta=10)", *TINY)
+    printed = cli(*words, "--format", "latex", code=130).stdout
+    assert "& ref &" in printed
+    assert "Weaker than" in printed
 
 
 def test_rows_name_the_back_end_that_really_ran(cli):

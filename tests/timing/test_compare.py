@@ -57,8 +57,6 @@ def test_the_default_leaves_out_presets_that_cannot_run():
         ({"strategies": []}, "from 1 to 64"),
         ({"strategies": ["reference", "low-memory"]}, "low-memory|memory"),
         ({"timed": 0}, "timed must be"),
-        ({"expansion": "onlin"}, "did you mean 'online'"),
-        ({"expansion": "online", "scenario": 2}, "older spelling"),
         ({"scenario": 1, "packed": True}, "nothing to pack"),
         ({"scenario": 3, "strategies": ["tail-reuse"]}, "no offline pool"),
     ],
@@ -96,10 +94,22 @@ def test_ctrl_c_gives_what_was_counted_and_no_times(cli, monkeypatch):
     assert [row["time_us"] for row in cli(*words, code=130).json["strategies"]] == [None, None]
 
 
+def test_a_count_that_a_variant_hides_is_empty_and_explained():
+    def mask(rng, shape, scheme):
+        return rng.integers(1 - scheme.gamma1, scheme.gamma1, shape)
+
+    found = dl.compare("ML-DSA-44", [dl.Variant("own", mask=mask), "reference"], 16, timed=4)
+    assert found.table["keccak"].isna().tolist() == [True, False]
+    assert found.tables["strategies"]["keccak"].map(bool).tolist() == [False, True]
+    assert "nan" not in str(found)
+    assert "own: " in found.to_latex()
+    assert found.plot().axes[1].patches
+
+
 @pytest.mark.slow
 def test_the_command(cli):
     words = ["compare", "Dilithium1-R2-AES", "r0-first", "tail-reuse,cache=sum", "-n", 12]
-    printed = cli(*words, "--expansion", "online", "--format", "json", "--plot", "c.svg").json
+    printed = cli(*words, "--scenario", 1, "--format", "json", "--plot", "c.svg").json
     assert printed["expansion"] == "online"
     assert [row["kind"] for row in printed["strategies"]] == ["standard", "compatible"]
     assert "AES blocks" in Path("c.svg").read_text()

@@ -77,7 +77,7 @@ class Recorder:
 
 def test_contenders_take_turns_on_the_same_new_messages():
     log = []
-    list(worker.rounds(worker.Plan([Recorder("a", log), Recorder("b", log)], [3, 3], 12, 0)))
+    list(worker.rounds(worker.Schedule([Recorder("a", log), Recorder("b", log)], [3, 3], 12, 0)))
     turns = list(zip(log[2::2], log[3::2], strict=True))
     assert {first[0] + second[0] for first, second in turns} == {"ab", "ba"}
     assert all(first[1] == second[1] for first, second in turns)

@@ -1,16 +1,16 @@
 """`dilithium-lab find`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from dilithium_lab._partial import keeping
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands._running import WorkersOption
 from dilithium_lab.cli.options import option
-
-if TYPE_CHECKING:
-    from dilithium_lab.search.findings import Findings
+from dilithium_lab.results.base import Listing, Result
+from dilithium_lab.results.tables import Table
 
 _EVENTS = (
     "attempts (a long run), longest, benchmark (a typical set); a rejection by z, r0, ct0 or hint; "
@@ -57,7 +57,7 @@ def command(
 ) -> None:
     """Find messages that reach the rare paths of signing, or a typical set for benchmarks."""
     from dilithium_lab.search.find import Search
-    from dilithium_lab.search.findings import check_acvp_target
+    from dilithium_lab.search.findings import Findings, check_acvp_target
 
     chosen = options.chosen_scheme(scheme, settings)
     if acvp:
@@ -79,52 +79,28 @@ def command(
     if search.left_out:
         output.note(f"too rare for a short search under this key: {', '.join(search.left_out)}")
     if estimate:
-        output.emit(search.estimate.to_list(), format, title=str(search.estimate))
+        rows = search.estimate.to_list()
+        output.show(Listing(str(search.estimate), {"estimate": Table(rows)}, data=rows), format)
         return
+
+    def exported(findings: Findings) -> Result:
+        """Writes the files, and gives what is to be printed."""
+        if findings and acvp:
+            findings.write_acvp(acvp, overwrite=force)
+            output.note(f"wrote ACVP files into {acvp}")
+        if findings and plot:
+            output.save_plot(findings.plot(), plot)
+        if "benchmark" in findings.missing:
+            output.note("a benchmark set comes whole from one search, so run it again for longer")
+        elif findings.missing:
+            output.note(f"go on with --start {start + findings.searched}")
+        is_json = format is options.Format.json
+        return Listing("", {}, data=findings.to_list()) if is_json else findings
+
     search.limit()  # refuses a hopeless search
-    output.note(str(search.estimate))
-    try:
+    with keeping(lambda partial: None if partial is None else exported(partial)):
+        output.note(str(search.estimate))
         findings = search.run()
-    except KeyboardInterrupt as stop:
-        partial = vars(stop).pop("partial")
-        _deliver(partial, format, acvp, force, plot)
-        output.note(f"interrupted; {_how_to_go_on(partial, start)}")
-        raise
-    _deliver(findings, format, acvp, force, plot)
-    if findings.missing:
-        output.fail(
-            f"not enough of {', '.join(findings.missing)} in {findings.searched:,} messages; "
-            f"{_how_to_go_on(findings, start)}"
-        )
-
-
-def _how_to_go_on(findings: "Findings", start: int) -> str:
-    if "benchmark" in findings.missing:
-        return "a benchmark set comes whole from one search, so run it again for longer"
-    return f"go on with --start {start + findings.searched}"
-
-
-def _deliver(
-    findings: "Findings", format: options.Format, acvp: Path | None, force: bool, plot: Path | None
-) -> None:
-    _print(findings, format)
-    if findings and acvp:
-        findings.write_acvp(acvp, overwrite=force)
-        output.note(f"wrote ACVP files into {acvp}")
-    if findings and plot:
-        output.save_plot(findings.plot(), plot)
-
-
-def _print(findings: "Findings", format: options.Format) -> None:
-    cases = findings.to_list()
-    if format is not options.Format.table:
-        output.emit(cases, format)
-    elif cases:
-        rows = [
-            {"event": case["event"], "message (ASCII)": case["text"]}
-            | {name: case[name] for name in ("attempts", "at_attempt")}
-            | case["rejected"]
-            for case in cases
-        ]
-        title = "{scheme} on {backend}, signed deterministically; key seed {key_seed}"
-        output.print_table(rows, title=title.format(**cases[0]))
+    output.show(exported(findings), format)
+    if missing := ", ".join(findings.missing):
+        output.fail(f"not enough of {missing} in {findings.searched:,} messages")

@@ -13,6 +13,8 @@ from dilithium_lab.core.binding.backends import backends
 from dilithium_lab.core.choices.strategies import PRESETS
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme, scheme, schemes
+from dilithium_lab.results.base import Listing
+from dilithium_lab.results.tables import Table
 
 _SIZES = ("public_key_bytes", "private_key_bytes", "signature_bytes")
 _PARAMETERS = ("k", "l", "eta", "tau", "beta", "gamma1", "gamma2", "omega", "d")
@@ -35,11 +37,18 @@ def command(
         raise ValueError("--set needs a scheme")
     chosen = None if scheme is None else options.chosen_scheme(scheme, settings)
     if key is not None:
-        output.emit(_key(key, chosen), format)
-    elif chosen is not None:
-        output.emit(_scheme(chosen), format)
+        output.show(_listing(*_key(key, chosen)), format)
     else:
-        _overview(format)
+        output.show(_listing(chosen, _scheme(chosen)) if chosen else _overview(), format)
+
+
+def _listing(scheme: Scheme, facts: dict[str, Any]) -> Listing:
+    tables, caveats = {"facts": Table.of_facts(facts)}, []
+    if scheme.custom:
+        from dilithium_lab.theory import hardness  # loads numpy
+
+        caveats = hardness.caveats(scheme)
+    return Listing("", tables, data=facts, records=[facts], caveats=caveats)
 
 
 def _scheme(scheme: Scheme) -> dict[str, Any]:
@@ -47,11 +56,11 @@ def _scheme(scheme: Scheme) -> dict[str, Any]:
     return {field: getattr(scheme, field) for field in fields}
 
 
-def _key(path: str, scheme: Scheme | None) -> dict[str, Any]:
+def _key(path: str, scheme: Scheme | None) -> tuple[Scheme, dict[str, Any]]:
     from dilithium_lab.formats.keys import load_key, public_part
 
     key = load_key(path, scheme)
-    return {
+    return key.scheme, {
         "scheme": key.scheme.name,
         "private": isinstance(key, PrivateKey),
         "has_seed": isinstance(key, PrivateKey) and key._seed is not None,
@@ -59,7 +68,7 @@ def _key(path: str, scheme: Scheme | None) -> dict[str, Any]:
     }
 
 
-def _overview(format: options.Format) -> None:
+def _overview() -> Listing:
     system = {
         "version": __version__,
         "python": platform.python_version(),
@@ -68,16 +77,14 @@ def _overview(format: options.Format) -> None:
         "backend": backends()[0],
     }
     sets = [_scheme(scheme(name)) for name in schemes()]
-    strategies = [
-        {"name": name, "kind": preset.kind, "fields": preset._changes()}
-        for name, preset in PRESETS.items()
-    ]
-    if format is not options.Format.table:
-        output.emit({**system, "schemes": sets, "strategies": strategies}, format, rows=sets)
-        return
-    output.print_table(system)
+    presets, spelled = [], []
+    for name, preset in PRESETS.items():
+        presets.append(row := {"name": name, "kind": preset.kind, "fields": preset._changes()})
+        spelled.append(row | {"fields": ",".join(f"{n}={v}" for n, v in preset._changes().items())})
     shown = ("name", "generation", "k", "l", *_SIZES)
-    output.print_table([{name: row[name] for name in shown} for row in sets], title="\nSchemes")
-    for row, preset in zip(strategies, PRESETS.values(), strict=True):
-        row["fields"] = ",".join(f"{name}={value}" for name, value in preset._changes().items())
-    output.print_table(strategies, title="\nStrategies")
+    tables = {
+        "system": Table.of_facts(system),
+        "schemes": Table(({name: row[name] for name in shown} for row in sets), "Schemes"),
+        "strategies": Table(spelled, "Strategies"),
+    }
+    return Listing("", tables, data=system | {"schemes": sets, "strategies": presets}, records=sets)

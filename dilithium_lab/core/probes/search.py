@@ -32,12 +32,13 @@ def scan(key: PrivateKey, numbers: range, events: Iterable[str]) -> Sightings:
     """A dl_sighting (csrc/host/search.h) for each of the consecutive numbers."""
     sightings = np.empty(len(numbers), _SIGHTING)
     prefix = key._config.empty_prefix
+    signer = key.signer(experimental=True)  # it writes no signature
     status = lib.dl_search(
         ffi.from_buffer("dl_sighting[]", sightings),
         numbers.start,
         len(numbers),
         sum({1 << _code(event) for event in events}),
-        key._key(),
+        signer._key(),
         key.expanded_bytes(),
         prefix,
         len(prefix),
