@@ -17,7 +17,8 @@ class Output(NamedTuple):
 
 
 @contextmanager
-def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """An OSError in the block names `path`. That of a failed write would name nothing."""
     try:
         yield
     except OSError as error:
@@ -25,7 +26,7 @@ def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
 
 
 def _create(path: Path, output: Output, undo: ExitStack) -> None:
-    with _naming(output.path):
+    with naming(output.path):
         mode = 0o600 if output.private else 0o666
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
         undo.callback(path.unlink, missing_ok=True)
@@ -58,12 +59,12 @@ def writing(outputs: Iterable[Output], *, overwrite: bool = True) -> Iterator[No
         old = {target: _beside(target, "old") for target in drafts if several and target.is_file()}
         for target, aside in old.items():
             undo.callback(_move_back, aside, target)
-            with _naming(drafts[target][1]):
+            with naming(drafts[target][1]):
                 target.replace(aside)
         for target, (draft, name) in drafts.items():
             if several:
                 undo.callback(_withdraw, target, draft)
-            with _naming(name):
+            with naming(name):
                 draft.replace(target)
         undo.pop_all()
     for aside in old.values():

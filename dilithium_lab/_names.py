@@ -4,6 +4,8 @@ import difflib
 import re
 from collections.abc import Iterable
 
+from dilithium_lab._text import may_be_secret
+
 
 def normalise(name: str) -> str:
     """The name without case, hyphens, underscores and spaces."""
@@ -25,6 +27,5 @@ def choose(name: str, choices: Iterable[str], what: str) -> str:
         return spellings[typed]
     nearest = difflib.get_close_matches(typed[:100], spellings, n=1)
     hint = f" (did you mean {spellings[nearest[0]]!r}?)" if nearest else ""
-    raise ValueError(
-        f"unknown {what} {name[:100]!r}{hint}; choose from {', '.join(spellings.values())}"
-    )
+    quoted = "" if may_be_secret(name) else f" {name[:100]!r}"
+    raise ValueError(f"unknown {what}{quoted}{hint}; choose from {', '.join(spellings.values())}")

@@ -15,6 +15,15 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
+def may_be_secret(text: str) -> bool:
+    """Whether it could be a seed or a key, as hex or base64, which no error may repeat.
+
+    >>> may_be_secret("00" * 32), may_be_secret("ML-DSA-44(gamma1=2^18,gamma2=261888)")
+    (True, False)
+    """
+    return bool(re.fullmatch(r"[\w+/=:\s-]{32,}", text, re.ASCII) and re.search(r"\d", text))
+
+
 def csv_cell(value: Any) -> Any:
     """The value, behind an apostrophe if it is text that a spreadsheet would run as a formula.
 

@@ -6,6 +6,7 @@ import importlib
 import io
 import os
 import pkgutil
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +14,9 @@ from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
 
+from dilithium_lab._files import naming
 from dilithium_lab._partial import keeping
+from dilithium_lab._text import may_be_secret
 from dilithium_lab._version import __version__, commit
 from dilithium_lab.cli import commands
 from dilithium_lab.cli.options import Format
@@ -116,6 +119,14 @@ def build_app(names: Iterable[str]) -> typer.Typer:
     return app
 
 
+class _Results(io.FileIO):
+    """Standard output."""
+
+    def write(self, data: Any, /) -> int:
+        with naming("standard output"):
+            return super().write(data)
+
+
 class _Remarks(io.FileIO):
     """Standard error. A remark that cannot be written must not change the exit status."""
 
@@ -143,7 +154,23 @@ def _prepare_streams() -> None:
     sys.stderr = _reopened(sys.stderr, _Remarks)
     if sys.stdout is None:
         _refuse("standard output is closed")
-    sys.stdout = _reopened(sys.stdout, io.FileIO)
+    sys.stdout = _reopened(sys.stdout, _Results)
+
+
+class _Discreet:
+    """Standard error, less any argument that may be a secret. A usage error would quote it."""
+
+    def __init__(self, stream: TextIO, secrets: list[str]) -> None:
+        self._stream, self._secrets = stream, secrets
+
+    def write(self, text: str) -> int:
+        def hidden(found: re.Match[str]) -> str:
+            return "..." if any(found[0] in secret for secret in self._secrets) else found[0]
+
+        return self._stream.write(re.sub(r"[\w+/=]{16,}", hidden, text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 def _show_warning(message: object, *_: object, **__: object) -> None:
@@ -155,10 +182,13 @@ def run(arguments: list[str]) -> None:
     _prepare_streams()
     if any("PRIVATE KEY-----" in word for word in arguments):  # A usage error would quote it.
         _refuse("give the name of the key's file, or - for standard input, and not its content")
+    words = (word for word in arguments if not os.path.exists(word.rpartition("/")[0] or word))  # noqa: PTH110
+    secrets = [word for word in words if may_be_secret(word)]
+    stderr: Any = _Discreet(sys.stderr, secrets) if secrets else sys.stderr
     names = command_names()
     if arguments and arguments[0] in names:
         names = arguments[:1]
     app = build_app(names)
-    with _errors_as_messages(), warnings.catch_warnings():
+    with contextlib.redirect_stderr(stderr), _errors_as_messages(), warnings.catch_warnings():
         warnings.showwarning = _show_warning
         app(arguments, prog_name="dilithium-lab")

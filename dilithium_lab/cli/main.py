@@ -19,6 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     owns_process = arguments is None
     try:
+        if owns_process:
+            gc.set_threshold(100_000)  # Loading libraries makes many objects, and little garbage.
         if owns_process and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, interrupt)
         from dilithium_lab.cli.app import run

@@ -1,14 +1,16 @@
-"""The attributes of results that release 0.1.0 pickled, as today's classes hold them."""
+"""The attributes of results that release 0.1.0 pickled, as today's classes hold them.
 
-from collections.abc import Callable
+A class whose attributes have changed has a module here, named as it is in lower case, with a
+function `upgraded(state)`.
+"""
+
+import importlib.util
 from typing import Any
 
-State = dict[str, Any]
 
-# By the name of the class. One that is not listed has kept its attributes.
-_UPGRADES: dict[str, Callable[[State], State]] = {}
-
-
-def upgraded(kind: type, state: State) -> State:
+def upgraded(kind: type, state: dict[str, Any]) -> dict[str, Any]:
     """`Result.__setstate__` calls this for a pickle that names no version."""
-    return _UPGRADES.get(kind.__name__, dict)(state)
+    name = f"{__package__}.{kind.__name__.lower()}"
+    return (
+        importlib.import_module(name).upgraded(state) if importlib.util.find_spec(name) else state
+    )

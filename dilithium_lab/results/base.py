@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from dilithium_lab._names import choose
+from dilithium_lab._text import printable
 from dilithium_lab._version import __version__
 from dilithium_lab.results import render, style
 from dilithium_lab.results.tables import Table, plain
@@ -74,9 +75,8 @@ class Result(ABC):
 
     def to_csv(self, table: str | None = None) -> str:
         """What its command prints with `--format csv`, or one of `tables`, at full precision."""
-        return render.as_csv(
-            self._records() if table is None else self._table(table), self._caveats()
-        )
+        rows = self._records() if table is None else self._table(table)
+        return printable(render.as_csv(rows, self._caveats()))
 
     def to_latex(self, table: str | None = None) -> str:
         """The first of `tables`, or the one that is named, as a `tabular` for booktabs."""

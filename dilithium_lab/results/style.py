@@ -12,6 +12,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from dilithium_lab._files import naming
+
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
@@ -190,8 +192,10 @@ def save(fig: Figure, stem: Path) -> bytes:
 
     stem.parent.mkdir(parents=True, exist_ok=True)
     image = png(fig)
-    stem.with_name(f"{stem.name}.png").write_bytes(image)
     fig.set_layout_engine("none")  # laid out just now, and doing so again takes as long
     with mpl.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
-        fig.savefig(stem.with_name(f"{stem.name}.pdf"), metadata={"CreationDate": None})
+        fig.savefig(document := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
+    for suffix, content in (("png", image), ("pdf", document.getvalue())):
+        with naming(path := stem.with_name(f"{stem.name}.{suffix}")):
+            path.write_bytes(content)
     return image

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from dilithium_lab._partial import keeping
 from dilithium_lab._progress import Advance
-from dilithium_lab.simulation import reuse, store
+from dilithium_lab.simulation import bands, reuse, store
 from dilithium_lab.simulation.cluster import connected
 from dilithium_lab.simulation.executors import Chunk, Executor, local
 from dilithium_lab.simulation.tallies import Job, Tally, Work, gaps, merge
@@ -82,12 +82,14 @@ class Driver(NamedTuple):
                 done, total = reuse.stored_part(saved, job, signatures, self.runner)
                 self.advance(sum(map(len, done)))
                 largest = min(signatures // _FEWEST_STORED, largest) if saved.origin else largest
-            computed = _chunks(job, gaps(done, signatures), self.runner, largest)
-            for chunk in stack.enter_context(closing(computed)):
-                total = merge(total, chunk.tally)
-                if saved is not None:
-                    saved.add(chunk.span, chunk.tally)
-                self.advance(len(chunk.span))
+            for work, missing in bands.cut(job, gaps(done, signatures)):
+                with closing(_chunks(work, missing, self.runner, largest)) as chunks:
+                    for span, tally, _ in chunks:
+                        spans = work.spans(span) if isinstance(work, bands.Band) else [span]
+                        total = merge(total, tally)
+                        if saved is not None:
+                            saved.add(spans, tally)
+                        self.advance(sum(map(len, spans)))
         return total
 
     def in_order(self, job: Work, span: range) -> Generator[Chunk, None, None]:

@@ -143,10 +143,11 @@ class Store:
                 warnings.warn(f"{path} is damaged; computing it again", stacklevel=2)
                 path.unlink()
 
-    def add(self, span: range, tally: Tally) -> None:
+    def add(self, spans: list[range], tally: Tally) -> None:
         """Take a finished chunk, and save if it is time to."""
-        self._spans, self._tally = joined([*self._spans, span]), merge(self._tally, tally)
+        self._spans, self._tally = joined(self._spans + spans), merge(self._tally, tally)
         if self.origin:
+            (span,) = spans
             self._chunks[span] = digest_of(tally)
         self._unsaved = True
         if time.monotonic() - self._saved >= SAVE_SECONDS:

@@ -108,7 +108,7 @@ def packed(value: Any) -> bytes:
 def _installed_state(package: str) -> list[tuple[int, int]]:
     """The size and time of each file of a library, which any new installation changes."""
     file = Path(getattr(sys.modules.get(package), "__file__", None) or "")
-    if package == "dilithium_lab" or not str(file).startswith(_libraries()):
+    if package in ("__main__", "dilithium_lab") or not str(file).startswith(_libraries()):
         return []
     files = sorted(file.parent.rglob("*.[ps][yo]")) if file.stem == "__init__" else [file]
     return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]

@@ -16,10 +16,11 @@ def write_report(results: StudyResults) -> None:
     section = Section(
         "summary",
         "Summary",
-        "\n\n".join([f"{results._caption()}.", _TEXT, *results._remarks()]),
-        tables={"Each cell": results._summary()},
+        "\n\n".join([f"{results._caption()}.", _TEXT]),
+        tables={"Each cell": results._cells()},
         numbers={"Each cell": results._overview()},
         figure=results.plot(),
+        caveats=results._caveats(),
     )
     study = manifest["study"]
     lists = {name: study[name] for name in ("schemes", "strategies")}

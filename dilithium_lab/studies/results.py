@@ -9,17 +9,18 @@ from typing import Any
 
 import pandas as pd
 
-from dilithium_lab._paths import user_path
 from dilithium_lab._text import csv_cell, printable
+from dilithium_lab.formats.files import input_path
 from dilithium_lab.results.base import Result
 from dilithium_lab.results.hints import Axes, Figure
 from dilithium_lab.results.render import csv_text
-from dilithium_lab.results.tables import plain, plus_minus
+from dilithium_lab.results.tables import Table, plain, plus_minus
 from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.figure import draw_study
 from dilithium_lab.theory.hardness import caveats
 
 _MAIN_QUANTITIES = ("attempts", "mask_polynomials", "keccak", "ntt", "inverse_ntt", "coefficients")
+_NAMES = ("scheme", "strategy", "base_scheme", "base_strategy", "kind", "quantity")
 _BIAS_QUANTITIES = ("edge_sigma", "correlation_sigma", "s2_sigma")
 
 
@@ -40,10 +41,19 @@ class StudyResults(Result):
 
     def __init__(self, folder: Path, manifest: dict[str, Any], tables: dict[str, bytes]) -> None:
         self.folder, self.manifest = folder, manifest
-        self.results, self.attempts = (
-            pd.read_csv(io.BytesIO(tables[name]), keep_default_na=False, na_values=[""])
-            for name in (layout.RESULTS, layout.ATTEMPTS)
-        )
+        names = [*manifest["study"]["strategies"], *manifest["measured"]]
+        unquoted = {
+            csv_cell(name): name for name in names if csv_cell(name) != name
+        }  # to_csv guards a spreadsheet
+
+        def read(name: str) -> pd.DataFrame:
+            as_text = dict.fromkeys(_NAMES, str)  # even "0.50"
+            table = pd.read_csv(
+                io.BytesIO(tables[name]), dtype=as_text, keep_default_na=False, na_values=[""]
+            )
+            return table.replace(dict.fromkeys(_NAMES, unquoted)) if unquoted else table
+
+        self.results, self.attempts = read(layout.RESULTS), read(layout.ATTEMPTS)
 
     @property
     def _quantities(self) -> list[str]:
@@ -53,7 +63,7 @@ class StudyResults(Result):
         bias = [name for name in _BIAS_QUANTITIES if name in present]
         own = [name for name in self.manifest["measured"] if not re.search(r"\[\d\d+\]$", name)]
         valid = ["valid"] if "unknown" in set(self.results["kind"]) else []
-        return [*map(csv_cell, own), *valid, *bias, *_MAIN_QUANTITIES]
+        return [*own, *valid, *bias, *_MAIN_QUANTITIES]
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -91,7 +101,7 @@ class StudyResults(Result):
             f"cell, keys {study['keys']:,}, seed {study['seed']}, on {backends}"
         )
 
-    def _remarks(self) -> list[str]:
+    def _caveats(self) -> list[str]:
         return [f"{s}: {caveat}" for s in self.results["scheme"].unique() for caveat in caveats(s)]
 
     def _overview(self) -> pd.DataFrame:
@@ -101,7 +111,13 @@ class StudyResults(Result):
         )
         return pd.concat([self.summary[self._quantities], *limits], axis=1).reset_index()
 
-    def _summary(self) -> pd.DataFrame:
+    def _tables(self) -> dict[str, Table]:
+        return {"cells": Table(self._cells())}
+
+    def _records(self) -> Table:
+        return Table(self.results)
+
+    def _cells(self) -> pd.DataFrame:
         limits = [self._wide(column) for column in ("value", "low", "high")]
         shown = {q: list(map(plus_minus, *(wide[q] for wide in limits))) for q in self._quantities}
         return self.summary[self._quantities].reset_index().assign(**shown)
@@ -109,7 +125,7 @@ class StudyResults(Result):
 
 def load_results(folder: str | os.PathLike[str]) -> StudyResults:
     """The results that `dilithium-lab run` or `dl.run_study` left in a folder."""
-    path = user_path(folder)
+    path = input_path(folder)
     manifest = layout.read_manifest(path) if path.is_dir() else None
     if manifest is None:
         raise ValueError(f"{path} is not the folder of a study: it has no readable manifest.json")

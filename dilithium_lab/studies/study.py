@@ -14,13 +14,13 @@ from typing import Any
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose, normalise
 from dilithium_lab._numbers import parse_whole
-from dilithium_lab._paths import user_path
 from dilithium_lab._text import printable
 from dilithium_lab.core.binding import limits
 from dilithium_lab.core.choices.strategies import CHOICES, MASKS, Strategy
 from dilithium_lab.core.choices.variant import Rule, Variant, as_rule, by_name
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.formats.files import input_path
 from dilithium_lab.simulation.workload import (
     DEFAULT_KEYS,
     MAX_KEYS,
@@ -253,7 +253,7 @@ def read_study(source: StudySource) -> Study:
             return _check(source, "Study", Path())
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"study must be a file's path or a dict, not {type(source).__name__}")
-    path = user_path(source)
+    path = input_path(source)
     with _blaming(path):
         # A name that the locale cannot decode holds surrogates, which no page can be written with.
         return _check(

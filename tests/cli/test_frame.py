@@ -16,6 +16,8 @@ import dilithium_lab as dl
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.app import command_names
 from dilithium_lab.cli.options import Format
+from dilithium_lab.results.base import Listing
+from dilithium_lab.results.tables import Table
 
 
 def test_help_lists_every_command_and_loads_nothing_heavy(cli_command):
@@ -55,7 +57,10 @@ def test_text_that_the_locale_lacks_is_spelled_out(cli_process, monkeypatch):
 def test_a_full_disk_is_reported(cli_command):
     with Path("/dev/full").open("wb") as full:
         done = subprocess.run([*cli_command, "info"], stdout=full, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (2, b"error: [Errno 28] No space left on device\n")
+    assert (done.returncode, done.stderr) == (
+        2,
+        b"error: standard output: No space left on device\n",
+    )
 
 
 def test_ctrl_c_ends_quietly(cli_command, tmp_path):
@@ -83,20 +88,21 @@ def test_large_counts_keep_every_digit():
 
 def test_users_text_stays_text(capsys):
     rows = [{"name": "=cmd()", "note": '[bold]a,"b"\x1b[2J\nc', "value": -1.5}]
-    output.emit(rows, Format.csv)
+    listing = Listing("Caption", {"main": Table(rows)}, data=rows)
+    output.show(listing, Format.csv)
     (row,) = csv.DictReader(io.StringIO(capsys.readouterr().out))
-    assert row == {"name": "'=cmd()", "note": rows[0]["note"], "value": "-1.5"}
-    output.emit(rows, Format.table)
-    assert capsys.readouterr().out.splitlines()[2] == r'=cmd()  [bold]a,"b"\x1b[2J\nc   -1.5'
-    output.emit(rows, Format.json)
+    assert row == {"name": "'=cmd()", "note": '[bold]a,"b"\\x1b[2J\nc', "value": "-1.5"}
+    output.show(listing, Format.table)
+    assert capsys.readouterr().out.splitlines()[3] == r'=cmd()  [bold]a,"b"\x1b[2J\nc   -1.5'
+    output.show(listing, Format.json)
     assert json.loads(capsys.readouterr().out) == rows
 
 
 def test_results_become_strict_json_and_flat_csv(capsys):
     result = {"n": np.int64(2), "by": {1: np.array([0.5, np.nan])}, "raw": b"\xab"}
-    output.emit(result, Format.json)
+    output.show(Listing("", {}, data=result), Format.json)
     assert json.loads(capsys.readouterr().out) == {"n": 2, "by": {"1": [0.5, None]}, "raw": "ab"}
-    output.emit({"a": 1 / 3, "b": {"c": 2}}, Format.csv)
+    output.show(Listing("", {"main": Table([{"a": 1 / 3, "b": {"c": 2}}])}), Format.csv)
     assert capsys.readouterr().out == f"a,b.c\n{1 / 3},2\n"
 
 
@@ -129,7 +135,7 @@ main()
         ("acvp - <&-", "error: standard input is closed\n"),
         ("info >&-", "error: standard output is closed\n"),
         ("info nothing 2>&-", ""),
-        ("--help >/dev/full", "error: [Errno 28] No space left on device\n"),
+        ("--help >/dev/full", "error: standard output: No space left on device\n"),
         ("info >/dev/full 2>&1", ""),
         ("info nothing 2>/dev/full", ""),
         ("nothing 2>/dev/full", ""),

@@ -109,3 +109,13 @@ FOLDERS = [
 def test_nothing_is_made_under_the_name_of_a_pipe(cli, tmp_path, name, option):
     assert "standard output" in cli(name, "ML-DSA-44", option, "-", code=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "line", ["{}", "keygen {}", "keygen ML-DSA-44 {}", "simulate ML-DSA-44 -n {}", "run {} --out o"]
+)
+def test_a_seed_in_the_wrong_place_is_not_repeated(cli, line):
+    seed = "9f" + bytes(range(31)).hex()
+    said = cli(*line.format(seed).split(), code=2).stderr
+    assert "rror" in said
+    assert seed[:16] not in said

@@ -17,8 +17,8 @@ import dilithium_lab as dl
 from dilithium_lab.simulation import store
 from dilithium_lab.simulation.counting import CountingJob
 from dilithium_lab.simulation.run import Run
-from dilithium_lab.simulation.tallies import merge
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.tallies import digest_of, merge
+from dilithium_lab.simulation.workload import Workload, _Keyring
 
 
 def run_job(job, signatures, **options):
@@ -192,3 +192,16 @@ def test_ctrl_c_gives_the_result_so_far_and_keeps_it(tmp_path, monkeypatch):
     stored = dl.simulate("ML-DSA-44", partial.signatures, checkpoint=tmp_path)
     assert partial.signatures >= len(spans[0])
     assert stored.attempts.equals(partial.attempts)
+
+
+def test_many_keys_are_each_made_once_and_give_the_same_tally(tmp_path, monkeypatch):
+    work, made = Workload.of("ML-DSA-44", keys=600, seed=5), []
+    whole = CountingJob(work).tally(0, 2000)
+    monkeypatch.setattr(
+        "dilithium_lab.simulation.workload._Keyring._kept", lambda *given: given[-1]
+    )
+    monkeypatch.setattr("dilithium_lab.simulation.workload._shared", _Keyring)
+    monkeypatch.setattr(Workload, "key", lambda w, n, key=Workload.key: made.append(n) or key(w, n))
+    run_job(CountingJob(work), 1300, checkpoint=tmp_path)
+    assert sorted(made) == list(range(600))
+    assert digest_of(run_job(CountingJob(work), 2000, checkpoint=tmp_path)) == digest_of(whole)

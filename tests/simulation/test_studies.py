@@ -191,9 +191,9 @@ class TestOwnExperiments:
 
         found = dl.run_study(STUDY | {"keys": keys}, tmp_path, measure=lengths)
         rows = found.results.set_index("quantity")[["value", "low", "high"]]
-        assert np.array_equal(rows.loc["'=length"], rows.loc["attempts"])
+        assert np.array_equal(rows.loc["=length"], rows.loc["attempts"])
         assert (rows.loc["never", "high"] > 0.01).all()
-        assert "'=length" in repr(found)
+        assert "=length" in repr(found)
 
     def test_an_edited_function_is_run_again_and_another_is_refused(self, tmp_path):
         def scaled(factor):
@@ -309,3 +309,14 @@ def test_a_file_name_that_is_not_utf_8_still_gives_a_page(cli):
 def test_a_title_cannot_steer_the_terminal(tmp_path):
     found = dl.run_study(STUDY | {"title": "a\x1b[2J"}, tmp_path / "out")
     assert repr(found).startswith(r"a\x1b[2J: measured")
+
+
+@pytest.mark.parametrize(
+    "names", [["0.25", "0.50"], ["1", "01"], ["True", "NA"], ["=x", "\x1b[2J"]]
+)
+def test_a_variants_name_stays_text(tmp_path, names):
+    study = {"schemes": ["ML-DSA-44"], "signatures": 8, "strategies": list(map(dl.Variant, names))}
+    dl.run_study(study, tmp_path, measure=lambda signer, messages: {"1.0": [1] * len(messages)})
+    found = dl.load_results(tmp_path)
+    assert list(found.summary["1.0"].index.get_level_values("strategy")) == names
+    assert all("\x1b" not in text for text in (str(found), found.to_csv(), found.to_latex()))

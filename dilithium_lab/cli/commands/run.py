@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from dilithium_lab._partial import keeping
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands._running import SchedulerOption, WorkersOption
 
@@ -22,13 +23,7 @@ def command(
     """Run a sweep that a file describes, or continue one that was interrupted."""
     from dilithium_lab.studies import run_study
 
-    try:
+    with keeping(lambda _: output.note("stopped; the same command continues from here")):
         found = run_study(study, out, workers=workers, backend=backend, client=scheduler)
-    except KeyboardInterrupt:
-        output.note("interrupted; the same command continues from here")
-        raise
-    if format is options.Format.table:
-        output.print_table(found._summary(), title=found._caption())
-    else:
-        output.emit(found.results, format)
+    output.show(found, format)
     output.note(f"wrote {found.folder / 'results.csv'} and {found.folder / 'index.html'}")
