@@ -155,7 +155,8 @@ endif()
 if(DL_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
   file(GLOB headers CONFIGURE_DEPENDS csrc/host/*.h)
-  list(PREPEND headers ${PROJECT_SOURCE_DIR}/csrc/include/dilithium_lab.h)
+  list(PREPEND headers ${PROJECT_SOURCE_DIR}/csrc/include/dilithium_lab_status.h
+                       ${PROJECT_SOURCE_DIR}/csrc/include/dilithium_lab.h)
   add_custom_command(
     OUTPUT _native.c
     COMMAND Python::Interpreter ${PROJECT_SOURCE_DIR}/tools/emit_binding.py _native.c ${headers}
@@ -171,6 +172,11 @@ if(DL_PYTHON)
   endforeach()
   # The published numbers, and the sources that `dilithium-lab memory` cross-compiles.
   install(DIRECTORY data csrc DESTINATION dilithium_lab)
+  # For the manifest of `dilithium-lab reproduce`. Single files add their instruction sets.
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+  set(own_flags "$<JOIN:$<TARGET_PROPERTY:dilithium,COMPILE_OPTIONS>, >")
+  file(GENERATE OUTPUT FLAGS CONTENT "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}} ${own_flags}")
+  install(FILES ${PROJECT_BINARY_DIR}/FLAGS DESTINATION dilithium_lab)
   if(EXISTS ${PROJECT_SOURCE_DIR}/.git) # for --version; dilithium_lab/_version.py reads it
     execute_process(COMMAND git describe --always --dirty --abbrev=12 --exclude=*
       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_FILE ${PROJECT_BINARY_DIR}/COMMIT ERROR_QUIET)

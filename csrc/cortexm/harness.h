@@ -14,7 +14,9 @@ typedef struct {
     const uint8_t *matrix;    /* stored, or NULL */
     int matrix_in_signature;  /* whether signing first stores entries of A in its output */
     int from_seed;            /* whether it signs without the private key */
-    const uint8_t *signature; /* of the first message, and so not of the second */
+    const uint8_t *signature; /* of the first message */
+    dl_message lengthened;    /* that message and more, for which it is refused */
+    dl_message sliced;        /* a mu to sign in slices */
     const dl_message *messages;
     unsigned message_count;
     unsigned profiled; /* this many messages are signed stage by stage, and the rest whole */
@@ -44,7 +46,7 @@ typedef struct {
 /* `expand` and `fill` run before `sign`, and what they leave in the workspace stays there. */
 typedef struct {
     uint32_t stack_bytes; /* enough for any step */
-    harness_step keygen, expand, fill, sign, verify;
+    harness_step keygen, expand, fill, sign, slice, verify;
     size_t (*pool_bytes)(void);
 } harness_subject;
 

@@ -96,7 +96,7 @@ static uint32_t words_other_than(const uint8_t *memory, uint32_t bytes, uint32_t
     return count;
 }
 
-static void measure(const char *name, const harness_step *step, uint32_t output_bytes)
+static int measure(const char *name, const harness_step *step, uint32_t output_bytes)
 {
     const uint32_t workspace_bytes = step->workspace_bytes();
     const uint32_t stack_bytes = lay_out(workspace_bytes, output_bytes);
@@ -126,6 +126,7 @@ static void measure(const char *name, const harness_step *step, uint32_t output_
         report_counts(&call.counts);
     board_hex("output", call.output, output_bytes);
     board_end();
+    return status;
 }
 
 /* ---- The job ---- */
@@ -157,6 +158,10 @@ static void sign_all(void)
         call.profiled = n < job.profiled;
         measure(call.profiled ? "profile" : "sign", &subject.sign, job.params.signature_bytes);
     }
+    call.message = &job.sliced;
+    while (subject.slice.run &&
+           measure("slice", &subject.slice, job.params.signature_bytes) == DL_UNFINISHED)
+        continue;
 }
 
 int main(void)
@@ -166,7 +171,7 @@ int main(void)
     measure("keygen", &subject.keygen, job.params.public_key_bytes + job.params.private_key_bytes);
     call.message = &job.messages[0];
     measure("verify", &subject.verify, 0);
-    call.message = &job.messages[1];
+    call.message = &job.lengthened;
     measure("refuse", &subject.verify, 0);
     return 0;
 }

@@ -1,23 +1,39 @@
 /* The subject for the strategies that stream. */
 #include "cortexm/harness.h"
-#include "dilithium_lab_lowmem.h"
+#include "dilithium_lab_lowmem_research.h"
+
+/* Where firmware would have a constant in flash, this is outside the fence. */
+static dl_lowmem_setup setup;
+static dl_lowmem_method method;
+static dl_lowmem_progress progress;
+
+__attribute__((noinline)) static void set_up(size_t workspace_bytes)
+{
+    const dl_params *p = &job.params;
+    memset(&setup, 0, sizeof setup);
+    setup.set = p, setup.workspace = call.workspace, setup.workspace_bytes = workspace_bytes;
+    if (job.matrix)
+        setup.matrix = job.matrix, setup.matrix_bytes = DL_LOWMEM_MATRIX_BYTES(p->k * p->l);
+}
 
 static size_t keygen_bytes(void)
 {
-    return DL_LOWMEM_KEYGEN_BYTES;
+    return DL_ML_DSA_KEYGEN_WORKSPACE_BYTES;
 }
 
 static int keygen(void)
 {
-    return dl_lowmem_keygen(call.output, call.output + job.params.public_key_bytes, job.seed,
-                            &job.params, call.workspace);
+    const dl_params *p = &job.params;
+    set_up(keygen_bytes());
+    return dl_lowmem_keygen(&setup, call.output, p->public_key_bytes,
+                            call.output + p->public_key_bytes, p->private_key_bytes, job.seed,
+                            p->seed_bytes);
 }
 
 static size_t sign_bytes(void)
 {
-    const size_t more = job.from_seed ? DL_LOWMEM_SEED_BYTES : 0;
-    return job.strategy.memory == DL_MEMORY_LOW ? more + DL_LOWMEM_SIGN_BYTES(job.params.k)
-                                                : more + DL_LOWMEM_MINIMAL_SIGN_BYTES(job.params.k);
+    const bool minimal = job.strategy.memory == DL_MEMORY_MINIMAL;
+    return DL_LOWMEM_SIGN_WORKSPACE_BYTES(job.params.k, minimal, job.from_seed);
 }
 
 /* The loop comes back to DL_STAGE_SEED when it has counted an attempt. */
@@ -30,48 +46,58 @@ static void entering(void *context, dl_stage stage)
     }
 }
 
-/* Where firmware would have a constant in flash, this is outside the fence. */
-static dl_lowmem_options options;
-
-__attribute__((noinline)) static int sign_with_options(void)
+__attribute__((noinline)) static dl_status set_up_signing(void)
 {
-    const dl_lowmem_request request = {.params = &job.params,
-                                       .strategy = &job.strategy,
-                                       .private_key = job.from_seed ? NULL : job.private_key,
-                                       .message = *call.message,
-                                       .signature = call.output,
-                                       .counts = &call.counts,
-                                       .entering = call.profiled ? entering : NULL};
-    return dl_lowmem_sign_with(&request, &options, call.workspace);
+    set_up(sign_bytes());
+    method = (dl_lowmem_method){&job.strategy, true, &call.counts, call.profiled ? entering : NULL,
+                                NULL};
+    if (job.from_seed)
+        setup.seed = job.seed, setup.seed_bytes = job.params.seed_bytes;
+    else
+        setup.private_key = job.private_key, setup.private_key_bytes = job.params.private_key_bytes;
+    if (!job.matrix_in_signature)
+        return DL_OK;
+    setup.matrix = call.output, setup.matrix_bytes = job.params.signature_bytes;
+    return dl_lowmem_expand_matrix(&setup, call.output, job.params.signature_bytes);
 }
 
-__attribute__((noinline)) static void choose_options(void)
+DL_INLINE int sign_with(dl_lowmem_progress *slices)
 {
-    options.seed = job.from_seed ? job.seed : NULL;
-    options.matrix = job.matrix_in_signature ? call.output : job.matrix;
-    if (job.matrix_in_signature)
-        dl_lowmem_expand_matrix(call.output, job.params.signature_bytes, job.public_key,
-                                &job.params, call.workspace);
+    volatile uint32_t ninth_argument = 0; /* so as to take the stack of a call of dl_lowmem_sign */
+    return set_up_signing()
+               ?: dl_lowmem_sign_by(&setup, &method, slices, call.output,
+                                    job.params.signature_bytes, call.message, NULL, ninth_argument);
 }
 
 static int sign(void)
 {
-    choose_options();
-    return sign_with_options();
+    return sign_with(NULL);
+}
+
+static int slice(void)
+{
+    return sign_with(&progress);
 }
 
 static size_t verify_bytes(void)
 {
-    return DL_LOWMEM_VERIFY_BYTES;
+    return DL_ML_DSA_VERIFY_WORKSPACE_BYTES;
 }
 
+/* The messages have no context. */
 static int verify(void)
 {
-    return dl_lowmem_verify_with(job.public_key, job.signature, call.message, &job.params,
-                                 job.matrix, call.workspace);
+    const dl_message *m = call.message;
+    const size_t bytes = job.params.signature_bytes;
+    set_up(verify_bytes());
+    setup.public_key = job.public_key, setup.public_key_bytes = job.params.public_key_bytes;
+    if (job.params.generation == DL_FIPS204)
+        return dl_lowmem_verify(&setup, job.signature, bytes, m->data, m->data_bytes, NULL, 0);
+    return dl_lowmem_verify_internal(&setup, job.signature, bytes, m->data, m->data_bytes);
 }
 
 const harness_subject subject = {.stack_bytes = 1536,
                                  .keygen = {keygen_bytes, keygen},
                                  .sign = {sign_bytes, sign},
+                                 .slice = {sign_bytes, slice},
                                  .verify = {verify_bytes, verify}};

@@ -6,54 +6,63 @@
 
 size_t dl_streaming_bytes(dl_streaming_space space, const dl_params *params)
 {
-    const size_t bytes[] = {[DL_SPACE_KEYGEN] = DL_LOWMEM_KEYGEN_BYTES,
-                            [DL_SPACE_LOW] = DL_LOWMEM_SIGN_BYTES(params->k),
-                            [DL_SPACE_MINIMAL] = DL_LOWMEM_MINIMAL_SIGN_BYTES(params->k),
-                            [DL_SPACE_VERIFY] = DL_LOWMEM_VERIFY_BYTES};
-    return bytes[space];
+    if (space == DL_SPACE_KEYGEN)
+        return DL_ML_DSA_KEYGEN_WORKSPACE_BYTES;
+    if (space == DL_SPACE_VERIFY)
+        return DL_ML_DSA_VERIFY_WORKSPACE_BYTES;
+    return DL_LOWMEM_SIGN_WORKSPACE_BYTES(params->k, space == DL_SPACE_MINIMAL, false);
+}
+
+/* If there is no memory, its workspace is empty, and the calls return DL_NO_MEMORY. */
+static dl_lowmem_setup setup_for(dl_streaming_space space, const dl_params *p,
+                                 const uint8_t *public_key)
+{
+    const size_t bytes = dl_streaming_bytes(space, p);
+    void *workspace = dl_thread_workspace(bytes);
+    return (dl_lowmem_setup){.set = p,
+                             .workspace = workspace,
+                             .workspace_bytes = workspace ? bytes : 0,
+                             .public_key = public_key,
+                             .public_key_bytes = public_key ? p->public_key_bytes : 0};
 }
 
 dl_status dl_streaming_keygen(const dl_config *config, uint8_t *public_key, uint8_t *private_key,
                               const uint8_t *seed)
 {
-    void *workspace = dl_thread_workspace(DL_LOWMEM_KEYGEN_BYTES);
-    if (!workspace)
-        return DL_NO_MEMORY;
-    return dl_lowmem_keygen(public_key, private_key, seed, &config->params, workspace);
+    const dl_params *p = &config->params;
+    const dl_lowmem_setup setup = setup_for(DL_SPACE_KEYGEN, p, NULL);
+    return dl_lowmem_keygen(&setup, public_key, p->public_key_bytes, private_key,
+                            p->private_key_bytes, seed, p->seed_bytes);
 }
 
+/* Python has its own gate for strategies that are outside the standard. */
 dl_status dl_streaming_sign(const dl_config *config, const uint8_t *private_key,
-                            const dl_request *request)
+                            const dl_request *r)
 {
-    const int minimal = config->strategy.memory == DL_MEMORY_MINIMAL;
-    void *workspace = dl_thread_workspace(
-        dl_streaming_bytes(minimal ? DL_SPACE_MINIMAL : DL_SPACE_LOW, &config->params));
-    const dl_lowmem_request streamed = {.params = &config->params,
-                                        .strategy = &config->strategy,
-                                        .private_key = private_key,
-                                        .message = request->message,
-                                        .rnd = request->rnd,
-                                        .signature = request->signature,
-                                        .counts = request->counts};
-    return workspace ? dl_lowmem_sign(&streamed, workspace) : DL_NO_MEMORY;
+    const dl_params *p = &config->params;
+    const bool minimal = config->strategy.memory == DL_MEMORY_MINIMAL;
+    dl_lowmem_setup setup = setup_for(minimal ? DL_SPACE_MINIMAL : DL_SPACE_LOW, p, NULL);
+    setup.private_key = private_key, setup.private_key_bytes = p->private_key_bytes;
+    const dl_lowmem_method method = {&config->strategy, .experimental = true, .counts = r->counts};
+    return dl_lowmem_sign_by(&setup, &method, NULL, r->signature,
+                             r->signature ? p->signature_bytes : 0, &r->message, r->rnd,
+                             r->rnd ? p->rnd_bytes : 0);
 }
 
 dl_status dl_streaming_verify(const dl_config *config, const uint8_t *public_key, dl_claim *claim)
 {
-    void *workspace = dl_thread_workspace(DL_LOWMEM_VERIFY_BYTES);
-    if (!workspace)
-        return DL_NO_MEMORY;
+    const dl_params *p = &config->params;
+    const dl_lowmem_setup setup = setup_for(DL_SPACE_VERIFY, p, public_key);
     claim->verdict =
-        dl_lowmem_verify(public_key, claim->signature, &claim->message, &config->params, workspace);
-    return DL_OK;
+        dl_lowmem_verify_message(&setup, claim->signature, p->signature_bytes, &claim->message);
+    return claim->verdict == DL_NO_MEMORY ? DL_NO_MEMORY : DL_OK;
 }
 
-size_t dl_streaming_matrix(uint8_t *out, const uint8_t *key, const dl_params *params)
+size_t dl_streaming_matrix(uint8_t *out, const uint8_t *public_key, const dl_params *params)
 {
     const size_t bytes = DL_LOWMEM_MATRIX_BYTES(params->k * params->l);
-    dl_shake workspace = {0};
-    return !out || dl_lowmem_expand_matrix(out, bytes, key, params, &workspace) == DL_OK ? bytes
-                                                                                         : 0;
+    const dl_lowmem_setup setup = setup_for(DL_SPACE_KEYGEN, params, public_key);
+    return !out || dl_lowmem_expand_matrix(&setup, out, bytes) == DL_OK ? bytes : 0;
 }
 
 #define SLOT(type, field)                                                                          \

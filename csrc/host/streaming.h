@@ -19,7 +19,7 @@ typedef struct {
 enum { DL_MOST_SLOTS = 16 };
 
 /* The size of the whole stored matrix, which is also written unless `out` is NULL. */
-size_t dl_streaming_matrix(uint8_t *out, const uint8_t *key, const dl_params *params);
+size_t dl_streaming_matrix(uint8_t *out, const uint8_t *public_key, const dl_params *params);
 
 size_t dl_streaming_bytes(dl_streaming_space space, const dl_params *params);
 /* Returns the number of slots. */

@@ -12,6 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "dilithium_lab_status.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -25,25 +27,13 @@ enum {
     DL_MASK_NONCES = 65536 /* the mask counter has 16 bits, and never wraps */
 };
 
-typedef enum {
-    DL_OK,
-    DL_BAD_PARAMETERS,
-    DL_BAD_KEY,
-    DL_ATTEMPTS_EXCEEDED,
-    DL_NO_MEMORY,
-    DL_BAD_HINT, /* this and the next two say why a signature was refused */
-    DL_BAD_NORM,
-    DL_BAD_CHALLENGE,
-    DL_UNFINISHED /* a bounded call that can be resumed */
-} dl_status;
-
 /* ---- Parameters ---- */
 
 /* DL_ROUND3 is round 3.1, and DL_IPD the 2023 draft of FIPS 204. Custom sets bind these numbers
  * into their keys, so a new generation goes at the end. */
 enum { DL_ROUND2, DL_ROUND3, DL_FIPS204, DL_ROUND30, DL_IPD, DL_GENERATIONS };
 
-typedef struct {
+typedef struct dl_params {
     /* Chosen by the caller. */
     uint32_t generation;
     uint32_t aes;    /* AES-256-CTR in place of SHAKE for A, s1, s2 and y */

@@ -1,11 +1,15 @@
 /* Key generation (FIPS 204, Algorithm 6), one row of t at a time. */
+#include "lowmem/arguments.h"
 #include "lowmem/key.h"
+#include "lowmem/message.h"
 #include "scheme/encoding.h"
 
 /* s1 and s2 go into the private key as they are drawn, and are read from there. */
-DL_NOINLINE static void generate(uint8_t *public_key, uint8_t *private_key, const uint8_t *seed,
-                                 const dl_params *p, dl_keygen_space *space)
+DL_NOINLINE static void generate(const dl_lowmem_setup *setup, uint8_t *public_key,
+                                 uint8_t *private_key, const uint8_t *seed)
 {
+    const dl_params *p = setup->set;
+    dl_keygen_space *space = setup->workspace;
     dl_shake *shake = &space->shake;
     const dl_key_maker maker = {p,           &space->poly, shake, &space->t, {public_key, NULL},
                                 private_key, NULL};
@@ -16,57 +20,77 @@ DL_NOINLINE static void generate(uint8_t *public_key, uint8_t *private_key, cons
     for (unsigned row = 0; row < p->k; row++)
         dl_make_key_row(public_key + dl_t1_at(p, row), private_key + dl_t0_at(p, row), row, &maker);
     DL_DECLASSIFY(public_key, p->public_key_bytes, DL_PUBLIC_OUTPUT);
-    dl_stream_digest(private_key + DL_KEY_TR, p->tr_bytes, shake, public_key, p->public_key_bytes);
+    dl_hash_public_key(private_key + DL_KEY_TR, shake, public_key, p);
 }
 
-dl_status dl_lowmem_keygen(uint8_t *public_key, uint8_t *private_key, const uint8_t seed[32],
-                           const dl_params *params, void *workspace)
+/* Apart from the checks, so that their frame is gone by then. */
+DL_NOINLINE static dl_status generate_and_wipe(const dl_lowmem_setup *setup, uint8_t *public_key,
+                                               uint8_t *private_key, const uint8_t *seed)
 {
-    if (!dl_can_stream(params))
-        return DL_BAD_PARAMETERS;
-    generate(public_key, private_key, seed, params, workspace);
-    dl_wipe(workspace, DL_LOWMEM_KEYGEN_BYTES);
+    generate(setup, public_key, private_key, seed);
+    dl_wipe(setup->workspace, DL_ML_DSA_KEYGEN_WORKSPACE_BYTES);
     dl_wipe_stack();
     return DL_OK;
 }
 
-/* Writes the public key, or if that is NULL, starts the hash of a message with tr. */
-DL_NOINLINE static void use_seed(uint8_t *public_key, dl_shake *hash, const uint8_t *seed,
-                                 const dl_params *p, dl_seeded_key_space *space)
+dl_status dl_lowmem_keygen(const dl_lowmem_setup *setup, uint8_t *public_key,
+                           size_t public_key_bytes, uint8_t *private_key, size_t private_key_bytes,
+                           const uint8_t *seed, size_t seed_bytes)
 {
+    return dl_check_setup(setup)
+            ?: dl_check_workspace(setup, DL_ML_DSA_KEYGEN_WORKSPACE_BYTES)
+            ?: dl_check_buffer(setup, public_key, public_key_bytes, setup->set->public_key_bytes)
+            ?: dl_check_buffer(setup, private_key, private_key_bytes, setup->set->private_key_bytes)
+            ?: dl_check_buffer(setup, seed, seed_bytes, setup->set->seed_bytes)
+            ?: generate_and_wipe(setup, public_key, private_key, seed);
+}
+
+/* Writes the public key, or if that is NULL, starts the hash. */
+DL_NOINLINE static void use_seed(const dl_lowmem_setup *setup, uint8_t *public_key,
+                                 dl_lowmem_hash *hash, const dl_input *input)
+{
+    const dl_params *p = setup->set;
+    dl_seeded_key_space *space = setup->workspace;
     const dl_key_maker maker =
         dl_maker_from_seed(&space->seed, p, &space->poly, &space->shake, NULL);
-    dl_expand_seed(space->seed.head, space->seed.rho_prime, seed, p, &space->shake);
+    dl_expand_seed(space->seed.head, space->seed.rho_prime, setup->seed, p, &space->shake);
     if (public_key) {
         memcpy(public_key, space->seed.head + DL_KEY_RHO, 32);
         for (unsigned row = 0; row < p->k; row++)
             dl_make_key_row(public_key + dl_t1_at(p, row), NULL, row, &maker);
         DL_DECLASSIFY(public_key, p->public_key_bytes, DL_PUBLIC_OUTPUT);
     } else {
-        dl_hash_seeded_key(&maker, hash);
-        dl_start_message(hash, space->seed.head + DL_KEY_TR, p);
+        dl_hash_seeded_key(&maker, &((dl_open_hash *)hash)->shake);
+        dl_start_hash(hash, space->seed.head + DL_KEY_TR, input, p);
     }
 }
 
-static dl_status use_seed_and_wipe(uint8_t *public_key, dl_shake *hash, const uint8_t *seed,
-                                   const dl_params *p, void *workspace)
+static dl_status use_seed_and_wipe(const dl_lowmem_setup *setup, uint8_t *public_key,
+                                   dl_lowmem_hash *hash, const dl_input *input)
 {
-    if (!dl_can_stream(p))
-        return DL_BAD_PARAMETERS;
-    use_seed(public_key, hash, seed, p, workspace);
-    dl_wipe(workspace, DL_LOWMEM_SEED_BYTES + DL_LOWMEM_KEYGEN_BYTES);
+    const dl_status fault =
+        dl_require(setup->seed) ?: dl_check_workspace(setup, DL_ML_DSA_PUBLIC_KEY_WORKSPACE_BYTES);
+    if (fault)
+        return fault;
+    use_seed(setup, public_key, hash, input);
+    dl_wipe(setup->workspace, DL_ML_DSA_PUBLIC_KEY_WORKSPACE_BYTES);
     dl_wipe_deeper_stack();
     return DL_OK;
 }
 
-dl_status dl_lowmem_public_key(uint8_t *public_key, const uint8_t seed[32], const dl_params *params,
-                               void *workspace)
+dl_status dl_lowmem_public_key(const dl_lowmem_setup *setup, uint8_t *public_key,
+                               size_t public_key_bytes)
 {
-    return use_seed_and_wipe(public_key, NULL, seed, params, workspace);
+    return dl_check_setup(setup)
+               ?: dl_check_buffer(setup, public_key, public_key_bytes, setup->set->public_key_bytes)
+               ?: use_seed_and_wipe(setup, public_key, NULL, NULL);
 }
 
-dl_status dl_lowmem_start_with_seed(dl_lowmem_hash *hash, const uint8_t seed[32],
-                                    const dl_params *params, void *workspace)
+dl_status dl_lowmem_start_from_seed(const dl_lowmem_setup *setup, dl_lowmem_hash *hash,
+                                    const uint8_t *context, size_t context_bytes)
 {
-    return use_seed_and_wipe(NULL, (dl_shake *)hash, seed, params, workspace);
+    const dl_input input = {DL_FORM_PURE, .context = context, .context_bytes = context_bytes};
+    return dl_check_start(setup, hash, &input)
+               ?: dl_check_buffer(setup, hash, sizeof *hash, sizeof *hash)
+               ?: use_seed_and_wipe(setup, NULL, hash, &input);
 }

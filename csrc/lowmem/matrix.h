@@ -5,10 +5,12 @@
 #include "lowmem/shake.h"
 
 /* What dl_lowmem_expand_matrix writes: the first entries of A, row by row, as the candidates that
- * were accepted. A spare word follows, for the kernel that reads ahead. */
+ * were accepted. The low four bytes of the checksum follow, and the kernel that reads ahead may
+ * touch them. Devices store this, so the layout stays. They also hold matrices with zeros in place
+ * of a checksum. */
 typedef struct {
     uint8_t rho[32];
-    uint8_t columns, count, zeros[2];
+    uint8_t columns, count, checksum_high[2];
     uint8_t entries[][3 * DL_N];
 } dl_stored_matrix;
 
@@ -18,8 +20,14 @@ typedef struct {
     const dl_stored_matrix *stored;
 } dl_matrix;
 
-/* Whether what is stored, if anything, belongs to this key. */
-int dl_matrix_matches(const dl_matrix *a, const dl_params *p);
+/* stored_matrix.c has these three, and each passes if nothing is stored. The first is a check as in
+ * arguments.h, after which the entries can be read safely. */
+dl_status dl_check_matrix_header(const dl_lowmem_setup *setup);
+/* Whether it has the key's rho, and the right checksum if it has one. */
+bool dl_matrix_looks_right(const dl_stored_matrix *stored, const uint8_t *rho);
+/* The same, and without a checksum, whether its entries are those of rho. */
+bool dl_matrix_is_intact(const dl_stored_matrix *stored, const uint8_t *rho, dl_poly *scratch,
+                         dl_shake *shake);
 
 /* w += 2^-32 A[row][column] o v_hat, where the entry of A goes straight into the sum. `entry` is
  * 256 row + column. Column 0 starts the sum. In: |v_hat| < 10 q. */

@@ -72,9 +72,9 @@ const dl_short *dl_multiply_secret(dl_streamer *s, unsigned index)
 {
     const dl_params *p = s->p;
     const uint8_t *bytes =
-        s->seed ? secret_from_seed(s, index) : s->request->private_key + dl_secret_at(p, index);
+        s->seed ? secret_from_seed(s, index) : s->setup->private_key + dl_secret_at(p, index);
     const dl_packed a = {bytes, p->eta_bits, (int32_t)p->eta};
-    const unsigned product = s->request->strategy->product;
+    const unsigned product = s->method->strategy->product;
     dl_short *out = (dl_short *)&s->space->poly;
     DL_COUNT(s, products, 1);
     if (product == DL_PRODUCT_SCHOOLBOOK) {
@@ -92,7 +92,7 @@ void dl_multiply_t0(dl_streamer *s, unsigned row)
 {
     const dl_params *p = s->p;
     const uint8_t *bytes =
-        s->seed ? t0_from_seed(s, row) : s->request->private_key + dl_t0_at(p, row);
+        s->seed ? t0_from_seed(s, row) : s->setup->private_key + dl_t0_at(p, row);
     const dl_packed t0 = {bytes, p->d, dl_t0_top(p)};
     DL_COUNT(s, products, 1);
     by_schoolbook(s, &t0);

@@ -20,11 +20,6 @@ DL_INLINE int32_t dl_sparse_sign(const dl_sparse *c, unsigned n)
     return n < c->negative ? -1 : 1;
 }
 
-static inline int dl_can_stream(const dl_params *p)
-{
-    return p->generation != DL_ROUND2 && !p->aes && p->tau <= DL_LOWMEM_MAX_TAU;
-}
-
 /* FIPS 204, Algorithm 29. */
 void dl_sample_sparse(dl_sparse *c, dl_shake *shake, const uint8_t *c_tilde, const dl_params *p);
 
@@ -39,14 +34,15 @@ typedef struct {
 void dl_add_sparse_product(dl_poly *sum, const dl_sparse *c, unsigned tau, const dl_packed *a,
                            int32_t factor);
 
-/* Opens H(tr || ...). */
-void dl_start_message(dl_shake *shake, const uint8_t *tr, const dl_params *p);
-/* mu = H(tr || message). `mu` may be `tr`. */
-void dl_stream_message(uint8_t *mu, dl_shake *shake, const uint8_t *tr, const dl_message *message,
-                       const dl_params *p);
 /* H(in), with SHAKE256. */
 void dl_stream_digest(uint8_t *out, size_t out_bytes, dl_shake *shake, const uint8_t *in,
                       size_t in_bytes);
+
+DL_INLINE void dl_hash_public_key(uint8_t *tr, dl_shake *shake, const uint8_t *public_key,
+                                  const dl_params *p)
+{
+    dl_stream_digest(tr, p->tr_bytes, shake, public_key, p->public_key_bytes);
+}
 
 /* Zeroes the stack that the caller's finished calls have used, as far as C can reach it. */
 void dl_wipe_stack(void);

@@ -14,7 +14,7 @@ typedef struct {
 static norm_check start_check(const dl_streamer *s, int32_t gamma)
 {
     return (norm_check){.bound = gamma - s->p->beta,
-                        .singly = s->request->strategy->early_exit == DL_EXIT_COEFFICIENT};
+                        .singly = s->method->strategy->early_exit == DL_EXIT_COEFFICIENT};
 }
 
 /* Returns whether to go on. */
@@ -150,8 +150,8 @@ DL_NOINLINE static void write_z(dl_streamer *s, uint8_t *out, const dl_short *cs
 }
 
 /* z is formed a second time. Writing it during its check would put rejected values, which give
- * the key away, into the caller's memory. The work is the same without a signature to write. */
-static void write_signature(dl_streamer *s, uint8_t *signature)
+ * the key away, into the caller's memory. */
+void dl_write_signature(dl_streamer *s, uint8_t *signature)
 {
     const dl_params *p = s->p;
     for (unsigned j = 0; j < p->l; j++) {
@@ -168,7 +168,7 @@ static void write_signature(dl_streamer *s, uint8_t *signature)
 
 dl_outcome dl_stream_response(dl_streamer *s)
 {
-    const int z_first = s->request->strategy->order == DL_ORDER_Z;
+    const int z_first = s->method->strategy->order == DL_ORDER_Z;
     hint_check hints = {0, 0};
     if (z_first && !all_z_pass(s))
         return DL_REJECT_Z;
@@ -182,6 +182,5 @@ dl_outcome dl_stream_response(dl_streamer *s)
         return DL_REJECT_CT0;
     if (dl_declassified(hints.weight > s->p->omega, DL_PUBLIC_VERDICT))
         return DL_REJECT_HINT;
-    write_signature(s, s->request->signature);
     return DL_ACCEPT;
 }

@@ -2,7 +2,7 @@
 #ifndef DL_LOWMEM_SHAKE_H
 #define DL_LOWMEM_SHAKE_H
 
-#include "dilithium_lab_lowmem.h"
+#include "dilithium_lab_lowmem_research.h"
 #include "lowmem/kernels.h"
 
 enum { DL_RATE_128 = 168, DL_RATE_256 = 136 };

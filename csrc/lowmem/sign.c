@@ -1,34 +1,43 @@
 /* The signing loop (FIPS 204, Algorithm 7) with A and y streamed. */
 #include "kernels/ref/field.h"
 #include "lowmem/signing.h"
+#include "lowmem/verify.h"
 #include "scheme/binding.h"
 #include "scheme/encoding.h"
 #include "scheme/generations.h"
 #include "sign/policy.h"
 
+/* What a dl_lowmem_progress holds. Devices store it, so the layout stays. */
+typedef struct __attribute__((may_alias)) {
+    uint32_t attempts, next_nonce, redraw;
+    uint16_t nonce[DL_MAX_RANK];
+    uint8_t tag[16];
+} progress_record;
+
+_Static_assert(sizeof(progress_record) == sizeof(dl_lowmem_progress), "the header's size");
+
 static void enter(const dl_streamer *s, dl_stage stage)
 {
-    if (s->request->entering)
-        s->request->entering(s->request->context, stage);
+    if (s->method->entering)
+        s->method->entering(s->method->context, stage);
 }
 
 /* As in sign/seed.c: FIPS 204 always hashes K, rnd and mu, while round 3 hashes K and mu, or takes
  * rnd as it is. */
-DL_NOINLINE static void derive_seeds(const dl_streamer *s)
+DL_NOINLINE static void derive_mask_seed(const dl_streamer *s, const uint8_t *rnd)
 {
     static const uint8_t zeros[32];
-    const dl_lowmem_request *request = s->request;
+    const dl_strategy *strategy = s->method->strategy;
     const dl_params *p = s->p;
     dl_sign_space *space = s->space;
     dl_shake *shake = &space->shake;
     const uint8_t *key = s->matrix.rho - DL_KEY_RHO;
-    dl_stream_message(space->mu, shake, key + DL_KEY_TR, &request->message, p);
 
     uint8_t binding[DL_DESCRIPTION_BYTES];
-    const uint8_t tag = dl_policy_at(request->strategy->nonce)->tag;
+    const uint8_t tag = dl_policy_at(strategy->nonce)->tag;
     const unsigned binding_bytes = dl_describe(
-        binding, p, &(dl_departures){.policy = tag, .order = tag ? request->strategy->order : 0});
-    const uint8_t *rnd = request->rnd ? request->rnd : dl_hashes_rnd(p) ? zeros : NULL;
+        binding, p, &(dl_departures){.policy = tag, .order = tag ? strategy->order : 0});
+    rnd = rnd ? rnd : dl_hashes_rnd(p) ? zeros : NULL;
     if (rnd && !dl_hashes_rnd(p) && !binding_bytes) {
         memcpy(space->mask_seed, rnd, p->rnd_bytes);
         return;
@@ -123,7 +132,7 @@ DL_NOINLINE static void commit_and_challenge(dl_streamer *s)
 /* The sponges' totals start at zero with each attempt. */
 static void count_attempt(const dl_streamer *s, unsigned redrawn, dl_outcome outcome)
 {
-    dl_counts *counts = s->request->counts;
+    dl_counts *counts = s->method->counts;
     if (!counts)
         return;
     counts->attempts++;
@@ -134,24 +143,17 @@ static void count_attempt(const dl_streamer *s, unsigned redrawn, dl_outcome out
         counts->rejected[outcome - DL_REJECT_Z]++;
 }
 
-/* tr takes a whole key generation. Until the loop starts, w has room for its sponge. */
-DL_NOINLINE static void hash_seeded_key(const dl_streamer *s)
-{
-    const dl_key_maker maker = dl_streamer_maker(s);
-    dl_hash_seeded_key(&maker, s->minimal ? s->hash : (dl_shake *)s->w);
-}
-
 /* A tag of the progress under the mask seed. Under nonce reuse, nonces that came from another
  * signature could put one polynomial of y into two signatures, which gives the key away. No mask
  * is drawn from an input of this length. */
 DL_NOINLINE static void tag_progress(uint8_t *tag, const dl_streamer *s,
-                                     const dl_lowmem_progress *progress)
+                                     const progress_record *progress)
 {
     dl_sign_space *space = s->space;
     dl_shake_start(&space->shake, DL_RATE_256);
     dl_shake_absorb(&space->shake, space->mask_seed, s->p->mu_bytes);
     dl_shake_absorb(&space->shake, space->mu, s->p->mu_bytes);
-    dl_shake_absorb(&space->shake, (const uint8_t *)progress, offsetof(dl_lowmem_progress, tag));
+    dl_shake_absorb(&space->shake, (const uint8_t *)progress, offsetof(progress_record, tag));
     dl_shake_finish(&space->shake);
     dl_shake_squeeze(&space->shake, tag, sizeof progress->tag);
     DL_DECLASSIFY(tag, sizeof progress->tag, DL_PUBLIC_OUTPUT);
@@ -159,37 +161,54 @@ DL_NOINLINE static void tag_progress(uint8_t *tag, const dl_streamer *s,
 
 DL_NOINLINE static unsigned redraw_after(const dl_streamer *s, dl_outcome outcome)
 {
-    const dl_strategy *strategy = s->request->strategy;
+    const dl_strategy *strategy = s->method->strategy;
     const dl_rejection rejection = {s->p->l, strategy->order == DL_ORDER_Z, outcome,
                                     s->failed_polynomial};
     return dl_policy_at(strategy->nonce)->redraw(&rejection);
 }
 
+/* A cap of 0 is none. The mask counter must not wrap in any case. */
+DL_NOINLINE static bool may_try_again(const dl_streamer *s, uint32_t made)
+{
+    const uint32_t cap = s->setup->max_attempts, other = s->method->strategy->max_attempts;
+    return (!cap || made < cap) && (!other || made < other) &&
+           (made + 1) * s->p->l <= DL_MASK_NONCES;
+}
+
+/* Readies the key, and checks that its parts, the public key and the stored matrix belong together.
+ * A matrix with no checksum is left to the check after the attempts, which is slow for it. */
+DL_NOINLINE static dl_status open_key(const dl_streamer *s)
+{
+    const dl_lowmem_setup *setup = s->setup;
+    if (s->seed)
+        dl_expand_seed(s->seed->head, s->seed->rho_prime, setup->seed, s->p, &s->space->shake);
+    else if (dl_check_private_key(setup->private_key, s->p))
+        return DL_BAD_KEY;
+    if (setup->public_key && dl_differs(setup->public_key, s->matrix.rho, 32))
+        return DL_BAD_KEY;
+    return dl_matrix_looks_right(s->matrix.stored, s->matrix.rho) ? DL_OK : DL_BAD_MATRIX;
+}
+
+/* Comes after the last use of A, and before anything that depends on it is written. */
+DL_NOINLINE static bool matrix_is_intact(dl_streamer *s)
+{
+    s->holds_c = 0;
+    return dl_matrix_is_intact(s->matrix.stored, s->matrix.rho, &s->space->poly, &s->space->shake);
+}
+
 /* Under nonce reuse the kept polynomials are drawn again from their old nonces (Sprenkels and
  * Westerbaan, section 3.1). */
-DL_NOINLINE static dl_status run(dl_streamer *s, const dl_lowmem_options *options)
+DL_NOINLINE static dl_status run(dl_streamer *s, progress_record *progress, uint8_t *signature)
 {
-    const dl_strategy *strategy = s->request->strategy;
-    dl_lowmem_progress *const progress = options->progress;
-    const unsigned l = s->p->l;
-    enter(s, DL_STAGE_SEED);
-    if (s->seed)
-        dl_expand_seed(s->seed->head, s->seed->rho_prime, options->seed, s->p, &s->space->shake);
-    if (!dl_matrix_matches(&s->matrix, s->p))
-        return DL_BAD_KEY;
-    if (s->seed && !s->request->message.is_mu)
-        hash_seeded_key(s);
-    derive_seeds(s);
-
-    uint32_t attempts = 0, next_nonce = 0, redraw = l;
+    uint32_t attempts = 0, next_nonce = 0, redraw = s->p->l;
     if (progress && progress->attempts) {
         tag_progress(s->space->c_tilde, s, progress);
         if (dl_differs(s->space->c_tilde, progress->tag, sizeof progress->tag))
-            return DL_BAD_PARAMETERS;
+            return DL_BAD_PROGRESS;
         attempts = progress->attempts, next_nonce = progress->next_nonce, redraw = progress->redraw;
         memcpy(s->space->nonce, progress->nonce, sizeof progress->nonce);
     }
-    while (++attempts * l <= DL_MASK_NONCES) {
+    while (may_try_again(s, attempts++)) {
         enter(s, DL_STAGE_MASK);
         s->space->shake.permutations = s->hash->permutations = 0;
         for (unsigned j = 0; j < redraw; j++)
@@ -197,17 +216,19 @@ DL_NOINLINE static dl_status run(dl_streamer *s, const dl_lowmem_options *option
         commit_and_challenge(s);
         enter(s, DL_STAGE_RESPOND);
         const dl_outcome outcome = dl_stream_response(s);
+        if ((outcome == DL_ACCEPT || progress) && !matrix_is_intact(s))
+            return DL_BAD_MATRIX;
+        if (outcome == DL_ACCEPT)
+            dl_write_signature(s, signature);
         count_attempt(s, redraw, outcome);
         enter(s, DL_STAGE_SEED);
         if (outcome == DL_ACCEPT)
             return DL_OK;
-        if (strategy->max_attempts && attempts >= strategy->max_attempts)
-            break;
         redraw = redraw_after(s, outcome);
-        if (progress && attempts - progress->attempts >= options->attempts) {
+        if (progress && may_try_again(s, attempts)) {
             progress->attempts = attempts, progress->next_nonce = next_nonce;
             progress->redraw = redraw;
-            memcpy(progress->nonce, s->space->nonce, l * sizeof *progress->nonce);
+            memcpy(progress->nonce, s->space->nonce, s->p->l * sizeof *progress->nonce);
             tag_progress(progress->tag, s, progress);
             return DL_UNFINISHED;
         }
@@ -215,54 +236,58 @@ DL_NOINLINE static dl_status run(dl_streamer *s, const dl_lowmem_options *option
     return DL_ATTEMPTS_EXCEEDED;
 }
 
-static int can_sign(const dl_params *p, const dl_strategy *strategy)
+/* The verifier's workspace takes the place of the signer's. It reads mu before it writes there. */
+DL_NOINLINE static dl_status verify_or_erase(const dl_streamer *s, uint8_t *signature)
 {
-    return dl_can_stream(p) && !strategy->edge_weights && dl_policy_at(strategy->nonce) &&
-           strategy->order <= DL_ORDER_R0 &&
-           (strategy->memory == DL_MEMORY_LOW || strategy->memory == DL_MEMORY_MINIMAL) &&
-           strategy->product != DL_PRODUCT_PSPM32 && strategy->product != DL_PRODUCT_PSPM64 &&
-           strategy->product != DL_PRODUCT_PSPM_NTT;
+    _Static_assert(offsetof(dl_sign_space, mu) + DL_ML_DSA_MU_BYTES <=
+                       offsetof(dl_verify_space, hash),
+                   "mu lies clear of the hash that takes it");
+    if (dl_verify_prepared(s->setup, signature, s->space->mu, NULL) == DL_OK)
+        return DL_OK;
+    dl_wipe(signature, s->p->signature_bytes);
+    return DL_FAULT;
 }
 
-dl_status dl_lowmem_sign_with(const dl_lowmem_request *request, const dl_lowmem_options *options,
-                              void *workspace)
+DL_NOINLINE static void lay_out(dl_streamer *s, const dl_lowmem_setup *setup,
+                                const dl_lowmem_method *method)
 {
-    static const dl_lowmem_options none;
-    const dl_params *p = request->params;
-    options = options ? options : &none;
-    if (!can_sign(p, request->strategy) || !options->seed == !request->private_key)
-        return DL_BAD_PARAMETERS;
-    if (request->counts)
-        memset(request->counts, 0, sizeof *request->counts);
-
-    dl_streamer s = {.request = request, .p = p, .space = workspace};
-    if (request->strategy->memory == DL_MEMORY_MINIMAL) {
-        dl_minimal_space *space = workspace;
-        s.minimal = 1, s.w = &space->w, s.hash = &space->hash, s.hints = space->hints;
+    *s =
+        (dl_streamer){.setup = setup, .method = method, .p = setup->set, .space = setup->workspace};
+    if (method->strategy->memory == DL_MEMORY_MINIMAL) {
+        dl_minimal_space *space = setup->workspace;
+        s->minimal = 1, s->w = &space->w, s->hash = &space->hash, s->hints = space->hints;
     } else {
-        dl_low_space *space = workspace;
-        s.w = space->w, s.hash = &space->common.shake, s.hints = (uint8_t *)space->w;
+        dl_low_space *space = setup->workspace;
+        s->w = space->w, s->hash = &space->common.shake, s->hints = (uint8_t *)space->w;
     }
-    size_t bytes = s.minimal ? DL_LOWMEM_MINIMAL_SIGN_BYTES(p->k) : DL_LOWMEM_SIGN_BYTES(p->k);
-    if (options->seed) {
-        s.seed = (dl_seed_space *)((uint8_t *)workspace + bytes);
-        bytes += DL_LOWMEM_SEED_BYTES;
-    }
-    s.matrix.rho = (s.seed ? s.seed->head : request->private_key) + DL_KEY_RHO;
-    s.matrix.stored = (const dl_stored_matrix *)options->matrix;
+    s->seed = setup->seed ? dl_seed_space_of(setup, method) : NULL;
+    s->matrix.rho = (s->seed ? s->seed->head : setup->private_key) + DL_KEY_RHO;
+    s->matrix.stored = (const dl_stored_matrix *)setup->matrix;
+}
 
-    const dl_status status = run(&s, options);
-    if (options->progress && status == DL_OK)
-        memset(options->progress, 0, sizeof *options->progress);
-    dl_wipe(workspace, bytes);
+dl_status dl_sign_prepared(const dl_lowmem_setup *setup, const dl_lowmem_method *method,
+                           dl_lowmem_progress *progress, uint8_t *signature, const uint8_t *rnd)
+{
+    dl_streamer s;
+    lay_out(&s, setup, method);
+    if (s.method->counts)
+        memset(s.method->counts, 0, sizeof(dl_counts));
+    enter(&s, DL_STAGE_SEED);
+
+    dl_status status = open_key(&s);
+    if (status == DL_OK) {
+        derive_mask_seed(&s, rnd);
+        status = run(&s, (progress_record *)progress, signature);
+    }
+    if (status == DL_OK && s.setup->verify_before_release)
+        status = verify_or_erase(&s, signature);
+    if (status == DL_OK && progress)
+        memset(progress, 0, sizeof *progress);
+
+    dl_wipe(s.space, dl_signing_bytes(s.setup, s.method));
     if (s.seed)
         dl_wipe_deeper_stack();
     else
         dl_wipe_stack();
     return status;
-}
-
-dl_status dl_lowmem_sign(const dl_lowmem_request *request, void *workspace)
-{
-    return dl_lowmem_sign_with(request, NULL, workspace);
 }

@@ -1,12 +1,13 @@
-/* One streamed signature in the making. sign.c has the loop and the commitment, respond.c the
- * checks, and multiply.c the products with s1 and s2. */
+/* One streamed signature in the making. sign_calls.c starts it. sign.c has the loop and the
+ * commitment, respond.c the checks, and multiply.c the products with s1 and s2. */
 #ifndef DL_LOWMEM_SIGNING_H
 #define DL_LOWMEM_SIGNING_H
 
 #include "lowmem/key.h"
 
 typedef struct {
-    const dl_lowmem_request *request;
+    const dl_lowmem_setup *setup;
+    const dl_lowmem_method *method;
     const dl_params *p;
     dl_matrix matrix;    /* its rho is the start of the private key, or of the seed's space */
     dl_seed_space *seed; /* NULL if there is a private key */
@@ -20,7 +21,25 @@ typedef struct {
 } dl_streamer;
 
 #define DL_COUNT(streamer, field, amount)                                                          \
-    ((streamer)->request->counts ? (void)((streamer)->request->counts->field += (amount)) : (void)0)
+    ((streamer)->method->counts ? (void)((streamer)->method->counts->field += (amount)) : (void)0)
+
+DL_INLINE size_t dl_signing_bytes(const dl_lowmem_setup *setup, const dl_lowmem_method *method)
+{
+    const bool minimal = method->strategy->memory == DL_MEMORY_MINIMAL;
+    return DL_LOWMEM_SIGN_WORKSPACE_BYTES(setup->set->k, minimal, setup->seed);
+}
+
+/* For a setup with a seed. */
+DL_INLINE dl_seed_space *dl_seed_space_of(const dl_lowmem_setup *setup,
+                                          const dl_lowmem_method *method)
+{
+    return (dl_seed_space *)((uint8_t *)setup->workspace + dl_signing_bytes(setup, method)) - 1;
+}
+
+/* Signs the mu that lies in the workspace, and wipes. The arguments have been checked, and the last
+ * three may be NULL. */
+dl_status dl_sign_prepared(const dl_lowmem_setup *setup, const dl_lowmem_method *method,
+                           dl_lowmem_progress *progress, uint8_t *signature, const uint8_t *rnd);
 
 DL_INLINE dl_key_maker dl_streamer_maker(const dl_streamer *s)
 {
@@ -42,7 +61,9 @@ const dl_short *dl_multiply_secret(dl_streamer *s, unsigned index);
 /* c times a row of t0, in space->poly. */
 void dl_multiply_t0(dl_streamer *s, unsigned row);
 
-/* Runs the checks, and writes the signature if they pass. */
+/* Runs the checks. */
 dl_outcome dl_stream_response(dl_streamer *s);
+/* Of an attempt that has passed them. The work is the same if `signature` is NULL. */
+void dl_write_signature(dl_streamer *s, uint8_t *signature);
 
 #endif

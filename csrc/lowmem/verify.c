@@ -1,19 +1,10 @@
 /* Verification (FIPS 204, Algorithm 8), one row of w at a time. */
-#include "kernels/ref/field.h"
-#include "lowmem/workspaces.h"
-#include "scheme/encoding.h"
+#include "lowmem/verify.h"
 
-/* Opens the hash with mu. Until the first row, `poly` is free to hold tr and mu. */
-static void hash_message(const uint8_t *public_key, const dl_message *message, const dl_params *p,
-                         dl_verify_space *space)
-{
-    uint8_t *digest = (uint8_t *)&space->poly;
-    if (!message->is_mu)
-        dl_stream_digest(digest, p->tr_bytes, &space->shake, public_key, p->public_key_bytes);
-    dl_stream_message(digest, &space->shake, digest, message, p);
-    dl_shake_start(&space->hash, DL_RATE_256);
-    dl_shake_absorb(&space->hash, digest, p->mu_bytes);
-}
+#include "kernels/ref/field.h"
+#include "lowmem/arguments.h"
+#include "lowmem/message.h"
+#include "scheme/encoding.h"
 
 static int exceeds(const dl_poly *z, int32_t bound)
 {
@@ -36,20 +27,25 @@ DL_NOINLINE static void hash_row(const uint8_t *hints, unsigned row, const dl_pa
     dl_shake_absorb(&space->hash, packed, 32 * p->w1_bits);
 }
 
-DL_INLINE dl_status verify(const uint8_t *public_key, const uint8_t *signature,
-                           const dl_message *message, const dl_params *p, const uint8_t *stored,
-                           dl_verify_space *space)
+/* |2^d c t1| <= 60 * 2^23, which dl_reduce can take. */
+DL_NOINLINE static void subtract_ct1(const dl_lowmem_setup *setup, unsigned row)
 {
-    const dl_matrix matrix = {public_key, (const dl_stored_matrix *)stored};
+    const dl_params *p = setup->set;
+    dl_verify_space *space = setup->workspace;
+    const dl_packed t1 = {setup->public_key + dl_t1_at(p, row), p->t1_bits, 0};
+    dl_add_sparse_product(&space->poly, &space->c, p->tau, &t1, -(INT32_C(1) << p->d));
+}
+
+DL_NOINLINE static dl_status verify_rows(const dl_lowmem_setup *setup, const uint8_t *signature,
+                                         const uint8_t *stored)
+{
+    const dl_params *p = setup->set;
+    const dl_matrix matrix = {setup->public_key, (const dl_stored_matrix *)stored};
+    dl_verify_space *space = setup->workspace;
     dl_poly *poly = &space->poly;
-    if (!dl_can_stream(p))
-        return DL_BAD_PARAMETERS;
-    if (!dl_matrix_matches(&matrix, p))
-        return DL_BAD_KEY;
     const uint8_t *c_tilde = signature + dl_challenge_at(p), *hints = signature + dl_hints_at(p);
     if (!dl_hints_well_formed(hints, p))
         return DL_BAD_HINT;
-    hash_message(public_key, message, p, space);
     dl_sample_sparse(&space->c, &space->shake, c_tilde, p);
 
     for (unsigned row = 0; row < p->k; row++) {
@@ -61,9 +57,7 @@ DL_INLINE dl_status verify(const uint8_t *public_key, const uint8_t *signature,
             dl_add_matrix_term(&space->w, &space->shake, &matrix, 256 * row + j, poly);
         }
         dl_finish_row(poly, &space->w);
-        /* |2^d c t1| <= 60 * 2^23, which dl_reduce can take. */
-        const dl_packed t1 = {public_key + dl_t1_at(p, row), p->t1_bits, 0};
-        dl_add_sparse_product(poly, &space->c, p->tau, &t1, -(INT32_C(1) << p->d));
+        subtract_ct1(setup, row);
         hash_row(hints, row, p, space);
     }
 
@@ -73,15 +67,90 @@ DL_INLINE dl_status verify(const uint8_t *public_key, const uint8_t *signature,
     return dl_differs(expected, c_tilde, p->c_tilde_bytes) ? DL_BAD_CHALLENGE : DL_OK;
 }
 
-dl_status dl_lowmem_verify_with(const uint8_t *public_key, const uint8_t *signature,
-                                const dl_message *message, const dl_params *params,
-                                const uint8_t *matrix, void *workspace)
+dl_status dl_verify_prepared(const dl_lowmem_setup *setup, const uint8_t *signature,
+                             const uint8_t *mu, const uint8_t *stored)
 {
-    return verify(public_key, signature, message, params, matrix, workspace);
+    dl_verify_space *space = setup->workspace;
+    dl_shake_start(&space->hash, DL_RATE_256);
+    dl_shake_absorb(&space->hash, mu, setup->set->mu_bytes);
+    if (!dl_matrix_is_intact((const dl_stored_matrix *)stored, setup->public_key, &space->poly,
+                             &space->shake))
+        return DL_BAD_MATRIX;
+    return verify_rows(setup, signature, stored);
 }
 
-dl_status dl_lowmem_verify(const uint8_t *public_key, const uint8_t *signature,
-                           const dl_message *message, const dl_params *params, void *workspace)
+/* ---- The calls ---- */
+
+/* Checks the arguments, and leaves mu at the start of the workspace. */
+DL_NOINLINE static dl_status prepare_mu(const dl_lowmem_setup *setup, const uint8_t *signature,
+                                        size_t signature_bytes, const dl_input *input)
 {
-    return verify(public_key, signature, message, params, NULL, workspace);
+    const dl_status fault =
+        dl_check_setup(setup)
+            ?: dl_require(setup->public_key)
+            ?: dl_check_workspace(setup, DL_ML_DSA_VERIFY_WORKSPACE_BYTES)
+            ?: dl_check_matrix_header(setup)
+            ?: dl_check_buffer(setup, signature, signature_bytes, setup->set->signature_bytes)
+            ?: dl_check_input(setup, input);
+    if (fault)
+        return fault;
+    dl_verify_space *space = setup->workspace;
+    uint8_t *digest = (uint8_t *)&space->poly;
+    if (input->form != DL_FORM_MU)
+        dl_hash_public_key(digest, &space->shake, setup->public_key, setup->set);
+    dl_hash_input(digest, &space->shake, digest, input, setup->set);
+    return DL_OK;
+}
+
+/* The input is passed by value, so that it is dead before the tail call. */
+DL_INLINE dl_status prepare(const dl_lowmem_setup *setup, const uint8_t *signature,
+                            size_t signature_bytes, dl_input input)
+{
+    return prepare_mu(setup, signature, signature_bytes, &input);
+}
+
+DL_INLINE dl_status verify(const dl_lowmem_setup *setup, const uint8_t *signature,
+                           size_t signature_bytes, dl_input input)
+{
+    return prepare(setup, signature, signature_bytes, input)
+               ?: dl_verify_prepared(setup, signature, setup->workspace, setup->matrix);
+}
+
+dl_status dl_lowmem_verify(const dl_lowmem_setup *setup, const uint8_t *signature,
+                           size_t signature_bytes, const uint8_t *message, size_t message_bytes,
+                           const uint8_t *context, size_t context_bytes)
+{
+    const dl_input input = {DL_FORM_PURE, 0, message, message_bytes, context, context_bytes};
+    return verify(setup, signature, signature_bytes, input);
+}
+
+dl_status dl_lowmem_verify_prehashed(const dl_lowmem_setup *setup, const uint8_t *signature,
+                                     size_t signature_bytes, dl_prehash prehash,
+                                     const uint8_t *digest, size_t digest_bytes,
+                                     const uint8_t *context, size_t context_bytes)
+{
+    const dl_input input = {DL_FORM_PREHASHED, prehash, digest,
+                            digest_bytes,      context, context_bytes};
+    return verify(setup, signature, signature_bytes, input);
+}
+
+dl_status dl_lowmem_verify_internal(const dl_lowmem_setup *setup, const uint8_t *signature,
+                                    size_t signature_bytes, const uint8_t *formatted,
+                                    size_t formatted_bytes)
+{
+    const dl_input input = dl_bare_input(DL_FORM_INTERNAL, formatted, formatted_bytes);
+    return verify(setup, signature, signature_bytes, input);
+}
+
+dl_status dl_lowmem_verify_mu(const dl_lowmem_setup *setup, const uint8_t *signature,
+                              size_t signature_bytes, const uint8_t *mu, size_t mu_bytes)
+{
+    const dl_input input = dl_bare_input(DL_FORM_MU, mu, mu_bytes);
+    return verify(setup, signature, signature_bytes, input);
+}
+
+dl_status dl_lowmem_verify_message(const dl_lowmem_setup *setup, const uint8_t *signature,
+                                   size_t signature_bytes, const dl_message *message)
+{
+    return dl_require(message) ?: verify(setup, signature, signature_bytes, dl_input_of(message));
 }

@@ -56,10 +56,15 @@ typedef struct {
 } dl_minimal_space;
 
 _Static_assert(sizeof(dl_sparse) == 68 && sizeof(dl_row) == 768, "the paper's sizes");
-_Static_assert(sizeof(dl_keygen_space) <= DL_LOWMEM_KEYGEN_BYTES, "the header's size");
-_Static_assert(sizeof(dl_seed_space) <= DL_LOWMEM_SEED_BYTES, "the header's size");
-_Static_assert(sizeof(dl_verify_space) <= DL_LOWMEM_VERIFY_BYTES, "the header's size");
-_Static_assert(sizeof(dl_low_space) <= DL_LOWMEM_SIGN_BYTES(0), "the header's size");
-_Static_assert(sizeof(dl_minimal_space) <= DL_LOWMEM_MINIMAL_SIGN_BYTES(0), "the header's size");
+
+#define DL_FITS(type, bytes) _Static_assert(sizeof(type) <= (bytes), "the header's size")
+DL_FITS(dl_keygen_space, DL_ML_DSA_KEYGEN_WORKSPACE_BYTES);
+DL_FITS(dl_verify_space, DL_ML_DSA_VERIFY_WORKSPACE_BYTES);
+DL_FITS(dl_seeded_key_space, DL_ML_DSA_PUBLIC_KEY_WORKSPACE_BYTES);
+DL_FITS(dl_low_space, DL_LOWMEM_SIGN_WORKSPACE_BYTES(0, false, false));
+DL_FITS(dl_minimal_space, DL_LOWMEM_SIGN_WORKSPACE_BYTES(0, true, false));
+DL_FITS(dl_seed_space, DL_LOWMEM_SIGN_WORKSPACE_BYTES(0, false, true) -
+                           DL_LOWMEM_SIGN_WORKSPACE_BYTES(0, false, false));
+DL_FITS(dl_verify_space, DL_LOWMEM_SIGN_WORKSPACE_BYTES(1, false, false)); /* before release */
 
 #endif

@@ -175,6 +175,9 @@ def _compare_with_host(run: Emulation, job: Job) -> None:
         "made other signatures than the host": (
             [event["output"] for event in signed] == [each.hex() for each in job.signatures]
         ),
+        "made another signature in slices": all(
+            last["output"] == job.signatures[job.sliced].hex() for last in run.all("slice")[-1:]
+        ),
         "refused a valid signature": run.first("verify")["status"] == 0,
         "accepted a signature of another message": run.first("refuse")["status"] != 0,
     }

@@ -13,6 +13,8 @@ from dilithium_lab.simulation.workload import Workload
 
 MATRICES = ("stream", "flash", "signature")  # where the streaming code takes A from
 
+ADDED_BYTES = 16 * 136  # to the message that is refused: whole blocks of SHAKE256
+
 _PROFILED_ATTEMPTS = 24  # at least, in the signatures that are measured stage by stage
 _WHOLE_SIGNATURES = 2
 _LONGEST = 8  # attempts; a longer signature would take time and show nothing new
@@ -21,7 +23,10 @@ _POOLED_SIGNATURES = 6  # profiled; a pool's attempts cannot be chosen by the me
 
 @dataclass(frozen=True)
 class Job:
-    """A throwaway key, messages, and the host's signatures. The first `profiled` go by stage."""
+    """A throwaway key, messages, and the host's signatures. The first `profiled` go by stage.
+
+    A streaming strategy also makes the signature `sliced` in slices, from its `mu`.
+    """
 
     config: Configuration
     key: PrivateKey
@@ -30,6 +35,8 @@ class Job:
     profiled: int
     pool_entries: int = 0
     pool_seed: bytes | None = None
+    sliced: int = 0
+    mu: bytes = b""
     matrix: str = "stream"
     from_seed: bool = False
 
@@ -38,20 +45,22 @@ def plain_job(workload: Workload) -> Job:
     """The workload's first short signatures. A trace always runs the full-memory loop."""
     key = workload.key(0)
     signer = key.signer(workload.strategy, experimental=True, max_attempts=_LONGEST)
-    messages, signatures = [], []
+    messages, traces = [], []
     attempts = profiled = 0
     for message in map(workload.message, itertools.count()):
         try:
-            trace = signer.trace(message)
+            traces.append(signer.trace(message))
         except AttemptsExceeded:
             continue
         messages.append(message)
-        signatures.append(trace.signature)
         if attempts < _PROFILED_ATTEMPTS:
-            attempts, profiled = attempts + len(trace), profiled + 1
+            attempts, profiled = attempts + len(traces[-1]), profiled + 1
         if len(messages) == profiled + _WHOLE_SIGNATURES:
             break
-    return Job(workload.config, key, messages, signatures, profiled)
+    # The shortest that is resumed at all, since resuming takes time too.
+    sliced = min(range(len(traces)), key=lambda n: (len(traces[n]) < 2, len(traces[n])))
+    signatures, mu = [each.signature for each in traces], key.public_key().mu(messages[sliced])
+    return Job(workload.config, key, messages, signatures, profiled, sliced=sliced, mu=mu)
 
 
 def pooled_job(workload: Workload) -> Job:
@@ -87,10 +96,10 @@ def source(job: Job, fence_bytes: int, kernels: str) -> str:
     table = "armv7em" if kernels == "tuned" else portable
     public_key = job.key.public_key().public_bytes_raw()
     stored = embedded.stored_matrix(config.scheme, public_key) if job.matrix == "flash" else None
-    messages = ",".join(
-        f"{{{_array(prefix)}, {len(prefix)}, {_array(data)}, {len(data)}, 0}}"
-        for data in job.messages
-    )
+
+    def message(data: bytes) -> str:
+        return f"{{{_array(prefix)}, {len(prefix)}, {_array(data)}, {len(data)}, 0}}"
+
     fields = {
         "params": _struct(embedded.params_fields(config.scheme)),
         "strategy": _struct({**strategy, "edge_weights": _array(edge_weights, "uint32_t")}),
@@ -102,7 +111,9 @@ def source(job: Job, fence_bytes: int, kernels: str) -> str:
         "matrix_in_signature": int(job.matrix == "signature"),
         "from_seed": int(job.from_seed),
         "signature": _array(job.signatures[0]),
-        "messages": f"(const dl_message[]){{{messages}}}",
+        "lengthened": message(job.messages[0] + bytes(ADDED_BYTES)),
+        "sliced": _struct({"data": _array(job.mu), "data_bytes": len(job.mu), "is_mu": 1}),
+        "messages": f"(const dl_message[]){{{','.join(map(message, job.messages))}}}",
         "message_count": len(job.messages),
         "profiled": job.profiled,
         "pool_entries": job.pool_entries,

@@ -1,15 +1,24 @@
-/* Signs a firmware image from a 32-byte seed, two attempts at a time, and verifies it. The image is
- * read a page at a time, and no private key is ever stored. Returns 0 if all went well. */
+/* Signs a firmware image from a 32-byte seed, in slices, and verifies it. The image is read a page
+ * at a time, and no private key is ever stored. Returns 0 if all went well. */
 #include <dilithium_lab_lowmem.h>
 
 enum { PAGES = 40, PAGE_BYTES = 256 };
 
-static const dl_params *const set = &dl_ml_dsa_65;
-static _Alignas(8) uint8_t workspace[DL_LOWMEM_SIGN_BYTES(6) + DL_LOWMEM_SEED_BYTES];
-static uint8_t public_key[1952], signature[3309];
+static _Alignas(8) uint8_t workspace[DL_ML_DSA_65_SEED_SIGN_WORKSPACE_BYTES];
+static uint8_t public_key[DL_ML_DSA_65_PUBLIC_KEY_BYTES], signature[DL_ML_DSA_65_SIGNATURE_BYTES];
 
 /* Stand-ins. A device keeps its seed secret, and draws a fresh rnd for each signature. */
-static const uint8_t seed[32] = {1}, rnd[32] = {2};
+static const uint8_t seed[DL_ML_DSA_SEED_BYTES] = {1}, rnd[DL_ML_DSA_RND_BYTES] = {2};
+
+static const dl_lowmem_setup setup = {
+    .set = &dl_ml_dsa_65,
+    .workspace = workspace,
+    .workspace_bytes = sizeof workspace,
+    .public_key = public_key,
+    .public_key_bytes = sizeof public_key,
+    .seed = seed,
+    .seed_bytes = sizeof seed,
+};
 
 static void read_page(uint8_t *page, unsigned number)
 {
@@ -17,47 +26,46 @@ static void read_page(uint8_t *page, unsigned number)
         page[n] = (uint8_t)(number + n);
 }
 
-static dl_message hash_image(uint8_t mu[64], unsigned pages)
+static dl_status hash_image(uint8_t mu[DL_ML_DSA_MU_BYTES], unsigned pages)
 {
-    static const uint8_t prefix[2] = {0, 0}; /* pure ML-DSA, with an empty context */
     uint8_t page[PAGE_BYTES];
     dl_lowmem_hash hash;
-    dl_lowmem_start_with_public_key(&hash, public_key, set);
-    dl_lowmem_add(&hash, prefix, sizeof prefix);
-    for (unsigned number = 0; number < pages; number++) {
+    dl_status status = dl_lowmem_start(&setup, &hash, NULL, 0); /* with no context */
+    for (unsigned number = 0; status == DL_OK && number < pages; number++) {
         read_page(page, number);
-        dl_lowmem_add(&hash, page, sizeof page);
+        status = dl_lowmem_add(&hash, page, sizeof page);
     }
-    return dl_lowmem_finish(&hash, mu, set);
+    return status == DL_OK ? dl_lowmem_finish(&hash, mu, DL_ML_DSA_MU_BYTES) : status;
 }
 
 static dl_status sign_image(void)
 {
-    static const dl_strategy strategy = {.memory = DL_MEMORY_LOW, .order = DL_ORDER_R0};
-    uint8_t mu[64];
+    uint8_t mu[DL_ML_DSA_MU_BYTES];
     dl_lowmem_progress progress = {0};
-    const dl_lowmem_options options = {.seed = seed, .progress = &progress, .attempts = 2};
-    const dl_lowmem_request request = {.params = set,
-                                       .strategy = &strategy,
-                                       .message = hash_image(mu, PAGES),
-                                       .rnd = rnd,
-                                       .signature = signature};
-    dl_status status;
-    while ((status = dl_lowmem_sign_with(&request, &options, workspace)) == DL_UNFINISHED)
-        continue; /* the place to feed the watchdog, or to let other tasks run */
+    dl_status status = hash_image(mu, PAGES);
+    if (status != DL_OK)
+        return status;
+    do {
+        /* Here is the place to feed the watchdog, or to let other tasks run. */
+        status = dl_lowmem_sign_slice(&setup, &progress, signature, sizeof signature, mu, sizeof mu,
+                                      rnd, sizeof rnd);
+    } while (status == DL_UNFINISHED);
     return status;
 }
 
 static dl_status verify_image(unsigned pages)
 {
-    uint8_t mu[64];
-    const dl_message image = hash_image(mu, pages);
-    return dl_lowmem_verify(public_key, signature, &image, set, workspace);
+    uint8_t mu[DL_ML_DSA_MU_BYTES];
+    const dl_status status = hash_image(mu, pages);
+    if (status != DL_OK)
+        return status;
+    return dl_lowmem_verify_mu(&setup, signature, sizeof signature, mu, sizeof mu);
 }
 
 int main(void)
 {
-    if (dl_lowmem_public_key(public_key, seed, set, workspace) != DL_OK || sign_image() != DL_OK)
+    if (dl_lowmem_public_key(&setup, public_key, sizeof public_key) != DL_OK)
         return 1;
-    return verify_image(PAGES) != DL_OK || verify_image(PAGES - 1) == DL_OK;
+    return sign_image() != DL_OK || verify_image(PAGES) != DL_OK ||
+           verify_image(PAGES - 1) == DL_OK;
 }

@@ -1,5 +1,5 @@
 /* The core's functions, each given exactly the memory that it asks for. */
-#include "dilithium_lab_lowmem.h"
+#include "dilithium_lab_lowmem_research.h"
 #include "harness.h"
 
 void (*inspect_workspace)(const void *workspace, size_t bytes);
@@ -34,15 +34,23 @@ static int streams(const test_case *t)
     return t->strategy.memory != DL_MEMORY_FULL;
 }
 
+static dl_lowmem_setup new_setup(const test_case *t, size_t bytes)
+{
+    return (dl_lowmem_setup){
+        .set = t->p, .workspace = new_workspace(bytes), .workspace_bytes = bytes};
+}
+
 void generate_key(test_case *t, const uint8_t *seed)
 {
-    const size_t bytes = streams(t) ? DL_LOWMEM_KEYGEN_BYTES : dl_keygen_workspace_bytes(t->p);
-    void *workspace = new_workspace(bytes);
+    const dl_params *p = t->p;
+    const dl_lowmem_setup setup =
+        new_setup(t, streams(t) ? DL_ML_DSA_KEYGEN_WORKSPACE_BYTES : dl_keygen_workspace_bytes(p));
     if (streams(t))
-        EXPECT(dl_lowmem_keygen(t->public_key, t->private_key, seed, t->p, workspace) == DL_OK);
+        EXPECT(dl_lowmem_keygen(&setup, t->public_key, p->public_key_bytes, t->private_key,
+                                p->private_key_bytes, seed, p->seed_bytes) == DL_OK);
     else
-        dl_keygen(t->public_key, t->private_key, seed, t->p, t->kernels, workspace);
-    free_workspace(workspace, bytes);
+        dl_keygen(t->public_key, t->private_key, seed, p, t->kernels, setup.workspace);
+    free_workspace(setup.workspace, setup.workspace_bytes);
 }
 
 dl_status derive_public_key(const test_case *t, uint8_t *public_key)
@@ -64,19 +72,15 @@ dl_signer *expand_signer(const test_case *t)
 
 static dl_status stream_signature(const test_case *t, const dl_request *r)
 {
-    const size_t bytes = t->strategy.memory == DL_MEMORY_LOW
-                             ? DL_LOWMEM_SIGN_BYTES(t->p->k)
-                             : DL_LOWMEM_MINIMAL_SIGN_BYTES(t->p->k);
-    const dl_lowmem_request request = {.params = t->p,
-                                       .strategy = &t->strategy,
-                                       .private_key = t->private_key,
-                                       .message = r->message,
-                                       .rnd = r->rnd,
-                                       .signature = r->signature,
-                                       .counts = r->counts};
-    void *workspace = new_workspace(bytes);
-    const dl_status status = dl_lowmem_sign(&request, workspace);
-    free_workspace(workspace, bytes);
+    const dl_params *p = t->p;
+    const bool minimal = t->strategy.memory == DL_MEMORY_MINIMAL;
+    dl_lowmem_setup setup = new_setup(t, DL_LOWMEM_SIGN_WORKSPACE_BYTES(p->k, minimal, false));
+    setup.private_key = t->private_key, setup.private_key_bytes = p->private_key_bytes;
+    const dl_lowmem_method method = {&t->strategy, .experimental = true, .counts = r->counts};
+    const dl_status status = dl_lowmem_sign_by(&setup, &method, NULL, r->signature,
+                                               r->signature ? p->signature_bytes : 0, &r->message,
+                                               r->rnd, r->rnd ? p->rnd_bytes : 0);
+    free_workspace(setup.workspace, setup.workspace_bytes);
     return status;
 }
 
@@ -109,10 +113,12 @@ dl_pool fill_pool(const test_case *t, const dl_signer *signer, size_t count, int
 
 static void stream_verdicts(const test_case *t, dl_claim *claims, size_t count)
 {
-    void *workspace = new_workspace(DL_LOWMEM_VERIFY_BYTES);
+    dl_lowmem_setup setup = new_setup(t, DL_ML_DSA_VERIFY_WORKSPACE_BYTES);
+    setup.public_key = t->public_key, setup.public_key_bytes = t->p->public_key_bytes;
     for (dl_claim *c = claims; c < claims + count; c++)
-        c->verdict = dl_lowmem_verify(t->public_key, c->signature, &c->message, t->p, workspace);
-    free(workspace);
+        c->verdict =
+            dl_lowmem_verify_message(&setup, c->signature, t->p->signature_bytes, &c->message);
+    free(setup.workspace);
 }
 
 void verify(const test_case *t, dl_claim *claims, size_t count)

@@ -1,5 +1,5 @@
 /* The schemes, back ends and strategies that the tests run over. */
-#include "dilithium_lab_lowmem.h"
+#include "dilithium_lab_lowmem_research.h"
 #include "harness.h"
 
 #include <stdio.h>

@@ -6,7 +6,7 @@
  *
  * An argument plants a fault, to show that the check can fail: `branch`, `address` or `residue`. */
 #include "carries.h"
-#include "dilithium_lab_lowmem.h"
+#include "dilithium_lab_lowmem_research.h"
 #include "harness.h"
 #include "host/host.h"
 #include "kernels/kernels.h"
@@ -153,26 +153,28 @@ static void host_wipes_what_it_frees(test_case *t, int online)
     free(seed), free(signature);
 }
 
-/* With part of A stored, and an attempt at a time. The progress must come out public. */
+/* With part of A stored, in slices, and verified. The progress must come out public. */
 static void stream_from_seed(test_case *t, const dl_request *r)
 {
-    const size_t bytes = DL_LOWMEM_SIGN_BYTES(t->p->k) + DL_LOWMEM_SEED_BYTES;
+    const dl_params *p = t->p;
+    const size_t bytes = DL_LOWMEM_SIGN_WORKSPACE_BYTES(p->k, false, true);
     uint8_t *seed = secret_bytes(32), *workspace = memset(allocate(bytes), 0, bytes);
-    EXPECT(dl_lowmem_public_key(t->public_key, seed, t->p, workspace) == DL_OK);
+    dl_lowmem_setup setup = {p, workspace, bytes, .seed = seed, .seed_bytes = 32};
+    EXPECT(dl_lowmem_public_key(&setup, t->public_key, p->public_key_bytes) == DL_OK);
     expect_wiped(workspace, bytes);
-    EXPECT(dl_lowmem_expand_matrix(r->signature, t->p->signature_bytes, t->public_key, t->p,
-                                   workspace) == DL_OK);
+    EXPECT(dl_lowmem_expand_matrix(&setup, r->signature, p->signature_bytes) == DL_OK);
+    EXPECT(!is_secret(workspace, bytes));
+    setup.matrix = r->signature, setup.matrix_bytes = p->signature_bytes;
+    const dl_lowmem_method method = {&t->strategy, .experimental = true};
     dl_lowmem_progress progress = {0};
-    const dl_lowmem_options options = {seed, r->signature, &progress, 1};
-    const dl_lowmem_request request = {.params = t->p,
-                                       .strategy = &t->strategy,
-                                       .message = r->message,
-                                       .rnd = r->rnd,
-                                       .signature = r->signature};
     for (dl_status status = DL_UNFINISHED; status != DL_OK;) {
         EXPECT(status == DL_UNFINISHED && !is_secret(&progress, sizeof progress));
-        status = dl_lowmem_sign_with(&request, &options, workspace);
+        status = dl_lowmem_sign_by(&setup, &method, &progress, r->signature, p->signature_bytes,
+                                   &r->message, r->rnd, r->rnd ? p->rnd_bytes : 0);
         expect_wiped(workspace, bytes);
+        /* The first slice has made tr from the seed. */
+        setup.public_key = t->public_key, setup.public_key_bytes = p->public_key_bytes;
+        setup.verify_before_release = true;
     }
     EXPECT(!is_secret(r->signature, t->p->signature_bytes) && all_verify(t, r, 1));
     free(seed), free(workspace);

@@ -31,7 +31,7 @@ def report(strategy, target="cortex-m4", **settings):
 
 @emulated
 @pytest.mark.parametrize(("name", "sign_kib"), LEVELS)
-@pytest.mark.parametrize(("kernels", "code"), [("tuned", 18_000), ("portable", 12_500)])
+@pytest.mark.parametrize(("kernels", "code"), [("tuned", 19_500), ("portable", 15_000)])
 def test_low_memory_meets_its_targets(name, sign_kib, kernels, code):
     low, full = (
         microcontroller.footprint(name, strategy, kernels=kernels)
@@ -43,7 +43,7 @@ def test_low_memory_meets_its_targets(name, sign_kib, kernels, code):
     assert 1 < low.sign.instructions / full.sign.instructions <= 3.0
     assert 1 < low.verify.instructions / full.verify.instructions <= 2.0
     assert 4000 < low.code_bytes <= code
-    assert low.code_bytes + low.symmetric_code_bytes < 24_000
+    assert low.code_bytes + low.symmetric_code_bytes < 25_000
     assert max(low.signing.check_error, full.signing.check_error) < 0.01
 
 

@@ -14,7 +14,8 @@ from dilithium_lab.microcontroller.toolchain import Build
 
 pytestmark = pytest.mark.usefixtures("arm_tools")
 CLANG = "clang-14"
-IN_USE = {"keygen": 72, "sign": 120, "from seed": 120}  # bytes: the frames above the wipe
+# Bytes: the frames above the wipe.
+IN_USE = {"keygen": 96, "public key": 104, "sign": 184, "from seed": 184}
 
 
 def run(name, build, patterns, **settings):
@@ -99,6 +100,17 @@ def left_behind(report):
 )
 def test_the_wipe_reaches_as_deep_as_the_calls(build):
     assert not left_behind(run("wiping.c", build, toolchain.STREAMING))
+
+
+def test_no_call_takes_more_stack_than_is_reported():
+    calls = run("wiping.c", Build(), toolchain.STREAMING)
+    plain, seeded = (
+        microcontroller.footprint("ML-DSA-44", "low-memory,order=r0", from_seed=from_seed)
+        for from_seed in (False, True)
+    )
+    reported = {"keygen": plain.keygen, "sign": plain.sign, "verify": plain.verify}
+    for call in calls.events:
+        assert call["stack_bytes"] <= reported.get(call["event"], seeded.sign).stack_bytes, call
 
 
 @pytest.mark.slow
