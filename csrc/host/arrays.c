@@ -1,10 +1,11 @@
 #include "host/arrays.h"
 
 #include "host/host.h"
-#include "product/operand.h"
+#include "host/primitives.h"
 #include "scheme/encoding.h"
 #include "scheme/sample.h"
-#include "sign/masks.h"
+
+#include <stdlib.h>
 
 _Static_assert(DL_ARRAY_SLACK >= DL_STREAM_SLACK, "Python pads its buffers for every back end");
 
@@ -139,23 +140,13 @@ void dl_array_unpack(const dl_kernels *k, size_t count, int32_t *a, const uint8_
         k->unpack(OUT(a), in + 32 * bits * n, bits, top);
 }
 
-static dl_challenge sparse_form(const int32_t *dense)
-{
-    dl_challenge c = {0};
-    for (unsigned j = 0; j < DL_N; j++)
-        if (dense[j]) {
-            c.signs |= (uint64_t)(dense[j] < 0) << c.count;
-            c.position[c.count++] = (uint8_t)j;
-        }
-    return c;
-}
-
 dl_status dl_array_add_secret_product(const dl_kernels *k, size_t count, int32_t *verdicts,
                                       int32_t *out, const int32_t *base, const int32_t *c,
                                       const uint8_t *fields, unsigned bits, int32_t top,
                                       unsigned negated, int32_t bound)
 {
-    const dl_challenge challenge = sparse_form(c);
+    dl_challenge challenge;
+    dl_sparse_form(&challenge, c);
     dl_factor factor = {.c = &challenge, .eta = (unsigned)top};
     uint8_t *tables = dl_thread_workspace(count * k->secret_table_bytes);
     if (!tables)
@@ -187,49 +178,33 @@ int dl_array_sample_ball(const dl_kernels *k, int32_t *out, const uint8_t *block
     return 1;
 }
 
-/* One table at a time, so that memory does not grow with `count`. */
 dl_status dl_array_multiply(const dl_kernels *k, size_t count, int32_t *out, const int32_t *c,
                             const int32_t *a, unsigned method, int tailored, const dl_params *p,
                             int32_t bound)
 {
-    const dl_strategy strategy = {.reduction =
-                                      tailored ? DL_REDUCTION_TAILORED : DL_REDUCTION_MONTGOMERY};
-    const dl_challenge challenge = sparse_form(c);
-    dl_operand operand;
-    dl_arena arena = {0};
-    dl_operand_init(&operand, method, &strategy, p, bound, k);
-    dl_operand_place(&operand, &arena, operand.per_table);
-    arena = (dl_arena){dl_thread_workspace(arena.used), 0};
-    if (!arena.base)
-        return DL_NO_MEMORY;
-    dl_operand_place(&operand, &arena, operand.per_table);
-
-    for (size_t first = 0; first < count; first += operand.per_table) {
-        const size_t end = DL_MIN(first + operand.per_table, count);
-        dl_multiplier multiplier;
-        for (size_t n = first; n < end; n++) {
-            *OUT(out) = *IN(a); /* setting may overwrite its input */
-            dl_operand_set(&operand, (unsigned)(n - first), OUT(out));
-        }
-        dl_multiplier_start(&multiplier, &challenge);
-        for (size_t n = first; n < end; n++)
-            dl_multiply(OUT(out), &multiplier, &operand, (unsigned)(n - first));
-    }
-    dl_wipe(arena.base, arena.used);
-    return DL_OK;
+    int64_t *always_first = calloc(count + 1, sizeof *always_first);
+    const dl_polys challenge = {.data = c, .at = always_first}, factors = {.data = a};
+    const dl_status status = always_first ? dl_each_multiply(k, count, out, &challenge, &factors,
+                                                             count, method, tailored, p, bound)
+                                          : DL_NO_MEMORY;
+    free(always_first);
+    return status;
 }
 
 static void permute_in_lanes(const dl_kernels *k, size_t count, uint64_t *states)
 {
     _Alignas(DL_ALIGNMENT) uint64_t lanes[25 * DL_MAX_LANES] = {0};
-    for (size_t first = 0; first < count; first += k->lanes) {
-        const unsigned busy = (unsigned)DL_MIN(k->lanes, count - first);
+    const size_t width = k->lanes;
+    for (size_t first = 0; first < count; first += width) {
+        const unsigned busy = (unsigned)DL_MIN(width, count - first);
         uint64_t *words = states + 25 * first;
-        for (unsigned i = 0; i < 25 * busy; i++)
-            lanes[i % 25 * k->lanes + i / 25] = words[i];
+        for (unsigned i = 0; i < busy; i++)
+            for (unsigned w = 0; w < 25; w++)
+                lanes[w * width + i] = words[25 * i + w];
         k->keccak_lanes(lanes, (1u << busy) - 1);
-        for (unsigned i = 0; i < 25 * busy; i++)
-            words[i] = lanes[i % 25 * k->lanes + i / 25];
+        for (unsigned i = 0; i < busy; i++)
+            for (unsigned w = 0; w < 25; w++)
+                words[25 * i + w] = lanes[w * width + i];
     }
 }
 
@@ -321,50 +296,18 @@ unsigned dl_array_sample_eta(const dl_kernels *k, int32_t *a, unsigned filled, c
     return k->sample_eta((dl_poly *)a, filled, in, bytes, &rule);
 }
 
-static void finish(dl_sponges *sponges)
-{
-    dl_sponges_drain(sponges);
-    dl_sponges_wipe(sponges);
-}
-
 void dl_array_expand_a(const dl_kernels *k, int32_t *out, const dl_params *p, const uint8_t *rho)
 {
-    dl_sponges sponges;
-    dl_sponges_init(&sponges, k);
-    for (unsigned n = 0; n < p->k * p->l; n++)
-        dl_sample_matrix(&sponges, OUT(out), p, rho, n / p->l, n % p->l);
-    dl_sponges_drain(&sponges);
+    dl_each_expand(k, 1, out, rho, 32, p, DL_EXPAND_A, 0);
 }
 
 void dl_array_expand_s(const dl_kernels *k, int32_t *out, const dl_params *p, const uint8_t *seed)
 {
-    dl_sponges sponges;
-    dl_sponges_init(&sponges, k);
-    for (unsigned n = 0; n < p->l + p->k; n++)
-        dl_sample_secret(&sponges, OUT(out), p, seed, n);
-    finish(&sponges);
+    dl_each_expand(k, 1, out, seed, p->rho_prime_bytes, p, DL_EXPAND_S, 0);
 }
 
 void dl_array_expand_mask(const dl_kernels *k, int32_t *out, const dl_params *p,
                           const uint8_t *seed, unsigned kappa)
 {
-    static const dl_strategy standard;
-    dl_sponges sponges;
-    dl_sponges_init(&sponges, k);
-    for (unsigned n = 0; n < p->l; n++)
-        dl_sample_mask(&sponges, OUT(out), p, &standard, seed, kappa + n, NULL);
-    finish(&sponges);
-}
-
-void dl_array_sample_in_ball(const dl_kernels *k, int32_t *out, const dl_params *p,
-                             const uint8_t *seed, size_t seed_bytes)
-{
-    dl_sponges sponges;
-    dl_challenge c;
-    dl_sponges_init(&sponges, k);
-    dl_job *job = dl_sponges_open(&sponges);
-    dl_job_ball(job, &c, p);
-    dl_job_absorb(job, seed, seed_bytes);
-    finish(&sponges);
-    dl_expand_challenge((dl_poly *)out, &c, 1);
+    dl_each_expand(k, 1, out, seed, p->mu_bytes, p, DL_EXPAND_MASK, kappa);
 }

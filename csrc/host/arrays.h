@@ -1,5 +1,5 @@
-/* Each entry of a kernel table, applied to `count` polynomials that lie end to end. Nothing is
- * checked here: the ranges are those of kernels/kernels.h, and core/primitives/kernels.py enforces them. */
+/* Each entry of a kernel table as it is, on `count` polynomials that lie end to end. Nothing is
+ * checked here: the ranges are those of kernels/kernels.h. */
 #ifndef DL_ARRAYS_H
 #define DL_ARRAYS_H
 
@@ -86,12 +86,10 @@ unsigned dl_array_sample_fields(const dl_kernels *k, int32_t *a, unsigned filled
 unsigned dl_array_sample_eta(const dl_kernels *k, int32_t *a, unsigned filled, const uint8_t *in,
                              unsigned bytes, const dl_params *p);
 
-/* The scheme's samplers: A by rows; s1 then s2; l polynomials of y; and c. */
+/* The scheme's samplers: A by rows; s1 then s2; and l polynomials of y. */
 void dl_array_expand_a(const dl_kernels *k, int32_t *out, const dl_params *p, const uint8_t *rho);
 void dl_array_expand_s(const dl_kernels *k, int32_t *out, const dl_params *p, const uint8_t *seed);
 void dl_array_expand_mask(const dl_kernels *k, int32_t *out, const dl_params *p,
                           const uint8_t *seed, unsigned kappa);
-void dl_array_sample_in_ball(const dl_kernels *k, int32_t *out, const dl_params *p,
-                             const uint8_t *seed, size_t seed_bytes);
 
 #endif

@@ -1,6 +1,7 @@
 """`dl.simulate`: real signatures, counted."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Unpack
 
 import numpy as np
@@ -28,17 +29,25 @@ class CountingJob:
     def identity(self) -> dict[str, Any]:
         return {"job": "counts", **self.workload.identity}
 
+    @property
+    def period(self) -> int:
+        """See bands.ByKey. A variant's chunks must be consecutive signatures, to be replayed."""
+        return 0 if self.workload.variant else self.workload.keys
+
     def tally(self, start: int, stop: int) -> Tally:
-        work = self.workload
-        config = work.config
-        counter = Counter(config, work.keys, throwaway=not work.has_own_key)
-        more = made_on(config.backend, stop - start)
+        return self.tally_of_keys(start, stop, self.workload.keys)
+
+    def tally_of_keys(self, start: int, stop: int, keys: int) -> Tally:
+        """That of the signatures under the first so many keys from that of `start` on."""
+        work, more = self.workload, {}
+        counter = Counter(work.config, work.keys, throwaway=not work.has_own_key)
         if work.variant:
-            more |= self._drive(counter, start, stop)
+            more = self._drive(counter, start, stop)
         else:
             messages = work.own.joined if work.own and work.own.messages else work.prefix
-            counter.sign(messages, work.series(start, stop))
-        return counter.tally() | more
+            counter.sign(messages, islice(work.series(start, stop), keys))
+        tally = counter.tally()
+        return tally | more | made_on(work.config.backend, int(tally["signatures"].sum()))
 
     def _drive(self, counter: Counter, start: int, stop: int) -> Tally:
         """Counts a variant. By group, it also gives the signatures that verify, those whose every

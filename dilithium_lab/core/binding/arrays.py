@@ -1,4 +1,4 @@
-"""Passing numpy arrays to the C core. Whatever reaches it is a checked, contiguous copy."""
+"""Passing numpy arrays to the C core. What decides an address there is a checked copy."""
 
 from typing import Any
 
@@ -79,23 +79,35 @@ def integers(value: ArrayLike, what: str, length: int | None = N) -> NDArray[Any
     return array
 
 
-def within(
-    value: ArrayLike, what: str, low: int, high: int, dtype: Any = np.int32, length: int | None = N
-) -> NDArray[Any]:
-    """A copy of integers that are all from `low` to `high`."""
-    array = integers(value, what, length).copy(order="C")  # first, so that no thread can change it
-    if array.size:
-        for extreme in (int(array.min()), int(array.max())):
-            if not low <= extreme <= high:
-                raise ValueError(f"{what} must hold values from {low} to {high}, got {extreme}")
-    return array.astype(dtype, copy=False)
+def polys(array: Array, shape: tuple[int, ...] | None = None) -> Any:
+    """Integers as a dl_polys, which C reads as if they were broadcast to `shape`.
+
+    Values from 2^63 on would pass for negative, so they become other huge ones, equal modulo q.
+    """
+    if array.dtype.kind == "u" and array.dtype.itemsize == 8:
+        array = np.where(array < 2**63, array, array % np.uint64(Q) + np.uint64(Q << 39))
+    wide = not np.can_cast(array.dtype, np.int32)
+    data = np.require(array, np.int64 if wide else np.int32, "CA")
+    fields = {"data": ffi.from_buffer(data), "wide": wide}
+    if shape not in (None, array.shape):
+        at = np.arange(array.size // N, dtype=np.int64).reshape(array.shape[:-1])
+        fields["at"] = ffi.from_buffer("int64_t[]", np.broadcast_to(at, shape[:-1]).flatten())
+    return ffi.new("dl_polys *", fields)
 
 
-def residues(value: ArrayLike, what: str) -> Polys:
-    """Polynomials of any integers, reduced to [0, q)."""
-    array = integers(value, what)
-    wide = np.uint64 if array.dtype.kind == "u" else np.int64
-    return (array.astype(wide) % wide(Q)).astype(np.int32, order="C")
+def out_of_range(array: Array, what: str, low: int, high: int) -> ValueError:
+    """The error for integers that are not all from `low` to `high`."""
+    extreme = int(array.min()) if int(array.min()) < low else int(array.max())
+    return ValueError(f"{what} must hold values from {low} to {high}, got {extreme}")
+
+
+def within(value: ArrayLike, what: str, low: int, high: int, *, length: int | None = N) -> Polys:
+    """A copy of integers that are all from `low` to `high`, which fit 32 bits."""
+    array = integers(value, what, length)
+    out = np.empty(array.shape, np.int32)
+    if not call(lib.dl_narrow, out.size, out, polys(array), low, high):
+        raise out_of_range(array, what, low, high)
+    return out
 
 
 def centred(a: Polys) -> Polys:
@@ -103,10 +115,10 @@ def centred(a: Polys) -> Polys:
     return (a + Q // 2) % Q - Q // 2
 
 
-def same_shape(first: NDArray[Any], second: NDArray[Any], what: str) -> list[NDArray[Any]]:
-    """Both arrays, broadcast against each other and contiguous."""
+def common_shape(first: Array, second: Array, what: str) -> tuple[int, ...]:
+    """That to which both broadcast."""
     try:
-        return [array.copy(order="C") for array in np.broadcast_arrays(first, second)]
+        return np.broadcast_shapes(first.shape, second.shape)
     except ValueError:
         raise ValueError(
             f"{what} have the shapes {first.shape} and {second.shape}, which do not broadcast"

@@ -96,7 +96,7 @@ def encode(config: Configuration, c_tilde: bytes, z: ArrayLike, h: ArrayLike) ->
     p = c_params(config.scheme)
     challenge = as_bytes(c_tilde, "c_tilde", p.c_tilde_bytes)
     response = within(z, "z", p.mask_top - 2**p.z_bits + 1, p.mask_top)
-    bits = within(h, "h", 0, 1, np.uint8)
+    bits = within(h, "h", 0, 1)
     for name, array, rank in (("z", response, p.l), ("h", bits, p.k)):
         if array.shape != (rank, N):
             raise ValueError(f"{name} must have the shape {(rank, N)}, got {array.shape}")

@@ -16,7 +16,8 @@ value out of range, or a `backend` or form that the CPU lacks raises ValueError.
 """
 
 import dataclasses
-from collections.abc import Callable
+import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -27,17 +28,17 @@ from dilithium_lab._names import choose
 from dilithium_lab.core.binding.arrays import (
     Polys,
     call,
-    centred,
+    common_shape,
     integers,
+    out_of_range,
     padded,
-    residues,
-    same_shape,
+    polys,
     table,
     within,
 )
 from dilithium_lab.core.binding.errors import failure
 from dilithium_lab.core.binding.limits import N, Q
-from dilithium_lab.core.binding.native import lib
+from dilithium_lab.core.binding.native import ffi, lib
 from dilithium_lab.core.choices.strategies import CHOICES, Strategy
 from dilithium_lab.core.sets.parameters import Parameters, c_params
 
@@ -88,18 +89,19 @@ def ntt(
     result. `ifma` is that of `reduce_tailored`.
     """
     kernels, layer = table(backend, ifma), choose(first_layer, _FIRST_LAYERS, "first layer")
-    limit = _FIRST_LAYERS[layer]
-    out = within(centred(residues(a, "a")), f"with a {layer} first layer, a", -limit, limit)
-    call(lib.dl_array_ntt, kernels, out.size // N, out, out, list(_FIRST_LAYERS).index(layer))
-    call(lib.dl_array_freeze, kernels, out.size // N, out)
+    a, limit, index = integers(a, "a"), _FIRST_LAYERS[layer], list(_FIRST_LAYERS).index(layer)
+    out = np.empty(a.shape, np.int32)
+    if not call(lib.dl_each_ntt, kernels, out.size // N, out, polys(a), index, limit):
+        values = inverse_ntt(ntt(a))  # centred
+        raise out_of_range(values, f"with a {layer} first layer, a", -limit, limit)
     return out
 
 
 def inverse_ntt(a_hat: ArrayLike, *, backend: str | None = None) -> Polys:
     """Algorithm 42."""
-    out = _times(residues(a_hat, "a_hat"), pow(2, -32, Q))  # the kernel multiplies by 2^32
-    call(lib.dl_array_inverse_ntt, table(backend), out.size // N, out)
-    return centred(out)
+    out = np.empty((a_hat := integers(a_hat, "a_hat")).shape, np.int32)
+    call(lib.dl_each_inverse_ntt, table(backend), out.size // N, out, polys(a_hat))
+    return out
 
 
 def pointwise(a_hat: ArrayLike, b_hat: ArrayLike, *, backend: str | None = None) -> Polys:
@@ -113,20 +115,13 @@ def dot(a_hat: ArrayLike, b_hat: ArrayLike, *, backend: str | None = None) -> Po
 
     There may be 1 to 13 terms.
     """
-    b = _times(residues(b_hat, "b_hat"), 2**32 % Q)  # the kernel divides by 2^32
-    a, b = same_shape(residues(a_hat, "a_hat"), b, "a_hat and b_hat")
-    if a.ndim < 2 or not 1 <= a.shape[-2] <= lib.DL_MOST_TERMS:
-        raise ValueError(
-            f"dot needs the shape (..., 1 to {lib.DL_MOST_TERMS}, {N}), got {a.shape}",
-        )
-    kernels, out = table(backend), np.empty((*a.shape[:-2], N), np.int32)
-    call(lib.dl_array_dot, kernels, out.size // N, out, a, b, a.shape[-2])
-    call(lib.dl_array_freeze, kernels, out.size // N, out)
+    a, b = integers(a_hat, "a_hat"), integers(b_hat, "b_hat")
+    shape = common_shape(a, b, "a_hat and b_hat")
+    if len(shape) < 2 or not 1 <= shape[-2] <= lib.DL_MOST_TERMS:
+        raise ValueError(f"dot needs the shape (..., 1 to {lib.DL_MOST_TERMS}, {N}), got {shape}")
+    out, factors = np.empty((*shape[:-2], N), np.int32), (polys(a, shape), polys(b, shape))
+    call(lib.dl_each_dot, table(backend), out.size // N, out, *factors, shape[-2])
     return out
-
-
-def _times(a: Polys, factor: int) -> Polys:
-    return (a.astype(np.int64) * factor % Q).astype(np.int32)
 
 
 def reduce_montgomery(z: ArrayLike, *, backend: str | None = None) -> Polys:
@@ -144,11 +139,15 @@ def reduce_tailored(z: ArrayLike, *, backend: str | None = None, ifma: bool | No
 
 
 def _reduce(z: ArrayLike, limit: int, tailored: bool, kernels: Any) -> Polys:
-    values = within(z, "z", -limit, limit, np.int64, None)
-    whole = np.pad(values.ravel(), (0, -values.size % N))
-    out = np.empty(whole.size, np.int32)
-    call(lib.dl_array_reduce, kernels, out.size // N, out, whole, tailored)
-    return out[: values.size].reshape(values.shape)
+    out = np.empty((z := integers(z, "z", None)).shape, np.int32)
+    if not call(lib.dl_each_reduce, kernels, out.size, out, polys(z), tailored, limit):
+        raise out_of_range(z, "z", -limit, limit)
+    return out
+
+
+@functools.cache
+def _fitted(tau: int, eta: int) -> Parameters:
+    return dataclasses.replace(Parameters._named("ML-DSA-87"), tau=tau, eta=eta, beta=tau * eta)
 
 
 def multiply(
@@ -168,45 +167,38 @@ def multiply(
     """
     strategy = Strategy(product=method, reduction=reduction)
     challenges = within(c, "c", -1, 1)
-    weight = int(np.count_nonzero(challenges, axis=-1).max(initial=0))
+    weight = call(lib.dl_largest_weight, challenges.size // N, challenges)
     if weight > lib.DL_MAX_TAU:
         raise ValueError(f"c must have at most {lib.DL_MAX_TAU} nonzero coefficients, got {weight}")
     limit = _LARGEST_ETA if strategy.product in _FOR_SECRETS_ONLY else _LARGEST_T
-    factors = within(a, f"for {strategy.product}, a", -limit, limit)
-    bound, tau = int(np.abs(factors).max(initial=1)), max(weight, 1)
-    eta = min(bound, _LARGEST_ETA)
-    scheme = dataclasses.replace(Parameters._named("ML-DSA-87"), tau=tau, eta=eta, beta=tau * eta)
+    factors = integers(a, what := f"for {strategy.product}, a")
+    if (bound := max(int(factors.max(initial=1)), -int(factors.min(initial=0)))) > limit:
+        raise out_of_range(factors, what, -limit, limit)
+    scheme = _fitted(max(weight, 1), min(bound, _LARGEST_ETA))
+    out = np.empty(common_shape(challenges, factors, "c and a"), np.int32)
+    inputs = polys(challenges, out.shape), polys(factors, out.shape), factors.size // N
     index = CHOICES["product"].index(strategy.product)
-    arguments = (index, strategy.reduction == "tailored", c_params(scheme), bound)
-    kernels, (challenges_each, factors) = table(backend), same_shape(challenges, factors, "c and a")
-    # One call serves the last axes, along which the challenge does not change.
-    changing = np.flatnonzero(np.array(challenges.shape[:-1]) != 1)
-    axes = factors.ndim - challenges.ndim + changing[-1] + 1 if changing.size else 0
-    out = np.empty_like(factors)
-    for at in np.ndindex(out.shape[:axes] if out.size else (0,)):
-        one = out[at].size // N, out[at], challenges_each[at].reshape(-1, N)[0], factors[at]
-        if status := call(lib.dl_array_multiply, kernels, *one, *arguments):
-            raise failure(status)
+    how = index, strategy.reduction == "tailored", c_params(scheme), bound
+    if status := call(lib.dl_each_multiply, table(backend), out.size // N, out, *inputs, *how):
+        raise failure(status)
     return out
 
 
 def power2round(r: ArrayLike, d: int = 13, *, backend: str | None = None) -> tuple[Polys, Polys]:
     """Algorithm 35: (r1, r0), for d from 10 to 14."""
-    return _split(lib.dl_array_power2round, r, whole_number(d, "d", 10, 14), backend)
+    return _split(r, ffi.NULL, whole_number(d, "d", 10, 14), backend)
 
 
 def decompose(
     scheme: Parameters | str, r: ArrayLike, *, backend: str | None = None
 ) -> tuple[Polys, Polys]:
     """Algorithm 36: (r1, r0), which are HighBits and LowBits."""
-    scheme = Parameters._named(scheme)
-    return _split(lib.dl_array_decompose, r, c_params(scheme), backend)
+    return _split(r, c_params(Parameters._named(scheme)), 0, backend)
 
 
-def _split(function: Any, r: ArrayLike, setting: Any, backend: str | None) -> tuple[Polys, Polys]:
-    whole = residues(r, "r")
-    r1, r0 = np.empty_like(whole), np.empty_like(whole)
-    call(function, table(backend), whole.size // N, r1, r0, whole, setting)
+def _split(r: ArrayLike, params: Any, d: int, backend: str | None) -> tuple[Polys, Polys]:
+    r1, r0 = np.empty((2, *(r := integers(r, "r")).shape), np.int32)
+    call(lib.dl_each_split, table(backend), r.size // N, r1, r0, polys(r), params, d)
     return r1, r0
 
 
@@ -214,33 +206,31 @@ def make_hint(
     scheme: Parameters | str, z: ArrayLike, r: ArrayLike, *, backend: str | None = None
 ) -> Polys:
     """Algorithm 39: 1 where adding z to r changes its high bits, else 0."""
-    scheme = Parameters._named(scheme)
-    step, start = same_shape(centred(residues(z, "z")), residues(r, "r"), "z and r")
-    r1, r0 = decompose(scheme, start, backend=backend)
-    count = r1.size // N
-    hints, weights = np.empty((*r1.shape[:-1], N // 8), np.uint8), np.empty(count, np.int32)
-    kernels = table(backend)
-    call(lib.dl_array_make_hint, kernels, count, hints, weights, r0 + step, r1, c_params(scheme))
-    return np.unpackbits(hints, axis=-1, bitorder="little").astype(np.int32)
+    params, z, r = c_params(Parameters._named(scheme)), integers(z, "z"), integers(r, "r")
+    h = np.empty(common_shape(z, r, "z and r"), np.int32)
+    inputs = polys(z, h.shape), polys(r, h.shape), params
+    call(lib.dl_each_make_hint, table(backend), h.size // N, h, *inputs)
+    return h
 
 
 def use_hint(
     scheme: Parameters | str, h: ArrayLike, r: ArrayLike, *, backend: str | None = None
 ) -> Polys:
     """Algorithm 40: the high bits of r, corrected where h is 1."""
-    scheme = Parameters._named(scheme)
-    bits, out = same_shape(within(h, "h", 0, 1, np.uint8), residues(r, "r"), "h and r")
-    hints = np.packbits(bits, axis=-1, bitorder="little")
-    call(lib.dl_array_use_hint, table(backend), out.size // N, out, out, hints, c_params(scheme))
+    params, h, r = c_params(Parameters._named(scheme)), integers(h, "h"), integers(r, "r")
+    out = np.empty(common_shape(h, r, "h and r"), np.int32)
+    inputs = polys(h, out.shape), polys(r, out.shape), params
+    if not call(lib.dl_each_use_hint, table(backend), out.size // N, out, *inputs):
+        raise out_of_range(h, "h", 0, 1)
     return out
 
 
 def exceeds(a: ArrayLike, bound: int, *, backend: str | None = None) -> NDArray[np.bool_]:
     """The norm check: for each polynomial, whether some centred coefficient has |a| >= bound."""
-    values, bound = centred(residues(a, "a")), whole_number(bound, "bound", 1, Q)
-    verdicts = np.empty(values.shape[:-1], np.int32)
-    call(lib.dl_array_exceeds, table(backend), verdicts.size, verdicts, values, bound)
-    return verdicts.astype(np.bool_)
+    a, bound = integers(a, "a"), whole_number(bound, "bound", 1, Q)
+    verdicts = np.empty(a.shape[:-1], np.uint8)
+    call(lib.dl_each_exceeds, table(backend), verdicts.size, verdicts, polys(a), bound)
+    return verdicts.view(np.bool_)
 
 
 def pack(a: ArrayLike, bits: int, top: int = 0, *, backend: str | None = None) -> NDArray[np.uint8]:
@@ -249,10 +239,9 @@ def pack(a: ArrayLike, bits: int, top: int = 0, *, backend: str | None = None) -
     A field holds top - a (BitPack, Algorithm 17), or a itself if top is 0 (Algorithm 16).
     """
     bits, top = _field(bits, top)
-    low, high = (top - 2**bits + 1, top) if top else (0, 2**bits - 1)
-    values = within(a, "a", low, high)
-    out = np.empty((*values.shape[:-1], 32 * bits), np.uint8)
-    call(lib.dl_array_pack, table(backend), values.size // N, out, values, bits, top)
+    out = np.empty((*(a := integers(a, "a")).shape[:-1], 32 * bits), np.uint8)
+    if not call(lib.dl_each_pack, table(backend), a.size // N, out, polys(a), bits, top):
+        raise out_of_range(a, "a", *((top - 2**bits + 1, top) if top else (0, 2**bits - 1)))
     return out
 
 
@@ -263,7 +252,9 @@ def unpack(
     bits, top = _field(bits, top)
     if isinstance(data, bytes | bytearray | memoryview):
         data = np.frombuffer(_one(data, "data"), np.uint8)
-    fields, size = within(data, "data", 0, 255, np.uint8, None), 32 * bits
+    if (fields := integers(data, "data", None)).dtype != np.uint8:
+        fields = within(fields, "data", 0, 255, length=None)
+    fields, size = np.asarray(fields, np.uint8, order="C"), 32 * bits
     if fields.ndim == 0 or fields.shape[-1] % size:
         raise ValueError(f"data must be rows of a multiple of {size} bytes, got {fields.shape}")
     rows = () if fields.shape[-1] == size else (fields.shape[-1] // size,)
@@ -277,47 +268,42 @@ def _field(bits: int, top: int) -> tuple[int, int]:
     return bits, whole_number(top, "top", 0, 2**bits - 1)
 
 
-def _from_seeds(
-    seeds: Seeds,
-    what: str,
-    length: int | None,
-    shape: tuple[int, ...],
-    fill: Callable[[Polys, bytes], Any],
+def _seeds(seeds: Seeds, what: str, length: int | None) -> NDArray[np.uint8]:
+    """With the bytes of each seed on the last axis."""
+    if not isinstance(seeds, np.ndarray) or seeds.ndim < 2:
+        return np.frombuffer(as_bytes(_one(seeds, what), what, length), np.uint8)
+    as_bytes(np.zeros(seeds.shape[-1], seeds.dtype), what, length)  # as each of them would be
+    return np.ascontiguousarray(seeds).view(np.uint8)
+
+
+def _expand(
+    what: int, s: Parameters, seeds: NDArray[np.uint8], backend: str | None, kappa: int = 0
 ) -> Polys:
-    """An array of polynomials of that shape for each seed."""
-    batch = seeds.shape[:-1] if isinstance(seeds, np.ndarray) else ()
-    out = np.empty((*batch, *shape, N), np.int32)
-    for at in np.ndindex(batch):
-        fill(out[at], _one(seeds[at] if isinstance(seeds, np.ndarray) else seeds, what, length))
+    """A dl_expansion of each seed."""
+    shape = [(s.k, s.l), (s.l + s.k,), (s.l,), ()][what]
+    out, (*batch, length) = np.empty((*seeds.shape[:-1], *shape, N), np.int32), seeds.shape
+    arguments = out, seeds, length, c_params(s), what, kappa
+    call(lib.dl_each_expand, table(backend), math.prod(batch), *arguments)
     return out
 
 
-def _one(data: Any, what: str, length: int | None = None) -> bytes:
+def _one(data: Any, what: str) -> bytes:
     if getattr(data, "ndim", 1) > 1:
         raise ValueError(f"{what} must be one string of bytes, not of the shape {data.shape}")
-    return as_bytes(data, what, length)
+    return as_bytes(data, what)
 
 
 def expand_a(scheme: Parameters | str, rho: Seeds, *, backend: str | None = None) -> Polys:
     """Algorithm 32: the matrix A in the NTT domain, of shape (k, l, 256), from 32 bytes."""
-    s, kernels = Parameters._named(scheme), table(backend)
-
-    def fill(out: Polys, seed: bytes) -> None:
-        call(lib.dl_array_expand_a, kernels, out, c_params(s), seed)
-
-    return _from_seeds(rho, "rho", 32, (s.k, s.l), fill)
+    return _expand(lib.DL_EXPAND_A, Parameters._named(scheme), _seeds(rho, "rho", 32), backend)
 
 
 def expand_s(
     scheme: Parameters | str, rho_prime: Seeds, *, backend: str | None = None
 ) -> tuple[Polys, Polys]:
     """Algorithm 33: (s1, s2), from 64 bytes (32 before round 3.1)."""
-    s, kernels = Parameters._named(scheme), table(backend)
-
-    def fill(out: Polys, seed: bytes) -> None:
-        call(lib.dl_array_expand_s, kernels, out, c_params(s), seed)
-
-    both = _from_seeds(rho_prime, "rho_prime", s.rho_prime_bytes, (s.l + s.k,), fill)
+    s = Parameters._named(scheme)
+    both = _expand(lib.DL_EXPAND_S, s, _seeds(rho_prime, "rho_prime", s.rho_prime_bytes), backend)
     return both[..., : s.l, :], both[..., s.l :, :]
 
 
@@ -325,13 +311,9 @@ def expand_mask(
     scheme: Parameters | str, seed: Seeds, kappa: int = 0, *, backend: str | None = None
 ) -> Polys:
     """Algorithm 34: y, from 64 bytes (48 before round 3.1) and l nonces from kappa on."""
-    s, kernels = Parameters._named(scheme), table(backend)
+    s = Parameters._named(scheme)
     kappa = whole_number(kappa, "kappa", 0, lib.DL_MASK_NONCES - s.l)
-
-    def fill(out: Polys, one: bytes) -> None:
-        call(lib.dl_array_expand_mask, kernels, out, c_params(s), one, kappa)
-
-    return _from_seeds(seed, "seed", s.mu_bytes, (s.l,), fill)
+    return _expand(lib.DL_EXPAND_MASK, s, _seeds(seed, "seed", s.mu_bytes), backend, kappa)
 
 
 def sample_in_ball(scheme: Parameters | str, seed: Seeds, *, backend: str | None = None) -> Polys:
@@ -340,15 +322,11 @@ def sample_in_ball(scheme: Parameters | str, seed: Seeds, *, backend: str | None
     No generation has a seed of fewer than 32 bytes, so one is refused. The 2023 draft takes only
     the first 32 bytes of c_tilde.
     """
-    s, kernels = Parameters._named(scheme), table(backend)
-
-    def fill(out: Polys, one: bytes) -> None:
-        if len(one) < 32:
-            raise ValueError(f"seed must be at least 32 bytes long, got {len(one)}")
-        one = one[:32] if s.generation == "ipd" else one
-        call(lib.dl_array_sample_in_ball, kernels, out, c_params(s), one, len(one))
-
-    return _from_seeds(seed, "seed", None, (), fill)
+    s, seeds = Parameters._named(scheme), _seeds(seed, "seed", None)
+    if seeds.shape[-1] < 32:
+        raise ValueError(f"seed must be at least 32 bytes long, got {seeds.shape[-1]}")
+    used = seeds[..., :32].copy() if s.generation == "ipd" else seeds
+    return _expand(lib.DL_EXPAND_C, s, used, backend)
 
 
 def sample_uniform(stream: bytes, *, backend: str | None = None) -> Polys:
@@ -381,7 +359,9 @@ def keccak(
     `form` is "lanes" (as many states side by side as the back end holds), "single" (one at a time)
     or, on avx512 only, "rows" (one state in five registers, after Zheng et al.).
     """
-    out = within(states, "states", 0, 2**64 - 1, np.uint64, 25)
+    if (states := integers(states, "states", 25)).dtype.kind == "i" and states.min(initial=0) < 0:
+        raise out_of_range(states, "states", 0, 2**64 - 1)
+    out = states.astype(np.uint64, order="C")
     index = _KECCAK_FORMS.index(choose(form, _KECCAK_FORMS, "form"))
     if not call(lib.dl_array_keccak, table(backend), out.size // 25, out, index):
         raise ValueError("only the avx512 back end holds a Keccak state in rows")
