@@ -20,19 +20,19 @@ reproduce: build
 test: .venv/test build
 	$(PYTEST) -m "not slow"
 
-test-slow: .venv/test build
+test-slow: .venv/test .venv/slow build
 	$(PYTEST) -m slow
 
-notebooks: .venv/test build
+notebooks: .venv/test .venv/slow build
 	$(PYTEST) --nbmake notebooks
 
-notebook-outputs: .venv/test build
+notebook-outputs: .venv/slow build
 	$(BIN)/python tools/run_notebooks.py notebooks/*.ipynb
 
 bench: .venv/test build
 	$(MAKE) -C benchmarks BIN=$(abspath $(BIN))
 
-lint: .venv/lint .venv/test build
+lint: .venv/lint .venv/test .venv/slow build
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -58,6 +58,6 @@ clean:
 	PATH="$(abspath $(BIN)):$$PATH" $(EDITABLE) --no-deps --editable .
 	touch $@
 
-.venv/test .venv/lint: .venv/%: .venv/base
+.venv/test .venv/slow .venv/lint: .venv/%: .venv/base
 	PATH="$(abspath $(BIN)):$$PATH" $(EDITABLE) --editable '.[$*]'
 	touch $@

@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+import zlib
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
@@ -36,6 +37,20 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--one-case", action="store_true", help="one case of each parametrised test")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--one-case"):
+        absent = {"avx2", "avx512", "neon"} - set(dl.backends())
+        cases = {}
+        for item in items:
+            if not any(name in item.name for name in absent):
+                cases.setdefault(item.nodeid.partition("[")[0], []).append(item)
+        items[:] = [each[zlib.crc32(test.encode()) % len(each)] for test, each in cases.items()]
 
 
 def _available(name):

@@ -12,7 +12,7 @@ from dilithium_lab._checks import whole_number
 from dilithium_lab.core.binding.parts import MOST_THREADS, available_cores
 from dilithium_lab.simulation.processes import Processes, Remote
 from dilithium_lab.simulation.tallies import Tally, Work
-from dilithium_lab.simulation.user_code import user_code_in
+from dilithium_lab.simulation.user_code import WORKER, user_code_in
 
 _WORTH_PROCESSES = 0.1  # seconds that a user's code has run. Starting them takes about as long.
 
@@ -85,6 +85,6 @@ def local(workers: int | None) -> Iterator[Executor]:
     count = whole_number(workers, "workers", 1, MOST_THREADS)
     with (
         closing(Processes(count - 1)) as processes,
-        ThreadPoolExecutor(count, thread_name_prefix="dilithium-lab") as threads,
+        ThreadPoolExecutor(count, thread_name_prefix=WORKER) as threads,
     ):
         yield _Local(threads, processes, count)

@@ -15,7 +15,7 @@ from dilithium_lab._text import printable
 from dilithium_lab.simulation.executors import Executor
 from dilithium_lab.simulation.store import Segment, Store, added_up
 from dilithium_lab.simulation.tallies import Job, Tally, digest_of
-from dilithium_lab.simulation.user_code import user_code_in, users_files
+from dilithium_lab.simulation.user_code import files_read, user_code_in, users_files
 
 _FEWEST, _MOST, _SHARE = 64, 8192, 0.25  # of the signatures that are replayed
 
@@ -26,18 +26,20 @@ class _Origin:
     def __init__(self, digests: list[str]) -> None:
         self.digests, self.series = digests, 0
         self._files: dict[str, str | None] = {}
+        files_read().clear()
         self()
 
     def _digest(self, file: str) -> str | None:
         if file not in self._files:
-            exists = Path(file).is_file()
-            self._files[file] = (
-                hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16] if exists else None
-            )
+            try:
+                with Path(file).open("rb") as stream:
+                    self._files[file] = hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+            except OSError:
+                self._files[file] = None
         return self._files[file]
 
     def __call__(self) -> dict[str, Any]:
-        files = {file: self._digest(file) for file in users_files()}
+        files = {file: self._digest(file) for file in users_files() if Path(file).is_file()}
         return {"series": self.series, "code": self.digests, "files": files}
 
     def change_from(self, stored: dict[str, Any]) -> str | None:

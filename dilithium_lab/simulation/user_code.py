@@ -5,6 +5,7 @@ import ctypes
 import functools
 import gc
 import hashlib
+import os
 import sys
 import sysconfig
 import threading
@@ -16,8 +17,17 @@ from typing import Any, Self
 import cloudpickle
 import numpy as np
 
-_SYSTEM = (sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib/", "/usr/lib", "/lib/", "/lib64/")
-_CHANGEABLE = ("__doc__", "__slotnames__", "_cloudpickle_submodules")  # with the process
+WORKER = "dilithium-lab"  # how the name of each thread that runs chunks begins
+_SYSTEM: tuple[str, ...] = (
+    sysconfig.get_path("stdlib"),
+    f"{sys.base_prefix}/lib/",
+    "/usr/lib",
+    "/lib/",
+    "/lib64/",
+)
+_SYSTEM += ("/dev/", "/proc/", "/sys/")
+# What Python and cloudpickle attach to a class or a function, and which changes no behaviour.
+_CHANGEABLE = ("__doc__", "__firstlineno__", "__slotnames__", "_cloudpickle_submodules")
 _registering = threading.RLock()
 
 
@@ -76,9 +86,26 @@ def _users_modules() -> dict[str, ModuleType]:
     }
 
 
+@functools.cache
+def files_read() -> set[str]:
+    """A set that gains each file that a worker thread opens for reading, from the first call on."""
+    files: set[str] = set()
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and threading.current_thread().name.startswith(WORKER):
+            path, _, flags = arguments
+            if not isinstance(path, int) and flags & os.O_ACCMODE == os.O_RDONLY:
+                files.add(os.path.abspath(os.fsdecode(path)))  # noqa: PTH100
+
+    sys.addaudithook(note)
+    return files
+
+
 def users_files() -> set[str]:
-    """The user's modules that are loaded, and on Linux their shared libraries."""
-    files, others = set(_users_modules()), _SYSTEM + _libraries()
+    """The user's loaded modules, the files that were read, and on Linux their shared libraries."""
+    others = _SYSTEM + _libraries()
+    read = (file for file in files_read().copy() if not file.endswith(".pyc"))
+    files = set(_users_modules()) | {file for file in read if not file.startswith(others)}
     with contextlib.suppress(OSError), open("/proc/self/maps", errors="replace") as maps:  # noqa: PTH123
         mapped = (line.split(maxsplit=5) for line in maps)
         code = (row[-1].strip().removesuffix(" (deleted)") for row in mapped if "x" in row[1])

@@ -104,3 +104,14 @@ def test_the_digest_sees_what_no_replay_can(tmp_path):
         mean(limited(np.frompyfunc(lambda: 90, 0, 1)), tmp_path)
     with pytest.warns(UserWarning, match="its code has changed"):
         mean(limited(np.frompyfunc(lambda: 91, 0, 1)), tmp_path)
+
+
+def test_so_does_that_of_a_file_that_it_reads(tmp_path):
+    (path := tmp_path / "bound.txt").write_text("90")
+    idea = limited(lambda: np.genfromtxt(str(path)))
+    mean(idea, tmp_path, 16)
+    with warnings.catch_warnings(action="error"):
+        mean(idea, tmp_path, 16)
+    path.write_text("91")
+    with pytest.warns(UserWarning, match=r"bound\.txt has changed"):
+        mean(idea, tmp_path, 16)
