@@ -8,7 +8,7 @@ from typing import Any, get_args
 import pandas as pd
 
 from dilithium_lab._files import write_atomically
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.results.statistics import Measurement
 
 _FORMAT = 1
@@ -22,13 +22,13 @@ class Checkpoints:
     folder: Path
     settings: dict[str, Any]
 
-    def load(self, id_: str) -> Result | None:
+    def load(self, id_: str) -> Observations | None:
         """The kept result, or None if there is none that fits."""
         try:
             kept = json.loads(self._path(id_).read_text(encoding="utf-8"), object_hook=_decode)
             if (kept["format"], kept["settings"]) != (_FORMAT, self.settings):
                 return None
-            return Result(
+            return Observations(
                 kept["findings"],
                 {name: pd.DataFrame(**frame) for name, frame in kept["tables"].items()},
                 kept["method"],
@@ -37,9 +37,9 @@ class Checkpoints:
         except (OSError, ValueError, KeyError, TypeError):
             return None  # absent or cut short: running the experiment again replaces it
 
-    def save(self, id_: str, result: Result) -> None:
-        """Keeps a result, unless it lacks something that the next run may have."""
-        if any(finding.missing for finding in result.findings):
+    def save(self, id_: str, result: Observations) -> None:
+        """Keeps a result, unless the next run may have a missing tool or a quieter machine."""
+        if any(finding.missing or finding.busy for finding in result.findings):
             return
         kept = {
             "format": _FORMAT,

@@ -1,4 +1,4 @@
-"""What the papers' figures share, and the figure of an artifact that has none of its own."""
+"""What the papers' figures share."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -10,10 +10,6 @@ from dilithium_lab.results import style
 from dilithium_lab.results.hints import Axes, Figure
 
 Frames = Mapping[str, pd.DataFrame]  # an artifact's tables and curves, by name
-
-_SERIES = {"reproduced": 2, "erratum": 1, "same-trend": 0, "differs": 3, "failed": 6}
-_SERIES |= {"direction-only": 4, "inconclusive": 5}
-_MOST_NAMED = 40  # beyond this the rows are too many to name, and become a scatter plot
 
 
 def first_table(frames: Frames) -> pd.DataFrame:
@@ -27,81 +23,39 @@ def printed(claims: pd.DataFrame, cells: Iterable[tuple[Any, str]]) -> list[floa
     return [values.get(cell, np.nan) for cell in cells]
 
 
-def beside(ax: Axes, names: Iterable[str], ours: Any, theirs: Any, reach: Any = None) -> None:
-    """Our values as bars, from the top down, and the paper's as diamonds."""
-    places = np.arange(len(ours))
-    ax.barh(places, ours, 0.6, xerr=reach, label="ours", color=style.SKY)
-    ax.plot(theirs, places, label="paper", **style.published())
-    ax.set_yticks(places, list(names))
-    ax.set_ylim(len(ours) - 0.5, -0.5)
+def beside(ax: Axes, rows: pd.DataFrame, names: list[str]) -> None:
+    """The paper's values as diamonds and ours as points, from the top down in the order of `names`.
+
+    `rows` has the columns row, published, measured, low and high.
+    """
+    places = rows["row"].map(names.index)
+    ax.plot(rows["published"], places, label="paper", **style.published())
+    reach = style.reach(rows)
+    ax.errorbar(rows["measured"], places, xerr=reach, label="ours, 95%", **style.points(0))
+    ax.set_yticks(range(len(names)), names)
+    ax.set_ylim(len(names) - 0.5, -0.5)
 
 
-def beside_published(claims: pd.DataFrame) -> Figure | None:
-    """Ratios if the artifact compares any, else values; None if nothing can be compared."""
-    judged = claims[claims.verdict.isin(_SERIES) & claims.published.notna()]
-    ratios = judged[judged.measured_ratio > 0]
-    if len(ratios):
-        rows = ratios.assign(
-            theirs=ratios.published_ratio,
-            ours=ratios.measured_ratio,
-            low=ratios.ratio_low,
-            high=ratios.ratio_high,
-        )
-        # A cost and the gain that the paper derives from it are one comparison.
-        size = np.log(rows.ours.astype(float)).round(9)
-        rows = rows[~rows.assign(size=abs(size)).duplicated(["scheme", "size"])]
-        return _draw(rows, "Ratio to the baseline (1 = no change), with 95% limits")
-    ours = judged.corrected.fillna(judged.model).fillna(judged.measured) / judged.published
-    sampled = judged.model.isna() & judged.corrected.isna()
-    rows = judged.assign(
-        theirs=1.0,
-        ours=ours,
-        low=(judged.low / judged.published).where(sampled, ours),
-        high=(judged.high / judged.published).where(sampled, ours),
-    )
-    rows = rows[np.isfinite(rows.ours) & (rows.ours > 0)]
-    if len(rows) > _MOST_NAMED:
-        rows = rows.loc[np.log(rows.ours).abs().nlargest(_MOST_NAMED).index.sort_values()]
-        return _draw(rows, f"Our value ÷ the paper's (the {_MOST_NAMED} furthest from 1)")
-    return _draw(rows, "Our value ÷ the paper's") if len(rows) else None
+def gains(frames: Frames, claims: pd.DataFrame) -> Figure:
+    """A panel for each column of gains or shares in the paper's table.
 
-
-def _draw(rows: pd.DataFrame, measure: str) -> Figure:
-    if len(rows) > _MOST_NAMED:
-        fig, (ax,) = style.figure(height=4.2)
-        _scatter(ax, rows, measure)
-    else:
-        fig, (ax,) = style.figure(height=1.1 + 0.18 * len(rows))
-        _named(ax, rows.reset_index(drop=True), measure)
-    return style.finish(fig, columns=4)
-
-
-def _named(ax: Axes, rows: pd.DataFrame, measure: str) -> None:
-    ax.axvline(1, color=style.GREY, linewidth=0.8)
-    ax.plot(rows.theirs, rows.index, label="paper", **style.published())
-    for verdict, part in rows.groupby("verdict"):
-        look = style.points(_SERIES[str(verdict)])
-        ax.errorbar(
-            part.ours, part.index, xerr=style.reach(part, "ours"), label=f"ours: {verdict}", **look
-        )
-    names = (rows.scheme + " " + rows.quantity).str.strip()
-    ax.set_yticks(rows.index, [style.literal(name) for name in names], fontsize=7)
-    ax.set_ylim(len(rows) - 0.4, -0.6)
-    values = pd.concat([rows.ours, rows.theirs]).dropna()
-    if values.max() > 5 * values.min():
-        style.logarithmic(ax, "x")
-    else:
-        low, high = ax.get_xlim()
-        ax.set_xlim(min(low, 0.98), max(high, 1.02))
-    style.label(ax, measure)
-
-
-def _scatter(ax: Axes, rows: pd.DataFrame, measure: str) -> None:
-    for verdict, part in rows.groupby("verdict"):
-        look = style.points(_SERIES[str(verdict)])
-        ax.errorbar(part.theirs, part.ours, style.reach(part, "ours"), label=str(verdict), **look)
-    ends = [rows.theirs.min(), rows.theirs.max()]
-    ax.plot(ends, ends, color=style.GREY, linewidth=0.8, label="equal ratios")
-    style.logarithmic(ax, "x")
-    style.logarithmic(ax, "y")
-    style.label(ax, "The paper's ratio", "Our ratio", measure)
+    If it prints only costs, they become the per cent of their baselines that is saved.
+    """
+    cells = claims[claims["column"] != ""]
+    rows = cells[cells["unit"].isin(["%", "×"])]
+    if rows.empty:
+        rows = cells[cells["measured_ratio"].notna()]
+        ratios = rows[["published_ratio", "measured_ratio", "ratio_high", "ratio_low"]]
+        saved = 100 * (1 - ratios.set_axis(["published", "measured", "low", "high"], axis=1))
+        rows = saved.assign(row=rows["row"], column="Cost saved (%)")
+    names, panels = list(rows["row"].unique()), rows.groupby("column", sort=False)
+    height = 1.3 + 0.2 * len(names)
+    fig, axes = style.figure(1, max(len(panels), 1), height=height, sharex=True, sharey=True)
+    for ax, (column, part) in zip(axes, panels, strict=False):
+        beside(ax, part, names)
+        is_factor = "×" in str(column)
+        ax.axvline(int(is_factor), color=style.GREY, linewidth=0.8)
+        if is_factor:
+            style.logarithmic(ax, "x")
+        style.label(ax, str(column))
+    return style.finish(fig)

@@ -1,15 +1,14 @@
 """What an experiment is given: the run's settings, and the work that experiments share."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from dilithium_lab import microcontroller
 from dilithium_lab.core.binding.backends import backends
 from dilithium_lab.core.choices.strategies import Strategy, as_strategy
 from dilithium_lab.experiments.claims.findings import NotRun
-from dilithium_lab.results.statistics import Exact, Mean, Measurement, deviations
+from dilithium_lab.results.statistics import Mean
 from dilithium_lab.simulation.counting import simulate
 from dilithium_lab.simulation.result import Simulation
 
@@ -44,16 +43,6 @@ class Lab:
     ) -> Simulation:
         """`dl.simulate` with this run's seed and back end, done only once."""
         return self.once(_simulate, scheme, signatures, as_strategy(strategy))
-
-    def emulate(
-        self, cases: Iterable[tuple[str, Strategy | str]], **how: Any
-    ) -> list[microcontroller.Footprint]:
-        """`dl.footprint` of each case, on the portable kernels. NotRun if the tools are missing."""
-        if remedy := microcontroller.missing_tools():
-            raise NotRun(remedy)
-        return microcontroller.footprints(
-            cases, kernels="portable", seed=self.seed, progress=False, **how
-        )
 
     def has(self, backend: str) -> bool:
         """Whether this run may use `backend`: the CPU runs it, and no slower one was asked for."""
@@ -94,33 +83,3 @@ def simulated_mean(
     """A counter per signature, or per a sum of counters, with the spread between keys."""
     estimate = run.ratio(counter, per)
     return Mean(estimate.value, estimate.error, run.signatures, run.keys)
-
-
-def cost_unit(footprint: microcontroller.Footprint) -> str:
-    """Modelled cycles, unless this qemu can only count instructions."""
-    return "instructions" if footprint.sign.cycles is None else "cycles"
-
-
-def cost(footprint: microcontroller.Footprint, operation: str, unit: float) -> Measurement:
-    """In `unit` times `cost_unit`. Signing's 95% limits are the worst error of its method."""
-    value = getattr(getattr(footprint, operation), cost_unit(footprint)) / unit
-    if operation != "sign":
-        return Exact(value)
-    error = value * footprint.signing.check_error / deviations(0.05)
-    return Mean(value, error, footprint.signing.emulated_signatures)
-
-
-def emulation_method(footprints: Sequence[microcontroller.Footprint]) -> str:
-    """How `cost` came about, for a result's `method`."""
-    worst = max(footprint.signing.check_error for footprint in footprints)
-    cycles = (
-        "Cycles are modelled from the instructions that ran, and the limits leave out that "
-        "model's error."
-        if cost_unit(footprints[0]) == "cycles"
-        else "This qemu cannot load the plug-in that models cycles, so these are instructions."
-    )
-    return (
-        "Each stage of signing is emulated, and weighted by the loop model's mean counts. On the "
-        f"instructions of whole emulated signatures that it was not fitted to, this method is off "
-        f"by at most {worst:.2%}, and each cost's limits are its own such error. {cycles}"
-    )

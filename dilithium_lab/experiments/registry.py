@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from dilithium_lab import experiments
 from dilithium_lab._names import choose
-from dilithium_lab.experiments.claims.findings import Result
+from dilithium_lab.experiments.claims.findings import Observations
 from dilithium_lab.experiments.lab import Lab
 
 
@@ -19,13 +19,14 @@ class Artifact:
     """A table, a figure or a group of claims in a paper's prose.
 
     `draw` gets the result's tables and curves by name, and the artifact's rows of claims.csv.
-    Without it, the figure sets our values beside the published ones.
+    `caption` says what to see in that figure.
     """
 
     name: str
     title: str
-    run: Callable[[Lab], Result]
+    run: Callable[[Lab], Observations]
     draw: Callable[[Mapping[str, pd.DataFrame], pd.DataFrame], Figure] | None = None
+    caption: str = ""
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,6 @@ from dilithium_lab.results import style
 from dilithium_lab.results.render import MOST_HTML_ROWS, as_latex, write_csv
 from dilithium_lab.results.tables import Table, cell_text
 
-_SIGNATURE = '<meta name="generator" content="dilithium-lab">'
-
 
 @dataclass(frozen=True)
 class Section:
@@ -35,26 +33,19 @@ class Section:
     curves: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     numbers: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     caveats: Sequence[str] = ()
+    caption: str = ""
+    """What to see in the figure."""
 
 
 def write_page(
     out: Path, title: str, sections: Iterable[Section], manifest: Mapping[str, Any] | None = None
 ) -> Path:
     """Writes index.html, figures/ and tables/ in `out`, and returns the page's path."""
-    refuse_foreign_page(out)
     with staged(out) as draft:
         folder = Folder(draft)
         written = [folder.add(section) for section in sections]
         page = render(draft, "page.html", title=title, sections=written, manifest=manifest or {})
     return out / page.name
-
-
-def refuse_foreign_page(out: Path) -> None:
-    """Raises ValueError if `out` has an index.html that this package did not write."""
-    # An empty one holds nothing to lose, and a full disk may have left it.
-    page = out / "index.html"
-    if page.exists() and page.stat().st_size and _SIGNATURE.encode() not in page.read_bytes():
-        raise ValueError(f"{page} is not a dilithium-lab report; choose another folder")
 
 
 def render(out: Path, template: str, **values: Any) -> Path:
@@ -100,6 +91,7 @@ class Folder:
             "command": section.command,
             "tables": shown,
             "curves": curves,
+            "caption": section.caption,
             "figure": self._figure(stem, section.figure) if section.figure else None,
         }
 

@@ -6,21 +6,21 @@ import numpy as np
 import pytest
 
 from dilithium_lab.experiments.claims import summary, verdicts
-from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
-from dilithium_lab.experiments.claims.published import Cell, Formula, Published
-from dilithium_lab.experiments.claims.rows import Comparison
+from dilithium_lab.experiments.claims.findings import Finding, NotRun, Observations
+from dilithium_lab.experiments.claims.published import Formula, Place, Published
+from dilithium_lab.experiments.claims.rows import Judge, as_frame
 from dilithium_lab.results import statistics
 from dilithium_lab.results.statistics import Mean, Quantile, Rounds, Share
 
 
 def cell(quantity):
-    return Cell("t", "s", quantity)
+    return Place("t", "s", quantity)
 
 
 def judge(numbers, outcome):
-    outcome = Result(outcome) if isinstance(outcome, list) else outcome
+    outcome = Observations(outcome) if isinstance(outcome, list) else outcome
     by_cell = {number.cell: number for number in numbers}
-    comparison = Comparison("p", by_cell, {"t": outcome}, "ref", verdicts.alpha_for(1))
+    comparison = Judge("p", by_cell, {"t": outcome}, "ref", verdicts.alpha_for(1))
     return {claim.quantity: claim for claim in comparison.claims("t")}
 
 
@@ -28,10 +28,10 @@ def judge(numbers, outcome):
     ("printed", "ours", "verdict"),
     [
         ("4.36", {"model": 4.361, "measured": Mean(4.37, 0.01, 100)}, "reproduced"),
-        ("4.25", {"model": 4.361, "measured": Mean(4.37, 0.01, 100)}, "erratum"),
+        ("4.25", {"model": 4.361, "measured": Mean(4.37, 0.01, 100)}, "failed"),
         ("4.25", {"model": 4.361, "paper_error": 0.04}, "reproduced"),
         ("4.25", {"measured": Mean(4.3, 0.02, 100)}, "reproduced"),
-        ("4.25", {"measured": 4.3}, "erratum"),
+        ("4.25", {"measured": 4.3}, "failed"),
         # A measurement that sides with the paper against our model is our bug, not theirs.
         ("4.25", {"model": 4.361, "measured": Mean(4.25, 0.01, 100)}, "failed"),
         ("4.36", {"model": 4.361, "measured": 4.4, "model_error": 0.05}, "reproduced"),
@@ -42,6 +42,9 @@ def judge(numbers, outcome):
         ("20", {"measured": 16, "method": "timed", "neutral": 0}, "same-trend"),
         ("20", {"measured": 12, "method": "timed", "neutral": 0}, "direction-only"),
         ("20", {"measured": -12, "method": "timed", "neutral": 0}, "differs"),
+        ("20", {"measured": 3, "method": "timed", "neutral": 0}, "differs"),
+        ("20", {"measured": 20, "method": "timed", "busy": "Busy."}, "inconclusive"),
+        ("20", {"measured": 20, "method": "timed", "unit": "µs"}, "baseline"),
         ("4.36", {}, "failed"),
     ],
 )
@@ -57,11 +60,29 @@ def test_a_recorded_cause_does_not_make_an_erratum():
     assert (claim.verdict, claim.note) == ("reproduced", "")
 
 
-def costs(saving="20"):
+@pytest.mark.parametrize(
+    ("record", "mistake", "verdict"),
+    [
+        ({"erratum": "Why."}, 4.25, "erratum"),
+        ({"erratum": "Why.", "meant": "4.36"}, None, "erratum"),
+        ({"erratum": "Why."}, 4.1, "failed"),  # the cause does not give the printed number
+        ({"erratum": "Why.", "meant": "4.5"}, None, "failed"),  # and ours is not the one meant
+        ({"erratum": "Why.", "meant": "4.5"}, 4.25, "failed"),
+        ({"erratum": "Why."}, None, "failed"),
+        ({}, 4.25, "failed"),
+    ],
+)
+def test_an_erratum_needs_a_cause_that_accounts_for_the_number(record, mistake, verdict):
+    finding = Finding("s", "x", model=4.361, convention=mistake)
+    assert judge([Published(cell("x"), "4.25", **record)], [finding])["x"].verdict == verdict
+
+
+def costs(saving="20", erratum="A slip."):
+    cells = cell("new"), cell("old")
     return [
         Published(cell("old"), "1.000", external="other code"),
-        Published(cell("new"), "0.800", formula=Formula("relative", cell("new"), cell("old"))),
-        Published(cell("gain"), saving, formula=Formula("saving", cell("new"), cell("old"))),
+        Published(cell("new"), "0.800", formula=Formula("relative", *cells), erratum=erratum),
+        Published(cell("gain"), saving, formula=Formula("saving", *cells), erratum=erratum),
     ]
 
 
@@ -74,14 +95,22 @@ def timed(factor, **more):
 
 
 @pytest.mark.parametrize(
-    ("factor", "verdict"), [(0.85, "same-trend"), (0.99, "direction-only"), (1.2, "differs")]
+    ("factor", "verdict", "size"),
+    [
+        (0.85, "same-trend", ""),
+        (0.5, "direction-only", "larger"),
+        (0.92, "direction-only", "smaller"),
+        (0.98, "differs", ""),
+        (1.2, "differs", ""),
+    ],
 )
-def test_costs_on_other_hardware_are_compared_by_ratio(factor, verdict):
+def test_costs_on_other_hardware_are_compared_by_ratio(factor, verdict, size):
     claims = judge(costs(), timed(factor))
-    assert [claim.verdict for claim in claims.values()] == ["external", verdict, verdict]
+    assert [claim.verdict for claim in claims.values()] == ["baseline", verdict, verdict]
+    assert claims["gain"].size == size
     assert claims["gain"].measured == pytest.approx(100 * (1 - factor))
     assert claims["new"].ratio_high == pytest.approx(factor)  # the drift cancels
-    assert ("Our conjecture: Why." in claims["new"].note) == (verdict != "same-trend")
+    assert ("Conjecture: Why." in claims["new"].note) == (verdict != "same-trend")
 
 
 def test_a_percentage_is_checked_against_the_papers_own_cells_even_without_a_run():
@@ -94,6 +123,13 @@ def test_a_percentage_is_checked_against_the_papers_own_cells_even_without_a_run
     ]
     assert claims["gain"].corrected == pytest.approx(20)
     assert claims["new"].note == "install qemu"
+    assert judge(costs("25", erratum=""), NotRun("install qemu"))["gain"].verdict == "failed"
+
+
+def test_timings_on_a_busy_machine_are_inconclusive():
+    faster = Published(cell("x"), "1", "<", formula=Formula("ratio", cell("new"), cell("old")))
+    _, *claims = judge([*costs(), faster], timed(0.8, busy="Too busy.")).values()
+    assert {(claim.verdict, claim.note) for claim in claims} == {("inconclusive", "Too busy.")}
 
 
 @pytest.mark.parametrize(
@@ -107,7 +143,7 @@ def test_a_percentage_is_checked_against_the_papers_own_cells_even_without_a_run
         (0.8, 0.81, 1.01, "differs"),
         (0.8, 1.0, 1.0, "differs"),
         (0.8, 1.1, 1.3, "differs"),
-        (2.8, 1.2, 1.3, "direction-only"),
+        (2.8, 1.3, 1.4, "direction-only"),
         (1.01, 0.9, 1.14, "same-trend"),  # the paper's own no change
         (1.01, 1.1, 1.2, "differs"),
     ],
@@ -129,7 +165,7 @@ def test_a_program_timed_against_itself_seldom_gets_the_papers_trend():
 
 
 @pytest.mark.parametrize(
-    ("factor", "verdict"), [(0.5, "direction-only"), (1, "inconclusive"), (1.1, "differs")]
+    ("factor", "verdict"), [(0.5, "reproduced"), (1, "inconclusive"), (1.1, "differs")]
 )
 def test_a_claim_of_faster_with_no_size(factor, verdict):
     number = Published(cell("x"), "1", "<", formula=Formula("ratio", cell("new"), cell("old")))
@@ -143,7 +179,7 @@ def test_a_limit_on_memory_has_no_slack(ours, verdict):
 
 
 def test_a_slip_and_the_effect_are_two_rows_and_a_ratio_counts_once():
-    claims = judge(costs(saving="22"), timed(0.96))
+    claims = judge(costs(saving="22"), timed(0.92))
     slip, effect = claims["gain"], claims["gain, size of the effect"]
     assert (slip.verdict, slip.evidence, slip.repeats) == ("erratum", "constant", "")
     assert (effect.verdict, effect.evidence, effect.repeats) == (
@@ -151,8 +187,20 @@ def test_a_slip_and_the_effect_are_two_rows_and_a_ratio_counts_once():
         "measured",
         "t|s|new",
     )
-    counts = summary.count_verdicts(claims.values())
+    counts = summary.count_verdicts(as_frame([*claims.values()])).iloc[0]
     assert (counts["erratum"], counts["direction-only"]) == (1, 1)
+
+
+def test_a_paper_s_sentence_counts_errata_by_cause():
+    wrong = {"erratum": "One slip.", "impact": "conclusion"}
+    numbers = [Published(cell(name), "1", **wrong) for name in "ab"] + [Published(cell("c"), "2")]
+    findings = [Finding("s", name, model=2, convention=1) for name in "abc"]
+    claims = as_frame([*judge(numbers + costs(), findings + timed(0.5)).values()])
+    assert summary.count_verdicts(claims)["erratum"].item() == 1
+    assert summary.sentence(claims) == (
+        "1 of the 2 numbers that we compared hold; 1 effect is larger here; "
+        "we found 1 error, of which 1 changes a conclusion."
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,143 +1,234 @@
-"""Each technique is switched off, and its headline must no longer hold. No test reads a clock."""
+"""Each headline must stop holding once its technique, and only that, is taken out of what runs."""
 
-import dataclasses
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.experiments import registry
+from dilithium_lab.core.choices.strategies import as_strategy
+from dilithium_lab.experiments import registry, times
 from dilithium_lab.experiments.bos2022 import emulated as bos
-from dilithium_lab.experiments.claims import published
+from dilithium_lab.experiments.claims import published, summary
 from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.load import Load
 from dilithium_lab.experiments.ravi2019 import emulated as ravi_emulated
 from dilithium_lab.experiments.ravi2019 import timed as ravi
 from dilithium_lab.experiments.ravi2019.variants import VARIANTS
 from dilithium_lab.experiments.ravi2019_slides import timed as slides
 from dilithium_lab.experiments.sprenkels2020 import speed as sprenkels
-from dilithium_lab.experiments.zheng2023 import kernels, reductions, signing, timed
+from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS, ON_AVX2
+from dilithium_lab.experiments.zheng2023 import kernels, reductions, signing
 from dilithium_lab.microcontroller import missing_tools
+from dilithium_lab.simulation import workload
+from dilithium_lab.timing import worker
 from dilithium_lab.timing.contest import Timings
-from dilithium_lab.timing.tasks import Kernel
 
-EFFECT, NONE = {"reproduced", "same-trend", "direction-only"}, {"differs", "inconclusive"}
-PRICES = {"keccak": 1, "ntt": 2, "inverse_ntt": 2, "products": 0.5, "table_passes": 0.5}
-
-
-def price(task):
-    """Made-up prices for the model's counts: all that matters is that less work costs less."""
-    if isinstance(task, Kernel):
-        return 0.5 if "tailored" in task.name or "pspm" in task.strategy else 1
-    counts = dl.theory.loop(task.scheme, task.strategy).operations
-    return sum(each * counts[name] for name, each in PRICES.items())
+R2 = "Dilithium3-R2"
+HOLDS = {"reproduced", "same-trend", "larger"}
+GONE = {"differs", "inconclusive", "failed"}
 
 
-def counted(tasks, *_, **__):
+def setting(table, name, value):
+    return lambda patch: patch.setitem(table, name, value)
+
+
+def signer_with(**changes):
+    class Changed(workload.Configuration):
+        def __init__(self, *arguments, **keywords):
+            super().__init__(*arguments, **keywords)
+            for name, value in changes.items():
+                setattr(self.c.params, name, value)
+
+    return lambda patch: patch.setattr(workload, "Configuration", Changed)
+
+
+def pool_with(change):
+    precompute = dl.Signer.precompute
+    return lambda patch: patch.setattr(
+        dl.Signer, "precompute", lambda signer, *given: precompute(signer, *change(*given))
+    )
+
+
+def without_thinning(patch):
+    def unthinned(name, scheme, strategy, backend):
+        return operation(name, scheme, strategy and strategy.replace(mask=None), backend)
+
+    operation = slides.Operation
+    patch.setattr(slides, "Operation", unthinned)
+
+
+def without_ifma(patch):
+    kernel = reductions.Kernel
+    patch.setattr(reductions, "Kernel", lambda *a, ifma: kernel(*a, ifma=False))
+
+
+NO_EARLY_EXIT = setting(VARIANTS, "Opt-1", VARIANTS["Ref"])
+NO_UNROLLING = setting(VARIANTS, "Opt-2", VARIANTS["Opt-1"])
+# Each is an artifact, a pattern for its headlines, and what takes their technique out.
+COUNTED = [
+    ("ravi2019/rejections", "norm checks", signer_with(omega=78)),
+    ("ravi2019/fig3", "Mean attempts", signer_with(beta=100)),
+    ("ravi2019/table6", "suffice", signer_with(beta=100)),
+    ("ravi2019/table6", "Key and pool", pool_with(lambda attempts, packed: (1, packed))),
+    ("ravi2019/table6", "packed", pool_with(lambda attempts, packed: (attempts, False))),
+    ("bos2022/tail", "twice the mean", signer_with(beta=60)),
+    ("zheng2023/table1", "passing r0", signer_with(beta=60)),
+    ("sprenkels2020/table1", "still drawn", setting(ALGORITHMS, "Alg. 2", "r0-first")),
+]
+EMULATED = [
+    ("ravi2019/table4", "Least", NO_EARLY_EXIT),
+    ("ravi2019/table4", "Most", NO_UNROLLING),
+    ("ravi2019/table3", "x86", NO_UNROLLING),
+    ("ravi2019-slides/speedup", "by early evaluation", NO_EARLY_EXIT),
+    ("ravi2019-slides/speedup", "thinned", without_thinning),
+    ("sprenkels2020/table2", "Cortex", setting(sprenkels._ON_BOARDS, "updated", "r0-first")),
+    ("sprenkels2020/table2", "AVX2", setting(ON_AVX2, "updated", "r0-first,early_exit=polynomial")),
+    ("bos2022/table2", "RAM|slower", setting(bos._ROWS, "This work", "reference")),
+    (
+        "zheng2023/table2",
+        "r0 before z",
+        setting(signing._SIGNERS, "r0 first", ("reference", "ref")),
+    ),
+    (
+        "zheng2023/table3",
+        "early exit",
+        setting(signing._SIGNERS, "PSPM-TEE", signing._SIGNERS["PSPM"]),
+    ),
+    (
+        "zheng2023/table7",
+        "TEE",
+        setting(signing._SIGNERS, "AVX2 PSPM-TEE", signing._SIGNERS["AVX2"]),
+    ),
+]
+OF_X86 = [
+    ("zheng2023/table6", "PSPM", setting(kernels._METHODS, "PSPM", "reference")),
+    (
+        "zheng2023/reductions",
+        "Montgomery",
+        setting(reductions._KERNELS, "tailored", "reduce-montgomery"),
+    ),
+    ("zheng2023/reductions", "IFMA", without_ifma),
+]
+WIDTH = (
+    "zheng2023/table11",
+    "AVX-512",
+    setting(signing._SIGNERS, "AVX-512", ("pspm-tee-ntt", "avx2")),
+)
+
+
+def cases(controls):
+    ids = [f"{artifact} {words}" for artifact, words, _ in controls]
+    return pytest.mark.parametrize(("artifact", "words", "take_out"), controls, ids=ids)
+
+
+def headlines(artifact, words, seed=1):
+    claims = dl.reproduce(artifact, seed=seed, progress=False).claims
+    found = claims[claims["headline"].str.contains(words)]
+    assert len(found)
+    return found.assign(label=summary.labels(found))
+
+
+def test_every_headline_has_a_control():
+    controls = [*COUNTED, *EMULATED, *OF_X86, WIDTH]
+    for paper in registry.papers():
+        numbers = [number for number in published.load(paper.name).values() if number.headline]
+        assert numbers
+        for number in numbers:
+            own = [words for id_, words, _ in controls if id_ == f"{paper.name}/{number.cell[0]}"]
+            assert any(word in number.headline for words in own for word in words.split("|"))
+
+
+@pytest.mark.slow
+@cases(COUNTED)
+def test_a_counted_headline_fails_with_a_changed_signer(monkeypatch, artifact, words, take_out):
+    simulate = Lab.simulate
+    monkeypatch.setattr(Lab, "simulate", lambda lab, s, n, *rest: simulate(lab, s, n // 8, *rest))
+    assert set(headlines(artifact, words).label) <= {"reproduced", "erratum"}
+    take_out(monkeypatch)
+    seed = 100 + COUNTED.index((artifact, words, take_out))  # expanded keys are cached by seed
+    assert set(headlines(artifact, words, seed).label) == {"failed"}
+
+
+def on_the_emulator(tasks, *_, **__):
+    """In place of the clock: the cost of the same signer on a Cortex-M4."""
+
+    def cost(task):
+        if task.name != "sign" or as_strategy(task.strategy).schedule == "lanes":
+            return 1  # no headline rests on these
+        is_ravis = task.scheme == R2
+        how = {"scenario": task.scenario, "optimization": "O3" if is_ravis else "Os"}
+        found = dl.footprint(task.scheme, task.strategy, kernels="portable", seed=1, **how)
+        return found.sign.cycles or found.sign.instructions
+
     drift = np.linspace(1, 1.001, 4).reshape(1, 4, 1) * np.ones((1, 4, 2))
-    return Timings({label: price(task) * drift for label, task in tasks.items()})
+    return Timings({label: cost(task) * drift for label, task in tasks.items()})
 
 
 @pytest.fixture
-def no_clock(monkeypatch):
-    if "avx2" not in dl.backends():
-        pytest.skip("this CPU lacks the features of the avx2 back end")
-    for module in (ravi, slides, sprenkels, timed):
-        monkeypatch.setattr(module, "measure", counted)
-
-
-def verdict(artifact, words):
-    headlines = dl.reproduce(artifact, progress=False).headlines
-    (found,) = headlines.verdict[headlines.claim.str.contains(words)]
-    return found
-
-
-def without_masks(patch):
-    times = slides.measure
-
-    def unthinned(tasks, *rest, **how):
-        return times({(s, n): tasks[s, "Ref" if n == "p=0" else n] for s, n in tasks}, *rest, **how)
-
-    patch.setattr(slides, "measure", unthinned)
-
-
-def without_early_evaluation(patch):
-    patch.setitem(VARIANTS, "Opt-1", VARIANTS["Ref"])
-
-
-@pytest.mark.slow
-@pytest.mark.usefixtures("no_clock")
-@pytest.mark.parametrize(
-    ("artifact", "words", "switch_off"),
-    [
-        ("ravi2019-slides/speedup", "by early evaluation", without_early_evaluation),
-        ("ravi2019-slides/speedup", "thinned", without_masks),
-        (
-            "sprenkels2020/table2",
-            "AVX2",
-            lambda p: p.setitem(sprenkels._ON_X86, "updated", "reference"),
-        ),
-        ("zheng2023/table6", "AVX2", lambda p: p.setitem(kernels._METHODS, "PSPM", "reference")),
-        (
-            "zheng2023/table7",
-            "PSPM-TEE",
-            lambda p: p.setitem(signing._SIGNERS, "AVX2 PSPM-TEE", ("reference", "avx2")),
-        ),
-        (
-            "zheng2023/reductions",
-            "Montgomery",
-            lambda p: p.setitem(reductions._KERNELS, "tailored", "reduce-montgomery"),
-        ),
-    ],
-    ids=["early evaluation", "masks", "tail reuse", "PSPM", "PSPM-TEE", "tailored"],
-)
-def test_a_timed_headline_needs_its_technique(monkeypatch, artifact, words, switch_off):
-    monkeypatch.setattr(sprenkels.microcontroller, "missing_tools", lambda: "left out of this test")
-    assert verdict(artifact, words) in EFFECT
-    switch_off(monkeypatch)
-    assert verdict(artifact, words) in NONE
-
-
-def without_streaming(patch):
-    def full_memory(lab, cases):
-        results = lab.emulate([(scheme, "reference") for scheme, _ in cases])
-        return [
-            dataclasses.replace(r, strategy=s) for r, (_, s) in zip(results, cases, strict=True)
-        ]
-
-    patch.setattr(bos, "_measure", full_memory)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("artifact", "words", "switch_off"),
-    [
-        ("ravi2019/table4", "alone", without_early_evaluation),
-        (
-            "sprenkels2020/table2",
-            "largest",
-            lambda p: p.setitem(sprenkels._ON_BOARDS, "updated", "reference"),
-        ),
-        ("bos2022/table2", "signs in under 7", without_streaming),
-    ],
-    ids=["early evaluation", "tail reuse", "streaming"],
-)
-def test_an_emulated_headline_needs_its_technique(monkeypatch, artifact, words, switch_off):
+def emulated(monkeypatch):
+    """No clock, and only the sets that the headlines name."""
     if remedy := missing_tools():
         pytest.skip(remedy)
-    # Only the cases behind these headlines, since each build and run takes seconds.
-    monkeypatch.setattr(Lab, "has", lambda lab, backend: backend == "ref")
-    monkeypatch.setattr(sprenkels, "_BOARDS", {"Cortex-M4": ["Dilithium3"]})
-    monkeypatch.setattr(bos, "SETS", ["Dilithium3"])
-    monkeypatch.setattr(ravi_emulated, "_CASES", [("Dilithium3-R2", name) for name in VARIANTS])
-    assert verdict(artifact, words) in EFFECT
-    switch_off(monkeypatch)
-    assert verdict(artifact, words) in NONE
+    monkeypatch.setattr(times, "measure", on_the_emulator)
+    monkeypatch.setattr(times, "_luck", lambda *_: np.tile([-1.0, 1.0], 4))
+    monkeypatch.setattr(Load, "complaint", lambda *_: "")
+    for module, name, value in [
+        (ravi_emulated, "_CASES", [(R2, name) for name in VARIANTS]),
+        (ravi_emulated, "SCENARIOS", [1, 3]),
+        *((ravi, name, (R2,)) for name in ("SCHEMES", "AES_SCHEMES")),
+        (ravi, "SCENARIOS", [3]),
+        (slides, "SCHEMES", [R2]),
+        (slides, "MASKS", [dl.ThinnedEdge(0)]),
+        (sprenkels, "SCHEMES", ["Dilithium3"]),
+        (sprenkels, "_BOARDS", {"Cortex-M4": ["Dilithium3"], "Cortex-M3": ["Dilithium2"]}),
+        (signing, "_ML_DSA", ["ML-DSA-65"]),
+        (signing, "_steps", lambda *_: {}),
+    ]:
+        monkeypatch.setattr(module, name, value)
 
 
-def test_every_paper_has_headlines():
-    for paper in registry.papers():
-        assert any(number.headline for number in published.load(paper.name).values())
+@pytest.mark.slow
+@pytest.mark.usefixtures("emulated")
+@cases(EMULATED)
+def test_a_headline_on_signing_needs_its_technique(monkeypatch, artifact, words, take_out):
+    if words in ("AVX2", "TEE") and "avx2" not in dl.backends():
+        pytest.skip("this CPU lacks the features of the avx2 back end")
+    monkeypatch.setattr(signing, "ROUND3", ["Dilithium2" if words == "TEE" else "Dilithium3"])
+    before = headlines(artifact, words).label
+    take_out(monkeypatch)
+    for old, new in zip(before, headlines(artifact, words).label, strict=True):
+        assert old in HOLDS | {"smaller"}
+        # Without unrolling, early evaluation still saves about half as much.
+        assert new in GONE or (take_out is NO_UNROLLING and old in HOLDS and new == "smaller")
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("emulated")
+def test_the_headline_on_avx512_needs_the_width(monkeypatch):
+    if "avx2" not in dl.backends():
+        pytest.skip("this CPU lacks the features of the avx2 back end")
+    artifact, words, take_out = WIDTH
+    take_out(monkeypatch)
+    assert set(headlines(artifact, words).label) <= {"differs", "smaller"}
+
+
+@pytest.mark.slow
+@cases(OF_X86)
+def test_a_headline_on_x86_kernels_needs_its_technique(monkeypatch, artifact, words, take_out):
+    """No emulator has these. They are really timed, but the outcome does not depend on the times:
+    without the technique, the two cells are one measurement."""
+    monkeypatch.setattr("dilithium_lab.timing.contest._in_fresh_process", worker.rounds)
+    monkeypatch.setattr(Load, "complaint", lambda *_: "")
+    monkeypatch.setattr(Lab, "size", lambda lab, quick, paper: 12)
+    before = headlines(artifact, words)
+    if "not-run" in set(before.label):
+        pytest.skip(before["note"].iloc[0])
+    assert (before["measured_ratio"] != 1).all()
+    take_out(monkeypatch)
+    after = headlines(artifact, words)
+    assert set(after["measured_ratio"]) == {1}
+    assert set(after.label) <= GONE
 
 
 def test_each_step_of_a_whole_program_changes_the_width_or_the_technique():

@@ -4,10 +4,10 @@ import pytest
 
 from dilithium_lab.experiments import registry
 from dilithium_lab.experiments.claims import published
-from dilithium_lab.experiments.claims.published import Cell, Published
+from dilithium_lab.experiments.claims.published import Place, Published
 
 HEADER = "artifact,scheme,quantity,value,unit,source,tolerance,formula,external,erratum\n"
-CELL = Cell("table1", "Dilithium2", "mean")
+CELL = Place("table1", "Dilithium2", "mean")
 
 
 def read(tmp_path, text, encoding="utf-8"):
@@ -23,6 +23,16 @@ def test_every_number_and_formula_names_an_artifact_of_its_paper(paper):
     cells += [cell for n in numbers if n.formula for cell in (n.formula.top, n.formula.bottom)]
     assert cells
     assert {cell.artifact for cell in cells} <= {artifact.name for artifact in paper.artifacts}
+
+
+@pytest.mark.parametrize("paper", registry.papers(), ids=lambda paper: paper.name)
+def test_every_cell_of_a_table_has_a_place_of_its_own_and_every_headline_a_topic(paper):
+    numbers = published.load(paper.name).values()
+    places = [(n.cell.artifact, n.row, n.column) for n in numbers if n.source.startswith("Table")]
+    assert all(map(all, places))
+    assert len(set(places)) == len(places)
+    assert all(bool(number.headline) == bool(number.topic) for number in numbers)
+    assert all(bool(artifact.draw) == bool(artifact.caption) for artifact in paper.artifacts)
 
 
 def test_only_the_comparison_reads_published_numbers(repository):
@@ -72,7 +82,7 @@ def test_a_bound_admits_one_side():
 
 def test_a_formula_takes_the_parts_of_a_cell_that_it_leaves_out_from_its_row(tmp_path):
     numbers = read(tmp_path, HEADER + "prose,A,gain,9,%,p. 3,,saving(table2|B|new (M4); old),,\n")
-    formula = numbers[Cell("prose", "A", "gain")].formula
+    formula = numbers[Place("prose", "A", "gain")].formula
     assert (formula.top, formula.bottom) == (("table2", "B", "new (M4)"), ("prose", "A", "old"))
 
 

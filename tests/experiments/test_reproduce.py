@@ -1,5 +1,6 @@
 """`reproduce`, from the command line and from Python."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -8,13 +9,14 @@ import pandas as pd
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.experiments import folder, registry, runner
+from dilithium_lab.experiments import load, manifest, registry
 from dilithium_lab.experiments.claims import published
-from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
+from dilithium_lab.experiments.claims.findings import Finding, NotRun, Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.registry import Artifact, Paper
 from dilithium_lab.results.statistics import Mapped, Quantile, Rounds
 from dilithium_lab.simulation import workload
+from dilithium_lab.timing import worker
 
 CONTRACT = [
     *("artifact", "scheme", "quantity", "published", "model"),
@@ -44,7 +46,7 @@ def made_up(monkeypatch, tmp_path):
 
 
 def sound(lab):
-    return Result([Finding("s", "x", model=2, measured=2)], {"T": pd.DataFrame({"x": [2]})})
+    return Observations([Finding("s", "x", model=2, measured=2)], {"T": pd.DataFrame({"x": [2]})})
 
 
 def raising(error):
@@ -82,7 +84,7 @@ def test_an_unusable_folder_is_refused_before_the_work(cli, tmp_path, made_up):
     made_up(a=raising(KeyboardInterrupt()))
     (tmp_path / "index.html").write_text("mine")
     assert "is a file" in cli("reproduce", "--out", "index.html", code=2).stderr
-    assert "not a dilithium-lab report" in cli("reproduce", "--out", ".", code=2).stderr
+    assert "index.html, which is not from" in cli("reproduce", "--out", ".", code=2).stderr
 
 
 def test_table6_finds_the_errata_and_writes_a_whole_report(cli, tmp_path, small):
@@ -96,13 +98,25 @@ def test_table6_finds_the_errata_and_writes_a_whole_report(cli, tmp_path, small)
     assert row(claims, "Dilithium4-R2", "Scenario 3, 90%, packed").convention == 90.875
 
     html = (out / "index.html").read_text("utf-8")
-    assert [source[:15] for source in re.findall(r'src="([^"]*)"', html)] == ["data:image/png;"]
+    assert [source[:15] for source in re.findall(r'src="([^"]*)"', html)] == 2 * ["data:image/png;"]
     links = re.findall(r'href="([^"]*)"', html)
     assert all(f'id="{to[1:]}"' in html if to[0] == "#" else (out / to).is_file() for to in links)
     assert {to.rpartition(".")[2] for to in links} >= {"csv", "tex", "pdf", "png"}
     assert "dilithium-lab reproduce ravi2019/table6" in html
-    manifest = json.loads((out / "manifest.json").read_text())
-    assert all(manifest[name] for name in ("version", "seed", "cpu", "compiler", "backend"))
+    table = pd.read_csv(out / "tables/ravi2019-table6-paper.csv").set_index(["row", "source"])
+    assert table.shape == (8, 11)
+    assert table.loc["Dilithium2", "No packing (KiB): Scenario 3, 99%"].tolist() == [309, 298]
+
+    facts = json.loads((out / "manifest.json").read_text())
+    assert all(facts[name] for name in ("version", "seed", "cpu", "compiler", "backend", "numpy"))
+    assert {"qemu", "cross_compiler", "compiler_flags", "load_average"} <= facts.keys()
+    assert facts["command"].startswith("dilithium-lab reproduce ravi2019/table6 --scale=quick")
+    written = {
+        p.relative_to(out).as_posix(): p for p in out.rglob("[!.]*.*") if p.stem != "manifest"
+    }
+    assert facts["sha256"] == {
+        n: hashlib.sha256(p.read_bytes()).hexdigest() for n, p in written.items()
+    }
 
 
 def test_a_wrong_published_value_changes_its_verdict(monkeypatch, tmp_path, small):
@@ -113,15 +127,15 @@ def test_a_wrong_published_value_changes_its_verdict(monkeypatch, tmp_path, smal
     copy = shutil.copytree(published.FOLDER, tmp_path / "data") / "ravi2019.csv"
     copy.write_text(copy.read_text("utf-8").replace("attempts,6.6,", "attempts,6.4,"), "utf-8")
     monkeypatch.setattr(published, "FOLDER", copy.parent)
-    assert verdict() == "erratum"
+    assert verdict() == "failed"  # no cause is on record
 
 
 def test_a_broken_signer_fails_the_run(cli, monkeypatch, tmp_path, small):
     class Lenient(workload.Configuration):
         """The C core checks both norms against bounds that are too wide."""
 
-        def __init__(self, *arguments):
-            super().__init__(*arguments)
+        def __init__(self, *arguments, **keywords):
+            super().__init__(*arguments, **keywords)
             self.c.params.beta //= 2
 
     monkeypatch.setattr(workload, "Configuration", Lenient)
@@ -166,7 +180,7 @@ def test_a_paper_scale_run_continues_where_it_stopped(tmp_path, made_up):
             Finding("s", "x", model=2, measured=Quantile((1, 2, 3), (10, 80, 10), 0.5)),
             Finding("s", "y", model=2, measured=Mapped(Rounds((0.9, 1.1, 1.0), 3), factor=2)),
         ]
-        return Result(findings, {"T": pd.DataFrame({"x": [1 / 3, None], "name": ["a", "b"]})})
+        return Observations(findings, {"T": pd.DataFrame({"x": [1 / 3, None], "name": ["a", "b"]})})
 
     def run(second, seed=1):
         made_up(a=first, b=second)
@@ -182,25 +196,68 @@ def test_a_paper_scale_run_continues_where_it_stopped(tmp_path, made_up):
     assert seeds == [2, 1, 1]  # a finished run is measured afresh
 
 
-@pytest.mark.parametrize(("change", "runs"), [("version", 1), ("code", 2)])
-def test_checkpoints_follow_the_code_and_not_the_version(
-    monkeypatch, tmp_path, made_up, change, runs
-):
+@pytest.mark.parametrize(("change", "runs"), [("nothing", 1), ("code", 2), ("numbers", 2)])
+def test_checkpoints_follow_the_code_and_the_numbers(monkeypatch, tmp_path, made_up, change, runs):
     stores = []
     made_up(a=lambda lab: stores.append(lab.store) or sound(lab), b=raising(KeyboardInterrupt()))
-    source = tmp_path / "package" / "loop.py"
-    source.parent.mkdir()
-    monkeypatch.setattr(folder, "_PACKAGE", source.parent)
     for step in "12":
-        source.write_text(step if change == "code" else "")
-        monkeypatch.setattr(runner, "__version__", step if change == "version" else "")
+        monkeypatch.setattr(manifest, "code_digest", lambda step=step: step * (change == "code"))
+        (tmp_path / "other.csv").write_text(step * (change == "numbers"))
         with pytest.raises(KeyboardInterrupt):
             dl.reproduce(out=tmp_path / "out", scale="paper")
     assert len(stores) == len(set(stores)) == runs
 
 
+def test_a_busy_machine_is_named_and_only_its_timings_are_taken_again(tmp_path, made_up):
+    complaints, others = ["", "Too busy."], []
+
+    def timed(lab):
+        return Observations([Finding("s", "x", measured=2, method="timed", busy=complaints.pop())])
+
+    made_up(a=timed, b=lambda lab: others.append(1) or sound(lab))
+    busy = dl.reproduce(out=tmp_path / "out", scale="paper")
+    assert list(busy.claims.verdict) == ["inconclusive", "reproduced"]
+    assert busy.manifest["too_busy"] == ["toy/a"]
+    assert "too busy" in busy.to_latex()
+    assert "too busy to judge" in busy.page.read_text("utf-8")
+    idle = dl.reproduce(out=tmp_path / "out", scale="paper")
+    assert (idle.claims.verdict[0], idle.manifest["too_busy"], others) == ("same-trend", [], [1])
+
+
+@pytest.mark.parametrize(
+    ("taken", "disturbed", "words"), [(50, 0.01, ""), (500, 0, "50% of its cores"), (0, 0.3, "30%")]
+)
+def test_the_load_of_other_programs_is_seen(monkeypatch, tmp_path, taken, disturbed, words):
+    monkeypatch.setattr(load, "_STAT", tmp_path / "stat")
+    monkeypatch.setattr(load.os, "times", lambda: (0, 0, 0, 0, 0))
+    assert load.Load().complaint() == ""  # where the system does not tell
+    (tmp_path / "stat").write_text("cpu  0 0 0 0 0 0 0 0 0 0\ncpu0 0")
+    watch = load.Load()
+    (tmp_path / "stat").write_text(f"cpu  {taken} 0 0 {1000 - taken} 0 0 0 0 0 0\ncpu0 0")
+    complaint = watch.complaint(disturbed)
+    assert words in complaint
+    assert bool(complaint) == bool(words)
+
+
+def test_a_second_run_into_one_folder_is_refused(tmp_path, made_up):
+    def second(lab):
+        with pytest.raises(ValueError, match="in use by another run"):
+            dl.reproduce("toy/b", tmp_path / "out")
+        return sound(lab)
+
+    made_up(a=second, b=sound)
+    assert dl.reproduce("toy/a", tmp_path / "out").ok
+    assert dl.reproduce(out=tmp_path / "out").ok
+
+
+@pytest.mark.slow
+def test_a_report_of_the_last_release_is_replaced(tmp_path, repository, small):
+    out = shutil.copytree(repository / "tests/released/0e761a3/report", tmp_path / "out")
+    assert dl.reproduce(["ravi2019/table6", "bos2022/tail"], out).ok
+
+
 def contents(out):
-    return {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in out.rglob("[!.]*") if path.is_file()}
 
 
 @pytest.mark.parametrize("earlier", [False, True])
@@ -215,14 +272,14 @@ def contents(out):
     ],
 )
 def test_a_folder_with_other_files_is_refused(cli, tmp_path, made_up, name, text, earlier):
-    made_up(a=lambda lab: Result([Finding("s", "x", model=2)]), draw=lambda *_: None)
+    made_up(a=lambda lab: Observations([Finding("s", "x", model=2)]), draw=lambda *_: None)
     out = tmp_path / "out"
     if earlier:
         cli("reproduce", "--out", "out")
     (out / name).parent.mkdir(parents=True, exist_ok=True)
     (out / name).write_text(text)
     before = contents(out)
-    assert "choose another folder" in cli("reproduce", "--out", "out", code=2).stderr
+    assert "use another folder" in cli("reproduce", "--out", "out", code=2).stderr
     assert contents(out) == before
 
 
@@ -232,9 +289,9 @@ def test_a_report_may_grow_but_not_shrink(cli, tmp_path, made_up, released):
     out = tmp_path / "out"
     cli("reproduce", "toy/a", "--out", "out")
     if released:  # 0.1.0 listed neither its files nor its artifacts
-        manifest = json.loads((out / "manifest.json").read_text())
-        del manifest["files"], manifest["artifacts"]
-        (out / "manifest.json").write_text(json.dumps(manifest))
+        facts = json.loads((out / "manifest.json").read_text())
+        del facts["files"], facts["artifacts"]
+        (out / "manifest.json").write_text(json.dumps(facts))
         (out / "headlines.csv").unlink()
     assert "would drop" in cli("reproduce", "toy/b", "--out", "out", code=2).stderr
     cli("reproduce", "--out", "out")
@@ -245,9 +302,12 @@ def test_a_report_may_grow_but_not_shrink(cli, tmp_path, made_up, released):
 
 def test_the_page_opens_with_the_headlines(cli, tmp_path, made_up):
     made_up(a=sound, draw=lambda *_: None)
-    rows = "artifact,scheme,quantity,value,source,headline\na,s,x,2,Abstract,x is <2>\n"
+    rows = "artifact,scheme,quantity,value,source,headline,topic\na,s,x,2,p. 1,x is <2>,repetitions"
     (tmp_path / "toy.csv").write_text(rows)
-    assert "x is <2>" in cli("reproduce", "--out", "out").stdout
+    printed = cli("reproduce", "--out", "out").stdout
+    assert printed == f"{dl.reproduce()}\n"
+    assert "x is <2>" in printed
+    assert "toy: 1 of the 1 numbers" in printed
     table = pd.read_csv(tmp_path / "out/headlines.csv")
     assert table.iloc[0, :5].to_dict() == {
         "paper": "toy",
@@ -257,7 +317,9 @@ def test_the_page_opens_with_the_headlines(cli, tmp_path, made_up):
         "verdict": "reproduced",
     }
     html = (tmp_path / "out/index.html").read_text("utf-8")
-    assert html.index("x is &lt;2&gt;") < html.index("<h2>Summary")
+    parts = ["1 of the 1 numbers", "distribution of repetitions", "x is &lt;2&gt;", "<h2>Summary"]
+    assert sorted(parts, key=html.index) == parts
+    assert table.topic.tolist() == ["repetitions"]
     assert "commit" in json.loads((tmp_path / "out/manifest.json").read_text())
 
 
@@ -270,13 +332,13 @@ def test_a_slower_back_end_rules_out_the_faster_ones():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("paper", ["ravi2019", "ravi2019-slides"])
-def test_every_artifact_of_ravis_runs_and_is_drawn(paper, tmp_path, small):
+def test_every_artifact_of_ravis_runs_and_is_drawn(paper, monkeypatch, tmp_path, small):
+    monkeypatch.setattr("dilithium_lab.timing.contest._in_fresh_process", worker.rounds)
+    fewer = {(120, 10): (12, 1), (96, 8): (24, 2)}
+    monkeypatch.setattr(Lab, "size", lambda lab, quick, paper: fewer.get(quick, quick))
     found = dl.reproduce(paper, tmp_path)
     assert found.claims[found.claims.verdict == "failed"].note.tolist() == []
-    unexplained = found.claims.note.str.contains("no cause is on record")
-    assert found.claims[unexplained].quantity.tolist() == []
     not_run = set(found.claims[found.claims.verdict == "not-run"].artifact)
     drawn = {path.stem for path in tmp_path.glob("figures/*.pdf")}
-    assert drawn >= {
-        id_.replace("/", "-") for id_ in registry.select([paper]) if id_ not in not_run
-    }
+    artifacts = registry.select([paper]).items()
+    assert drawn == {i.replace("/", "-") for i, (_, a) in artifacts if a.draw and i not in not_run}

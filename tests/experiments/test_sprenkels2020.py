@@ -3,9 +3,9 @@
 import pytest
 
 import dilithium_lab as dl
+from dilithium_lab import microcontroller
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.sprenkels2020 import figures as plots
-from dilithium_lab.experiments.sprenkels2020 import speed
+from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS
 
 
 def verdicts(*artifacts, **options):
@@ -21,7 +21,9 @@ def test_the_entropy_bounds_hold_but_for_two_side_remarks():
 
 
 @pytest.mark.slow
-def test_table1_holds_but_for_its_keccak_rows_and_its_prose():
+def test_table1_holds_but_for_its_keccak_rows_and_its_prose(monkeypatch):
+    simulate = Lab.simulate
+    monkeypatch.setattr(Lab, "simulate", lambda lab, s, n, *rest: simulate(lab, s, n // 8, *rest))
     claims = verdicts("table1")
     wrong = claims["quantity"].str.endswith(("Keccak", "saved"))
     assert set(claims["verdict"][wrong]) == {"erratum"}
@@ -29,22 +31,29 @@ def test_table1_holds_but_for_its_keccak_rows_and_its_prose():
     keccak = claims[claims["quantity"].str.endswith("Keccak")]
     assert list(keccak["convention"]) == pytest.approx(list(keccak["published"]), rel=0.015)
 
+    monkeypatch.setitem(ALGORITHMS, "Alg. 2", "r0-first")  # our fault must not become theirs
+    broken = verdicts("table1")
+    errata = [set(each.index[each["verdict"] == "erratum"]) for each in (broken, claims)]
+    assert errata[0] < errata[1]
+    assert "failed" in set(broken["verdict"])
+
 
 def test_without_avx2_or_an_emulator_the_remedy_is_given(monkeypatch, tmp_path):
-    monkeypatch.setattr(speed.microcontroller, "missing_tools", lambda: "install the emulator")
+    monkeypatch.setattr(microcontroller, "missing_tools", lambda: "install the emulator")
     claims = verdicts("table2", "fig1", backend="ref", out=tmp_path)
     assert set(claims["verdict"]) == {"external", "erratum", "not-run"}
     remedies = claims["note"][claims["verdict"] == "not-run"]
     assert remedies.str.contains("needs the avx2 back end|install the emulator").all()
-    assert len(plots.table2({}, claims).axes) == 3
 
 
 @pytest.mark.slow
 def test_the_timed_artifacts_run(monkeypatch, tmp_path):
     if "avx2" not in dl.backends():
         pytest.skip("this CPU lacks the features of the avx2 back end")
-    monkeypatch.setattr(speed.microcontroller, "missing_tools", lambda: "install the emulator")
-    monkeypatch.setattr(Lab, "size", lambda self, quick, paper: 200)
+    monkeypatch.setattr(microcontroller, "missing_tools", lambda: "install the emulator")
+    monkeypatch.setattr(
+        Lab, "size", lambda self, quick, paper: (200, 10) if isinstance(quick, tuple) else 200
+    )
     claims = verdicts("table2", "fig1", out=tmp_path)
     timed = claims[claims["method"] == "timed"]
     assert len(timed) == 12

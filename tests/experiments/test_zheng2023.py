@@ -5,6 +5,7 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023 import exact, listings
+from dilithium_lab.timing import worker
 
 
 def claims_of(*artifacts, **options):
@@ -49,14 +50,15 @@ def test_the_listings_are_wrong_in_our_copy():
 @pytest.mark.slow
 @pytest.mark.parametrize("backend", [None, "ref"])
 def test_every_number_gets_a_verdict(monkeypatch, tmp_path, backend):
-    small = {20_000: 300, (480, 8): (12, 1), 45: 12}
+    monkeypatch.setattr("dilithium_lab.timing.contest._in_fresh_process", worker.rounds)
+    small = {20_000: 300, (480, 10): (12, 1), (120, 10): (12, 1), 45: 12}
     monkeypatch.setattr(Lab, "size", lambda self, quick, paper: small.get(quick, quick))
     with_gaps = ("table1", "table7", "table8", "table9") if backend else ()
     claims = claims_of(*with_gaps, out=tmp_path, backend=backend)
     assert "failed" not in set(claims.verdict)
     complete = backend is None and "avx512" in dl.backends()
     assert ("not-run" in set(claims.verdict)) != complete
-    assert set(claims[claims.artifact == "zheng2023/table1"].verdict) == {"erratum"}
+    assert set(claims[claims.quantity.str.endswith(" passes")].verdict) == {"erratum"}
     if backend is None:
         assert (claims.verdict == "erratum").sum() == 24  # eight are in the listings
     kernels = claims[claims.artifact == "zheng2023/table8"].set_index("quantity")

@@ -17,9 +17,11 @@ def test_the_paper_s_exact_numbers_hold_but_for_two_errata():
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("arm_tools")
-def test_the_emulated_tables_differ_only_where_we_take_less_ram():
-    claims = dl.reproduce(["bos2022/table2", "bos2022/table3"], seed=0).claims
+def test_the_emulated_tables_keep_the_limits_on_ram_and_judge_the_assembly():
+    claims = dl.reproduce(["bos2022/table2", "bos2022/table3"]).claims
     assert not {"failed", "not-run"} & set(claims["verdict"])
-    differing = claims[(claims["verdict"] == "differs") & (claims["unit"] != "kcycles")]
-    assert set(differing["quantity"]) == {"This work K KiB", "RAM of signing"}
-    assert differing[differing["quantity"] == "RAM of signing"]["scheme"].tolist() == ["Dilithium5"]
+    assert set(claims["verdict"][claims["quantity"].str.startswith("RAM of")]) == {"reproduced"}
+    assembly = claims[claims["quantity"].str.fullmatch("(pqm4|Abdulrahman) . kcc")]
+    assert len(assembly) == 18
+    assert assembly["measured"].notna().all()
+    assert claims["measured"][claims["verdict"] == "external"].isna().all()

@@ -6,7 +6,6 @@ import sys
 from html.parser import HTMLParser
 
 import pandas as pd
-import pytest
 
 from dilithium_lab.results import render, style
 from dilithium_lab.results.page import Section, write_page
@@ -44,13 +43,6 @@ def test_sections_get_distinct_files_inside_the_folder(tmp_path):
     write_page(tmp_path / "out", "title", sections)
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
     assert len(list(tmp_path.glob("out/tables/*.csv"))) == len(names)
-
-
-def test_someone_elses_page_is_not_overwritten(tmp_path):
-    (tmp_path / "index.html").write_text("my site")
-    with pytest.raises(ValueError, match="choose another folder"):
-        write_page(tmp_path, "title", [])
-    assert (tmp_path / "index.html").read_text() == "my site"
 
 
 def test_csv_keeps_numbers_exact_and_formulas_inert(tmp_path):

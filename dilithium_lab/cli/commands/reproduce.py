@@ -27,7 +27,7 @@ def command(
         option(
             "--scale",
             "quick|paper",
-            "quick takes minutes. paper takes larger samples, and can be resumed.",
+            "quick takes minutes. paper takes the papers' sample sizes, and can be resumed.",
         ),
     ] = "quick",
     list_only: Annotated[bool, typer.Option("--list", help="List the IDs; run nothing.")] = False,
@@ -37,15 +37,17 @@ def command(
 ) -> None:
     """Regenerate the papers' tables and figures, and judge each published number.
 
-    Writes index.html, headlines.csv, claims.csv, manifest.json, figures/ and tables/. Exits 1 if a
-    measurement contradicts our own model; an error in a paper is a result, and exits 0.
+    Writes index.html, headlines.csv, claims.csv, manifest.json, figures/ and tables/. Exits 1 if
+    our numbers contradict our own model, or a paper with no cause on record. A known error in a
+    paper is a result, and exits 0.
     """
     from dilithium_lab.experiments import registry, runner
-    from dilithium_lab.experiments.claims import summary
+    from dilithium_lab.results.base import Listing
+    from dilithium_lab.results.tables import Table
 
     if list_only:
-        chosen = registry.select(ids or ())
-        output.emit([{"id": id_, "title": entry[1].title} for id_, entry in chosen.items()], format)
+        rows = [{"id": id_, "title": a.title} for id_, (_, a) in registry.select(ids or ()).items()]
+        output.show(Listing("Artifacts", {"artifacts": Table(rows)}, data=rows), format)
         return
     with _log_to_stderr():
         found = runner.reproduce(
@@ -55,14 +57,7 @@ def command(
             seed=runner.DEFAULT_SEED if seed is None else seed,
             backend=backend,
         )
-    headlines = found.headlines
-    if format is options.Format.table and len(headlines):
-        output.emit(summary.headline_text(headlines), format, title="Headlines")
-    result = {"ok": found.ok, "page": found.page, "summary": found.summary, "headlines": headlines}
-    if format is options.Format.table:  # a column for each paper, since the counts are many
-        output.emit(found.summary.set_index("paper").T.reset_index(names="figures"), format)
-    else:
-        output.emit(result, format, rows=found.summary)
+    output.show(found, format)
     output.note(f"wrote {found.page}")
     failures = found.claims[found.claims.verdict == "failed"]
     for row in failures.head(_MOST_FAILURES_SHOWN).itertuples():

@@ -1,6 +1,7 @@
 """What is the same on every machine: parameters, byte budgets, and the tail of the loop."""
 
 import math
+from functools import partial
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.probes import embedded
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.results.statistics import Mean
 from dilithium_lab.theory.memory import memory_budget, tail_probability
@@ -36,27 +37,24 @@ def _sizes(s: Scheme) -> dict[str, tuple[int, int]]:
     }
 
 
-def table1(lab: Lab) -> Result:
+def table1(lab: Lab) -> Observations:
     """The parameters that our sets run with, and the sizes that follow from them."""
-    findings, rows = [], []
+    findings = []
     for s in map(schemes.scheme, SETS):
         values = {"q": Q, "k": s.k, "l": s.l, "eta": s.eta, "tau": s.tau, "d": s.d}
         values |= {"gamma1": s.gamma1, "(q-1)/gamma2": (Q - 1) // s.gamma2, "beta": s.tau * s.eta}
-        sizes = _sizes(s)
         findings += [
             Finding(s.name, name, model=value, constant=True) for name, value in values.items()
         ]
         findings += [
             Finding(s.name, name, model=model, measured=seen, method="observed")
-            for name, (model, seen) in sizes.items()
+            for name, (model, seen) in _sizes(s).items()
         ]
-        rows.append({"scheme": s.name, **values, **{n: seen for n, (_, seen) in sizes.items()}})
-    return Result(
+    return Observations(
         findings,
-        {"Parameters, and sizes in bytes": pd.DataFrame(rows)},
-        "The parameters are those that our three round 3.1 sets run with. The sizes follow from "
-        "them, and are checked against a real key and signature. They are not ML-DSA's: FIPS 204 "
-        "lengthens tr and the challenge hash.",
+        method="The parameters are those that our three round 3.1 sets run with. The sizes "
+        "follow from them, and are checked against a real key and signature. They are not "
+        "ML-DSA's: FIPS 204 lengthens tr and the challenge hash.",
     )
 
 
@@ -123,16 +121,18 @@ def _totals(s: Scheme) -> dict[str, object]:
     }
 
 
-def budgets(lab: Lab) -> Result:
+def budgets(lab: Lab) -> Observations:
     """The sizes and savings of sections 2 to 4."""
     findings, columns = [], {}
     for s in map(schemes.scheme, SETS):
         columns[s.name], seen = _modelled(s.name), _observed(s)
+        mistaken = {"saved by streaming t": s.k * memory_budget(s).w_polynomial / KIB}
+        found = partial(Finding, s.name, method="observed")
         findings += [
-            Finding(s.name, name, model=value, measured=seen.get(name), method="observed")
+            found(name, model=value, measured=seen.get(name), convention=mistaken.get(name))
             for name, value in columns[s.name].items()
         ]
-    return Result(
+    return Observations(
         findings,
         {
             "Budgets, in the paper's units": pd.DataFrame(columns).reset_index(names="quantity"),
@@ -147,16 +147,17 @@ def budgets(lab: Lab) -> Result:
     )
 
 
-def tail(lab: Lab) -> Result:
+def tail(lab: Lab) -> Observations:
     """Section 1's share of slow signatures."""
     findings, rows, curves = [], [], []
     for name in SETS:
-        model, run = theory.loop(name), lab.simulate(name, lab.size(quick=10_000, paper=300_000))
+        model, run = theory.loop(name), lab.simulate(name, lab.size(quick=20_000, paper=300_000))
         most = math.floor(2 * model.mean_attempts)
         within = run.cdf(most)
         slow = Mean(100 * (1 - within.value), 100 * within.error, run.signatures)
         expected, at_least = 100 * tail_probability(name), 100 * float(model.sf(most - 1))
-        findings.append(Finding(name, "over twice the mean", model=expected, measured=slow))
+        quantity = "over twice the mean"
+        findings.append(Finding(name, quantity, model=expected, measured=slow, convention=at_least))
         rows.append(
             {
                 "scheme": name,
@@ -173,7 +174,7 @@ def tail(lab: Lab) -> Result:
             shares = (float(model.sf(attempts)), 1 - seen.value, 1 - seen.high, 1 - seen.low)
             curves.append((name, attempts, model.mean_attempts, *shares))
     columns = ["scheme", "attempts", "mean", "model", "measured", "low", "high"]
-    return Result(
+    return Observations(
         findings,
         {"Signatures with over twice the mean number of attempts": pd.DataFrame(rows)},
         f"The geometric model, and {run.signatures:,} signatures of each set. Time is taken to be "

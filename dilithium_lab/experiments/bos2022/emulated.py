@@ -1,71 +1,61 @@
 """Tables 2 and 3, and the trade-off between RAM and speed, on an emulated Cortex-M4."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pandas as pd
 
 from dilithium_lab import microcontroller
 from dilithium_lab.experiments.bos2022.budgets import KIB, SETS
-from dilithium_lab.experiments.claims.findings import Finding, Result, emulated
-from dilithium_lab.experiments.lab import Lab, cost, cost_unit, emulation_method
+from dilithium_lab.experiments.claims.findings import Finding, Observations, emulated
+from dilithium_lab.experiments.emulation import cost, emulate, emulation_method
+from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.microcontroller import Footprint
-from dilithium_lab.results.statistics import Measurement
 from dilithium_lab.theory.memory import memory_budget
 
 _RECOMMENDED = "Dilithium3"
 _LETTERS = {"keygen": "K", "sign": "S", "verify": "V"}
 _NAMES = {"keygen": "key generation", "sign": "signing", "verify": "verification"}
-# Our strategy, and the paper's row that stands beside it.
-_ROWS = {"reference": "PQClean", "low-memory": "This work"}
+# The paper's rows of C code, and our strategy that stands beside each.
+_ROWS = {"PQClean": "reference", "This work": "low-memory"}
 
 _OTHER_CODE = (
     "We emulate our own C, against our own full-memory signer with the same kernels; "
     "the paper counts cycles of its code against PQClean's."
 )
+_ASSEMBLY = "Our tuned kernels are other assembly, and our cycles are modelled."
 _STREAMED = "Our key generation holds one row of t at a time, which the paper only outlines."
 
 
-def _measure(lab: Lab, cases: Sequence[tuple[str, str]]) -> list[Footprint]:
-    """Emulations are cached, so artifacts share them."""
-    return lab.emulate(cases)
+def _cells(result: Footprint, row: str) -> Iterator[Finding]:
+    def ram(quantity: str, kib: float, reason: str = "") -> Finding:
+        return emulated(result.scheme, quantity, measured=kib, unit="KiB", reason=reason)
 
-
-def _finding(
-    scheme: str, quantity: str, value: Measurement | float, unit: str, reason: str = ""
-) -> Finding:
-    return emulated(scheme, quantity, measured=value, unit=unit, reason=reason)
-
-
-def _cells(result: Footprint) -> Iterator[Finding]:
-    row = _ROWS[result.strategy]
     for operation, letter in _LETTERS.items():
         kib = getattr(result, operation).ram_bytes / KIB
         reason = _STREAMED if operation == "keygen" else ""
-        yield _finding(result.scheme, f"{row} {letter} KiB", kib, "KiB", reason)
-        work, unit = cost(result, operation, 1000), f"k {cost_unit(result)}"
-        yield _finding(result.scheme, f"{row} {letter} kcc", work, unit, _OTHER_CODE)
-        if result.strategy == "low-memory":
-            yield _finding(result.scheme, f"RAM of {_NAMES[operation]}", kib, "KiB", reason)
-    if result.strategy == "low-memory":
-        ram = result.sign.ram_bytes
-        yield _finding(result.scheme, "headroom in 8 KiB", 8 - ram / KIB, "KiB")
-        excess = (ram - memory_budget(result.scheme).sign) / KIB
-        yield _finding(result.scheme, "signing above its budget", excess, "KiB")
+        yield ram(f"{row} {letter} KiB", kib, reason)
+        yield cost(result, f"{row} {letter} kcc", operation, reason=_OTHER_CODE)
+        if row == "This work":
+            yield ram(f"RAM of {_NAMES[operation]}", kib, reason)
+    if row == "This work":
+        yield ram("headroom in 8 KiB", 8 - result.sign.ram_bytes / KIB)
+        excess = result.sign.ram_bytes - memory_budget(result.scheme).sign
+        yield ram("signing above its budget", excess / KIB)
 
 
-def _wide(results: Sequence[Footprint]) -> pd.DataFrame:
+def _wide(results: list[Footprint]) -> pd.DataFrame:
     return pd.DataFrame(
         {"scheme": result.scheme, "strategy": result.strategy}
         | {f"{op} KiB": getattr(result, op).ram_bytes / KIB for op in _LETTERS}
         | {f"{op} k instructions": getattr(result, op).instructions // 1000 for op in _LETTERS}
         | {"sign standard error": round(result.signing.standard_error / 1000)}
-        | {f"{op} k {cost_unit(result)}": int(cost(result, op, 1000).value) for op in _LETTERS}
+        | {"sign k cycles": result.sign.cycles and result.sign.cycles // 1000}
         | {"error on whole signatures (%)": 100 * result.signing.check_error}
         for result in results
     )
 
 
-def _method(results: Sequence[Footprint]) -> str:
+def _method(results: list[Footprint]) -> str:
     return (
         f"Emulated on a Cortex-M4 under qemu, compiled at -Os by {results[0].compiler}. Keys and "
         "signatures were equal to the host's. RAM is stack and workspace. Key generation and "
@@ -73,25 +63,31 @@ def _method(results: Sequence[Footprint]) -> str:
     )
 
 
-def table2(lab: Lab) -> Result:
-    """Our `low-memory` stands beside the paper's code, and our `reference` beside PQClean."""
-    results = _measure(lab, [(name, strategy) for name in SETS for strategy in _ROWS])
-    return Result(
-        [finding for result in results for finding in _cells(result)],
-        {"RAM and instructions": _wide(results)},
-        _method(results) + " Our reference strategy stands in for PQClean. The paper has no "
-        "PQClean figures for Dilithium5, so that set is compared with Dilithium3.",
+def table2(lab: Lab) -> Observations:
+    """Our `low-memory` stands beside the paper's code, and our `reference` beside the others."""
+    cases = [(name, row) for name in SETS for row in _ROWS]
+    results = emulate(lab, [(name, _ROWS[row]) for name, row in cases], "portable")
+    findings = [f for each, (_, row) in zip(results, cases, strict=True) for f in _cells(each, row)]
+    findings += [
+        cost(result, f"{row} {letter} kcc", operation, reason=_ASSEMBLY)
+        for result in emulate(lab, [(name, "reference") for name in SETS], "Cortex-M4")
+        for row in ("pqm4", "Abdulrahman")
+        for operation, letter in _LETTERS.items()
+    ]
+    return Observations(
+        findings,
+        {"RAM and instructions of the portable C": _wide(results)},
+        _method(results) + " The paper's code and PQClean are C, so our portable kernels stand in "
+        "for them, with and without streaming. The first two programs are assembly, so our tuned "
+        "kernels do; their RAM is only quoted. The paper has no PQClean figures for Dilithium5, "
+        "so that set is compared with Dilithium3. K, S and V are the three operations.",
     )
 
 
-def table3(lab: Lab) -> Result:
+def table3(lab: Lab) -> Observations:
     """One build serves all three sets, here as in the paper."""
-    results = _measure(lab, [(_RECOMMENDED, strategy) for strategy in _ROWS])
-    findings = [
-        _finding(name, f"{_ROWS[result.strategy]} -Os", result.code_bytes, "bytes")
-        for result in results
-        for name in SETS
-    ]
+    results = emulate(lab, [(_RECOMMENDED, strategy) for strategy in _ROWS.values()], "portable")
+    findings = [emulated(name, "This work -Os", measured=results[-1].code_bytes) for name in SETS]
     table = pd.DataFrame(
         {
             "strategy": result.strategy,
@@ -100,7 +96,7 @@ def table3(lab: Lab) -> Result:
         }
         for result in results
     )
-    return Result(
+    return Observations(
         findings,
         {"Bytes of code and constants": table},
         f"Linked for a Cortex-M4 at -Os by {results[0].compiler}, with unused functions dropped. "
@@ -110,19 +106,15 @@ def table3(lab: Lab) -> Result:
     )
 
 
-def tradeoff(lab: Lab) -> Result:
+def tradeoff(lab: Lab) -> Observations:
     """Every strategy that does not leak, and the cost of holding one polynomial of w."""
     names = microcontroller.runnable_presets(_RECOMMENDED)
     names += lab.size(
         quick=[], paper=[f"memory=low,product={p}" for p in ("schoolbook", "kronecker")]
     )
-    results = _measure(lab, [(_RECOMMENDED, name) for name in names])
-    signing = {result.strategy: cost(result, "sign", 1000) for result in results}
-    return Result(
-        [
-            _finding(_RECOMMENDED, name, signing[name], f"k {cost_unit(results[0])}", _OTHER_CODE)
-            for name in ("low-memory", "minimal-memory")
-        ],
+    results = emulate(lab, [(_RECOMMENDED, name) for name in names], "portable")
+    return Observations(
+        [cost(result, result.strategy, reason=_OTHER_CODE) for result in results],
         {"RAM and instructions": _wide(results)},
         _method(results) + " The paper dismisses one polynomial of w at a time as about twice as "
         "slow; minimal-memory is that variant, built.",

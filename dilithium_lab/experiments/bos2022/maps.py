@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.microcontroller.memory_map import MemoryMap, memory_map
 
@@ -13,7 +13,7 @@ _METHOD = (
 )
 
 
-def _result(maps: list[MemoryMap], sizes: dict[str, list[str]], remark: str) -> Result:
+def _result(maps: list[MemoryMap], sizes: dict[str, list[str]], remark: str) -> Observations:
     """`sizes` names the slots of the first map that make up each published size."""
     slots = maps[0].slots.set_index("slot")["bytes"]
     findings = [
@@ -24,10 +24,12 @@ def _result(maps: list[MemoryMap], sizes: dict[str, list[str]], remark: str) -> 
         part: pd.concat(getattr(each, part).assign(map=each.title) for each in maps)
         for part in ("steps", "lifetimes")
     }
-    return Result(findings, {each.title: each.slots for each in maps}, _METHOD + remark, curves)
+    return Observations(
+        findings, {each.title: each.slots for each in maps}, _METHOD + remark, curves
+    )
 
 
-def fig1(lab: Lab) -> Result:
+def fig1(lab: Lab) -> Observations:
     """Signing, and the variant with one polynomial of w that the paper did not build."""
     return _result(
         [memory_map(_SET, "sign", name) for name in ("low-memory", "minimal-memory")],
@@ -37,7 +39,7 @@ def fig1(lab: Lab) -> Result:
     )
 
 
-def fig2(lab: Lab) -> Result:
+def fig2(lab: Lab) -> Observations:
     """Key generation."""
     return _result(
         [memory_map(_SET, "keygen")],
@@ -46,7 +48,7 @@ def fig2(lab: Lab) -> Result:
     )
 
 
-def fig3(lab: Lab) -> Result:
+def fig3(lab: Lab) -> Observations:
     """Verification."""
     return _result(
         [memory_map(_SET, "verify")],

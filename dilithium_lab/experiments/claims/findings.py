@@ -36,12 +36,13 @@ class Finding:
     paper_error: float = 0.0
     """The standard error of the published value, if the paper took it from a sample."""
     convention: float | None = None
-    """The model's value under the paper's own convention, where that is not the right one."""
+    """What the paper's mistake gives. Unless that is the printed number, it is no erratum."""
     neutral: float | None = None
     """For a gain that has no formula: the value that means no change, 0 (per cent) or 1."""
     model_ratio: float | None = None
     """For a row with a formula: the ratio of its two cells, if it is the same on any machine."""
     note: str = ""
+    """What a reader of this number should know, whatever its verdict."""
     reason: str = ""
     """Why this machine or code may not show the paper's ratio. It is shown as a conjecture."""
     computed: str = ""
@@ -50,6 +51,8 @@ class Finding:
     """Whether `model` only restates a parameter, so that agreeing with it shows little."""
     missing: str = ""
     """What it would take to measure this here. The verdict is then `not-run`."""
+    busy: str = ""
+    """What else the machine was doing during a timing. The verdict is then `inconclusive`."""
 
     @property
     def estimate(self) -> Measurement | None:
@@ -64,7 +67,7 @@ emulated = partial(Finding, method="emulated", backend="cortex-m4")
 
 
 @dataclass(frozen=True)
-class Result:
+class Observations:
     """One artifact. `tables` maps captions to frames of text and numbers, with no index."""
 
     findings: Sequence[Finding] = ()

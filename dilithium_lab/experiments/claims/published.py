@@ -1,6 +1,7 @@
 """The papers' numbers, as read from data/published/<paper>.csv (whose README has the format)."""
 
 import csv
+import dataclasses
 import math
 import re
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from dilithium_lab.results.statistics import Exact, Mapped, Measurement
 
 FOLDER = DATA / "published"
 _REQUIRED = ("artifact", "scheme", "quantity", "value", "source")
+_TEXTS = ("unit", "external", "erratum", "meant", "headline", "topic", "row", "column")
 _VALUE = re.compile(r"(?P<bound>[<>]=?)?\s*(?P<digits>[-+]?\d+(\.\d+)?([eE][-+]?\d{1,2})?)")
 _FORMULA = re.compile(r"(?P<name>\w+)\((?P<cells>.+)\)")
 # Each is offset + factor * (top / bottom)**power, given here as (factor, offset, power).
@@ -27,7 +29,7 @@ _FORMULAS = {
 }
 
 
-class Cell(NamedTuple):
+class Place(NamedTuple):
     """The place of a number within one paper."""
 
     artifact: str
@@ -40,8 +42,8 @@ class Formula:
     """How a number follows from the ratio of two cells."""
 
     name: str
-    top: Cell
-    bottom: Cell
+    top: Place
+    bottom: Place
 
     def of(self, ratio: Measurement) -> Measurement:
         """The number, from an estimate of top / bottom."""
@@ -61,7 +63,7 @@ class Formula:
 class Published:
     """One printed number."""
 
-    cell: Cell
+    cell: Place
     digits: str
     bound: str = ""
     unit: str = ""
@@ -72,13 +74,21 @@ class Published:
     erratum: str = ""
     impact: str = ""
     meant: str = ""
-    repeats: Cell | None = None
+    repeats: Place | None = None
     headline: str = ""
+    topic: str = ""
+    row: str = ""
+    column: str = ""
 
     @property
     def value(self) -> float:
         """The number, or the limit if it is a bound."""
         return float(self.digits)
+
+    @property
+    def mended(self) -> "Published":
+        """The number that was meant, if one is on record."""
+        return dataclasses.replace(self, digits=self.meant, bound="") if self.meant else self
 
     def span(self) -> tuple[float, float]:
         """The values that could have been printed so, by rounding or by truncation."""
@@ -95,14 +105,14 @@ class Published:
         return low <= most and high >= least
 
 
-def load(paper: str) -> dict[Cell, Published]:
+def load(paper: str) -> dict[Place, Published]:
     """The numbers of one paper, in the file's order."""
     return read(FOLDER / f"{paper}.csv")
 
 
-def read(path: Path) -> dict[Cell, Published]:
+def read(path: Path) -> dict[Place, Published]:
     """The numbers in a file. Raises ValueError, with the line, for a malformed one."""
-    numbers: dict[Cell, Published] = {}
+    numbers: dict[Place, Published] = {}
     with path.open(encoding="utf-8-sig", newline="") as file:
         reader = csv.reader(file, strict=True)
         try:
@@ -130,25 +140,21 @@ def _parse(row: dict[str, str]) -> Published:
         raise ValueError("the number has no source")
     if row.get("meant") and not re.fullmatch(r"-?\d+(\.\d+)?", row["meant"]):
         raise ValueError(f"meant must be a number, got {row['meant']!r}")
-    cell = Cell(row["artifact"], row["scheme"], row["quantity"])
+    cell = Place(row["artifact"], row["scheme"], row["quantity"])
     return Published(
         cell,
         digits=value["digits"],
         bound=value["bound"] or "",
-        unit=row.get("unit", ""),
         source=row["source"],
         tolerance=float(row.get("tolerance") or 0),
         formula=_formula(row["formula"], cell) if row.get("formula") else None,
-        external=row.get("external", ""),
-        erratum=row.get("erratum", ""),
         impact=choose(row["impact"], IMPACTS, "impact") if row.get("impact") else "",
-        meant=row.get("meant", ""),
         repeats=_cell(row["repeats"], cell) if row.get("repeats") else None,
-        headline=row.get("headline", ""),
+        **{name: row.get(name, "") for name in _TEXTS},
     )
 
 
-def _formula(text: str, own: Cell) -> Formula:
+def _formula(text: str, own: Place) -> Formula:
     if not (call := _FORMULA.fullmatch(text)):
         raise ValueError(f"expected a formula such as saving(A; B), got {text!r}")
     name = choose(call["name"], _FORMULAS, "formula")
@@ -158,6 +164,6 @@ def _formula(text: str, own: Cell) -> Formula:
     return Formula(name, *[own, *cells][-2:])
 
 
-def _cell(text: str, own: Cell) -> Cell:
+def _cell(text: str, own: Place) -> Place:
     parts = [part.strip() for part in text.split("|", 2)]
-    return Cell(*own[: 3 - len(parts)], *parts)
+    return Place(*own[: 3 - len(parts)], *parts)

@@ -9,12 +9,12 @@ from functools import cached_property
 import pandas as pd
 
 from dilithium_lab.experiments.claims import verdicts
-from dilithium_lab.experiments.claims.findings import Finding, NotRun, Result
-from dilithium_lab.experiments.claims.published import Cell, Formula, Published
+from dilithium_lab.experiments.claims.findings import Finding, NotRun, Observations
+from dilithium_lab.experiments.claims.published import Formula, Place, Published
 from dilithium_lab.experiments.claims.verdicts import Ruling
 from dilithium_lab.results import statistics
 
-Outcome = Result | Exception  # of one experiment
+Outcome = Observations | Exception  # of one experiment
 EFFECT = ", size of the effect"  # ends the quantity of the second row of a miscalculated gain
 
 
@@ -53,22 +53,27 @@ class Claim:
     repeats: str = ""  # the earlier row that has the same figure, and is counted in its place
     impact: str = ""  # of an erratum
     headline: str = ""  # what the abstract or the conclusion claims by this number
-    cause: str = ""  # of an erratum, shared by all that have it; not a column
+    topic: str = ""  # of a headline
+    cause: str = ""  # of an erratum, shared by all that have it
+    size: str = ""  # of a `direction-only` effect, against the paper's: larger or smaller
+    remark: str = ""  # the part of the note that does not depend on the verdict
+    row: str = ""  # these two are its place in the paper's table
+    column: str = ""
 
 
 def as_frame(claims: list[Claim]) -> pd.DataFrame:
     """The claims as a table, which has its columns even if it is empty."""
-    columns = [field.name for field in dataclasses.fields(Claim) if field.name != "cause"]
+    columns = [field.name for field in dataclasses.fields(Claim)]
     frame = pd.DataFrame([vars(claim) for claim in claims], columns=columns)
     return frame.astype({"samples": "Int64"})
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Judge:
     """One paper's numbers beside the outcomes of its experiments, by artifact name."""
 
     paper: str
-    numbers: Mapping[Cell, Published]
+    numbers: Mapping[Place, Published]
     outcomes: Mapping[str, Outcome]
     backend: str
     alpha: float
@@ -86,11 +91,11 @@ class Comparison:
         return claims
 
     @cached_property
-    def _findings(self) -> dict[Cell, Finding]:
+    def _findings(self) -> dict[Place, Finding]:
         return {
-            Cell(artifact, finding.scheme, finding.quantity): finding
+            Place(artifact, finding.scheme, finding.quantity): finding
             for artifact, outcome in self.outcomes.items()
-            if isinstance(outcome, Result)
+            if isinstance(outcome, Observations)
             for finding in outcome.findings
         }
 
@@ -114,24 +119,28 @@ class Comparison:
     def _rows(self, number: Published) -> list[Claim]:
         """One row, or two for a gain that is miscalculated: the slip, and the effect."""
         finding = self._findings.get(number.cell) or self._derived(number)
-        slip = self._slip(number)
         same_anywhere = finding and not verdicts.depends_on_machine(finding)
-        if not slip or same_anywhere or number.bound or number.external or not number.formula:
+        slip = None if same_anywhere else self._slip(number)
+        if not slip or number.bound or number.external or not number.formula:
             return [self._judge(number, finding, slip)]
         arithmetic, effect = self._judge(number, None, slip), self._judge(number, finding, None)
-        arithmetic.headline = ""
+        arithmetic.headline = arithmetic.topic = ""
         effect.quantity += EFFECT
         return [arithmetic, effect]
 
     def _judge(self, number: Published, finding: Finding | None, slip: Ruling | None) -> Claim:
         claim = self._ours(number.cell, finding)
         claim.published, claim.printed = number.value, number.bound + number.digits
-        claim.unit, claim.source, claim.headline = number.unit, number.source, number.headline
+        for name in ("unit", "source", "headline", "topic", "row", "column"):
+            setattr(claim, name, getattr(number, name))
         if finding:
             claim.our_unit = finding.unit or number.unit
             self._compare_ratios(claim, number, finding)
         failure = finding and verdicts.contradiction(finding, self.alpha)
         _ruled(claim, failure or slip or self._ruling(claim, number, finding), finding)
+        if claim.verdict == "direction-only":
+            is_larger = math.log(claim.measured_ratio) / math.log(claim.published_ratio) > 1
+            claim.size = "larger" if is_larger else "smaller"
         if claim.verdict == "erratum":
             claim.cause, claim.corrected = number.erratum, self._corrected(claim, number, finding)
             claim.impact, claim.evidence = number.impact or "number", claim.evidence or "constant"
@@ -144,15 +153,17 @@ class Comparison:
         if number.meant:
             return "erratum", number.erratum
         if (own := self._miscalculated(number)) is not None:
-            return "erratum", f"The paper's own cells give {own:.4g}. {number.erratum}"
+            why = number.erratum or "No cause is on record, so we may have copied it wrongly."
+            verdict = "erratum" if number.erratum else "failed"
+            return verdict, f"The paper's own cells give {own:.4g}. {why}"
         return None
 
-    def _first(self, number: Published) -> Cell:
+    def _first(self, number: Published) -> Place:
         """Where the paper first gives this figure."""
         return self._firsts[self._figure(number)]
 
     @cached_property
-    def _firsts(self) -> dict[Hashable, Cell]:
+    def _firsts(self) -> dict[Hashable, Place]:
         return {self._figure(number): cell for cell, number in reversed([*self.numbers.items()])}
 
     def _figure(self, number: Published) -> Hashable:
@@ -163,16 +174,18 @@ class Comparison:
             return frozenset(map(self._printed_as, (formula.top, formula.bottom)))
         return self._printed_as(number.cell)
 
-    def _printed_as(self, cell: Cell) -> Hashable:
+    def _printed_as(self, cell: Place) -> Hashable:
         number = self.numbers.get(cell)
         return (cell.scheme, cell.quantity, number.digits) if number else cell
 
-    def _operand(self, cell: Cell) -> Published | None:
+    def _operand(self, cell: Place) -> Published | None:
         """A printed number, mended if it is a known misprint."""
         number = self.numbers.get(cell)
-        return number and dataclasses.replace(number, digits=number.meant or number.digits)
+        return number and number.mended
 
     def _corrected(self, claim: Claim, number: Published, finding: Finding | None) -> float:
+        if finding and not verdicts.depends_on_machine(finding):
+            return claim.measured if math.isnan(claim.model) else claim.model
         if number.meant:
             return float(number.meant)
         if (own := self._miscalculated(number)) is not None:
@@ -181,11 +194,12 @@ class Comparison:
             if number.formula.name == "relative":
                 return number.value / claim.published_ratio * finding.model_ratio
             return number.formula.apply(finding.model_ratio)
-        return claim.measured if math.isnan(claim.model) else claim.model
+        return math.nan
 
     def _ruling(self, claim: Claim, number: Published, finding: Finding | None) -> Ruling:
         if number.external:
-            return "external", f"Quoted: it describes {number.external}."
+            verdict = "external" if math.isnan(claim.measured) else "baseline"
+            return verdict, f"The paper's figure is for {number.external}."
         if finding and finding.missing:
             return "not-run", finding.missing
         if finding and not verdicts.depends_on_machine(finding):
@@ -196,6 +210,8 @@ class Comparison:
             ours = claim.measured_ratio, claim.ratio_low, claim.ratio_high
             return verdicts.by_trend(number, finding, claim.published_ratio, *ours)
         if finding and not number.formula and not math.isnan(claim.measured):
+            if claim.our_unit != claim.unit:
+                return "baseline", f"Ours is in {claim.our_unit}, so only ratios are compared."
             return verdicts.by_size(number, finding, claim.measured)
         return self._why_no_value(number)
 
@@ -208,7 +224,7 @@ class Comparison:
                 return "not-run", finding.missing
         return "failed", "The experiment gave no value to compare."
 
-    def _ours(self, cell: Cell, finding: Finding | None) -> Claim:
+    def _ours(self, cell: Place, finding: Finding | None) -> Claim:
         claim = Claim(f"{self.paper}/{cell.artifact}", cell.scheme, cell.quantity)
         if finding is None:
             return claim
@@ -254,6 +270,8 @@ class Comparison:
             reason=top.reason or bottom.reason,
             computed=top.computed or bottom.computed,
             missing=top.missing or bottom.missing,
+            busy=top.busy or bottom.busy,
+            note=top.note,
         )
 
     def _compare_ratios(self, claim: Claim, number: Published, finding: Finding) -> None:
@@ -305,6 +323,6 @@ def _spread(formula: Formula, top: Finding, bottom: Finding, *errors: float) -> 
 
 def _ruled(claim: Claim, ruling: Ruling, finding: Finding | None) -> Claim:
     claim.verdict, explanation = ruling
-    notes = [explanation, finding.note if finding else ""]
-    claim.note = " ".join(note.strip() for note in notes if note)
+    claim.remark = finding.note if finding else ""
+    claim.note = f"{explanation} {claim.remark}".strip()
     return claim

@@ -1,35 +1,59 @@
-"""What a reader sees first: the headlines, and the counts of verdicts."""
+"""What a reader sees of claims.csv: a sentence for each paper, the headlines, and the counts."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from dilithium_lab.experiments.claims.rows import Claim
 from dilithium_lab.experiments.claims.verdicts import EVIDENCE, MEANINGS
+from dilithium_lab.results.tables import cell_text, plus_minus
 
+# The topics that come first, each with its title and the artifact that has its figure.
+TOPICS = {
+    "rejection-rates": ("Rejection rates", "ravi2019/rejections"),
+    "repetitions": ("The distribution of repetitions", "ravi2019/fig3"),
+    "precomputation": ("The memory of precomputation", "ravi2019/table6"),
+    "nonce-reuse": ("Nonce reuse", "sprenkels2020/table1"),
+    "check-order": ("The order of the checks", "zheng2023/table2"),
+}
 _HEADLINE_COLUMNS = [
     *("paper", "claim", "published", "ours", "verdict"),
     *("unit", "low", "high", "evidence", "method", "backend", "samples", "artifact", "printed"),
-    "note",
+    *("note", "topic", "size"),
 ]
+_HOLDING = ["reproduced", "same-trend"]
+_BOUNDS = {"<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
+_Row = Mapping[Any, Any]
 
 
-def count_verdicts(claims: Iterable[Claim]) -> dict[str, int]:
-    """Published figures by verdict, each once. Our own checks count only if they went wrong."""
-    counts = Counter(
-        claim.verdict
-        for claim in claims
-        if not claim.repeats and (claim.printed or claim.verdict != "reproduced")
-    )
-    return {verdict: counts[verdict] for verdict in MEANINGS}
+def by_paper(claims: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows of each paper, in their order."""
+    papers = [artifact.partition("/")[0] for artifact in claims["artifact"]]
+    return {str(paper): rows for paper, rows in claims.groupby(pd.Index(papers), sort=False)}
 
 
-def count_by_evidence(claims: list[Claim]) -> dict[str, dict[str, int]]:
-    """`count_verdicts` for each kind of evidence."""
-    return {kind: count_verdicts(c for c in claims if c.evidence == kind) for kind in EVIDENCE}
+def counted(claims: pd.DataFrame) -> pd.DataFrame:
+    """Each published figure once, and errata once for each cause. Our own checks count only if
+    they went wrong."""
+    is_own = (claims["printed"] == "") & (claims["verdict"] == "reproduced")
+    again = (claims["verdict"] == "erratum") & claims["cause"].duplicated()
+    return claims[(claims["repeats"] == "") & ~is_own & ~again]
+
+
+def count_verdicts(claims: pd.DataFrame) -> pd.DataFrame:
+    """A row for each paper, with the reproduced figures by their evidence too."""
+    table = []
+    for paper, rows in by_paper(claims).items():
+        rows = counted(rows)
+        evidence = rows["evidence"][rows["verdict"] == "reproduced"]
+        table.append(
+            {"paper": paper}
+            | {verdict: sum(rows["verdict"] == verdict) for verdict in MEANINGS}
+            | {f"reproduced_{kind}": sum(evidence == kind) for kind in EVIDENCE}
+        )
+    return pd.DataFrame(table)
 
 
 def count_unseen_repeats(claims: list[Claim]) -> None:
@@ -43,36 +67,93 @@ def count_unseen_repeats(claims: list[Claim]) -> None:
             stand_ins.setdefault(first, own)
 
 
-def headlines(claims: pd.DataFrame) -> pd.DataFrame:
-    """The rows of claims.csv that an abstract or a conclusion rests on."""
-    if "headline" not in claims:  # pickled by release 0.1.0
-        return pd.DataFrame(columns=_HEADLINE_COLUMNS)
+def labels(claims: pd.DataFrame) -> pd.Series:
+    """The verdicts as a reader is shown them."""
+    return claims["size"].where(claims["size"] != "", claims["verdict"])
+
+
+def sentence(claims: pd.DataFrame) -> str:
+    """What became of one paper's numbers."""
+    rows = counted(claims)
+    found, errata = labels(rows), rows["impact"][rows["verdict"] == "erratum"]
+
+    def count(*names: str) -> int:
+        return int(found.isin(names).sum())
+
+    def some(number: int, one: str, many: str) -> list[str]:
+        return [f"{number} {one if number == 1 else many}"] if number else []
+
+    judged = count(*_HOLDING, "larger", "smaller", "differs")
+    others = [
+        *some(count("larger"), "effect is larger here", "effects are larger here"),
+        *some(count("smaller"), "effect is smaller", "effects are smaller"),
+        *some(count("differs"), "number differs", "numbers differ"),
+    ]
+    clauses = some(count("failed"), "check failed, by a bug of ours", "failed, by a bug of ours")
+    clauses += [f"{count(*_HOLDING)} of the {judged} numbers that we compared hold"] * bool(judged)
+    clauses += [", ".join(others)] * bool(others)
+    clauses += some(count("inconclusive", "not-run"), *["could not be judged in this run"] * 2)
+    for errors in some(sum(errata != "copy"), "error", "errors"):
+        weighty = some(sum(errata == "conclusion"), "changes", "change") or ["none changes"]
+        clauses.append(f"we found {errors}, of which {weighty[0]} a conclusion")
+    if in_copy := some(sum(errata == "copy"), "listing has", "listings have"):
+        clauses.append(f"{in_copy[0]} a fault in our copy")
+    return f"{'; '.join(clauses) or 'it prints no number here to compare'}."
+
+
+def headline_rows(claims: pd.DataFrame) -> pd.DataFrame:
+    """The claims that an abstract, a conclusion or a topic rests on, topic by topic."""
     rows = claims[claims["headline"] != ""]
+    order = [*dict.fromkeys([*TOPICS, *rows["topic"]])]
+    return rows.sort_values("topic", key=lambda topics: topics.map(order.index), kind="stable")
+
+
+def headlines(claims: pd.DataFrame) -> pd.DataFrame:
+    """The rows of headlines.csv. `ours` is the value that was judged."""
+    rows = headline_rows(claims)
     rows = rows.assign(
         paper=[artifact.partition("/")[0] for artifact in rows["artifact"]],
         claim=rows["headline"],
-        ours=rows["measured"].fillna(rows["model"]),
+        ours=rows["model"].fillna(rows["measured"]),
     )
     return rows[_HEADLINE_COLUMNS].reset_index(drop=True)
 
 
-def headline_text(table: pd.DataFrame) -> list[dict[str, str]]:
-    """The five main columns of `headlines`, with units and 95% limits."""
+def published_text(row: _Row) -> str:
+    """A claim's printed digits, with any bound in words."""
+    digits = row["printed"].lstrip("<>=")
+    return f"{_BOUNDS.get(row['printed'].removesuffix(digits), '')}{digits}"
+
+
+def ours_text(row: _Row) -> str:
+    """The model's value, with a sampled check of it in brackets; or else the measurement.
+
+    A measurement has the digits that its interval supports.
+    """
+    measured = plus_minus(row["measured"], row["low"], row["high"])
+    if math.isnan(row["model"]):
+        return measured
+    model = cell_text(row["model"], max(4, len(row["printed"].lstrip("<>=-0.").replace(".", ""))))
+    return (
+        f"{model} ({measured})" if row["low"] < row["high"] or row["verdict"] == "failed" else model
+    )
+
+
+def with_unit(text: str, unit: str) -> str:
+    """The unit follows the first value, if there is one."""
+    value, bracket, check = text.partition(" (")
+    return text and f"{value}{'' if unit in ('%', '×', '') else ' '}{unit}{bracket}{check}"
+
+
+def as_read(claims: pd.DataFrame) -> list[dict[str, str]]:
+    """Each claim in five columns of text."""
     return [
         {
-            "paper": row["paper"],
-            "claim": row["claim"],
-            "published": f"{row['printed']} {row['unit']}".strip(),
-            "ours": _ours(row),
-            "verdict": row["verdict"],
+            "paper": row["artifact"].partition("/")[0],
+            "claim": row["headline"] or f"{row['scheme']} {row['quantity']}".strip(),
+            "published": with_unit(published_text(row), row["unit"]),
+            "ours": with_unit(ours_text(row), row["our_unit"]),
+            "verdict": row["size"] or row["verdict"],
         }
-        for row in table.to_dict("records")
+        for row in claims.to_dict("records")
     ]
-
-
-def _ours(row: dict[Any, Any]) -> str:
-    if math.isnan(row["ours"]):
-        return ""
-    digits = 1 if row["unit"] == "%" else 2
-    value, low, high = (f"{row[name]:.{digits}f}" for name in ("ours", "low", "high"))
-    return f"{value} {row['unit']}".strip() + f" [{low}, {high}]" * (low != high)

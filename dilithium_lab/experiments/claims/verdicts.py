@@ -7,15 +7,21 @@ from dilithium_lab.experiments.claims.published import Published
 from dilithium_lab.results.statistics import deviations
 
 MEANINGS = {
-    "reproduced": "the paper's number agrees with ours",
-    "erratum": "our values, or the paper's own other cells, contradict it",
-    "same-trend": "other hardware or code, and a real effect of about the paper's size",
-    "direction-only": "a real effect the paper's way, but not shown to be of the paper's size",
-    "inconclusive": "our interval holds both no change and the paper's ratio",
-    "differs": "other hardware or code, and no effect, the opposite one, or another size or share",
-    "external": "a figure for another project's code, only quoted",
+    "reproduced": "the paper's number, limit or direction agrees with ours",
+    "erratum": "the paper is wrong, and a cause on record accounts for what it prints",
+    "same-trend": "on other hardware or code, an effect or a size close to the paper's",
+    "direction-only": "an effect the paper's way, but of another size",
+    "inconclusive": "our interval is too wide to tell, or the machine was too busy",
+    "differs": "on other hardware or code, little or no effect, the opposite one, or another size",
+    "baseline": "a cost of other code, against which the paper and we each take ratios",
+    "external": "a figure for other code, of which we have no value",
     "not-run": "a tool or CPU feature is missing",
-    "failed": "our measurement contradicts our model, or the experiment broke: a bug",
+    "failed": "a bug of ours: we contradict our model, or the paper with no cause on record",
+}
+# What a reader is shown in place of `direction-only`.
+SIZES = {
+    "larger": "an effect the paper's way, and over 1.5 times as large",
+    "smaller": "an effect the paper's way, but only a quarter to two thirds as large",
 }
 EVIDENCE = {
     "constant": "a parameter, or arithmetic on printed numbers; nothing was modelled or run",
@@ -30,7 +36,7 @@ FALSE_ALARMS = 0.01  # the chance that a correct run has any `failed` claim
 LEAST_CLAIMS = 2000
 TIMING_ALPHA = 0.05  # timings cannot fail a run, so they need no allowance
 
-_TREND_FACTOR = 1.5
+_TREND_FACTOR, _LEAST_SHARE = 1.5, 0.25  # of the paper's effect, as logarithms
 _PAPER_UNCHANGED, _OURS_UNCHANGED = 0.02, 0.05  # as logarithms of a ratio
 _ALIKE = 1.25
 _TOO_WIDE = "A larger sample or a quieter machine would decide it."
@@ -68,10 +74,13 @@ def by_value(number: Published, finding: Finding, alpha: float) -> Ruling:
     sampling = finding.paper_error * deviations(alpha)
     if number.admits(low - sampling, high + sampling):
         return "reproduced", ""
-    why = number.erratum or "Our values agree against the paper; no cause is on record."
-    if finding.convention is not None:
-        why += f" The paper's convention gives {finding.convention:.7g}."
-    return "erratum", why
+    # The cause must be borne out: the mistake gives the printed number, or ours is the one meant.
+    tests = [number.mended.admits(low, high)] if number.meant else []
+    if (mistaken := finding.convention) is not None:
+        tests.append(number.admits(mistaken - sampling, mistaken + sampling))
+    if not (number.erratum and tests and all(tests)):
+        return "failed", "Our value is not the paper's, and no cause on record accounts for that."
+    return "erratum", number.erratum + ("" if mistaken is None else f" That gives {mistaken:.7g}.")
 
 
 def by_trend(
@@ -79,39 +88,45 @@ def by_trend(
 ) -> Ruling:
     """For a ratio of two costs, where 1 means no change. Ours lies from `low` to `high`."""
     model = finding.model_ratio
-    if model and not alike(model, theirs) and (alike(model, ours) or low <= model <= high):
+    borne_out = model and (finding.busy or alike(model, ours) or low <= model <= high)
+    if model and borne_out and number.erratum and not alike(model, theirs):
         return "erratum", f"{number.erratum} The ratio should be {model:.3g} on any machine."
+    if finding.busy:
+        return "inconclusive", finding.busy
     if abs(math.log(theirs)) < _PAPER_UNCHANGED:
         return ("same-trend", "") if alike(theirs, ours) else ("differs", _why(finding))
     if low <= 1 <= high:
         return ("inconclusive", _TOO_WIDE) if low <= theirs <= high else ("differs", _why(finding))
     if alike(theirs, ours):
         return "same-trend", ""
-    return "direction-only" if (theirs < 1) == (ours < 1) else "differs", _why(finding)
+    is_there = ours > 0 and math.log(ours) / math.log(theirs) >= _LEAST_SHARE
+    return "direction-only" if is_there else "differs", _why(finding)
 
 
 def by_direction(number: Published, finding: Finding, low: float, high: float) -> Ruling:
     """For a ratio of which the paper says only that it is below 1, or above."""
-    if low <= 1 <= high:
-        return "inconclusive", "The paper gives no size, and our interval includes no change."
+    if finding.busy or low <= 1 <= high:
+        return "inconclusive", finding.busy or "Our interval includes no change."
     if number.admits(low, high):
-        return "direction-only", "The paper gives no size to compare."
+        return "reproduced", "The paper claims only the direction."
     return "differs", _why(finding)
 
 
 def by_size(number: Published, finding: Finding, ours: float) -> Ruling:
-    """For a size or a share that depends on the code but not on the clock. A limit has no slack."""
+    """For a size, a share or a count of cycles in the paper's unit. A limit has no slack."""
+    if finding.busy:
+        return "inconclusive", finding.busy
     if number.bound and number.admits(ours, ours):
         return "reproduced", ""
     if not number.bound and number.admits(*sorted((ours / _ALIKE, ours * _ALIKE))):
         return "same-trend", ""
-    return "differs", _why(finding)
+    return "differs", f"Ours is {'larger' if ours > number.value else 'smaller'}. {_why(finding)}"
 
 
 def _why(finding: Finding) -> str:
     computed = f"Computed in this run: {finding.computed} " if finding.computed else ""
     guess = finding.reason or "The hardware and the code are not the paper's."
-    return f"{computed}Our conjecture: {guess}"
+    return f"{computed}Conjecture: {guess}"
 
 
 def alike(theirs: float, ours: float) -> bool:

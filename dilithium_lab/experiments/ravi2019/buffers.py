@@ -1,11 +1,14 @@
 """Table 6: the memory that precomputation takes."""
 
+import dataclasses
+from itertools import permutations
+
 import pandas as pd
 
 from dilithium_lab import theory
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.operations import schemes
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.loop import quantile, signatures
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES
@@ -16,7 +19,7 @@ _STORAGE = {"unpacked": False, "packed": True}
 _PAPER_Y_BITS, _PAPER_W_BITS = 19, 18
 
 
-def table6(lab: Lab) -> Result:
+def table6(lab: Lab) -> Observations:
     """Attempts to precompute for each success rate, and the bytes that they and the key take."""
     findings, rows = [], []
     for scheme in SCHEMES:
@@ -25,33 +28,29 @@ def table6(lab: Lab) -> Result:
             case = f"Scenario 3, {rate}%" if rate else "Scenario 2"
             sizes = [_size(scheme, case, storage, attempts) for storage in _STORAGE]
             findings += [quantile(lab, scheme, rate), *sizes] if rate else sizes
-            rows.append(
-                {
-                    "scheme": scheme,
-                    "case": case,
-                    "attempts": attempts,
-                    "unpacked": sizes[0].model,
-                    "packed": sizes[1].model,
-                    "packed as in the paper": _as_in_the_paper(scheme, attempts),
-                }
-            )
-    return Result(
+            kib = {storage: size.model for storage, size in zip(_STORAGE, sizes, strict=True)}
+            rows.append({"scheme": scheme, "case": case, "attempts": attempts, **kib})
+    return Observations(
         findings,
-        {"Memory (KiB)": pd.DataFrame(rows)},
-        "The attempts are quantiles of the model, checked against "
+        method="The attempts are quantiles of the model, checked against "
         f"{signatures(lab, SCHEMES[0]).signatures:,} signatures in each set. The sizes are the "
         "model's, checked against the buffers that a signer and its pool really allocate. The "
         f"paper's packed cells for Scenario 3 allow {_PAPER_Y_BITS} bits for a coefficient of y "
         f"and {_PAPER_W_BITS} for w0 and w1 together, which cannot hold them: y needs 20 bits, w0 "
         "19 and w1 4. Dilithium3's 15 and 29 are right but marginal, and a sample may give less.",
+        curves={"memory": pd.DataFrame(rows)},
     )
 
 
-def prose(lab: Lab) -> Result:
+def prose(lab: Lab) -> Observations:
     """Section 4.4's sizes. The other numbers in the text are formulas on Tables 2 to 4."""
     ends = SCHEMES[0], SCHEMES[-1]
-    return Result(
-        [_size(scheme, "Scenario 2", storage, 0) for scheme in ends for storage in _STORAGE],
+    return Observations(
+        [
+            dataclasses.replace(size, convention=swapped.model)
+            for scheme in ends
+            for size, swapped in permutations(_size(scheme, "Scenario 2", s, 0) for s in _STORAGE)
+        ],
         method="Each end of a range in the text is set against the row of Tables 2 to 4 that "
         "is in fact lowest or highest: first against the paper's own cells, then against ours. "
         "A range that the text gives as “about” may be off by one in its last digit.",

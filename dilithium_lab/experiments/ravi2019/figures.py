@@ -21,23 +21,6 @@ def work(frames: Frames, claims: pd.DataFrame) -> Figure:
     return style.finish(fig, columns=3)
 
 
-def savings(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """The per cent saved in each scenario, beside the paper's."""
-    table = first_table(frames)
-    fig, axes = style.figure(1, 3, height=1.3 + 0.24 * len(table) / 3, sharex=True, sharey=True)
-    for ax, (scenario, part) in zip(axes, table.groupby("scenario"), strict=True):
-        cells = list(zip(part["scheme"], part["variant"], strict=True))
-        theirs = printed(claims, [(s, f"Scenario {scenario} {v} saving") for s, v in cells])
-        places, reach = range(len(part)), style.reach(part, "saved (%)")
-        ax.axvline(0, color=style.GREY, linewidth=0.8)
-        ax.plot(theirs, places, label="paper", **style.published())
-        ax.errorbar(part["saved (%)"], places, xerr=reach, label="ours, 95%", **style.points(0))
-        ax.set_yticks(places, [" ".join(cell) for cell in cells])
-        style.label(ax, "Cost saved against Ref (%)", title=f"Scenario {scenario}")
-    axes[0].set_ylim(len(part) - 0.5, -0.5)
-    return style.finish(fig)
-
-
 def buffers(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Memory against the success rate, with the printed values."""
     table = first_table(frames)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dilithium_lab import theory
 from dilithium_lab.core.choices.rules import CHECKS
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.claims.verdicts import alpha_for
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES, VARIANTS
@@ -26,7 +26,7 @@ _CHECKING = {
 
 def signatures(lab: Lab, scheme: str) -> Simulation:
     """The simulation that Figure 3, Table 6 and the causes of rejection share."""
-    return lab.simulate(scheme, lab.size(quick=20_000, paper=500_000))
+    return lab.simulate(scheme, lab.size(quick=20_000, paper=10**7))
 
 
 def quantile(lab: Lab, scheme: str, rate: int) -> Finding:
@@ -40,7 +40,7 @@ def quantile(lab: Lab, scheme: str, rate: int) -> Finding:
     )
 
 
-def table1(lab: Lab) -> Result:
+def table1(lab: Lab) -> Observations:
     """The variants make the same signatures, and early evaluation forms fewer products."""
     messages, count = lab.size(quick=(16, 2_000), paper=(200, 20_000))
     findings = [_identical(lab, scheme, messages) for scheme in SCHEMES]
@@ -53,7 +53,7 @@ def table1(lab: Lab) -> Result:
             quantity = f"products per attempt, {label}"
             findings.append(Finding(scheme, quantity, model=expected, measured=measured))
             rows.append({"scheme": scheme, "checks": label, "model": expected, **limits(measured)})
-    return Result(
+    return Observations(
         findings,
         {"Products with c in one attempt": pd.DataFrame(rows)},
         f"Ref, Opt-1, Opt-2 and our default sign {messages:,} messages in each set; all four "
@@ -82,7 +82,7 @@ def _identical(lab: Lab, scheme: str, count: int) -> Finding:
     )
 
 
-def fig3(lab: Lab) -> Result:
+def fig3(lab: Lab) -> Observations:
     """The distribution of attempts."""
     findings, rows, curve = [], [], []
     for scheme in SCHEMES:
@@ -101,7 +101,7 @@ def fig3(lab: Lab) -> Result:
             if attempts in _CHECKED_ATTEMPTS:
                 quantity = f"finished within {attempts} attempts"
                 findings.append(Finding(scheme, quantity, model=expected, measured=share, unit="%"))
-    return Result(
+    return Observations(
         findings,
         {"Mean attempts, and the measured quantiles": pd.DataFrame(rows)},
         f"{run.signatures:,} signatures in each set, under {run.keys} keys, with 95% limits; the "
@@ -111,7 +111,7 @@ def fig3(lab: Lab) -> Result:
     )
 
 
-def rejections(lab: Lab) -> Result:
+def rejections(lab: Lab) -> Observations:
     """Observation 1: the three norm checks cause over 99% of the rejections."""
     findings, rows = [], []
     for scheme in SCHEMES:
@@ -137,7 +137,7 @@ def rejections(lab: Lab) -> Result:
             )
             if name in CHECKS:
                 rows.append({"scheme": scheme, "check": name, "model": expected, **limits(share)})
-    return Result(
+    return Observations(
         findings,
         {"Share of all rejections (%)": pd.DataFrame(rows)},
         f"{run.signatures:,} signatures in each set, with 95% limits. An attempt counts for the "

@@ -4,7 +4,7 @@ from itertools import product
 
 import pandas as pd
 
-from dilithium_lab.experiments.claims.findings import Finding, Result, timed
+from dilithium_lab.experiments.claims.findings import Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import (
     AES_SCHEMES,
@@ -15,11 +15,9 @@ from dilithium_lab.experiments.ravi2019.variants import (
     split_gain,
 )
 from dilithium_lab.experiments.steps import STEPS, in_words
-from dilithium_lab.results.statistics import Rounds, saving
-from dilithium_lab.timing.contest import measure
+from dilithium_lab.experiments.times import Times
 from dilithium_lab.timing.tasks import Operation
 
-_DEFAULT = "default"
 _REASON = (
     "The share of the time that goes to the masks, to expanding the key and to the checks is not "
     "that of the round-2 code on an i5-4460: our Keccak, AES and NTT are other code."
@@ -29,78 +27,54 @@ _VECTORISED = (
 )
 
 
-def table2(lab: Lab) -> Result:
+def table2(lab: Lab) -> Observations:
     """Opt-1 against Ref."""
     return _table(lab, "Opt-1")
 
 
-def table3(lab: Lab) -> Result:
+def table3(lab: Lab) -> Observations:
     """Opt-2 against Ref."""
     return _table(lab, "Opt-2")
 
 
-def _table(lab: Lab, variant: str) -> Result:
+def _table(lab: Lab, variant: str) -> Observations:
     times = lab.once(_times)
     findings, rows, steps = [], [], []
     for scheme, scenario in product(SCHEMES + AES_SCHEMES, SCENARIOS):
-        ref, new, default = (times[scheme, scenario, name] for name in ("Ref", variant, _DEFAULT))
-        costs = {name: times[scheme, scenario, name] for name in VARIANTS}
+        costs = {name: times.rounds[scheme, cell(scenario, name)] for name in VARIANTS}
         parts = split_gain(costs) if variant == "Opt-2" else []
         steps += [{"scheme": scheme, "scenario": scenario, **part} for part in parts]
+        # Scenario 3 samples nothing online, so AES and SHAKE leave it the very same work.
+        as_shake = 1.0 if (scheme, scenario) == (AES_SCHEMES[-1], 3) else None
+        reason = _REASON + _VECTORISED * bool(parts)
         findings += [
-            _finding(scheme, scenario, "Ref", ref),
-            _finding(scheme, scenario, variant, new, in_words(parts)),
+            times.finding(scheme, cell(scenario, "Ref"), _REASON, model_ratio=as_shake),
+            times.finding(scheme, cell(scenario, variant), reason, computed=in_words(parts)),
         ]
+        default = times.rounds[scheme, cell(scenario, "default")].value
         rows.append(
-            {
-                "scheme": scheme,
-                "scenario": scenario,
-                "variant": variant,
-                "Ref (µs)": ref.value,
-                "variant (µs)": new.value,
-                **saving(new, ref),
-                f"our default on {lab.backend} (µs)": default.value,
-                "times faster than Ref": ref.value / default.value,
-            }
+            {"scheme": scheme, "scenario": scenario, "time (µs)": round(default, 1)}
+            | {"times faster than Ref": round(costs["Ref"].value / default, 1)}
         )
-    return Result(
+    beside = {STEPS: steps} if steps else {f"Our default signer, on {lab.backend}": rows}
+    return Observations(
         findings,
-        {"Mean signing time": pd.DataFrame(rows)} | ({STEPS: pd.DataFrame(steps)} if steps else {}),
-        "Ref and Opt-1 run the sequential loop on the portable kernels, compiled without inlining, "
-        "unrolling or vectorising; Opt-2 leaves all three to the compiler. Scenario 1 expands the "
-        "key for each signature, Scenario 2 has it expanded, and Scenario 3 times only the online "
-        f"part of signing from a pool. Each cell is the mean of {ref.samples:,} signatures (the "
-        "paper took a million), interleaved, with the same attempts under every variant; limits "
-        "are 95%. The paper's cycles are from another CPU and other code, so ratios are compared.",
+        {caption: pd.DataFrame(table) for caption, table in beside.items()},
+        "Ref and Opt-1 run the sequential loop on the portable kernels. As in the paper's "
+        "baseline, each function on single coefficients is a call, and no loop is unrolled or "
+        "vectorised; Opt-2 leaves all that to the compiler. Scenario 1 expands the key for each "
+        "signature, Scenario 2 has it expanded, and Scenario 3 times only the online part of "
+        f"signing from a pool. Each cell is the mean of {times.samples:,} signatures (the paper "
+        "took a million), interleaved, with the same attempts under every variant; limits are "
+        "95%. The paper's cycles are from another CPU and other code, so ratios are compared.",
     )
 
 
-def _finding(scheme: str, scenario: int, variant: str, time: Rounds, computed: str = "") -> Finding:
-    # Scenario 3 samples nothing online, so AES and SHAKE leave it the very same work.
-    same_as_shake = (scheme, scenario, variant) == (AES_SCHEMES[-1], 3, "Ref")
-    ratio, reason = 1.0 if same_as_shake else None, _REASON + _VECTORISED * (variant == "Opt-2")
-    quantity = cell(scenario, variant)
-    return timed(
-        scheme,
-        quantity,
-        measured=time,
-        backend="ref",
-        model_ratio=ratio,
-        reason=reason,
-        computed=computed,
-    )
-
-
-def _times(lab: Lab) -> dict[tuple[str, int, str], Rounds]:
-    contenders = {name: (strategy, "ref") for name, strategy in VARIANTS.items()}
-    tasks = {
-        (scheme, scenario, name): Operation(
-            "sign", scheme, *contenders.get(name, (None, lab.backend)), scenario=scenario
-        )
-        for scheme, scenario, name in product(
-            SCHEMES + AES_SCHEMES, SCENARIOS, [*VARIANTS, _DEFAULT]
-        )
+def _times(lab: Lab) -> Times:
+    signers = {name: (strategy, "ref") for name, strategy in VARIANTS.items()}
+    cells = {
+        (scheme, cell(scenario, name)): Operation("sign", scheme, *signer, scenario=scenario)
+        for scheme, scenario in product(SCHEMES + AES_SCHEMES, SCENARIOS)
+        for name, signer in (signers | {"default": (None, lab.backend)}).items()
     }
-    operations, batch = lab.size(quick=(120, 10), paper=(1_500, 25))
-    timings = measure(tasks, operations, batch=batch, seed=lab.seed, progress=lab.scale == "paper")
-    return {label: Rounds(timings.rounds(label), timings.samples(label)) for label in tasks}
+    return Times.of(lab, cells, *lab.size(quick=(120, 10), paper=(1_500, 25)))

@@ -6,7 +6,7 @@ import pandas as pd
 from dilithium_lab import theory
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.operations import schemes
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED
 from dilithium_lab.results.statistics import Exact, Mean
@@ -16,7 +16,7 @@ from dilithium_lab.simulation.workload import Workload
 _STRATEGIES = {"whole vector": "order=z", "early evaluation": "order=z,early_exit=coefficient"}
 
 
-def first_failure(lab: Lab) -> Result:
+def first_failure(lab: Lab) -> Observations:
     """The polynomials and coefficients of z that a failing check forms, from traces."""
     count = lab.size(quick=400, paper=5_000)
     failures = pd.concat([_failures(lab, label, count) for label in _STRATEGIES])
@@ -44,7 +44,7 @@ def first_failure(lab: Lab) -> Result:
             measured=Mean.of(100 * early / length),
         ),
     ]
-    return Result(
+    return Observations(
         findings,
         {"Work in a z check that fails": table.reset_index()},
         f"{count:,} traced signatures of {RECOMMENDED} for each way of checking, with z checked "

@@ -11,13 +11,13 @@ import pandas as pd
 
 from dilithium_lab import theory
 from dilithium_lab.bias import leakage as bias
-from dilithium_lab.core.choices.strategies import GaussianEdge, Strategy, ThinnedEdge
+from dilithium_lab.core.choices.strategies import FASTEST, GaussianEdge, Strategy, ThinnedEdge
 from dilithium_lab.core.operations import schemes
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED, SCHEMES
 from dilithium_lab.results.statistics import Mean, Share, limits
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.bulk import attempts
 
 Mask = ThinnedEdge | GaussianEdge
 
@@ -31,6 +31,8 @@ _DRAWN_DENSELY: tuple[Mask, ...] = (
 )
 _SHOWN: tuple[Mask, ...] = (ThinnedEdge(0.5), GaussianEdge(100))
 _TESTED_FOR_LEAKS: tuple[Mask, ...] = (ThinnedEdge(0), ThinnedEdge(0.5), GaussianEdge(25))
+# The slides name no set or setting for their ten million runs. These get them, in the usual set.
+_IN_FULL: tuple[Mask, ...] = (*_TESTED_FOR_LEAKS, GaussianEdge(100))
 _BIN = 25  # values of |y|
 _INNER_BINS = 4
 
@@ -52,7 +54,7 @@ def attempts_saved(scheme: str, mask: Mask) -> float:
     return 100 * (1 - thinned.mean_attempts / standard.mean_attempts)
 
 
-def densities(lab: Lab) -> Result:
+def densities(lab: Lab) -> Observations:
     """The edge of the masks that the signer really draws, against the intended weights."""
     count = lab.size(quick=700, paper=10_000)
     scheme = schemes.scheme(RECOMMENDED)
@@ -74,52 +76,53 @@ def densities(lab: Lab) -> Result:
             rows.append(
                 {"mask": name_of(mask), "from": first, "to": last, "model": weight} | limits(share)
             )
-    return Result(
+    return Observations(
         findings,
         method="A value of |y| below γ1 − β has weight 1. At depth j beyond it, U(p) has weight p, "
         "and D(σ) has exp(−j²/2σ²). The slides' plots did not survive, so this reading of their "
         "captions is a conjecture. The points are counts in the masks of every attempt of "
-        f"{count:,} traced signatures of {RECOMMENDED}, with 95% limits.",
+        f"{count:,} signatures of {RECOMMENDED}, with 95% limits.",
         curves={"weights": pd.concat(curves), "bins": pd.DataFrame(rows)},
     )
 
 
 def _edge_of_masks(lab: Lab, mask: Mask, count: int, values: Any) -> tuple[Any, int]:
     """How often |y| took each of the consecutive `values`, and in how many coefficients."""
-    work = Workload.of(RECOMMENDED, Strategy(mask=mask), seed=lab.seed, backend=lab.backend)
-    signer, seen, drawn = work.signer(0), np.zeros(len(values), np.int64), 0
-    for index in range(count):
-        # `values` has y too, but takes far longer to derive everything else.
-        sizes = np.abs([attempt._seen.y for attempt in signer.trace(work.message(index))])
+    seen, drawn = np.zeros(len(values), np.int64), 0
+    rule = FASTEST.replace(mask=mask)
+    for batch in attempts(RECOMMENDED, count, rule, fields="y", seed=lab.seed, backend=lab.backend):
+        sizes = np.abs(batch["y"])
         seen += np.bincount(sizes[sizes >= values[0]] - values[0], minlength=len(values))
         drawn += sizes.size
     return seen, drawn
 
 
-def iterations(lab: Lab) -> Result:
+def iterations(lab: Lab) -> Observations:
     """Mean attempts under each mask."""
-    count = lab.size(quick=2_500, paper=30_000)
+    usual, most = lab.size(quick=(2_500, 2_500), paper=(30_000, 10**7))
     findings, rows, curves = [], [], []
     for scheme in SCHEMES:
         for mask in MASKS:
             model = theory.loop(scheme, Strategy(mask=mask)).mean_attempts
-            run = lab.simulate(scheme, count, Strategy.preset("fastest").replace(mask=mask))
+            count = most if scheme == RECOMMENDED and mask in _IN_FULL else usual
+            run = lab.simulate(scheme, count, FASTEST.replace(mask=mask))
             mean = simulated_mean(run, "attempts")
             findings.append(
                 Finding(scheme, f"attempts, {name_of(mask)}", model=model, measured=mean)
             )
             rows.append(
-                {"scheme": scheme, **columns_of(mask), "model": model, **limits(mean)}
+                {"scheme": scheme, **columns_of(mask), "signatures": count}
+                | {"model": model, **limits(mean)}
                 | {"saved, by the model (%)": round(attempts_saved(scheme, mask), 6)}
             )
         for mask in _DRAWN_DENSELY:
             model = theory.loop(scheme, Strategy(mask=mask)).mean_attempts
             curves.append({"scheme": scheme, **columns_of(mask), "model": model})
     ceilings = ", ".join(f"{1 - theory.loop(scheme).p_z:.0%}" for scheme in SCHEMES)
-    return Result(
+    return Observations(
         findings,
         {"Mean attempts": pd.DataFrame(rows)},
-        f"{count:,} signatures for each point (the slides took ten million), with 95% limits. No "
+        "The slides took ten million signatures, of sets that they do not name; limits are 95%. No "
         "plotted value survives from the slides, so the measurements are checked against the "
         "model alone. p = 1 is the standard mask. Even a z check that never failed would save "
         f"only {ceilings} of the attempts in the four sets.",
@@ -127,7 +130,7 @@ def iterations(lab: Lab) -> Result:
     )
 
 
-def leakage(lab: Lab) -> Result:
+def leakage(lab: Lab) -> Observations:
     """The signatures after which the skew of z shows, against the attempts saved."""
     count = lab.size(quick=10_000, paper=200_000)
     rows = [
@@ -151,7 +154,7 @@ def leakage(lab: Lab) -> Result:
         for name, model, seen in tests[["mask", f"{test}: model", f"{test}: measured"]].values
     ]
     latest = max(row["signatures to see the skew"] for row in rows)
-    return Result(
+    return Observations(
         findings,
         {"Modelled leak": pd.DataFrame(rows), f"Deviations (σ) in {count:,} signatures": tests},
         "The slides ask whether the altered masks affect security. They do: z gets a dent at its "
@@ -166,7 +169,7 @@ def _tested(lab: Lab, mask: Mask, count: int) -> dict[str, Any]:
     found = bias.leakage(
         RECOMMENDED,
         count,
-        Strategy.preset("fastest").replace(mask=mask),
+        FASTEST.replace(mask=mask),
         seed=lab.seed,
         backend=lab.backend,
         checkpoint=lab.store,

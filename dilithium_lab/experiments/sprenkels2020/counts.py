@@ -7,7 +7,7 @@ import pandas as pd
 
 from dilithium_lab import theory
 from dilithium_lab.core.operations import schemes
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS, SCHEMES
 from dilithium_lab.results import statistics
@@ -23,8 +23,8 @@ OPERATIONS = {
 _PAPER_RUNS = 10_000
 
 # The paper does not say how many permutations it charges for a mask polynomial and for a
-# challenge. These are the whole numbers that solve its rows. They fill the `convention` column
-# and the table, and decide no verdict.
+# challenge. These are the whole numbers that solve its rows. They fill the `convention` column,
+# without which a row that differs from ours would be our fault and not an erratum.
 _PAPER_KECCAK = {
     "Dilithium2": {"mask_polynomials": 4, "attempt": 6},
     "Dilithium3": {"mask_polynomials": 5, "attempt": 6},
@@ -88,6 +88,15 @@ def _share(new: Finding, old: Finding) -> Finding:
     )
 
 
+def _saved(findings: dict[tuple[str, str, str], Finding], operation: str) -> Finding:
+    """What Algorithm 2 saves. The text takes Algorithm 3's counts for it, at its Keccak costs."""
+    old, new, further = (findings["Dilithium3", operation, name] for name in ALGORITHMS)
+    theirs = [finding.convention or finding.model for finding in (further, old)]
+    assert new.model and old.model and theirs[0] and theirs[1]  # noqa: PT018
+    model, mistaken = 100 * (1 - new.model / old.model), 100 * (1 - theirs[0] / theirs[1])
+    return Finding(old.scheme, f"{operation} saved", model=model, convention=mistaken)
+
+
 def _restarts(lab: Lab) -> Finding:
     attempts = _measured(lab, "Dilithium2", "Alg. 1", "attempts", _RUN_ENDS)
     model = theory.loop("Dilithium2", hints=False).mean_attempts - 1
@@ -131,14 +140,15 @@ def _at_papers_costs(scheme: str, algorithm: str) -> dict[str, object]:
     }
 
 
-def table1(lab: Lab) -> Result:
+def table1(lab: Lab) -> Observations:
     """Algorithms 1 and 2 as printed, and Algorithm 3 beside them."""
     cells = [(s, o, a) for s in SCHEMES for o in OPERATIONS for a in ALGORITHMS]
     short = {(s, o, a): _two_checks(lab, s, a, o) for s, o, a in cells}
     full = {(s, o, a): _full_signer(lab, s, a, o) for s, o, a in cells}
     shares = [_share(short[s, o, a], short[s, o, "Alg. 1"]) for s, o, a in cells if a == "Alg. 2"]
-    return Result(
-        [*short.values(), *shares, _restarts(lab), *full.values()],
+    saved = [_saved(short, operation) for operation in ("mask polynomials", "Keccak", "NTT")]
+    return Observations(
+        [*short.values(), *shares, *saved, _restarts(lab), *full.values()],
         tables={
             "The paper's loop: the z and r0 checks alone": pd.DataFrame(_rows(short)),
             "The paper's loop at the Keccak costs that its rows imply": pd.DataFrame(

@@ -9,7 +9,7 @@ from dilithium_lab import theory
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.primitives import kernels
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
 
@@ -26,7 +26,7 @@ def _shortest_factor() -> Finding:
     return Finding("", quantity, model=least, measured=int(singular.argmax()), method="observed")
 
 
-def bounds(lab: Lab) -> Result:
+def bounds(lab: Lab) -> Observations:
     """Closed forms; nothing here is sampled."""
     findings, rows = [_shortest_factor()], []
     for name in (*SCHEMES, "Dilithium2-R2"):
@@ -50,7 +50,7 @@ def bounds(lab: Lab) -> Result:
         findings.append(
             Finding(name, "log2 values of w1", model=bound.log2_commitments, convention=low_bits)
         )
-    return Result(
+    return Observations(
         findings,
         tables={"Lower bounds on the min-entropy": pd.DataFrame(rows)},
         method=(

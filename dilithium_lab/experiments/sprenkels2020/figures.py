@@ -41,27 +41,6 @@ def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
     return style.finish(fig, columns=5)
 
 
-def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """The speed-up on each platform, ours as bars and the paper's as diamonds."""
-    updated = claims[claims["quantity"].str.endswith(" updated") & claims["published"].notna()]
-    fig, axes = style.figure(1, 3, sharey=True, width_ratios=[3, 3, 2])
-    for ax, (quantity, rows) in zip(axes, updated.groupby("quantity", sort=False), strict=True):
-        platform = str(quantity).removesuffix(" updated")
-        (x,) = _places(ax, rows["scheme"], 1)
-        gains = 100 * (1 / rows[["measured_ratio", "ratio_high", "ratio_low"]] - 1)
-        gains.columns = pd.Index(["gain", "95% low", "95% high"])
-        ax.bar(x, gains["gain"], 0.6, label="ours", color=style.SKY)
-        _intervals(ax, x, gains, "gain", "95% interval")
-        baselines = printed(claims, [(scheme, f"{platform} baseline") for scheme in rows["scheme"]])
-        theirs = 100 * (np.array(baselines) / rows["published"] - 1)
-        ax.plot(x, theirs, label="paper (cycles)", **_PAPER)
-        how = "not run" if gains["gain"].isna().all() else rows["method"].iloc[0]
-        ax.set_xlim(-0.6, len(rows) - 0.4)
-        style.label(ax, title=f"{platform} ({how})")
-    axes[0].set_ylabel("speed-up from tail reuse (%)")
-    return style.finish(fig)
-
-
 def fig1(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The share of signatures done by each time, and the tail of that on a log scale."""
     fig, (done, tail) = style.figure(1, 2, sharex=True)
@@ -83,21 +62,3 @@ def fig1(frames: Frames, claims: pd.DataFrame) -> Figure:
     style.label(done, "latency (µs)", "share of signatures done", "Dilithium3 on AVX2")
     style.label(tail, "latency (µs)", "share not yet done", "The tail")
     return style.finish(fig, columns=3)
-
-
-def entropy(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """The bound, and the share of keys for which it says nothing."""
-    (table,) = frames.values()
-    fig, axes = style.figure(1, 2)
-    panels = {
-        "min-entropy": ("min-entropy (bits)", "bits, at least"),
-        "log2 share of bad keys": ("log2 share of bad keys", "−log2 of their share"),
-    }
-    for ax, (quantity, (column, unit)) in zip(axes, panels.items(), strict=True):
-        places = _places(ax, table["scheme"].str.replace("-", "\n"), 2)
-        for n, (version, rows) in enumerate(table.groupby("version")):
-            ax.bar(places[n], rows[column].abs(), 0.4, label=f"{version}, model", **style.bars(n))
-            theirs = np.abs(printed(claims, [(s, f"{version} {quantity}") for s in rows["scheme"]]))
-            ax.plot(places[n], theirs, label="paper", **_PAPER)
-        style.label(ax, y=unit, title="Bad keys" if "keys" in quantity else "Min-entropy of w1")
-    return style.finish(fig)

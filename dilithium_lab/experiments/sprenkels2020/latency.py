@@ -1,5 +1,6 @@
 """Figure 1: the distribution of Dilithium3's signing time on AVX2, and what is read from it."""
 
+import dataclasses
 import math
 from collections.abc import Iterator
 
@@ -8,10 +9,10 @@ import pandas as pd
 
 from dilithium_lab import theory
 from dilithium_lab.experiments.claims import findings
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.sprenkels2020.common import VERSIONS
-from dilithium_lab.experiments.sprenkels2020.speed import X86_REASON
+from dilithium_lab.experiments.load import Load
+from dilithium_lab.experiments.sprenkels2020.common import ON_AVX2, X86_REASON
 from dilithium_lab.results.statistics import Estimate, Mean, Measurement, Rounds, deviations
 from dilithium_lab.theory.latency import Latency
 from dilithium_lab.timing.contest import Timings
@@ -41,7 +42,7 @@ def _findings(times: Timings) -> Iterator[Finding]:
     reason = "The set-up is mostly the expansion of A, whose share depends on the Keccak code."
     yield _timed("baseline mean", Rounds(times.rounds(("baseline", "online")), samples))
     yield _timed("set-up", _as_mean(setup, samples), reason)
-    for version in VERSIONS:
+    for version in ON_AVX2:
         yield _timed(
             f"{version} without set-up", Rounds(times.rounds((version, "cached")), samples)
         )
@@ -52,9 +53,9 @@ def _findings(times: Timings) -> Iterator[Finding]:
 
 def _two_cost_models(times: Timings, setup: float) -> dict[str, Latency]:
     """A cost for each attempt and one for each new mask polynomial, solved from the two means."""
-    models = {version: theory.loop(SCHEME, strategy) for version, strategy in VERSIONS.items()}
+    models = {version: theory.loop(SCHEME, strategy) for version, strategy in ON_AVX2.items()}
     counts = [[m.mean_attempts, m.operations["mask_polynomials"]] for m in models.values()]
-    means = [times.mean((version, "cached")).value for version in VERSIONS]
+    means = [times.mean((version, "cached")).value for version in ON_AVX2]
     attempt, mask = np.maximum(np.linalg.solve(counts, means), 0).tolist()
     costs = {"signature": setup, "attempt": attempt, "mask_polynomials": mask}
     return {version: Latency(model, costs) for version, model in models.items()}
@@ -72,11 +73,11 @@ def _summary(times: Timings, models: dict[str, Latency]) -> Iterator[dict[str, o
         }
 
     both = models.values()
-    yield row("mean", [times.mean((v, "online")) for v in VERSIONS], [m.mean for m in both])
+    yield row("mean", [times.mean((v, "online")) for v in ON_AVX2], [m.mean for m in both])
     loops = [m.mean - m.fixed for m in both]
-    yield row("mean without set-up", [times.mean((v, "cached")) for v in VERSIONS], loops)
+    yield row("mean without set-up", [times.mean((v, "cached")) for v in ON_AVX2], loops)
     for percent in _PERCENTILES:
-        timed = [times.percentile((version, "online"), percent) for version in VERSIONS]
+        timed = [times.percentile((version, "online"), percent) for version in ON_AVX2]
         deadlines = [model.deadline(math.log1p(-percent / 100)) for model in both]
         yield row(f"{percent}th percentile", timed, deadlines)
 
@@ -90,7 +91,7 @@ def _curves(times: Timings, models: dict[str, Latency]) -> dict[str, pd.DataFram
     ]
     percentiles = [
         (version, percent / 100, *times.percentile((version, "online"), percent)[:3])
-        for version in VERSIONS
+        for version in ON_AVX2
         for percent in _PLOTTED
     ]
     return {
@@ -99,20 +100,22 @@ def _curves(times: Timings, models: dict[str, Latency]) -> dict[str, pd.DataFram
     }
 
 
-def fig1(lab: Lab) -> Result:
+def fig1(lab: Lab) -> Observations:
     """Every signature is timed singly, with and without the expansion of the key."""
     lab.require("avx2")
     tasks = {
         (version, name): Operation("sign", SCHEME, strategy, "avx2", scenario=scenario)
-        for version, strategy in VERSIONS.items()
+        for version, strategy in ON_AVX2.items()
         for name, scenario in (("online", 1), ("cached", 2))
     }
-    signatures = lab.size(quick=4000, paper=30_000)
+    signatures = lab.size(quick=2_000, paper=100_000)
+    load = Load()
     times = measure_singly(tasks, signatures, seed=lab.seed, progress=lab.scale == "paper")
+    busy = load.complaint()
     setup = times.difference(("baseline", "online"), ("baseline", "cached")).value
     models = _two_cost_models(times, max(setup, 0.0))
-    return Result(
-        list(_findings(times)),
+    return Observations(
+        [dataclasses.replace(finding, busy=busy) for finding in _findings(times)],
         tables={"The gain of tail reuse": pd.DataFrame(_summary(times, models))},
         curves=_curves(times, models),
         method=(

@@ -9,16 +9,16 @@ from dilithium_lab import theory
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.primitives import kernels
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.zheng2023.timed import ROUND3
+from dilithium_lab.experiments.zheng2023.common import ROUND3
 from dilithium_lab.results.statistics import Mean, limits
 
 _TABLE_BYTES = 2 * 256 * 4  # -a and a, in 32-bit words
 _POLYNOMIAL_BYTES = 256 * 4
 
 
-def table1(lab: Lab) -> Result:
+def table1(lab: Lab) -> Observations:
     """The chance that each norm check passes."""
     signatures = lab.size(quick=20_000, paper=300_000)
     findings, rows = [], []
@@ -36,7 +36,7 @@ def table1(lab: Lab) -> Result:
                 {"scheme": name, "check": check, "paper's formula": convention, "model": exact}
                 | limits(measured)
             )
-    return Result(
+    return Observations(
         findings,
         {"The chance that a check passes": pd.DataFrame(rows)},
         f"The share of attempts that pass each check, in {signatures:,} signatures of each scheme; "
@@ -73,7 +73,7 @@ def _span(lab: Lab, scheme: Scheme, bound: int, count: int) -> int:
     return int(np.ptp(kernels.multiply(c, extremes, "pspm32", backend=lab.backend)))
 
 
-def table12(lab: Lab) -> Result:
+def table12(lab: Lab) -> Observations:
     """The parameters of PSPM."""
     findings, rows = [], []
     for scheme in map(schemes.scheme, ROUND3):
@@ -96,11 +96,10 @@ def table12(lab: Lab) -> Result:
                 Finding(scheme.name, f"{product} r", model=count, note=note, constant=True)
             )
             rows.append(
-                {"scheme": scheme.name, "product": product, **values, "r": count}
-                | {"bits for r lanes": count * bits}
+                {"scheme": scheme.name, "product": product, "bits for r lanes": count * bits}
                 | {f"{word}-bit tables": math.ceil(count / (word // bits)) for word in (32, 64)}
             )
-    return Result(
+    return Observations(
         findings,
         {"Lanes and tables": pd.DataFrame(rows)},
         "A lane holds U + a, so after τ additions it spans 2τU, and M is the next power of two. "
@@ -109,7 +108,7 @@ def table12(lab: Lab) -> Result:
     )
 
 
-def prose(lab: Lab) -> Result:
+def prose(lab: Lab) -> Observations:
     """Sizes and counts from Sections V and VI-E."""
     findings = []
     for scheme in map(schemes.scheme, ROUND3):
@@ -126,15 +125,15 @@ def prose(lab: Lab) -> Result:
                 method="observed",
             ),
             Finding(scheme.name, "eight-way calls for A", model=math.ceil(scheme.k * scheme.l / 8)),
-            Finding(scheme.name, "coefficients added at once", model=512 // 32 * lanes),
+            Finding(
+                scheme.name, "coefficients added at once", model=16 * lanes, convention=8 * lanes
+            ),
         ]
     findings.append(
         Finding("", "saved by sampling without a table", model=2**8 * 8, convention=2**16 * 16)
     )
-    rows = [{"scheme": f.scheme, "quantity": f.quantity, "model": f.model} for f in findings]
-    return Result(
+    return Observations(
         findings,
-        {"Sizes and counts": pd.DataFrame(rows)},
-        "These follow from the parameters. The tables' size is also observed, as the memory of a "
-        "PSPM signer less that of A and t0.",
+        method="These follow from the parameters. The tables' size is also observed, as the "
+        "memory of a PSPM signer less that of A and t0.",
     )

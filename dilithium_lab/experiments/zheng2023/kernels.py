@@ -1,13 +1,18 @@
 """Tables V, VI and VIII: single kernels, timed on this CPU."""
 
+import dataclasses
 from itertools import product
 
+import numpy as np
 import pandas as pd
 
-from dilithium_lab.experiments.claims.findings import Result
+from dilithium_lab.core.choices.strategies import as_strategy
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.zheng2023.timed import BACKENDS, Times
-from dilithium_lab.timing.tasks import Kernel
+from dilithium_lab.experiments.times import Cells, Times, kernel
+from dilithium_lab.experiments.zheng2023.common import BACKENDS
+from dilithium_lab.results.statistics import Rounds, saving
 
 _SCHEME = "Dilithium3"
 _VECTOR_COLUMNS = ("AVX2", "AVX-512")
@@ -23,6 +28,7 @@ _WORD_ROWS = [
     for secrets, suffix in parts.items()
 ]
 _METHODS = {"NTT": "reference", "PSPM": "pspm"}
+_CONVENTIONS = ("transformed for each product", "transformed beforehand")
 _KERNELS = {
     "ExpandA": "expand-a",
     "ExpandS": "expand-s",
@@ -47,80 +53,104 @@ _REASONS = {
 }
 
 
-def table5(lab: Lab) -> Result:
+def table5(lab: Lab) -> Observations:
     """PSPM's two word sizes."""
-    times = lab.once(_times)
+    cells = {
+        (s, f"{step}, {bits}-bit"): kernel(lab, name, s, lab.backend, f"product=pspm{bits}")
+        for (s, step, name), bits in product(_WORD_ROWS, (32, 64))
+    }
+    times = _times(lab, cells)
     reason = (
         "A byte of either word size holds about as many lanes, so our kernels add about as many "
         "bytes either way. Our tables are filled one polynomial at a time."
     )
-    findings, rows = [], []
-    for scheme, step, _ in _WORD_ROWS:
-        narrow, wide = f"{step}, 32-bit", f"{step}, 64-bit"
-        findings += [times.finding(scheme, quantity, reason) for quantity in (narrow, wide)]
-        rows.append(
-            {
-                "scheme": scheme,
-                "step": step,
-                "64-bit (µs)": times.value(scheme, wide),
-                "32-bit (µs)": times.value(scheme, narrow),
-                **times.saving(scheme, narrow, wide),
-            }
-        )
-    return Result(
-        findings,
-        {f"PSPM on {lab.backend}": pd.DataFrame(rows)},
-        "Preparing builds the tables. Multiplying adds them up for one challenge and takes the "
-        "lanes apart. The paper does not name the instruction set, and its labels span rows: we "
-        f"read them as Dilithium2, then 3 and 5 for s1, then 3 and 5 for s2. {_method(times)}",
+    return Observations(
+        [times.finding(*cell, reason) for cell in cells],
+        method="Preparing builds the tables. Multiplying adds them up for one challenge and takes "
+        f"the lanes apart. The paper does not name the instruction set; ours is {lab.backend}. Its "
+        "labels span rows: we read them as Dilithium2, then 3 and 5 for s1, then 3 and 5 for s2. "
+        f"{_method(times)}",
     )
 
 
-def table6(lab: Lab) -> Result:
-    """c·s1 and c·s2 by each method."""
+def table6(lab: Lab) -> Observations:
+    """c·s1 and c·s2 by each method, with and without the transforms of the secrets."""
     lab.require("avx2")
-    times = lab.once(_times)
+    scheme, methods = schemes.scheme(_SCHEME), _METHODS | {"default": "fastest"}
+    lengths = {"s1": scheme.l, "s2": scheme.k}
+    cells = {(_SCHEME, c): kernel(lab, "ntt", _SCHEME, BACKENDS[c]) for c in _VECTOR_COLUMNS}
+    cells |= {
+        (_SCHEME, f"c·{s} {m} {c}"): kernel(lab, f"multiply-{s}", _SCHEME, BACKENDS[c], methods[m])
+        for s, m, c in product(lengths, methods, _VECTOR_COLUMNS)
+    }
+    times = _times(lab, cells)
+    findings, rows, pairs = [], [], []
+    for secrets, column in product(lengths, _VECTOR_COLUMNS):
+        ntt, pspm = pair = [
+            _as_printed(times, secrets, m, column, lengths[secrets]) for m in _METHODS
+        ]
+        findings += pair
+        if not (ntt.estimate and pspm.estimate):
+            continue
+        baselines = ntt.estimate, times.rounds[_SCHEME, ntt.quantity]
+        gains = [saving(pspm.estimate, baseline) for baseline in baselines]
+        pairs.append((gains[0]["saved (%)"], gains[1]["saved (%)"], ntt, pspm))
+        rows += [
+            {"product": f"c·{secrets}", "back end": column, "the NTT's secrets": convention}
+            | {"NTT (µs)": baseline.value, "PSPM (µs)": pspm.estimate.value, **gain}
+            | {"our default (µs)": times.value(_SCHEME, f"c·{secrets} default {column}")}
+            for convention, baseline, gain in zip(_CONVENTIONS, baselines, gains, strict=True)
+        ]
+    for end, pick in (("least", min), ("greatest", max)):
+        note = (
+            "The paper's NTT transforms the secrets for each product. With that done beforehand, "
+            f"as in a signer, our {end} saving is {pick(pair[1] for pair in pairs):.0f}%."
+        )
+        ends = zip(_METHODS, pick(pairs, key=lambda pair: pair[0])[2:], strict=True)
+        findings += [
+            dataclasses.replace(f, quantity=f"{m}, {end} saving", note=note) for m, f in ends
+        ]
+    return Observations(
+        findings,
+        {"One vector of products in Dilithium3, under both conventions": pd.DataFrame(rows)},
+        "The paper's NTT cells are the sums of its Table VIII's kernels only if they include the "
+        "transforms of the secrets, so we infer that they do, and ours do too. A signer transforms "
+        "its secrets once; without them, those sums leave PSPM a saving of 4 to 42%. Under either "
+        "convention the NTT pays for the transform of c, and PSPM has its tables. The paper calls "
+        f"s1 and s2 s and e. {_method(times)}",
+    )
+
+
+def _as_printed(times: Times, secrets: str, method: str, column: str, length: int) -> Finding:
+    """A cell of Table VI. A product by the NTT also pays for the transforms of the secrets."""
     reason = (
         "What PSPM saves depends on the speed of the NTT beside it, and ours is other code, with "
         "lazy reduction, on another CPU."
     )
-    findings, rows = [], []
-    for secrets, column in product(("s1", "s2"), _VECTOR_COLUMNS):
-        names = {method: f"c·{secrets} {method} {column}" for method in _METHODS}
-        findings += [times.finding(_SCHEME, name, reason) for name in names.values()]
-        rows.append(
-            {
-                "product": f"c·{secrets}",
-                "back end": column,
-                **{f"{method} (µs)": times.value(_SCHEME, name) for method, name in names.items()},
-                **times.saving(_SCHEME, names["PSPM"], names["NTT"]),
-                "our default (µs)": times.value(_SCHEME, f"c·{secrets} default {column}"),
-            }
-        )
-    return Result(
-        findings,
-        {"One vector of products in Dilithium3": pd.DataFrame(rows)},
-        "The secrets are already transformed or in tables, and the NTT pays for the transform of "
-        f"c. The paper calls s1 and s2 s and e. {_method(times)}",
-    )
+    finding = times.finding(_SCHEME, f"c·{secrets} {method} {column}", reason)
+    if finding.missing or as_strategy(_METHODS[method]).product != "ntt":
+        return finding
+    own, transform = (times.rounds[_SCHEME, name].values for name in (finding.quantity, column))
+    total = np.array(own) + length * np.array(transform)
+    return dataclasses.replace(finding, measured=Rounds(tuple(total.tolist()), times.samples))
 
 
-def table8(lab: Lab) -> Result:
+def table8(lab: Lab) -> Observations:
     """Each kernel on each back end."""
-    times = lab.once(_times)
-    findings, rows = [], []
-    for name in _KERNELS:
-        reason = _REASONS.get(name, _OTHER_C)
-        findings += [times.finding(_SCHEME, f"{name} {column}", reason) for column in BACKENDS]
-        values = {column: times.value(_SCHEME, f"{name} {column}") for column in BACKENDS}
-        rows.append({"kernel": name} | {f"{c} (ns)": v and 1000 * v for c, v in values.items()})
-    return Result(
-        findings,
-        {"One call, in Dilithium3": pd.DataFrame(rows)},
-        "The paper's rows of one, few and many ways are its C, AVX2 and AVX-512. It does not say "
-        "how much each call does: ours expand a whole matrix or vector, squeeze one block from "
-        "each SHAKE, and sample one polynomial. One SHAKE256 is a single permutation, on AVX-512 "
-        f"with the state in five registers. {_method(times)}",
+    cells = {}
+    for (name, own), (column, backend) in product(_KERNELS.items(), BACKENDS.items()):
+        timed = "keccak-rows" if (own, backend) == ("keccak", "avx512") else own
+        cells[_SCHEME, f"{name} {column}"] = kernel(lab, timed, _SCHEME, backend)
+    times = _times(lab, cells)
+    return Observations(
+        [
+            times.finding(_SCHEME, f"{name} {column}", _REASONS.get(name, _OTHER_C))
+            for name, column in product(_KERNELS, BACKENDS)
+        ],
+        method="The paper's rows of one, few and many ways are its C, AVX2 and AVX-512. It does "
+        "not say how much each call does: ours expand a whole matrix or vector of Dilithium3, "
+        "squeeze one block from each SHAKE, and sample one polynomial. One SHAKE256 is a single "
+        f"permutation, on AVX-512 with the state in five registers. {_method(times)}",
     )
 
 
@@ -131,20 +161,5 @@ def _method(times: Times) -> str:
     )
 
 
-def _times(lab: Lab) -> Times:
-    def task(name: str, scheme: str, backend: str, strategy: str = "reference") -> Kernel | str:
-        return Kernel(name, scheme, backend, strategy) if lab.has(backend) else backend
-
-    cells = {
-        (scheme, f"{step}, {bits}-bit"): task(kernel, scheme, lab.backend, f"product=pspm{bits}")
-        for (scheme, step, kernel), bits in product(_WORD_ROWS, (32, 64))
-    }
-    methods = _METHODS | {"default": "fastest"}
-    for secrets, method, column in product(("s1", "s2"), methods, _VECTOR_COLUMNS):
-        kernel = task(f"multiply-{secrets}", _SCHEME, BACKENDS[column], methods[method])
-        cells[_SCHEME, f"c·{secrets} {method} {column}"] = kernel
-    for (name, kernel_name), (column, backend) in product(_KERNELS.items(), BACKENDS.items()):
-        in_rows = (kernel_name, backend) == ("keccak", "avx512")
-        kernel = task("keccak-rows" if in_rows else kernel_name, _SCHEME, backend)
-        cells[_SCHEME, f"{name} {column}"] = kernel
-    return Times.of(lab, cells, lab.size(quick=45, paper=600), batch=1)
+def _times(lab: Lab, cells: Cells) -> Times:
+    return Times.of(lab, cells, lab.size(quick=45, paper=1_500))

@@ -10,9 +10,9 @@ from dilithium_lab.core.binding.arrays import has_ifma
 from dilithium_lab.core.binding.limits import Q
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.primitives import kernels
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.zheng2023.timed import ROUND3
+from dilithium_lab.experiments.zheng2023.common import ROUND3
 
 _LOWEST, _HIGHEST = 1 - 2**40, 2**40
 
@@ -35,7 +35,7 @@ def _forms(lab: Lab) -> dict[str, dict[str, Any]]:
     return {name: how for name, how in forms.items() if lab.has(how["backend"])}
 
 
-def proposition1(lab: Lab) -> Result:
+def proposition1(lab: Lab) -> Observations:
     """r = 8191 p1 + (z mod 2^23) rises within each run of 2^23, so the extremes are at the ends."""
     starts = np.arange(-(2**17), 2**17 + 1) << 23
     z = np.concatenate([starts, starts + 1, starts - 1, _inputs(lab)]).clip(_LOWEST, _HIGHEST)
@@ -52,8 +52,7 @@ def proposition1(lab: Lab) -> Result:
         "greatest p1": (_HIGHEST >> 23, ((z - results["scalar"]) // Q).max()),
         "results that are not congruent": (0, table["not congruent"].sum()),
     }
-    shown = np.linspace(_LOWEST, _HIGHEST, 201).astype(np.int64)
-    return Result(
+    return Observations(
         [
             Finding("", name, model=model, measured=float(seen), method="observed")
             for name, (model, seen) in pairs.items()
@@ -62,7 +61,6 @@ def proposition1(lab: Lab) -> Result:
         "Every form that this CPU has reduces both ends of each run of 2^23 values, where the "
         f"extremes lie, and random values: {len(z):,} in all. The proposition holds, with a bit to "
         "spare. The result is not canonical, and has no Montgomery factor.",
-        curves={"results": pd.DataFrame({"z": shown, "r": kernels.reduce_tailored(shown)})},
     )
 
 
@@ -114,7 +112,7 @@ def _let_through(bound: int, polynomials: int) -> float:
     return float(1 - ((2 * bound - 1) / (2 * bound + 1)) ** (256 * polynomials))
 
 
-def listings(lab: Lab) -> Result:
+def listings(lab: Lab) -> Observations:
     """The faults in our copy of Algorithms 5, 8, 9, 11 and 12."""
     z, joint = _inputs(lab), schemes.scheme("Dilithium2")
     base, lanes = 2 ** (2 * joint.tau * joint.eta).bit_length(), joint.k + joint.l
@@ -144,7 +142,7 @@ def listings(lab: Lab) -> Result:
         Finding("", f"{fault}, once corrected", model=0, measured=good, method="observed")
         for fault, (_, good) in run.items()
     ]
-    return Result(
+    return Observations(
         findings,
         {"What goes wrong in our copy": pd.DataFrame(rows, columns=columns)},
         "We have only text extracted from the PDF, which loses indentation and some symbols, and "

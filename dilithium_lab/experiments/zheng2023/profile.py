@@ -1,13 +1,13 @@
 """Table IV: the share of each function in the time of portable C."""
 
 import sys
-
-import pandas as pd
+from functools import partial
 
 from dilithium_lab.core.probes.stopwatch import KernelUse
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Observations, timed
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.results.statistics import Quantile, limits
+from dilithium_lab.experiments.load import Load
+from dilithium_lab.results.statistics import Quantile
 from dilithium_lab.timing.inputs import messages_for
 from dilithium_lab.timing.profiles import kernel_use
 from dilithium_lab.timing.tasks import Kernel, Operation
@@ -28,11 +28,11 @@ _REASON = (
 )
 
 
-def table4(lab: Lab) -> Result:
+def table4(lab: Lab) -> Observations:
     """Self times, as perf would give them."""
-    runs = lab.size(quick=41, paper=401)
+    runs = lab.size(quick=41, paper=1_001)
     reduce = Kernel("reduce-montgomery", _SCHEME, "ref", _STRATEGY).start(lab.seed)
-    findings, rows = [], []
+    shares, load = {}, Load()
     for name in ("keygen", "sign", "verify"):
         operation, profiles = Operation(name, _SCHEME, _STRATEGY, "ref"), []
         for run in range(runs):
@@ -40,26 +40,17 @@ def table4(lab: Lab) -> Result:
             profiles.append(_shares(*kernel_use(operation, 1, lab.seed + run), reduction))
         for function in profiles[0]:
             # The median, since a run that loses the CPU charges the wait to one function.
-            share = Quantile(tuple(sorted(p[function] for p in profiles)), (1,) * runs, 0.5)
-            findings.append(
-                Finding(
-                    _SCHEME,
-                    f"{name}: {function}",
-                    measured=share,
-                    method="timed",
-                    backend="ref",
-                    reason=_REASON,
-                )
-            )
-            rows.append({"operation": name, "function": function, **limits(share)})
-    return Result(
-        findings,
-        {"Per cent of the time": pd.DataFrame(rows)},
-        "Dilithium3 in portable C without inlining, where a reduction is a call, as in the "
+            each = tuple(sorted(profile[function] for profile in profiles))
+            shares[f"{name}: {function}"] = Quantile(each, (1,) * runs, 0.5)
+    found = partial(timed, _SCHEME, unit="%", backend="ref", reason=_REASON, busy=load.complaint())
+    return Observations(
+        [found(quantity, measured=share) for quantity, share in shares.items()],
+        method="Dilithium3 in portable C without inlining, where a reduction is a call, as in the "
         "reference code. Keccak, the transforms and the products are timed at every call. A "
         "reduction is too short for that, so its share is an estimate: the counted reductions "
         "times their cost in a loop of their own, taken out of the functions that call them. On "
-        "a 64-bit CPU the transforms use Plantard's variant, which is priced as Montgomery's. Each "
+        "a 64-bit CPU the transforms use Plantard's variant, which is priced as Montgomery's; that "
+        "overstates the reductions, and may leave nothing to the transforms themselves. Each "
         f"value is the median of {runs} operations; limits are 95%. The paper's "
         "text ranks Keccak first in key generation, where its table has the reduction first.",
     )

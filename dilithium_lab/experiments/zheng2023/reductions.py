@@ -3,9 +3,9 @@
 import pandas as pd
 
 from dilithium_lab.core.binding.arrays import has_ifma
-from dilithium_lab.experiments.claims.findings import Result, timed
+from dilithium_lab.experiments.claims.findings import Observations, timed
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.zheng2023.timed import Times
+from dilithium_lab.experiments.times import Times, kernel
 from dilithium_lab.timing.tasks import Kernel
 
 _SCHEME = "Dilithium2"
@@ -22,19 +22,19 @@ _IFMA = "tailored IFMA"
 _REASON = "The paper argues from instruction counts and latencies; we time whole loops."
 
 
-def reductions(lab: Lab) -> Result:
+def reductions(lab: Lab) -> Observations:
     """Each kernel beside the one that it replaces, on the same back end."""
     cells: dict[tuple[str, str], Kernel | str] = {}
     for form, backend in _FORMS.items():
-        for name, kernel in _KERNELS.items():
-            task = Kernel(kernel, _SCHEME, backend, ifma=False if backend == "avx512" else None)
-            cells["", f"{name} {form}"] = task if lab.has(backend) else backend
+        ifma = False if backend == "avx512" else None
+        for name, own in _KERNELS.items():
+            cells["", f"{name} {form}"] = kernel(lab, own, _SCHEME, backend, "reference", ifma)
     no_ifma = lab.lacking("avx512") or "not run on this CPU: it needs AVX-512 IFMA" * (
         not has_ifma()
     )
     if not no_ifma:
-        cells["", _IFMA] = Kernel("reduce-tailored", _SCHEME, "avx512", ifma=True)
-    times = Times.of(lab, cells, lab.size(quick=45, paper=600), batch=1)
+        cells["", _IFMA] = Kernel(_KERNELS["tailored"], _SCHEME, "avx512", ifma=True)
+    times = Times.of(lab, cells, lab.size(quick=45, paper=600))
     findings = [times.finding(*cell, _REASON) for cell in cells]
     if no_ifma:
         findings.append(timed("", _IFMA, missing=no_ifma))
@@ -47,7 +47,7 @@ def reductions(lab: Lab) -> Result:
         for new, old in pairs
         if (gain := times.saving("", new, old))
     ]
-    return Result(
+    return Observations(
         findings,
         {"256 reductions, or one transform": pd.DataFrame(rows)},
         "The tailored and the lazy NTT differ from the usual one in their first layer alone. The "

@@ -4,33 +4,40 @@ from itertools import product
 
 import pandas as pd
 
-from dilithium_lab.bench.peers import SCHEMES as ML_DSA
-from dilithium_lab.experiments.claims.findings import Finding, Result
+from dilithium_lab.experiments.claims.findings import Finding, Observations
+from dilithium_lab.experiments.emulation import emulation_method, signing_costs
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.steps import STEPS, in_words, step_by_step
-from dilithium_lab.experiments.zheng2023.timed import BACKENDS, ROUND3, Times
+from dilithium_lab.experiments.times import Times, operation
+from dilithium_lab.experiments.zheng2023.common import BACKENDS, ROUND3
 from dilithium_lab.timing.profiles import stage_times
 from dilithium_lab.timing.tasks import Operation
 
+_ML_DSA = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")
+_OPERATIONS = ("keygen", "sign", "verify")
 _ALL_TECHNIQUES = "pspm-tee-ntt"
 _PSPM_TEE = "pspm-tee-ntt,reduction=montgomery"
-_OPERATIONS = ("keygen", "sign", "verify")
-# The paper's names for a strategy and a back end, in signing under round 3.
+# The Dilithium team's AVX2 signer already leaves a check after the first polynomial that fails.
+_TEAM = "early_exit=polynomial"
+# The paper's names for a strategy and a back end.
 _SIGNERS = {
     "z first": ("reference", "ref"),
     "r0 first": ("r0-first", "ref"),
     "PSPM": ("product=pspm-ntt", "ref"),
     "PSPM-TEE": (_PSPM_TEE, "ref"),
-    "AVX2": ("reference", "avx2"),
+    "C": ("reference", "ref"),
+    "AVX2": (_TEAM, "avx2"),
     "AVX2 PSPM-TEE": (_PSPM_TEE, "avx2"),
     "AVX2 PSPM-TEE and tailored": (_ALL_TECHNIQUES, "avx2"),
+    "AVX-512": (_ALL_TECHNIQUES, "avx512"),
 }
+_ON_AVX2 = ("AVX2", "AVX2 PSPM-TEE", "AVX2 PSPM-TEE and tailored")
 # What each technique adds to those before it, for the operations that it can change.
 _TECHNIQUES = {
     "keygen": {},
     "sign": {
-        "r0 first": "r0-first",
-        "early evaluation": "r0-first,early_exit=coefficient",
+        "r0 first": f"{_TEAM},order=r0",
+        "checking each coefficient": "r0-first,early_exit=coefficient",
         "PSPM": _PSPM_TEE,
         "the tailored reduction": _ALL_TECHNIQUES,
     },
@@ -46,113 +53,132 @@ _WHOLE = (
 )
 
 
-def table2(lab: Lab) -> Result:
+def table2(lab: Lab) -> Observations:
     """The order of the checks."""
-    return _pair(lab, "z first", "r0 first", "Portable C, with whole-vector checks.")
+    return _in_c(lab, ("z first", "r0 first"), "Portable C, with whole-vector checks.")
 
 
-def table3(lab: Lab) -> Result:
+def table3(lab: Lab) -> Observations:
     """PSPM with and without the tailored early evaluation."""
     what = "Portable C with PSPM for s1 and s2. PSPM-TEE checks r0 first, and stops early."
-    return _pair(lab, "PSPM", "PSPM-TEE", what)
+    return _in_c(lab, ("PSPM", "PSPM-TEE"), what)
 
 
-def table7(lab: Lab) -> Result:
+def table7(lab: Lab) -> Observations:
     """PSPM-TEE against the NTT on AVX2."""
-    lab.require("avx2")
-    what = "The baseline is our AVX2 back end with products by NTT and whole-vector checks."
-    return _pair(lab, "AVX2", "AVX2 PSPM-TEE", what)
+    what = (
+        "The baseline is our AVX2 back end with products by NTT. Like the paper's, it checks z "
+        "first, and leaves a check after the first polynomial that fails."
+    )
+    return _on_avx2(lab, what)
 
 
-def table10(lab: Lab) -> Result:
+def table10(lab: Lab) -> Observations:
     """As Table VII, with the tailored reduction too."""
-    lab.require("avx2")
     what = (
         "As Table VII, with the tailored reduction in the transform of t0, and of the mask where "
         "gamma1 is small enough: in Dilithium2. The transform of c has a lazy first layer."
     )
-    return _pair(lab, "AVX2", "AVX2 PSPM-TEE and tailored", what)
+    return _on_avx2(lab, what)
 
 
-def table9(lab: Lab) -> Result:
+def table9(lab: Lab) -> Observations:
     """Round 3 on the three back ends."""
     return _whole(lab, ROUND3)
 
 
-def table11(lab: Lab) -> Result:
+def table11(lab: Lab) -> Observations:
     """ML-DSA on the three back ends."""
-    return _whole(lab, ML_DSA)
+    return _whole(lab, _ML_DSA)
 
 
-def _pair(lab: Lab, old: str, new: str, what: str) -> Result:
-    times = lab.once(_times)
-    shares = {scheme: lab.once(_share_of_checks, scheme, *_SIGNERS[old]) for scheme in ROUND3}
-    findings = [
-        times.finding(s, name, _PRODUCTS, shares[s]) for s, name in product(ROUND3, (old, new))
-    ]
-    rows = [
-        {
-            "scheme": scheme,
-            f"{old} (µs)": times.value(scheme, old),
-            f"{new} (µs)": times.value(scheme, new),
-            **times.saving(scheme, new, old),
-            f"our default on {lab.backend} (µs)": times.value(scheme, "sign default"),
-        }
-        for scheme in ROUND3
-    ]
-    return Result(findings, {"Mean signing time": pd.DataFrame(rows)}, f"{what} {_method(times)}")
-
-
-def _share_of_checks(lab: Lab, scheme: str, strategy: str, backend: str) -> str:
-    stages = stage_times(Operation("sign", scheme, strategy, backend), 100, lab.seed)
-    share = stages["respond"] / sum(stages.values())
-    return f"The checks and their products take {share:.0%} of the baseline, in 100 signatures."
-
-
-def _steps(lab: Lab, operation: str) -> dict[str, tuple[str, str]]:
-    """From C to the paper's program, one change at a time: the width, then each technique."""
-    widths = {column: backend for column, backend in BACKENDS.items() if lab.has(backend)}
-    steps = {f"the width of {column}": ("reference", backend) for column, backend in widths.items()}
-    column, widest = [*widths.items()][-1]
-    techniques = _TECHNIQUES[operation].items()
-    return steps | {f"{name} on {column}": (strategy, widest) for name, strategy in techniques}
-
-
-def _whole(lab: Lab, schemes: tuple[str, ...]) -> Result:
-    times = lab.once(_times)
-    findings: list[Finding] = []
-    rows, steps = [], []
-    for scheme, name in product(schemes, _OPERATIONS):
-        parts = step_by_step(
-            {step: times.rounds[scheme, f"{name}: {step}"] for step in _steps(lab, name)}
-        )
-        steps += [{"scheme": scheme, "operation": name, **part} for part in parts]
-        findings += [
-            times.finding(scheme, f"{name} {column}", _WHOLE, in_words(parts))
-            for column in BACKENDS
-        ]
-        rows.append(
-            {
-                "scheme": scheme,
-                "operation": name,
-                **{
-                    f"{column} (µs)": times.value(scheme, f"{name} {column}") for column in BACKENDS
-                },
-                **times.saving(scheme, f"{name} AVX-512", f"{name} AVX2"),
-                f"our default on {lab.backend} (µs)": times.value(scheme, f"{name} default"),
-            }
-        )
-    return Result(
-        findings,
-        {
-            "Mean time, and what AVX-512 saves over AVX2": pd.DataFrame(rows),
-            STEPS: pd.DataFrame(steps),
-        },
-        "C and AVX2 run the reference strategy. AVX-512 runs the paper's techniques: PSPM-TEE for "
-        "s1 and s2, and the NTT with the tailored reduction for t0 and t1. So the paper compares "
-        "two whole programs, and most of that can be vector width. The second table takes our gain "
-        f"apart, with the techniques on the widest back end of this run. {_method(times)}",
+def _in_c(lab: Lab, names: tuple[str, str], what: str) -> Observations:
+    timed, times = _signing(lab, names)
+    signers = {f"Cortex-M4 {name}": _SIGNERS[name][0] for name in names}
+    emulated, footprints = signing_costs(lab, ROUND3, signers, "portable", _PRODUCTS)
+    return Observations(
+        timed + emulated,
+        method=f"{what} {_method(times)} So small an effect is easily lost in a clock's noise, so "
+        "the last column sets the paper's figure against the same C on an emulated Cortex-M4. "
+        f"{emulation_method(footprints)}",
     )
+
+
+def _on_avx2(lab: Lab, what: str) -> Observations:
+    lab.require("avx2")
+    findings, times = lab.once(_signing, _ON_AVX2)
+    return Observations(findings, method=f"{what} {_method(times)}")
+
+
+def _signing(lab: Lab, names: tuple[str, ...]) -> tuple[list[Finding], Times]:
+    """The first of `names` is the baseline."""
+    cells = {(s, n): operation(lab, "sign", s, *_SIGNERS[n]) for s, n in product(ROUND3, names)}
+    times, findings = Times.of(lab, cells, *_size(lab)), []
+    for scheme in ROUND3:
+        stages = stage_times(Operation("sign", scheme, *_SIGNERS[names[0]]), 100, lab.seed)
+        share = stages["respond"] / sum(stages.values())
+        words = (
+            f"The checks and their products take {share:.0%} of the baseline, in 100 signatures."
+        )
+        findings += [times.finding(scheme, name, _PRODUCTS, computed=words) for name in names]
+    return findings, times
+
+
+def _steps(lab: Lab, name: str) -> dict[str, tuple[str, str]]:
+    """From C to the paper's program, one change at a time: the width, then each technique."""
+    steps = {"C": _SIGNERS["C"]}
+    if name == "sign":
+        steps["leaving a check early, as the AVX2 code does"] = _TEAM, "ref"
+    widths = {column: backend for column, backend in BACKENDS.items() if lab.has(backend)}
+    steps |= {f"the width of {column}": (_TEAM, widths[column]) for column in [*widths][1:]}
+    column, widest = [*widths.items()][-1]
+    return steps | {f"{n} on {column}": (how, widest) for n, how in _TECHNIQUES[name].items()}
+
+
+def _whole(lab: Lab, schemes: tuple[str, ...]) -> Observations:
+    cells, extras = {}, {}
+    for scheme, name in product(schemes, _OPERATIONS):
+        for column in BACKENDS:
+            cells[scheme, f"{name} {column}"] = operation(lab, name, scheme, *_SIGNERS[column])
+        for step, how in (_steps(lab, name) | {"default": ("fastest", lab.backend)}).items():
+            extras[scheme, f"{name}: {step}"] = operation(lab, name, scheme, *how)
+    times = Times.of(lab, cells, *_size(lab))
+    apart = Times.of(lab, extras, *lab.size(quick=(120, 10), paper=(3_000, 25)))
+    saved = [
+        gain["saved (%)"]
+        for scheme, name in product(schemes, _OPERATIONS)
+        if (gain := times.saving(scheme, f"{name} AVX-512", f"{name} AVX2"))
+    ]
+    note = ""
+    if saved:
+        note = (
+            f"Over the table's nine cells, we save {min(saved):.0f} to {max(saved):.0f}% of AVX2."
+        )
+    findings, defaults, steps = [], [], []
+    for scheme in schemes:
+        for name in _OPERATIONS:
+            costs = {step: apart.rounds[scheme, f"{name}: {step}"] for step in _steps(lab, name)}
+            parts = step_by_step(costs)
+            steps += [{"scheme": scheme, "operation": name, **part} for part in parts]
+            findings += [
+                times.finding(scheme, f"{name} {c}", _WHOLE, computed=in_words(parts), note=remark)
+                for c, remark in zip(BACKENDS, ("", "", note * (name == "sign")), strict=True)
+            ]
+        own = {name: apart.rounds[scheme, f"{name}: default"].value for name in _OPERATIONS}
+        defaults.append({"scheme": scheme} | {name: round(own[name], 1) for name in own})
+    return Observations(
+        findings,
+        {STEPS: pd.DataFrame(steps), f"Our default on {lab.backend} (µs)": pd.DataFrame(defaults)},
+        "C runs the reference strategy, and AVX2 also leaves a check after the first polynomial "
+        "that fails, as the paper's baselines do. AVX-512 runs the paper's techniques: PSPM-TEE "
+        "for s1 and s2, and the NTT with the tailored reduction for t0 and t1. So the paper "
+        f"compares two whole programs. {_method(times)} The next table takes our gain apart, from "
+        f"{apart.samples:,} operations, with the techniques on the widest back end of this run.",
+    )
+
+
+def _size(lab: Lab) -> tuple[int, int]:
+    return lab.size(quick=(480, 10), paper=(100_000, 100))
 
 
 def _method(times: Times) -> str:
@@ -162,21 +188,3 @@ def _method(times: Times) -> str:
         "limits are 95%. The paper gives medians of 100,000 in cycles, on another CPU, so ratios "
         "are compared."
     )
-
-
-def _times(lab: Lab) -> Times:
-    def task(name: str, scheme: str, strategy: str, backend: str) -> Operation | str:
-        return Operation(name, scheme, strategy, backend) if lab.has(backend) else backend
-
-    cells = {
-        (scheme, quantity): task("sign", scheme, *_SIGNERS[quantity])
-        for scheme, quantity in product(ROUND3, _SIGNERS)
-    }
-    for scheme, name in product(ROUND3 + ML_DSA, _OPERATIONS):
-        cells[scheme, f"{name} default"] = task(name, scheme, "fastest", lab.backend)
-        for step, how in _steps(lab, name).items():
-            cells[scheme, f"{name}: {step}"] = task(name, scheme, *how)
-        for column, backend in BACKENDS.items():
-            strategy = _ALL_TECHNIQUES if backend == "avx512" else "reference"
-            cells[scheme, f"{name} {column}"] = task(name, scheme, strategy, backend)
-    return Times.of(lab, cells, *lab.size(quick=(480, 8), paper=(6_000, 25)))

@@ -1,0 +1,59 @@
+"""What is known of the code, the tools and the machine behind a report."""
+
+import hashlib
+import shlex
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dilithium_lab._version import code_digest
+from dilithium_lab.core.binding import native
+from dilithium_lab.experiments.claims import published
+from dilithium_lab.experiments.emulation import BUILDS
+from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.microcontroller import missing_tools, toolchain
+from dilithium_lab.microcontroller.boards import BOARDS
+from dilithium_lab.timing.machine import machine
+
+
+def settings(lab: Lab) -> dict[str, Any]:
+    """All that a result depends on."""
+    flags = native.DATA.parent / "FLAGS"  # CMakeLists.txt writes it
+    return {
+        "format": 1,
+        "code": _code_digest(),
+        "seed": lab.seed,
+        "scale": lab.scale,
+        "backend": lab.backend,
+        **machine(),
+        "compiler_flags": " ".join(flags.read_text("utf-8").split()) if flags.exists() else None,
+        "numpy": np.__version__,
+        **_cross_tools(),
+    }
+
+
+def sha256(path: Path) -> str:
+    """A file's digest, as sha256sum prints it."""
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _code_digest() -> str:
+    """Of the sources, the compiled core and the published numbers."""
+    paths = [*native.DATA.parent.glob("core/*.so"), *published.FOLDER.glob("*.csv")]
+    digests = code_digest() + "".join(map(sha256, sorted(paths)))
+    return hashlib.sha256(digests.encode()).hexdigest()
+
+
+def _cross_tools() -> dict[str, Any]:
+    if missing_tools():
+        return {"cross_compiler": None, "cross_compiler_flags": None, "qemu": None}
+    builds = [
+        toolchain.Build(b["target"], b["optimization"], b["kernels"]) for b in BUILDS.values()
+    ]
+    qemu = toolchain.run_tool(BOARDS[builds[0].target].family.qemu, "--version")
+    return {
+        "cross_compiler": builds[0].compiler,
+        "cross_compiler_flags": [shlex.join(build.command[1:]) for build in builds],
+        "qemu": qemu.partition("\n")[0],
+    }
