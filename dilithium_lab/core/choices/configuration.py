@@ -40,8 +40,6 @@ class Configuration:
         self.expansion = choose(expansion, EXPANSIONS, "expansion")
         self.streams = self.strategy.memory != "full"
         plain = self.strategy.build == "plain"
-        if plain or self.streams:
-            self.backend = "ref"
         if self.streams and self.expansion == "packed":
             raise ValueError("a streaming strategy never expands the key, so it cannot pack it")
 
@@ -61,6 +59,8 @@ class Configuration:
             if plain
             else kernel_table(self.backend)
         )
+        if plain or self.streams:  # A streaming simulation uses the table only to draw A.
+            self.backend = "ref"
         fields = {"params": c_params(scheme)[0], "strategy": chosen, "kernels": kernels}
         self.c = c = ffi.new("dl_config *", fields | {"online": self.expansion == "online"})
 
