@@ -1,90 +1,120 @@
-"""What a dump holds: labelled values, and numbers that cannot be compared."""
+"""What a dump holds: labelled values, and whatever else has a number and so cannot be equal."""
 
-from __future__ import annotations
-
-import dataclasses
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from dilithium_lab._names import normalise
+from dilithium_lab.debugging import labels
+from dilithium_lab.debugging.dump_values import UNDEFINED
 
 MOST_ENTRIES = 20_000
+UNKNOWN = "no value has this label"
+# What loggers put before a line: a time stamp, an offset, a tag or a comment's sign.
+PREFIX = re.compile(
+    r"""\A(?: \[?\d++[-:/]\d[-\d:.,/TZ+]*+(?:\ \d+:\d[\d:.,]*+)?\]?(?=\s) | \[\s*\d+\.\d+\]
+    | \d[0-9a-fx]*:(?=\s) | \[[a-zA-Z]+\]:?(?=\s) | [\s\#/>] )*+""",
+    re.VERBOSE,
+)
 _MOST_LABELS, _MOST_RANGES = 200, 1000  # beyond these, lines are only counted
-_SECTIONS = {
-    **dict.fromkeys(("keygen", "keygeneration"), "keygen"),
-    **dict.fromkeys(
-        ("setup", "sign", "signing", "siggen", "signaturegeneration", "output"), "signing"
-    ),
-    **dict.fromkeys(("verify", "verification", "sigver", "signatureverification"), "verification"),
-}
-_ATTEMPT = re.compile(r"attempt(\d{1,6})")
+_NUMBER = re.compile(r"(?i)\b(?:\d\w*|[0-9a-f]{8,}\b)")
+_WORD = re.compile(rf"(?i)(?<!\w)(?:{UNDEFINED}(?!\w)|[^\W\d]*+\d\w*)")
 Lines = tuple[int, int]  # the first and the last
 
 
 class Entry(NamedTuple):
-    """A value under its label. `section` is None if the dump does not say."""
+    """A value under its label. `section` is None if the dump does not say. `sizes` are those
+    that the dump states beside it, as in `y[4][256]` of a declaration."""
 
     section: str | None
     label: str
     content: Any
     lines: Lines | None = None
-
-
-def section_named(name: str) -> str | None:
-    """The section that a heading or a key stands for, if any."""
-    plain = normalise(name)
-    if numbered := _ATTEMPT.fullmatch(plain):
-        return f"attempt{int(numbered[1])}"
-    return _SECTIONS.get(plain)
-
-
-def split_label(section: str | None, label: str) -> tuple[str | None, str]:
-    """A label may begin with its section, as in "attempt0.y"."""
-    head, dot, rest = label.partition(".")
-    return (named, rest) if dot and (named := section_named(head)) else (section, label)
+    sizes: tuple[int, ...] = ()
 
 
 @dataclass
 class NotCompared:
-    """Numbers that were left out for one reason. `count` is of lines, or of a mapping's values."""
+    """What was left out for one reason. To pass over it, give its `label` as `ignore`. `count` is
+    of lines, or of a mapping's values."""
 
     label: str
     reason: str
     count: int = 0
     lines: list[Lines] = field(default_factory=list)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The fields, ready for JSON."""
-        return dataclasses.asdict(self) | {"lines": [list(pair) for pair in self.lines]}
-
     def __str__(self) -> str:
-        ranges = [str(a) if a == b else f"{a}-{b}" for a, b in self.lines[:20]]
-        more = f", ... ({self.count:,} in all)" if len(self.lines) > 20 else ""
-        where = f"line{'s' * (self.count > 1)} {', '.join(ranges)}{more}" if ranges else ""
-        return f"{', '.join(filter(None, [self.label, where]))}: {self.reason}"
+        ranges = [str(a) if a == b else f"{a}-{b}" for a, b in self.lines[:5]]
+        more = f", ... ({self.count:,} in all)" if len(self.lines) > 5 else ""
+        where = f", line{'s' * (self.count > 1)} {', '.join(ranges)}{more}" if ranges else ""
+        return f"{self.label}{where}: {self.reason}"
+
+
+def shape_of(text: str) -> str:
+    """The text with # for each number or list of them, which is how it is reported and ignored.
+
+    >>> shape_of("core2  took 12.5 ms: 3, -4, 0x1f")
+    'core2 took #.# ms: #'
+    """
+    visible = _NUMBER.sub("#", text[:200])
+    if not visible.isprintable():
+        visible = "".join(c if c.isprintable() else " " for c in visible)
+    return " ".join(re.sub(r"#([ ,]+-?#){2,},?( ?-)?", "#", visible).split())
 
 
 class Dump:
     """Entries in the dump's own order, and what was left out while it was read or matched."""
 
-    def __init__(self) -> None:
+    def __init__(self, scheme: str, ignore: str | Iterable[str] = ()) -> None:
+        patterns = [ignore] if isinstance(ignore, str) else list(ignore)
+        if not all(isinstance(pattern, str) for pattern in patterns):
+            raise TypeError("ignore must be labels, as text")
+        literals = ([p.replace("\\*", "*") for p in re.split(r"(?<!\\)\*", q)] for q in patterns)
+        either = "|".join(".*".join(map(re.escape, pieces)) for pieces in literals) or "(?!)"
+        self._ignored = re.compile(rf"(?s)(?:{either})(?!\w)")
+        family = "[-_ ]?".join(re.findall(r"[A-Za-z]+|\d+", re.split(r"(?<=\d)\D", scheme)[0]))
+        self._scheme = re.compile(rf"(?i){re.escape(scheme)}|{family}(?!\d)")
         self.entries: list[Entry] = []
         self.left_out: dict[tuple[str, str], NotCompared] = {}
+        self.waived = 0
+
+    def ignores(self, label: str) -> bool:
+        """Whether the user passes over it, with or without its indices."""
+        return any(map(self._ignored.fullmatch, (label, label.partition("[")[0] or label)))
+
+    def has_number(self, text: str) -> bool:
+        """Whether it has a digit that is not in the name of the scheme or of a value, or an x."""
+        words = _WORD.finditer(self._scheme.sub(" ", text))
+        return any(w[0][0].isdigit() or not labels.stands_for(w[0], *labels.NAMES) for w in words)
+
+    def note(self, text: str, line: int) -> str:
+        """Report any number in text that is part of no value. If it has none but in its prefix,
+        which recurs and so is reported by itself, return the rest."""
+        rest = PREFIX.sub("", text)
+        prefix = text[: len(text) - len(rest)].lstrip(" \t#/>")
+        pieces = [piece for piece in (prefix, rest) if piece and self.has_number(piece)]
+        for piece in pieces:
+            self.leave_out(shape_of(piece), "its number is part of no value", (line, line), piece)
+        return "" if rest in pieces else rest.strip()
 
     def add(self, entry: Entry) -> None:
         """Keep an entry, up to the limit."""
-        if len(self.entries) == MOST_ENTRIES:
+        if self.ignores(entry.label):
+            self.waived += 1
+        elif len(self.entries) == MOST_ENTRIES:
             raise ValueError(f"the dump has more than the limit of {MOST_ENTRIES:,} values")
-        self.entries.append(entry)
+        else:
+            self.entries.append(entry)
 
-    def leave_out(self, label: str, reason: str, lines: Lines | None) -> None:
-        """Record numbers that will not be compared."""
-        label = label[:60].partition("[")[0]
+    def leave_out(self, label: str, reason: str, lines: Lines | None, text: str = "") -> None:
+        """Record what is not compared, unless the user ignores its label or how `text` starts."""
+        if self.ignores(label) or (text and self._ignored.match(text[:200])):
+            self.waived += 1
+            return
+        label = label[:50].replace("*", "\\*") + "*" * (len(label) > 50)
         if (label, reason) not in self.left_out and len(self.left_out) >= _MOST_LABELS:
-            label = ""
-        if (record := self.left_out.get((label, reason))) is None:
-            record = self.left_out[label, reason] = NotCompared(label, reason)
+            label, reason = "", "yet more"
+        record = self.left_out.setdefault((label, reason), NotCompared(label, reason))
         record.count += lines[1] - lines[0] + 1 if lines else 1
         if lines and record.lines and 0 <= lines[0] - record.lines[-1][1] <= 1:
             record.lines[-1] = record.lines[-1][0], lines[1]

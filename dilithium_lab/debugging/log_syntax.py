@@ -1,82 +1,88 @@
-"""The pieces of a line in a text log. Whatever matches none of them is reported, never guessed."""
+"""Where the labels and their numbers are in a line of a log.
 
+The rest of the line is checked for numbers, too. So these patterns decide only how much can be
+compared, and never what may be passed over.
+"""
+
+import functools
 import re
+from collections.abc import Iterator
 
-from dilithium_lab.debugging.dump_values import has_number, leading_numerals
+from dilithium_lab.debugging import labels
+from dilithium_lab.debugging.dump_values import LITERAL, end_of_numerals
+from dilithium_lab.debugging.entries import PREFIX
 
-REMARKS = ("#", "//")
-
-_CLOCK = r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+){0,2}Z?"
-_DURATION = r"\d+(?:\.\d+)?\ ?[munpf]?s"
-_BEFORE_LABEL = r"(?=\s+(?![munpf]?s\b)[a-z][^=:]{0,40}[=:]\s)"
-_PREFIX = re.compile(
-    rf"""(?: \s+
-    # A bare number is a time only before a label. Elsewhere it may belong to a value.
-    | (?: \#\s*\d+ | \d+: | \[\s*\d+\] ) {_BEFORE_LABEL}
-    | \#+ | // | >+ | -(?=\ [a-z]) | \x1b\[[\d;]*m
-    # A tag, as in [DEBUG] or [thread 2], but neither a list nor [kappa 4].
-    | \[ (?!attempt|[0-9a-f\sx]*\]) \ ?[a-z] (?: (?!:?\ -?\d) [^][,=()'] ){{0,60}} \]:?
-    | \[ (?: thread | task | core | cpu | pid ) \ \d+ \]:? | <[a-z]+>
-    | \[ \s* (?: {_CLOCK} | {_DURATION} | \d+\.\d+ | t(?:ime)?=\d+\w* ) \s* \]:?
-    | (?: {_CLOCK} | {_DURATION}:? | @\ ?\d+:? | \w+\.\w+:\d+:? ) (?=\s+\S)
-    # A level, with the logger's name as Python writes it: INFO:root:
-    | (?:debug|info|trace|note|warn(?:ing)?)\b (?: :[\w.]+:(?<!:\w:)(?=\S) | : | \ -(?=\ ) )?
-    )*+""",
+WINDOW = 200  # characters before a value's numbers
+_MOST_IN_A_LINE = 1024
+_AFTER_LABEL = re.compile(
+    r"""(?<![\s*+]) (?: \s*
+      (?P<sign> := | (?<![=<>!])=(?!=) | -> | (?<=\s)\|(?!\|) | (?<!\.[ch]): | :(?!\d) ) \s*
+    | (?: \s*[,;] | (?<!\|)\| | \sis\s | \s | (?<=\|\|) ) \s*+  # no sign, but numbers follow
+      (?!\[\d+\]\s*[=:\[]) (?=[-\[{"]*\d|[0-9a-f]{16}) )""",
     re.VERBOSE | re.IGNORECASE,
 )
-
-# "--- attempt 3 ---", or "Key Generation -- ML-DSA-44"; and "attempt 3: kappa = 12".
-HEADING = re.compile(
-    r"\W*([a-z]{3,12}(?:[ _-][a-z]{3,12})?|attempt\W*\d{1,6})\W*(?:(?:ML-DSA|Dilithium)\S*\W*)?",
-    re.IGNORECASE,
-)
-ATTEMPT_FIRST = re.compile(r"\[?(attempt[ #=]*\d{1,6})[\]:,]?\s+(?=[^\W\d])", re.IGNORECASE)
-
-# A label before = or :, before its numbers with no sign, alone in its line, and as in "--- y ---".
-LABEL = re.compile(r"""(?!shape=|dtype=)((?:[^\W\d]|[|‖"'])[^=:]{0,100}+)(?::=|=|:)\s*""")
-BARE_LABEL = re.compile(r"([^\s,]{1,40})(?:(?:\s+(?:is|->))?\s+|,\s*)(?=[-\d\[{])")
-LONE_LABEL = re.compile(r"(?!\d)(?:\S{1,40}|\w+ [A-Za-z]+|(?=.*[(*]).{1,40})")
-DECORATED_LABEL = re.compile(r"[\s#]*+[-=*\[]++ ?([^\W\d]\w{0,20}) ?[-=*\]]++\s*")
-
-# A number in a sentence that follows = or :, or a word that may be a label.
-CLAIM = re.compile(r"[=:]\s*[-+\[]?\d|([^\W\d]\S{0,40}) (?:is |was )?-?\d")
-# A number at the end of a sentence, as when a message is printed into a value's last line.
-LAST_NUMBER = re.compile(r"(?:(?<![\w.\[-])-?\d[\d.]*|\d{4})[\s,;\])}]*$")
-HEX_WITH_COLONS = re.compile(r"(?:[0-9a-fA-F]{2}:)++(?:[0-9a-fA-F]{2})?")
-# What follows the label in `y[2][0] = 5`.
-ONE_NUMBER = re.compile(
-    r"\s*[=:]\s*(-?\d+(?:x[0-9a-fA-F]+|'s?[hd][0-9a-fA-F]+)?|[0-9a-fA-F]{2})[,;]?"
-)
-
-_C_DECLARATION = re.compile(r"^(?:static |const ){0,2}\w{1,20}_t (\w{1,40})(?:\[\w{0,20}\]){0,3}")
-_C_MEMBER = re.compile(r"\.(vec|coeffs)\b")
-_LAST_WORD = re.compile(r"(.*[\s.])([^\s.]+)\s*")
-_DERIVED = re.compile(r"ntt|norm|inv|max|min|len|size|bits|[(*,]|\b[kldq]\s*$", re.IGNORECASE)
+_FORMULA = re.compile(r"[^\d=:,][^=:,]{0,60}[)\w]: *[-\[{]*\d")  # as in w = A * y: 1 2
+_PHRASE = re.compile(r"(?<!\w)(?:\(?[^\W\d][^\s\[\]:,]*+ ?)++(?:\[\w+\])*+$")
+_LATER_DIGITS = re.compile(r"(?<=\d)\d")
+Cut = tuple[slice, slice]  # a label, which is empty if a value goes on, and its numbers
 
 
-def without_prefix(line: str) -> str:
-    """The line less what a logger or a simulator put before it.
+def _end_of_value(label: str, line: str, start: int) -> int:
+    end = end_of_numerals(line, start)
+    if labels.stands_for(label := labels.split_label(None, label)[1], *labels.TEXTS):
+        return end if end > start and re.match(r"#|//|\w+ ?[=:]", line[end:]) else len(line)
+    unusual = r"\W?\w+" if labels.stands_for(label, "outcome") else LITERAL
+    if word := re.match(unusual, line[start:]):
+        return start + word.end()
+    is_in_a_tag = "]" in line[start:end].partition("[")[0]  # as in [cycle=5] 1, 2, 3
+    return line.index("]", start) if is_in_a_tag else end
 
-    >>> without_prefix("# 1250 ns: [DEBUG] y = 1"), without_prefix("[12, 34]")
-    ('y = 1', '[12, 34]')
+
+def _next_value(line: str, at: int) -> Cut | None:
+    """A label that we do not know needs = or :, and numbers."""
+    for after in _AFTER_LABEL.finditer(line, at, at + WINDOW):
+        head, has_sign, start = line[at : after.start()], bool(after["sign"]), after.end()
+        has_numbers = re.search(r"\w", line[start : end_of_numerals(line, start)])
+        first = labels.start_of_label(head, in_prose=has_sign)
+        if first is None and has_sign and has_numbers and (phrase := _PHRASE.search(head)):
+            # As in -y or w - cs2, what comes before a name may make it another value.
+            first = 0 if labels.meanings(phrase[0]) else phrase.start()
+        if first is None or head.lower().endswith("attempt"):
+            continue
+        if has_numbers or not _FORMULA.match(line, start):
+            end = _end_of_value(head[first:], line, start)
+            return slice(at + first, after.start()), slice(start, end)
+    return None
+
+
+def _cuts(line: str, prefix: str) -> Iterator[Cut]:
+    at, like_prefix = 0, r"\s*\d+".join(map(re.escape, re.split(r"\s*\d+", prefix)))
+    for found in filter(None, (re.match(like_prefix or "(?!)", line), PREFIX.match(line))):
+        end = end_of_numerals(line, found.end())
+        if not at and end > found.end() and line[end : end + 1] in ("", "#", "/"):
+            yield slice(found.end(), found.end()), slice(found.end(), at := end)
+    for _ in range(_MOST_IN_A_LINE):
+        if (cut := _next_value(line, at)) is None:
+            break
+        yield cut
+        at = cut[1].stop
+    if not at and len(line) < WINDOW:  # a label alone, maybe as in --- y ---
+        alone = line.rstrip("-=* ")
+        first = labels.start_of_label(alone, in_prose=False)
+        if first is not None and not alone.lower().endswith("attempt"):
+            yield slice(first, len(alone)), slice(len(line), None)
+
+
+@functools.lru_cache(maxsize=4096)
+def _cuts_of_shape(line: str, prefix: str) -> list[Cut]:
+    return list(_cuts(line, prefix))
+
+
+def cuts(line: str, prefix: str) -> list[Cut]:
+    """`prefix` is what stood before the last label, as it may before each line of its numbers.
+    A label that is alone in its line has numbers with no end.
     """
-    found = _PREFIX.match(line)
-    return line[found.end() if found else 0 :].rstrip()
-
-
-def without_c(label: str) -> str:
-    """The label in `const int32_t y[4][256]` or `y.vec[0].coeffs[5]`."""
-    if "_t " in label or "." in label:
-        label = _C_MEMBER.sub("", _C_DECLARATION.sub(r"\1", label))
-    return label.strip()
-
-
-def last_word(label: str) -> str | None:
-    """What `tb.dut.y` and `value of y` may stand for, but not `NTT of y`."""
-    found = _LAST_WORD.fullmatch(label)
-    return found[2] if found and not has_number(found[1]) and not _DERIVED.search(label) else None
-
-
-def starts_value(text: str) -> bool:
-    """Whether it starts with numbers. In `w = A * y: 1 2`, A is none."""
-    return leading_numerals(text[:200]) > 1 or text[:1].isdigit()
+    if len(line) > WINDOW:
+        return list(_cuts(line, prefix))
+    # Most of a long log is a few lines over and over, with other numbers.
+    return _cuts_of_shape(_LATER_DIGITS.sub("0", line), _LATER_DIGITS.sub("0", prefix))

@@ -1,11 +1,10 @@
 """Finding each entry's place among the values that it is compared with."""
 
-from __future__ import annotations
-
-import contextlib
 import dataclasses
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from math import prod
+from operator import lt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from dilithium_lab.debugging import labels, remarks
 from dilithium_lab.debugging.entries import Entry
 from dilithium_lab.debugging.reference import Reference
 from dilithium_lab.debugging.value_diff import ValueDiff, diff_value
-from dilithium_lab.formats import files
 
 _MOST_EXPLAINED = 200  # faults; those after them only follow, and explaining is the slow part
 
@@ -60,64 +58,48 @@ class Matcher:
             return [*signing, "keygen", "scheme"]
         return [given, "output", "setup", "keygen", "scheme"]
 
-    def _shape(self, place: _Place) -> tuple[int, ...] | None:
-        """That of our value, as if every attempt existed; None if there is no such value."""
-        name = f"attempt0.{place.name}" if place.section.startswith("attempt") else place.full_name
-        return np.shape(self._values[name]) if name in self._values else None
-
     def _places(self, entry: Entry) -> Iterator[_Place]:
+        """Those that exist, or would if there were more attempts."""
         for name, part in labels.meanings(entry.label):
             for section in self._sections(entry.section, name, part):
-                shape = self._shape(place := _Place(section, name, part))
-                if shape is None or len(part) > len(shape):
-                    continue
-                if all(index < length for index, length in zip(part, shape, strict=False)):
-                    yield place
+                like = f"{'attempt0' if section.startswith('attempt') else section}.{name}"
+                shape = np.shape(self._values.get(like, 0))
+                if like in self._values and len(part) <= len(shape) and all(map(lt, part, shape)):
+                    yield _Place(section, name, part)
 
-    def _compare(self, place: _Place, content: Any) -> ValueDiff:
-        if place.full_name not in self._values:
+    def _compare(self, place: _Place, entry: Entry) -> ValueDiff:
+        if (name := place.full_name) not in self._values:
             note = f"the signature is done after attempt {self._attempts - 1}, counted from 0"
-            return ValueDiff(place.full_name, False, 1, 1, note=note)
-        ours, content = (
-            self._values[place.full_name],
-            self._reference.as_signed(place.name, content),
-        )
-        explain = self._faults < _MOST_EXPLAINED
-        return diff_value(place.full_name, place.part, ours, content, explain=explain)
+            return ValueDiff(name, False, 1, 1, note=note)
+        ours, content = self._values[name], self._reference.as_signed(place.name, entry.content)
+        found = diff_value(name, place.part, ours, content, explain=self._faults < _MOST_EXPLAINED)
+        shape = (len(ours),) if isinstance(ours, bytes) else np.shape(ours)
+        if found.equal and (wrong := {*entry.sizes} - {*shape, prod(shape), found.compared}):
+            return ValueDiff(name, False, 0, note=f"its size is stated as {min(wrong)}")
+        return found
 
     def _needs_the_seed(self, entry: Entry) -> bool:
         """Key generation's rho' has the name that older code gives to the mask seed."""
-        may_be_it = entry.section in (None, "keygen") and labels.stands_for(
-            entry.label, "rho_prime"
-        )
-        return may_be_it and "keygen.rho_prime" not in self._values
+        may_be_it = entry.section in (None, "keygen") and "keygen.rho_prime" not in self._values
+        return may_be_it and labels.stands_for(entry.label, "rho_prime")
 
     def _best(self, entry: Entry) -> tuple[_Place, ValueDiff] | None:
         places = sorted(dict.fromkeys(self._places(entry)), key=self._taken.__contains__)
         results, errors = {}, []
         for place in places:
             try:
-                results[place] = self._compare(place, entry.content)
+                results[place] = self._compare(place, entry)
             except ValueError as error:
                 errors.append(error)
                 continue
             if results[place].equal:
                 break
         if errors and not results:
-            where = f"line {entry.lines[0]}: " if entry.lines else ""
-            with files.blaming(where + ".".join(filter(None, [entry.section, entry.label]))):
-                raise errors[0]
+            raise errors[0]
         return max(results.items(), key=lambda pair: _agreement(pair[1]), default=None)
 
-    def is_whole(self, entry: Entry) -> bool:
-        """Whether the entry has all of some value, and is equal to it."""
-        with contextlib.suppress(ValueError):
-            if best := self._best(entry):
-                return best[1].equal and "given" not in (best[1].note or "")
-        return False
-
     def match(self, entry: Entry) -> ValueDiff | None:
-        """None for a label that names nothing here."""
+        """None for a label that names nothing here. Raises ValueError for the wrong content."""
         if (best := self._best(entry)) is None:
             return None
         place, found = best
@@ -128,7 +110,7 @@ class Matcher:
             self._attempt += 1
         if found.equal or found.convention or self._faults >= _MOST_EXPLAINED:
             return found
-        if place.name == "r0" and self._compare(place._replace(name="u"), entry.content).equal:
+        if place.name == "r0" and self._compare(place._replace(name="u"), entry).equal:
             return dataclasses.replace(found, convention="w0 - c s2 in place of the low bits")
         self._faults += 1
         notes = [*remarks.about(self._reference, found, place.part, entry.content), found.note]

@@ -1,4 +1,4 @@
-"""Wrong ways to put M' together. FIPS 204, Algorithm 4 has 1 || len(ctx) || ctx || OID || PH(M)."""
+"""Wrong ways to put M' together, which in Algorithm 4 is 1 || len(ctx) || ctx || OID || PH(M)."""
 
 import hashlib
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def _digests(name: str, data: bytes) -> dict[str, bytes]:
     right = messages.digest(name, [data])
     longer = right
     if name.startswith("SHAKE"):
-        longer = hashlib.new(PREHASHES[name][0], data).digest(max(_DIGEST_BYTES))  # type: ignore[call-arg]
+        longer = hashlib.new(PREHASHES[name][0], data).digest(max(_DIGEST_BYTES))
     return {
         "": right,
         **{

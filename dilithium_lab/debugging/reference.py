@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dilithium_lab.core.binding import limits
-from dilithium_lab.core.binding.arrays import Polys
+from dilithium_lab.core.binding.arrays import Polys, centred
 from dilithium_lab.core.binding.errors import InvalidSignature
 from dilithium_lab.core.loop import trace_values
 from dilithium_lab.core.loop.trace import Attempt, Trace
@@ -22,8 +22,6 @@ from dilithium_lab.debugging.dump_values import as_byte_string
 from dilithium_lab.debugging.value_diff import ValueDiff
 
 _OID_BYTES = 11
-# NIST's files show these transforms, which a trace leaves out.
-_TRANSFORMED = ("cs1", "cs2", "ct0", "t1")
 
 
 def with_prefix(scheme: Scheme, formatted: bytes) -> Message:
@@ -56,11 +54,18 @@ def _inputs(scheme: Scheme, message: Message) -> Values:
 
 
 def _with_transforms(values: Values) -> Values:
+    """NIST's files show some values that a trace leaves out."""
     more: Values = {}
     for name, value in values.items():
-        more[name] = value
-        if name.partition(".")[2] in _TRANSFORMED:
-            more[f"{name}_hat"] = trace_values.in_form({"": kernels.ntt(value)})[""]
+        more[name], (section, _, short) = value, name.partition(".")
+        if short in ("cs1", "cs2", "ct0", "t1"):
+            more[f"{name}_hat"] = centred(kernels.ntt(value) % limits.Q)
+        if name == "verification.h":
+            more["verification.hint_weight"] = int(value.sum())
+        if short == "ct0":
+            more[f"{section}.minus_ct0"] = -value
+            total = values[f"{section}.w"] - values[f"{section}.cs2"] + value
+            more[f"{section}.hint_input"] = centred(total % limits.Q)
     return more
 
 
@@ -95,7 +100,9 @@ class Reference:
                 else with_prefix(trace.scheme, formatted)
             )
         values = _inputs(trace.scheme, message) | _with_transforms(trace.values())
-        values |= {f"attempt{n}.nonces": np.array(a.nonces) for n, a in enumerate(trace)}
+        for number, attempt in enumerate(trace):
+            own = {"attempt": number, "nonces": np.array(attempt.nonces)}
+            values |= {f"attempt{number}.{name}": value for name, value in own.items()}
         return cls(trace.scheme, message, values, list(trace))
 
     @classmethod

@@ -9,12 +9,13 @@ import numpy as np
 
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.primitives import encodings, messages
-from dilithium_lab.core.sets.margins import margins
-from dilithium_lab.debugging import dump_values
+from dilithium_lab.core.sets.margins import Margin, margins
+from dilithium_lab.debugging import dump_values, memories
 from dilithium_lab.debugging.reference import Reference
 from dilithium_lab.debugging.value_diff import ValueDiff
 
 _ATTEMPT = re.compile(r"attempt(\d+)\.")
+_PAST_THE_LOOP = ("output.signature", "verification.z", "verification.w1_prime")
 
 
 def _twin_polynomial(
@@ -25,7 +26,9 @@ def _twin_polynomial(
     if not shape or not found.differing or dump_values.is_abridged(content):
         return None
     within = np.ravel_multi_index(found.index[len(part) :], shape)
-    theirs = dump_values.as_numbers(content)[within // N * N :][:N]
+    words = dump_values.as_integers(content)
+    numbers, _ = memories.unpacked(words, reference.values[found.name][part])
+    theirs = dump_values.as_numbers(numbers)[within // N * N :][:N]
     for name, other in reference.values.items() if len(theirs) == N and theirs.any() else ():
         if np.shape(other)[-1:] == (N,):
             for index in np.argwhere(~((other - theirs) % Q).any(axis=-1)):
@@ -40,19 +43,27 @@ def _twin_bytes(reference: Reference, name: str, theirs: bytes) -> str | None:
     return next((place for place in places if reference.values.get(place) == theirs), None)
 
 
+def _failed(reference: Reference, number: int) -> list[Margin]:
+    checks = margins(reference.scheme, reference.attempts[number].values)
+    return [margin for margin in checks.values() if margin.excess > 0]
+
+
+def about_the_end(reference: Reference, comparisons: list[ValueDiff]) -> str | None:
+    """A signer that stopped there has missed a check, although each of its values may be right."""
+    numbers = [int(found[1]) for c in comparisons if (found := _ATTEMPT.match(c.name))]
+    goes_on = any(c.equal and c.name in _PAST_THE_LOOP for c in comparisons)
+    if goes_on or not numbers or (last := max(numbers)) >= len(reference.attempts) - 1:
+        return None
+    why = "".join(f": {margin.text}" for margin in _failed(reference, last)[:1])
+    return f"The dump ends on attempt {last}, which must be rejected{why}."
+
+
 def _if_accepted(reference: Reference, number: int) -> Iterator[str]:
     """Why that attempt should not have been."""
-    failed = [
-        m
-        for m in margins(reference.scheme, reference.attempts[number].values).values()
-        if m.excess > 0
-    ]
+    failed = _failed(reference, number)
     if len(failed) == 1 and failed[0].excess == 1:
-        slip = (
-            "omega + 1 hints must be rejected"
-            if "omega" in failed[0].text
-            else "the check needs >= for >"
-        )
+        is_hint = "omega" in failed[0].text
+        slip = "omega + 1 hints must be rejected" if is_hint else "the check needs >= for >"
         yield f"attempt {number} was accepted exactly on a bound: {failed[0].text}, so {slip}"
     elif failed:
         yield f"attempt {number} should be rejected: {failed[0].text}"

@@ -1,39 +1,41 @@
 """`dl.diff_trace`: where another implementation first parts from a trace."""
 
+import shlex
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from dilithium_lab.core.loop.trace import Trace
 from dilithium_lab.core.operations.keys import PublicKey
-from dilithium_lab.debugging import dumps, labels
-from dilithium_lab.debugging.dump_values import Written, holds_numbers
-from dilithium_lab.debugging.entries import Dump, Entry, NotCompared
+from dilithium_lab.debugging import dumps, labels, remarks
+from dilithium_lab.debugging.entries import UNKNOWN, Dump, NotCompared
 from dilithium_lab.debugging.inputs import Inputs
-from dilithium_lab.debugging.logs import UNKNOWN, UNLABELLED
 from dilithium_lab.debugging.matching import Matcher
 from dilithium_lab.debugging.reference import Reference
 from dilithium_lab.debugging.value_diff import ValueDiff
 from dilithium_lab.formats.signatures import Mode
 from dilithium_lab.results import style
-from dilithium_lab.results.base import Result, frame
-from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.base import Result
+from dilithium_lab.results.hints import Axes, Figure
+from dilithium_lab.results.tables import Table, plain
 
-_ABOUT_THE_FILE = ("format", "version", "scheme", "strategy", "backend", "form")
 _NO_SUCH_VALUE = "these inputs give no such value, or none with this index"
+_SHOWN = 20
 
 
 @dataclass(frozen=True, repr=False)
 class TraceDiff(Result):
     """Each value of the dump in the order of the algorithms, and what was not compared.
 
-    `ignored` has the labels that name no value, and `not_compared` every line of numbers that was
-    left out.
+    `ignored` has the labels of `not_compared`, and `waived` counts what `ignore` passed over.
+    `ending` is a sentence if the dump ends on an attempt that must be rejected.
     """
 
     comparisons: tuple[ValueDiff, ...]
     ignored: tuple[str, ...]
     not_compared: tuple[NotCompared, ...] = ()
+    waived: int = 0
+    ending: str | None = None
 
     @property
     def differences(self) -> list[ValueDiff]:
@@ -62,12 +64,21 @@ class TraceDiff(Result):
             "first_unexplained": self.first_unexplained and self.first_unexplained.to_dict(),
             "comparisons": [comparison.to_dict() for comparison in self.comparisons],
             "ignored": list(self.ignored),
-            "not_compared": [record.to_dict() for record in self.not_compared],
+            "not_compared": plain(list(map(vars, self.not_compared))),
+            "waived": self.waived,
         }
 
-    def to_frame(self) -> DataFrame:
-        """A row for each value that was compared."""
-        return frame(map(vars, self.comparisons))
+    def _records(self) -> Table:
+        return Table(map(vars, self.comparisons))
+
+    def _tables(self) -> dict[str, Table]:
+        rows: dict[str, dict[str, Any]] = {}
+        for found in self.comparisons:
+            part = found.name.partition(".")[0]
+            row = rows.setdefault(part, {"part": part, "values": 0, "equal": 0, "numbers": 0})
+            for name, count in (("values", 1), ("equal", found.equal), ("numbers", found.compared)):
+                row[name] += count
+        return {"parts": Table(rows.values())}
 
     def _draw(self, main: Axes | None) -> Figure:
         shown = self.differences[:40] or self.comparisons[:40]
@@ -80,10 +91,12 @@ class TraceDiff(Result):
         count = len(self.comparisons)
         left = sum(record.count for record in self.not_compared)
         rest = f" Not compared: {left:,}." if left else ""
+        rest += f" Ignored: {self.waived:,}." if self.waived else ""
         return f"Values compared: {count}. Equal: {count - len(self.differences)}.{rest}"
 
-    def __repr__(self) -> str:
-        return "\n".join([self._caption(), *self._remarks()])
+    def _caveats(self) -> list[str]:
+        left_out = _not_compared(self.not_compared)
+        return [*filter(None, [self.ending]), *filter(None, [left_out])]
 
     def _remarks(self) -> list[str]:
         fault, lines = self.first_unexplained, []
@@ -93,57 +106,46 @@ class TraceDiff(Result):
             lines.append(f"First that no convention explains: {fault}")
         elif self.first and not fault:
             lines.append("Every difference is one of convention.")
-        remarks = (c for c in self.comparisons if c.convention or (c.equal and c.note))
-        distinct = {(c.name.partition(".")[2], c.convention, c.note): c for c in [*remarks][::-1]}
+        noted = (c for c in self.comparisons if c.convention or (c.equal and c.note))
+        distinct = {(c.name.partition(".")[2], c.convention, c.note): c for c in [*noted][::-1]}
         lines += [f"Also: {c}" for c in [*distinct.values()][::-1] if c is not self.first]
-        lines += [f"Not compared: {record}" for record in self.not_compared]
-        if self.not_compared:
-            lines.append("To pass over a label on purpose, give it as --ignore (ignore=).")
-        if text := [
-            n
-            for n in self.ignored
-            if all(n.partition("[")[0] != r.label for r in self.not_compared)
-        ]:
-            lines.append(f"Passed over, as they hold no numbers: {', '.join(text[:20])}")
-        return lines
+        return ["\n".join([*lines, ""])] if lines else []  # a line each, to search for
 
 
-def _compared(matcher: Matcher, entry: Entry, dump: Dump) -> ValueDiff | None:
-    """Numbers that follow a whole value and some text belong to something else."""
-    content = entry.content
-    if isinstance(content, Written) and content.cut and entry.lines:
-        start = entry._replace(content=Written(content.text[: content.cut[0]]))
-        if matcher.is_whole(start):
-            dump.leave_out("", UNLABELLED, (content.cut[1], entry.lines[1]))
-            return matcher.match(start)
-    if isinstance(content, Written) and content.tail and not matcher.is_whole(entry):
-        dump.leave_out("", UNLABELLED, (content.tail, content.tail))
-    return matcher.match(entry)
+def _not_compared(records: Collection[NotCompared]) -> str:
+    lines = [f"Not compared: {record}" for record in records][:_SHOWN]
+    patterns = dict.fromkeys(record.label for record in records if record.label)
+    flags = " ".join(f"--ignore {shlex.quote(pattern)}" for pattern in patterns)
+    advice = f"If none of that is a value to compare, add (in Python, as ignore=[...]): {flags}"
+    return "\n".join([*lines, advice]) if lines else ""
 
 
 def compare(reference: Reference, dump: Dump, inputs: Collection[str] = ()) -> TraceDiff:
     """`inputs` names the values that were taken from the dump, and so cannot differ from it."""
-    matcher, comparisons, ignored = Matcher(reference), list(reference.verdicts), []
+    matcher, comparisons = Matcher(reference), list(reference.verdicts)
     for entry in dump.entries:
-        if found := _compared(matcher, entry, dump):
-            if not (found.equal and found.name.endswith(".nonces")):  # they only repeat kappa
-                comparisons.append(found)
-        elif entry.label not in _ABOUT_THE_FILE:
-            ignored.append(entry.label[:40])
-            if (known := labels.meanings(entry.label)) or holds_numbers(entry.content):
-                dump.leave_out(entry.label, _NO_SUCH_VALUE if known else UNKNOWN, entry.lines)
+        reason = _NO_SUCH_VALUE if labels.meanings(entry.label) else UNKNOWN
+        try:
+            found = matcher.match(entry)
+        except ValueError as error:
+            found, reason = None, str(error)
+        if found is None:
+            dump.leave_out(entry.label, reason, entry.lines)
+        elif not (found.equal and found.name.endswith((".nonces", ".attempt"))):  # no news
+            comparisons.append(found)
     left_out = tuple(dump.left_out.values())
-    ignored += [record.label[:40] for record in left_out if record.label]
     if all(found.equal and found.name.partition(".")[2] in inputs for found in comparisons):
-        seen = f" It has: {', '.join(list(dict.fromkeys(ignored))[:10])}." if ignored else ""
         raise ValueError(
             f"the dump has no value that a trace has{', but for its inputs' * bool(comparisons)}; "
-            f"name them as in rho = 0a1b..., s1[0] = 1, -2, ... or attempt0.y.hex.{seen}"
+            "name them as in rho = 0a1b..., s1[0] = 1, -2, ... or attempt0.y.hex\n"
+            f"{_not_compared(left_out)}".strip()
         )
     order = {name: place for place, name in enumerate(reference.values)}
     past_the_loop = order["output.signature"] - 0.5
     comparisons.sort(key=lambda c: (order.get(c.name, past_the_loop), c.index))
-    return TraceDiff(tuple(comparisons), tuple(dict.fromkeys(ignored)), left_out)
+    ignored = tuple(dict.fromkeys(record.label for record in left_out))
+    ending = remarks.about_the_end(reference, comparisons)
+    return TraceDiff(tuple(comparisons), ignored, left_out, dump.waived, ending)
 
 
 def diff_trace(
@@ -154,33 +156,20 @@ def diff_trace(
     `dump` is a mapping, or the path of a JSON file, a text log, a .npz file or a folder of .hex
     files, of up to 64 MiB and 20,000 values. It may have any of the values, and any of their
     polynomials. For a verifier's dump, give the public key in place of a trace; the signature and
-    the message come from the dump. The rule is:
+    the message come from the dump.
 
-    1. A value is a label, and the numbers that follow it up to the next label.
-    2. Each of its numbers is compared with the one that stands there in the trace.
-    3. Any other line of numbers is listed in `not_compared`, and the result is not `equal`.
-
-    That is any line with a number in it, but for a sentence with one or two that follow no label,
-    = or :. After a value that is not whole, a sentence that ends in a number is listed too.
-    `ignore` has labels to pass over, in which * stands for anything.
+    Whatever has a digit, or stands where a number should, is compared, passed over because
+    `ignore` matches it, or listed in `not_compared`. Then the result is not `equal`, and it prints
+    what to ignore. In `ignore`, * stands for anything and # for a number, as in "done in # ms".
 
     Labels match without regard to case or underscores, and may be indexed (y[0], y_0, A_hat[1][2]).
-    Greek letters, formulas (NTT(y), aHat * s1Hat, ||z||) and some of the reference code's names
-    (rhoprime, mat, cp) are known. Without headings, a label that comes again starts the next
-    attempt. One with several readings, such as w_0 or a lone z, is compared with the one that it
-    agrees with best.
+    Greek letters, formulas (NTT(y), -ct0, ||z||) and some of the reference code's names (rhoprime,
+    mat, cp) are known. Without headings, a label that comes again starts the next attempt. One with
+    several readings, such as w_0 or a lone z, is compared with the one that it agrees with best.
 
     A log may have numpy's output, C initialisers, or a line for each coefficient (y[0][5] = 7,
-    y.vec[0].coeffs[5] = 7). Coefficients are hex after 0x or 24'h and in a .hex file, and may be
-    in two's complement. Bytes are hex, but decimal in a list such as [12, 34]; if they stop short
-    without "..." they differ. What follows "..." is the end of its list. An outcome need only
-    agree on acceptance.
-
-    The conventions that are recognised are a constant factor modulo q; the opposite sign, or an
-    offset as in gamma1 - z; any order within each polynomial, A transposed, polynomials
-    interleaved or bytes reversed; the NTT or its inverse; and u in place of r0. A difference's
-    `note` says if a wrong polynomial stands elsewhere in the trace, as after a wrong nonce, and
-    if an attempt was accepted exactly on a bound.
+    y.vec[0].coeffs[5] = 7), and two's complement. Bytes that stop short without "..." differ. An
+    outcome need only agree on acceptance.
 
     >>> import dilithium_lab as dl
     >>> trace = dl.scheme("ML-DSA-44").keygen(bytes(32)).trace(b"hello")
@@ -191,7 +180,7 @@ def diff_trace(
         raise TypeError(
             f"trace must come from key.trace or be a public key, not a {type(trace).__name__}"
         )
-    read = dumps.read_dump(dump, ignore)
+    read = dumps.read_dump(dump, trace.scheme.name, ignore)
     if isinstance(trace, Trace):
         return compare(Reference.of_trace(trace), read)
     inputs = Inputs(read)

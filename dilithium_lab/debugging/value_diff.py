@@ -1,6 +1,7 @@
 """One value of a trace against the same value in a dump."""
 
 import dataclasses
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from dilithium_lab.core.binding.limits import Q
 from dilithium_lab.core.choices.rules import OUTCOMES
-from dilithium_lab.debugging import conventions, dump_values, labels
+from dilithium_lab.debugging import conventions, dump_values, labels, memories
 from dilithium_lab.formats import byte_order
 
 
@@ -64,17 +65,18 @@ def _of_bytes(name: str, ours: bytes, theirs: bytes, tail: bytes | None = None) 
 def _of_polynomials(
     name: str, part: tuple[int, ...], whole: Any, content: Any, explain: bool
 ) -> ValueDiff:
-    ours, theirs = np.asarray(whole[part], np.int64), dump_values.as_numbers(content)
-    count = len(theirs)
-    if not 0 < count <= ours.size:
+    ours, abridged = np.asarray(whole[part], np.int64), dump_values.is_abridged(content)
+    words = dump_values.as_integers(content)
+    numbers, layout = (words, None) if abridged else memories.unpacked(words, ours)
+    if not (count := len(theirs := dump_values.as_numbers(numbers))):
+        raise ValueError("it has no numbers")
+    if count > ours.size:
         note = f"it has {count} coefficients, not {ours.size}"
         return ValueDiff(name, False, 0, index=part, note=note)
-    abridged = dump_values.is_abridged(content)
     places = dump_values.places_of(content, ours.shape) if abridged else np.arange(count)
-    leading = places[-1] == count - 1
-    notes = [f"only {'the first ' * bool(leading)}{count} of {ours.size} are given"] * (
-        count < ours.size
-    )
+    leading, notes = bool(places[-1] == count - 1), [layout] if layout else []
+    if count < ours.size:
+        notes.append(f"only {'the first ' * leading}{count} of {ours.size} are given")
     expected = ours.ravel()[places]
     # Two's complement in fewer bits than the value needs would match by chance.
     wide_enough = int(theirs.max()) >= int(np.abs(whole).max())
@@ -94,10 +96,8 @@ def _of_polynomials(
 
 def _of_outcomes(name: str, ours: str, content: Any) -> ValueDiff:
     """Which failure is named depends on the order of the checks, so only acceptance counts."""
-    theirs = (content.text if isinstance(content, dump_values.Written) else str(content)).strip(
-        " \n\"',"
-    )
-    if not theirs.lower().startswith((*OUTCOMES, "reject")):
+    theirs = str(content).strip(" \n\"',")
+    if not re.fullmatch(rf"(?i)({'|'.join(OUTCOMES)}|reject)(\D|{'|'.join(OUTCOMES)})*", theirs):
         raise ValueError(f"expected one of {', '.join(OUTCOMES)} or reject")
     if theirs.lower().startswith("accept") == (ours == "accept"):
         return ValueDiff(name, True)

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from dilithium_lab._files import Output, writing
+from dilithium_lab._files import Output, naming, writing
 from dilithium_lab._paths import user_path
 
 PathLike = str | os.PathLike[str]
@@ -171,11 +171,8 @@ def write_together(outputs: Sequence[Output], *, overwrite: bool) -> None:
     stored = (o._replace(path=user_path(o.path)) for o in outputs if o not in streams)
     with writing(stored, overwrite=overwrite):
         for output in streams:  # These cannot be taken back, so they wait until the rest is ready.
-            try:
+            with naming("standard output" if is_pipe(output.path) else output.path):
                 _send(output)
-            except OSError as error:
-                name = "standard output" if is_pipe(output.path) else os.fspath(output.path)
-                raise OSError(error.errno, error.strerror, name) from None
 
 
 def _send(output: Output) -> None:

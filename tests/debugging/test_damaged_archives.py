@@ -15,7 +15,7 @@ def test_a_damaged_npz_is_read_rightly_or_refused_by_name(save, tmp_path):
         for flip in (0x01, 0xFF):
             path.write_bytes(whole[:place] + bytes([whole[place] ^ flip]) + whole[place + 1 :])
             try:
-                entries = read_dump(path).entries
+                entries = read_dump(path, "ML-DSA-44").entries
             except ValueError as error:
                 refused.append(str(error))
             else:
@@ -30,4 +30,4 @@ def test_a_member_with_a_bad_header_is_refused(header, tmp_path):
     with zipfile.ZipFile(tmp_path / "dump.npz", "w") as archive:
         archive.writestr("y.npy", b"\x93NUMPY\1\0" + len(text).to_bytes(2, "little") + text)
     with pytest.raises(ValueError, match=r"not a \.npz file that can be read"):
-        read_dump(tmp_path / "dump.npz")
+        read_dump(tmp_path / "dump.npz", "ML-DSA-44")

@@ -1,7 +1,10 @@
-"""A dump is equal only if every line of numbers in it was compared."""
+"""A dump is equal only if every number in it was compared, or ignored on request."""
 
 import hashlib
+import json
+import random
 import re
+import shlex
 import tracemalloc
 
 import numpy as np
@@ -45,9 +48,11 @@ def in_rows(prefix):
     return f"{prefix}y =\n" + "".join(f"{prefix}{row},\n" for row in rows)
 
 
+NORM, W = TRACE[0].norm_z, TRACE[0].values["w"][0] % 8380417
+ROUNDS = 8
 ROW, REST = listed(Y[0, :8]), listed(Y[0, 8:16])
 PREFIXES = ["[DEBUG] ", "# ", "// ", "DEBUG: ", "INFO:root:", "[  12.345678] ", "# 1250 ns: "]
-PREFIXES += ["2025-01-31 12:00:01,123 [signer] ", "sign.c:120: ", "\x1b[32m"]
+PREFIXES += ["2025-01-31 12:00:01,123 [signer] ", "sign.c:120: ", "\x1b[32m", "[cycle=1250] "]
 LOGS = {
     **{f"prefix {prefix!r}": in_rows(prefix) for prefix in PREFIXES},
     "a label on its own line": f"y\n{ROW}\n{REST}\n",
@@ -74,30 +79,86 @@ LOGS = {
     "hex on lines": f"tr:\n{TR[:32].hex()}\n{TR[32:].hex()}\n",
     "hex with colons": f"tr:\n{TR[:32].hex(':')}:\n{TR[32:].hex(':')}\n",
     "the message": f"message = 3331\ncontext =\nmlen = 2\nk = 4\nrho = {RHO.hex()}\n",
+    "a table": f"| name | value |\n|---|---|\n| norm_z | {NORM} |\n| y[0] | {ROW} |\n",
+    "NIST's": f"Signing -- ML-DSA-44\n||z||{NORM}, r0 too large\nw = A * y: {listed(W[:8])}\n",
+    "a declaration": f"static const int32_t y[4][256] = {{{{{ROW}}}}};\nsigning is done\n",
+    "a stated length": f"rho (32 bytes): {RHO.hex(' ')}\nall done\n",
+    "offsets": f"tr:\n0000: {TR[:32].hex(' ')}\n0020: {TR[32:].hex(' ')}\n",
+    "noise amid rows": f"y =\n{ROW}\ncycles: 7700\n12:00:01 irq served\n{REST}\n",
+    "wide words": f"w = 48'h{W[1]:06x}{W[0]:06x}, 48'h{W[3]:06x}{W[2]:06x}\n",
+    "JSON": json.dumps({"attempts": [{"attempt": 1, "kappa": 4}], "y_0": Y[0, :8].tolist()}),
 }
-# Digits of labels, prefixes and types, which stand for no value.
-NO_VALUE = re.compile(
-    r"\[\d+\](?=[\[ ])|int32|shape=.*|256'h|0x|attempt 1|\x1b\[32m|"
-    + "|".join(re.escape(p) for p in PREFIXES if re.search(r"\d", p))
-)
+# What names a type, a radix or a colour; and the numbers that the layouts' advice ignores.
+NOTATION = r"int32|(256|48)'h|0x|\x1b\[32m"
+NOISE = ["0000:", "0020:", "7700", "12:00:01 irq", *PREFIXES[:-2], PREFIXES[-1]]
+NO_VALUE = re.compile("|".join([NOTATION, *map(re.escape, sorted(NOISE, key=len)[::-1])]))
+NUMBER = re.compile(r"(?<![\w\[.|-])-?\d+(?![\w.:-]|\] ?[=\[:|])")
+NOT_NUMBERS = ["x", "X", "xxxxxx", "zz", "z", "nan", "inf", "None", "null", "?", "-", "ERR", "1.5"]
+SENTENCES = ["norm_z equals 5", "| foo | 5 |", "took 5 ms", "r7 is set", "see attempt 1 above", "٣"]
+
+
+def advice(result):
+    """The patterns in the printed advice, as a shell would pass them."""
+    words = shlex.split(str(result).partition("ignore=[...]):")[2])
+    assert set(words[::2]) <= {"--ignore"}
+    return words[1::2]
+
+
+def damages(log, rng):
+    """The log with a digit changed, a number that is none, or a sentence more."""
+    masked = NO_VALUE.sub(lambda found: "~" * len(found[0]), log)
+    digits = [found.start() for found in re.finditer(r"\d", masked)]
+    numbers = [found.span() for found in NUMBER.finditer(masked)]
+    at = rng.choice(digits)
+    yield f"{log[:at]}{(int(log[at]) + rng.randrange(1, 10)) % 10}{log[at + 1 :]}"
+    if numbers:
+        word, damaged = rng.choice(NOT_NUMBERS), log
+        for start, end in numbers[rng.randrange(len(numbers)) :][: rng.choice([1, 999])][::-1]:
+            damaged = damaged[:start] + word + damaged[end:]
+        yield damaged
+    at = rng.choice([0, *(found.end() for found in re.finditer("\n", log))])
+    yield f"{log[:at]}{rng.choice(SENTENCES)}\n{log[at:]}"
+
+
+def is_equal(diff, log, **options):
+    try:
+        return diff(log, **options).equal
+    except ValueError:
+        return False
 
 
 @pytest.mark.parametrize("style", LOGS)
-def test_a_right_log_is_equal(diff, style):
-    result = diff(f"ML-DSA-44 test bench, build 7\n{LOGS[style]}done in 12 ms\n")
-    assert result.equal, result
+def test_no_number_can_be_damaged_unseen_even_after_following_the_advice(diff, style):
+    log, rng = LOGS[style], random.Random(style)
+    result = diff(log)
+    assert not result.differences, result
+    has_noise = any(noise in log and re.search(r"\d", noise) for noise in NOISE)
+    assert result.equal is not has_noise, result
+    ignore = advice(result)
+    assert diff(log, ignore=ignore).equal
+    for _ in range(ROUNDS):
+        for damaged in damages(log, rng):
+            assert not is_equal(diff, damaged, ignore=ignore), damaged
 
 
-@pytest.mark.parametrize("style", LOGS)
-def test_no_digit_of_a_value_can_change_unseen(diff, style):
-    log = LOGS[style]
-    digits = [
-        found.start()
-        for found in re.finditer(r"\d(?!\d)", NO_VALUE.sub(lambda m: "?" * len(m[0]), log))
-    ]
-    for at in {*digits[:: len(digits) // 6 + 1], digits[-1]}:
-        result = diff(f"{log[:at]}{int(log[at]) ^ 1}{log[at + 1 :]}")
-        assert result.differences, (at, result)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["keygen", "sign", "verify"])
+def test_nor_can_one_in_nists_files(command, vectors, name):
+    lines = (vectors / "nist-draft" / f"ML-DSA-44-{name}.txt").read_text().splitlines(True)
+    rng, flags = random.Random(name), ("--ignore", "c1Tilde")
+    places = [n for n, line in enumerate(lines) if re.search(r"\d", line) and "c1T" not in line]
+    for n in rng.sample(places, 4) + sorted(places, key=lambda n: len(lines[n]))[:2]:
+        log = "".join([*lines[:n], next(damages(lines[n], rng)), *lines[n + 1 :]])
+        assert command(log, *flags, scheme="ML-DSA-44-ipd", code=None).code in (1, 2)
+
+
+@pytest.mark.parametrize("word", NOT_NUMBERS)
+@pytest.mark.parametrize("separator", [" ", ", ", "\n"])
+def test_a_polynomial_that_goes_on_with_no_numbers_is_not_equal(diff, word, separator):
+    for count in (4, 256):
+        start = f"rho = {RHO.hex()}\ny = {listed(Y[0, :count], separator=' ')}"
+        assert diff(f"{start}\nthat is all\n").equal
+        assert not is_equal(diff, start + (separator + word) * 252)
 
 
 @given(
@@ -110,50 +171,49 @@ def test_no_digit_of_a_value_can_change_unseen(diff, style):
 def test_a_wrong_row_is_never_equal_whatever_stands_before_it(diff, at, stray, head):
     rows = [listed(row) for row in Y]
     rows[at] = f"{stray}\n{head}{listed(Y[at] + (np.arange(256) == 100))}"
-    try:
-        assert not diff(f"rho = {RHO.hex()}\ny =\n" + "\n".join(rows)).equal
-    except ValueError as error:
-        assert "line" in str(error)  # noqa: PT017
+    assert not diff(f"rho = {RHO.hex()}\ny =\n" + "\n".join(rows)).equal
 
 
 @pytest.mark.parametrize(
     ("more", "label", "lines"),
     [
         ("temp = 1, 2\n3, 4", "temp", [(2, 3)]),
-        ("temp\n1 2 3 4", "", [(3, 3)]),
-        ("cycles: 77", "cycles", [(2, 2)]),
-        ("the digest was 00112233445566778899", "", [(2, 2)]),
-        ("and so norm_z is 5 here", "", [(2, 2)]),
-        ("the largest = 5 so far", "", [(2, 2)]),
+        ("temp\n1 2 3 4", "temp", [(3, 3)]),
+        ("[DEBUG] cycles: 77", "cycles", [(2, 2)]),
+        ("done in 12 ms", "done in # ms", [(2, 2)]),
+        ("built for avx2", "built for avx2", [(2, 2)]),
+        ("ML-DSA-65", "ML-DSA-#", [(2, 2)]),
+        ("it's 3 * $4 `a`", "it's # \\* $# `a`", [(2, 2)]),
+        ("and so norm_z is 5 here", "and so norm_z is # here", [(2, 2)]),
+        (f"-y = {ROW}", "-y", [(2, 2)]),
+        ("w - cs2 = 1 2\n3 4", "w - cs2", [(2, 3)]),
+        ("accepted: attempt 1", "accepted: attempt #", [(2, 2)]),
         ("NTT of y = 1 2", "NTT of y", [(2, 2)]),
-        ("message\nhello", "message", [(3, 3)]),
-        (f"y = {ROW}, x, x", "", [(2, 2)]),
-        (f"y = {ROW}\nxxxxxx", "", [(3, 3)]),
-        ("[kappa 5] next", "", [(2, 2)]),
-        ("y[4] = 1 2", "y", [(2, 2)]),
-        ("y = xxxxxx", "y", [(2, 2)]),
-        (f"y = {ROW} oops 5", "", [(2, 2)]),
+        ("message:\n  hello", "hello", [(3, 3)]),
+        (f"y = {ROW}, x, x", "y", [(2, 2)]),
+        (f"y = {ROW}\nxxxxxx", "y", [(2, 3)]),
+        (f"y = {ROW} oops", "oops", [(2, 2)]),
+        ("y[4] = 1 2", "y[4]", [(2, 2)]),
+        ("norm_z = None", "None", [(2, 2)]),
+        ("--- verify ---\n1 2 3", "#", [(3, 3)]),
     ],
 )
-def test_numbers_that_were_not_compared_are_listed_and_fail(diff, command, more, label, lines):
+def test_what_was_not_compared_is_listed_with_what_to_ignore(diff, command, more, label, lines):
     log = f"rho = {RHO.hex()}\n{more}\n"
     result = diff(log)
     assert (result.equal, result.differences) == (False, [])
     assert [(record.label, record.lines) for record in result.not_compared] == [(label, lines)]
-    assert "Not compared" in command(log, "--message", "31", code=1).stdout
-    if label:
-        assert diff(log, ignore=[label[:1] + "*"]).equal
-        command(log, "--ignore", label, code=0)
+    assert advice(result) == [label]
+    assert command(log, "--message", "31", code=1).stdout == f"{result}\n"
+    assert "Ignored: " in command(log, "--message", "31", "--ignore", label, code=0).stdout
+    assert not diff(f"{log}norm_r0 = 1\n", ignore=label).equal
 
 
-@pytest.mark.parametrize(
-    "tail", ["irq served, 777]", "[DEBUG] the rest 777", "uart overflow12345, -777", "-77.5"]
-)
-def test_a_number_that_may_be_the_tail_of_a_value_is_listed(diff, tail):
-    result = diff(f"{tail}\ny[0] = {listed(Y[0, :-1])},\n{tail}\n")
-    assert not result.equal
-    assert [record.lines for record in result.not_compared] == [[(3, 3)]]
-    assert diff(f"y[0] = {listed(Y[0])}\n{tail}\nrho = {RHO.hex()}\n{tail}\n").equal
+@pytest.mark.parametrize("pattern", ["done", "done*", "*ms", "done in * ms", "done in 12 ms"])
+def test_a_sentence_may_be_ignored_by_how_it_starts(diff, pattern):
+    log = f"rho = {RHO.hex()}\n[INFO] done in 12 ms\n"
+    assert diff(log, ignore=pattern).equal
+    assert not diff(f"{log}undone 12", ignore=pattern).equal
 
 
 def test_a_waived_line_amid_a_value_does_not_hide_the_rest(diff):
@@ -163,16 +223,21 @@ def test_a_waived_line_amid_a_value_does_not_hide_the_rest(diff):
 
 
 def test_a_mapping_or_a_folder_has_nothing_passed_over_either(tmp_path):
-    assert dl.diff_trace(TRACE, {"rho": RHO, "title": "run 7", "hedged": False}).equal
-    for more in ({"temp": [1]}, {"blob": RHO.hex()}, {"attempt0.nonces": [0, 1, 2, 4]}):
+    assert dl.diff_trace(TRACE, {"rho": RHO, "title": "a run", "hedged": False}).equal
+    for more in (
+        *({"temp": [1]}, {"title": "run 7"}, {"run 7": {}}, {"version": 2}, {"blob": RHO}),
+        *({"y": None}, {"y": [Y[0, 0], None]}, {"y": []}, {"y": np.full(4, np.nan)}),
+        *({"attempt0.nonces": [0, 1, 2, 4]}, {"attempt0.outcome": "z 5"}, {"w": {"0": [1]}}),
+    ):
         assert not dl.diff_trace(TRACE, {"rho": RHO, **more}).equal
     with pytest.raises(ValueError, match="expected one of accept"):
         dl.diff_trace(TRACE, {"attempt0.outcome": "ok"})
     (tmp_path / "rho.hex").write_text(RHO.hex("\n"))
-    (tmp_path / "README").write_text("From run 7.")
+    (tmp_path / "README").write_text("From my run.")
     assert dl.diff_trace(TRACE, tmp_path).equal
     (tmp_path / "y.txt").write_text(ROW)
-    assert [record.label for record in dl.diff_trace(TRACE, tmp_path).not_compared] == ["y.txt"]
+    (tmp_path / "more").mkdir()
+    assert dl.diff_trace(TRACE, tmp_path).ignored == ("more", "y.txt")
 
 
 def test_too_few_bits_are_no_twos_complement():
@@ -218,6 +283,8 @@ FORMULAS = {
     "NTT^-1(Â ∘ NTT(y))": "attempt0.w",
     "c*s1": "attempt0.cs1",
     "cHat * t0Hat": "attempt0.ct0_hat",
+    "-ct0": "attempt0.minus_ct0",
+    "w - cs2 + ct0": "attempt0.hint_input",
     "||z||": "attempt0.norm_z",
     "‖r0‖∞": "attempt0.norm_r0",
     "NTT(t1) * 2^d": "verification.t1_2d_hat",
@@ -285,12 +352,12 @@ def test_an_attempt_that_was_rejected_just_inside_a_bound_is_named():
 @pytest.mark.slow
 def test_memory_does_not_grow_with_a_log(tmp_path):
     noise = f"[DEBUG] {'waiting for the bus ' * 50}\nbus = {listed(Y[0])}\n"
-    (tmp_path / "log").write_text(f"rho = {RHO.hex()}\n" + noise * 5000)
+    (tmp_path / "log").write_text(f"rho = {RHO.hex()}\n" + noise * 2000)
     tracemalloc.start()
     try:
         result = dl.diff_trace(TRACE, tmp_path / "log")
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert result.not_compared[0].count == 5000
+    assert result.not_compared[0].count == 2000
     assert peak < (tmp_path / "log").stat().st_size / 2

@@ -73,9 +73,8 @@ def test_every_value_of_a_second_implementation_is_met(vectors, backend, file, n
     case = json.loads(path.read_text())
     key = dl.scheme(name).keygen(bytes.fromhex(case["keygen_input"]), backend=backend)
     trace = key._trace(messages.internal(bytes.fromhex(case["message"])))
-    diff = dl.diff_trace(trace, path)
+    diff = dl.diff_trace(trace, path, ignore=["generation", "case"])
     assert diff.equal, diff
-    assert set(diff.ignored) == {"generation", "name", "case"}
     assert [a.outcome for a in trace] == [a["outcome"] for a in case["attempts"]]
     assert trace.values("mod-q")["attempt0.w"][0].tolist() == case["attempts"][0]["w_0"]
     assert trace[0].values["w0"][0].tolist() == case["attempts"][0]["w0_0"]

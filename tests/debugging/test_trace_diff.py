@@ -172,7 +172,7 @@ def test_a_dump_of_the_accepted_attempt_alone_is_found(trace):
         (b'{"y": [1], "y": [2]}', "appears twice"),
         (b'{"rho": "xyz"}', "rho: bytes must be hexadecimal"),
         (b"s1 = 7fe000 7fe001", "hexadecimal needs 0x"),
-        (b"s1 = 1" + b"0" * 30, "64 bits"),
+        (b"s1 = -1" + b"0" * 30, "64 bits"),
         (b"\xff\xfe", "UTF-8"),
         (b"PK\3\4 broken", "not a .npz"),
         (b'{"a":' * 100_000, "nested too deeply"),
@@ -245,9 +245,76 @@ def test_an_offset_on_unsigned_values_is_a_fault_and_no_convention(trace):
     assert [found.convention for found in dl.diff_trace(trace, dump).differences] == [None, None]
 
 
-def test_the_command_says_when_a_dump_is_of_another_scheme(cli, trace, tmp_path):
-    dl.save_trace(trace, tmp_path / "t.json")
-    assert (
-        "its scheme is 'ML-DSA-44'" in cli("trace", "ML-DSA-65", "--diff", "t.json", code=1).stderr
-    )
-    assert "its scheme" not in cli("trace", "mldsa44", "--diff", "t.json").stderr
+def test_a_dump_that_names_another_scheme_is_not_equal(trace):
+    for name, is_equal in (("ML-DSA-44", True), ("mldsa44", True), ("ML-DSA-65", False)):
+        assert dl.diff_trace(trace, {"scheme": name, "rho": trace.keygen["rho"]}).equal is is_equal
+
+
+def test_a_trace_that_release_0e761a3_saved_is_equal(cli, repository):
+    saved = repository / "tests/released/0e761a3/trace.npz"
+    result = cli("trace", "ML-DSA-44", "--diff", saved, "--format", "json").json
+    assert [found["name"] for found in result["comparisons"]] == list(np.load(saved))
+
+
+def test_a_hex_file_of_ours_that_was_cut_short_is_refused(trace, tmp_path):
+    dl.save_trace(trace, tmp_path)
+    path = tmp_path / "attempt0.y.hex"
+    path.write_text(path.read_text()[:-7])
+    with pytest.raises(ValueError, match="states 1024 words, and it holds 1023"):
+        dl.diff_trace(trace, path)
+
+
+def memory(values, count, width, order=-1):
+    words = values.reshape(-1, count)[:, ::order].tolist()
+    bits = ("".join(f"{value % 2**width:0{width}b}" for value in word) for word in words)
+    return [f"{int(word, 2):0{-(-len(word) // 4)}x}" for word in bits]
+
+
+@pytest.mark.parametrize("order", [-1, 1])
+@pytest.mark.parametrize(
+    ("name", "count", "width", "modulus"),
+    [
+        ("keygen.s1_hat", 4, 24, Q),
+        ("keygen.A_hat", 2, 32, 2**32),
+        ("attempt0.w", 4, 23, Q),
+        ("attempt0.y", 256, 24, 2**24),
+        ("attempt0.z", 2, 20, 2**20),
+        ("attempt0.w1", 4, 6, Q),
+        ("keygen.s1", 8, 4, 16),
+        ("attempt2.h", 32, 1, Q),
+    ],
+)
+def test_a_word_may_hold_several_coefficients(trace, tmp_path, name, count, width, modulus, order):
+    values, path = wide(trace, name), tmp_path / f"{name}.hex"
+    path.write_text("\n".join(memory(values % modulus, count, width, order)))
+    (found,) = dl.diff_trace(trace, path).comparisons
+    assert (found.equal, found.compared) == (True, values.size)
+    values[1, ..., 6] ^= 1
+    path.write_text("\n".join(memory(values % modulus, count, width, order)))
+    index = dl.diff_trace(trace, path).first_unexplained.index
+    assert (index[0], index[-1]) == (1, 6)
+
+
+def test_wide_words_may_be_in_a_log_and_have_a_convention_but_no_stray_bit(trace):
+    values = wide(trace, "keygen.s1_hat") % Q
+    words = [f"96'h{word}" for word in memory(values, 4, 24)]
+    assert dl.diff_trace(trace, {"s1_hat": " ".join(words[:3])}).comparisons[0].compared == 12
+    assert not dl.diff_trace(trace, {"s1_hat": " ".join([f"0x1{words[0][4:]}", *words[1:]])}).equal
+    scaled = [f"0x{word}" for word in memory(values * 2**32 % Q, 4, 24)]
+    assert "Montgomery" in dl.diff_trace(trace, {"s1_hat": scaled}).first.convention
+
+
+def test_a_dump_that_ends_on_a_rejected_attempt_says_so(trace):
+    dump = {f"attempt{n}.z": trace[n].values["z"] for n in (0, 1)}
+    diff = dl.diff_trace(trace, dump)
+    assert diff.equal
+    for rendering in (str(diff), diff.to_csv(), diff.to_latex(), str(diff.to_dict())):
+        assert "ends on attempt 1, which must be rejected" in rendering
+    for more in ({"attempt2.z": trace[2].values["z"]}, {"signature": trace.signature}):
+        assert dl.diff_trace(trace, dump | more).ending is None
+
+
+@pytest.mark.parametrize("name", ["keygen", "sign", "verify"])
+def test_nists_intermediate_values_are_equal(cli, vectors, name):
+    path = vectors / "nist-draft" / f"ML-DSA-44-{name}.txt"
+    cli("trace", "ML-DSA-44-ipd", "--diff", path, "--ignore", "c1Tilde")  # which is all zeros

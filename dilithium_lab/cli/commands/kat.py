@@ -8,12 +8,15 @@ import typer
 from dilithium_lab._checks import whole_number
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.checks import report_check
+from dilithium_lab.cli.options import option
 from dilithium_lab.results.base import Listing
 from dilithium_lab.results.tables import Table
 
 if TYPE_CHECKING:
     from dilithium_lab.formats.engine import Engine
     from dilithium_lab.formats.kat import Suite
+
+_OUT_HELP = "A folder, or for one scheme NAME.rsp or - (deterministic unless --randomized)."
 
 
 def command(
@@ -25,28 +28,16 @@ def command(
         bool | None,
         typer.Option("--randomized/--deterministic", help="Only this way of signing."),
     ] = None,
-    out: Annotated[
-        str | None,
-        typer.Option(
-            "--out",
-            "-o",
-            metavar="PATH",
-            help="Write the files into a folder, or one scheme's to NAME.rsp or - (deterministic "
-            "unless --randomized).",
-        ),
-    ] = None,
+    out: Annotated[str | None, option("--out -o", "PATH", _OUT_HELP)] = None,
     records: Annotated[
         int | None, options.count_option("--records", help="With --out: how many. Default: 100.")
     ] = None,
-    check: Annotated[
-        str | None, typer.Option("--check", metavar="FILE", help="Check this .rsp file instead.")
-    ] = None,
+    check: Annotated[str | None, option("--check", "FILE", "Check this .rsp file instead.")] = None,
     internal: Annotated[
         bool, typer.Option("--internal", help="With --check: msg is the formatted message M'.")
     ] = False,
     prehash: Annotated[
-        str | None,
-        typer.Option("--prehash", metavar="HASH", help="With --check: the file is of HashML-DSA."),
+        str | None, option("--prehash", "HASH", "With --check: the file is of HashML-DSA.")
     ] = None,
     force: options.ForceOption = False,
     strategy: options.StrategyOption = "fastest",

@@ -1,18 +1,16 @@
 """`dilithium-lab trace`."""
 
-import dataclasses
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-
-import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli import signing_options as shared
 from dilithium_lab.cli.options import option
 
 if TYPE_CHECKING:
+    from dilithium_lab.core.loop.trace import Trace
     from dilithium_lab.core.operations.schemes import Scheme
-    from dilithium_lab.debugging.entries import Dump
     from dilithium_lab.debugging.inputs import Inputs
     from dilithium_lab.debugging.reference import Reference
     from dilithium_lab.formats.keys import Key
@@ -47,13 +45,11 @@ def command(
     ] = None,
     ignore: Annotated[
         list[str] | None,
-        option("--ignore", "LABEL", "With --diff: pass over it; * is anything. Repeatable."),
+        option("--ignore", "LABEL", "With --diff: pass over it; * is anything, # a number."),
     ] = None,
     force: options.ForceOption = False,
     strategy: options.StrategyOption = "reference",
-    experimental: Annotated[
-        bool, typer.Option("--experimental", help="Allow a strategy that is not standard on --key.")
-    ] = False,
+    experimental: shared.ExperimentalOption = False,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,
     format: options.FormatOption = options.Format.table,
@@ -63,76 +59,62 @@ def command(
 
     A trace gives away the private key. With --diff, an input that is not given here is taken from
     the dump: xi or sk, message and context (or M_prime or mu), and rnd. A verifier's dump needs
-    only pk and signature. --diff exits 0 only if every line of numbers was compared and is equal.
+    only pk and signature. --diff exits 0 only if every number is equal or ignored.
     """
     from dilithium_lab.core.loop.trace_values import chosen_form
     from dilithium_lab.core.operations.keys import PublicKey
     from dilithium_lab.debugging import dumps, trace_files
-    from dilithium_lab.debugging.entries import Dump
     from dilithium_lab.debugging.inputs import Inputs
     from dilithium_lab.debugging.reference import Reference
-    from dilithium_lab.formats import files
 
     chosen, form = options.chosen_scheme(scheme, settings), chosen_form(form)
     mode = shared.chosen_mode(interface, context, context_hex, prehash)
-    if context is None and context_hex is None:
-        mode = dataclasses.replace(mode, context=None)
-    if ignore and diff is None:
-        raise ValueError("--ignore needs --diff")
-    if files.is_pipe(out) and diff is not None:
-        raise ValueError("--out - and --diff would both print; give --out the name of a file")
-    files.check_one_pipe(key_file, message_file, diff)
-    if out:
-        files.check_distinct(out, *filter(None, (key_file, message_file, diff)))
+    _check_files(out, diff, ignore, key_file, message_file)
     if key_file:
         shared.check_kind(chosen, strategy, experimental)
-    dump = Dump() if diff is None else dumps.read_dump(diff, ignore or ())
-    _note_another_scheme(dump, chosen)
+    dump = dumps.read_dump({} if diff is None else diff, chosen.name, ignore or ())
     inputs = Inputs(dump, output.note)
     key = _key(chosen, key_seed, key_file, backend) or inputs.key(chosen, backend)
     if isinstance(key, PublicKey) and (diff is None or out or plot):
         raise ValueError("with a public key there is only --diff; a trace needs the private key")
     signed = inputs.message(chosen, _data(message, message_hex, message_file), mode)
     if isinstance(key, PublicKey):
-        _print_diff(Reference.of_verifier(key, inputs.signature(), signed), diff, inputs, format)
+        _show_diff(Reference.of_verifier(key, inputs.signature(), signed), diff, inputs, format)
         return
     given = inputs.take("rnd") if rnd is None else options.hex_bytes(rnd, "--rnd")
     trace = key.signer(strategy, experimental=True)._trace(signed, given)
+    _write(trace, out, form, force, plot)
+    if diff is not None:
+        _show_diff(Reference.of_trace(trace, signed), diff, inputs, format)
+    elif out != "-" and format is options.Format.json:
+        trace_files.save_trace(trace, "-", form=form)
+    elif out != "-":
+        output.show(trace, format)
+
+
+def _check_files(
+    out: str | None, diff: str | None, ignore: list[str] | None, *inputs: str | None
+) -> None:
+    from dilithium_lab.formats import files
+
+    if ignore and diff is None:
+        raise ValueError("--ignore needs --diff")
+    if files.is_pipe(out) and diff is not None:
+        raise ValueError("--out - and --diff would both print; give --out the name of a file")
+    files.check_one_pipe(diff, *inputs)
+    if out:
+        files.check_distinct(out, *filter(None, (diff, *inputs)))
+
+
+def _write(trace: "Trace", out: str | None, form: str, force: bool, plot: Path | None) -> None:
+    from dilithium_lab.debugging.trace_files import save_trace
 
     if out:
-        trace_files.save_trace(trace, out, form=form, overwrite=force)
+        save_trace(trace, out, form=form, overwrite=force)
+    if out and out != "-":
+        output.note(f"wrote {out}")
     if plot:
         output.save_plot(trace.plot(), plot)
-    if files.is_pipe(out):
-        return
-    if out:
-        output.note(f"wrote {out}")
-    if diff is not None:
-        _print_diff(Reference.of_trace(trace, signed), diff, inputs, format)
-    elif format is options.Format.json:
-        print(trace_files.as_json(trace, form), end="")
-    else:
-        output.emit(trace._rows(), format, title=f"{trace._caption()}\n{_bounds(chosen)}")
-
-
-def _bounds(s: "Scheme") -> str:
-    return (
-        f"An attempt passes with norm_z < {s.gamma1 - s.beta}, norm_r0 < {s.gamma2 - s.beta}, "
-        f"norm_ct0 < {s.gamma2} and hint_weight <= {s.omega}."
-    )
-
-
-def _note_another_scheme(dump: "Dump", scheme: "Scheme") -> None:
-    from dilithium_lab._names import normalise
-
-    for _, label, name, _ in dump.entries:
-        if (
-            label == "scheme"
-            and isinstance(name, str)
-            and normalise(name) != normalise(scheme.name)
-        ):
-            output.note(f"the dump says that its scheme is {name[:80]!r}, not {scheme.name}")
-            return
 
 
 def _key(scheme: "Scheme", seed: str | None, path: str | None, backend: str | None) -> "Key | None":
@@ -158,7 +140,7 @@ def _data(text: str | None, hexadecimal: str | None, path: str | None) -> bytes 
     return None if text is None else os.fsencode(text)
 
 
-def _print_diff(
+def _show_diff(
     reference: "Reference", path: str | None, inputs: "Inputs", format: options.Format
 ) -> None:
     from dilithium_lab.debugging.trace_diff import compare
@@ -166,11 +148,6 @@ def _print_diff(
 
     with blaming(path):
         result = compare(reference, inputs.dump, inputs.taken)
-    if format is options.Format.table:
-        output.say(str(result))
-    else:
-        output.emit(facts := result.to_dict(), format, rows=facts["comparisons"])
-        for record in result.not_compared if format is options.Format.csv else ():
-            output.note(f"not compared: {record}")
+    output.show(result, format)
     if not result.equal:
         output.fail()
