@@ -43,10 +43,11 @@ typedef struct {
     int (*run)(void); /* returns a dl_status; NULL if the subject has no such step */
 } harness_step;
 
-/* `expand` and `fill` run before `sign`, and what they leave in the workspace stays there. */
+/* `expand` and `fill` run before `sign`, and what they leave in the workspace stays there.
+ * `begin` runs before the slices of a signature, and what it leaves in the output stays there. */
 typedef struct {
     uint32_t stack_bytes; /* enough for any step */
-    harness_step keygen, expand, fill, sign, slice, verify;
+    harness_step keygen, expand, fill, sign, begin, slice, verify;
     size_t (*pool_bytes)(void);
 } harness_subject;
 

@@ -103,7 +103,8 @@ static int measure(const char *name, const harness_step *step, uint32_t output_b
     uint32_t *const bottom = (uint32_t *)ram_start, *const top = bottom + stack_bytes / 4, *word;
     for (word = bottom; word < top; word++)
         *word = PAINT;
-    memset(call.output, 0, output_bytes);
+    if (step != &subject.slice)
+        memset(call.output, 0, output_bytes);
     memset(&call.counts, 0, sizeof call.counts);
     board_begin("calling");
     board_text("step", step == &subject.sign ? "sign" : name);
@@ -122,7 +123,7 @@ static int measure(const char *name, const harness_step *step, uint32_t output_b
     board_number("unwiped_stack_bytes", 4 * words_other_than(ram_start, stack_bytes, PAINT, 0));
     board_number("unwiped_workspace_bytes",
                  4 * words_other_than(call.workspace, workspace_bytes, 0, 0));
-    if (step == &subject.sign && !call.profiled)
+    if ((step == &subject.sign || step == &subject.slice) && !call.profiled)
         report_counts(&call.counts);
     board_hex("output", call.output, output_bytes);
     board_end();
@@ -158,9 +159,13 @@ static void sign_all(void)
         call.profiled = n < job.profiled;
         measure(call.profiled ? "profile" : "sign", &subject.sign, job.params.signature_bytes);
     }
+}
+
+static void sign_in_slices(void)
+{
     call.message = &job.sliced;
-    while (subject.slice.run &&
-           measure("slice", &subject.slice, job.params.signature_bytes) == DL_UNFINISHED)
+    measure("begin", &subject.begin, job.params.signature_bytes);
+    while (measure("slice", &subject.slice, job.params.signature_bytes) == DL_UNFINISHED)
         continue;
 }
 
@@ -168,6 +173,8 @@ int main(void)
 {
     describe();
     sign_all();
+    if (subject.slice.run)
+        sign_in_slices();
     measure("keygen", &subject.keygen, job.params.public_key_bytes + job.params.private_key_bytes);
     call.message = &job.messages[0];
     measure("verify", &subject.verify, 0);

@@ -46,7 +46,7 @@ static void entering(void *context, dl_stage stage)
     }
 }
 
-__attribute__((noinline)) static dl_status set_up_signing(void)
+__attribute__((noinline)) static int set_up_signing(void)
 {
     set_up(sign_bytes());
     method = (dl_lowmem_method){&job.strategy, true, &call.counts, call.profiled ? entering : NULL,
@@ -64,7 +64,8 @@ __attribute__((noinline)) static dl_status set_up_signing(void)
 DL_INLINE int sign_with(dl_lowmem_progress *slices)
 {
     volatile uint32_t ninth_argument = 0; /* so as to take the stack of a call of dl_lowmem_sign */
-    return set_up_signing()
+    const int fault = slices ? DL_OK : set_up_signing();
+    return fault
                ?: dl_lowmem_sign_by(&setup, &method, slices, call.output,
                                     job.params.signature_bytes, call.message, NULL, ninth_argument);
 }
@@ -99,5 +100,6 @@ static int verify(void)
 const harness_subject subject = {.stack_bytes = 1536,
                                  .keygen = {keygen_bytes, keygen},
                                  .sign = {sign_bytes, sign},
+                                 .begin = {sign_bytes, set_up_signing},
                                  .slice = {sign_bytes, slice},
                                  .verify = {verify_bytes, verify}};

@@ -6,25 +6,15 @@ from those, by a rule for each core.
 
 from dilithium_lab.microcontroller.boards import missing_tools
 from dilithium_lab.microcontroller.emulation import EmulationError, FenceFault
-from dilithium_lab.microcontroller.measuring import (
-    footprint,
-    footprints,
-    runnable_presets,
-    signing_cost,
-)
-from dilithium_lab.microcontroller.results import Footprint, SigningCost, Usage
-from dilithium_lab.microcontroller.toolchain import Firmware
+from dilithium_lab.microcontroller.measuring import footprint, footprints, runnable_presets
+from dilithium_lab.microcontroller.results import Footprint
 
 __all__ = [
     "EmulationError",
     "FenceFault",
-    "Firmware",
     "Footprint",
-    "SigningCost",
-    "Usage",
     "footprint",
     "footprints",
     "missing_tools",
     "runnable_presets",
-    "signing_cost",
 ]

@@ -1,5 +1,6 @@
 """Running a job under qemu, and checking its report against the host."""
 
+import dataclasses
 import json
 import subprocess
 import tempfile
@@ -11,7 +12,7 @@ from typing import Any
 
 from dilithium_lab.microcontroller import cycles, toolchain
 from dilithium_lab.microcontroller.boards import BOARDS
-from dilithium_lab.microcontroller.job import Job, source
+from dilithium_lab.microcontroller.job import FirmwareJob, source
 
 STAGES = ("seed", "mask", "commit", "challenge", "respond")  # in the order of dl_stage
 _PATIENCE = 900  # seconds; the largest custom set takes about ten
@@ -36,7 +37,7 @@ class FenceFault(EmulationError):
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ProfiledAttempt:
     """The counts of one emulated attempt, and what each of its stages spent."""
 
     counts: Event
@@ -46,10 +47,12 @@ class Attempt:
 @dataclass(frozen=True)
 class Emulation:
     """The firmware's report, one event to a line of its output. The timed events
-    also have the "cycles", "functions" and "digest" of cycles.Interval, if qemu could tell."""
+    also have the "cycles", "functions" and "digest" of cycles.Interval, unless there is a reason
+    for `no_cycles`."""
 
     events: list[Event]
     firmware: toolchain.Firmware
+    no_cycles: str = ""
 
     def all(self, *names: str) -> list[Event]:
         """The events of those names, in order."""
@@ -59,24 +62,24 @@ class Emulation:
         """The first event of that name."""
         return self.all(name)[0]
 
-    def profile(self, metric: str = "instructions") -> tuple[list[Attempt], float]:
+    def profile(self, metric: str = "instructions") -> tuple[list[ProfiledAttempt], float]:
         """The profiled attempts, and the mean of what a signature takes outside its attempts."""
         attempts, spent, stage = [], Counter[str](), "seed"
         for event in self.all("entering", "attempt", "profile"):
             spent[stage] += event[metric]
             stage = STAGES[event.get("stage", 0)]
             if event["event"] == "attempt":
-                attempts.append(Attempt(event, spent))
+                attempts.append(ProfiledAttempt(event, spent))
                 spent = Counter()
         outside = spent["seed"] + sum(attempt.spent["seed"] for attempt in attempts)
         return attempts, outside / len(self.all("profile"))
 
 
-def emulate(job: Job, build: toolchain.Build, fence_bytes: int = 0) -> Emulation:
+def emulate(job: FirmwareJob, build: toolchain.Build, fence_bytes: int = 0) -> Emulation:
     """Build and run the job. Raises EmulationError unless every output equals the host's."""
     library = toolchain.STREAMING if job.config.streams else toolchain.CORE
     subject = "cortexm/on_streaming.c" if job.config.streams else "cortexm/on_core.c"
-    program = source(job, fence_bytes, build.kernels)
+    program = source(job, fence_bytes, build.kernel_table(job.config.strategy))
     run = run_program(program, build, (*library, subject, "cortexm/main.c"), fence_bytes)
     _compare_with_host(run, job)
     return run
@@ -90,59 +93,70 @@ def run_program(
     *,
     addresses: bool = False,
 ) -> Emulation:
-    """Link, as toolchain.link does, and run. With `addresses`, the digests cover those too."""
-    with (
-        tempfile.TemporaryDirectory(prefix="dilithium-lab-") as folder,
-        tempfile.TemporaryFile("w+", encoding="ascii") as blocks,
-    ):
+    """Link, as toolchain.link does, and run. With `addresses`, the digests cover those too.
+
+    If anything goes wrong with the plug-in, it runs again without. A fault that is the firmware's
+    own then shows again.
+    """
+    with tempfile.TemporaryDirectory(prefix="dilithium-lab-") as folder:
         elf = Path(folder, "firmware.elf")
         toolchain.link(program, elf, build, patterns)
-        firmware = toolchain.Firmware(build.target, elf.read_bytes())
-        text = toolchain.run_tool(build.tool("objdump"), "-d", "--no-show-raw-insn", elf)
-        listing = cycles.Listing(text, cycles.RULES[build.target])
-        command = toolchain.qemu_command(build.target, elf)
-        plugin = toolchain.plugin(command[0]) if "board_resume" in listing.symbols else None
-        if plugin:
-            marks = "resume={board_resume},pause={board_pause}".format_map(listing.symbols)
-            more = f"out={blocks.fileno()},addresses={'on' if addresses else 'off'}"
-            command += ["-plugin", f"file={str(plugin).replace(',', ',,')},{marks},{more}"]
         try:
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                timeout=_PATIENCE,
-                check=False,
-                pass_fds=[blocks.fileno()],
-            )
-        except subprocess.TimeoutExpired:
-            raise EmulationError(
-                f"the firmware did not end in {_PATIENCE} seconds", firmware
-            ) from None
-        blocks.seek(0)
-        intervals = list(map(listing.interval, blocks))
+            return _run_with_plugin(elf, build, fence_bytes, addresses)
+        except FenceFault:
+            raise
+        except (OSError, EmulationError) as error:
+            reason = " ".join(str(error).split())
+        return dataclasses.replace(_run(elf, build, fence_bytes), no_cycles=reason)
+
+
+def _run(
+    elf: Path, build: toolchain.Build, fence_bytes: int, *options: str, keep: Iterable[int] = ()
+) -> Emulation:
+    """`keep` are file descriptors for qemu to inherit."""
+    firmware = toolchain.Firmware(build.target, elf.read_bytes())
+    command = [*toolchain.qemu_command(build.target, elf), *options]
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=_PATIENCE,
+            check=False,
+            pass_fds=list(keep),
+        )
+    except subprocess.TimeoutExpired:
+        raise EmulationError(f"the firmware did not end in {_PATIENCE} seconds", firmware) from None
     lines = done.stderr.splitlines()
-    events = [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
-    run = Emulation(events, firmware)
+    events = [line for line in lines if line.startswith("{") and line.endswith("}")]
+    run = Emulation(list(map(json.loads, events)), firmware)
     _raise_if_stopped(run, fence_bytes)
     if done.returncode:
-        raise EmulationError(f"{command[0]} failed: {done.stderr.strip()[-500:]}", firmware)
-    if plugin:
-        _add_intervals(run, intervals)
+        said = " ".join(line for line in lines if not line.startswith("{"))[-500:]
+        raise EmulationError(f"{command[0]} failed: {said or done.returncode}", firmware)
     return run
 
 
-def _add_intervals(run: Emulation, intervals: list[cycles.Interval]) -> None:
-    timed = [event for event in run.events if "instructions" in event]
-    for event, interval in zip(timed, intervals, strict=True):
-        if abs(interval.instructions - event["instructions"]) > _CLOCK_TOLERANCE:
-            raise EmulationError(
-                f"the board's timer counted {event['instructions']:,} instructions, "
-                f"and qemu's plug-in {interval.instructions:,}",
-                run.firmware,
-            )
-        event.update(interval._asdict(), instructions=event["instructions"])
+def _run_with_plugin(
+    elf: Path, build: toolchain.Build, fence_bytes: int, addresses: bool
+) -> Emulation:
+    text = toolchain.run_tool(build.tool("objdump"), "-d", "--no-show-raw-insn", elf)
+    listing = cycles.Listing(text, cycles.RULES[build.target])
+    plugin = str(toolchain.plugin(build.board.family.qemu)).replace(",", ",,")
+    resume, pause = (listing.symbols.get(name, 0) for name in ("board_resume", "board_pause"))
+    with tempfile.TemporaryFile("w+", encoding="ascii") as blocks:
+        option = f"file={plugin},resume={resume},pause={pause},out={blocks.fileno()}"
+        option += f",addresses={'on' if addresses else 'off'}"
+        run = _run(elf, build, fence_bytes, "-plugin", option, keep=[blocks.fileno()])
+        blocks.seek(0)
+        intervals = map(listing.interval, blocks.readlines())
+    for event in (event for event in run.events if "instructions" in event):
+        interval, timed = next(intervals, None), event["instructions"]
+        if interval is None or abs(interval.instructions - timed) > _CLOCK_TOLERANCE:
+            raise EmulationError("it counted other instructions than the board", run.firmware)
+        event.update(interval._asdict(), instructions=timed)
+    return run
 
 
 def _raise_if_stopped(run: Emulation, fence_bytes: int) -> None:
@@ -164,7 +178,7 @@ def _raise_if_stopped(run: Emulation, fence_bytes: int) -> None:
         )
 
 
-def _compare_with_host(run: Emulation, job: Job) -> None:
+def _compare_with_host(run: Emulation, job: FirmwareJob) -> None:
     start, signed = run.first("start"), run.all("profile", "sign")
     keys = job.key.public_key().public_bytes_raw() + job.key.expanded_bytes()
     agrees = {

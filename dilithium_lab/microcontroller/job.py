@@ -13,7 +13,7 @@ from dilithium_lab.simulation.workload import Workload
 
 MATRICES = ("stream", "flash", "signature")  # where the streaming code takes A from
 
-ADDED_BYTES = 16 * 136  # to the message that is refused: whole blocks of SHAKE256
+ADDED_BLOCKS = 16  # of SHAKE256, to the message that is refused
 
 _PROFILED_ATTEMPTS = 24  # at least, in the signatures that are measured stage by stage
 _WHOLE_SIGNATURES = 2
@@ -22,7 +22,7 @@ _POOLED_SIGNATURES = 6  # profiled; a pool's attempts cannot be chosen by the me
 
 
 @dataclass(frozen=True)
-class Job:
+class FirmwareJob:
     """A throwaway key, messages, and the host's signatures. The first `profiled` go by stage.
 
     A streaming strategy also makes the signature `sliced` in slices, from its `mu`.
@@ -41,7 +41,7 @@ class Job:
     from_seed: bool = False
 
 
-def plain_job(workload: Workload) -> Job:
+def plain_job(workload: Workload) -> FirmwareJob:
     """The workload's first short signatures. A trace always runs the full-memory loop."""
     key = workload.key(0)
     signer = key.signer(workload.strategy, experimental=True, max_attempts=_LONGEST)
@@ -60,10 +60,10 @@ def plain_job(workload: Workload) -> Job:
     # The shortest that is resumed at all, since resuming takes time too.
     sliced = min(range(len(traces)), key=lambda n: (len(traces[n]) < 2, len(traces[n])))
     signatures, mu = [each.signature for each in traces], key.public_key().mu(messages[sliced])
-    return Job(workload.config, key, messages, signatures, profiled, sliced=sliced, mu=mu)
+    return FirmwareJob(workload.config, key, messages, signatures, profiled, sliced=sliced, mu=mu)
 
 
-def pooled_job(workload: Workload) -> Job:
+def pooled_job(workload: Workload) -> FirmwareJob:
     """Signatures from about the smallest pool that does not run out."""
     key = workload.key(0)
     signer = key.signer(workload.strategy, experimental=True)
@@ -71,7 +71,7 @@ def pooled_job(workload: Workload) -> Job:
     seed = hashlib.shake_256(workload.prefix).digest(64)
     for entries in range(_PROFILED_ATTEMPTS + 8, 400, 4):
         if signatures := embedded.sign_from_seeded_pool(signer, entries, seed, messages):
-            return Job(
+            return FirmwareJob(
                 workload.config, key, messages, signatures, _POOLED_SIGNATURES, entries, seed
             )
     raise ValueError(
@@ -88,12 +88,10 @@ def _struct(fields: Mapping[str, object]) -> str:
     return "{" + ",\n".join(f".{name} = {value}" for name, value in fields.items()) + "}"
 
 
-def source(job: Job, fence_bytes: int, kernels: str) -> str:
+def source(job: FirmwareJob, fence_bytes: int, kernel_table: str) -> str:
     """The definition of `job` in csrc/cortexm/harness.h."""
     config, prefix = job.config, job.config.empty_prefix
     strategy, edge_weights = embedded.strategy_fields(config)
-    portable = "ref_plain" if config.strategy.build == "plain" else "ref"
-    table = "armv7em" if kernels == "tuned" else portable
     public_key = job.key.public_key().public_bytes_raw()
     stored = embedded.stored_matrix(config.scheme, public_key) if job.matrix == "flash" else None
 
@@ -103,7 +101,7 @@ def source(job: Job, fence_bytes: int, kernels: str) -> str:
     fields = {
         "params": _struct(embedded.params_fields(config.scheme)),
         "strategy": _struct({**strategy, "edge_weights": _array(edge_weights, "uint32_t")}),
-        "kernels": "NULL" if config.streams else f"&dl_kernels_{table}",
+        "kernels": "NULL" if config.streams else f"&{kernel_table}",
         "seed": _array(job.key.private_bytes_raw()),
         "public_key": _array(public_key),
         "private_key": _array(job.key.expanded_bytes()),
@@ -111,7 +109,7 @@ def source(job: Job, fence_bytes: int, kernels: str) -> str:
         "matrix_in_signature": int(job.matrix == "signature"),
         "from_seed": int(job.from_seed),
         "signature": _array(job.signatures[0]),
-        "lengthened": message(job.messages[0] + bytes(ADDED_BYTES)),
+        "lengthened": message(job.messages[0] + bytes(136 * ADDED_BLOCKS)),
         "sliced": _struct({"data": _array(job.mu), "data_bytes": len(job.mu), "is_mu": 1}),
         "messages": f"(const dl_message[]){{{','.join(map(message, job.messages))}}}",
         "message_count": len(job.messages),

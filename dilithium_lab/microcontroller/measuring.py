@@ -20,15 +20,17 @@ from dilithium_lab.core.probes import embedded
 from dilithium_lab.microcontroller import cycles, toolchain, weighting
 from dilithium_lab.microcontroller.boards import BOARDS, missing_tools, target_named
 from dilithium_lab.microcontroller.emulation import Emulation, Event, emulate
-from dilithium_lab.microcontroller.job import MATRICES, plain_job, pooled_job
+from dilithium_lab.microcontroller.job import ADDED_BLOCKS, MATRICES, plain_job, pooled_job
 from dilithium_lab.microcontroller.results import Footprint, SigningCost, Usage
 from dilithium_lab.simulation.workload import MAX_SEED, Workload
+from dilithium_lab.theory.hardness import caveats
 
 _FENCE_STEP, _LARGEST_FENCE = 32, 2**20 - 32  # what five regions of the MPU can describe
-_NO_CYCLES = "not available: they need a C compiler named cc, and a qemu that loads plug-ins"
+_NO_CYCLES = "not available, since they need our plug-in for qemu, and a C compiler named cc: {}"
+_SLICE_MARGIN = 1.02  # for the work that varies with the challenge and the mask
 
 
-class Case(NamedTuple):
+class Setting(NamedTuple):
     """What is emulated. The strategy is as it runs."""
 
     scheme: Scheme
@@ -66,22 +68,21 @@ def footprint(
     read its `matrix` A from "flash", or keep part of it in the "signature" buffer, and can sign
     `from_seed`, with no private key.
     """
-    case = checked_case(scheme, strategy, target, optimization, kernels, scenario, matrix)
+    case = checked_case(
+        scheme, strategy, target, optimization, kernels, scenario, matrix, from_seed
+    )
     if signatures is not None:
         signatures = whole_number(signatures, "signatures", 100)
-    if flag(from_seed, "from_seed") and case.strategy.memory == "full":
-        raise ValueError("only low-memory and minimal-memory can sign from the seed")
     case = case._replace(
-        from_seed=from_seed,
         fence_bytes=0 if fence_bytes is None else _fence(fence_bytes, case.build.target),
         seed=whole_number(seed, "seed", 0, MAX_SEED),
     )
 
-    run = emulated(case)
-    has_cycles = "cycles" in run.first("start")
+    run, rule = emulated(case), cycles.RULES[case.build.target]
     cost = _signing_cost(run, case, signatures, "instructions")
-    mean_cycles = round(_signing_cost(run, case, signatures, "cycles").mean) if has_cycles else None
     sign = _usage(_setup(run, case) + run.all("profile", "sign"))
+    in_cycles = None if run.no_cycles else _signing_cost(run, case, signatures, "cycles")
+    mean_cycles = round(in_cycles.mean) if in_cycles else None
     return Footprint(
         scheme=case.scheme.name,
         strategy=as_strategy(strategy).name,
@@ -102,7 +103,10 @@ def footprint(
         matrix=case.matrix,
         matrix_bytes=embedded.matrix_bytes(case.scheme) if case.matrix == "flash" else 0,
         from_seed=case.from_seed,
-        cycle_model=str(cycles.RULES[case.build.target]) if has_cycles else _NO_CYCLES,
+        cycle_model=_NO_CYCLES.format(run.no_cycles) if run.no_cycles else str(rule),
+        verify_code_bytes=toolchain.verifier_bytes(case.build, case.strategy),
+        longest_slice=longest_slice(run, case),
+        caveats=tuple(caveats(case.scheme)),
     )
 
 
@@ -114,7 +118,8 @@ def checked_case(
     kernels: str | None = None,
     scenario: int = 1,
     matrix: str = "stream",
-) -> Case:
+    from_seed: bool = False,
+) -> Setting:
     """From settings as users give them to `footprint`."""
     chosen = schemes.scheme(scheme)
     running = resolve(strategy, chosen)
@@ -123,28 +128,53 @@ def checked_case(
     optimization = choose(optimization, toolchain.OPTIMIZATIONS, "optimization")
     matrix = choose(matrix, MATRICES, "place for the matrix")
     _refuse_impossible(running, target, scenario)
-    if matrix != "stream" and running.memory == "full":
-        raise ValueError(f"only low-memory and minimal-memory can keep the matrix in {matrix}")
+    if (flag(from_seed, "from_seed") or matrix != "stream") and running.memory == "full":
+        raise ValueError("only low-memory and minimal-memory can store A, or sign from the seed")
     build = toolchain.Build(target, optimization, _kernels(kernels, running, target))
-    return Case(chosen, _as_it_runs(running, build.kernels), build, scenario, matrix)
+    return Setting(chosen, _as_it_runs(running, build.kernels), build, scenario, matrix, from_seed)
 
 
-def cycle_prices(case: Case) -> dict[str, float]:
+def cycle_prices(case: Setting) -> dict[str, float]:
     """Modelled cycles of a signature and its operations, in the terms of theory.latency."""
     run = emulated(case)
-    if "cycles" not in run.first("start"):
-        raise FileNotFoundError(f"cycles are {_NO_CYCLES}")
+    if run.no_cycles:
+        raise FileNotFoundError(f"cycles are {_NO_CYCLES.format(run.no_cycles)}")
     attempts, outside = run.profile("cycles")
     prices = weighting.operation_prices(attempts)
     prices["signature"] += outside + sum(call["cycles"] for call in _setup(run, case))
     return prices
 
 
-def signing_cost(
-    scheme: Scheme | str, strategy: Strategy | str = "reference", **settings: Any
-) -> SigningCost:
-    """The mean cost of signing. The settings are those of `footprint`."""
-    return footprint(scheme, strategy, **settings).signing
+def block_cost(run: Emulation, metric: str) -> float:
+    """Of each further 136 bytes of a message. The refused message differs only in its length."""
+    return float(run.first("refuse")[metric] - run.first("verify")[metric]) / ADDED_BLOCKS
+
+
+def slice_cost(run: Emulation, prices: dict[str, float]) -> float:
+    """The cycles that a slice adds to its attempt. The first has no progress to check, which
+    takes two blocks."""
+    first = run.first("slice")
+    attempt = prices["attempt"] + sum(x * first.get(name, 0) for name, x in prices.items())
+    return float(first["cycles"] - attempt + 2 * block_cost(run, "cycles"))
+
+
+def longest_slice(run: Emulation, case: Setting) -> Usage | None:
+    """A bound on one call of dl_lowmem_sign_slice, if the strategy streams.
+
+    The longest is an accepted attempt, since a rejected one does a part of the same work. From a
+    seed it draws s1 or s2 many times, and under another key each draw may take one block more.
+    """
+    if not (slices := run.all("slice")):
+        return None
+    k, l = case.scheme.k, case.scheme.l
+    draws = (k + 2) * l + 2 * k if case.from_seed else 0
+
+    def bound(metric: str) -> int:
+        longest: int = max(call[metric] for call in slices)
+        return round(_SLICE_MARGIN * longest + draws * block_cost(run, metric))
+
+    usage, most_cycles = _usage(slices), None if run.no_cycles else bound("cycles")
+    return dataclasses.replace(usage, instructions=bound("instructions"), cycles=most_cycles)
 
 
 def footprints(
@@ -230,7 +260,7 @@ def _as_it_runs(strategy: Strategy, kernels: str) -> Strategy:
     return strategy.replace(order=order, early_exit="polynomial" if whole else "coefficient")
 
 
-def emulated(case: Case) -> Emulation:
+def emulated(case: Setting) -> Emulation:
     """The run, which is kept for the next caller."""
     if remedy := missing_tools(case.build.target):
         raise FileNotFoundError(remedy)
@@ -238,14 +268,14 @@ def emulated(case: Case) -> Emulation:
 
 
 @functools.lru_cache(maxsize=64)
-def _emulate(case: Case) -> Emulation:
+def _emulate(case: Setting) -> Emulation:
     workload = Workload.of(case.scheme, case.strategy, seed=case.seed)
     job = pooled_job(workload) if case.scenario == 3 else plain_job(workload)
     job = dataclasses.replace(job, matrix=case.matrix, from_seed=case.from_seed)
     return emulate(job, case.build, case.fence_bytes)
 
 
-def _setup(run: Emulation, case: Case) -> list[Event]:
+def _setup(run: Emulation, case: Setting) -> list[Event]:
     return run.all("expand") if case.scenario == 1 else []
 
 
@@ -256,7 +286,9 @@ def _usage(calls: list[Event]) -> Usage:
     return Usage(stack + workspace, stack, workspace, first["instructions"], first.get("cycles"))
 
 
-def _signing_cost(run: Emulation, case: Case, signatures: int | None, metric: str) -> SigningCost:
+def _signing_cost(
+    run: Emulation, case: Setting, signatures: int | None, metric: str
+) -> SigningCost:
     attempts, outside = run.profile(metric)
     prices = weighting.fit_prices(attempts, case.strategy, case.scenario == 3)
     if signatures:

@@ -6,10 +6,14 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from dilithium_lab.microcontroller.memory_figures import REACH, draw_tradeoff
+from dilithium_lab.microcontroller.memory_figures import draw_tradeoff
 from dilithium_lab.microcontroller.toolchain import Firmware
-from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.base import Listing, Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import Table
+
+_HEADINGS = {"standard_error": "standard error", "cycles": "modelled cycles"}
+_BUILT = ("code_bytes", "kernels", "matrix", "verify_code_bytes")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,11 @@ class SigningCost:
 
 @dataclass(frozen=True, repr=False)
 class Footprint(Result):
-    """One strategy on one emulated core. Every output was equal to the host's."""
+    """One strategy on one emulated core. Every output was equal to the host's.
+
+    `verify_code_bytes` is all the flash of a build that only verifies. `longest_slice` bounds one
+    call of dl_lowmem_sign_slice, for any key and message; it is None if the strategy has no slices.
+    """
 
     scheme: str
     strategy: str
@@ -70,11 +78,15 @@ class Footprint(Result):
     matrix_bytes: int = 0  # in flash
     from_seed: bool = False
     cycle_model: str = ""
+    verify_code_bytes: int | None = None
+    longest_slice: Usage | None = None
+    caveats: tuple[str, ...] = ()
 
     def _data(self) -> dict[str, Any]:
         fields = dataclasses.asdict(self)
         signing = fields.pop("signing")
-        del fields["firmware"], signing["mean"], signing["code_bytes"], signing["ram_bytes"]
+        del fields["firmware"], fields["caveats"]
+        del signing["mean"], signing["code_bytes"], signing["ram_bytes"]
         fields["sign"] |= signing
         return fields
 
@@ -82,7 +94,7 @@ class Footprint(Result):
         """One for each operation. Only signing's instructions are a mean, with an error."""
         errors = {"keygen": None, "sign": round(self.signing.standard_error), "verify": None}
         rows = [
-            {"operation": name, **dataclasses.asdict(getattr(self, name)), "standard_error": error}
+            {"operation": name, **vars(getattr(self, name)), "standard_error": error}
             for name, error in errors.items()
         ]
         for row in rows:  # the error stays beside the instructions
@@ -110,19 +122,53 @@ class Footprint(Result):
             [*parts, "from the seed" if self.from_seed else f"scenario {self.scenario}"]
         )
 
-    def _remarks(self) -> list[str]:
-        return [f"cycles: {self.cycle_model}"]
-
     def _caption(self) -> str:
         return f"{self.scheme}, {self.strategy}: {self._where()}"
 
-    def _summary(self) -> DataFrame:
-        table = frame(self.rows())
-        reach = REACH * table.pop("standard_error").fillna(0)
-        limits = {
-            "95% low": table["instructions"] - reach,
-            "95% high": table["instructions"] + reach,
+    def _shown_rows(self) -> list[dict[str, Any]]:
+        rows = self.rows()
+        if self.longest_slice:
+            rows.append({"operation": "a slice, at most", **vars(self.longest_slice)})
+        return [{_HEADINGS.get(name, name): x for name, x in row.items()} for row in rows]
+
+    def _tables(self) -> dict[str, Table]:
+        flash = {
+            "code of all three operations": self.code_bytes,
+            "Keccak and any AES, beside it": self.symmetric_code_bytes,
+            "stored matrix": self.matrix_bytes,
+            "a whole build that only verifies": self.verify_code_bytes,
         }
-        rounded = {name: limit.round().astype(int) for name, limit in limits.items()}
-        cycles = table.pop("cycles")
-        return table.assign(**rounded, cycles=cycles)
+        return {
+            "operations": Table(self._shown_rows()),
+            "flash": Table({"flash": what, "bytes": size} for what, size in flash.items() if size),
+        }
+
+    def _records(self) -> Table:
+        about = {name: getattr(self, name) for name in ("scheme", "strategy", "target", "scenario")}
+        built = {name: getattr(self, name) for name in _BUILT}
+        return Table(about | row | built for row in self.rows())
+
+    def _remarks(self) -> list[str]:
+        return [
+            f"sign: a mean; {self.signing.method}",
+            f"cycles: {self.cycle_model}",
+            f"The keys, {self.signing.emulated_signatures} signatures and both verdicts equal the "
+            "host's. RAM leaves out keys, message, signature and any pool.",
+        ]
+
+    def _caveats(self) -> list[str]:
+        return list(self.caveats)
+
+
+def side_by_side(results: list[Footprint]) -> Listing:
+    """Several strategies for one scheme and target."""
+    first = results[0]
+    rows = ({"strategy": each.strategy} | row for each in results for row in each._shown_rows())
+    return Listing(
+        f"{first.scheme}: {first._where()}",
+        {"operations": Table(rows)},
+        data=[result.to_dict() for result in results],
+        records=[row for result in results for row in result._records().records],
+        remarks=[f"cycles: {first.cycle_model}"],
+        caveats=first.caveats,
+    )

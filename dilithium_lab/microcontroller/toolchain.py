@@ -6,7 +6,6 @@ import os
 import platform
 import re
 import shlex
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -15,9 +14,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dilithium_lab._files import write_atomically
+from dilithium_lab._files import naming, write_atomically
 from dilithium_lab.core.binding.native import C_SOURCES
 from dilithium_lab.core.binding.parts import available_cores
+from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.microcontroller.boards import ARM, BOARDS, Board
 
 GCC = f"{ARM.prefix}-gcc"
@@ -25,14 +25,14 @@ OPTIMIZATIONS = ("Os", "O2", "O3")
 KERNELS = ("tuned", "portable")
 
 # Patterns under csrc/.
-STREAMING = (
+STREAMING: tuple[str, ...] = (
     *("lowmem/*.c", "product/small_ntt.c", "product/kronecker.c", "kernels/ref/ntt.c"),
     *("kernels/tables.c", "sign/policy.c", "scheme/binding.c", "scheme/encoding.c"),
     *("scheme/params.c", "scheme/wipe.c"),
 )
 CORE = ("scheme/*.c", "sign/*.c", "hash/*.c", "product/*.c", "kernels/*.c", "kernels/ref/*.c")
 _TUNED = ("kernels/armv7em/*.[cS]",)
-_BOARD = ("cortexm/board.c", "cortexm/string.c")
+_LINKING = ("-nostdlib", "-Wl,--gc-sections")
 
 _FLAGS = ("-std=c11", "-ffreestanding", "-ffunction-sections", "-fdata-sections")
 _GCC_FILE_FLAGS = {
@@ -60,6 +60,11 @@ class Build:
     def tool(self, name: str) -> str:
         """The GNU tool of that name for the target."""
         return f"{self.board.family.prefix}-{name}"
+
+    def kernel_table(self, strategy: Strategy) -> str:
+        """Its name in C, for a strategy that does not stream."""
+        portable = "ref_plain" if strategy.build == "plain" else "ref"
+        return f"dl_kernels_{'armv7em' if self.kernels == 'tuned' else portable}"
 
     @property
     def command(self) -> list[str]:
@@ -130,11 +135,14 @@ def _compile(command: Iterable[str], source: Path, output: Path) -> Path:
 
 
 def _objects(build: Build, patterns: Iterable[str]) -> list[Path]:
+    """Of those files, the kernels, and memcpy and memset."""
+
     def compiled(name: str) -> Path:
         flags = () if build.clang else _GCC_FILE_FLAGS.get(name, ())
         output = folder / f"{name[:-2].replace('/', '-')}.o"
         return _compile([*build.command, *flags, "-c"], C_SOURCES / name, output)
 
+    patterns = (*patterns, *(_TUNED if build.kernels == "tuned" else ()), "cortexm/string.c")
     label = f"{build.target}-{build.optimization}"
     with _compiling, ThreadPoolExecutor(available_cores()) as pool:
         folder = _cache_folder(label, build.compiler, build.command, _GCC_FILE_FLAGS)
@@ -147,27 +155,42 @@ def link(program: str, elf: Path, build: Build, patterns: Iterable[str]) -> None
     The linker drops what is not used. Leaves other files beside `elf`.
     """
     board, source = build.board, elf.with_name("job.c")
-    source.write_text(program, encoding="utf-8")
+    with naming(source):
+        source.write_text(program, encoding="utf-8")
     own = _compile([*build.command, "-c"], source, elf.with_name("cortexm-job.o"))
-    tuned = _TUNED if build.kernels == "tuned" else ()
-    objects = _objects(build, (*patterns, *tuned, *_BOARD, f"cortexm/board_{board.family.name}.c"))
+    objects = _objects(
+        build, (*patterns, "cortexm/board.c", f"cortexm/board_{board.family.name}.c")
+    )
     places = {"FLASH_START": board.flash_start, "RAM_START": board.ram_start}
     places["OUTSIDE_START"], places["OUTSIDE_BYTES"] = board.outside
     run_tool(
-        *(build.tool("gcc"), *board.flags, "-nostdlib", "-Wl,--gc-sections"),
+        *(build.tool("gcc"), *board.flags, *_LINKING),
         *(f"-Wl,--defsym={name}={value}" for name, value in places.items()),
         *("-T", C_SOURCES / "cortexm" / "board.ld", own, *objects, "-lgcc", "-o", elf),
     )
 
 
-def plugin(qemu: str) -> Path | None:
-    """csrc/cortexm/plugin, built for the host. None without a C compiler, or if this qemu was
-    built without plug-ins."""
-    if not shutil.which("cc") or "-plugin" not in run_tool(qemu, "-help"):
-        return None
-    major = re.search(r"version (\d+)", _version(qemu))
-    interface = 2 if major and int(major[1]) >= 9 else 1
-    command = ["cc", "-O2", "-shared", "-fPIC", f"-DPLUGIN_VERSION={interface}"]
+def verifier_bytes(build: Build, strategy: Strategy) -> int:
+    """The flash of a program that only verifies, with one set and all else that it needs."""
+    patterns, entry, data = STREAMING, "dl_lowmem_verify", "dl_ml_dsa_65"
+    if strategy.memory == "full":
+        patterns, entry, data = CORE, "dl_expand_and_verify", build.kernel_table(strategy)
+    roots = "-e", entry, f"-Wl,--require-defined={entry},--require-defined={data}"
+    with tempfile.TemporaryDirectory(prefix="dilithium-lab-") as folder:
+        elf, linker = Path(folder, "part.elf"), [build.tool("gcc"), *build.board.flags, *_LINKING]
+        run_tool(*linker, *roots, *_objects(build, patterns), "-lgcc", "-o", elf)
+        return int(run_tool(build.tool("size"), elf).splitlines()[1].split()[0])
+
+
+def plugin_version(qemu: str) -> int:
+    """A version of the plug-in interface that this qemu takes."""
+    release = tuple(map(int, re.findall(r"\d+", _version(qemu))[:2]))
+    return 7 if release >= (11, 1) else 2 if release >= (9, 0) else 1
+
+
+def plugin(qemu: str) -> Path:
+    """csrc/cortexm/plugin, built for the host. Raises OSError if it cannot be."""
+    command = ["cc", "-O2", "-shared", "-fPIC", f"-DPLUGIN_VERSION={plugin_version(qemu)}"]
     if platform.system() == "Darwin":  # whose linker would look for qemu's functions now
         command.append("-Wl,-undefined,dynamic_lookup")
     with _compiling:

@@ -17,25 +17,14 @@ from scipy.optimize import nnls
 from dilithium_lab import theory
 from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.microcontroller.emulation import Attempt
+from dilithium_lab.microcontroller.emulation import ProfiledAttempt
 from dilithium_lab.simulation.counting import simulate
 
 Counts = Mapping[str, float]
 Prices = dict[str, dict[str, float]]  # by stage and count
 
-_SIMULATED = (
-    "attempts",
-    "mask_polynomials",
-    "keccak",
-    "ntt",
-    "products",
-    "table_passes",
-    "coefficients",
-    "rejected_z",
-    "rejected_r0",
-    "rejected_ct0",
-    "rejected_hint",
-)
+_OPERATIONS = ("mask_polynomials", "keccak", "ntt", "products", "table_passes", "coefficients")
+_ENDINGS = ("attempts", "rejected_z", "rejected_r0", "rejected_ct0", "rejected_hint")
 _KEYS = 64
 _STREAMED_SHARE = 20  # one signature in this many is also made by the streaming code
 
@@ -74,19 +63,18 @@ def _fit(rows: list[Counts], names: tuple[str, ...], spent: list[int]) -> dict[s
     return dict(zip(names, fitted.tolist(), strict=True))
 
 
-def operation_prices(attempts: list[Attempt]) -> dict[str, float]:
+def operation_prices(attempts: list[ProfiledAttempt]) -> dict[str, float]:
     """What the loop spends, in the terms of theory.latency. "attempt" may be below zero, since it
     corrects the operations that every attempt does for their prices in the checks."""
-    operations = ("mask_polynomials", "keccak", "ntt", "products", "table_passes", "coefficients")
     rows = [_with_derived(attempt.counts) for attempt in attempts]
-    varying = [name for name in operations if len({row[name] for row in rows}) > 1]
+    varying = [name for name in _OPERATIONS if len({row[name] for row in rows}) > 1]
     spent = [attempt.spent.total() - attempt.spent["seed"] for attempt in attempts]
     prices = _fit(rows, ("attempts", "refund", "accepted", *varying), spent)
     attempt = prices.pop("attempts") - prices.pop("refund")
     return {"signature": prices.pop("accepted"), "attempt": attempt, **prices}
 
 
-def fit_error(attempts: list[Attempt], prices: Prices) -> float:
+def fit_error(attempts: list[ProfiledAttempt], prices: Prices) -> float:
     """The standard error of an attempt's mean cost, from what the prices do not explain."""
     left = [
         sum(each.spent[stage] - cost for stage, cost in by_stage(prices, each.counts).items())
@@ -95,7 +83,7 @@ def fit_error(attempts: list[Attempt], prices: Prices) -> float:
     return float(np.std(left, ddof=1)) / math.sqrt(len(left))
 
 
-def fit_prices(attempts: list[Attempt], strategy: Strategy, pooled: bool) -> Prices:
+def fit_prices(attempts: list[ProfiledAttempt], strategy: Strategy, pooled: bool) -> Prices:
     """For each stage."""
     rows = [_with_derived(attempt.counts) for attempt in attempts]
     prices = {}
@@ -136,7 +124,7 @@ def mean_counts(scheme: Scheme, strategy: Strategy, signatures: int, seed: int) 
     if strategy.memory != "full":
         return _streaming_counts(scheme, strategy, signatures, seed)
     run = simulate(scheme, signatures, strategy, seed=seed, keys=_KEYS, progress=False)
-    counts = {name: run.ratio(name, "signatures").value for name in _SIMULATED}
+    counts = {name: run.ratio(name, "signatures").value for name in _ENDINGS + _OPERATIONS}
     counts["redrawn_one"] = run.estimate("share_redrawn_1").value * run.mean_attempts
     return MeanCounts(counts, run.estimate("attempts").error / run.mean_attempts)
 

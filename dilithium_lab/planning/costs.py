@@ -1,24 +1,31 @@
-"""The costs behind a plan's times: the user's own, measured on this machine, or emulated."""
+"""The costs behind a plan's times: the user's own, measured on this machine, or emulated.
 
+The timers and the emulator are slow to import, so only the functions that need them do.
+"""
+
+import functools
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+import timeit
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dilithium_lab.core.choices.strategies import CHOICES
-from dilithium_lab.microcontroller import cycles, measuring
+from dilithium_lab._names import choose
+from dilithium_lab.core.binding.backends import choose_backend
+from dilithium_lab.core.choices.strategies import CHOICES, Strategy
+from dilithium_lab.planning import inputs
 from dilithium_lab.theory import LoopModel
-from dilithium_lab.timing.singly import attempts_of, measure_singly
-from dilithium_lab.timing.tasks import Operation
+from dilithium_lab.theory.latency import Latency
 
 ORDERS = CHOICES["order"]
-MEASURED_UNIT = "µs"
-
+_MEASURED_UNIT = "µs"
 _ATTEMPTS_TIMED = {"full": 8000, "low": 1000, "minimal": 300}  # by the strategy's memory
 _FEWEST_SIGNATURES = 20
+_BLOCK_BYTES, _BLOCKS_TIMED = 136, 500  # of SHAKE256
+_NO_TARGET = {"clock": None, "kernels": None, "matrix": "stream", "from_seed": False}
 
 
 @dataclass(frozen=True)
@@ -26,11 +33,21 @@ class Costs:
     """The cost of each operation, under each order of the checks."""
 
     by_order: Mapping[str, Mapping[str, float]]
-    unit: str
     source: str  # in words
+    notes: list[str]
+    strategy: Strategy  # as it runs
+    hashing: float  # of the message's blocks after the first
     backend: str | None = None
-    target: str | None = None  # the core, if they are emulated
-    noise: float = 1e-9  # the relative difference between the orders that means nothing
+    noise: float = 0  # the relative difference between timed orders that means nothing
+    longest_slice: float | None = None
+    slicing: float | None = None  # what a slice adds to its attempt
+
+    def of(self, model: LoopModel) -> dict[str, float]:
+        """The costs under the model's order. Those of "signature" include the hashing."""
+        costs = dict(self.by_order[str(model.strategy.order)])
+        if self.hashing:
+            costs["signature"] = costs.get("signature", 0) + self.hashing
+        return costs
 
 
 def _median(values: ArrayLike, weights: ArrayLike) -> float:
@@ -72,8 +89,11 @@ def _fit_by_rank(model: LoopModel, times: ArrayLike) -> dict[str, float]:
     return fit(lengths[np.searchsorted(model.cdf(lengths), ranks)], ordered[: len(ranks)])
 
 
-def measured(model: LoopModel, backend: str | None, scenario: int) -> Costs:
+def _measured(backend: str | None, model: LoopModel, scenario: int, blocks: int) -> Costs:
     """Times single signatures under both orders, inside the C core."""
+    from dilithium_lab.timing.singly import attempts_of, measure_singly
+    from dilithium_lab.timing.tasks import Operation
+
     tasks = {
         order: Operation(
             "sign", model.scheme, model.strategy.replace(order=order), backend, scenario=scenario
@@ -91,28 +111,94 @@ def measured(model: LoopModel, backend: str | None, scenario: int) -> Costs:
     ratio = timings.ratio("z", "r0")
     used = tasks["z"].configuration().backend
     source = f"a line fitted to {timings.samples('z')} signatures timed here on {used}"
-    return Costs(
-        by_order, MEASURED_UNIT, source, used, noise=max(ratio.high / ratio.value - 1, 0.02)
-    )
+    noise = max(ratio.high / ratio.value - 1, 0.02)
+    expansion = "" if scenario == 1 else "key expansion, "
+    notes = [f"Times leave out {expansion}cold caches, interrupts and the call from Python."]
+    hashing = blocks and blocks * _measured_block(model, backend)
+    return Costs(by_order, source, notes, model.strategy, hashing, used, noise)
 
 
-def emulated(
-    model: LoopModel, target: str, clock: float | None, scenario: int, **settings: Any
+def _measured_block(model: LoopModel, backend: str | None) -> float:
+    """µs to hash a block. Signing times vary with the message, so it is taken from verification."""
+    key = model.scheme.keygen(backend=backend)
+    verify = functools.partial(key.public_key().verify, strategy=model.strategy)
+    signer, times = key.signer(model.strategy, experimental=True), []
+    for message in (b"", bytes(_BLOCK_BYTES * _BLOCKS_TIMED)):
+        call = functools.partial(verify, signer.sign(message), message)
+        times.append(min(timeit.repeat(call, number=1, repeat=30)))
+    return max(times[1] - times[0], 0) * 1e6 / _BLOCKS_TIMED
+
+
+def _own(costs: Mapping[str, float], model: LoopModel, scenario: int, blocks: int) -> Costs:
+    if blocks and "keccak" not in costs:
+        raise ValueError("the time to hash the message needs a cost for keccak")
+    free = Latency.unpriced(model, costs, scenario == 3)
+    notes = [f"Counted as free, since they have no cost: {', '.join(free)}."] if free else []
+    hashing = blocks * costs.get("keccak", 0)
+    return Costs(dict.fromkeys(ORDERS, costs), "your costs", notes, model.strategy, hashing)
+
+
+def _emulated(
+    target: str, firmware: dict[str, Any], model: LoopModel, scenario: int, blocks: int
 ) -> Costs:
-    """Modelled cycles on that core, or µs at a `clock` in MHz. See `footprint` for the settings."""
-    by_order = {}
-    for order in ORDERS:
+    """Modelled cycles on that core, or µs if it has a clock."""
+    from dilithium_lab.microcontroller import cycles, measuring
+
+    clock, by_order, expands = firmware["clock"] or 1, {}, model.strategy.memory == "full"
+    settings = {name: firmware[name] for name in ("kernels", "matrix", "from_seed")}
+    settings["scenario"] = scenario if expands else 1
+    for order in sorted(ORDERS, key=lambda order: order == model.strategy.order):  # its own last
         strategy = model.strategy.replace(order=order)
-        case = measuring.checked_case(model.scheme, strategy, target, scenario=scenario, **settings)
+        case = measuring.checked_case(model.scheme, strategy, target, **settings)
         prices = measuring.cycle_prices(case)
-        by_order[order] = {name: price / (clock or 1) for name, price in prices.items()}
-    target = case.build.target
-    source = f"modelled cycles of an emulated {target}, {case.build.kernels} kernels"
-    source += f", at {clock:g} MHz" if clock else ""
-    return Costs(by_order, MEASURED_UNIT if clock else "cycles", source, target=target, noise=0.005)
+        by_order[order] = {name: price / clock for name, price in prices.items()}
+    run, rule = measuring.emulated(case), cycles.RULES[case.build.target]
+    source = f"modelled cycles of an emulated {case.build.target}, {case.build.kernels} kernels"
+    source += ", from the seed" if case.from_seed else ""
+    source += f", at {clock:g} MHz" if firmware["clock"] else ""
+    notes = [f"Cycles are {rule}. Flash wait states and interrupts would add to them."]
+    notes += ["Times leave out key expansion."] if case.scenario == 2 else []
+    hashing = blocks * measuring.block_cost(run, "cycles") / clock
+    costs = Costs(by_order, source, notes, case.strategy, hashing, noise=0.005)
+    if (longest := measuring.longest_slice(run, case)) and longest.cycles:
+        slicing = measuring.slice_cost(run, prices) / clock
+        return replace(costs, longest_slice=longest.cycles / clock, slicing=slicing)
+    return costs
 
 
-def core_note(target: str) -> str:
-    """What an emulated time rests on."""
-    rule = cycles.RULES[target]
-    return f"Cycles are {rule}. Flash wait states and interrupts would add to them."
+def further_blocks(model: LoopModel, message_bytes: int | str) -> int:
+    """The permutations that hashing a message takes, beyond the one of a short message."""
+    return (model.scheme.tr_bytes + 2 + inputs.size(message_bytes, "message_bytes")) // _BLOCK_BYTES
+
+
+def source(
+    costs: object, unit: object, backend: str | None, target: str | None, **firmware: Any
+) -> tuple[str, Callable[[LoopModel, int, int], Costs] | None]:
+    """From those arguments of `dl.plan`: the unit of time, and any function that gives the costs
+    for a model, a scenario and `further_blocks`."""
+    if not isinstance(costs, Mapping | str | None):
+        raise TypeError(f"costs must be a mapping or 'measured', not {type(costs).__name__}")
+    if not isinstance(unit, str | None):
+        raise TypeError(f"unit must be a name, not {type(unit).__name__}")
+    if target is None and firmware != _NO_TARGET:
+        raise ValueError(
+            "clock, kernels, matrix and from-seed describe a target, such as cortex-m4"
+        )
+    if target is not None and (backend is not None or not isinstance(costs, str)):
+        raise ValueError("a target gives the costs itself: give no costs, back end or no-time")
+    if backend is not None:
+        choose_backend(backend)
+    if isinstance(costs, Mapping):
+        unit = unit or inputs.unit_of(costs) or "cycles"
+        return unit, functools.partial(_own, inputs.costs(costs.items(), unit))
+    if unit is not None:
+        raise ValueError("unit is that of your own costs; measured times are in µs")
+    if costs is None:
+        return _MEASURED_UNIT, None
+    choose(costs, ["measured"], "source of costs")
+    if target is None:
+        return _MEASURED_UNIT, functools.partial(_measured, backend)
+    if firmware["clock"] is not None:
+        firmware["clock"] = inputs.megahertz(firmware["clock"])
+    unit = _MEASURED_UNIT if firmware["clock"] else "cycles"
+    return unit, functools.partial(_emulated, target, firmware)

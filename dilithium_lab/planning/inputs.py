@@ -83,16 +83,16 @@ def unit_of(costs: Mapping[str, object]) -> str | None:
     return next(filter(None, units), None)
 
 
-def size(value: object) -> int:
+def size(value: object, what: str) -> int:
     """A number of bytes.
 
-    >>> size("64 KiB"), size("64kB"), size(4096)
-    (65536, 64000, 4096)
+    >>> [size(typed, "memory") for typed in ("64 KiB", "64kB", 4096)]
+    [65536, 64000, 4096]
     """
-    number, unit = _quantity(value, "memory", "65536 or 64KiB")
+    number, unit = _quantity(value, what, "65536 or 64KiB")
     if unit:
-        number *= _BYTES[choose(unit, _BYTES, "unit of memory")]
-    return round(_within_limits(number, "memory", value))
+        number *= _BYTES[choose(unit, _BYTES, f"unit of {what}")]
+    return round(_within_limits(number, what, value))
 
 
 def megahertz(value: object) -> float:

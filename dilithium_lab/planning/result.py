@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,9 +10,12 @@ import numpy as np
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import Table
 from dilithium_lab.theory import LoopModel
+from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.theory.latency import Latency
 
+LEAKS = "This strategy leaks the private key."
 _POINTS = 400
 
 
@@ -40,10 +42,12 @@ class OrderCost:
 
 
 @dataclass(frozen=True, repr=False)
-class Plan(Answer, Result):
+class Plan(Result, Answer):
     """A budget of attempts, time and memory, and the rate at which it is missed.
 
-    Times are estimates in `unit`, and None if there were no costs.
+    Times are estimates in `unit`, and None if there were no costs. `message_time` is the part of
+    each that hashes a long message. On a target, `longest_slice` bounds one call of the firmware's
+    dl_lowmem_sign_slice, and signing in slices adds `slicing_time` to each attempt.
 
     `spread` repeats the plan for fast and slow keys. `best_order` is the order of checks with
     the lower mean time, or "either" if they tie within the noise. Tail reuse always gets "r0",
@@ -53,18 +57,21 @@ class Plan(Answer, Result):
     scheme: str
     strategy: str
     kind: str
-    unit: str | None
-    time_source: str | None
-    backend: str | None
-    costs: dict[str, float] | None
     pool_bytes: int | None
     packed: bool
     key_bytes: int | None
     spread: list[Answer]
-    orders: list[OrderCost]
-    best_order: str | None
     notes: list[str]
     _curves: list[tuple[str, LoopModel, Latency | None]] = field(compare=False)
+    unit: str | None = None
+    time_source: str | None = None
+    backend: str | None = None
+    costs: dict[str, float] | None = None
+    orders: list[OrderCost] = field(default_factory=list)
+    best_order: str | None = None
+    message_time: float | None = None
+    longest_slice: float | None = None
+    slicing_time: float | None = None
 
     def _data(self) -> dict[str, Any]:
         result = dataclasses.asdict(dataclasses.replace(self, _curves=[]))
@@ -95,23 +102,6 @@ class Plan(Answer, Result):
             style.label(axes[1], style.literal(f"deadline ({self.unit})"), title="Time (estimate)")
         return style.finish(fig, f"{self.scheme}, {self.strategy}", columns=3)
 
-    def _headlines(self) -> dict[str, str]:
-        lines = {"miss rate": _rate(self), "attempts": f"{self.attempts}"}
-        lines["attempts"] += f" (mean {self.mean_attempts:.3f})"
-        if self.time is not None:
-            lines["time, estimated"] = (
-                f"{_amount(self.time)} {self.unit} (mean {_amount(self.mean_time)}), "
-                f"from {self.time_source}"
-            )
-            means = ", ".join(f"{o.order} first {_amount(o.mean_time)}" for o in self.orders)
-            lines["best check order"] = f"{self.best_order} (mean {self.unit}: {means})"
-        if self.pool_bytes is not None:
-            form = "packed" if self.packed else "unpacked"
-            lines["offline pool"] = (
-                f"{self.pool_bytes:,} bytes {form}, beside {self.key_bytes:,} of expanded key"
-            )
-        return lines
-
     def to_frame(self) -> DataFrame:
         """A row for the plan itself, and one for each kind of key in its spread."""
         names = [field.name for field in dataclasses.fields(Answer)]
@@ -120,42 +110,43 @@ class Plan(Answer, Result):
     def _caption(self) -> str:
         return f"{self.scheme}, {self.strategy} ({self.kind}): modelled, {self.keys}"
 
-    def _summary(self) -> DataFrame:
-        return frame(
-            {"keys": row.keys, "mean attempts": f"{row.mean_attempts:.3f}"}
-            | {"miss rate": _rate(row), "attempts": row.attempts}
-            | ({} if self.time is None else {f"time, {self.unit}": _amount(row.time)})
-            for row in (self, *self.spread)
-        )
+    def _row(self, answer: Answer) -> dict[str, Any]:
+        """A rate may be too small for a float, so its logarithm stands beside it."""
+        row = {"miss rate": answer.miss or None, "log2 of it": answer.log2_miss}
+        row |= {"attempts": answer.attempts, "mean attempts": answer.mean_attempts}
+        if self.unit:
+            row |= {
+                f"time ({self.unit})": answer.time,
+                f"mean time ({self.unit})": answer.mean_time,
+            }
+        return row
+
+    def _tables(self) -> dict[str, Table]:
+        form = "packed" if self.packed else "unpacked"
+        facts = self._row(self) | {
+            f"of each, hashing the message ({self.unit})": self.message_time or None,
+            f"longest slice ({self.unit})": self.longest_slice,
+            f"slices add to each attempt ({self.unit})": self.slicing_time,
+            "best order of the checks": self.best_order,
+            **{f"mean time, {o.order} first ({self.unit})": o.mean_time for o in self.orders},
+            f"offline pool (bytes, {form})": self.pool_bytes,
+            "expanded key beside it (bytes)": self.key_bytes,
+        }
+        return {
+            "plan": Table.of_facts({name: x for name, x in facts.items() if x is not None}),
+            "keys": Table({"keys": row.keys} | self._row(row) for row in self.spread),
+        }
+
+    def _records(self) -> Table:
+        return Table([{name: x for name, x in self._data().items() if not isinstance(x, list)}])
 
     def _remarks(self) -> list[str]:
-        return [*(f"{name}: {text}" for name, text in self._headlines().items()), *self.notes]
+        source = [f"Times are estimated from {self.time_source}."] if self.unit else []
+        said = self._caveats()
+        return source + [note for note in self.notes if note not in said]
 
-    def __repr__(self) -> str:
-        lines = [
-            self._caption(),
-            *(f"{name:<18}{text}" for name, text in self._headlines().items()),
-        ]
-        table = self._summary()[1:].astype(str)
-        rows = [list(table.columns), *table.to_numpy().tolist()]
-        widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)][1:]
-        lines += ["", *(f"{k:<20}" + "".join(map(str.rjust, row, widths)) for k, *row in rows), ""]
-        return "\n".join(lines + [textwrap.fill(note, 100) for note in self.notes]).rstrip()
-
-
-def _rate(answer: Answer) -> str:
-    power = f"2^{answer.log2_miss:.1f}"
-    if answer.miss > 1e-3:
-        return f"{answer.miss:.3g}"
-    return f"{answer.miss:.3g} = {power}" if answer.miss > 1e-300 else power
-
-
-def _amount(value: float | None) -> str:
-    """Four digits, which is more than an estimate has."""
-    if not value:
-        return "0"
-    decimals = 3 - math.floor(math.log10(value))
-    return f"{round(value, decimals):,.{max(decimals, 0)}f}"
+    def _caveats(self) -> list[str]:
+        return [LEAKS] * (LEAKS in self.notes) + caveats(self._curves[0][1].scheme)
 
 
 def _finish(ax: Axes, at: float, plan: Plan, lowest: float) -> None:

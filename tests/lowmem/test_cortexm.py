@@ -24,6 +24,10 @@ LEVELS = [
 emulated = pytest.mark.usefixtures("arm_tools")
 
 
+def signing_cost(name, strategy="reference", **settings):
+    return microcontroller.footprint(name, strategy, **settings).signing
+
+
 def report(strategy, target="cortex-m4", **settings):
     """The firmware's events for ML-DSA-44, from the cache if another test has run it."""
     return measuring.emulated(measuring.checked_case("ML-DSA-44", strategy, target, **settings))
@@ -87,18 +91,15 @@ def test_a_stored_matrix_saves_its_permutations_and_a_seed_costs_more():
 @slow
 @emulated
 def test_minimal_memory_and_a_matrix_in_flash_keep_within_their_instructions():
-    assert microcontroller.signing_cost("ML-DSA-65", "minimal-memory,order=r0").mean <= 33e6
-    assert (
-        microcontroller.signing_cost("ML-DSA-65", "low-memory,order=r0", matrix="flash").mean
-        <= 6.5e6
-    )
+    assert signing_cost("ML-DSA-65", "minimal-memory,order=r0").mean <= 33e6
+    assert signing_cost("ML-DSA-65", "low-memory,order=r0", matrix="flash").mean <= 6.5e6
 
 
 @emulated
 @pytest.mark.parametrize("strategy", ["low-memory", "tail-reuse,cache=sum"])
 def test_the_model_s_mean_is_that_of_signatures_on_the_host(strategy):
-    modelled = microcontroller.signing_cost("ML-DSA-44", strategy)
-    sampled = microcontroller.signing_cost("ML-DSA-44", strategy, signatures=4000)
+    modelled = signing_cost("ML-DSA-44", strategy)
+    sampled = signing_cost("ML-DSA-44", strategy, signatures=4000)
     assert abs(modelled.mean - sampled.mean) < 3 * sampled.standard_error
     assert modelled.standard_error < 0.002 * modelled.mean < sampled.standard_error
 
@@ -135,12 +136,40 @@ def test_an_m3_takes_more_cycles_than_an_m4_for_the_same_instructions():
     assert m3.sign.cycles > 1.03 * m4.sign.cycles
 
 
+PLUG_INS = {
+    "does not compile": ("#error no such compiler", "no such compiler"),
+    "is of another version": (None, "version"),
+    "declines": ("return -1;", "qemu-system-arm failed"),
+    "crashes": ("__builtin_trap();", "qemu-system-arm failed"),
+    "counts nothing": ("return 0;", "other instructions"),
+}
+
+
 @emulated
-def test_without_the_plug_in_there_are_no_cycles(monkeypatch):
-    monkeypatch.setattr(toolchain, "plugin", lambda qemu: None)
-    result = microcontroller.footprint("ML-DSA-44", seed=77)
-    assert result.sign.cycles is None
-    assert "not available" in repr(result)
+@pytest.mark.parametrize(("body", "reason"), PLUG_INS.values(), ids=PLUG_INS)
+def test_whatever_is_wrong_with_the_plug_in_only_the_cycles_are_lost(
+    body, reason, monkeypatch, tmp_path
+):
+    """The other version is the plug-in for the newest qemu, or on that, the one for the oldest."""
+    version = 1 if toolchain.plugin_version("qemu-system-arm") == 7 else 7
+    source = toolchain.C_SOURCES / "cortexm" / "plugin" / "blocks.c"
+    if body:
+        version, source = toolchain.plugin_version("qemu-system-arm"), tmp_path / "plugin.c"
+        install = f"int qemu_plugin_install(void) {{\n{body}\n}}"
+        source.write_text(f"int qemu_plugin_version = PLUGIN_VERSION;\n{install}")
+
+    def plugin(qemu):
+        flags = ["-shared", "-fPIC", "-Wall", "-Werror", f"-DPLUGIN_VERSION={version}"]
+        toolchain.run_tool("cc", *flags, source, "-o", tmp_path / "plugin.so")
+        return tmp_path / "plugin.so"
+
+    monkeypatch.setattr(toolchain, "plugin", plugin)
+    monkeypatch.setattr(measuring, "_emulate", measuring._emulate.__wrapped__)
+    result = microcontroller.footprint("ML-DSA-44(k=1,l=1)")
+    assert result.sign.instructions > 0
+    assert result.sign.cycles is result.longest_slice.cycles is None
+    assert "cycles: not available" in repr(result)
+    assert reason in result.cycle_model
 
 
 @slow
@@ -191,9 +220,59 @@ def test_a_plan_for_a_core_turns_its_cycles_into_a_deadline(strategy, cli):
     assert back["miss"] == pytest.approx(1e-9, rel=0.1)
 
 
+@emulated
+def test_a_plan_for_the_signer_of_the_example(cli):
+    words = ("plan", "ML-DSA-44", "--strategy", "low-memory,order=r0", "--target", "m4")
+    words += ("--miss", "1e-9", "--format", "json")
+    plain, seeded = cli(*words).json, cli(*words, "--from-seed", "--message-bytes", "64KiB").json
+    measured = microcontroller.footprint("ML-DSA-44", "low-memory,order=r0", from_seed=True)
+    signing = seeded["mean_time"] - seeded["message_time"]
+    assert signing == pytest.approx(measured.sign.cycles, rel=0.01)
+    assert seeded["longest_slice"] == measured.longest_slice.cycles > 1.5 * plain["longest_slice"]
+
+    verify = report("low-memory,order=r0", from_seed=True).first("verify")
+    permuting = verify["functions"]["dl_armv7em_keccak_permute"]
+    each = permuting / (4 * 4 * 5 + 20)  # A, and about 20 blocks of the key, the message and w1
+    assert 1 < seeded["message_time"] / 482 / each < 1.5
+    assert 4 < plain["slicing_time"] / each < 10  # the seed, two tags, and the wipe
+
+
+@emulated
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"from_seed": True}, pytest.param({"from_seed": True, "matrix": "flash"}, marks=slow)],
+    ids=str,
+)
+def test_no_slice_under_another_key_is_longer_than_the_bound(settings):
+    case = measuring.checked_case("ML-DSA-44", "low-memory,order=r0", "cortex-m4", **settings)
+    bound = measuring.longest_slice(measuring.emulated(case), case).cycles
+    for seed in (1, 2):
+        slices = measuring.emulated(case._replace(seed=seed)).all("slice")
+        assert [each["status"] for each in slices][-2:] == [8, 0]  # unfinished, and done
+        assert 0.75 * bound < max(each["cycles"] for each in slices) <= bound
+
+
+@emulated
+def test_a_build_that_only_verifies_is_smaller():
+    low, full = (microcontroller.footprint("ML-DSA-44", s) for s in ("low-memory", "reference"))
+    assert low.symmetric_code_bytes < low.verify_code_bytes < 15_000
+    assert low.verify_code_bytes < 0.65 * (low.code_bytes + low.symmetric_code_bytes)
+    assert low.verify_code_bytes < full.verify_code_bytes
+    assert full.longest_slice is None
+
+
+@emulated
+def test_a_footprint_and_a_map_carry_the_caveats_of_their_set(cli):
+    weak = "ML-DSA-44(k=1,l=1)"
+    for result in (microcontroller.footprint(weak), dl.memory_map(weak)):
+        assert all("Weaker" in text for text in (str(result), result.to_latex(), result.to_csv()))
+    assert cli("memory", weak).stdout == f"{microcontroller.footprint(weak)}\n"
+
+
 @pytest.mark.parametrize(
     ("words", "reason"),
     [
+        ("--target m4 --from-seed", "only low-memory"),
         ("--clock 100", "describe a target"),
         ("--target m4 --clock 168000000", "in MHz"),
         ("--target m4 --clock 0", "in MHz"),
@@ -276,7 +355,7 @@ def test_attempts_with_the_same_verdicts_take_the_same_instructions(target):
     ],
 )
 def test_the_weighted_stages_predict_whole_signatures(strategy, scenario):
-    cost = microcontroller.signing_cost("Dilithium2", strategy, scenario=scenario, signatures=200)
+    cost = signing_cost("Dilithium2", strategy, scenario=scenario, signatures=200)
     assert cost.check_error < 0.02
     assert (cost.stages["setup"] > 0) == (scenario == 1 and "memory" not in strategy)
     assert (cost.stages["commit"] == 0) == (scenario == 3)
@@ -284,12 +363,10 @@ def test_the_weighted_stages_predict_whole_signatures(strategy, scenario):
 
 @emulated
 def test_each_scenario_and_technique_saves_instructions():
-    one, two, three = (
-        microcontroller.signing_cost("ML-DSA-44", scenario=n).mean for n in (1, 2, 3)
-    )
+    one, two, three = (signing_cost("ML-DSA-44", scenario=n).mean for n in (1, 2, 3))
     assert one > two > three
-    assert one > microcontroller.signing_cost("ML-DSA-44", "early-eval").mean
-    assert one > microcontroller.signing_cost("ML-DSA-44", "tail-reuse").mean
+    assert one > signing_cost("ML-DSA-44", "early-eval").mean
+    assert one > signing_cost("ML-DSA-44", "tail-reuse").mean
 
 
 @slow
@@ -325,9 +402,9 @@ def test_the_command_keeps_an_elf_that_repeats_the_run(cli, tmp_path):
     assert {"ram_bytes", "instructions", "cycles", "standard_error"} <= set(result["sign"])
 
     assert "--force" in cli(*words, code=2).stderr
-    table = cli(*words, "--force", "--plot", "ram.png").stdout
-    assert "repeat with: qemu-system-arm" in table
-    assert "cycles: modelled" in table
+    shown = cli(*words, "--force", "--plot", "ram.png")
+    assert "repeat with: qemu-system-arm" in shown.stderr
+    assert "cycles: modelled" in shown.stdout
     assert (tmp_path / "ram.png").stat().st_size > 0
 
 

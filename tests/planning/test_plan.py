@@ -2,6 +2,9 @@
 
 import json
 import math
+import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -110,9 +113,36 @@ def test_the_best_order_follows_the_costs():
 
 
 def test_online_times_leave_out_the_first_two_stages():
-    plan = dl.plan("ML-DSA-65", 0.01, costs={"ntt": 1}, online=True)
+    plan = dl.plan("ML-DSA-65", 0.01, costs={"ntt": 1}, scenario=3)
     assert plan.mean_time == pytest.approx(plan.mean_attempts)  # of c alone
     assert "keccak" in plan.notes[-1]
+
+
+@pytest.mark.parametrize(("length", "blocks"), [(69, 0), (70, 1), ("64 KiB", 482)])
+def test_a_long_message_adds_its_permutations(length, blocks):
+    """64 bytes of tr, two of prefix and 69 of message leave one byte of a block for padding."""
+    short, long = (dl.plan("ML-DSA-65", 1e-6, costs=COSTS, message_bytes=n) for n in (0, length))
+    assert long.message_time == blocks * COSTS["keccak"]
+    assert long.time - short.time == pytest.approx(long.message_time)
+    assert long.mean_time - short.mean_time == pytest.approx(long.message_time)
+
+
+def test_hashing_is_measured_here_too():
+    plan = dl.plan("ML-DSA-44", 0.1, message_bytes="1 MB")
+    assert 0 < plan.message_time <= plan.costs["signature"]
+
+
+@pytest.mark.parametrize("rendering", [str, dl.Plan.to_latex, dl.Plan.to_csv, dl.Plan._repr_html_])
+def test_every_rendering_says_that_a_strategy_leaks(rendering):
+    plan = dl.plan("ML-DSA-44", 0.1, "tail-reuse-z-first", costs=FLAT)
+    assert rendering(plan).count("leaks the private key") == 1
+
+
+def test_the_command_with_given_costs_loads_nothing_slow():
+    words = ["-X", "importtime", "-m", "dilithium_lab", "plan", "ML-DSA-65", "--miss", "1e-6"]
+    done = subprocess.run([sys.executable, *words, "--cost", "attempt=1"], capture_output=True)
+    assert b"planning.plan" in done.stderr
+    assert not re.findall(rb"scipy|pandas|matplotlib|microcontroller|\.timing", done.stderr)
 
 
 def test_the_fit_recovers_costs_despite_interruptions():
@@ -126,9 +156,9 @@ def test_the_fit_recovers_costs_despite_interruptions():
     )
 
 
-@pytest.mark.parametrize("online", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_measured_costs_name_their_back_end(online):
-    plan = dl.plan("ML-DSA-44", 1e-6, online=online)
+@pytest.mark.parametrize("scenario", [2, pytest.param(3, marks=pytest.mark.slow)])
+def test_measured_costs_name_their_back_end(scenario):
+    plan = dl.plan("ML-DSA-44", 1e-6, scenario=scenario)
     assert (plan.unit, plan.backend) == ("µs", dl.backends()[0])
     assert plan.time == pytest.approx(
         plan.costs["signature"] + plan.attempts * plan.costs["attempt"]
@@ -156,6 +186,10 @@ def test_measured_costs_name_their_back_end(online):
         ("--miss 0.1 --cost ntt=1 --cost NTT=2", "twice"),
         ("--miss 0.1 --cost ntt=-1", "from 0 to"),
         ("--miss 0.1 --cost table_passes=1", "an attempt is free"),
+        ("--miss 0.1 --cost attempt=1 --message-bytes 4KiB", "a cost for keccak"),
+        ("--miss 0.1 --no-time --message-bytes 4KiB", "needs costs"),
+        ("--miss 0.1 --message-bytes=-1", "message_bytes must be from 0"),
+        ("--miss 0.1 --strategy low-memory --from-seed", "describe a target"),
         ("--miss 0.1 --unit ms", "your own costs"),
         ("--miss 0.1 --no-time --backend sse", "unknown back"),
     ],

@@ -17,7 +17,6 @@
 struct translation;
 struct instruction;
 enum { NO_REGISTERS = 0, LOADS_AND_STORES = 3 };
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(uint64_t, struct translation *));
 void qemu_plugin_register_vcpu_tb_exec_cb(struct translation *, void (*)(unsigned, void *), int,
                                           void *);
 void qemu_plugin_register_vcpu_mem_cb(struct instruction *,
@@ -80,9 +79,8 @@ static void on_access(unsigned cpu, uint32_t kind, uint64_t address, void *data)
     mix(address);
 }
 
-static void on_translation(uint64_t id, struct translation *code)
+static void instrument(struct translation *code)
 {
-    (void)id;
     const size_t count = qemu_plugin_tb_n_insns(code);
     const struct instruction *last = qemu_plugin_tb_get_insn(code, count - 1);
     block *b = calloc(1, sizeof *b);
@@ -97,6 +95,29 @@ static void on_translation(uint64_t id, struct translation *code)
                                          LOADS_AND_STORES, NULL);
 }
 
+/* Version 7, of qemu 11.1, changed this callback. That branch follows a third party's extract of
+ * qemu's header, and has not been run. */
+#if PLUGIN_VERSION >= 7
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(struct translation *, void *),
+                                           void *);
+#define WATCH_TRANSLATIONS(id) qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation, NULL)
+
+static void on_translation(struct translation *code, void *data)
+{
+    (void)data;
+    instrument(code);
+}
+#else
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(uint64_t, struct translation *));
+#define WATCH_TRANSLATIONS(id) qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation)
+
+static void on_translation(uint64_t id, struct translation *code)
+{
+    (void)id;
+    instrument(code);
+}
+#endif
+
 int qemu_plugin_install(uint64_t id, const void *about, int count, char **arguments)
 {
     (void)about;
@@ -106,6 +127,6 @@ int qemu_plugin_install(uint64_t id, const void *about, int count, char **argume
         sscanf(arguments[2], "out=%d", &descriptor) != 1 || !(out = fdopen(descriptor, "w")))
         return -1;
     watches_addresses = !strcmp(arguments[3], "addresses=on");
-    qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
+    WATCH_TRANSLATIONS(id);
     return 0;
 }

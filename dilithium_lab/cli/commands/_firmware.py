@@ -2,11 +2,16 @@
 
 from typing import Annotated
 
+import typer
+
 from dilithium_lab.cli.options import option
 
 KernelsOption = Annotated[
     str | None,
     option("--kernels", "KIND", "tuned (the default on an M4 or M33) or portable."),
+]
+FromSeedOption = Annotated[
+    bool, typer.Option("--from-seed", help="Sign from the 32-byte seed, with no private key.")
 ]
 MatrixOption = Annotated[
     str,

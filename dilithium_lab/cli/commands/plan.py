@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._firmware import KernelsOption, MatrixOption
+from dilithium_lab.cli.commands._firmware import FromSeedOption, KernelsOption, MatrixOption
 from dilithium_lab.cli.commands._modelled_key import KeyOption, load_private_key
 from dilithium_lab.cli.options import option
 
@@ -52,11 +52,8 @@ def command(
         str | None, option("--unit", "NAME", "The unit of your costs. Default: cycles.")
     ] = None,
     no_time: Annotated[bool, typer.Option("--no-time", help="Measure nothing.")] = False,
-    scenario: Annotated[int | None, options.SCENARIO] = None,
+    scenario: options.ScenarioOption = 2,
     packed: options.PackedOption = False,
-    online: Annotated[
-        bool, typer.Option("--online", help="The older spelling of --scenario 3.")
-    ] = False,
     target: Annotated[
         str | None,
         option("--target", "CORE", "Take the costs from an emulated core, such as cortex-m4."),
@@ -66,6 +63,10 @@ def command(
     ] = None,
     kernels: KernelsOption = None,
     matrix: MatrixOption = "stream",
+    from_seed: FromSeedOption = False,
+    message_bytes: Annotated[
+        str, option("--message-bytes", "SIZE", "Add the time to hash so long a message: 64KiB.")
+    ] = "0",
     key: KeyOption = None,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,
@@ -88,7 +89,6 @@ def command(
         costs=_own_costs(cost) if cost else None if no_time else "measured",
         unit=unit,
         scenario=scenario,
-        online=online,
         packed=packed,
         key=load_private_key(key, chosen),
         backend=backend,
@@ -96,13 +96,7 @@ def command(
         clock=clock,
         kernels=kernels,
         matrix=matrix,
+        from_seed=from_seed,
+        message_bytes=message_bytes,
     )
-    if format is options.Format.table:
-        for line in repr(result).splitlines():
-            output.say(line)
-    else:
-        whole = result.to_dict()
-        row = {name: value for name, value in whole.items() if not isinstance(value, list)}
-        output.emit(whole, format, rows=row)
-    if plot:
-        output.save_plot(result.plot(), plot)
+    output.show(result, format, plot)
