@@ -54,6 +54,17 @@ static int can_screen(const dl_signer *s, const dl_steps *steps)
            DL_MIN(p->gamma1, p->gamma2) - p->beta > reach(p) + 1;
 }
 
+void dl_choose_screening(void *steps, const dl_signer *s)
+{
+    /* Not the signer's own, which may point into the other Python extension's copy of this code. */
+    dl_steps chosen = dl_choose_steps(s->p, &s->strategy, s->kernels);
+    if (can_screen(s, &chosen)) {
+        chosen.add_and_check = screen_sum;
+        chosen.make_hints = screen_hints;
+    }
+    *(dl_steps *)steps = chosen;
+}
+
 dl_status dl_count_by_screening(const dl_request *requests, size_t count, void *workspace)
 {
     for (size_t n = 0; n < count; n++)
@@ -61,14 +72,9 @@ dl_status dl_count_by_screening(const dl_request *requests, size_t count, void *
             return DL_BAD_PARAMETERS;
     if (count == 0)
         return DL_OK;
-    /* Not the signer's own, which may point into the other Python extension's copy of this code. */
-    const dl_signer *s = requests->signer;
-    dl_steps steps = dl_choose_steps(s->p, &s->strategy, s->kernels);
-    if (can_screen(s, &steps)) {
-        steps.add_and_check = screen_sum;
-        steps.make_hints = screen_hints;
-    }
-    dl_loop loop = dl_loop_for(s);
+    dl_steps steps;
+    dl_choose_screening(&steps, requests->signer);
+    dl_loop loop = dl_loop_for(requests->signer);
     loop.steps = &steps;
     return dl_sign_in(&loop, requests, count, workspace);
 }

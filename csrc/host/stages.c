@@ -1,5 +1,7 @@
 #include "host/stages.h"
 
+#include "host/primitives.h"
+#include "host/screening.h"
 #include "host/values.h"
 #include "scheme/encoding.h"
 #include "scheme/message.h"
@@ -21,7 +23,7 @@ static dl_request *requests_for(const dl_record *record, const dl_messages *m)
 }
 
 /* Of an attempt that has been checked and counted. */
-static void keep_facts(dl_row *row, const dl_attempt *a)
+static void keep_facts(dl_facts *row, const dl_attempt *a)
 {
     row->c_signs = a->c.signs;
     memcpy(row->c_positions, a->c.position, a->c.count);
@@ -48,38 +50,44 @@ static void observe(void *context, size_t request, const dl_attempt *a)
     const size_t n = r->made++;
     if (n >= record->count)
         return;
-    dl_row *row = &record->facts[n];
-    *row = (dl_row){.key = r->messages->keys[request], .place = (int32_t)request};
+    dl_facts *row = &record->facts[n];
+    *row = (dl_facts){.key = r->messages->keys[request], .place = (int32_t)request};
     keep_facts(row, a);
     memcpy(row->mu, a->signing->mu, p->mu_bytes);
     memcpy(row->seed, a->signing->mask_seed, p->mu_bytes);
-    for (unsigned j = 0; j < p->l; j++) {
+    memset(row->fresh, 1, a->redrawn);
+    for (unsigned j = 0; j < p->l; j++)
         row->nonces[j] = a->nonce[j];
-        row->fresh[j] = j < a->redrawn;
-    }
     memcpy((dl_poly *)record->y + n * p->l, a->y, p->l * sizeof *a->y);
     memcpy((dl_poly *)record->low + n * p->k, a->w0, p->k * sizeof *a->w0);
     memcpy(record->w1 + n * dl_w1_at(p, p->k), a->w1, dl_w1_at(p, p->k));
 }
 
-dl_status dl_record_signing(const dl_record *record, size_t *made, uint8_t *signatures,
+static dl_status sign_screened(dl_request *requests, size_t count, const dl_sign_options *options)
+{
+    dl_steps steps;
+    dl_loop loop = dl_loop_for(requests->signer);
+    dl_choose_screening(&steps, requests->signer);
+    loop.steps = &steps;
+    loop.options = *options;
+    void *workspace =
+        dl_thread_workspace(dl_sign_workspace_bytes(loop.p, loop.strategy, loop.kernels, count));
+    return workspace ? dl_sign_in(&loop, requests, count, workspace) : DL_NO_MEMORY;
+}
+
+dl_status dl_record_signing(const dl_record *record, size_t *made, uint8_t *signature,
                             const dl_messages *messages)
 {
-    const dl_config *c = record->config;
-    const size_t count = messages->count;
     recording r = {.record = record, .messages = messages};
     const dl_sign_options options = {.observer = observe, .context = &r};
     dl_request *requests = requests_for(record, messages);
-    void *workspace =
-        dl_thread_workspace(dl_sign_workspace_bytes(&c->params, &c->strategy, c->kernels, count));
-    dl_status status = DL_NO_MEMORY;
-    if (requests && workspace) {
-        for (size_t n = 0; signatures && n < count; n++)
-            requests[n].signature = signatures + n * c->params.signature_bytes;
-        status = requests->signer
-                     ? dl_sign(requests, count, &options, workspace)
-                     : dl_key_sign_requests(record->keys[0], requests, count, &options);
-    }
+    if (!requests)
+        return DL_NO_MEMORY;
+    requests->signature = signature;
+    const dl_status status =
+        signature || !requests->signer
+            ? dl_key_sign_requests(record->keys[0], requests, messages->count, &options)
+            : sign_screened(requests, messages->count, &options);
     free(requests);
     *made = r.made;
     return status;
@@ -100,14 +108,14 @@ static int open_loop(dl_loop *loop, const dl_record *record)
     return 1;
 }
 
-dl_status dl_record_start(const dl_record *record, const dl_messages *messages)
+dl_status dl_record_start(const dl_record *record, dl_facts *facts, const dl_messages *messages)
 {
     dl_loop loop;
     dl_request *requests = open_loop(&loop, record) ? requests_for(record, messages) : NULL;
     if (!requests)
         return DL_NO_MEMORY;
     for (size_t n = 0; n < messages->count; n++) {
-        dl_row *row = &record->facts[n];
+        dl_facts *row = &facts[n];
         row->key = messages->keys[n];
         row->place = (int32_t)n;
         memset(row->fresh, 1, loop.p->l);
@@ -116,18 +124,36 @@ dl_status dl_record_start(const dl_record *record, const dl_messages *messages)
     }
     dl_sponges_drain(loop.sponges);
     for (size_t n = 0; n < messages->count; n++)
-        dl_hash_mask_seed(&loop, record->facts[n].seed, record->facts[n].mu, &requests[n]);
+        dl_hash_mask_seed(&loop, facts[n].seed, facts[n].mu, &requests[n]);
     dl_sponges_drain(loop.sponges);
     dl_loop_wipe(&loop);
     free(requests);
     return DL_OK;
 }
 
+static int take(int32_t *out, size_t at, const void *in, size_t count)
+{
+    const dl_polys polys = {.data = in, .wide = 1};
+    return dl_narrow(count * DL_N, out + at * DL_N, &polys, -DL_Q / 2, DL_Q / 2);
+}
+
+int dl_record_take_mask(const dl_record *record, size_t n, const void *y, const void *e)
+{
+    const dl_params *p = &record->config->params;
+    int fits = !e || take(record->e, n * p->k, e, p->k);
+    for (unsigned j = 0; j < p->l; j++)
+        if (record->facts[n].fresh[j]) {
+            fits &= take(record->y, n * p->l + j, y, 1);
+            y = (const int64_t *)y + DL_N;
+        }
+    return fits;
+}
+
 /* Points a lane at row n, and starts on its mask. Returns whether that will be packed. */
 static int open_row(dl_loop *loop, dl_attempt *a, const dl_record *record, size_t n, int draws)
 {
     const dl_params *p = loop->p;
-    dl_row *row = &record->facts[n];
+    dl_facts *row = &record->facts[n];
     *a->signing = (dl_signing){.order = loop->steps->order, .counts = row->counts};
     memcpy(a->signing->mu, row->mu, sizeof row->mu);
     a->signer = dl_key_signer(record->keys[row->key]);
@@ -183,7 +209,8 @@ dl_status dl_record_attempt(const dl_record *record, int draws)
     dl_loop loop;
     if (!open_loop(&loop, record))
         return DL_NO_MEMORY;
-    dl_steps steps = *loop.steps;
+    dl_steps steps;
+    dl_choose_screening(&steps, dl_key_signer(record->keys[0]));
     loop.steps = &steps;
     dl_signing signings[DL_MAX_LANES];
     int packed[DL_MAX_LANES] = {0};
@@ -221,7 +248,7 @@ void dl_record_carry(const dl_record *rejected, const int64_t *at, size_t count,
 {
     const size_t l = record->config->params.l;
     for (size_t n = 0; n < count; n++) {
-        dl_row *row = &record->facts[n];
+        dl_facts *row = &record->facts[n];
         *row = rejected->facts[at[n]];
         if (row->outcome < DL_OUTCOMES)
             row->counts.rejected[row->outcome - DL_REJECT_Z]++;

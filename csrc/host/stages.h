@@ -19,14 +19,14 @@ typedef struct {
     int32_t drawn[DL_MAX_RANK], next_nonce;
     int32_t overruled; /* whether a verdict was not the standard's; Python sets it */
     dl_counts counts;
-} dl_row;
+} dl_facts;
 
 /* Row n of every array belongs to attempt n. The keys are private keys of the config. */
 typedef struct {
     const dl_config *config;
     const dl_key *const *keys;
     size_t count;
-    dl_row *facts;
+    dl_facts *facts;
     int32_t *y, *low; /* low = w0 - e, so that u = low - c s2 */
     int32_t *e;       /* the noise in w = A y + e, or NULL for none */
     uint8_t *w1;      /* packed */
@@ -44,15 +44,19 @@ typedef struct {
 /* ---- From the signing loop ---- */
 
 /* Signs, and says how many attempts were `made`. As many as fit are kept, in the order in which the
- * lanes ended them. `signatures` may be NULL. Keys that are not expanded must all be one, and a
- * streaming signer shows no attempt. */
-dl_status dl_record_signing(const dl_record *record, size_t *made, uint8_t *signatures,
+ * lanes ended them; a streaming signer shows none. `signature` is NULL, or takes the first. With
+ * that, or if the keys are not expanded, there must be only one key. */
+dl_status dl_record_signing(const dl_record *record, size_t *made, uint8_t *signature,
                             const dl_messages *messages);
 
 /* ---- For a loop that Python drives, with fresh masks and expanded keys ---- */
 
 /* Steps 6 and 7: the facts, which were zero, from which each signature starts. */
-dl_status dl_record_start(const dl_record *record, const dl_messages *messages);
+dl_status dl_record_start(const dl_record *record, dl_facts *facts, const dl_messages *messages);
+
+/* In place of step 11: takes the fresh polynomials of row n's y, and its noise unless `e` is NULL.
+ * Both are of int64_t. Returns 0 if a value is not below q/2 in size. */
+int dl_record_take_mask(const dl_record *record, size_t n, const void *y, const void *e);
 
 /* Steps 11 to 28. The fresh polynomials of y are drawn if `draws`, and else are there already. */
 dl_status dl_record_attempt(const dl_record *record, int draws);

@@ -10,7 +10,7 @@ typedef struct {
     dl_challenge c;
     const dl_config *config;
     const dl_signer *signer;
-    const dl_row *facts;
+    const dl_facts *facts;
     const dl_poly *y, *low, *e;
     const uint8_t *w1;
 } source;
@@ -68,6 +68,18 @@ static unsigned make_hints(uint8_t bits[32], dl_poly *ct0, const dl_poly *u, con
     return k->make_hint(bits, ct0, &w1, &s->config->params);
 }
 
+/* out = base + c times that polynomial of the signer's secrets. */
+static void add_product(dl_poly *out, const dl_poly *base, source *s, unsigned index)
+{
+    const dl_operand *secrets = &s->signer->secrets;
+    if (secrets->method == DL_PRODUCT_AUTO) {
+        dl_add_product_exceeds(out, base, &s->by_c, secrets, index, DL_Q); /* which it never does */
+    } else {
+        dl_multiply(out, &s->by_c, secrets, index);
+        s->config->kernels->add(out, out, base);
+    }
+}
+
 /* Polynomial i of a value. */
 static void form(dl_poly *out, source *s, dl_value value, unsigned i)
 {
@@ -85,8 +97,7 @@ static void form(dl_poly *out, source *s, dl_value value, unsigned i)
         dl_multiply(out, &s->by_c, &s->signer->secrets, DL_S1_FIRST + i);
         break;
     case DL_VALUE_Z:
-        form(&part, s, DL_VALUE_CS1, i);
-        k->add(out, &part, &s->y[i]);
+        add_product(out, &s->y[i], s, DL_S1_FIRST + i);
         break;
     case DL_VALUE_E:
         *out = s->e ? s->e[i] : (dl_poly){{0}};
@@ -119,8 +130,7 @@ static void form(dl_poly *out, source *s, dl_value value, unsigned i)
             out->c[j] = -part.c[j];
         break;
     case DL_VALUE_U:
-        dl_multiply(&part, &s->by_c, &s->signer->secrets, s->signer->s2_first + i);
-        k->add(out, &part, &s->low[i]);
+        add_product(out, &s->low[i], s, s->signer->s2_first + i);
         break;
     case DL_VALUE_R0:
         form(out, s, DL_VALUE_U, i);
@@ -220,7 +230,7 @@ void dl_record_coins(const dl_record *record, const int64_t *at, size_t count, u
     for (size_t first = 0; first < count; first += DL_MAX_LANES) {
         uint8_t numbers[DL_MAX_LANES][8];
         for (size_t n = first; n < DL_MIN(count, first + DL_MAX_LANES); n++) {
-            const dl_row *row = &record->facts[at[n]];
+            const dl_facts *row = &record->facts[at[n]];
             dl_store64(numbers[n - first], (uint64_t)row->attempt);
             dl_job *job = dl_sponges_open(&sponges);
             dl_job_digest(job, out + 8 * n, 8);
@@ -242,7 +252,7 @@ void dl_encode_parts(const dl_config *config, uint8_t *signature, const uint8_t 
     dl_encode_response(signature, (const dl_poly *)z, hints, p, config->kernels);
 }
 
-void dl_record_encode(const dl_record *record, const int64_t *at, size_t count, dl_row *facts,
+void dl_record_encode(const dl_record *record, const int64_t *at, size_t count, dl_facts *facts,
                       uint8_t *signatures, uint8_t *fits)
 {
     const dl_params *p = &record->config->params;

@@ -39,7 +39,7 @@ void dl_record_coins(const dl_record *record, const int64_t *at, size_t count, u
 
 /* Step 33 and a copy of the row, each at the row's `place` in its array. Where z or the hints do
  * not fit, which no verifier would pass either, `fits` is 0 and so is the signature. */
-void dl_record_encode(const dl_record *record, const int64_t *at, size_t count, dl_row *facts,
+void dl_record_encode(const dl_record *record, const int64_t *at, size_t count, dl_facts *facts,
                       uint8_t *signatures, uint8_t *fits);
 
 /* Step 33 from its parts, which must fit. `hints` has them as bits. */

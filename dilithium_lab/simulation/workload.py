@@ -168,9 +168,13 @@ class Workload:
 
     def message(self, index: int) -> bytes:
         """The message of signature `index`."""
-        if self.own and self.own.messages:
-            return self.own.messages[whole_number(index, "index", 0, len(self.own.messages) - 1)]
-        return self.prefix + index.to_bytes(8, "little")
+        return self._messages([index])[0]
+
+    def _messages(self, indices: Sequence[int]) -> list[bytes]:
+        if self.own and (own := self.own.messages):
+            return [own[whole_number(index, "index", 0, len(own) - 1)] for index in indices]
+        prefix = self.prefix
+        return [prefix + index.to_bytes(8, "little") for index in indices]
 
     def key(self, number: int) -> PrivateKey:
         """The user's own key, or one that anyone can derive from the seed."""
@@ -207,7 +211,7 @@ class Workload:
         quickest = FASTEST.replace(order=s.order, nonce=s.nonce, mask=s.mask)
         ring = _keyring(self if self.variant else dataclasses.replace(self, strategy=quickest))
         keys = self._keys_of(np.array(indices), lambda n: ring.signer(n)._expand())
-        message = ring.config.empty_prefix, list(map(self.message, indices))
+        message = ring.config.empty_prefix, self._messages(indices)
         hedged = self.own and self.own.hedged and self.own.rnd(indices, ring.config.rnd_bytes)
         variant = self.variant or driver.STANDARD
         yield from driver.rounds(ring.config, variant, keys, indices, message, hedged or None)

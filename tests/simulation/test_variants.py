@@ -139,6 +139,19 @@ def test_the_standards_checks_deal_with_a_wide_and_noisy_mask():
     assert set(batch["e"].any((1, 2))) == {False, True}
 
 
+def test_a_masks_generator_is_numpys_own_for_the_mask_seed():
+    def mask(rng, shape, s):
+        return uniform(rng, shape, s) // 2 + uniform(rng.spawn(1)[0], shape, s) // 2
+
+    run = dl.simulate(SCHEME, 8)
+    batch = next(dl.attempts(SCHEME, 8, dl.Variant("v", mask=mask), fields="y"))
+    for index in range(8):
+        seed = run.key(index).trace(run.message(index)).setup["rho_double_prime"]
+        rng = np.random.default_rng(np.frombuffer(seed, "<u4"))
+        for y in batch["y"][batch["signature"] == index]:
+            assert np.array_equal(y, mask(rng, (4, 256), SCHEME))
+
+
 def test_a_mask_may_give_the_same_array_every_time():
     room = np.empty((4, 256), np.int32)
 

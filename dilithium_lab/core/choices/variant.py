@@ -75,6 +75,20 @@ class Variant:
         except Exception as error:
             raise self._error(part, f"raised {type(error).__name__}: {error}") from error
 
+    def _checked(self, part: str, given: Any, shape: tuple[int, ...], role: str = "") -> Any:
+        """What the function gave, as an array, if that has the shape and the type for its part."""
+        import numpy as np
+
+        kinds, wanted = ("iu", "integers") if part == "mask" else ("b", "bools")
+        try:
+            array = np.asarray(given)
+        except ValueError:
+            array = np.asarray(None)
+        if array.shape != shape or array.dtype.kind not in kinds:
+            got = f"{array.dtype} of shape {array.shape}" if array.ndim else type(given).__name__
+            raise self._error(part, f"must give {wanted} of shape {shape}{role}, but gave {got}")
+        return array
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Plain pickle cannot store a lambda, or a function whose cell has been run again."""
         import cloudpickle

@@ -74,7 +74,7 @@ class Batch:
 class LiveBatch(Batch):
     """The rows `at` of a record, which still has its keys, so that any field can be computed.
 
-    It is read-only. Names that begin with "_" are the facts of a dl_row. A user's function gets
+    It is read-only. Names that begin with "_" are the facts of a dl_facts. A user's function gets
     `view()`, which has none of the unchecked ways into C.
     """
 

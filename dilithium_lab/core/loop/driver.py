@@ -11,17 +11,18 @@ import numpy as np
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding.arrays import Array, call
 from dilithium_lab.core.binding.errors import failure
-from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.binding.native import ffi, lib
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.variant import Variant
+from dilithium_lab.core.loop import masks
 from dilithium_lab.core.loop.batch import OUTCOMES, LiveBatch
 from dilithium_lab.core.loop.record import ROW, Record, Request
 from dilithium_lab.core.loop.record import Keys as Keys
 
 STANDARD = Variant("standard")
 # Attempts in a batch: more would push its arrays out of the cache, and fewer would wait for Python.
-_RECORDED, _DRIVEN = 512, 256
+_RECORDED, _DRIVEN = 512, 128
 
 
 def _cap(config: Configuration) -> int:
@@ -29,14 +30,14 @@ def _cap(config: Configuration) -> int:
     return int(min(config.c.strategy.max_attempts or most, most))
 
 
-def recorded(request: Request, signatures: Any = ffi.NULL) -> Iterator[LiveBatch]:
-    """What the C loop does, in whole signatures and in order. `signatures` is for just one."""
+def recorded(request: Request, signature: Any = ffi.NULL) -> Iterator[LiveBatch]:
+    """What the C loop does, in whole signatures and in order. `signature` takes the first."""
     s, start, made = request.config.scheme, 0, ffi.new("size_t *")
     each = math.exp(min(N * s.beta * (s.l / s.gamma1 + s.k / s.gamma2), 10))  # a first guess
     while count := len((part := request.part(start, math.ceil(_RECORDED / each))).numbers):
         room = min(math.ceil(each * (count + 5 * count**0.5)), count * _cap(request.config))
         record = Record(part, room)
-        record.run(lib.dl_record_signing, made, signatures)
+        record.run(lib.dl_record_signing, made, signature)
         if made[0] > room:
             each = made[0] / count
             continue
@@ -44,52 +45,9 @@ def recorded(request: Request, signatures: Any = ffi.NULL) -> Iterator[LiveBatch
         start += count
 
 
-def _checked(
-    variant: Variant, part: str, given: Any, shape: tuple[int, ...], role: str = ""
-) -> Array:
-    """What the variant's function gave, if that has the shape and the type for its part."""
-    kinds, wanted = ("iu", "integers") if part == "mask" else ("b", "bools")
-    try:
-        array = np.asarray(given)
-    except ValueError:
-        array = np.asarray(None)
-    if array.shape != shape or array.dtype.kind not in kinds:
-        got = f"{array.dtype} of shape {array.shape}" if array.ndim else type(given).__name__
-        raise variant._error(part, f"must give {wanted} of shape {shape}{role}, but gave {got}")
-    # Masks are gathered in int64, where the largest values of uint64 would pass for small ones.
-    return _within_half_of_q(variant, array) if array.dtype.kind == "u" else array
-
-
-def _within_half_of_q(variant: Variant, drawn: Array) -> Array:
-    for extreme in (int(drawn.min()), int(drawn.max())):
-        if abs(extreme) > Q // 2:
-            raise variant._error("mask", f"gave {extreme}, outside -{Q // 2} to {Q // 2}, or q/2")
-    return drawn
-
-
-def _draw(variant: Variant, record: Record, generators: dict[int, Any]) -> dict[int, Any]:
-    """Fills in the new polynomials of y, and any noise. Returns the generators that it used."""
-    s, facts = record.request.config.scheme, record.facts
-    fresh, seeds = facts["fresh"][:, : s.l] != 0, facts["seed"].view("<u4")
-    drawn, e, used, end = np.empty((fresh.sum(), N), np.int64), None, {}, 0
-    for row, (place, new) in enumerate(
-        zip(facts["place"].tolist(), fresh.sum(1).tolist(), strict=True)
-    ):
-        used[place] = rng = generators.get(place) or np.random.default_rng(seeds[row])
-        y = variant._call("mask", rng, (new, N), s)
-        if isinstance(y, tuple | list) and len(y) == 2 and getattr(y[0], "ndim", 0) == 2:
-            e = np.zeros((len(facts), s.k, N), np.int64) if e is None else e
-            y, e[row] = y[0], _checked(variant, "mask", y[1], (s.k, N), " as e")
-        drawn[end : (end := end + new)] = _checked(variant, "mask", y, (new, N))
-    record.y[fresh] = _within_half_of_q(variant, drawn)
-    if e is not None:
-        record.add_noise(_within_half_of_q(variant, e).astype(np.int32))
-    return used
-
-
 def _overrule(variant: Variant, a: LiveBatch) -> None:
     """Puts the variant's verdicts in place of the standard's."""
-    accepted = _checked(variant, "accept", variant._call("accept", a.view()), (len(a),))
+    accepted = variant._checked("accept", variant._call("accept", a.view()), (len(a),))
     facts, standard = a.record.facts, a["_outcome"]
     facts["overruled"] |= accepted != (standard == 0)
     facts["outcome"] = np.where(accepted, 0, np.where(standard, standard, OUTCOMES.index("other")))
@@ -101,7 +59,7 @@ def _redraws(variant: Variant, rejected: LiveBatch) -> Array:
     shape = len(rejected), rejected.scheme.l
     if variant.redraw is None:
         return np.ones(shape, np.uint8)
-    fresh = _checked(variant, "redraw", variant._call("redraw", rejected.view()), shape)
+    fresh = variant._checked("redraw", variant._call("redraw", rejected.view()), shape)
     if not (fresh := fresh.astype(np.uint8, order="C")).any(axis=1).all():
         raise variant._error("redraw", "kept all of a mask, whose attempt would repeat for ever")
     return fresh
@@ -117,17 +75,20 @@ def _exhausted(config: Configuration, variant: Variant) -> Exception:
 
 def _driven(request: Request, variant: Variant) -> Iterator[LiveBatch]:
     """One attempt of each signature in hand at a time. One that ends makes room for the next."""
-    first = Record(request, len(request.numbers))
-    first.run(lib.dl_record_start)
-    generators: dict[int, Any] = {}
-    waiting, rejected, cap = first.facts, LiveBatch(first, np.arange(0)), _cap(request.config)
+    waiting, nothing = np.zeros(len(request.numbers), ROW), Record(request, 0)
+    nothing.run(lib.dl_record_start, ffi.from_buffer("dl_facts[]", waiting))
+    rejected, cap = LiveBatch(nothing, np.arange(0)), _cap(request.config)
+    rngs: list[Any] = []
     while count := min(len(rejected) + len(waiting), _DRIVEN):
         record = Record(request, count)
         if carried := len(rejected):
             rejected.run(lib.dl_record_carry, record.c, _redraws(variant, rejected))
         record.facts[carried:], waiting = waiting[: count - carried], waiting[count - carried :]
         if variant.mask:
-            generators = _draw(variant, record, generators)
+            rngs = [rngs[row] for row in rejected.at.tolist()] + masks.generators(
+                record.facts[carried:]
+            )
+            masks.draw(variant, record, rngs)
         if status := lib.dl_record_attempt(record.c, not variant.mask):
             raise failure(status)
         a = LiveBatch(record, np.arange(count))
@@ -152,7 +113,7 @@ def rounds(
     Each signature has a key of `config`, a number and a message, and the messages share a prefix.
     STANDARD is the config's strategy. Any other variant starts from the standard's masks.
     """
-    request = Request(config, keys.pointers(), keys.places, np.array(numbers), *message, rnd)
+    request = Request(config, keys.pointers(), keys.places, np.array(numbers), *message, rnd, [])
     return recorded(request) if variant is STANDARD else _driven(request, variant)
 
 
@@ -163,7 +124,7 @@ class Signed:
     def __init__(self, config: Configuration, count: int, batches: Iterator[LiveBatch]) -> None:
         self._config, self.facts = config, np.empty(count, ROW)
         self.signatures = np.empty((count, config.signature_bytes), np.uint8)
-        self.fit, facts = np.empty(count, np.uint8), ffi.from_buffer("dl_row[]", self.facts)
+        self.fit, facts = np.empty(count, np.uint8), ffi.from_buffer("dl_facts[]", self.facts)
         for a in batches:
             a.accepted().run(lib.dl_record_encode, facts, self.signatures, self.fit)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,13 +10,13 @@ import numpy as np
 
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding import parts
-from dilithium_lab.core.binding.arrays import Array, aligned, dtype_of
+from dilithium_lab.core.binding.arrays import Array, Polys, aligned, dtype_of
 from dilithium_lab.core.binding.errors import failure
 from dilithium_lab.core.binding.limits import N
-from dilithium_lab.core.binding.native import ffi, holding, point
+from dilithium_lab.core.binding.native import ffi, holding
 from dilithium_lab.core.choices.configuration import Configuration
 
-ROW = dtype_of(ffi.typeof("dl_row"))
+ROW = dtype_of(ffi.typeof("dl_facts"))
 
 
 class Keys(NamedTuple):
@@ -42,6 +43,7 @@ class Request(NamedTuple):
     prefix: bytes | None
     messages: list[bytes]
     rnd: bytes | None
+    spare: list[Polys]  # what its records have left: new pages would cost half as much as signing
 
     @classmethod
     def of_one(
@@ -53,7 +55,7 @@ class Request(NamedTuple):
     ) -> Request:
         """One signature under an expanded private key, which must have been checked."""
         keys, zero = Keys([_calls.new_key(config.address, key, True)], np.arange(1)), np.arange(1)
-        return cls(config, keys.pointers(), zero, zero, message[0], [message[1]], rnd)
+        return cls(config, keys.pointers(), zero, zero, message[0], [message[1]], rnd, [])
 
     def part(self, start: int, count: int) -> Request:
         some, each = slice(start, start + count), self.config.rnd_bytes
@@ -68,21 +70,20 @@ class Record:
     def __init__(self, request: Request, count: int) -> None:
         s, self.request = request.config.scheme, request
         self.facts = np.zeros(count, ROW)
-        polynomials = aligned(count * (s.l + s.k) * N)
-        self.y = polynomials[: count * s.l * N].reshape(count, s.l, N)
-        self.low = polynomials[count * s.l * N :].reshape(count, s.k, N)
+        size, spare = count * (s.l + s.k) * N, request.spare
+        room = spare.pop() if spare and spare[-1].size >= size else aligned(size)
+        weakref.finalize(self, spare.append, room)
+        self.y = room[: count * s.l * N].reshape(count, s.l, N)
+        self.low = room[count * s.l * N : size].reshape(count, s.k, N)
         self.w1 = np.empty((count, 32 * s.k * s.w1_bits), np.uint8)
         arrays = {
-            "facts": ffi.from_buffer("dl_row[]", self.facts),
+            "facts": ffi.from_buffer("dl_facts[]", self.facts),
             "y": ffi.from_buffer("int32_t[]", self.y),
             "low": ffi.from_buffer("int32_t[]", self.low),
             "w1": ffi.from_buffer("uint8_t[]", self.w1),
         }
         about = {"config": request.config.c, "keys": request.keys, "count": count}
         self.c = ffi.new("dl_record *", about | arrays)
-
-    def add_noise(self, e: Array) -> None:
-        point(self.c, e=ffi.from_buffer("int32_t[]", e))
 
     def run(self, function: Any, *arguments: Any) -> None:
         """A function that takes the record, those arguments, and the request's messages."""
