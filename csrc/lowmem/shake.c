@@ -1,8 +1,6 @@
 #include "lowmem/shake.h"
 
 #ifdef DL_STATE_IS_INTERLEAVED
-enum { PIECE = 8 }; /* the fewest bytes that are added without a detour */
-
 /* Whole lanes go straight to the kernels, and a part of one by way of `lane`. */
 static void add(dl_shake *shake, const uint8_t *in, unsigned at, unsigned count)
 {
@@ -36,7 +34,6 @@ DL_INLINE void read_bytes(uint8_t *out, const dl_shake *shake, unsigned at, unsi
     }
 }
 #else
-enum { PIECE = 1 };
 #define PLACE(index) (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? (index) ^ 7 : (index))
 
 DL_INLINE void add(dl_shake *shake, const uint8_t *in, unsigned at, unsigned count)
@@ -54,12 +51,8 @@ DL_INLINE void read_bytes(uint8_t *out, const dl_shake *shake, unsigned at, unsi
 
 void dl_shake_start(dl_shake *shake, unsigned rate)
 {
-#ifdef DL_ARMV7EM
-    dl_armv7em_clear(shake->state, sizeof shake->state);
-#else
     for (unsigned word = 0; word < 25; word++)
         shake->state[word] = 0;
-#endif
     shake->at = 0;
     shake->rate = (uint16_t)rate;
 }
@@ -76,21 +69,17 @@ void dl_shake_absorb(dl_shake *shake, const uint8_t *in, size_t bytes)
     }
 }
 
-enum { FIRST_PADDING = 0x1f };
-
-/* The padding's last bit. */
-DL_INLINE void finish_block(dl_shake *shake)
+DL_INLINE void finish(dl_shake *shake)
 {
-    static const uint8_t last[8] = {[7] = 0x80};
-    add(shake, last + 8 - PIECE, shake->rate - PIECE, PIECE);
+    static const uint8_t first = 0x1f, last = 0x80;
+    add(shake, &first, shake->at, 1);
+    add(shake, &last, shake->rate - 1u, 1);
     shake->at = shake->rate;
 }
 
 void dl_shake_finish(dl_shake *shake)
 {
-    static const uint8_t first = FIRST_PADDING;
-    add(shake, &first, shake->at, 1);
-    finish_block(shake);
+    finish(shake);
 }
 
 void dl_shake_squeeze(dl_shake *shake, uint8_t *out, size_t bytes)
@@ -108,11 +97,11 @@ void dl_shake_squeeze(dl_shake *shake, uint8_t *out, size_t bytes)
 void dl_shake_stream(dl_shake *shake, unsigned rate, const uint8_t *seed, size_t seed_bytes,
                      unsigned nonce)
 {
-    assert(seed_bytes + 8 < rate);
-    const uint8_t end[PIECE < 3 ? 3 : PIECE] = {(uint8_t)nonce, (uint8_t)(nonce >> 8),
-                                                FIRST_PADDING};
+    assert(seed_bytes + 2 < rate);
+    const uint8_t bytes[2] = {(uint8_t)nonce, (uint8_t)(nonce >> 8)};
     dl_shake_start(shake, rate);
     add(shake, seed, 0, (unsigned)seed_bytes);
-    add(shake, end, (unsigned)seed_bytes, sizeof end);
-    finish_block(shake);
+    add(shake, bytes, (unsigned)seed_bytes, 2);
+    shake->at = (uint16_t)(seed_bytes + 2);
+    finish(shake);
 }
