@@ -81,6 +81,11 @@ typedef struct {
     unsigned count;
 } dl_challenge;
 
+DL_INLINE uint32_t dl_load32(const uint8_t *bytes)
+{
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
 DL_INLINE uint64_t dl_load64(const uint8_t *bytes)
 {
     uint64_t word;

@@ -1,8 +1,10 @@
 /* The streaming code of csrc/lowmem, on this thread's workspace. */
 #include "host/streaming.h"
 
+#include "host/arrays.h"
 #include "host/host.h"
 #include "lowmem/workspaces.h"
+#include "scheme/encoding.h"
 
 size_t dl_streaming_bytes(dl_streaming_space space, const dl_params *params)
 {
@@ -35,7 +37,34 @@ dl_status dl_streaming_keygen(const dl_config *config, uint8_t *public_key, uint
                             p->private_key_bytes, seed, p->seed_bytes);
 }
 
-/* Python has its own gate for strategies that are outside the standard. */
+/* Gives a setup all of A as a stored matrix, drawn by the back end, after its workspace. */
+static void store_matrix(dl_lowmem_setup *setup, const dl_kernels *kernels)
+{
+    const dl_params *p = setup->set;
+    const size_t entries = p->k * p->l, bytes = DL_LOWMEM_MATRIX_BYTES(entries);
+    const size_t a_bytes = entries * sizeof(dl_poly);
+    const size_t total = setup->workspace_bytes + a_bytes + bytes + 3 * DL_ALIGNMENT;
+    dl_arena arena = {dl_thread_workspace(total), 0};
+    if (!(setup->workspace = dl_take(&arena, setup->workspace_bytes))) {
+        setup->workspace_bytes = 0;
+        return;
+    }
+    int32_t *a = dl_take(&arena, a_bytes);
+    dl_stored_matrix *stored = dl_take(&arena, bytes);
+    memcpy(stored->rho, setup->private_key + DL_KEY_RHO, sizeof stored->rho);
+    DL_DECLASSIFY(stored->rho, sizeof stored->rho, DL_PUBLIC_RHO);
+    stored->columns = (uint8_t)p->l, stored->count = (uint8_t)entries;
+
+    dl_array_expand_a(kernels, a, p, stored->rho);
+    uint8_t *out = (uint8_t *)stored->entries;
+    for (size_t j = 0; j < entries * DL_N; j += 2, out += 6) /* the next store covers the rest */
+        dl_store64(out, (uint64_t)a[j] | (uint64_t)a[j + 1] << 24);
+    dl_write_checksum(stored);
+    setup->matrix = (const uint8_t *)stored, setup->matrix_bytes = bytes;
+}
+
+/* A simulation wants only the counts, which do not feel a stored matrix, so it takes that quicker
+ * way. Python has its own gate for strategies that are outside the standard. */
 dl_status dl_streaming_sign(const dl_config *config, const uint8_t *private_key,
                             const dl_request *r)
 {
@@ -43,6 +72,8 @@ dl_status dl_streaming_sign(const dl_config *config, const uint8_t *private_key,
     const bool minimal = config->strategy.memory == DL_MEMORY_MINIMAL;
     dl_lowmem_setup setup = setup_for(minimal ? DL_SPACE_MINIMAL : DL_SPACE_LOW, p, NULL);
     setup.private_key = private_key, setup.private_key_bytes = p->private_key_bytes;
+    if (!r->signature)
+        store_matrix(&setup, config->kernels);
     const dl_lowmem_method method = {&config->strategy, .experimental = true, .counts = r->counts};
     return dl_lowmem_sign_by(&setup, &method, NULL, r->signature,
                              r->signature ? p->signature_bytes : 0, &r->message, r->rnd,

@@ -83,7 +83,8 @@ typedef struct {
     size_t workspace_bytes;
 
     /* Verification needs the public key. Signing needs either the private key or the seed that it
-     * was generated from, and refuses both at once. */
+     * was generated from, and refuses both at once. From a seed, the public key spares a whole key
+     * generation. */
     const uint8_t *public_key;
     size_t public_key_bytes;
     const uint8_t *private_key;

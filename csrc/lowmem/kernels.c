@@ -18,6 +18,20 @@ void dl_put_group(uint8_t *out, int32_t value[8], unsigned bits, int32_t top)
     dl_write_group(out, value, bits);
 }
 
+#if DL_HAS_VECTORS /* a host, which has the stack for the quicker portable kernel */
+void dl_lowmem_unpack(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
+{
+    dl_ref_unpack(a, in, bits, top);
+}
+
+void dl_lowmem_unpack_short(dl_short *out, const uint8_t *in, unsigned bits, int32_t top)
+{
+    dl_poly a;
+    dl_ref_unpack(&a, in, bits, top);
+    dl_narrow(out, &a);
+    dl_wipe(&a, sizeof a);
+}
+#else
 void dl_lowmem_unpack(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
 {
     for (unsigned group = 0; group < DL_GROUPS; group++)
@@ -33,6 +47,7 @@ void dl_lowmem_unpack_short(dl_short *out, const uint8_t *in, unsigned bits, int
             *out++ = (int16_t)value[j];
     }
 }
+#endif
 
 void dl_lowmem_pack(uint8_t *out, dl_poly *a, unsigned bits)
 {
@@ -40,40 +55,65 @@ void dl_lowmem_pack(uint8_t *out, dl_poly *a, unsigned bits)
         dl_put_group(out + group * bits, a->c + 8 * group, bits, 0);
 }
 
-void dl_lowmem_high_bits(dl_poly *w, const dl_params *p)
+void dl_lowmem_split_row(dl_row *row, dl_poly *w, const dl_params *p)
 {
-    for (int32_t *next = w->c, w0; next < w->c + DL_N; next++)
-        *next = dl_decompose(&w0, dl_positive(*next), p);
+    for (unsigned j = 0; j < DL_N; j++) {
+        int32_t w0;
+        w->c[j] = dl_decompose(&w0, dl_positive(w->c[j]), p);
+        dl_row_set(row, j, 2 * w0 + (-w->c[j] >> 31));
+    }
+    dl_lowmem_pack((uint8_t *)w, w, p->w1_bits);
 }
 
-unsigned dl_lowmem_add_candidates(dl_row *w, unsigned j, const uint8_t *in, const dl_poly *v_hat,
-                                  unsigned count)
+/* Where a long product is cheap, one reduction serves for both the product and the sum. Its result
+ * is below q/2 + (2^45 + 10 q^2) / 2^32 < 0.53 q. */
+DL_INLINE int32_t add_product(int32_t w, int64_t product)
 {
+    enum { TWO_32 = -4186625 }; /* modulo q */
+    return DL_64_BIT ? dl_montgomery((int64_t)w * TWO_32 + product)
+                     : dl_reduce(w + dl_montgomery(product));
+}
+
+unsigned dl_lowmem_add_candidates(dl_row *w, unsigned first, const uint8_t *in,
+                                  const dl_poly *v_hat, unsigned count)
+{
+    size_t j = first;
     for (const uint8_t *end = in + 3 * count; in != end; in += 3) {
-        const int32_t a = (int32_t)dl_declassified((uint32_t)dl_candidate_at(in), DL_PUBLIC_RHO);
+        const int32_t read = DL_64_BIT ? (int32_t)(dl_load32(in) & 0x7fffff) : dl_candidate_at(in);
+        const int32_t a = (int32_t)dl_declassified((uint32_t)read, DL_PUBLIC_RHO);
         if (a >= DL_Q)
             continue;
-        dl_row_set(w, j, dl_reduce(dl_row_get(w, j) + dl_montgomery((int64_t)a * v_hat->c[j])));
+        dl_row_set(w, j, add_product(dl_row_get(w, j), (int64_t)a * v_hat->c[j]));
         if (++j == DL_N)
             break;
     }
-    return j;
+    return (unsigned)j;
 }
 
-void dl_lowmem_add_shifts(dl_poly *sum, const uint8_t *positions, unsigned first,
-                          const int32_t value[8], unsigned count)
+/* In a vector if there may be one, which unrolling would prevent; or else in registers. */
+#if DL_64_BIT
+#define EIGHT_AT_ONCE DL_PRAGMA(GCC unroll 1)
+#else
+#define EIGHT_AT_ONCE DL_ALWAYS_UNROLL(8)
+#endif
+
+void dl_lowmem_sum_shifts(int32_t sum[8], const dl_shift_table *a, const dl_sparse *c, unsigned tau,
+                          unsigned first)
 {
-    for (unsigned n = 0; n < count; n++) {
-        unsigned start = first + positions[n];
-        if (start % DL_N <= DL_N - 8) {
-            int32_t *restrict to = sum->c + start % DL_N;
-            const int32_t sign = start < DL_N ? 1 : -1;
-            DL_PRAGMA(GCC unroll 8) /* even when built for size */
-            for (unsigned j = 0; j < 8; j++)
-                to[j] += sign * value[j];
-        } else {
-            for (unsigned j = 0; j < 8; j++, start++)
-                sum->c[start % DL_N] += start < DL_N ? value[j] : -value[j];
-        }
+    int32_t total[8];
+    DL_ALWAYS_UNROLL(8)
+    for (unsigned j = 0; j < 8; j++)
+        total[j] = 0;
+    for (unsigned n = 0; n < tau; n++) {
+        /* Below zero, the term has come round the top and changed its sign. */
+        const int32_t last = (int32_t)first + 7 - c->position[n];
+        const int16_t sign = (int16_t)((last ^ ((int32_t)n - c->negative)) >> 31 | 1);
+        const dl_short *term = (const dl_short *)a + 1 + (uint8_t)last;
+        EIGHT_AT_ONCE
+        for (unsigned j = 0; j < 8; j++)
+            total[j] += sign * term[j];
     }
+    DL_ALWAYS_UNROLL(8)
+    for (unsigned j = 0; j < 8; j++)
+        sum[j] = total[j];
 }

@@ -3,6 +3,7 @@
 #ifndef DL_LOWMEM_KERNELS_H
 #define DL_LOWMEM_KERNELS_H
 
+#include "dilithium_lab_lowmem_research.h"
 #include "kernels/ref/ref.h"
 #include "product/short.h"
 
@@ -15,20 +16,37 @@ enum { DL_GROUPS = DL_N / 8 }; /* fields are read and written eight at a time */
 /* A polynomial of w in 24 bits a coefficient, |.| < 2^23. In two planes, a coefficient takes two
  * aligned loads on every core. */
 typedef struct {
-    uint8_t low[DL_N];
+    _Alignas(4) uint8_t low[DL_N];
     int16_t high[DL_N];
 } dl_row;
 
-DL_INLINE int32_t dl_row_get(const dl_row *row, unsigned j)
+DL_INLINE int32_t dl_row_get(const dl_row *row, size_t j)
 {
     return row->high[j] * 256 + row->low[j];
 }
 
-DL_INLINE void dl_row_set(dl_row *row, unsigned j, int32_t value)
+DL_INLINE void dl_row_set(dl_row *row, size_t j, int32_t value)
 {
     row->low[j] = (uint8_t)value;
     row->high[j] = (int16_t)(value >> 8);
 }
+
+/* The challenge in 68 bytes: the positions of its coefficients -1, and then of those that are 1. */
+typedef struct {
+    union {
+        uint8_t signs[8]; /* only while it is sampled */
+        uint8_t negative; /* how many */
+    };
+    uint8_t position[DL_LOWMEM_MAX_TAU];
+} dl_sparse;
+_Static_assert(offsetof(dl_sparse, position) == 8, "armv7em/shifts.S reads it");
+
+/* A polynomial a, which follows a negated copy of its last eight coefficients. So any eight
+ * consecutive coefficients of X^n a lie side by side here, up to a common sign. */
+typedef struct {
+    _Alignas(4) dl_short wrapped[8];
+    dl_short c[DL_N];
+} __attribute__((may_alias)) dl_shift_table;
 
 /* One group of fields, each top - value, or the value itself if top is 0. dl_put_group overwrites
  * its input. */
@@ -41,8 +59,10 @@ void dl_lowmem_unpack(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top)
 void dl_lowmem_unpack_short(dl_short *out, const uint8_t *in, unsigned bits, int32_t top);
 void dl_lowmem_pack(uint8_t *out, dl_poly *a, unsigned bits);
 
-/* Replaces w by w1. In: |w| < q. */
-void dl_lowmem_high_bits(dl_poly *w, const dl_params *p);
+/* Decomposes w. It leaves w1 packed at the start of w, and 2 w0 - (w1 != 0) in `row`, which is all
+ * that the checks and the hints need. In: |w| < 0.751 q. */
+typedef void dl_row_splitter(dl_row *row, dl_poly *w, const dl_params *p);
+dl_row_splitter dl_lowmem_split_row, dl_armv7em_split_row;
 
 /* Takes up to `count` candidates for an entry of A, of three bytes each (FIPS 204, Algorithm 30).
  * Each that is accepted is the entry's coefficient j, and w[j] += 2^-32 candidate v_hat[j]. Returns
@@ -50,21 +70,30 @@ void dl_lowmem_high_bits(dl_poly *w, const dl_params *p);
 typedef unsigned dl_candidate_adder(dl_row *w, unsigned j, const uint8_t *in, const dl_poly *v_hat,
                                     unsigned count);
 dl_candidate_adder dl_lowmem_add_candidates, dl_armv7em_add_candidates;
+/* The same for the first lanes of the tuned Keccak's state, of which three hold eight candidates.
+ * In: triples > 0, j + 8 triples <= 256. */
+unsigned dl_armv7em_add_lanes(dl_row *w, unsigned j, const uint64_t state[25], const dl_poly *v_hat,
+                              unsigned triples);
+/* The same for 256 candidates that have been accepted before. */
+void dl_armv7em_add_entry(dl_row *w, const uint8_t entry[3 * DL_N], const dl_poly *v_hat);
 
-/* sum += X^(first + position) (value[0] + ... + value[7] X^7), for each of the positions.
- * In: first <= 248, count > 0. */
-void dl_lowmem_add_shifts(dl_poly *sum, const uint8_t *positions, unsigned first,
-                          const int32_t value[8], unsigned count);
+/* Coefficients `first` to first + 7 of c a, by the schoolbook method. In: first <= 248. */
+typedef void dl_shift_summer(int32_t sum[8], const dl_shift_table *a, const dl_sparse *c,
+                             unsigned tau, unsigned first);
+dl_shift_summer dl_lowmem_sum_shifts, dl_armv7em_sum_shifts;
 
 #ifdef DL_ARMV7EM
 enum { DL_TUNED = 1 };
 #define DL_HOT __attribute__((flatten)) /* inlines what it calls, even when built for size */
+#define DL_HOT_UNROLL DL_ALWAYS_UNROLL
 #define DL_ADD_CANDIDATES dl_armv7em_add_candidates
-#define DL_ADD_SHIFTS dl_armv7em_add_shifts
+#define DL_CLEAR dl_armv7em_clear
+#define DL_ADD_ENTRY dl_armv7em_add_entry
+#define DL_SUM_SHIFTS dl_armv7em_sum_shifts
 #define DL_UNPACK dl_armv7em_unpack
 #define DL_UNPACK_SHORT dl_armv7em_unpack_short
 #define DL_PACK(out, a, bits) dl_armv7em_pack(out, a, bits, 0)
-#define DL_HIGH_BITS(w, p) dl_armv7em_decompose(w, w, w, p)
+#define DL_SPLIT_ROW dl_armv7em_split_row
 #define DL_NTT dl_armv7em_ntt
 #define DL_INVERSE_NTT dl_armv7em_inverse_ntt
 #define DL_SMALL_NTT(a, bound) dl_armv7em_small_ntt(a)
@@ -73,12 +102,15 @@ enum { DL_TUNED = 1 };
 #else
 enum { DL_TUNED = 0 };
 #define DL_HOT
+#define DL_HOT_UNROLL(times)
 #define DL_ADD_CANDIDATES dl_lowmem_add_candidates
-#define DL_ADD_SHIFTS dl_lowmem_add_shifts
+#define DL_CLEAR(memory, bytes) memset(memory, 0, bytes)
+#define DL_ADD_ENTRY(w, entry, v_hat) dl_lowmem_add_candidates(w, 0, entry, v_hat, DL_N)
+#define DL_SUM_SHIFTS dl_lowmem_sum_shifts
 #define DL_UNPACK dl_lowmem_unpack
 #define DL_UNPACK_SHORT dl_lowmem_unpack_short
 #define DL_PACK dl_lowmem_pack
-#define DL_HIGH_BITS dl_lowmem_high_bits
+#define DL_SPLIT_ROW dl_lowmem_split_row
 #define DL_NTT(a) dl_ref_ntt(a, a, DL_FIRST_FULL)
 #define DL_INVERSE_NTT dl_ref_inverse_ntt
 #define DL_SMALL_NTT(a, bound) dl_small_ntt(a, dl_small_field_for(bound))

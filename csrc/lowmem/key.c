@@ -34,12 +34,14 @@ void dl_draw_secret(uint8_t *out, unsigned index, const uint8_t rho_prime[64], c
     for (;;) {
         uint8_t bytes[8];
         dl_shake_squeeze(shake, bytes, sizeof bytes);
-        for (unsigned n = 0; n < 2 * sizeof bytes; n++) {
-            const unsigned b = bytes[n / 2] >> n % 2 * 4 & 15;
-            if (!dl_declassified(b < limit, DL_PUBLIC_ACCEPT_BITS))
-                continue;
-            held |= (b - 5 * (b * fifth >> 10)) << count;
-            if ((count += bits) < 8)
+        for (const uint8_t *next = bytes; next != bytes + sizeof bytes; next++) {
+            DL_HOT_UNROLL(2)
+            for (unsigned shift = 0; shift < 8; shift += 4) {
+                const unsigned b = *next >> shift & 15;
+                if (dl_declassified(b < limit, DL_PUBLIC_ACCEPT_BITS))
+                    held |= (b - 5 * (b * fifth >> 10)) << count, count += bits;
+            }
+            if (count < 8)
                 continue;
             *out++ = (uint8_t)held;
             if (out == end)

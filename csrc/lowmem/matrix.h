@@ -14,6 +14,9 @@ typedef struct {
     uint8_t entries[][3 * DL_N];
 } dl_stored_matrix;
 
+/* Completes a matrix of which all else has been written. */
+void dl_write_checksum(dl_stored_matrix *stored);
+
 /* `stored` may be NULL. */
 typedef struct {
     const uint8_t *rho;

@@ -1,23 +1,36 @@
 /* Products with the challenge, each within the one kilobyte of space->poly. Its bytes hold
  *
- *   schoolbook   0..1024 the sum
+ *   schoolbook   0..512 the product, or nothing for t0;  496..1024 the table of shifts
  *   small NTT    0..512 s, then the product;  512..1024 NTT(c)
  *   Kronecker    0..512 s, its integer, then the product;  ..704 the product's integer;
  *                704..1024 the integer of c */
 #include "lowmem/signing.h"
 #include "scheme/encoding.h"
 
-static void by_schoolbook(dl_streamer *s, const dl_packed *a)
+static const dl_shift_table *tabulate(dl_streamer *s, const dl_packed *a)
 {
-    memset(&s->space->poly, 0, sizeof(dl_poly));
+    dl_shift_table *table = (dl_shift_table *)(&s->space->poly + 1) - 1;
     s->holds_c = 0;
-    dl_add_sparse_product(&s->space->poly, &s->space->c, s->p->tau, a, 1);
+    dl_tabulate_shifts(table, a);
+    return table;
+}
+
+/* Only the last group lands on the table, which is then done with. */
+DL_NOINLINE static void by_schoolbook(dl_streamer *s, dl_short *out, const dl_packed *a)
+{
+    const dl_shift_table *table = tabulate(s, a);
+    for (unsigned first = 0; first < DL_N; first += 8) {
+        int32_t sum[8];
+        DL_SUM_SHIFTS(sum, table, &s->space->c, s->p->tau, first);
+        for (unsigned j = 0; j < 8; j++)
+            out[first + j] = (int16_t)sum[j];
+    }
 }
 
 static void expand_challenge(dl_short *out, const dl_streamer *s)
 {
     const dl_sparse *c = &s->space->c;
-    memset(out, 0, DL_N * sizeof *out);
+    DL_CLEAR(out, DL_N * sizeof *out);
     for (unsigned n = 0; n < s->p->tau; n++)
         out[c->position[n]] = (int16_t)dl_sparse_sign(c, n);
 }
@@ -78,8 +91,7 @@ const dl_short *dl_multiply_secret(dl_streamer *s, unsigned index)
     dl_short *out = (dl_short *)&s->space->poly;
     DL_COUNT(s, products, 1);
     if (product == DL_PRODUCT_SCHOOLBOOK) {
-        by_schoolbook(s, &a);
-        dl_narrow(out, &s->space->poly);
+        by_schoolbook(s, out, &a);
     } else if (product == DL_PRODUCT_KRONECKER) {
         by_kronecker(s, out, &a);
     } else {
@@ -88,12 +100,12 @@ const dl_short *dl_multiply_secret(dl_streamer *s, unsigned index)
     return out;
 }
 
-void dl_multiply_t0(dl_streamer *s, unsigned row)
+const dl_shift_table *dl_tabulate_t0(dl_streamer *s, unsigned row)
 {
     const dl_params *p = s->p;
     const uint8_t *bytes =
         s->seed ? t0_from_seed(s, row) : s->setup->private_key + dl_t0_at(p, row);
     const dl_packed t0 = {bytes, p->d, dl_t0_top(p)};
     DL_COUNT(s, products, 1);
-    by_schoolbook(s, &t0);
+    return tabulate(s, &t0);
 }

@@ -2,20 +2,36 @@
 
 #include "scheme/generations.h"
 
-/* The shuffle, on the list of nonzero coefficients. Entry n keeps sign bit n, until the list is
- * sorted by sign. */
-void dl_sample_sparse(dl_sparse *c, dl_shake *shake, const uint8_t *c_tilde, const dl_params *p)
+typedef struct __attribute__((may_alias)) {
+    uint8_t entry[DL_N]; /* 1 + the entry of the list that has this position, or 0 */
+    uint8_t bytes[8];
+} shuffle;
+
+/* The shuffle, on the list of nonzero coefficients, of which there are n so far. Returns how many
+ * there are after eight more bytes. */
+DL_NOINLINE static unsigned shuffle_on(dl_sparse *c, unsigned n, unsigned tau, shuffle *s)
 {
-    dl_stream_digest(c->signs, sizeof c->signs, shake, c_tilde, dl_ball_seed_bytes(p));
-    for (unsigned n = 0; n < p->tau; n++) {
-        const unsigned i = DL_N - p->tau + n;
-        do
-            dl_shake_squeeze(shake, &c->position[n], 1);
-        while (c->position[n] > i);
-        for (unsigned m = 0; m < n; m++)
-            if (c->position[m] == c->position[n])
-                c->position[m] = (uint8_t)i;
+    for (const uint8_t *next = s->bytes; n < tau && next < s->bytes + sizeof s->bytes; next++) {
+        const unsigned i = DL_N - tau + n, j = *next;
+        if (j > i)
+            continue;
+        if ((s->entry[i] = s->entry[j]))
+            c->position[s->entry[i] - 1] = (uint8_t)i;
+        c->position[n] = (uint8_t)j;
+        s->entry[j] = (uint8_t)++n;
     }
+    return n;
+}
+
+/* Entry n of the list keeps sign bit n, until the list is sorted by sign. */
+void dl_sample_sparse(dl_sparse *c, dl_shake *shake, const uint8_t *c_tilde, const dl_params *p,
+                      dl_poly *scratch)
+{
+    shuffle *s = (shuffle *)scratch;
+    dl_stream_digest(c->signs, sizeof c->signs, shake, c_tilde, dl_ball_seed_bytes(p));
+    DL_CLEAR(s->entry, sizeof s->entry);
+    for (unsigned n = 0; n < p->tau; n = shuffle_on(c, n, p->tau, s))
+        dl_shake_squeeze(shake, s->bytes, sizeof s->bytes);
     unsigned negative = 0;
     for (unsigned n = 0; n < p->tau; n++)
         if (c->signs[n / 8] >> n % 8 & 1) {
@@ -26,21 +42,11 @@ void dl_sample_sparse(dl_sparse *c, dl_shake *shake, const uint8_t *c_tilde, con
     c->negative = (uint8_t)negative;
 }
 
-void dl_add_sparse_product(dl_poly *sum, const dl_sparse *c, unsigned tau, const dl_packed *a,
-                           int32_t factor)
+void dl_tabulate_shifts(dl_shift_table *table, const dl_packed *a)
 {
-    for (unsigned group = 0; group < DL_GROUPS; group++) {
-        int32_t value[8];
-        dl_get_group(value, a->bytes + group * a->bits, a->bits, a->top);
-        for (unsigned j = 0; j < 8; j++)
-            value[j] *= factor;
-        if (tau > c->negative)
-            DL_ADD_SHIFTS(sum, c->position + c->negative, 8 * group, value, tau - c->negative);
-        for (unsigned j = 0; j < 8; j++)
-            value[j] = -value[j];
-        if (c->negative)
-            DL_ADD_SHIFTS(sum, c->position, 8 * group, value, c->negative);
-    }
+    DL_UNPACK_SHORT(table->c, a->bytes, a->bits, a->top);
+    for (unsigned j = 0; j < 8; j++)
+        table->wrapped[j] = (int16_t)-table->c[DL_N - 8 + j];
 }
 
 void dl_stream_digest(uint8_t *out, size_t out_bytes, dl_shake *shake, const uint8_t *in,

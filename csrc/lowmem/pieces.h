@@ -6,33 +6,23 @@
 
 #define DL_NOINLINE __attribute__((noinline))
 
-/* The challenge in 68 bytes: the positions of its coefficients -1, and then of those that are 1. */
-typedef struct {
-    union {
-        uint8_t signs[8]; /* only while it is sampled */
-        uint8_t negative; /* how many */
-    };
-    uint8_t position[DL_LOWMEM_MAX_TAU];
-} dl_sparse;
-
 DL_INLINE int32_t dl_sparse_sign(const dl_sparse *c, unsigned n)
 {
     return n < c->negative ? -1 : 1;
 }
 
 /* FIPS 204, Algorithm 29. */
-void dl_sample_sparse(dl_sparse *c, dl_shake *shake, const uint8_t *c_tilde, const dl_params *p);
+void dl_sample_sparse(dl_sparse *c, dl_shake *shake, const uint8_t *c_tilde, const dl_params *p,
+                      dl_poly *scratch);
 
-/* A polynomial that stays in its key, and is unpacked a group at a time. */
+/* A polynomial that stays in its key until it is needed. */
 typedef struct {
     const uint8_t *bytes;
     unsigned bits;
     int32_t top;
 } dl_packed;
 
-/* sum += factor c a, by the schoolbook method. */
-void dl_add_sparse_product(dl_poly *sum, const dl_sparse *c, unsigned tau, const dl_packed *a,
-                           int32_t factor);
+void dl_tabulate_shifts(dl_shift_table *table, const dl_packed *a);
 
 /* H(in), with SHAKE256. */
 void dl_stream_digest(uint8_t *out, size_t out_bytes, dl_shake *shake, const uint8_t *in,

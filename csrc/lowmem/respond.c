@@ -1,60 +1,47 @@
-/* The four checks and the signature, eight coefficients at a time. Neither y nor z is ever held. */
+/* The four checks and the signature, a few coefficients at a time. Neither y nor z is ever held. */
 #include "kernels/ref/field.h"
 #include "lowmem/signing.h"
 #include "scheme/encoding.h"
 
-/* One polynomial's z or r0 check, as its coefficients go by. */
-typedef struct {
-    int32_t bound;
-    int32_t failed; /* all ones or 0; secret unless `singly` */
-    uint16_t formed;
-    uint16_t singly; /* whether to stop at the first coefficient that fails */
-} norm_check;
-
-static norm_check start_check(const dl_streamer *s, int32_t gamma)
+/* The z and r0 checks gather a verdict of all ones or 0, which is secret unless they stop at the
+ * first coefficient that fails. */
+DL_INLINE int stops_singly(const dl_streamer *s)
 {
-    return (norm_check){.bound = gamma - s->p->beta,
-                        .singly = s->method->strategy->early_exit == DL_EXIT_COEFFICIENT};
+    return s->method->strategy->early_exit == DL_EXIT_COEFFICIENT;
 }
 
-/* Returns whether to go on. */
-DL_INLINE int check_coefficient(norm_check *check, int32_t value)
+DL_INLINE int stops_here(int singly, int32_t failed)
 {
-    check->failed |= dl_reaches(value, check->bound);
-    check->formed++;
-    if (!check->singly)
-        return 1;
-    return !dl_declassified((uint32_t)check->failed, DL_PUBLIC_POSITION);
+    return singly && dl_declassified((uint32_t)failed, DL_PUBLIC_POSITION);
 }
 
-static int check_passed(const dl_streamer *s, const norm_check *check)
+/* `stop` is the coefficient at which the check stopped, or 256. */
+static int check_passed(const dl_streamer *s, int32_t failed, unsigned stop)
 {
-    DL_COUNT(s, coefficients, check->formed);
-    return !dl_declassified((uint32_t)check->failed, DL_PUBLIC_VERDICT);
+    DL_COUNT(s, coefficients, DL_MIN(stop + 1, DL_N));
+    return !dl_declassified((uint32_t)failed, DL_PUBLIC_VERDICT);
 }
 
-/* The fields of y are unpacked where they lie, at the end of z. */
-DL_INLINE void next_z_group(dl_streamer *s, int32_t z[8], const dl_short *cs1)
-{
-    const unsigned bits = s->p->z_bits;
-    uint8_t *fields = (uint8_t *)(z + 8) - bits;
-    dl_shake_squeeze(&s->space->shake, fields, bits);
-    dl_get_group(z, fields, bits, s->p->mask_top);
-    for (unsigned j = 0; j < 8; j++)
-        z[j] += cs1[j];
-}
+/* y is squeezed sixteen fields at a time, and a word is read from the start of each. */
+enum { MOST_MASK_BYTES = 2 * 22 };
 
 DL_NOINLINE static int z_passes(dl_streamer *s, const dl_short *cs1)
 {
-    norm_check check = start_check(s, s->p->gamma1);
-    int32_t z[8];
-    for (unsigned j = 0; j < DL_N; j++) {
-        if (j % 8 == 0)
-            next_z_group(s, z, cs1 + j);
-        if (!check_coefficient(&check, z[j % 8]))
-            break;
+    uint8_t bytes[MOST_MASK_BYTES + 3];
+    const int singly = stops_singly(s);
+    const unsigned bits = s->p->z_bits, fields = singly ? 8 : 16; /* or it would squeeze in vain */
+    int32_t failed = 0;
+    for (unsigned j = 0; j < DL_N;) {
+        dl_shake_squeeze(&s->space->shake, bytes, fields * bits / 8);
+        const int32_t top = s->p->mask_top, bound = s->p->gamma1 - s->p->beta;
+        for (unsigned at = 0; at < fields * bits; at += bits, j++) {
+            const uint32_t field = dl_load32(bytes + at / 8) >> at % 8 & ~(UINT32_MAX << bits);
+            failed |= dl_reaches(top - (int32_t)field + cs1[j], bound);
+            if (stops_here(singly, failed))
+                return check_passed(s, failed, j);
+        }
     }
-    return check_passed(s, &check);
+    return check_passed(s, failed, DL_N);
 }
 
 static int all_z_pass(dl_streamer *s)
@@ -69,19 +56,21 @@ static int all_z_pass(dl_streamer *s)
     return 1;
 }
 
-/* Replaces w by w - c s2. If the check passes, that decomposes into w1 and w0 - c s2. */
+/* The row holds 2 w0 - (w1 != 0), and w0 - c s2 takes the place of w0. */
 DL_HOT DL_NOINLINE static int r0_passes(dl_streamer *s, dl_row *w, const dl_short *cs2)
 {
-    norm_check check = start_check(s, s->p->gamma2);
-    for (unsigned j = 0; j < DL_N; j++) {
-        int32_t r0;
-        const int32_t w1 = dl_decompose(&r0, dl_row_get(w, j), s->p);
-        r0 -= cs2[j];
-        dl_row_set(w, j, dl_positive(w1 * 2 * s->p->gamma2 + r0));
-        if (!check_coefficient(&check, r0))
+    const int singly = stops_singly(s);
+    const int32_t bound = s->p->gamma2 - s->p->beta;
+    int32_t failed = 0;
+    unsigned j;
+    for (j = 0; j < DL_N; j++) {
+        const int32_t doubled = dl_row_get(w, j) - 2 * cs2[j];
+        dl_row_set(w, j, doubled);
+        failed |= dl_reaches((doubled + 1) >> 1, bound);
+        if (stops_here(singly, failed))
             break;
     }
-    return check_passed(s, &check);
+    return check_passed(s, failed, j);
 }
 
 /* What the rows have shown so far. Both are secret until every r0 and z check has passed. */
@@ -90,29 +79,30 @@ typedef struct {
     uint32_t weight;
 } hint_check;
 
-/* From w - c s2, and c t0 in space->poly. Byte n of the map is written once coefficient 8 n + 7
- * has been read, so the map may lie at the start of the row. */
-DL_HOT DL_NOINLINE static void make_hints(dl_streamer *s, hint_check *check, const dl_row *w,
-                                          uint8_t *map)
+/* dl_make_hint for e = w0 - c s2 + c t0 is whether 2 e - (w1 != 0) exceeds 2 gamma2 in size. Byte n
+ * of a map is written once coefficient 8 n + 7 has been read, so it may lie at the row's start. */
+DL_HOT DL_NOINLINE static void make_hints(const dl_streamer *s, hint_check *check, const dl_row *w,
+                                          uint8_t *map, const dl_shift_table *t0)
 {
-    const int32_t gamma2 = s->p->gamma2;
-    unsigned byte = 0;
-    for (unsigned j = 0; j < DL_N; j++) {
-        int32_t r0;
-        const int32_t w1 = dl_decompose(&r0, dl_row_get(w, j), s->p), ct0 = s->space->poly.c[j];
-        const uint32_t hint = dl_make_hint(r0 + ct0, w1, gamma2);
-        check->ct0_failed |= dl_reaches(ct0, gamma2);
-        check->weight += hint;
-        byte = byte >> 1 | hint << 7;
-        if (j % 8 == 7)
-            map[j / 8] = (uint8_t)byte;
+    for (unsigned first = 0; first < DL_N; first += 8) {
+        int32_t ct0[8], failed = 0;
+        DL_SUM_SHIFTS(ct0, t0, &s->space->c, s->p->tau, first);
+        const int32_t gamma2 = s->p->gamma2;
+        uint32_t byte = 0, weight = 0;
+        for (unsigned j = 8; j--;) {
+            const int32_t doubled = dl_row_get(w, first + j) + 2 * ct0[j];
+            const uint32_t hint = (uint32_t)dl_reaches(doubled, 2 * gamma2 + 1) >> 31;
+            failed |= dl_reaches(ct0[j], gamma2);
+            byte = 2 * byte + hint, weight += hint;
+        }
+        *map++ = (uint8_t)byte;
+        check->ct0_failed |= failed, check->weight += weight;
     }
 }
 
-static void hint_row(dl_streamer *s, hint_check *check, const dl_row *w, unsigned row)
+DL_INLINE void hint_row(dl_streamer *s, hint_check *check, const dl_row *w, unsigned row)
 {
-    dl_multiply_t0(s, row);
-    make_hints(s, check, w, s->hints + 32 * row);
+    make_hints(s, check, w, s->hints + 32 * row, dl_tabulate_t0(s, row));
 }
 
 /* With one row at a time, the hints are made at once, to spare a third computation of w. The last
@@ -137,15 +127,23 @@ static int all_r0_pass(dl_streamer *s, hint_check *hints)
     return 1;
 }
 
+/* A field of z is that of y less c s1, and it has passed its check, so it borrows nothing from the
+ * next. So c s1 is subtracted from the bytes of y as from one long integer. */
 DL_NOINLINE static void write_z(dl_streamer *s, uint8_t *out, const dl_short *cs1)
 {
     const unsigned bits = s->p->z_bits;
-    for (unsigned group = 0; group < DL_GROUPS; group++) {
-        int32_t z[8];
-        next_z_group(s, z, cs1 + 8 * group);
-        DL_DECLASSIFY(z, sizeof z, DL_PUBLIC_OUTPUT);
-        if (out)
-            dl_put_group(out + group * bits, z, bits, s->p->mask_top);
+    for (unsigned first = 0; first < DL_N; first += 16) {
+        uint8_t bytes[MOST_MASK_BYTES], *const z = out ? out + first / 8 * bits : bytes;
+        dl_shake_squeeze(&s->space->shake, bytes, 2 * bits);
+        int32_t carry = 0;
+        for (unsigned n = 0, next_field = 0; n < 2 * bits; n++, carry >>= 8) {
+            if (next_field / 8 == n) { /* fields are wider than a byte */
+                carry -= *cs1++ * (1 << next_field % 8);
+                next_field += bits;
+            }
+            z[n] = (uint8_t)(carry += bytes[n]);
+        }
+        DL_DECLASSIFY(z, 2 * bits, DL_PUBLIC_OUTPUT);
     }
 }
 

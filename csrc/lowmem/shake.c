@@ -1,6 +1,8 @@
 #include "lowmem/shake.h"
 
 #ifdef DL_STATE_IS_INTERLEAVED
+enum { PIECE = 8 }; /* the fewest bytes that are added without a detour */
+
 /* Whole lanes go straight to the kernels, and a part of one by way of `lane`. */
 static void add(dl_shake *shake, const uint8_t *in, unsigned at, unsigned count)
 {
@@ -34,6 +36,7 @@ DL_INLINE void read_bytes(uint8_t *out, const dl_shake *shake, unsigned at, unsi
     }
 }
 #else
+enum { PIECE = 1 };
 #define PLACE(index) (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? (index) ^ 7 : (index))
 
 DL_INLINE void add(dl_shake *shake, const uint8_t *in, unsigned at, unsigned count)
@@ -51,8 +54,12 @@ DL_INLINE void read_bytes(uint8_t *out, const dl_shake *shake, unsigned at, unsi
 
 void dl_shake_start(dl_shake *shake, unsigned rate)
 {
+#ifdef DL_ARMV7EM
+    dl_armv7em_clear(shake->state, sizeof shake->state);
+#else
     for (unsigned word = 0; word < 25; word++)
         shake->state[word] = 0;
+#endif
     shake->at = 0;
     shake->rate = (uint16_t)rate;
 }
@@ -69,17 +76,21 @@ void dl_shake_absorb(dl_shake *shake, const uint8_t *in, size_t bytes)
     }
 }
 
-DL_INLINE void finish(dl_shake *shake)
+enum { FIRST_PADDING = 0x1f };
+
+/* The padding's last bit. */
+DL_INLINE void finish_block(dl_shake *shake)
 {
-    static const uint8_t first = 0x1f, last = 0x80;
-    add(shake, &first, shake->at, 1);
-    add(shake, &last, shake->rate - 1u, 1);
+    static const uint8_t last[8] = {[7] = 0x80};
+    add(shake, last + 8 - PIECE, shake->rate - PIECE, PIECE);
     shake->at = shake->rate;
 }
 
 void dl_shake_finish(dl_shake *shake)
 {
-    finish(shake);
+    static const uint8_t first = FIRST_PADDING;
+    add(shake, &first, shake->at, 1);
+    finish_block(shake);
 }
 
 void dl_shake_squeeze(dl_shake *shake, uint8_t *out, size_t bytes)
@@ -97,11 +108,11 @@ void dl_shake_squeeze(dl_shake *shake, uint8_t *out, size_t bytes)
 void dl_shake_stream(dl_shake *shake, unsigned rate, const uint8_t *seed, size_t seed_bytes,
                      unsigned nonce)
 {
-    assert(seed_bytes + 2 < rate);
-    const uint8_t bytes[2] = {(uint8_t)nonce, (uint8_t)(nonce >> 8)};
+    assert(seed_bytes + 8 < rate);
+    const uint8_t end[PIECE < 3 ? 3 : PIECE] = {(uint8_t)nonce, (uint8_t)(nonce >> 8),
+                                                FIRST_PADDING};
     dl_shake_start(shake, rate);
     add(shake, seed, 0, (unsigned)seed_bytes);
-    add(shake, bytes, (unsigned)seed_bytes, 2);
-    shake->at = (uint16_t)(seed_bytes + 2);
-    finish(shake);
+    add(shake, end, (unsigned)seed_bytes, sizeof end);
+    finish_block(shake);
 }

@@ -21,6 +21,8 @@ void dl_lowmem_keccak(uint64_t state[25]);
 #elif defined(DL_ARMV7EM)
 #define DL_PERMUTE dl_armv7em_keccak_permute
 #define DL_STATE_IS_INTERLEAVED
+#elif DL_HAS_VECTORS /* a host, which has the registers and the stack for the quicker form */
+#define DL_PERMUTE dl_ref_keccak
 #else
 #define DL_PERMUTE dl_lowmem_keccak
 #endif

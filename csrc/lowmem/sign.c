@@ -79,8 +79,7 @@ void dl_leave_ntt_domain(dl_streamer *s, dl_row *w)
 {
     dl_poly *poly = &s->space->poly;
     dl_finish_row(poly, w);
-    for (unsigned j = 0; j < DL_N; j++)
-        dl_row_set(w, j, dl_positive(poly->c[j]));
+    DL_SPLIT_ROW(w, poly, s->p);
     DL_COUNT(s, inverse_ntt, 1);
 }
 
@@ -91,16 +90,6 @@ void dl_count_recomputed_row(dl_streamer *s)
     DL_COUNT(s, ntt, l);
     DL_COUNT(s, pointwise, l);
     DL_COUNT(s, inverse_ntt, 1);
-}
-
-/* Of the row that has just left the NTT domain, and is still in space->poly. */
-DL_NOINLINE static void hash_w1(const dl_streamer *s)
-{
-    const dl_params *p = s->p;
-    dl_poly *w = &s->space->poly;
-    DL_HIGH_BITS(w, p);
-    DL_PACK((uint8_t *)w, w, p->w1_bits);
-    dl_shake_absorb(s->hash, (uint8_t *)w, 32 * p->w1_bits);
 }
 
 /* Computes w, and c from it. Keeping all of w frees the one sponge for the hash. */
@@ -121,12 +110,12 @@ DL_NOINLINE static void commit_and_challenge(dl_streamer *s)
             dl_multiply_rows(s, row, 1);
         dl_leave_ntt_domain(s, w);
         enter(s, DL_STAGE_CHALLENGE);
-        hash_w1(s);
+        dl_shake_absorb(s->hash, (uint8_t *)&space->poly, 32 * p->w1_bits);
     }
     dl_shake_finish(s->hash);
     dl_shake_squeeze(s->hash, space->c_tilde, p->c_tilde_bytes);
     DL_DECLASSIFY(space->c_tilde, p->c_tilde_bytes, DL_PUBLIC_CHALLENGE);
-    dl_sample_sparse(&space->c, &space->shake, space->c_tilde, p);
+    dl_sample_sparse(&space->c, &space->shake, space->c_tilde, p, &space->poly);
 }
 
 /* The sponges' totals start at zero with each attempt. */

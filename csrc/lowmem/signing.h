@@ -51,15 +51,15 @@ void dl_open_mask(dl_streamer *s, unsigned j);
 
 /* `rows` rows of A NTT(y) from `first` on, into s->w, a column at a time. */
 void dl_multiply_rows(dl_streamer *s, unsigned first, unsigned rows);
-/* Out: in [0, q). space->poly has the row too, with |.| < q. */
+/* Also decomposes the row, as dl_row_splitter says. Its w1 is in space->poly. */
 void dl_leave_ntt_domain(dl_streamer *s, dl_row *w);
 /* For a row that was spared both: the counts are those of the plain algorithm. */
 void dl_count_recomputed_row(dl_streamer *s);
 
 /* c times polynomial `index` of s1 followed by s2. The result lies in space->poly. */
 const dl_short *dl_multiply_secret(dl_streamer *s, unsigned index);
-/* c times a row of t0, in space->poly. */
-void dl_multiply_t0(dl_streamer *s, unsigned row);
+/* A row of t0, in space->poly, for its product with c. */
+const dl_shift_table *dl_tabulate_t0(dl_streamer *s, unsigned row);
 
 /* Runs the checks. */
 dl_outcome dl_stream_response(dl_streamer *s);

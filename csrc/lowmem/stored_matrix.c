@@ -14,27 +14,22 @@ _Static_assert(sizeof(dl_stored_matrix) + 4 == DL_LOWMEM_MATRIX_BYTES(0), "the h
 
 enum { FACTOR = 65274, WORDS_AT_ONCE = 8 };
 
-DL_INLINE uint32_t load32(const uint8_t *in)
-{
-    return in[0] | (uint32_t)in[1] << 8 | (uint32_t)in[2] << 16 | (uint32_t)in[3] << 24;
-}
-
 DL_NOINLINE static uint64_t add_to_checksum(uint64_t sum, const uint8_t *in, size_t bytes)
 {
     uint32_t low = (uint32_t)sum, high = (uint32_t)(sum >> 32);
     for (const uint8_t *const end = in + bytes; in != end; in += 4 * WORDS_AT_ONCE) {
 #ifdef DL_ARMV7EM
         uint32_t words[WORDS_AT_ONCE];
-        DL_PRAGMA(GCC unroll 8)
+        DL_ALWAYS_UNROLL(8)
         for (unsigned n = 0; n < WORDS_AT_ONCE; n++)
-            words[n] = load32(in + 4 * n);
+            words[n] = dl_load32(in + 4 * n);
         __asm__("" ::: "memory"); /* loads are quicker if they stay together */
-        DL_PRAGMA(GCC unroll 8)
+        DL_ALWAYS_UNROLL(8)
         for (unsigned n = 0; n < WORDS_AT_ONCE; low = words[n++])
             __asm__("umaal %0, %1, %2, %3" : "+r"(words[n]), "+r"(high) : "r"(low), "r"(FACTOR));
 #else
         for (unsigned n = 0; n < WORDS_AT_ONCE; n++) {
-            const uint64_t next = (uint64_t)low * FACTOR + high + load32(in + 4 * n);
+            const uint64_t next = (uint64_t)low * FACTOR + high + dl_load32(in + 4 * n);
             low = (uint32_t)next, high = (uint32_t)(next >> 32);
         }
 #endif
@@ -49,11 +44,19 @@ static uint64_t checksum_of(const dl_stored_matrix *stored)
                            stored->count * sizeof *stored->entries);
 }
 
+void dl_write_checksum(dl_stored_matrix *stored)
+{
+    uint8_t checksum[8];
+    dl_store64(checksum, checksum_of(stored));
+    memcpy(stored->entries[stored->count], checksum, 4);
+    memcpy(stored->checksum_high, checksum + 4, 2);
+}
+
 /* 0 if there is none. */
 static uint64_t checksum_in(const dl_stored_matrix *stored)
 {
     const uint32_t high = stored->checksum_high[0] | (uint32_t)stored->checksum_high[1] << 8;
-    return (uint64_t)high << 32 | load32(stored->entries[stored->count]);
+    return (uint64_t)high << 32 | dl_load32(stored->entries[stored->count]);
 }
 
 /* ---- The entries ---- */
@@ -158,11 +161,7 @@ dl_status dl_lowmem_expand_matrix(const dl_lowmem_setup *setup, uint8_t *matrix,
     stored->columns = (uint8_t)p->l, stored->count = (uint8_t)DL_MIN(fitting, p->k * p->l);
     for (unsigned n = 0; n < stored->count; n++)
         make_entry(stored->entries[n], stored, n / p->l, n % p->l, &space->shake);
-
-    uint8_t checksum[8];
-    dl_store64(checksum, checksum_of(stored));
-    memcpy(stored->entries[stored->count], checksum, 4);
-    memcpy(stored->checksum_high, checksum + 4, 2);
+    dl_write_checksum(stored);
     return DL_OK;
 }
 

@@ -14,6 +14,27 @@ static int exceeds(const dl_poly *z, int32_t bound)
     return any;
 }
 
+/* Into the row of 24 bits, which has gone to `poly` by then. */
+DL_NOINLINE static void tabulate_t1(const dl_lowmem_setup *setup, unsigned row)
+{
+    const dl_params *p = setup->set;
+    dl_verify_space *space = setup->workspace;
+    const dl_packed t1 = {setup->public_key + dl_t1_at(p, row), p->t1_bits, 0};
+    dl_tabulate_shifts((dl_shift_table *)&space->w, &t1);
+}
+
+/* |2^d c t1| <= 60 * 2^23, which dl_reduce can take. */
+DL_NOINLINE static void subtract_ct1(const dl_params *p, dl_verify_space *space)
+{
+    const dl_shift_table *table = (const dl_shift_table *)&space->w;
+    for (unsigned first = 0; first < DL_N; first += 8) {
+        int32_t ct1[8];
+        DL_SUM_SHIFTS(ct1, table, &space->c, p->tau, first);
+        for (unsigned j = 0; j < 8; j++)
+            space->poly.c[first + j] -= ct1[j] * (1 << p->d);
+    }
+}
+
 /* Hashes the w1 that the hints recover from the row in `poly`. */
 DL_NOINLINE static void hash_row(const uint8_t *hints, unsigned row, const dl_params *p,
                                  dl_verify_space *space)
@@ -27,15 +48,6 @@ DL_NOINLINE static void hash_row(const uint8_t *hints, unsigned row, const dl_pa
     dl_shake_absorb(&space->hash, packed, 32 * p->w1_bits);
 }
 
-/* |2^d c t1| <= 60 * 2^23, which dl_reduce can take. */
-DL_NOINLINE static void subtract_ct1(const dl_lowmem_setup *setup, unsigned row)
-{
-    const dl_params *p = setup->set;
-    dl_verify_space *space = setup->workspace;
-    const dl_packed t1 = {setup->public_key + dl_t1_at(p, row), p->t1_bits, 0};
-    dl_add_sparse_product(&space->poly, &space->c, p->tau, &t1, -(INT32_C(1) << p->d));
-}
-
 DL_NOINLINE static dl_status verify_rows(const dl_lowmem_setup *setup, const uint8_t *signature,
                                          const uint8_t *stored)
 {
@@ -46,7 +58,7 @@ DL_NOINLINE static dl_status verify_rows(const dl_lowmem_setup *setup, const uin
     const uint8_t *c_tilde = signature + dl_challenge_at(p), *hints = signature + dl_hints_at(p);
     if (!dl_hints_well_formed(hints, p))
         return DL_BAD_HINT;
-    dl_sample_sparse(&space->c, &space->shake, c_tilde, p);
+    dl_sample_sparse(&space->c, &space->shake, c_tilde, p, poly);
 
     for (unsigned row = 0; row < p->k; row++) {
         for (unsigned j = 0; j < p->l; j++) {
@@ -57,7 +69,8 @@ DL_NOINLINE static dl_status verify_rows(const dl_lowmem_setup *setup, const uin
             dl_add_matrix_term(&space->w, &space->shake, &matrix, 256 * row + j, poly);
         }
         dl_finish_row(poly, &space->w);
-        subtract_ct1(setup, row);
+        tabulate_t1(setup, row);
+        subtract_ct1(p, space);
         hash_row(hints, row, p, space);
     }
 

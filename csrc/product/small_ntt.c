@@ -70,10 +70,19 @@ DL_INLINE int32_t montgomery(int32_t z, modulus m)
     return (z - (int16_t)((uint32_t)z * m.inverse) * m.q) >> 16;
 }
 
+/* The same for a b. The low halves cancel, and a compiler can take the high ones in vectors. */
+DL_INLINE int32_t times(int32_t a, int32_t b, modulus m)
+{
+    if (!DL_64_BIT)
+        return montgomery(a * b, m);
+    const int16_t multiple = (int16_t)((int16_t)a * (int16_t)((uint32_t)b * m.inverse));
+    return (int16_t)(((int16_t)a * (int16_t)b >> 16) - (multiple * (int16_t)m.q >> 16));
+}
+
 static void scale(dl_short *a, int32_t factor, modulus m)
 {
     for (unsigned j = 0; j < DL_N; j++)
-        a[j] = (int16_t)montgomery(a[j] * factor, m);
+        a[j] = (int16_t)times(a[j], factor, m);
 }
 
 /* A layer takes |a| to 1.026 |a| + q/2, so the seventh ends below 12600. */
@@ -81,15 +90,16 @@ void dl_small_ntt(dl_short a[DL_N], const dl_small_field *field)
 {
     const modulus m = {field->q, field->q_inverse};
     const int16_t *next = field->zetas + 1;
-    for (unsigned length = DL_N / 2; length >= 2; length /= 2)
+    DL_UNROLL(7)
+    for (unsigned layer = 0, length = DL_N / 2; layer < 7; layer++, length /= 2)
         for (dl_short *x = a; x < a + DL_N; x += length) {
             const int32_t zeta = *next++;
             const dl_short *end = x + length;
             do {
-                const int32_t low = x[0], t = montgomery(x[length] * zeta, m);
+                const int32_t low = x[0], t = times(x[length], zeta, m);
                 x[length] = (int16_t)(low - t);
                 *x++ = (int16_t)(low + t);
-            } while (x < end);
+            } while (x != end);
         }
 }
 
@@ -106,7 +116,8 @@ static void inverse(dl_short *a, const dl_small_field *field)
 {
     const modulus m = {field->q, field->q_inverse};
     const int16_t *next = field->zetas + DL_N / 2;
-    for (unsigned length = 2; length < DL_N; length *= 2) {
+    DL_UNROLL(7)
+    for (unsigned layer = 0, length = 2; layer < 7; layer++, length *= 2) {
         if (length == 16)
             scale(a, field->one, m);
         for (dl_short *x = a; x < a + DL_N; x += length) {
@@ -114,9 +125,9 @@ static void inverse(dl_short *a, const dl_small_field *field)
             const dl_short *end = x + length;
             do {
                 const int32_t low = x[0], high = x[length];
-                x[length] = (int16_t)montgomery((high - low) * zeta, m);
+                x[length] = (int16_t)times(high - low, zeta, m);
                 *x++ = (int16_t)(low + high);
-            } while (x < end);
+            } while (x != end);
         }
     }
 }
@@ -125,18 +136,26 @@ void dl_small_ntt_multiply(dl_short out[DL_N], const dl_short a_hat[DL_N],
                            const dl_short c_hat[DL_N], const dl_small_field *field)
 {
     const modulus m = {field->q, field->q_inverse};
-    for (unsigned j = 0; j < DL_N; j += 2) {
-        const int32_t root = field->zetas[DL_N / 4 + j / 4];
-        const int32_t square = j & 2 ? -root : root; /* of X, in this pair */
-        const int32_t a0 = a_hat[j], a1 = a_hat[j + 1], c0 = c_hat[j], c1 = c_hat[j + 1];
-        out[j] = (int16_t)montgomery(a0 * c0 + montgomery(a1 * c1, m) * square, m);
-        out[j + 1] = (int16_t)montgomery(a0 * c1 + a1 * c0, m);
+    for (size_t n = 0; n < DL_N / 4; n++) {
+        const int32_t root = field->zetas[DL_N / 4 + n];
+        int16_t four[4];
+        DL_ALWAYS_UNROLL(2)
+        for (size_t j = 0; j < 4; j += 2) {
+            const int16_t square = (int16_t)(j ? -root : root); /* of X, in this pair */
+            const int32_t a0 = a_hat[4 * n + j], a1 = a_hat[4 * n + j + 1];
+            const int32_t c0 = c_hat[4 * n + j], c1 = c_hat[4 * n + j + 1];
+            four[j] = (int16_t)montgomery(a0 * c0 + times(a1, c1, m) * square, m);
+            four[j + 1] = (int16_t)montgomery(a0 * c1 + a1 * c0, m);
+        }
+        DL_ALWAYS_UNROLL(4)
+        for (size_t j = 0; j < 4; j++)
+            out[4 * n + j] = four[j];
     }
     inverse(out, field);
 
     const int32_t one = field->one, half = m.q / 2;
     for (unsigned j = 0; j < DL_N; j++) {
-        const int32_t r = montgomery(out[j] * one, m); /* |r| < q */
+        const int32_t r = times(out[j], one, m); /* |r| < q */
         out[j] = (int16_t)(r + (m.q & (half + r) >> 31) - (m.q & (half - r) >> 31));
     }
 }

@@ -6,13 +6,14 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from dilithium_lab.microcontroller.memory_figures import draw_tradeoff
+from dilithium_lab.microcontroller.memory_figures import REACH, draw_tradeoff
 from dilithium_lab.microcontroller.toolchain import Firmware
 from dilithium_lab.results.base import Listing, Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.results.tables import Table
 
-_HEADINGS = {"standard_error": "standard error", "cycles": "modelled cycles"}
+_HEADINGS = {"cycles": "modelled cycles"}
 _BUILT = ("code_bytes", "kernels", "matrix", "verify_code_bytes")
 
 
@@ -126,9 +127,11 @@ class Footprint(Result):
         return f"{self.scheme}, {self.strategy}: {self._where()}"
 
     def _shown_rows(self) -> list[dict[str, Any]]:
-        rows = self.rows()
-        if self.longest_slice:
-            rows.append({"operation": "a slice, at most", **vars(self.longest_slice)})
+        usages = {"keygen": self.keygen, "sign": self.sign, "verify": self.verify}
+        usages |= {"a slice, at most": self.longest_slice} if self.longest_slice else {}
+        rows = [{"operation": name, **vars(usage)} for name, usage in usages.items()]
+        mean, reach = self.sign.instructions, round(REACH * self.signing.standard_error)
+        rows[1]["instructions"] = Estimate(mean, mean - reach, mean + reach)
         return [{_HEADINGS.get(name, name): x for name, x in row.items()} for row in rows]
 
     def _tables(self) -> dict[str, Table]:

@@ -12,9 +12,11 @@
 
 typedef uint32_t __attribute__((may_alias, aligned(1))) dl_loose_word;
 
+/* Zeroes words. In: bytes is a multiple of 4, and at least 64. */
+void dl_armv7em_clear(void *memory, size_t bytes);
+
 /* Keccak-f[1600] on a state in a form of its own, in which zeros are zeros. Lanes are added to it
  * and read from it as bytes, at any alignment. In: count > 0. */
-void dl_armv7em_keccak_clear(uint64_t state[25]);
 void dl_armv7em_keccak_permute(uint64_t state[25]);
 void dl_armv7em_keccak_add(uint64_t state[25], const uint8_t *in, unsigned first, unsigned count);
 void dl_armv7em_keccak_read(uint8_t *out, const uint64_t state[25], unsigned first, unsigned count);
@@ -34,13 +36,8 @@ void dl_armv7em_decompose_row(dl_poly *w, uint8_t *w1, const dl_params *p);
  * `unpack`. */
 void dl_armv7em_pack(uint8_t *out, const dl_poly *a, unsigned bits, int32_t top);
 void dl_armv7em_unpack(dl_poly *a, const uint8_t *in, unsigned bits, int32_t top);
-/* top - field, for fields of at most 4 bits. */
+/* The same for fields of at most 14 bits. In: top >= 0. */
 void dl_armv7em_unpack_short(dl_short out[DL_N], const uint8_t *in, unsigned bits, int32_t top);
-
-/* sum += X^(start + position) (value[0] + ... + value[7] X^7), for each of the positions.
- * In: start <= 248, count > 0. */
-void dl_armv7em_add_shifts(dl_poly *sum, const uint8_t *positions, unsigned start,
-                           const int32_t value[8], unsigned count);
 
 /* The 16-bit NTT, in place, for |a| <= 7, and the exact product of two transforms if it is at most
  * 1664 in size. `out` may be `a_hat`. All are aligned to 4 bytes. */

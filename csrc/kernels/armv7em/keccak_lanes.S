@@ -15,14 +15,6 @@
     add lags, r4, r2, lsl #1
 .endm
 
-function dl_armv7em_keccak_clear /* (state) */
-    movs r1, #0
-    movs r2, #0
-    .rept 25
-    stm r0!, {r1, r2}
-    .endr
-    bx lr
-
 function dl_armv7em_keccak_read /* (out, state, first lane, count) */
     start r1
 1:  read_lane u, odd, r1, lags, even, t

@@ -1,6 +1,7 @@
 /* Decompose (FIPS 204, Algorithm 36), with one long product and no special case. */
 #include "kernels/armv7em/armv7em.h"
 #include "kernels/ref/field.h"
+#include "lowmem/kernels.h"
 
 typedef struct {
     int32_t gamma2;
@@ -36,19 +37,37 @@ __attribute__((flatten)) void dl_armv7em_decompose(dl_poly *r1, dl_poly *r0, con
     while (in != r->c + DL_N);
 }
 
-/* Four fields and the half byte that may be left over fit in a word. */
-void dl_armv7em_decompose_row(dl_poly *w, uint8_t *w1, const dl_params *p)
+/* w0 goes to `row`, or if that is NULL, back into w. Four fields of w1 and the half byte that may
+ * be left over fit in a word. */
+DL_INLINE void split_and_pack(dl_row *row, dl_poly *w, uint8_t *w1, const dl_params *p)
 {
     const divisor d = divisor_of(p);
     const unsigned bits = p->w1_bits;
     uint32_t held = 0;
     unsigned count = 0;
-    for (int32_t *next = w->c; next != w->c + DL_N; next += 4) {
+    for (unsigned first = 0; first < DL_N; first += 4) {
         DL_ALWAYS_UNROLL(4)
-        for (unsigned n = 0; n < 4; n++, count += bits)
-            held |= split(next + n, next[n], d) << count;
+        for (unsigned n = 0; n < 4; n++, count += bits) {
+            int32_t w0;
+            const uint32_t high = split(&w0, w->c[first + n], d);
+            held |= high << count;
+            if (row)
+                dl_row_set(row, first + n, 2 * w0 - (int32_t)__builtin_arm_usat((int32_t)high, 1));
+            else
+                w->c[first + n] = w0;
+        }
         do
             *w1++ = (uint8_t)held, held >>= 8;
         while ((count -= 8) >= 8);
     }
+}
+
+void dl_armv7em_decompose_row(dl_poly *w, uint8_t *w1, const dl_params *p)
+{
+    split_and_pack(NULL, w, w1, p);
+}
+
+__attribute__((nonnull)) void dl_armv7em_split_row(dl_row *row, dl_poly *w, const dl_params *p)
+{
+    split_and_pack(row, w, (uint8_t *)w, p);
 }

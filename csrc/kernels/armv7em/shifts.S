@@ -1,74 +1,61 @@
-/* Shifted additions of eight coefficients, for sparse products. armv7em.h has the contract. Every
+/* Eight coefficients of a product with the challenge. lowmem/kernels.h has the contract. Every
  * branch and address follows from the positions, which are public. */
 #include "kernels/armv7em/assembly.inc"
 
-#define base r0 /* of the sum, from `start` on */
-#define next r1
-#define room r2 /* the largest position at which all eight fit before the top */
-#define target r3
-#define end [sp]
-#define values [sp, #4]
-/* The eight are in r4 to r11. */
+#define sign r0
+#define table r1
+#define next r2
+#define from r3
+#define last [sp] /* the last of the eight */
+#define end [sp, #4]
+/* Above those lie the end of all the positions, and `sum`. The eight sums are in r4 to r11. */
 
-.macro two operation, first, second
-    ldm target, {r12, lr}
-    \operation r12, r12, \first
-    \operation lr, lr, \second
-    stm target!, {r12, lr}
+.macro four offset, a, b, c, d
+    ldr r12, [from, #\offset]
+    ldr lr, [from, #\offset + 4]
+    smlabb \a, r12, sign, \a
+    smlatb \b, r12, sign, \b
+    smlabb \c, lr, sign, \c
+    smlatb \d, lr, sign, \d
 .endm
 
-.macro eight operation
-    two \operation, r4, r5
-    two \operation, r6, r7
-    two \operation, r8, r9
-    two \operation, r10, r11
-.endm
-
-.macro go_on
-    ldr target, end
-    cmp next, target
+/* The terms up to `end`, which is in lr too. `copy` is mov to add them, or mvn to subtract. */
+.macro terms copy
+    cmp next, lr
+    beq 2f
+1:  ldrb from, [next], #1
+    ldr sign, last
+    ldr lr, end
+    cmp next, lr
+    sub sign, sign, from /* below zero, the term has come round the top and changed its sign */
+    uxtb from, sign
+    add from, table, from, lsl #1
+    \copy sign, sign, asr #31
+    orr sign, sign, #1
+    four 0, r4, r5, r6, r7
+    four 8, r8, r9, r10, r11
     bne 1b
-    pop {r0, r1, r4-r11, pc}
+2:
 .endm
 
-function dl_armv7em_add_shifts /* (sum, positions, start, value, count) */
+function dl_armv7em_sum_shifts /* (sum, table, c, tau, first) */
     ldr r12, [sp]
-    push {r4-r11, lr}
-    add r12, next
-    sub sp, #8
-    str r12, end
-    str r3, values
-    ldm r3, {r4-r11}
-    add base, base, r2, lsl #2
-    rsb room, r2, #256 - 8
-1:  ldrb r12, [next], #1
-    add target, base, r12, lsl #2
-    subs r12, room
-    bgt 2f
-    eight add
-    go_on
-
-2:  subs r12, #8 /* now the place of the first, past the top */
-    bmi 3f
-    sub target, target, #1024
-    eight sub
-    go_on
-
-    /* Some are on each side of the top. */
-3:  ldr r4, values
-    add r5, r4, #32
-4:  ldr r6, [r4], #4
-    ldr r7, [target]
-    cmp r12, #0
-    ite lt
-    addlt r7, r7, r6
-    subge r7, r7, r6
-    str r7, [target], #4
-    adds r12, #1
-    it eq
-    subeq target, target, #1024
-    cmp r4, r5
-    bne 4b
-    ldr r4, values
-    ldm r4, {r4-r7}
-    go_on
+    push {r0, r4-r11, lr}
+    ldrb lr, [next], #8
+    add lr, next
+    add r3, next
+    push {r3}
+    add r12, #7
+    push {r12, lr}
+    adds table, #2
+    .irp sum, r4, r5, r6, r7, r8, r9, r10, r11
+    mov \sum, #0
+    .endr
+    terms mvn
+    ldr lr, [sp, #8]
+    str lr, end
+    terms mov
+    add sp, #12
+    pop {r0}
+    stm r0, {r4-r11}
+    pop {r4-r11, pc}

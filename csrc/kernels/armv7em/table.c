@@ -22,11 +22,11 @@
 static void keccak(uint64_t state[25])
 {
     uint64_t own[25];
-    dl_armv7em_keccak_clear(own);
+    dl_armv7em_clear(own, sizeof own);
     dl_armv7em_keccak_add(own, (const uint8_t *)state, 0, 25);
     dl_armv7em_keccak_permute(own);
     dl_armv7em_keccak_read((uint8_t *)state, own, 0, 25);
-    dl_armv7em_keccak_clear(own);
+    dl_armv7em_clear(own, sizeof own);
 }
 
 static void keccak_lanes(uint64_t *state, unsigned busy)
@@ -40,7 +40,7 @@ static void keccak_absorb(uint64_t *state, const uint8_t *const in[], unsigned f
 {
     static const uint8_t last_bit[8] = {[7] = 0x80};
     if (blank)
-        dl_armv7em_keccak_clear(state);
+        dl_armv7em_clear(state, 25 * sizeof *state);
     if (padded)
         dl_armv7em_keccak_add(state, last_bit, 20, 1);
     if (fed)
@@ -128,7 +128,7 @@ static void tabulate_secrets(const dl_kernels *k, void *tables, const uint8_t *i
 static void prepare_factor(dl_factor *factor)
 {
     const dl_challenge *c = factor->c;
-    memset(factor->hat, 0, sizeof *factor->hat);
+    dl_armv7em_clear(factor->hat, sizeof *factor->hat);
     uint64_t signs = c->signs;
     for (unsigned n = 0; n < c->count; n++, signs >>= 1)
         factor->hat->c[c->position[n]] = signs & 1 ? -1 : 1;

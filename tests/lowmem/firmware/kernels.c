@@ -84,7 +84,7 @@ static void keccak(void)
 {
     fill_bytes(M.plain, 200);
     memcpy(M.bytes + 1, M.plain, 200);
-    dl_armv7em_keccak_clear(M.state);
+    dl_armv7em_clear(M.state, sizeof M.state);
     for (unsigned round = 0; round < 2; round++) { /* the second adds to a state that is not zero */
         TIMED("keccak_add", 0, dl_armv7em_keccak_add(M.state, M.bytes + 1, 0, 25));
         TIMED("keccak_permute", 0, dl_armv7em_keccak_permute(M.state));
@@ -165,13 +165,33 @@ static void packing(void)
         dl_ref_unpack(&M.b, M.bytes + 1, bits, -5);
         dl_armv7em_unpack(&M.a, M.bytes + 1, bits, -5);
         same(&M.a, &M.b, sizeof M.a);
-        if (bits <= 4) {
-            dl_lowmem_unpack_short((dl_short *)&M.b, M.bytes + 1, bits, 3);
+        if (bits <= 14) {
+            dl_lowmem_unpack_short((dl_short *)&M.b, M.bytes + 1, bits, top);
             TIMED("unpack_short", bits,
-                  dl_armv7em_unpack_short((dl_short *)&M.a, M.bytes + 1, bits, 3));
+                  dl_armv7em_unpack_short((dl_short *)&M.a, M.bytes + 1, bits, top));
             same(&M.a, &M.b, sizeof M.a);
         }
     }
+    memset(M.bytes, 0x5a, 200), memset(M.more, 0x5a, 200);
+    memset(M.bytes + 4, 0, 64 + 8 * pattern);
+    dl_armv7em_clear(M.more + 4, 64 + 8 * pattern);
+    same(M.bytes, M.more, 200);
+}
+
+static void fill_rows(void)
+{
+    fill(&M.a, 10 * DL_Q - 1);
+    for (unsigned j = 0; j < DL_N; j++)
+        dl_row_set(&M.row, j, value(j, (1 << 23) - 1));
+    M.other = M.row;
+}
+
+/* Portable C takes the same candidates into the other row. */
+static void same_rows(unsigned end, unsigned start, const uint8_t *in, unsigned count)
+{
+    wrong += end != dl_lowmem_add_candidates(&M.other, start, in, &M.a, count);
+    for (unsigned j = 0; j < DL_N; j++)
+        congruent(dl_row_get(&M.row, j), dl_row_get(&M.other, j), 1 << 23);
 }
 
 /* The candidates are public, and the same for every pattern: q - 1, q, the largest and others. */
@@ -179,35 +199,50 @@ static void candidates(void)
 {
     static const uint32_t edges[] = {DL_Q - 1, DL_Q, 0xffffff, 0, DL_Q - 1 + 0x800000};
     static const uint16_t cases[][2] = {{0, 8}, {0, 300}, {5, 56}, {250, 8}, {255, 2}, {7, 2}};
+    unsigned end;
     for (uint32_t n = 0; n < 300; n++) {
         const uint32_t candidate = n < 60 ? edges[(n + 1) % 5] : n * 2654435761u;
         memcpy(M.bytes + 3 * n, &candidate, 3);
     }
     for (unsigned n = 0; n < sizeof cases / sizeof *cases; n++) {
         const unsigned start = cases[n][0], count = cases[n][1];
-        unsigned end;
-        fill(&M.a, 10 * DL_Q - 1);
-        for (unsigned j = 0; j < DL_N; j++)
-            dl_row_set(&M.row, j, value(j, (1 << 23) - 1));
-        M.other = M.row;
+        fill_rows();
         TIMED("add_candidates", n,
               end = dl_armv7em_add_candidates(&M.row, start, M.bytes, &M.a, count));
-        wrong += end != dl_lowmem_add_candidates(&M.other, start, M.bytes, &M.a, count);
-        for (unsigned j = 0; j < DL_N; j++)
-            congruent(dl_row_get(&M.row, j), dl_row_get(&M.other, j), 1 << 23);
+        same_rows(end, start, M.bytes, count);
     }
+
+    dl_armv7em_clear(M.state, sizeof M.state);
+    dl_armv7em_keccak_add(M.state, M.bytes, 0, 25);
+    for (unsigned triples = 1; triples <= 7; triples += 6) {
+        fill_rows();
+        TIMED("add_lanes", triples,
+              end = dl_armv7em_add_lanes(&M.row, DL_N - 8 * triples, M.state, &M.a, triples));
+        same_rows(end, DL_N - 8 * triples, M.bytes, 8 * triples);
+    }
+
+    for (uint32_t n = 0; n < DL_N; n++)
+        memcpy(M.bytes + 1 + 3 * n, &(uint32_t){n < 8 ? DL_Q - 1 : n * 2654435761u % DL_Q}, 3);
+    fill_rows();
+    TIMED("add_entry", 0, dl_armv7em_add_entry(&M.row, M.bytes + 1, &M.a));
+    same_rows(DL_N, 0, M.bytes + 1, DL_N);
 }
 
+/* The challenges have every sign alike or mixed, and terms on both sides of each wrap. */
 static void shifts(void)
 {
-    for (unsigned j = 0; j < DL_N; j++)
-        M.bytes[j] = (uint8_t)(j * 37);
-    for (unsigned start = 0; start < DL_N; start += 124) {
-        fill(&M.a, 1 << 23), fill(&M.c, 1 << 22);
-        M.b = M.a;
-        TIMED("add_shifts", start, dl_armv7em_add_shifts(&M.a, M.bytes, start, M.c.c, DL_N));
-        dl_lowmem_add_shifts(&M.b, M.bytes, start, M.c.c, DL_N);
-        same(&M.a, &M.b, sizeof M.a);
+    dl_shift_table *a = (dl_shift_table *)&M.a;
+    dl_sparse c;
+    for (unsigned j = 0; j < 8 + DL_N; j++)
+        ((dl_short *)a)[j] = (int16_t)value(j, 1 << 13);
+    for (unsigned n = 0; n < 9; n++) {
+        const unsigned first = n % 3 * 124 / 8 * 8;
+        c.negative = (uint8_t)(n / 3 * DL_LOWMEM_MAX_TAU / 2);
+        for (unsigned m = 0; m < DL_LOWMEM_MAX_TAU; m++)
+            c.position[m] = (uint8_t)(m < 20 ? first + m - 6 : m * 37);
+        TIMED("sum_shifts", n, dl_armv7em_sum_shifts(M.b.c, a, &c, DL_LOWMEM_MAX_TAU, first));
+        dl_lowmem_sum_shifts(M.c.c, a, &c, DL_LOWMEM_MAX_TAU, first);
+        same(&M.b, &M.c, 8 * sizeof *M.b.c);
     }
 }
 
@@ -229,12 +264,18 @@ static void rounding(void)
             same(&M.rows[0][0], &M.c, sizeof M.c), same(&M.b, &M.d, sizeof M.d);
             memset(M.bytes, 0x5a, 260), memset(M.more, 0x5a, 260);
             dl_ref_pack(M.bytes + 1, &M.c, p.w1_bits, 0);
+            M.b = M.c = M.a;
+            dl_lowmem_split_row(&M.other, &M.b, &p);
+            dl_armv7em_split_row(&M.row, &M.c, &p);
+            same(&M.row, &M.other, sizeof M.row), same(&M.c, M.bytes + 1, 32 * p.w1_bits);
             dl_armv7em_decompose_row(&M.a, M.more + 1, &p);
             same(M.more, M.bytes, 260), same(&M.a, &M.d, sizeof M.d);
         }
     }
     fill(&M.a, DL_Q / 1000 * 751);
     dl_ref_decompose(&M.c, &M.d, &M.a, &dl_ml_dsa_44);
+    M.b = M.a;
+    TIMED("split_row", 0, dl_armv7em_split_row(&M.row, &M.b, &dl_ml_dsa_44));
     TIMED("decompose_row", 0, dl_armv7em_decompose_row(&M.a, M.more, &dl_ml_dsa_44));
     same(&M.a, &M.d, sizeof M.d);
 }
