@@ -181,18 +181,18 @@ DL_MUST_CHECK dl_status dl_lowmem_sign_slice(const dl_lowmem_setup *setup,
 
 /* Each is the last number of its OID. SHAKE128 gives 32 bytes, and SHAKE256 64. */
 typedef enum {
-    DL_SHA2_256 = 1,
-    DL_SHA2_384,
-    DL_SHA2_512,
-    DL_SHA2_224,
-    DL_SHA2_512_224,
-    DL_SHA2_512_256,
-    DL_SHA3_224,
-    DL_SHA3_256,
-    DL_SHA3_384,
-    DL_SHA3_512,
-    DL_SHAKE128,
-    DL_SHAKE256
+    DL_PREHASH_SHA2_256 = 1,
+    DL_PREHASH_SHA2_384,
+    DL_PREHASH_SHA2_512,
+    DL_PREHASH_SHA2_224,
+    DL_PREHASH_SHA2_512_224,
+    DL_PREHASH_SHA2_512_256,
+    DL_PREHASH_SHA3_224,
+    DL_PREHASH_SHA3_256,
+    DL_PREHASH_SHA3_384,
+    DL_PREHASH_SHA3_512,
+    DL_PREHASH_SHAKE128,
+    DL_PREHASH_SHAKE256
 } dl_prehash;
 
 DL_MUST_CHECK dl_status dl_lowmem_sign_prehashed(const dl_lowmem_setup *setup, uint8_t *signature,

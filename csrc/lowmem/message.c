@@ -7,9 +7,10 @@
 _Static_assert(sizeof(dl_lowmem_hash) == sizeof(dl_open_hash), "the header's size");
 
 static const uint8_t digest_bytes[] = {
-    [DL_SHA2_224] = 28,     [DL_SHA2_256] = 32,     [DL_SHA2_384] = 48, [DL_SHA2_512] = 64,
-    [DL_SHA2_512_224] = 28, [DL_SHA2_512_256] = 32, [DL_SHA3_224] = 28, [DL_SHA3_256] = 32,
-    [DL_SHA3_384] = 48,     [DL_SHA3_512] = 64,     [DL_SHAKE128] = 32, [DL_SHAKE256] = 64};
+    [DL_PREHASH_SHA2_224] = 28, [DL_PREHASH_SHA2_256] = 32,     [DL_PREHASH_SHA2_384] = 48,
+    [DL_PREHASH_SHA2_512] = 64, [DL_PREHASH_SHA2_512_224] = 28, [DL_PREHASH_SHA2_512_256] = 32,
+    [DL_PREHASH_SHA3_224] = 28, [DL_PREHASH_SHA3_256] = 32,     [DL_PREHASH_SHA3_384] = 48,
+    [DL_PREHASH_SHA3_512] = 64, [DL_PREHASH_SHAKE128] = 32,     [DL_PREHASH_SHAKE256] = 64};
 
 static bool has_context(const dl_input *input)
 {
@@ -20,7 +21,7 @@ dl_status dl_check_input(const dl_lowmem_setup *setup, const dl_input *input)
 {
     size_t wanted = input->form == DL_FORM_MU ? setup->set->mu_bytes : input->data_bytes;
     if (input->form == DL_FORM_PREHASHED) {
-        if (input->prehash < DL_SHA2_256 || input->prehash > DL_SHAKE256)
+        if (input->prehash < DL_PREHASH_SHA2_256 || input->prehash > DL_PREHASH_SHAKE256)
             return DL_BAD_PARAMETERS;
         wanted = digest_bytes[input->prehash];
     }

@@ -13,7 +13,6 @@ from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.statistics import Estimate
 from dilithium_lab.results.tables import Table
 
-_HEADINGS = {"cycles": "modelled cycles"}
 _BUILT = ("code_bytes", "kernels", "matrix", "verify_code_bytes")
 
 
@@ -132,7 +131,7 @@ class Footprint(Result):
         rows = [{"operation": name, **vars(usage)} for name, usage in usages.items()]
         mean, reach = self.sign.instructions, round(REACH * self.signing.standard_error)
         rows[1]["instructions"] = Estimate(mean, mean - reach, mean + reach)
-        return [{_HEADINGS.get(name, name): x for name, x in row.items()} for row in rows]
+        return [{n.replace("cycles", "modelled cycles"): x for n, x in r.items()} for r in rows]
 
     def _tables(self) -> dict[str, Table]:
         flash = {

@@ -166,7 +166,7 @@ static void forms(void)
     OK(dl_lowmem_sign_mu(&by_key, SIGNATURE(out), WHOLE(mu), WHOLE(rnd)));
     OK(dl_lowmem_verify_mu(&checker, SIGNATURE(out), WHOLE(mu)));
     print(SIGNATURE(out));
-    for (dl_prehash h = DL_SHA2_256; h <= DL_SHAKE256; h++) {
+    for (dl_prehash h = DL_PREHASH_SHA2_256; h <= DL_PREHASH_SHAKE256; h++) {
         OK(dl_lowmem_sign_prehashed(&by_key, SIGNATURE(out), h, message, lengths[h], WHOLE(context),
                                     WHOLE(rnd)));
         OK(dl_lowmem_verify_prehashed(&checker, SIGNATURE(out), h, message, lengths[h],
@@ -243,10 +243,10 @@ static void lengths(void)
         SHORT(sign_internal(&by_key, out, sig + d, WHOLE(message), NONE));
         SHORT(sign_mu(&by_key, out, sig, mu, 64 + d, NONE));
         SHORT(sign_slice(&by_key, &progress, out, sig, mu, 64 + d, NONE));
-        SHORT(sign_prehashed(&by_key, out, sig, DL_SHA2_256, mu, 32 + d, NONE, NONE));
+        SHORT(sign_prehashed(&by_key, out, sig, DL_PREHASH_SHA2_256, mu, 32 + d, NONE, NONE));
         SHORT(verify(&checker, expected, sig + d, WHOLE(message), WHOLE(context)));
         SHORT(verify_mu(&checker, expected, sig, mu, 64 + d));
-        SHORT(verify_prehashed(&checker, expected, sig, DL_SHA3_512, mu, 64 + d, NONE));
+        SHORT(verify_prehashed(&checker, expected, sig, DL_PREHASH_SHA3_512, mu, 64 + d, NONE));
         OK(dl_lowmem_start(&checker, &hash, NONE));
         SHORT(finish(&hash, out, 64 + d));
 
@@ -331,8 +331,8 @@ static void interfaces(void)
     OK(dl_lowmem_verify_internal(&checker, SIGNATURE(out), WHOLE(mu)));
     EXPECT(dl_lowmem_verify(&checker, SIGNATURE(out), WHOLE(mu), NONE) == DL_BAD_CHALLENGE);
     EXPECT(dl_lowmem_verify_mu(&checker, SIGNATURE(out), WHOLE(mu)) == DL_BAD_CHALLENGE);
-    EXPECT(dl_lowmem_verify_prehashed(&checker, SIGNATURE(out), DL_SHA2_512, WHOLE(mu), NONE) ==
-           DL_BAD_CHALLENGE);
+    EXPECT(dl_lowmem_verify_prehashed(&checker, SIGNATURE(out), DL_PREHASH_SHA2_512, WHOLE(mu),
+                                      NONE) == DL_BAD_CHALLENGE);
     OK(dl_lowmem_sign(&by_key, SIGNATURE(out), WHOLE(mu), NONE, NONE));
     EXPECT(dl_lowmem_verify_internal(&checker, SIGNATURE(out), WHOLE(mu)) == DL_BAD_CHALLENGE);
     EXPECT(dl_lowmem_verify(&checker, SIGNATURE(out), WHOLE(mu), mu, 1) == DL_BAD_CHALLENGE);

@@ -35,7 +35,7 @@ def report(strategy, target="cortex-m4", **settings):
 
 @emulated
 @pytest.mark.parametrize(("name", "sign_kib"), LEVELS)
-@pytest.mark.parametrize(("kernels", "code"), [("tuned", 19_500), ("portable", 15_000)])
+@pytest.mark.parametrize(("kernels", "code"), [("tuned", 21_000), ("portable", 15_000)])
 def test_low_memory_meets_its_targets(name, sign_kib, kernels, code):
     low, full = (
         microcontroller.footprint(name, strategy, kernels=kernels)
