@@ -19,7 +19,7 @@ class Artifact:
     """A table, a figure or a group of claims in a paper's prose.
 
     `draw` gets the result's tables and curves by name, and the artifact's rows of claims.csv.
-    `caption` says what to see in that figure.
+    `caption` says what to see in that figure, unless the docstring of `draw` does.
     """
 
     name: str

@@ -22,13 +22,7 @@ _PRINTED_COLUMNS = [
     *("scheme", "quantity", "printed", "unit"),
     *("model", "measured", "low", "high", "our_unit", "verdict"),
 ]
-_LABELS = {
-    label: meaning
-    for verdict, own in verdicts.MEANINGS.items()
-    for label, meaning in (
-        verdicts.SIZES if verdict == "direction-only" else {verdict: own}
-    ).items()
-}
+_LABELS = {name: text for name, text in verdicts.MEANINGS.items() if name != "direction-only"}
 _log = logging.getLogger(__name__)
 
 
@@ -109,7 +103,8 @@ def _add(
         rows = rows.drop_duplicates(["scheme", "quantity"], keep="last")
         try:
             figure = artifact.draw({**outcome.tables, **outcome.curves}, rows)
-            return folder.add(dataclasses.replace(section, figure=figure, caption=artifact.caption))
+            caption = artifact.caption or " ".join((artifact.draw.__doc__ or "").split())
+            return folder.add(dataclasses.replace(section, figure=figure, caption=caption))
         except OSError:
             raise
         except Exception as error:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from dilithium_lab.experiments.claims import summary
-from dilithium_lab.experiments.claims.verdicts import MEANINGS, SIZES
+from dilithium_lab.experiments.claims.verdicts import MEANINGS
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result
 from dilithium_lab.results.hints import Axes, Figure
@@ -84,7 +84,7 @@ class Reproduction(Result):
 
     def _remarks(self) -> list[str]:
         used = dict.fromkeys(self._table(None).columns.get("verdict", ()))
-        legend = "\n".join(f"{label}: {(MEANINGS | SIZES)[label]}" for label in used)
+        legend = "\n".join(f"{label}: {MEANINGS[label]}" for label in used)
         papers = summary.by_paper(self.claims).items()
         return [f"{legend}\n", *(f"{paper}: {summary.sentence(rows)}" for paper, rows in papers)]
 

@@ -5,6 +5,7 @@ import pytest
 from dilithium_lab.experiments import registry
 from dilithium_lab.experiments.claims import published
 from dilithium_lab.experiments.claims.published import Place, Published
+from dilithium_lab.experiments.figures import gains
 
 HEADER = "artifact,scheme,quantity,value,unit,source,tolerance,formula,external,erratum\n"
 CELL = Place("table1", "Dilithium2", "mean")
@@ -32,7 +33,7 @@ def test_every_cell_of_a_table_has_a_place_of_its_own_and_every_headline_a_topic
     assert all(map(all, places))
     assert len(set(places)) == len(places)
     assert all(bool(number.headline) == bool(number.topic) for number in numbers)
-    assert all(bool(artifact.draw) == bool(artifact.caption) for artifact in paper.artifacts)
+    assert all(each.caption for each in paper.artifacts if each.draw is gains)
 
 
 def test_only_the_comparison_reads_published_numbers(repository):

@@ -123,23 +123,18 @@ def _totals(s: Scheme) -> dict[str, object]:
 
 def budgets(lab: Lab) -> Observations:
     """The sizes and savings of sections 2 to 4."""
-    findings, columns = [], {}
-    for s in map(schemes.scheme, SETS):
-        columns[s.name], seen = _modelled(s.name), _observed(s)
+    findings, sets = [], [schemes.scheme(name) for name in SETS]
+    for s in sets:
+        seen = _observed(s)
         mistaken = {"saved by streaming t": s.k * memory_budget(s).w_polynomial / KIB}
         found = partial(Finding, s.name, method="observed")
         findings += [
             found(name, model=value, measured=seen.get(name), convention=mistaken.get(name))
-            for name, value in columns[s.name].items()
+            for name, value in _modelled(s.name).items()
         ]
     return Observations(
         findings,
-        {
-            "Budgets, in the paper's units": pd.DataFrame(columns).reset_index(names="quantity"),
-            "Totals in bytes, without the stack": pd.DataFrame(
-                map(_totals, map(schemes.scheme, SETS))
-            ),
-        },
+        {"Totals in bytes, without the stack": pd.DataFrame(map(_totals, sets))},
         "Each budget is modelled from the parameters and, where our code holds the same thing, "
         "read from its compiled workspace or expanded key. The paper prints no total for signing: "
         "ours adds its named parts and two SHAKE states. Its conditions q′ ≥ 2β and 2^λ ≥ 2β "
@@ -159,15 +154,8 @@ def tail(lab: Lab) -> Observations:
         quantity = "over twice the mean"
         findings.append(Finding(name, quantity, model=expected, measured=slow, convention=at_least))
         rows.append(
-            {
-                "scheme": name,
-                "mean attempts": model.mean_attempts,
-                "attempts over": most,
-                "model (%)": expected,
-                "measured (%)": slow.value,
-                "standard error (%)": slow.error,
-                "that many or more, model (%)": at_least,
-            }
+            {"scheme": name, "mean attempts": model.mean_attempts, "attempts": most}
+            | {"more than that (%)": expected, "that many or more (%)": at_least}
         )
         for attempts in range(1, 21):
             seen = run.cdf(attempts)
@@ -176,7 +164,7 @@ def tail(lab: Lab) -> Observations:
     columns = ["scheme", "attempts", "mean", "model", "measured", "low", "high"]
     return Observations(
         findings,
-        {"Signatures with over twice the mean number of attempts": pd.DataFrame(rows)},
+        {"The model's shares of signatures, at twice the mean": pd.DataFrame(rows)},
         f"The geometric model, and {run.signatures:,} signatures of each set. Time is taken to be "
         "proportional to attempts; any set-up time makes the share smaller still.",
         {"survival": pd.DataFrame(curves, columns=columns)},

@@ -1,4 +1,4 @@
-"""The figures of bos2022."""
+"""The figures of bos2022. Each function's docstring is its caption."""
 
 import pandas as pd
 
@@ -11,7 +11,8 @@ _OPERATIONS = {"K": "keygen", "S": "sign", "V": "verify"}
 
 
 def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """RAM, and the slowdown against the full-memory code."""
+    """Streaming brings every operation down to about 8 KiB or less (left), and makes it up to a few
+    times as slow as the full-memory code (right)."""
     fig, (left, right) = style.figure(1, 2, sharey=True)
     own = claims[claims["row"].str.startswith("This work")]
     own = own.assign(row=own["scheme"] + ", " + own["row"].str[-1].map(_OPERATIONS))
@@ -31,7 +32,8 @@ def table2(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def maps(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """One panel for each map."""
+    """Each slot of the workspace holds several values in turn, as the steps go from the top
+    down."""
     steps, lifetimes = frames["steps"], frames["lifetimes"]
     return memory.draw_maps(
         [
@@ -42,7 +44,7 @@ def maps(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def tail(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """The share of signatures that take longer, with the paper's one point."""
+    """The paper's 14% for Dilithium3 lies one step above the share at twice the mean."""
     fig, axes = style.figure(1, 3, height=2.8, sharey=True)
     for ax, (scheme, rows) in zip(axes, frames["survival"].groupby("scheme"), strict=True):
         x = rows["attempts"] / rows["mean"]
@@ -59,5 +61,5 @@ def tail(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def tradeoff(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """RAM against instructions."""
+    """The streaming signers take about a tenth of the RAM, and pay for it in instructions."""
     return memory.draw_tradeoff(frames["points"], "Dilithium3 on an emulated cortex-m4")

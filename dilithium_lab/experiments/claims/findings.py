@@ -40,7 +40,7 @@ class Finding:
     neutral: float | None = None
     """For a gain that has no formula: the value that means no change, 0 (per cent) or 1."""
     model_ratio: float | None = None
-    """For a row with a formula: the ratio of its two cells, if it is the same on any machine."""
+    """For a `relative` cost: its ratio to the baseline, if that is the same on any machine."""
     note: str = ""
     """What a reader of this number should know, whatever its verdict."""
     reason: str = ""

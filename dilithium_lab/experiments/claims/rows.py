@@ -10,7 +10,7 @@ import pandas as pd
 
 from dilithium_lab.experiments.claims import verdicts
 from dilithium_lab.experiments.claims.findings import Finding, NotRun, Observations
-from dilithium_lab.experiments.claims.published import Formula, Place, Published
+from dilithium_lab.experiments.claims.published import Place, Published
 from dilithium_lab.experiments.claims.verdicts import Ruling
 from dilithium_lab.results import statistics
 
@@ -150,7 +150,7 @@ class Judge:
 
     def _slip(self, number: Published) -> Ruling | None:
         """The erratum of a number that the paper's own other cells contradict."""
-        if number.meant:
+        if number.meant and number.external:  # nothing that we run could bear it out
             return "erratum", number.erratum
         if (own := self._miscalculated(number)) is not None:
             why = number.erratum or "No cause is on record, so we may have copied it wrongly."
@@ -190,11 +190,8 @@ class Judge:
             return float(number.meant)
         if (own := self._miscalculated(number)) is not None:
             return own
-        if number.formula and finding and finding.model_ratio is not None:
-            if number.formula.name == "relative":
-                return number.value / claim.published_ratio * finding.model_ratio
-            return number.formula.apply(finding.model_ratio)
-        return math.nan
+        ratio = finding.model_ratio if finding else None
+        return number.value / claim.published_ratio * ratio if ratio else math.nan
 
     def _ruling(self, claim: Claim, number: Published, finding: Finding | None) -> Ruling:
         if number.external:
@@ -244,15 +241,13 @@ class Judge:
     def _alpha(self, finding: Finding) -> float:
         return verdicts.TIMING_ALPHA if verdicts.depends_on_machine(finding) else self.alpha
 
-    def _operands(self, formula: Formula) -> tuple[Finding, Finding] | None:
-        top, bottom = self._findings.get(formula.top), self._findings.get(formula.bottom)
-        return (top, bottom) if top and bottom else None
-
     def _derived(self, number: Published) -> Finding | None:
         """Our value of a formula, from our values of its two cells."""
-        if not (formula := number.formula) or not (operands := self._operands(formula)):
+        if not (formula := number.formula):
             return None
-        top, bottom = operands
+        top, bottom = self._findings.get(formula.top), self._findings.get(formula.bottom)
+        if not (top and bottom):
+            return None
         model, measured = None, None
         if top.model is not None and bottom.model:
             model = formula.apply(top.model / bottom.model)
@@ -265,8 +260,6 @@ class Judge:
             measured=measured,
             method=top.method,
             backend=top.backend,
-            model_error=_spread(formula, top, bottom, top.model_error, bottom.model_error),
-            paper_error=_spread(formula, top, bottom, top.paper_error, bottom.paper_error),
             reason=top.reason or bottom.reason,
             computed=top.computed or bottom.computed,
             missing=top.missing or bottom.missing,
@@ -310,15 +303,6 @@ class Judge:
         if number.admits(min(extremes), max(extremes)):
             return None
         return formula.apply(top.value / bottom.value)
-
-
-def _spread(formula: Formula, top: Finding, bottom: Finding, *errors: float) -> float:
-    """How far errors in the two modelled cells move the formula's value."""
-    if not (top.model and bottom.model):
-        return 0.0
-    ratio = top.model / bottom.model
-    relative = math.hypot(errors[0] / top.model, errors[1] / bottom.model)
-    return abs(formula.apply(ratio * (1 + relative)) - formula.apply(ratio))
 
 
 def _ruled(claim: Claim, ruling: Ruling, finding: Finding | None) -> Claim:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dilithium_lab.experiments.claims.rows import Claim
-from dilithium_lab.experiments.claims.verdicts import EVIDENCE, MEANINGS
+from dilithium_lab.experiments.claims.verdicts import EVIDENCE, MEANINGS, SIZES
 from dilithium_lab.results.tables import cell_text, plus_minus
 
 # The topics that come first, each with its title and the artifact that has its figure.
@@ -50,7 +50,7 @@ def count_verdicts(claims: pd.DataFrame) -> pd.DataFrame:
         evidence = rows["evidence"][rows["verdict"] == "reproduced"]
         table.append(
             {"paper": paper}
-            | {verdict: sum(rows["verdict"] == verdict) for verdict in MEANINGS}
+            | {name: sum(rows["verdict"] == name) for name in MEANINGS if name not in SIZES}
             | {f"reproduced_{kind}": sum(evidence == kind) for kind in EVIDENCE}
         )
     return pd.DataFrame(table)
@@ -96,8 +96,8 @@ def sentence(claims: pd.DataFrame) -> str:
     for errors in some(sum(errata != "copy"), "error", "errors"):
         weighty = some(sum(errata == "conclusion"), "changes", "change") or ["none changes"]
         clauses.append(f"we found {errors}, of which {weighty[0]} a conclusion")
-    if in_copy := some(sum(errata == "copy"), "listing has", "listings have"):
-        clauses.append(f"{in_copy[0]} a fault in our copy")
+    if in_copy := some(sum(errata == "copy"), "fault", "faults"):
+        clauses.append(f"our copy of its listings has {in_copy[0]}")
     return f"{'; '.join(clauses) or 'it prints no number here to compare'}."
 
 

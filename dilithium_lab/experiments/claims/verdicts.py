@@ -11,6 +11,8 @@ MEANINGS = {
     "erratum": "the paper is wrong, and a cause on record accounts for what it prints",
     "same-trend": "on other hardware or code, an effect or a size close to the paper's",
     "direction-only": "an effect the paper's way, but of another size",
+    "larger": "an effect the paper's way, and over 1.5 times as large",
+    "smaller": "an effect the paper's way, but only a quarter to two thirds as large",
     "inconclusive": "our interval is too wide to tell, or the machine was too busy",
     "differs": "on other hardware or code, little or no effect, the opposite one, or another size",
     "baseline": "a cost of other code, against which the paper and we each take ratios",
@@ -18,11 +20,7 @@ MEANINGS = {
     "not-run": "a tool or CPU feature is missing",
     "failed": "a bug of ours: we contradict our model, or the paper with no cause on record",
 }
-# What a reader is shown in place of `direction-only`.
-SIZES = {
-    "larger": "an effect the paper's way, and over 1.5 times as large",
-    "smaller": "an effect the paper's way, but only a quarter to two thirds as large",
-}
+SIZES = ("larger", "smaller")  # no verdicts, but what a reader is shown for `direction-only`
 EVIDENCE = {
     "constant": "a parameter, or arithmetic on printed numbers; nothing was modelled or run",
     "modelled": "our model alone",

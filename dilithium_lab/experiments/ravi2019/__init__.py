@@ -15,11 +15,7 @@ PAPER = Paper(
     "Prasanna Ravi, Sourav Sen Gupta, Anupam Chattopadhyay and Shivam Bhasin, 2019. Round 2.",
     [
         Artifact(
-            "table1",
-            "Ref, Opt-1, Opt-2: the same bytes for less work",
-            loop.table1,
-            figures.work,
-            "Early exit and checking r0 first each spare products with c, and the two add up.",
+            "table1", "Ref, Opt-1, Opt-2: the same bytes for less work", loop.table1, figures.work
         ),
         Artifact("table2", "Early evaluation (Opt-1) on x86", timed.table2, gains, _SAVED),
         Artifact(
@@ -27,27 +23,10 @@ PAPER = Paper(
         ),
         Artifact("table4", "Opt-1 and Opt-2 on Cortex-M4", emulated.table4, gains, _SAVED),
         Artifact("table5", "Code size on Cortex-M4", emulated.table5),
+        Artifact("table6", "Buffers for precomputed attempts", buffers.table6, figures.buffers),
+        Artifact("fig3", "Signatures finished within N attempts", loop.fig3, figures.repetitions),
         Artifact(
-            "table6",
-            "Buffers for precomputed attempts",
-            buffers.table6,
-            figures.buffers,
-            "A pool of attempts takes several times the memory of the expanded key (Scenario 2). "
-            "The paper's packed pools lie below our bars: their fields are too narrow.",
-        ),
-        Artifact(
-            "fig3",
-            "Signatures finished within N attempts",
-            loop.fig3,
-            figures.repetitions,
-            "The number of attempts is geometric: on a logarithmic scale, the tail is straight.",
-        ),
-        Artifact(
-            "rejections",
-            "The share of each cause of rejection",
-            loop.rejections,
-            figures.causes,
-            "The checks of r0 and z cause nearly every rejection. Note the scale for the hints.",
+            "rejections", "The share of each cause of rejection", loop.rejections, figures.causes
         ),
         Artifact("prose", "The ranges quoted in the text", buffers.prose),
     ],

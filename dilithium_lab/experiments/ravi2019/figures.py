@@ -1,4 +1,4 @@
-"""The figures of Ravi et al."""
+"""The figures of Ravi et al. Each function's docstring is its caption."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from dilithium_lab.results import style
 
 
 def work(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """Products in an attempt, by the order of the checks and when they stop."""
+    """Early exit and checking r0 first each spare products with c, and the two add up."""
     table = first_table(frames)
     fig, (ax,) = style.figure(height=3.0)
     for index, (label, part) in enumerate(table.groupby("checks", sort=False)):
@@ -22,7 +22,8 @@ def work(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def buffers(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """Memory against the success rate, with the printed values."""
+    """A pool of attempts takes several times the memory of the expanded key (Scenario 2). The
+    paper's packed pools lie below our bars: their fields are too narrow."""
     table = first_table(frames)
     fig, axes = style.figure(1, 2)
     for ax, storage in zip(axes, ("unpacked", "packed"), strict=True):
@@ -37,7 +38,7 @@ def buffers(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def repetitions(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """The paper's Figure 3, and its tail on a logarithmic scale."""
+    """The number of attempts is geometric: on a logarithmic scale, the tail is straight."""
     fig, (left, right) = style.figure(1, 2)
     for index, (scheme, part) in enumerate(frames["cdf"].groupby("scheme")):
         left.plot(part["attempts"], part["model"], **style.line(index))
@@ -55,7 +56,7 @@ def repetitions(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def causes(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """Each check's share of the rejections. The hint check needs a scale of its own."""
+    """The checks of r0 and z cause nearly every rejection. Note the scale for the hints."""
     table = first_table(frames)
     fig, (left, right) = style.figure(1, 2, height=2.8, width_ratios=(2, 1))
     for ax, checks in ((left, ["r0", "z"]), (right, ["hint"])):

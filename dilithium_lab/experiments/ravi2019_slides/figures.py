@@ -1,4 +1,4 @@
-"""The figures of Ravi's slides."""
+"""The figures of Ravi's slides. Each function's docstring is its caption."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ _SETTINGS = {"p": "Edge weight p of U", "sigma": "Edge width σ of D (values of 
 
 
 def work(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """Products and coefficients against the polynomial that fails first."""
+    """Early evaluation does no work beyond the polynomial that fails."""
     fig, axes = style.figure(1, 2, height=2.8)
     for ax, column in zip(axes, ("products", "coefficients"), strict=True):
         for index, (label, part) in enumerate(first_table(frames).groupby("checking")):
@@ -25,7 +25,7 @@ def work(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def densities(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """Each mask's weight near the edge, intended and drawn."""
+    """The masks that the signer draws follow the intended weights beyond γ1 − β."""
     fig, axes = style.figure(1, 2, height=2.8, sharey=True)
     for ax, (mask, curve) in zip(axes, frames["weights"].groupby("mask"), strict=True):
         bins = frames["bins"][frames["bins"]["mask"] == mask]
@@ -39,7 +39,7 @@ def densities(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def iterations(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """Mean attempts against p and against sigma."""
+    """The thinner the edge (to the left), the fewer attempts a signature takes."""
     table, model = first_table(frames), frames["model"]
     fig, axes = style.figure(1, 2, sharey=True)
     for ax, parameter in zip(axes, _SETTINGS, strict=True):
@@ -55,7 +55,7 @@ def iterations(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def time(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """The time saved against p and against sigma."""
+    """The time follows the attempts. At p = 1 none is saved, and the sampler costs time."""
     fig, axes = style.figure(1, 2, sharey=True)
     for ax, parameter in zip(axes, _SETTINGS, strict=True):
         ax.axhline(0, color=style.GREY, linewidth=0.8)
@@ -70,7 +70,7 @@ def time(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def speedup(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """What each technique saves, with the slides' two claims."""
+    """Only the most skewed mask comes near the slides' 38%, which is the upper line."""
     fig, (ax,) = style.figure()
     for index, (label, part) in enumerate(first_table(frames).groupby("technique", sort=False)):
         places, reach = np.arange(len(part)) + 0.2 * (index - 1.5), style.reach(part, "saved (%)")
@@ -85,7 +85,7 @@ def speedup(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def leakage(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """The price of each saving, in signatures until the skew shows."""
+    """Every setting leaks, and within each family, the one that saves more leaks sooner."""
     fig, (ax,) = style.figure()
     for index, (parameter, family) in enumerate((("p", "U"), ("sigma", "D"))):
         part = _of(first_table(frames), parameter)

@@ -36,6 +36,7 @@ def sweep(lab: Lab) -> Observations:
             "attempts in the timed signatures, less the model's",
             model=0,
             measured=Mean.of([times.luck[scheme, name_of(mask)] for mask in MASKS]),
+            busy=times.busy,
         )
         for scheme in SCHEMES
     ]

@@ -9,14 +9,7 @@ PAPER = Paper(
     "Don't throw your nonces out with the bathwater",
     "Amber Sprenkels and Bas Westerbaan, IACR ePrint 2020/1158",
     [
-        Artifact(
-            "table1",
-            "Operations in the rejection loop",
-            counts.table1,
-            figures.table1,
-            "Reusing the mask's tail (Alg. 2) about halves the polynomials drawn, and spares their "
-            "hashing and NTTs. The paper's counts meet ours, but for Keccak.",
-        ),
+        Artifact("table1", "Operations in the rejection loop", counts.table1, figures.table1),
         Artifact(
             "table2",
             "Signing on AVX2, Cortex-M4 and Cortex-M3",
@@ -25,13 +18,7 @@ PAPER = Paper(
             "The share of the baseline's cost that tail reuse saves. Dilithium3 gains most, since "
             "its r0 check fails most often.",
         ),
-        Artifact(
-            "fig1",
-            "The latency of Dilithium3 on AVX2",
-            latency.fig1,
-            figures.fig1,
-            "Reuse makes each further attempt cheaper, so the slowest signatures gain most.",
-        ),
+        Artifact("fig1", "The latency of Dilithium3 on AVX2", latency.fig1, figures.fig1),
         Artifact("entropy", "The min-entropy of the commitment", entropy.bounds),
     ],
 )

@@ -108,16 +108,13 @@ def _rows(findings: dict[tuple[str, str, str], Finding]) -> Iterator[dict[str, o
     for (scheme, operation, algorithm), finding in findings.items():
         baseline = findings[scheme, operation, "Alg. 1"]
         assert finding.model and baseline.model and finding.estimate  # noqa: PT018
-        low, high = finding.estimate.interval(0.05)
         yield {
             "scheme": scheme,
             "operation": operation,
             "algorithm": algorithm,
             "model": round(finding.model, 2),
             "saved (%)": round(100 * (1 - finding.model / baseline.model), 1),
-            "simulated": round(finding.estimate.value, 2),
-            "95% low": round(low, 2),
-            "95% high": round(high, 2),
+            **{name: round(x, 2) for name, x in statistics.limits(finding.estimate).items()},
         }
 
 

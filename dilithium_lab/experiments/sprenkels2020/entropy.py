@@ -38,13 +38,8 @@ def bounds(lab: Lab) -> Observations:
                 Finding(name, f"{version} log2 share of bad keys", model=bound.log2_bad_keys),
             ]
             rows.append(
-                {
-                    "scheme": name,
-                    "version": version,
-                    "min-entropy (bits)": round(bound.bits, 2),
-                    "log2 share of bad keys": round(bound.log2_bad_keys, 2),
-                    "log2 values of w1": round(bound.log2_commitments, 1),
-                }
+                {"scheme": name, "version": version, "min-entropy (bits)": bound.bits}
+                | {"log2 share of bad keys": bound.log2_bad_keys}
             )
         low_bits = N * scheme.k * math.log2(2 * scheme.gamma2)
         findings.append(

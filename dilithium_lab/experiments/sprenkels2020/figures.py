@@ -1,4 +1,4 @@
-"""Figures for Sprenkels and Westerbaan 2020."""
+"""Figures for Sprenkels and Westerbaan 2020. Each function's docstring is its caption."""
 
 from typing import Any
 
@@ -7,42 +7,31 @@ import pandas as pd
 
 from dilithium_lab.experiments.figures import Frames, first_table, printed
 from dilithium_lab.results import style
-from dilithium_lab.results.hints import Axes, Figure
+from dilithium_lab.results.hints import Figure
 
 # Filled, so that it shows on a bar.
 _PAPER: dict[str, Any] = style.published() | {"markerfacecolor": "white", "markersize": 4}
 
 
-def _places(ax: Axes, groups: pd.Series, series: int) -> list[np.ndarray]:
-    """Names the groups on the x axis, and returns where each series' bars go."""
-    names = list(groups.unique())
-    ax.set_xticks(range(len(names)), names)
-    ax.grid(axis="x", visible=False)
-    return [np.arange(len(names)) + (n - (series - 1) / 2) * 0.8 / series for n in range(series)]
-
-
-def _intervals(ax: Axes, x: np.ndarray, rows: pd.DataFrame, column: str, label: str) -> None:
-    reach = [rows[column] - rows["95% low"], rows["95% high"] - rows[column]]
-    ax.errorbar(x, rows[column], reach, fmt=".", ms=3, color=style.BLACK, lw=0.8, label=label)
-
-
 def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """Each operation's count under the three algorithms."""
+    """Reusing the mask's tail (Alg. 2) about halves the polynomials drawn, and spares their hashing
+    and NTTs. The paper's counts meet ours, but for Keccak."""
     table = first_table(frames)
     fig, axes = style.figure(2, 2, height=4.8)
     for ax, (operation, panel) in zip(axes, table.groupby("operation", sort=False), strict=True):
-        places = _places(ax, panel["scheme"], 3)
         for n, (algorithm, rows) in enumerate(panel.groupby("algorithm")):
-            ax.bar(places[n], rows["model"], 0.8 / 3, label=f"{algorithm}, model", **style.bars(n))
-            _intervals(ax, places[n], rows, "simulated", "simulated, 95% interval")
+            places, reach = np.arange(len(rows)) + 0.27 * (n - 1), style.reach(rows)
+            ax.bar(places, rows["model"], 0.27, label=f"{algorithm}, model", **style.bars(n))
+            ax.errorbar(places, rows["measured"], reach, label="simulated, 95%", **style.DOTS)
             theirs = printed(claims, [(s, f"{algorithm} {operation}") for s in rows["scheme"]])
-            ax.plot(places[n], theirs, label="paper", **_PAPER)
+            ax.plot(places, theirs, label="paper", **_PAPER)
+        ax.set_xticks(range(len(rows)), rows["scheme"])
         style.label(ax, y="count per run", title=str(operation))
     return style.finish(fig, columns=5)
 
 
 def fig1(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """The share of signatures done by each time, and the tail of that on a log scale."""
+    """Reuse makes each further attempt cheaper, so the slowest signatures gain most."""
     fig, (done, tail) = style.figure(1, 2, sharex=True)
     summary = frames["The gain of tail reuse"].set_index("statistic")
     for n, (version, curve) in enumerate(frames["model"].groupby("version")):

@@ -18,8 +18,8 @@ _ON_BOARDS = VERSIONS | {"updated": "tail-reuse,cache=sum"}
 _BOARDS = {"Cortex-M4": SCHEMES, "Cortex-M3": SCHEMES[:2]}
 _BOARD_REASON = "Keccak and the transforms have other shares in our code than in the paper's."
 _NO_GAIN = (
-    "That signer already runs several attempts side by side in Keccak's lanes, which reuse rules "
-    "out: the next mask depends on which check failed."
+    "In our default vector signer, tail reuse {gain} {low} to {high}%. That signer runs attempts "
+    "side by side in Keccak's lanes, which reuse rules out: a mask depends on the verdict before."
 )
 
 
@@ -68,9 +68,8 @@ def _timed(times: Times, scheme: str) -> list[Finding]:
     if isinstance(old, Operation) and isinstance(new, Operation):
         computed = _where_reuse_saves(times.lab, old, new)
         saved = times.saving(scheme, "AVX2 default, updated", "AVX2 default")
-        gain = "{low:.0f} to {high:.0f}%".format(**saved)
-        gain = f"saves {gain}" if saved["low"] > 0 else f"gains nothing ({gain} saved)"
-        note = f"In our default vector signer, tail reuse {gain}. {_NO_GAIN}"
+        gain = "saves only" if saved["low"] > 0 else "gains nothing: it saves"
+        note = _NO_GAIN.format(gain=gain, **saved)
     return [
         times.finding(scheme, "AVX2 baseline", X86_REASON),
         times.finding(scheme, "AVX2 updated", X86_REASON, computed=computed, note=note),

@@ -24,14 +24,7 @@ PAPER = Paper(
     "Jieyu Zheng, Haoliang Zhu, Zhenyu Song, Zheng Wang and Yunlei Zhao, 2023. "
     "Round 3 and draft FIPS 204.",
     [
-        Artifact(
-            "table1",
-            "The chance of passing each check",
-            exact.table1,
-            figures.chances,
-            "r0 passes less often than z in every set (left). The paper's values are a little "
-            "above the exact ones (right).",
-        ),
+        Artifact("table1", "The chance of passing each check", exact.table1, figures.chances),
         Artifact(
             "table2",
             "Checking r0 before z, in C",
@@ -60,13 +53,7 @@ PAPER = Paper(
             gains,
             "What 32-bit words save over 64-bit ones. To the left of the line, they cost more.",
         ),
-        Artifact(
-            "table6",
-            "Products by PSPM and by NTT",
-            kernels.table6,
-            figures.products,
-            "Much of PSPM's lead is the transform of the secrets, which a signer does only once.",
-        ),
+        Artifact("table6", "Products by PSPM and by NTT", kernels.table6, figures.products),
         Artifact("table7", "PSPM-TEE on AVX2", signing.table7),
         Artifact(
             "table8",

@@ -32,10 +32,7 @@ def table1(lab: Lab) -> Observations:
                     name, f"{check} passes", model=exact, measured=measured, convention=convention
                 )
             )
-            rows.append(
-                {"scheme": name, "check": check, "paper's formula": convention, "model": exact}
-                | limits(measured)
-            )
+            rows.append({"scheme": name, "check": check, "model": exact, **limits(measured)})
     return Observations(
         findings,
         {"The chance that a check passes": pd.DataFrame(rows)},

@@ -1,4 +1,4 @@
-"""The figures of Zheng et al."""
+"""The figures of Zheng et al. Each function's docstring is its caption."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,8 @@ from dilithium_lab.results import style
 
 
 def chances(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """The chance of passing each check, and the distance of each value from the model's."""
+    """r0 passes less often than z in every set (left). The paper's values are a little above the
+    exact ones (right)."""
     table = first_table(frames)
     theirs = printed(claims, zip(table["scheme"], table["check"] + " passes", strict=True))
     fig, (left, right) = style.figure(1, 2, height=2.8, sharey=True)
@@ -28,7 +29,7 @@ def chances(frames: Frames, claims: pd.DataFrame) -> Figure:
 
 
 def products(frames: Frames, claims: pd.DataFrame) -> Figure:
-    """What PSPM saves under each convention, beside what the paper's cells give."""
+    """Much of PSPM's lead is the transform of the secrets, which a signer does only once."""
     table, cycles = first_table(frames), claims.set_index("quantity")["published"]
     fig, (ax,) = style.figure(height=2.4)
     for index, (baseline, part) in enumerate(table.groupby("the NTT's secrets", sort=False)):
