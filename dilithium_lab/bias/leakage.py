@@ -1,13 +1,16 @@
 """`dl.leakage`: whether a strategy's signatures are skewed in a way that depends on the key."""
 
+from functools import partial
 from typing import Unpack
 
 from dilithium_lab.bias.result import Leakage
-from dilithium_lab.bias.tallies import BiasJob
+from dilithium_lab.bias.statistic import Statistic
+from dilithium_lab.bias.tallies import BiasJob, workload_to_test
 from dilithium_lab.core.choices.variant import Rule
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.simulation.counting import DEFAULT_SIGNATURES
 from dilithium_lab.simulation.run import Options, Run, with_options
+from dilithium_lab.simulation.user_code import UserCode
 
 __all__ = ["BiasJob", "Leakage", "leakage"]
 
@@ -17,18 +20,26 @@ def leakage(
     scheme: Scheme | str,
     signatures: int | None = None,
     strategy: Rule | str | None = None,
+    *,
+    statistic: Statistic | None = None,
     **options: Unpack[Options],
 ) -> Leakage:
-    """Sign under throwaway keys, and test the edges of z and r0 against c*s1 and c*s2.
+    """Sign under throwaway keys, and test whether the signatures are biased, and leak s1 or s2.
 
     The arguments, the signatures and the behaviour on Ctrl-C are those of `dl.simulate`.
 
     `strategy` may be a `dl.Variant`. Everything that it accepts is tested, valid or not.
     A streaming strategy is tested through the full-memory loop, which gives the same bytes.
 
+    `statistic(y)` adds a test of your own. It gets masks of the shape (signatures, l, 256), and
+    gives a number or a vector for each, whose mean is compared with that for their decoys.
+
     >>> leakage("ML-DSA-44", 2000, "reference", keys=4).verdict
     'no bias seen'
     """
+    if statistic is not None and not callable(statistic):
+        raise TypeError(f"statistic must be a function, not {type(statistic).__name__}")
     run = Run(**options)
-    work = run.workload(scheme, strategy)
-    return run.result(work, work.count(signatures, DEFAULT_SIGNATURES), BiasJob, Leakage)
+    work = workload_to_test(run, scheme, strategy)
+    job = partial(BiasJob, statistic=UserCode("statistic", statistic).fix() if statistic else None)
+    return run.result(work, work.count(signatures, DEFAULT_SIGNATURES), job, Leakage)

@@ -8,24 +8,29 @@ from statistics import NormalDist
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from dilithium_lab._names import choose
 from dilithium_lab._partial import keeping
 from dilithium_lab._text import printable
-from dilithium_lab.bias import least_squares
+from dilithium_lab.bias import bounds, least_squares
 from dilithium_lab.bias.tallies import BiasJob
 from dilithium_lab.core.choices.variant import Rule
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.primitives import encodings
 from dilithium_lab.core.probes.edges import DETECTION_SIGMA, edges_of
 from dilithium_lab.results import statistics, style
-from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.base import frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import Table
+from dilithium_lab.simulation.chunks import Driver
 from dilithium_lab.simulation.run import Run, RunOptions, with_options
-from dilithium_lab.simulation.tallies import Tally, by_backend, made_on, merge
+from dilithium_lab.simulation.tallies import Tally, by_backend, merge
 from dilithium_lab.simulation.workload import Workload
-from dilithium_lab.theory.hardness import caveats
+from dilithium_lab.theory.hardness import SchemeResult
+from dilithium_lab.theory.secrets import Floats
 
-_SECRETS = ("s1", "s2")
+_SECRETS = ("s1", "s2", "t0")
 
 
 class Score(NamedTuple):
@@ -50,9 +55,8 @@ class _Stage:
         return self.source.identity | {"job": "least squares", "first": self.first}
 
     def tally(self, start: int, stop: int) -> Tally:
-        parts = [part for part, _ in self.source.samples(self.first + start, self.first + stop)]
-        sums = least_squares.normal_equations(self.source.workload.scheme, np.concatenate(parts))
-        return sums | made_on(self.source.backend, stop - start)
+        sums = least_squares.equations(self.source.workload.scheme)
+        return self.source.feed(sums, self.first + start, self.first + stop)
 
 
 def _stages(signatures: int) -> Iterator[range]:
@@ -65,47 +69,65 @@ def _stages(signatures: int) -> Iterator[range]:
             return
 
 
-def _scores(workload: Workload, tally: Tally, signatures: int) -> Iterator[Score]:
-    """The only place where the secrets are read, and only to mark the estimates."""
-    scheme = workload.scheme
-    parts = encodings.private_parts(scheme, workload.key(0).expanded_bytes())
-    for edge, secret in zip(edges_of(scheme), (parts.s1, parts.s2), strict=True):
-        found = least_squares.estimate(scheme, tally, edge)
-        right = int((np.clip(np.rint(found), -scheme.eta, scheme.eta) == secret).sum())
-        norms = float(np.linalg.norm(found) * np.linalg.norm(secret))
-        correlation = float((found * secret).sum()) / norms if norms else 0.0
-        yield Score(signatures, edge.secret, right, secret.size, correlation)
+def _ends(scheme: Scheme, secret: str) -> tuple[int, int]:
+    """The least and the greatest value of a coefficient."""
+    half = 2 ** (scheme.d - 1)
+    return (1 - half, half) if secret == "t0" else (-scheme.eta, scheme.eta)
 
 
-class Recovery(Result):
-    """How much of a throwaway key least squares found, as the signatures came in.
+def _truth(workload: Workload, secret: str) -> Any:
+    """The only place where a secret is read, and only to mark the estimates."""
+    parts = encodings.private_parts(workload.scheme, workload.key(0).expanded_bytes())
+    return getattr(parts, secret)
 
-    `share` has the share of the coefficients of "s1" and of "s2" that were right in the end, and
-    `chance` is what guessing gives. `recovered` names a secret that was found whole, or is None.
+
+def _score(workload: Workload, signatures: int, name: str, found: Floats) -> Score:
+    secret = _truth(workload, name)
+    right = int((np.clip(np.rint(found), *_ends(workload.scheme, name)) == secret).sum())
+    norms = float(np.linalg.norm(found) * np.linalg.norm(secret))
+    correlation = float((found * secret).sum()) / norms if norms else 0.0
+    return Score(signatures, name, right, secret.size, correlation)
+
+
+class Recovery(SchemeResult):
+    """How much of a throwaway key was found, as the signatures came in.
+
+    `share` has, for each secret that was sought, the share of its coefficients that were right in
+    the end, and `chance` is what guessing gives. `recovered` names a secret that was found whole,
+    or is None.
     """
 
-    def __init__(self, workload: Workload, backend: str, scores: list[Score]) -> None:
+    def __init__(
+        self, workload: Workload, backend: str, scores: list[Score], broken: int | None = None
+    ) -> None:
+        """`broken` counts the observed bounds that the secret breaks; None is for least squares."""
         self._workload, self._scores, self.backend = workload, scores, backend
-        self.scheme, self.strategy = workload.scheme, workload.rule
-        self.signatures, last = scores[-1].signatures, scores[-len(_SECRETS) :]
-        self.share = {score.secret: score.right / score.coefficients for score in last}
-        self.chance = 1 / (2 * self.scheme.eta + 1)
+        self.scheme, self.strategy, self._broken = workload.scheme, workload.rule, broken
+        self.signatures = scores[-1].signatures
+        self.share = {score.secret: score.right / score.coefficients for score in self._last}
         self.recovered = next((name for name, share in self.share.items() if share == 1), None)
-        self._best = max(last, key=lambda score: score.correlation * score.coefficients**0.5)
+        self._best = max(self._last, key=lambda score: score.correlation * score.coefficients**0.5)
+        low, high = _ends(self.scheme, self._best.secret)
+        self.chance = 1 / (high - low + 1)
+
+    @property
+    def _last(self) -> list[Score]:
+        return [score for score in self._scores if score.signatures == self.signatures]
 
     @property
     def projected_signatures(self) -> float | None:
         """An extrapolation to the count at which a whole secret is as likely as not to be right.
 
-        It takes the error to fall as 1 / sqrt(signatures), and is None while the estimates do not
-        correlate with the secrets at 5 sigma, or once one is recovered.
+        It takes the error to fall as 1 / sqrt(signatures), or from bounds as 1 / signatures. It is
+        None while no estimate correlates with its secret at 5 sigma, or once one is recovered.
         """
-        best, eta = self._best, self.scheme.eta
+        best = self._best
         if self.recovered or best.correlation * best.coefficients**0.5 < DETECTION_SIGMA:
             return None
-        variance = eta * (eta + 1) / 3 * (best.correlation**-2 - 1)
+        variance = (self.chance**-2 - 1) / 12 * (best.correlation**-2 - 1)
         allowed = 0.5 / NormalDist().inv_cdf(math.log(2) / best.coefficients / 2)
-        return self.signatures * max(variance / allowed**2, 1)
+        growth = max(variance / allowed**2, 1)
+        return self.signatures * (growth if self._broken is None else math.sqrt(growth))
 
     @property
     def conclusion(self) -> str:
@@ -114,13 +136,19 @@ class Recovery(Result):
             return (
                 f"Broken: all of {self.recovered} was right after {self.signatures:,} signatures."
             )
+        shares = " and ".join(f"{share:.1%} of {name}" for name, share in self.share.items())
         text = (
-            f"After {self.signatures:,} signatures {self.share['s1']:.1%} of s1 and "
-            f"{self.share['s2']:.1%} of s2 are right, where guessing gives {self.chance:.1%}. "
+            f"After {self.signatures:,} signatures {shares} are right, where guessing gives "
+            f"{self.chance:.1%}. "
         )
         if needed := self.projected_signatures:
             return text + f"By extrapolation, all of {self._best.secret} needs about {needed:.1g}."
-        return text + "Neither estimate correlates with its secret. That is no proof of security."
+        none = (
+            "Neither estimate correlates"
+            if len(self.share) > 1
+            else "The estimate does not correlate"
+        )
+        return f"{text}{none} with its secret. That is no proof of security."
 
     def _rows(self) -> list[dict[str, Any]]:
         shares = (
@@ -148,22 +176,30 @@ class Recovery(Result):
             "recovered": self.recovered,
             "projected_signatures": self.projected_signatures,
             "conclusion": self.conclusion,
-            "caveats": caveats(self.scheme),
+            "caveats": self._caveats(),
             "curve": self._rows(),
         }
 
     def _caption(self) -> str:
+        method = "least squares" if self._broken is None else "observed bounds"
         return (
-            f"{self.scheme.name}, {printable(self.strategy.name)}: least squares on one "
+            f"{self.scheme.name}, {printable(self.strategy.name)}: {method} on one "
             f"throwaway key, seed {self._workload.seed}, measured on {self.backend}"
         )
 
-    def _summary(self) -> DataFrame:
-        table = self.to_frame().drop(columns=["right", "coefficients"])
-        return table.sort_values(["secret", "signatures"]).round(3)
+    def _records(self) -> Table:
+        return Table(self._rows())
+
+    def _tables(self) -> dict[str, Table]:
+        rows = (
+            s._asdict() | {"share": statistics.binomial(s.right / s.coefficients, s.coefficients)}
+            for s in self._last
+        )
+        return {"secrets": Table(rows)}
 
     def _remarks(self) -> list[str]:
-        return [self.conclusion, *caveats(self.scheme)]
+        wrong = f"The secret breaks {self._broken} of the bounds that were kept, so observe errs."
+        return [self.conclusion, *[wrong] * bool(self._broken)]
 
     def _draw(self, main: Axes | None) -> Figure:
         """The share of each secret that is right, against the number of signatures."""
@@ -177,32 +213,76 @@ class Recovery(Result):
         return style.finish(fig, f"{self.scheme.name}, {self.strategy.name}")
 
 
+def _by_least_squares(
+    work: Workload, driver: Driver, signatures: int, secret: str | None
+) -> Iterator[Recovery]:
+    sought = [edge for edge in edges_of(work.scheme) if secret in (None, edge.secret)]
+    source, total, scores = BiasJob(work), Tally(), list[Score]()
+    for stage in _stages(signatures):
+        total = merge(total, driver.tally(_Stage(source, stage.start), len(stage)))
+        for edge in sought:
+            found = least_squares.estimate(work.scheme, total, edge)
+            scores = [*scores, _score(work, stage.stop, edge.secret, found)]
+        yield Recovery(work, "+".join(by_backend(total)), scores)
+
+
+def _from_bounds(
+    work: Workload, driver: Driver, signatures: int, secret: str, observe: bounds.Observer
+) -> Iterator[Recovery]:
+    s, scores, backends = work.scheme, list[Score](), set[str]()
+    solver = bounds.Solver(s.l if secret == "s1" else s.k, _ends(s, secret))
+    for stage in _stages(signatures):
+        for chunk in driver.in_order(solver.job(work, observe), stage):
+            solver.take(chunk.tally)
+            backends.update(by_backend(chunk.tally))
+        scores = [*scores, _score(work, stage.stop, secret, solver.solve())]
+        broken = solver.broken_by(_truth(work, secret))
+        yield Recovery(work, "+".join(sorted(backends)), scores, broken)
+
+
 @with_options
 def recover(
     scheme: Scheme | str,
     signatures: int = 100_000,
     strategy: Rule | str | None = None,
+    *,
+    secret: str | None = None,
+    observe: bounds.Observer | None = None,
     **options: Unpack[RunOptions],
 ) -> Recovery:
-    """Sign under one throwaway key, and estimate s1 and s2 from the signatures by least squares.
+    """Sign under one throwaway key, and estimate its `secret`: "s1", "s2" or "t0".
 
-    It stops at `signatures`, or once either secret is wholly right. The key follows from `seed`,
-    and no other can be given. The other arguments, and Ctrl-C, are as in `dl.simulate`.
+    By default it seeks s1 and s2 in the signatures, by least squares; and t0 in what a verifier
+    sees. `observe(a)` is your own model of a leak, by default of s1. It gets a `dl.Batch` of all
+    attempts, rejected ones too, and gives (low, high) with low <= c*secret <= high. Both broadcast
+    to (attempts, polynomials, 256), and may be infinite. Only least squares has a checkpoint.
+
+    It stops at `signatures`, or once a secret is wholly right. The key follows from `seed`, and no
+    other can be given.
 
     >>> recover("ML-DSA-44", 2000, "reference").recovered is None
     True
     """
+    secret = None if secret is None else choose(secret, _SECRETS, "secret")
+    if observe is not None and not callable(observe):
+        raise TypeError(f"observe must be a function, not {type(observe).__name__}")
+    if observe is None and secret == "t0":
+        observe = bounds.verifier
     run = Run(keys=1, **options)
-    workload = run.workload(scheme, strategy)
-    signatures, source = workload.count(signatures), BiasJob(workload)
-    total: Tally = {}
-    scores: list[Score] = []
-    result = None
-    with keeping(lambda _: result), run.started(signatures, "Recovering") as driver:
-        for stage in _stages(signatures):
-            total = merge(total, driver.tally(_Stage(source, stage.start), len(stage)))
-            scores = [*scores, *_scores(workload, total, stage.stop)]
-            result = Recovery(workload, "+".join(by_backend(total)), scores)
+    if observe is not None and run.checkpoint is not None:
+        raise ValueError("bounds are kept in memory, so observe and t0 have no checkpoint")
+    work = run.workload(scheme, strategy)
+    signatures, result = work.count(signatures), None
+    with (
+        keeping(lambda _: result),
+        threadpool_limits(1),
+        run.started(signatures, "Recovering") as driver,
+    ):
+        if observe is None:
+            results = _by_least_squares(work, driver, signatures, secret)
+        else:
+            results = _from_bounds(work, driver, signatures, secret or "s1", observe)
+        for result in results:
             if result.recovered:
                 break
     assert result is not None  # there is always a stage

@@ -1,46 +1,47 @@
-"""What the bias tests keep of many signatures, and the job that signs for them."""
+"""The job that signs for the bias tests."""
 
 import dataclasses
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from dilithium_lab.bias.statistic import tally_of
+from dilithium_lab.core.choices.variant import Rule
 from dilithium_lab.core.loop.trace import observable
-from dilithium_lab.core.probes import edge_samples, edges
-from dilithium_lab.core.probes.edge_samples import Samples
-from dilithium_lab.core.sets.parameters import Parameters
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.probes import edges
+from dilithium_lab.core.probes.bias_sums import BiasSums, Equations
+from dilithium_lab.simulation.run import Run
 from dilithium_lab.simulation.tallies import Tally, made_on, merge
+from dilithium_lab.simulation.user_code import UserCode
 from dilithium_lab.simulation.workload import Workload
 
-# The names of each edge's two tables. Chunks from release 0.1.0 have only the first of z, and add
-# up with later ones. So the signatures whose r0 was tallied are counted apart.
-TABLES = {"z": ("edges", "edges_beyond"), "r0": ("r0_edges", "r0_edges_beyond")}
-WITH_R0 = "r0_signatures"
+DECOYED = 2**16  # later signatures get only the cheap tests, whose tables are small
+_KEYS = 256  # that are held expanded at once
+_BLOCK = 4096  # signatures
 
 
-def counted(name: str, number: int) -> Tally:
-    """A tally of one number."""
-    return {name: np.array([number], np.int64)}
-
-
-def tally_of(scheme: Parameters, samples: Samples) -> Tally:
-    """The tables of both edges."""
-    tally: Tally = {}
-    for edge in edges.edges_of(scheme):
-        tally.update(
-            zip(TABLES[edge.name], edge_samples.tables(scheme, samples, edge), strict=True)
-        )
-    return tally
+def workload_to_test(run: Run, scheme: Scheme | str, strategy: Rule | str | None) -> Workload:
+    """The run's workload, unless it has repeats, or the user's key would be stored."""
+    work = run.workload(scheme, strategy)
+    if work.has_own_key and run.checkpoint is not None:
+        raise ValueError("the sums of the tests give the key away, so your own has no checkpoint")
+    if work.own and work.own.messages and not work.own.hedged:
+        signed = {(index % work.keys, message) for index, message in enumerate(work.own.messages)}
+        if len(signed) < len(work.own.messages):
+            raise ValueError("a message repeats under one key; the tests need different ones")
+    return work
 
 
 @dataclass(frozen=True)
 class BiasJob:
-    """Tallies the edges of z and r0 over a workload."""
+    """Adds up what the tests need, over a workload."""
 
     workload: Workload
+    statistic: UserCode | None = None
 
     @cached_property
     def _observed(self) -> Workload:
@@ -49,32 +50,31 @@ class BiasJob:
     @property
     def identity(self) -> dict[str, Any]:
         depths = edges.edge_depths(self.workload.scheme)
-        return {"job": "edges", "depths": depths, **self._observed.identity}
+        own = {"statistic": self.statistic} if self.statistic else {}
+        return {"job": "edges", "depths": depths, **own, **self._observed.identity}
 
-    @property
-    def backend(self) -> str:
-        """The one that signs, in this process."""
-        return self._observed.config.backend
-
-    def samples(self, start: int, stop: int) -> Iterator[tuple[Samples, int]]:
-        """The samples of signatures start <= i < stop, in parts, each with its attempts."""
+    def feed(self, sums: BiasSums | Equations, start: int, stop: int) -> Tally:
+        """Adds the signatures start <= i < stop to the sums, and gives their tally."""
         work = self._observed
-        if not work.variant:
-            yield from edge_samples.from_signer(work.config, work.prefix, work.series(start, stop))
-            return
-        for block in work.blocks(start, stop):
-            parts, attempts = [], 0
-            for batch in work.rounds(block):
-                attempts += len(batch)
-                if len(done := batch.accepted()):
-                    arrays = (done[name] for name in ("c", "z", "cs1", "u", "cs2"))
-                    parts.append(edge_samples.from_arrays(work.scheme, *arrays))
-            yield np.concatenate(parts), attempts
+        more = made_on(work.config.backend, stop - start)
+        series = dataclasses.replace(work, variant=None).series(start, stop)
+        while part := list(islice(series, _KEYS)):
+            signers = {index: signer for signer, indices in part for index in indices}
+            if not (work.variant or self.statistic):
+                sums.sign(signers, work.config.empty_prefix, list(map(work.message, signers)))
+                continue
+            indices = iter(signers)
+            while block := list(islice(indices, _BLOCK)):
+                for batch in work.rounds(block):
+                    signed = batch.accepted()
+                    if self.statistic and len(signed):
+                        sums.add(signers, len(batch), signed, decoys := np.empty_like(signed["y"]))
+                        more = merge(more, tally_of(self.statistic.value, signed["y"], decoys))
+                    else:
+                        sums.add(signers, len(batch), signed)
+        return sums.tally() | more
 
     def tally(self, start: int, stop: int) -> Tally:
-        total = made_on(self.backend, stop - start) | counted(WITH_R0, stop - start)
-        for samples, attempts in self.samples(start, stop):
-            total = merge(
-                total, tally_of(self.workload.scheme, samples) | counted("attempts", attempts)
-            )
-        return total
+        decoyed = min(stop, DECOYED) if start < DECOYED else 0
+        sums = BiasSums(self.workload.scheme, self.workload.seed, decoyed, decoyed)
+        return self.feed(sums, start, stop)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, Unpack
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from dilithium_lab import theory
 from dilithium_lab._partial import keeping
 from dilithium_lab.bias.leakage import Leakage
-from dilithium_lab.bias.tallies import BiasJob
+from dilithium_lab.bias.tallies import BiasJob, workload_to_test
 from dilithium_lab.core.choices.strategies import GaussianEdge, Strategy, ThinnedEdge, as_strategy
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
@@ -19,7 +19,7 @@ from dilithium_lab.core.probes.edges import DETECTION_SIGMA
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
-from dilithium_lab.results.tables import plus_minus
+from dilithium_lab.results.tables import Table, plus_minus
 from dilithium_lab.simulation.counting import DEFAULT_SIGNATURES
 from dilithium_lab.simulation.run import Options, Run, with_options
 from dilithium_lab.theory.hardness import caveats
@@ -35,13 +35,12 @@ SHORTCUTS = (
     *(f"p={p}" for p in (0, 0.25, 0.5, 0.9)),
     *(f"sigma={sigma}" for sigma in (10, 25, 50, 100)),
 )
-_COLUMNS = {
-    "hashing saved*": ("model_hashing_saved", ".1%"),
-    "edge": ("edge_sigma", "+.1f"),
-    "corr.": ("correlation_sigma", "+.1f"),
-    "r0 edge": ("r0_edge_sigma", "+.1f"),
-    "s2": ("s2_sigma", "+.1f"),
-    "skew at*": ("model_signatures_to_skew", ".1e"),
+_HEADINGS = {
+    "edge_sigma": "edge",
+    "correlation_sigma": "corr.",
+    "r0_edge_sigma": "r0 edge",
+    "s2_sigma": "s2",
+    "model_signatures_to_skew": "skew at*",
 }
 _SIGMAS = ("edge_sigma", "correlation_sigma", "r0_edge_sigma", "s2_sigma")
 _FAMILIES = ("nonce policies", "thinned edge", "Gaussian edge")
@@ -76,17 +75,23 @@ class Tradeoff(Result):
         size = f"{first.signatures:,} signatures of each on {first.backend}"
         return f"{first.scheme.name}: {size}; * is modelled"
 
-    def _remarks(self) -> list[str]:
+    def _caveats(self) -> list[str]:
         return caveats(self.results[0].scheme)
 
-    def _summary(self) -> DataFrame:
-        rows = self.to_list()
-        shown = {"strategy": [row["strategy"] for row in rows]}
-        if self.time_saved:
-            shown["time saved"] = [f"{plus_minus(*100 * np.array(s))}%" for s in self.time_saved]
-        for heading, (name, spec) in _COLUMNS.items():
-            shown[heading] = ["-" if row[name] is None else f"{row[name]:{spec}}" for row in rows]
-        return frame(shown | {"verdict": list(map(_verdict, rows))})
+    def _records(self) -> Table:
+        return Table(self.to_list())
+
+    def _tables(self) -> dict[str, Table]:
+        rows = []
+        for row, saved in zip_longest(self.to_list(), self.time_saved or ()):
+            timed = {"time saved (%)": plus_minus(*100 * np.array(saved))} if saved else {}
+            rows.append(
+                {"strategy": row["strategy"], **timed}
+                | {"hashing saved* (%)": 100 * row["model_hashing_saved"]}
+                | {heading: row[name] for name, heading in _HEADINGS.items()}
+                | {"verdict": _verdict(row)}
+            )
+        return {"strategies": Table(rows)}
 
     def _draw(self, main: Axes | None) -> Figure:
         """The saving against the number of signatures at which a skew shows."""
@@ -164,7 +169,7 @@ def _spread(heights: list[float], gap: float) -> list[float]:
 def _verdict(row: dict[str, Any]) -> str:
     """A null result must not pass for a clean bill where the model knows of a leak."""
     if row["verdict"] != "no bias seen":
-        return str(row["verdict"])
+        return ", leaks ".join([row["verdict"], *row["leaks"]])
     excluded = f"no bias above {100 * row['excluded_bias']:.2g}% in z, "
     excluded += f"{100 * row['r0_excluded_bias']:.3g}% in r0"
     return f"leaks*, not yet seen; {excluded}" if row["model_distance"] else excluded
@@ -180,7 +185,7 @@ def _row(result: Leakage) -> dict[str, Any]:
     facts = result.to_dict()
     sigma = max(abs(facts[name] or 0) for name in _SIGMAS)
     measured = result.signatures * (DETECTION_SIGMA / sigma) ** 2 if sigma else None
-    kept = ("strategy", "kind", "scheme", "signatures", "backend", "verdict")
+    kept = ("strategy", "kind", "scheme", "signatures", "backend", "verdict", "leaks")
     return {
         **{name: facts[name] for name in (*kept, *_SIGMAS, "excluded_bias", "r0_excluded_bias")},
         "signatures_to_skew": measured if result.verdict == "biased" else None,
@@ -229,7 +234,7 @@ def leakage_tradeoff(
     if not (chosen := list(dict.fromkeys(map(as_strategy, strategies)))):
         raise ValueError("strategies is empty")
     run = Run(**options)
-    workloads = [run.workload(scheme, strategy) for strategy in chosen]
+    workloads = [workload_to_test(run, scheme, strategy) for strategy in chosen]
     count = workloads[0].count(signatures, DEFAULT_SIGNATURES)
     results: list[Leakage] = []
     with keeping(lambda _: Tradeoff(tuple(results), None) if results else None):

@@ -19,10 +19,11 @@ from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.results import style
-from dilithium_lab.results.base import Result, frame
+from dilithium_lab.results.base import frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.tables import Table
 from dilithium_lab.theory.chain import any_fails
-from dilithium_lab.theory.hardness import caveats
+from dilithium_lab.theory.hardness import SchemeResult
 from dilithium_lab.theory.model import LoopModel, loop
 from dilithium_lab.theory.secrets import Floats, Law
 from dilithium_lab.theory.windows import Window, r0_window
@@ -97,7 +98,7 @@ class _Skew:
         return self.moment(1) * math.sqrt(count / squares) if squares else 0.0
 
 
-class LeakageModel(Result):
+class LeakageModel(SchemeResult):
     """Predictions for the skew of z and of r0. Get one from `dl.theory.leakage`.
 
     The tests look at the coefficients among the outermost `edge_width` values at each end: for z
@@ -221,19 +222,22 @@ class LeakageModel(Result):
             "note": self.note,
         }
 
-    def to_frame(self) -> DataFrame:
-        """The numbers of `to_dict`. A test that never detects a skew has infinity."""
+    def _rows(self) -> list[dict[str, Any]]:
         values = {name: getattr(self, name) for name in ("distance", "divergence", "edge_bias")}
         for secret, prefix in (("s1", "signatures_to_detect"), ("s2", "signatures_to_detect_s2")):
             values |= {f"{prefix}_{k}": n for k, n in self.signatures_to_detect(5, secret).items()}
         values["r0_edge_bias"] = self.r0_edge_bias
-        return frame({"quantity": list(values), "value": list(values.values())}, "quantity")
+        return [{"quantity": name, "value": value} for name, value in values.items()]
+
+    def to_frame(self) -> DataFrame:
+        """The numbers of `to_dict`. A test that never detects a skew has infinity."""
+        return frame(self._rows(), "quantity")
+
+    def _tables(self) -> dict[str, Table]:
+        return {"model": Table(self._rows())}
 
     def _caption(self) -> str:
         return f"{self.scheme.name}, {self._strategy_name}: modelled; {self.note}"
-
-    def _remarks(self) -> list[str]:
-        return caveats(self.scheme)
 
     def _draw(self, main: Axes | None) -> Figure:
         fig, (ax,) = style.figure(main=main)

@@ -4,12 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
+from dilithium_lab._partial import keeping
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands import _running as running
 from dilithium_lab.cli.options import option
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.results.base import Result
+from dilithium_lab.results.base import Listing, Result
 
 
 @running.with_flags
@@ -36,10 +37,11 @@ def command(
     ] = True,
     recovering: Annotated[
         bool,
-        typer.Option(
-            "--recover", help="Estimate a throwaway key from its signatures, by least squares."
-        ),
+        typer.Option("--recover", help="Estimate a throwaway key from its signatures."),
     ] = False,
+    secret: Annotated[
+        str | None, option("--secret", "NAME", "The one that --recover seeks: s1, s2 or t0.")
+    ] = None,
     source: Annotated[
         str | None,
         option(
@@ -76,6 +78,8 @@ def command(
         raise ValueError(f"--from tests every signature of a file, so {unused[0]} has no use there")
     if recovering and "keys" in run:
         raise ValueError("--recover attacks one throwaway key, so --keys has no use there")
+    if secret is not None and not recovering:
+        raise ValueError("--secret goes with --recover")
     if not tradeoff and strategies and len(strategies) > 1:
         raise ValueError("give one --strategy, or add --tradeoff to compare several")
     strategy = strategies[0] if strategies else None
@@ -84,12 +88,23 @@ def command(
     if source is not None and key is not None:
         result = _of_file(chosen, key, source)
     elif tradeoff:
-        result = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **run)
+        with keeping(lambda done: done and _listed(done, format)):
+            found = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **run)
+        output.show(_listed(found, format), format)
+        if plot:
+            output.save_plot(found.plot(), plot)
+        return
+    elif recovering:
+        result = recover(chosen, n, strategy, secret=secret, **run)
     else:
-        result = (recover if recovering else leakage)(chosen, n, strategy, **run)
-    _show(result, format)
-    if plot:
-        output.save_plot(result.plot(), plot)
+        result = leakage(chosen, n, strategy, **run)
+    output.show(result, format, plot)
+
+
+def _listed(tradeoff: Any, format: options.Format) -> Result:
+    """The command's JSON is the list of strategies."""
+    rows = [row | {"caveats": tradeoff._caveats()} for row in tradeoff.to_list()]
+    return Listing("", {}, data=rows) if format is options.Format.json else tradeoff
 
 
 def _of_file(scheme: Scheme, key: str, source: str) -> Result:
@@ -101,28 +116,3 @@ def _of_file(scheme: Scheme, key: str, source: str) -> Result:
     if not isinstance(private := load_key(key, scheme), PrivateKey):
         raise ValueError(f"{key} is a public key; the tests need the private key")
     return leakage_of(private, source)
-
-
-def _show(result: Result, format: options.Format) -> None:
-    from dilithium_lab.bias.leakage import Leakage
-    from dilithium_lab.bias.tradeoff import Tradeoff
-
-    facts = result.to_dict()
-    if isinstance(result, Tradeoff):
-        output.emit(result.to_list(), format) if format in ("json", "csv") else output.show(
-            result, format
-        )
-        return
-    output.emit(facts, format, rows=facts.get("curve")) if format in (
-        "json",
-        "csv",
-    ) else output.show(result, format)
-    if format is not options.Format.table:
-        return
-    if isinstance(result, Leakage) and result.strategy and (model := facts["model"]):
-        predictions = {"statistical distance per signature": f"{model['distance']:.3g}"} | {
-            f"signatures until 5 sigma, {label}{test}": "never" if n is None else f"{n:,.0f}"
-            for label, name in (("", "signatures_to_detect"), ("r0 ", "signatures_to_detect_s2"))
-            for test, n in model[name].items()
-        }
-        output.print_table(predictions, title=f"\nModel: {model['note']}")

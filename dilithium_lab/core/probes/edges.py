@@ -2,7 +2,7 @@
 
 In a standard signature both are uniform within their bounds, and independent of what the secret
 added to them. A mask that is not uniform, or a check that is too loose, dents the outermost few
-values, and only those: a test of the whole range is blind.
+values, where these tests are stronger than any on the whole range.
 
 A coefficient v has the depth bound - 1 - |v|, and the push sign(v) times what the secret added.
 """
@@ -20,9 +20,9 @@ from dilithium_lab.core.sets.parameters import Parameters
 DETECTION_SIGMA = 5
 EXCLUSION_SIGMA = 3
 FEWEST_EXPECTED = 100  # below this a Poisson count is too far from normal for a 5 sigma verdict
-# For the four tests together. A Poisson count with a mean of 100 or more is 5 sigma off with a
-# chance below 2e-6. A sum of symmetric pushes over the root of its squares has at most 3.2 times
-# the normal tail, at any count, which is also below 2e-6.
+# A Poisson count with a mean of 100 or more is 5 sigma off with a chance below 2e-6. A sum of
+# symmetric numbers over the root of their squares has at most 3.2 times the normal tail, at any
+# count, which is also below 2e-6. The four tests here so leave a fifth of this to the decoy tests.
 FALSE_ALARM = 1e-5
 
 Table = NDArray[np.int64]  # the count, the sum of pushes and of their squares; by polynomial, depth
@@ -36,6 +36,11 @@ class Edge(NamedTuple):
     bound: int
     first: int  # the number of its first polynomial, where those of z come before those of r0
     polynomials: int
+
+    @property
+    def mask(self) -> str:
+        """What the secret was added to."""
+        return "y" if self.name == "z" else "w0"
 
     @property
     def rate(self) -> float:
@@ -68,7 +73,8 @@ class EdgeStatistics:
     edge_count: int
     edge_expected: float
     edge_sigma: float
-    correlation_sigma: float
+    correlation_sigma: float  # NaN if there is nothing to correlate
+    correlation_samples: int
     edge_bias: float  # edge_count / edge_expected - 1
     excluded_bias: float  # a larger |edge_bias| lies EXCLUSION_SIGMA or more from what was seen
     beyond_bound: int = 0  # coefficients that the standard's check would have refused
@@ -78,20 +84,17 @@ class EdgeStatistics:
         """Whether the count can be judged."""
         return self.edge_expected >= FEWEST_EXPECTED
 
-    @property
-    def dented(self) -> bool:
-        """Whether the count is off."""
-        return self.enough and abs(self.edge_sigma) >= DETECTION_SIGMA
 
-    @property
-    def correlated(self) -> bool:
-        """Whether the edge depends on the secret."""
-        return abs(self.correlation_sigma) >= DETECTION_SIGMA
+def _tested(by_size: Table, window: int) -> int:
+    """How many of the outermost values the correlation takes, if some lie out of bounds.
 
-    @property
-    def biased(self) -> bool:
-        """Whether any test has fired."""
-        return self.dented or self.correlated or self.beyond_bound > 0
+    The pushes beyond a cut add up to a multiple of the density at the cut, and their noise to the
+    root of their number. The choice does not look at the pushes, and so leaves the test valid.
+    """
+    counts = by_size[0, ::-1]
+    density = np.convolve(counts[1:], np.ones(window))[window - 1 : -window]
+    beyond = np.cumsum(counts)[window : window + len(density)]
+    return window + 1 + int(np.argmax(density / np.sqrt(beyond)))
 
 
 def edge_statistics(
@@ -106,16 +109,16 @@ def edge_statistics(
     inside, outside = inner.sum(axis=1), outer.sum(axis=1)
     count, expected = int(inside[0, :window].sum()), window * uniform * (1 + honest_bias)
     error = math.sqrt(expected + (window * uniform * honest_bias / 2) ** 2)
-    # A looser check moves the dent outwards, so the correlation's window ends at the largest
-    # value seen. That choice does not look at the pushes, and so leaves the test valid.
     reach = int(np.flatnonzero(outside[0]).max(initial=-1)) + 1
     by_size = np.concatenate([inside[:, ::-1], outside[:, :reach]], axis=1)
-    _, pushes, squares = by_size[:, -window - (reach > 0) :].sum(axis=1).tolist()
+    width = _tested(by_size, window) if reach else window
+    samples, pushes, squares = by_size[:, -width:].sum(axis=1).tolist()
     return EdgeStatistics(
         edge_count=count,
         edge_expected=expected,
         edge_sigma=(count - expected) / error,
-        correlation_sigma=pushes / math.sqrt(squares) if squares else 0.0,
+        correlation_sigma=pushes / math.sqrt(squares) if squares else math.nan,
+        correlation_samples=samples,
         edge_bias=count / expected - 1,
         excluded_bias=(abs(count - expected) + EXCLUSION_SIGMA * error) / expected,
         beyond_bound=int(outside[0].sum()),

@@ -1,0 +1,144 @@
+"""A secret from bounds on its products with the challenges, which a user's model of a leak gives.
+
+Each finite bound is an inequality <row, secret> >= limit, where the row is a rotation of c or of
+-c. Nearly all hold with room to spare. So only those with the least slack at the estimate so far
+are kept, and the next estimate is a centre of what they allow.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import optimize, sparse, special
+
+from dilithium_lab.bias.rotations import rotations
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.loop.batch import Array, Batch
+from dilithium_lab.core.probes.bias_sums import products
+from dilithium_lab.simulation.tallies import Tally, made_on
+from dilithium_lab.simulation.user_code import UserCode
+from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.theory.secrets import Floats
+
+Observer = Callable[[Batch], tuple[ArrayLike, ArrayLike]]
+# `serial` breaks ties, so that the same bounds are kept however the work is cut up.
+_BOUND = np.dtype([("serial", "i8"), ("slack", "f8"), ("limit", "f8"), ("row", "i1", N)])
+_KEPT = 16 * N  # for each polynomial
+_NEAR = 2 * N  # so many bounds are near enough to push the estimate
+_PARTS = 256  # an estimate is in these parts of 1, so that its products are exact
+
+
+def verifier(a: Batch) -> tuple[Floats, Floats]:
+    """What a signature shows of c t0: the verifier has u + c t0, and knows the bound on u."""
+    s, seen = a.scheme, a["u"] + a["ct0"]
+    room = np.where(a["outcome"] == "accept", s.gamma2 - s.beta - 1, np.inf)[:, None, None]
+    return seen - room, seen + room
+
+
+def _observed(observe: Observer, a: Batch, shape: tuple[int, ...]) -> list[Array]:
+    given = observe(a)
+    try:
+        low, high = (np.broadcast_to(bound, shape) for bound in given)
+    except (TypeError, ValueError):
+        raise ValueError(f"observe must give (low, high), which broadcast to {shape}") from None
+    if {low.dtype.kind, high.dtype.kind} - set("iuf") or not (low <= high).all():
+        raise ValueError("observe must give numbers with low <= high, and no NaN; infinity will do")
+    return [low, high]
+
+
+def _tightest(*parts: Array) -> Array:
+    bounds = np.concatenate(parts)
+    return bounds[np.lexsort((bounds["serial"], bounds["slack"]))[:_KEPT]]
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """An estimate, and for each polynomial the most slack that a bound may have to be kept."""
+
+    workload: Workload
+    observe: UserCode
+    estimate: Floats
+    cuts: Floats
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """Nothing is stored, but this says whose code runs."""
+        return {"observe": self.observe, **self.workload.identity}
+
+    def tally(self, start: int, stop: int) -> Tally:
+        """Those of these signatures' attempts, under the number of each polynomial."""
+        work, cuts = self.workload, np.minimum(self.cuts, np.finfo(float).max)
+        found = [[np.empty(0, _BOUND)] for _ in cuts]
+        guess = np.rint(self.estimate * _PARTS).astype(np.int32)
+        for a in (a for block in work.blocks(start, stop) for a in work.rounds(block)):
+            middle = products(a["c"], guess) / _PARTS
+            low, high = _observed(self.observe.value, a.view(), middle.shape)
+            attempts = a["signature"].astype(np.int64) << 16 | a["attempt"]
+            for sign, limits, slack in ((1, low, middle - low), (-1, high, high - middle)):
+                for i, parts in enumerate(found):
+                    close = np.flatnonzero((slack[:, i] <= cuts[i]) & (slack[:, i] > -np.inf))
+                    n, j = np.divmod(close, N)
+                    serial = (attempts[n] * N + j) * 2 + (sign < 0)
+                    order = np.lexsort((serial, slack[n, i, j]))[:_KEPT]
+                    n, j, new = n[order], j[order], np.empty(len(order), _BOUND)
+                    new["serial"], new["slack"] = serial[order], slack[n, i, j]
+                    new["limit"] = sign * limits[n, i, j].astype(float)
+                    new["row"] = sign * rotations(a["c"][n].astype(np.int8))[np.arange(len(n)), j]
+                    parts.append(new)
+                    if sum(map(len, parts)) >= 2 * _KEPT:
+                        parts[:] = [_tightest(*parts)]
+                        cuts[i] = parts[0]["slack"][-1]
+        kept = {str(i): _tightest(*parts) for i, parts in enumerate(found)}
+        return kept | made_on(work.config.backend, stop - start)
+
+
+def _centre(bounds: Array, start: Floats, ends: tuple[int, int]) -> Floats:
+    """Each bound pushes with a force that fades with its slack, and stays finite if it is broken.
+
+    That lands nearer the secret than a corner of the allowed region, as a linear program gives.
+    """
+    rows, limits = sparse.csr_array(bounds["row"]).astype(float), bounds["limit"].copy()
+
+    def cost(x: Floats, reach: float) -> tuple[float, Floats]:
+        closeness = limits / reach - rows @ x
+        return np.logaddexp(0, closeness).sum(), -(special.expit(closeness) @ rows)
+
+    for _ in range(3):
+        slack = np.sort(np.abs(rows @ start - limits))
+        reach = max(slack[min(_NEAR, len(slack) // 2)], 0.05)
+        box = optimize.Bounds(*np.divide(ends, reach))
+        found = optimize.minimize(cost, start / reach, (reach,), "L-BFGS-B", True, bounds=box)
+        start = found.x * reach
+    return np.rint(start * _PARTS) / _PARTS
+
+
+class Solver:
+    """Estimates a vector of polynomials, whose coefficients lie from one of `ends` to the other."""
+
+    def __init__(self, polynomials: int, ends: tuple[int, int]) -> None:
+        self._ends, self._estimate = ends, np.zeros((polynomials, N))
+        self._kept = [np.empty(0, _BOUND)] * polynomials
+
+    def job(self, workload: Workload, observe: Observer) -> Bounds:
+        """Finds the bounds that are worth keeping at the present estimate."""
+        cuts = [kept["slack"].max() if len(kept) == _KEPT else np.inf for kept in self._kept]
+        return Bounds(workload, UserCode("observe", observe), self._estimate.copy(), np.array(cuts))
+
+    def take(self, tally: Tally) -> None:
+        """Adds what that job found."""
+        self._kept = [_tightest(kept, tally[str(i)]) for i, kept in enumerate(self._kept)]
+
+    def solve(self) -> Floats:
+        """The next estimate."""
+        for estimate, kept in zip(self._estimate, self._kept, strict=True):
+            if len(kept):
+                estimate[:] = _centre(kept, estimate, self._ends)
+                kept["slack"] = kept["row"] @ estimate - kept["limit"]
+        return self._estimate
+
+    def broken_by(self, secret: Array) -> int:
+        """How many of the kept bounds the secret does not obey."""
+        pairs = zip(self._kept, secret.astype(np.int64), strict=True)
+        return sum(int((kept["row"] @ s < kept["limit"]).sum()) for kept, s in pairs)

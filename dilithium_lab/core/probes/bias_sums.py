@@ -1,0 +1,160 @@
+"""Sums over signatures whose key is known, added up in C. csrc/host/bias.h describes each table."""
+
+import functools
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dilithium_lab.core.binding import parts
+from dilithium_lab.core.binding.arrays import Polys, call, table
+from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.limits import N
+from dilithium_lab.core.binding.native import ffi, holding, lib
+from dilithium_lab.core.operations.signing import Signer
+from dilithium_lab.core.probes.edges import Edge, edge_depths, edge_window, edges_of
+from dilithium_lab.core.sets.parameters import Parameters, c_params
+
+Hints = NDArray[np.uint8]
+# The names of each edge's two tables, and of the signatures in each kind of table. Stored work may
+# lack the later kinds, and adds up with work that has them.
+EDGE_TABLES = {"z": ("edges", "edges_beyond"), "r0": ("r0_edges", "r0_edges_beyond")}
+WITH_R0, WITH_SLOPES, WITH_DECOYS, WITH_LAGS = (
+    f"{kind}_signatures" for kind in ("r0", "slope", "decoy", "lag")
+)
+_MOST_BINS = 2**16
+
+
+def bin_bits(scheme: Parameters, edge: Edge, against: str) -> int:
+    """A bin of masks is about as wide as c*s is large. A value has no finer detail than 8 bins."""
+    fitting = (2 * edge.bound // _MOST_BINS).bit_length()
+    return max(edge_window(scheme).bit_length() - 1, fitting) + 3 * (against == "uniform")
+
+
+class _Sums:
+    _c: Any
+
+    def __init__(self, scheme: Parameters) -> None:
+        self._scheme, self._tables = scheme, dict[str, NDArray[np.int64]]()
+
+    def _allot(self, prefix: str = "", **shapes: tuple[int, ...]) -> dict[str, Any]:
+        """New tables, as the fields of a struct."""
+        self._tables |= {prefix + name: np.zeros(shape, np.int64) for name, shape in shapes.items()}
+        return {name: ffi.from_buffer("int64_t[]", self._tables[prefix + name]) for name in shapes}
+
+    def sign(self, signers: Mapping[int, Signer], prefix: bytes, messages: list[bytes]) -> None:
+        """Signs each message, and adds it under the number of its signer."""
+        pointers = _pointers(signers.values())
+        data, lengths, count = parts.end_to_end(messages)
+        texts = prefix, len(prefix), data, lengths
+        if status := lib.dl_bias_sign(self._c, count, pointers, list(signers), *texts):
+            raise failure(status)
+
+    def add(
+        self, signers: Mapping[int, Signer], attempts: int, signed: Any, decoys: Any = ffi.NULL
+    ) -> None:
+        """Adds a batch of accepted attempts. An array for `decoys` gets the decoy of each y."""
+        numbers = signed["signature"].tolist()
+        pointers = _pointers(signers[number] for number in numbers)
+        self._c.attempts += attempts
+        values = (np.ascontiguousarray(signed[name]) for name in "czu")
+        call(lib.dl_bias_add, self._c, len(numbers), pointers, numbers, *values, decoys)
+
+
+def _pointers(signers: Iterable[Signer]) -> list[Any]:
+    """The dl_signer of each."""
+
+    @functools.cache
+    def pointer(signer: Signer) -> Any:
+        key = signer._key()
+        return holding(lib.dl_key_signer(key), key)
+
+    return list(map(pointer, signers))
+
+
+class BiasSums(_Sums):
+    """Signatures below the number `decoyed` get the decoy tests, and below `remembered` a mark."""
+
+    def __init__(self, scheme: Parameters, seed: int, decoyed: int, remembered: int) -> None:
+        super().__init__(scheme)
+        fields = {"seed": seed, "decoyed": decoyed, "remembered": remembered}
+        fields |= {"depths": edge_depths(scheme)}
+        sides = [self._side(edge, decoyed, remembered) for edge in edges_of(scheme)]
+        tables = self._allot(challenges=(2, N, 2), ct0=(2,))
+        self._c = ffi.new("dl_bias *", fields | tables | {"sides": sides})
+
+    def _side(self, edge: Edge, decoyed: int, remembered: int) -> dict[str, Any]:
+        s, n, name = self._scheme, edge.polynomials, f"{edge.name} "
+        side = self._allot(name, edges=(3, n, 1 + s.beta + edge_depths(s)), slopes=(n + 1, 2))
+        if not decoyed:
+            return side
+        side["planes"] = planes = (edge.bound + s.beta - 1).bit_length() + 1
+        side["marked"] = n if edge.name == "z" else 1  # w0 repeats as a whole, or not at all
+        side |= self._allot(name, marks=(remembered, side["marked"]), twins=(N * n, 2))
+        side |= self._allot(name, residues=(lib.DL_BIAS_MODULUS, 2), norms=(3, n + 1, 2))
+        side |= self._allot(name, shifts=(lib.DL_BIAS_SHAPES, N * n, 2))
+        side["pending_residues"] = ffi.new("uint8_t[]", 2 * lib.DL_BIAS_MODULUS)
+        side["pending_shifts"] = ffi.new("int32_t[]", 2 * lib.DL_BIAS_SHAPES * N * n)
+        for against in ("decoy", "uniform"):
+            bits = bin_bits(s, edge, against)
+            bins = 2 * (edge.bound + 2 * s.beta >> bits) + 4
+            side[against] = self._allot(
+                f"{name}{against} ",
+                values=(bins, 2),
+                bits=(lib.DL_BIAS_FEATURES + planes, N * n, 2),
+                lags=(planes, N * n // 2, 2),
+                sums=(2, 2 ** min(n, lib.DL_BIAS_SUMMED), 2),
+            ) | {"bins": bins, "bin_bits": bits}
+            side[against]["pending_values"] = ffi.new("uint8_t[]", 2 * bins)
+            side[against]["pending_bits"] = ffi.new("uint32_t[]", 16 * N * n)
+        return side
+
+    def add_foreign(self, signer: Signer, first: int, c: Polys, z: Polys, h: Hints) -> int:
+        """Adds those that fit the key, which must be of `fastest`. Gives how many have so far."""
+        call(lib.dl_bias_add_foreign, self._c, *_pointers([signer]), len(c), first, c, z, h)
+        return int(self._c.signatures)
+
+    def tally(self) -> dict[str, NDArray[np.int64]]:
+        """The tables. Those of the edges are cut in two, as `edge_statistics` takes them."""
+        c, tally = self._c, dict(self._tables)
+        lib.dl_bias_settle(c, c_params(self._scheme))
+        for name, (inner, outer) in EDGE_TABLES.items():
+            beyond, tally[inner] = np.split(tally.pop(f"{name} edges"), [1 + self._scheme.beta], 2)
+            reach = np.flatnonzero(beyond[0, :, ::-1].any(axis=0)).max(initial=-1) + 1
+            tally[outer] = beyond[..., ::-1][..., :reach]
+        counts = {"attempts": c.attempts, WITH_R0: c.signatures, WITH_SLOPES: c.signatures}
+        counts |= {WITH_DECOYS: c.with_decoys, WITH_LAGS: c.with_lags}
+        return tally | {name: np.array([count], np.int64) for name, count in counts.items()}
+
+
+class Equations(_Sums):
+    """The sums of least squares, in which `reach` values at each end count as the edge."""
+
+    def __init__(self, scheme: Parameters, reach: int) -> None:
+        super().__init__(scheme)
+        m = scheme.l + scheme.k
+        sums = self._allot(gram=(m, N, N), moments=(m, 2, N), heights=(m, 2), beyond=(m,))
+        sums |= self._allot(whole_gram=(N,), whole_moments=(m, N), whole_squares=(m, 2))
+        equations = ffi.new("dl_equations *", sums | {"reach": reach})
+        self._c = ffi.new("dl_bias *", {"equations": equations})
+
+    def tally(self) -> dict[str, NDArray[np.int64]]:
+        """The tables."""
+        return self._tables
+
+
+def decoded(signer: Signer, signatures: list[bytes]) -> tuple[Polys, Polys, Hints]:
+    """c, z and h of signatures of the right length. A malformed one gets c = 0."""
+    s, count = signer._config.scheme, len(signatures)
+    c, z = np.empty((count, N), np.int32), np.empty((count, s.l, N), np.int32)
+    h = np.empty((count, s.k, N), np.uint8)
+    call(lib.dl_bias_decode, *_pointers([signer]), count, b"".join(signatures), c, z, h)
+    return c, z, h
+
+
+def products(c: Polys, a: Polys) -> Polys:
+    """Each challenge times each polynomial of a vector whose coefficients are below 2^25."""
+    out = np.empty((len(c), *a.shape), np.int32)
+    call(lib.dl_bias_products, table(None), len(c), np.ascontiguousarray(c), len(a), a, out)
+    return out
