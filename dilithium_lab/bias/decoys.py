@@ -68,6 +68,7 @@ class _View(NamedTuple):
     axis: str
     event: Callable[[int, Any], str]
     places: NDArray[Any] | None = None  # by default 0, 1, ...
+    is_plain: bool = True  # one that is not speaks only if no other fires
 
 
 def _sigmas(sums: Sums) -> Floats:
@@ -124,7 +125,7 @@ class _Side:
         event = f"a coefficient of {self.name} is {{}}"
         yield from _windows(sums, "value", event, 1 - len(sums) // 2 * step, step)
         if self._against == "uniform":
-            yield _spectrum(sums, self.name, step)
+            yield _spectrum(sums, self.name, step)._replace(is_plain=False)
 
     def lattices(self) -> Iterator[_View]:
         sums = self._table("residues")
@@ -208,7 +209,9 @@ def _strongest(test: str, secret: str | None, samples: int, views: Iterable[_Vie
         return Finding(test, secret, 0, math.nan, math.nan)
     views = list(views)
     threshold = -NormalDist().inv_cdf(_ALARM / (2 * _TAIL * sum(v.sigmas.size for v in views)))
-    view = max(views, key=lambda view: np.abs(view.sigmas).max())
+    peaks = [float(np.abs(view.sigmas).max()) for view in views]
+    ranks = [(v.is_plain and peak >= threshold, peak) for v, peak in zip(views, peaks, strict=True)]
+    view = views[ranks.index(max(ranks))]
     sigmas = np.atleast_2d(view.sigmas)
     sizes = np.abs(sigmas)
     found = Finding(test, secret, samples, float(sigmas.flat[sizes.argmax()]), threshold)

@@ -49,7 +49,7 @@ def _sliced(scheme: Scheme, arrays: Mapping[str, ArrayLike]) -> Iterator[Rows]:
         rows = slice(start, start + _BATCH)
         reduced = (within(a[rows], name, -Q, Q) for a, name in ((c, "c"), (z, "z")))
         some_c, some_z = map(centred, reduced)
-        yield within(some_c, "c", -1, 1), some_z, within(h[rows], "h", 0, 1, np.uint8)
+        yield within(some_c, "c", -1, 1), some_z, within(h[rows], "h", 0, 1).astype(np.uint8)
 
 
 class _Examiner:

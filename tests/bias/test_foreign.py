@@ -37,6 +37,7 @@ def test_the_bytes_alone_give_what_the_signer_saw(name, strategy):
     )
     assert theirs.histogram[COLUMNS].equals(ours.histogram[COLUMNS])
     assert theirs.r0_histogram[COLUMNS].equals(ours.r0_histogram[COLUMNS])
+    assert theirs.tests["sigma"][6:].equals(ours.tests["sigma"][6:])
     assert theirs.r0_histogram["count"].sum() > 10
     assert (theirs.signatures, theirs.to_dict()["mismatched"]) == (150, 0)
 
@@ -112,6 +113,27 @@ def test_a_damaged_signature_is_left_out_and_counted():
     result = dl.leakage_of(KEY, [damaged, *SIGNATURES])
     assert (result.signatures, result.to_dict()["mismatched"]) == (200, 1)
     assert "left out" in repr(result)
+
+
+def test_what_was_left_out_is_not_cleared():
+    good = KEY.sign_many([b"%d" % n for n in range(1000)], deterministic=True)
+    assert dl.leakage_of(KEY, good).verdict == "no bias seen"
+    malformed = good[0][:-1] + b"\xff"
+    for stray in (KEY.scheme.keygen(bytes([1] * 32)).sign(b""), malformed):
+        result = dl.leakage_of(KEY, [*good[1:], stray])
+        assert result.verdict == "not fully tested"
+        assert "do not fit the key" in result.conclusion
+
+
+def test_a_mask_that_is_used_once_more_is_caught():
+    def mask(rng, shape, s):
+        rng = np.random.default_rng(min(rng.integers(10**6), 990_000))
+        return rng.integers(1 - s.gamma1, s.gamma1 + 1, shape)
+
+    work = Workload.of(SMALL, dl.Variant("stuck at times", mask=mask), keys=1)
+    result = dl.leakage_of(work.key(0), signed(work, 600))
+    assert result.leaks == ("s1", "s2")
+    assert "repeat an earlier one" in result.conclusion
 
 
 def test_an_interrupt_keeps_what_was_read():

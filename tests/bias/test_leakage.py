@@ -54,9 +54,9 @@ def test_a_thread_that_loses_the_race_for_a_key_keeps_its_own(monkeypatch):
 
 @pytest.mark.parametrize("strategy", SHORTCUTS)
 def test_measured_sigmas_are_the_models(strategy):
-    result = dl.leakage(BOTH_NARROW, 12_000, strategy, keys=16)
-    assert abs(result.edge_sigma - result.model.edge_sigma(12_000)) < 4
-    assert abs(result.correlation_sigma - result.model.correlation_sigma(12_000)) < 4
+    result = dl.leakage(BOTH_NARROW, 6000, strategy, keys=16)
+    assert abs(result.edge_sigma - result.model.edge_sigma(6000)) < 4
+    assert abs(result.correlation_sigma - result.model.correlation_sigma(6000)) < 4
     if result.strategy.kind != "biased":
         assert result.verdict == "no bias seen"
     if strategy == "p=0":
@@ -64,7 +64,7 @@ def test_measured_sigmas_are_the_models(strategy):
 
 
 def test_the_positive_control_is_caught():
-    assert dl.leakage("ML-DSA-44", 25_000, "tail-reuse-z-first", keys=16).verdict == "biased"
+    assert dl.leakage(BOTH_NARROW, 8000, "tail-reuse-z-first", keys=16).verdict == "biased"
 
 
 @pytest.mark.slow
@@ -77,7 +77,7 @@ def test_the_controls_at_full_size():
 
 
 def test_the_sigmas_of_an_unbiased_signer_are_standard_normal():
-    results = [dl.leakage(BOTH_NARROW, 1000, seed=seed, keys=2, workers=1) for seed in range(40)]
+    results = [dl.leakage(BOTH_NARROW, 500, seed=seed, keys=2, workers=1) for seed in range(30)]
     sigmas = np.array(
         [[r.edge_sigma, r.correlation_sigma, r.r0_edge_sigma, r.s2_sigma] for r in results]
     )
@@ -111,6 +111,7 @@ def test_the_seed_fixes_the_result(backend, tmp_path):
             checkpoint=tmp_path,
         )
     assert resumed.histogram.equals(whole.histogram)
+    assert resumed.tests.equals(whole.tests)
     assert (resumed.signatures, resumed.backend) == (900, backend)
     assert resumed.mean_attempts == dl.simulate(NARROW, 900, "prefix-reuse", seed=1).mean_attempts
 

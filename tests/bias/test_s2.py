@@ -9,6 +9,7 @@ from bias.ideas import LOOSE, NO_Z, OFF_BY_ONE, SMALL
 from scipy import stats
 
 import dilithium_lab as dl
+from dilithium_lab.bias import decoys
 from dilithium_lab.core.probes import edges
 
 
@@ -39,6 +40,17 @@ def test_the_loosened_check_leaks_s2_and_not_s1():
     assert result.mean_attempts == dl.simulate("ML-DSA-44", 2500, LOOSE).mean_attempts
     assert "s2" in result.to_latex()
     assert len(result.plot().axes) == 4
+
+
+def test_evidence_grows_when_the_dent_lies_beyond_the_bound():
+    def accept(a):
+        s = a.scheme
+        on_w0 = np.abs(a["w0"]).max(axis=(1, 2)) < s.gamma2 - s.beta
+        return on_w0 & (a["norm_z"] < s.gamma1 - s.beta)
+
+    on_w0 = dl.Variant("on w0", accept=accept)
+    few, many = (dl.leakage(SMALL, n, on_w0, keys=4).s2_sigma for n in (500, 5000))
+    assert 2.5 * few < many < 4 * few
 
 
 def test_no_z_check_leaks_s1_and_not_s2():
@@ -78,18 +90,17 @@ def test_too_few_coefficients_on_the_edge_of_r0_clear_nothing():
     assert dl.leakage(wide, needed, keys=4).verdict == "no bias seen"
 
 
-def test_the_stated_false_alarm_rate_covers_the_four_tests():
+def test_the_stated_false_alarm_rate_covers_all_the_tests():
     means = np.geomspace(edges.FEWEST_EXPECTED, 1e7, 5000)
     reach = edges.DETECTION_SIGMA * np.sqrt(means)
     count = stats.poisson.sf(np.ceil(means + reach) - 1, means)
     count += stats.poisson.cdf(means - reach, means)
     correlation = 3.2 * 2 * stats.norm.sf(edges.DETECTION_SIGMA)
-    assert 2 * (count.max() + correlation) < edges.FALSE_ALARM
+    others = dl.leakage(SMALL, 8, statistic=lambda y: y[:, 0, 0]).tests["threshold"] > 5
+    assert 2 * (count.max() + correlation) + others.sum() * decoys._ALARM < edges.FALSE_ALARM
 
 
-def test_a_checkpoint_of_release_0_1_0_keeps_its_numbers_and_does_not_clear_s2(
-    repository, tmp_path
-):
+def test_a_checkpoint_without_r0_keeps_its_numbers_and_does_not_clear_s2(repository, tmp_path):
     """It is of `dl.leakage("ML-DSA-44", 2000, "reference", keys=4)`."""
     shutil.copytree(repository / "tests/released/3f5957d/leakage", tmp_path, dirs_exist_ok=True)
     fresh = dl.leakage("ML-DSA-44", 2000, "reference", keys=4)
@@ -101,6 +112,7 @@ def test_a_checkpoint_of_release_0_1_0_keeps_its_numbers_and_does_not_clear_s2(
     assert old.to_dict()["s2_sigma"] is None
     assert len(old.plot().axes) == 2
     assert fresh.verdict == "no bias seen"
+    assert set(old.tests["outcome"][3:]) == {"no samples"}
     assert old.verdict == longer.verdict == "s2 not tested"
     assert "not tested in 2,000 of the signatures" in longer.conclusion
     assert longer.to_dict()["r0_edge_expected"] == pytest.approx(100 * 1024 * 9 / 95154, rel=0.01)
@@ -112,4 +124,6 @@ def test_a_study_and_the_command_take_a_variant(cli, tmp_path):
     words = ("leakage", SMALL, "-n", 4000, "--keys", 4, "--strategy", "bias.ideas:LOOSE")
     assert row["s2_sigma"] == pytest.approx(cli(*words, "--format", "json").json["s2_sigma"])
     assert row["s2_sigma"] > 5
-    assert "correlates with c*s2" in cli(*words).stdout
+    answers = dl.load_results(tmp_path / "out").results.set_index("quantity")["value"]
+    assert answers[["biased", "leaks_s1", "leaks_s2"]].tolist() == [1, 0, 1]
+    assert "leaks s2" in cli(*words).stdout
