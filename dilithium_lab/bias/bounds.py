@@ -68,7 +68,7 @@ class Bounds:
         return {"observe": self.observe, **self.workload.identity}
 
     def tally(self, start: int, stop: int) -> Tally:
-        """Those of these signatures' attempts, under the number of each polynomial."""
+        """Those of these signatures' attempts, as a tally's words under each polynomial's number."""
         work, cuts = self.workload, np.minimum(self.cuts, np.finfo(float).max)
         found = [[np.empty(0, _BOUND)] for _ in cuts]
         guess = np.rint(self.estimate * _PARTS).astype(np.int32)
@@ -90,7 +90,7 @@ class Bounds:
                     if sum(map(len, parts)) >= 2 * _KEPT:
                         parts[:] = [_tightest(*parts)]
                         cuts[i] = parts[0]["slack"][-1]
-        kept = {str(i): _tightest(*parts) for i, parts in enumerate(found)}
+        kept = {str(i): _tightest(*parts).view(np.int64) for i, parts in enumerate(found)}
         return kept | made_on(work.config.backend, stop - start)
 
 
@@ -119,7 +119,7 @@ class Solver:
 
     def __init__(self, polynomials: int, ends: tuple[int, int]) -> None:
         self._ends, self._estimate = ends, np.zeros((polynomials, N))
-        self._kept = [np.empty(0, _BOUND)] * polynomials
+        self._kept = self._new = [np.empty(0, _BOUND)] * polynomials
 
     def job(self, workload: Workload, observe: Observer) -> Bounds:
         """Finds the bounds that are worth keeping at the present estimate."""
@@ -128,14 +128,16 @@ class Solver:
 
     def take(self, tally: Tally) -> None:
         """Adds what that job found."""
-        self._kept = [_tightest(kept, tally[str(i)]) for i, kept in enumerate(self._kept)]
+        self._new = [_tightest(new, tally[str(i)].view(_BOUND)) for i, new in enumerate(self._new)]
 
     def solve(self) -> Floats:
-        """The next estimate."""
-        for estimate, kept in zip(self._estimate, self._kept, strict=True):
-            if len(kept):
-                estimate[:] = _centre(kept, estimate, self._ends)
-                kept["slack"] = kept["row"] @ estimate - kept["limit"]
+        """The next estimate. The bounds that held the last one in place are dropped only then."""
+        pooled = [np.concatenate(both) for both in zip(self._kept, self._new, strict=True)]
+        for estimate, bounds in zip(self._estimate, pooled, strict=True):
+            if len(bounds):
+                estimate[:] = _centre(bounds, estimate, self._ends)
+                bounds["slack"] = bounds["row"] @ estimate - bounds["limit"]
+        self._kept, self._new = list(map(_tightest, pooled)), [new[:0] for new in self._new]
         return self._estimate
 
     def broken_by(self, secret: Array) -> int:

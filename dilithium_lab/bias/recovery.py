@@ -59,11 +59,11 @@ class _Stage:
         return self.source.feed(sums, self.first + start, self.first + stop)
 
 
-def _stages(signatures: int) -> Iterator[range]:
+def _stages(signatures: int, first: int = 1000) -> Iterator[range]:
     """Two for each doubling. They do not depend on the total, so a longer run can continue."""
     start = 0
     for step in count():
-        stop = min(int(float(f"{1000 * 2 ** (step / 2):.2g}")), signatures)
+        stop = min(int(float(f"{first * 2 ** (step / 2):.2g}")), signatures)
         yield range(start, stop)
         if (start := stop) == signatures:
             return
@@ -139,7 +139,7 @@ class Recovery(SchemeResult):
         shares = " and ".join(f"{share:.1%} of {name}" for name, share in self.share.items())
         text = (
             f"After {self.signatures:,} signatures {shares} are right, where guessing gives "
-            f"{self.chance:.1%}. "
+            f"{self.chance:.{1 if self.chance > 0.01 else 3}%}. "
         )
         if needed := self.projected_signatures:
             return text + f"By extrapolation, all of {self._best.secret} needs about {needed:.1g}."
@@ -231,7 +231,8 @@ def _from_bounds(
 ) -> Iterator[Recovery]:
     s, scores, backends = work.scheme, list[Score](), set[str]()
     solver = bounds.Solver(s.l if secret == "s1" else s.k, _ends(s, secret))
-    for stage in _stages(signatures):
+    # From the start, so that the estimate is fair by the time that it must choose among bounds.
+    for stage in _stages(signatures, first=16):
         for chunk in driver.in_order(solver.job(work, observe), stage):
             solver.take(chunk.tally)
             backends.update(by_backend(chunk.tally))

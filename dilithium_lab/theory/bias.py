@@ -40,8 +40,11 @@ class _Skew:
     def __init__(self, window: Window, shift: Law, ages: list[Ages], tested: range, width: int):
         self._window, self._shift, self._width = window, shift, width
         self._values = 2 * window.bound - 1
-        self._by_polynomial = [self._excess(each) for each in ages]
-        self._tested = np.mean([self._by_polynomial[j] for j in tested], axis=0)
+        kinds = [each for i, each in enumerate(ages) if each not in ages[:i]]
+        # For each kind of polynomial: how many there are, and their excess.
+        self._kinds = [(ages.count(kind), self._excess(kind)) for kind in kinds]
+        shares = [[ages[j] for j in tested].count(kind) / len(tested) for kind in kinds]
+        self._tested = np.asarray(sum(s * e for s, (_, e) in zip(shares, self._kinds, strict=True)))
         self.count = N * len(tested) * 2 * width / self._values
 
     def _excess(self, ages: Ages) -> Floats:
@@ -55,6 +58,8 @@ class _Skew:
             for age, share in ages.items()
         )
         shifts, depths = np.arange(-w.reach, w.reach + 1), np.arange(2 * w.reach + 1)
+        if np.abs(weight - 1).max() <= _NEGLIGIBLE:
+            return np.zeros((2, len(shifts), 1))
         places = np.maximum(2 * w.reach - 1 - depths - shifts[:, None], 0)
         excess = np.asarray(weight)[:, places] - 1
         return np.asarray(excess * (self._shift.weights[:, None] * np.abs(excess) > _NEGLIGIBLE))
@@ -68,15 +73,16 @@ class _Skew:
 
     @property
     def distance(self) -> float:
-        each = [self._mean(np.abs(e), self._window.bound) / 2 for e in self._by_polynomial]
-        return any_fails(float(np.mean(each)), N * len(each))
+        each = [self._mean(np.abs(excess), self._window.bound) / 2 for _, excess in self._kinds]
+        counts = [count for count, _ in self._kinds]
+        return any_fails(float(np.average(each, weights=counts)), N * sum(counts))
 
     @property
     def divergence(self) -> float:
         total = 0.0
-        for excess in self._by_polynomial:
+        for count, excess in self._kinds:
             terms = (1 + excess) * np.log1p(np.maximum(excess, 1e-15 - 1)) - excess
-            total += N * self._mean(terms, self._window.bound)
+            total += count * N * self._mean(terms, self._window.bound)
         return total
 
     def density(self, depths: int) -> Floats:

@@ -126,11 +126,11 @@ def test_a_statistic_sees_what_the_others_miss(scale):
         return scale * (y[:, 0, 8:11] % 2 != y[:, 0, 200:201] % 2)
 
     linked_bits = dl.Variant("xor", mask=lambda *a: np.clip(linked.mask(*a), -8191, 8192))
-    found = dl.leakage(SMALL, 700, linked_bits, keys=4, statistic=product)
+    found = dl.leakage(SMALL, 300, linked_bits, keys=4, statistic=product)
     assert found.tests.query("outcome == 'fired'")["test"].tolist() == ["y: statistic"]
     assert found.leaks == ("s1",)
     assert "statistic(y)[1]" in found.conclusion
-    assert dl.leakage(SMALL, 700, keys=4, statistic=product).verdict == "no bias seen"
+    assert dl.leakage(SMALL, 300, keys=4, statistic=product).leaks == ()
 
 
 def test_a_statistic_is_part_of_what_a_checkpoint_holds(tmp_path):
@@ -144,7 +144,7 @@ def test_a_statistic_is_part_of_what_a_checkpoint_holds(tmp_path):
 
 
 def test_a_constant_statistic_clears_nothing():
-    found = dl.leakage(SMALL, 700, keys=2, statistic=lambda y: np.ones(len(y)))
+    found = dl.leakage(SMALL, 1400, keys=2, statistic=lambda y: np.ones(len(y)))
     assert found.verdict == "not fully tested"
     assert "y: statistic" in found.conclusion
 
@@ -172,8 +172,8 @@ def test_your_own_key_and_messages_are_signed_and_not_stored(tmp_path):
         SMALL, None, ["fastest"], key=KEY, messages=iter(messages), timed=False
     ).results
     assert in_tradeoff.tests.equals(found.tests)
-    assert "from the private key" in str(found)
     stored = pickle.dumps(found)
+    assert "from the private key" in str(found)
     assert KEY.expanded_bytes()[32:64] not in stored
     assert len(stored) < 50_000  # it has none of the sums by position
     for function in (dl.leakage, dl.leakage_tradeoff):

@@ -116,7 +116,7 @@ def test_a_damaged_signature_is_left_out_and_counted():
 
 
 def test_what_was_left_out_is_not_cleared():
-    good = KEY.sign_many([b"%d" % n for n in range(1000)], deterministic=True)
+    good = KEY.sign_many([b"%d" % n for n in range(1400)], deterministic=True)
     assert dl.leakage_of(KEY, good).verdict == "no bias seen"
     malformed = good[0][:-1] + b"\xff"
     for stray in (KEY.scheme.keygen(bytes([1] * 32)).sign(b""), malformed):
@@ -127,11 +127,11 @@ def test_what_was_left_out_is_not_cleared():
 
 def test_a_mask_that_is_used_once_more_is_caught():
     def mask(rng, shape, s):
-        rng = np.random.default_rng(min(rng.integers(10**6), 990_000))
+        rng = np.random.default_rng(rng.integers(20) if rng.random() < 0.1 else rng)
         return rng.integers(1 - s.gamma1, s.gamma1 + 1, shape)
 
     work = Workload.of(SMALL, dl.Variant("stuck at times", mask=mask), keys=1)
-    result = dl.leakage_of(work.key(0), signed(work, 600))
+    result = dl.leakage_of(work.key(0), signed(work, 200))
     assert result.leaks == ("s1", "s2")
     assert "repeat an earlier one" in result.conclusion
 

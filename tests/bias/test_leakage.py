@@ -63,13 +63,10 @@ def test_measured_sigmas_are_the_models(strategy):
         assert result.verdict == "biased"
 
 
-def test_the_positive_control_is_caught():
-    assert dl.leakage(BOTH_NARROW, 8000, "tail-reuse-z-first", keys=16).verdict == "biased"
-
-
 @pytest.mark.slow
 def test_the_controls_at_full_size():
     leaky, sound = (dl.leakage("ML-DSA-44", 10**5, s) for s in ("tail-reuse-z-first", "reference"))
+    assert (leaky.verdict, leaky.leaks, sound.verdict) == ("biased", ("s1",), "no bias seen")
     assert -19 < leaky.edge_sigma < -12
     assert 8 < leaky.correlation_sigma < 14
     assert abs(leaky.by_polynomial["edge_sigma"][0]) < 4  # the head is always fresh
@@ -147,7 +144,7 @@ def test_the_command_sets_savings_against_skew(cli, tmp_path, timing):
 def test_the_table_does_not_clear_a_leak_that_is_too_small_to_see(cli):
     words = ("leakage", BOTH_NARROW, "-n", 3500, "--keys", 2, "--tradeoff", "--untimed")
     lines = cli(*words, "--strategy", "reference", "--strategy", "p=0.9").stdout.splitlines()
-    clean, leaking = lines[-2:]
+    clean, leaking = lines[3:5]
     assert "no bias above" in clean
     assert "leaks" not in clean
     assert "leaks*, not yet seen" in leaking

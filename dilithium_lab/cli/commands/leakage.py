@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+import dilithium_lab as dl
 from dilithium_lab._partial import keeping
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands import _running as running
@@ -59,10 +60,6 @@ def command(
     **run: Any,
 ) -> None:
     """Test whether signatures leak the key: a strategy's, or another implementation's."""
-    from dilithium_lab.bias.leakage import leakage
-    from dilithium_lab.bias.recovery import recover
-    from dilithium_lab.bias.tradeoff import SHORTCUTS, leakage_tradeoff
-
     chosen = options.chosen_scheme(scheme, settings)
     if tradeoff + recovering + (source is not None) > 1:
         raise ValueError("give only one of --tradeoff, --recover and --from")
@@ -84,21 +81,19 @@ def command(
         raise ValueError("give one --strategy, or add --tradeoff to compare several")
     strategy = strategies[0] if strategies else None
 
-    result: Result
     if source is not None and key is not None:
-        result = _of_file(chosen, key, source)
+        output.show(_of_file(chosen, key, source), format, plot)
     elif tradeoff:
+        more = {"strategies": strategies} if strategies else {}
         with keeping(lambda done: done and _listed(done, format)):
-            found = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **run)
+            found = dl.leakage_tradeoff(chosen, n, **more, timed=timed, **run)
         output.show(_listed(found, format), format)
         if plot:
             output.save_plot(found.plot(), plot)
-        return
     elif recovering:
-        result = recover(chosen, n, strategy, secret=secret, **run)
+        output.show(dl.recover(chosen, n, strategy, secret=secret, **run), format, plot)
     else:
-        result = leakage(chosen, n, strategy, **run)
-    output.show(result, format, plot)
+        output.show(dl.leakage(chosen, n, strategy, **run), format, plot)
 
 
 def _listed(tradeoff: Any, format: options.Format) -> Result:
@@ -108,11 +103,10 @@ def _listed(tradeoff: Any, format: options.Format) -> Result:
 
 
 def _of_file(scheme: Scheme, key: str, source: str) -> Result:
-    from dilithium_lab.bias.foreign import leakage_of
     from dilithium_lab.formats import files
     from dilithium_lab.formats.keys import load_key
 
     files.check_one_pipe(key, source)
     if not isinstance(private := load_key(key, scheme), PrivateKey):
         raise ValueError(f"{key} is a public key; the tests need the private key")
-    return leakage_of(private, source)
+    return dl.leakage_of(private, source)
