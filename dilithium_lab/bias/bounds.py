@@ -68,7 +68,7 @@ class Bounds:
         return {"observe": self.observe, **self.workload.identity}
 
     def tally(self, start: int, stop: int) -> Tally:
-        """Those of these signatures' attempts, as a tally's words under each polynomial's number."""
+        """The bounds of each polynomial, under its number and cut into a tally's words."""
         work, cuts = self.workload, np.minimum(self.cuts, np.finfo(float).max)
         found = [[np.empty(0, _BOUND)] for _ in cuts]
         guess = np.rint(self.estimate * _PARTS).astype(np.int32)

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 import typer
 
-import dilithium_lab as dl
 from dilithium_lab._partial import keeping
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands import _running as running
@@ -84,16 +83,21 @@ def command(
     if source is not None and key is not None:
         output.show(_of_file(chosen, key, source), format, plot)
     elif tradeoff:
-        more = {"strategies": strategies} if strategies else {}
+        from dilithium_lab.bias.tradeoff import SHORTCUTS, leakage_tradeoff
+
         with keeping(lambda done: done and _listed(done, format)):
-            found = dl.leakage_tradeoff(chosen, n, **more, timed=timed, **run)
+            found = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **run)
         output.show(_listed(found, format), format)
         if plot:
             output.save_plot(found.plot(), plot)
     elif recovering:
-        output.show(dl.recover(chosen, n, strategy, secret=secret, **run), format, plot)
+        from dilithium_lab.bias.recovery import recover
+
+        output.show(recover(chosen, n, strategy, secret=secret, **run), format, plot)
     else:
-        output.show(dl.leakage(chosen, n, strategy, **run), format, plot)
+        from dilithium_lab.bias.leakage import leakage
+
+        output.show(leakage(chosen, n, strategy, **run), format, plot)
 
 
 def _listed(tradeoff: Any, format: options.Format) -> Result:
@@ -103,10 +107,11 @@ def _listed(tradeoff: Any, format: options.Format) -> Result:
 
 
 def _of_file(scheme: Scheme, key: str, source: str) -> Result:
+    from dilithium_lab.bias.foreign import leakage_of
     from dilithium_lab.formats import files
     from dilithium_lab.formats.keys import load_key
 
     files.check_one_pipe(key, source)
     if not isinstance(private := load_key(key, scheme), PrivateKey):
         raise ValueError(f"{key} is a public key; the tests need the private key")
-    return dl.leakage_of(private, source)
+    return leakage_of(private, source)
