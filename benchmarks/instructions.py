@@ -33,8 +33,6 @@ def functions(program: Path) -> dict[int, str]:
 def count(program: Path, scheme: str, backend: str, repeats: int) -> dict[str, Profile]:
     """The instructions in that many of each operation."""
     counter, names = plugin(QEMU), functions(program)
-    if counter is None:
-        sys.exit(f"counting needs a C compiler, and a {QEMU} that loads plug-ins")
     starts, address = list(names), {name: at for at, name in names.items()}
     with tempfile.TemporaryFile("w+") as report:
         options = (

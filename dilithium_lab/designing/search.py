@@ -42,11 +42,11 @@ def _first_reaching(table: Floats, rows: NDArray[np.intp], wanted: Floats) -> ND
 
 
 class _Search:
-    def __init__(self, base: Scheme, values: Space, limits: Limits, hint_rejection: float) -> None:
+    def __init__(self, base: Scheme, values: Space, limits: Limits) -> None:
         self._base, self._values, self._limits = base, values, limits
         self._target = theory.security(limits.security)
         self._omegas = np.array(values["omega"])
-        self._hint_share = 1 - hint_rejection - _ROUNDING
+        self._hint_share = 1 - theory.loop(base).hint_rejection - _ROUNDING
         # The caches of one search. tau changes slowest, and then k.
         self._laws = lru_cache(64)(self._new_laws)
         self._row = lru_cache(1024)(self._new_row)
@@ -191,10 +191,9 @@ def design(
     limits = Limits(
         base if security is None else schemes.scheme(security), signature, key, attempts
     )
-    hint_rejection = theory.loop(base).hint_rejection
     base = with_long_hash(base, limits.security)
     values = space(base, limits.security, {} if vary is None else vary)
-    search, total = _Search(base, values, limits, hint_rejection), candidates(values)
+    search, total = _Search(base, values, limits), candidates(values)
     grids = list(product(values["tau"], values["k"], values["l"]))
     front = Front(base, values["omega"], search.hint_passes)
     searched = within = 0

@@ -69,7 +69,7 @@ def _log_odds(a: float, b: float, tail: float) -> float:
     def log_density(u: float) -> float:
         return peak - a * _log_mix(q, p, -u) - b * _log_mix(p, q, u)
 
-    u = math.log1p(normal(tail) * spread)
+    u = math.log1p(normal(tail) * spread) if b >= 1 else -math.log(tail) / b
     for _ in range(200):
         x, rest = p * math.exp(-_log_mix(q, p, -u)), q * math.exp(-_log_mix(p, q, u))
         fall, here = b * x - a * rest, log_density(u)

@@ -31,7 +31,7 @@ def test_gamma():
 
 
 def test_beta():
-    for a, b, tail in product((*SIZES, 1e8), (1e-3, 0.3, *SIZES), TAILS):
+    for a, b, tail in product((*SIZES, 1e8), (1e-20, 1e-3, 0.3, *SIZES), TAILS):
         upper, lower = quantiles.beta(a, b, tail)
         assert upper == close(special.betainccinv(a, b, tail))
         assert lower == close(special.betaincinv(b, a, tail))
