@@ -185,7 +185,7 @@ dl_status dl_array_multiply(const dl_kernels *k, size_t count, int32_t *out, con
     int64_t *always_first = calloc(count + 1, sizeof *always_first);
     const dl_polys challenge = {.data = c, .at = always_first}, factors = {.data = a};
     const dl_status status = always_first ? dl_each_multiply(k, count, out, &challenge, &factors,
-                                                             count, method, tailored, p, bound)
+                                                             count, method, tailored, p->tau, bound)
                                           : DL_NO_MEMORY;
     free(always_first);
     return status;

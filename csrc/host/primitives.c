@@ -235,13 +235,13 @@ enum { WINDOW = 2 * DL_MAX_RANK };
 
 dl_status dl_each_multiply(const dl_kernels *k, size_t count, int32_t *out, const dl_polys *c,
                            const dl_polys *a, size_t factors, unsigned method, int tailored,
-                           const dl_params *p, int32_t bound)
+                           unsigned tau, int32_t bound)
 {
     const dl_strategy strategy = {.reduction =
                                       tailored ? DL_REDUCTION_TAILORED : DL_REDUCTION_MONTGOMERY};
     dl_operand operand;
     dl_arena arena = {0};
-    dl_operand_init(&operand, method, &strategy, p, bound, k);
+    dl_operand_init(&operand, method, &strategy, &(dl_params){.tau = tau}, bound, k);
     dl_operand_place(&operand, &arena, WINDOW);
     arena = (dl_arena){dl_thread_workspace(arena.used), 0};
     if (!arena.base)

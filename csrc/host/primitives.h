@@ -31,11 +31,11 @@ int dl_each_reduce(const dl_kernels *k, size_t size, int32_t *out, const dl_poly
 
 /* The most coefficients other than 0 in any of the polynomials. */
 unsigned dl_largest_weight(size_t count, const int32_t *c);
-/* `method` is a DL_PRODUCT_. c is of int32_t, and has been checked: at most p->tau of its
+/* `method` is a DL_PRODUCT_. c is of int32_t, and has been checked: at most `tau` of its
  * coefficients are 1 or -1. The `factors` polynomials of a have |a| <= bound. */
 dl_status dl_each_multiply(const dl_kernels *k, size_t count, int32_t *out, const dl_polys *c,
                            const dl_polys *a, size_t factors, unsigned method, int tailored,
-                           const dl_params *p, int32_t bound);
+                           unsigned tau, int32_t bound);
 
 /* Decompose under `p`, or if that is NULL, Power2Round by `d`. */
 void dl_each_split(const dl_kernels *k, size_t count, int32_t *r1, int32_t *r0, const dl_polys *r,

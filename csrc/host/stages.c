@@ -131,21 +131,30 @@ dl_status dl_record_start(const dl_record *record, dl_facts *facts, const dl_mes
     return DL_OK;
 }
 
-static int take(int32_t *out, size_t at, const void *in, size_t count)
+/* One polynomial that has so many bytes. */
+static int take(dl_poly *out, const uint8_t *in, size_t bytes)
 {
-    const dl_polys polys = {.data = in, .wide = 1};
-    return dl_narrow(count * DL_N, out + at * DL_N, &polys, -DL_Q / 2, DL_Q / 2);
+    const dl_polys polys = {.data = in, .wide = bytes > sizeof *out};
+    return dl_narrow(DL_N, out->c, &polys, -DL_Q / 2, DL_Q / 2);
 }
 
-int dl_record_take_mask(const dl_record *record, size_t n, const void *y, const void *e)
+int dl_record_take_mask(const dl_record *record, size_t n, const void *y, size_t y_bytes,
+                        const void *e, size_t e_bytes)
 {
     const dl_params *p = &record->config->params;
-    int fits = !e || take(record->e, n * p->k, e, p->k);
+    const uint8_t *fresh = record->facts[n].fresh, *next = y;
+    unsigned drawn = 0;
+    int fits = 1;
     for (unsigned j = 0; j < p->l; j++)
-        if (record->facts[n].fresh[j]) {
-            fits &= take(record->y, n * p->l + j, y, 1);
-            y = (const int64_t *)y + DL_N;
+        drawn += fresh[j];
+    for (unsigned j = 0; j < p->l; j++)
+        if (fresh[j]) {
+            fits &= take((dl_poly *)record->y + n * p->l + j, next, y_bytes / drawn);
+            next += y_bytes / drawn;
         }
+    next = e;
+    for (unsigned i = 0; e_bytes && i < p->k; i++, next += e_bytes / p->k)
+        fits &= take((dl_poly *)record->e + n * p->k + i, next, e_bytes / p->k);
     return fits;
 }
 
@@ -250,6 +259,7 @@ void dl_record_carry(const dl_record *rejected, const int64_t *at, size_t count,
     for (size_t n = 0; n < count; n++) {
         dl_facts *row = &record->facts[n];
         *row = rejected->facts[at[n]];
+        row->has_norms = 0;
         if (row->outcome < DL_OUTCOMES)
             row->counts.rejected[row->outcome - DL_REJECT_Z]++;
         for (size_t j = 0; j < l; j++)

@@ -14,7 +14,8 @@ typedef struct {
     int32_t key, place; /* among the keys, and among the signatures of its call */
     int32_t attempt, outcome, failed_polynomial;
     int32_t nonces[DL_MAX_RANK];
-    uint8_t fresh[DL_MAX_RANK]; /* the polynomials of y that are new */
+    uint8_t fresh[DL_MAX_RANK];  /* the polynomials of y that are new */
+    int32_t has_norms, norms[5]; /* see dl_record_norms */
     /* Of its signature so far. */
     int32_t drawn[DL_MAX_RANK], next_nonce;
     int32_t overruled; /* whether a verdict was not the standard's; Python sets it */
@@ -54,9 +55,10 @@ dl_status dl_record_signing(const dl_record *record, size_t *made, uint8_t *sign
 /* Steps 6 and 7: the facts, which were zero, from which each signature starts. */
 dl_status dl_record_start(const dl_record *record, dl_facts *facts, const dl_messages *messages);
 
-/* In place of step 11: takes the fresh polynomials of row n's y, and its noise unless `e` is NULL.
- * Both are of int64_t. Returns 0 if a value is not below q/2 in size. */
-int dl_record_take_mask(const dl_record *record, size_t n, const void *y, const void *e);
+/* In place of step 11: takes the fresh polynomials of row n's y, and its noise unless that has no
+ * bytes. Each is of int32_t or int64_t. Returns 0 if a value is not below q/2 in size. */
+int dl_record_take_mask(const dl_record *record, size_t n, const void *y, size_t y_bytes,
+                        const void *e, size_t e_bytes);
 
 /* Steps 11 to 28. The fresh polynomials of y are drawn if `draws`, and else are there already. */
 dl_status dl_record_attempt(const dl_record *record, int draws);

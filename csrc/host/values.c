@@ -216,9 +216,15 @@ void dl_record_norms(const dl_record *record, const int64_t *at, size_t count, i
     source s;
     response r;
     for (size_t n = 0; n < count; n++) {
-        open_source(&s, record, at[n]);
-        respond(&r, &s);
-        memcpy((uint8_t *)out + n * sizeof r.norms, &r.norms, sizeof r.norms);
+        dl_facts *row = &record->facts[at[n]];
+        if (!row->has_norms) {
+            open_source(&s, record, at[n]);
+            respond(&r, &s);
+            _Static_assert(sizeof row->norms == sizeof r.norms, "the row has room for each");
+            memcpy(row->norms, &r.norms, sizeof r.norms);
+            row->has_norms = 1;
+        }
+        memcpy((uint8_t *)out + n * sizeof row->norms, row->norms, sizeof row->norms);
     }
 }
 

@@ -8,6 +8,7 @@ from dilithium_lab.core.choices.variant import Rule
 from dilithium_lab.core.loop.batch import ALWAYS, Array, Batch, field
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.simulation.run import Run
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
 
 _FIRST = 8  # signatures, from which the size of the next batch is learnt
@@ -15,16 +16,10 @@ _MOST = 1024
 _BATCH_BYTES = 24 * 2**20
 
 
-def _joined(parts: list[dict[str, Array]], first: int) -> dict[str, Array]:
-    """The rows of whole signatures from `first` on, sorted by signature and then by attempt."""
-    lengths = np.bincount(np.concatenate([part["signature"] for part in parts]) - first)
-    starts, total = np.cumsum(lengths) - lengths, int(lengths.sum())
-    fields = {name: np.empty((total, *a.shape[1:]), a.dtype) for name, a in parts[0].items()}
-    for part in parts:
-        rows = starts[part["signature"] - first] + part["attempt"]
-        for name, values in part.items():
-            fields[name][rows] = values
-    return fields
+def _joined(parts: list[dict[str, Array]]) -> dict[str, Array]:
+    """Their rows by signature. Each one's attempts stay in order. It empties the parts."""
+    order = np.argsort(np.concatenate([part["signature"] for part in parts]), kind="stable")
+    return {name: np.concatenate([p.pop(name) for p in parts])[order] for name in list(parts[0])}
 
 
 def _batches(work: Workload, signatures: int, names: list[str]) -> Iterator[Batch]:
@@ -37,9 +32,9 @@ def _batches(work: Workload, signatures: int, names: list[str]) -> Iterator[Batc
             if held > 2 * _BATCH_BYTES and len(indices) > 1:  # far too many attempts
                 size = len(indices) // 8 or 1
                 break
-            unfinished += np.count_nonzero(a["_attempt"] == 0) - len(a.accepted())
+            unfinished += int(np.sum(a["_attempt"] == 0)) - len(a.accepted())
             if not unfinished:
-                batch = Batch(work.scheme, _joined(parts, start) if parts[1:] else parts[0])
+                batch = Batch(work.scheme, _joined(parts) if parts[1:] else parts[0])
                 made = int(batch["signature"][-1]) + 1 - start
                 size = max(1, min(made * _BATCH_BYTES // held, 16 * len(indices), _MOST))
                 start, parts, held = start + made, [], 0
@@ -70,15 +65,9 @@ def attempts(
     >>> batch["z"].shape[1:], np.array_equal(batch["z"], batch["y"] + batch["cs1"])
     ((4, 256), True)
     """
-    work = Workload.of(
-        scheme,
-        strategy,
-        seed=seed,
-        keys=keys,
-        backend=backend,
-        key=key,
-        messages=messages,
-        experimental=experimental,
+    run = Run(
+        seed=seed, keys=keys, key=key, messages=messages, experimental=experimental, backend=backend
     )
+    work = run.workload(scheme, strategy)
     wanted = map(field, [fields] if isinstance(fields, str) else fields or ())
     return _batches(work, work.count(signatures), list(dict.fromkeys([*ALWAYS, *wanted])))

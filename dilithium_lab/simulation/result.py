@@ -201,12 +201,10 @@ class Simulation(SchemeResult):
     def estimate(self, quantity: str, confidence: float = 0.95) -> Estimate:
         """A quantity of `to_frame`, or "valid", as (value, low, high, standard error)."""
         name = choose(quantity, [*self._means, *self._shares, "valid"], "quantity")
-        if name == "valid":
-            return statistics.proportion(*self._validity, confidence)
         if name in self._unknown:
             return Estimate(math.nan)
-        if name in self._shares:
-            return statistics.proportion(*self._shares[name], confidence)
+        if name not in self._means:
+            return statistics.proportion(*(self._shares.get(name) or self._validity), confidence)
         estimate = statistics.of_counts(*self._means[name], confidence)
         if estimate.error == 0 and self._is_fixed(name, estimate.value):
             return estimate._replace(low=estimate.value, high=estimate.value)

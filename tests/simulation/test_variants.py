@@ -166,6 +166,30 @@ def test_a_mask_may_give_the_same_array_every_time():
     assert one.attempts.equals(other.attempts)
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda y, e: [y.tolist(), e.tolist()],
+        lambda y, e: (y.astype("i4"), e.astype("i1")),
+        lambda y, e: (np.asfortranarray(y).astype(">u4"), e.astype("u8")),
+    ],
+)
+def test_the_type_and_layout_of_a_mask_change_nothing(form):
+    def masks(form):
+        def mask(rng, shape, s):
+            return form(rng.integers(1000, size=shape), rng.integers(3, size=(s.k, 256)))
+
+        def two_of_them(a):
+            return np.tile([False, True, True, False], (len(a), 1))
+
+        variant = dl.Variant("v", mask=mask, accept=lambda a: a["attempt"] > 0, redraw=two_of_them)
+        batch = next(dl.attempts(SCHEME, 3, variant, fields=("y", "e")))
+        return batch["y"].tolist(), batch["e"].tolist()
+
+    assert masks(form) == masks(lambda y, e: (y, e))
+    assert masks(lambda y, e: tuple(y)) == masks(lambda y, e: y)
+
+
 def test_no_control_character_of_a_name_reaches_a_terminal():
     def accept(a):
         raise ValueError("\x1b[2J")

@@ -1,4 +1,4 @@
-"""Passing numpy arrays to the C core. What decides an address there is a checked copy."""
+"""Passing numpy arrays to the C core. A value that decides an address there is a checked copy."""
 
 from typing import Any
 
@@ -12,12 +12,7 @@ from dilithium_lab.core.binding.native import ffi, lib
 Array = NDArray[Any]
 Polys = NDArray[np.int32]
 
-_C_TYPES = {
-    np.dtype(np.uint8): "uint8_t[]",
-    np.dtype(np.int32): "int32_t[]",
-    np.dtype(np.int64): "int64_t[]",
-    np.dtype(np.uint64): "uint64_t[]",
-}
+_C_TYPES = {np.dtype(name): f"{name}_t[]" for name in ("uint8", "int32", "int64", "uint64")}
 
 
 def has_ifma() -> bool:
@@ -95,6 +90,17 @@ def polys(array: Array, shape: tuple[int, ...] | None = None) -> Any:
     return ffi.new("dl_polys *", fields)
 
 
+def paired(**named: ArrayLike) -> tuple[tuple[int, ...], list[Any]]:
+    """The shape to which two arrays of polynomials broadcast, and both as `polys`."""
+    a, b = (integers(value, name) for name, value in named.items())
+    try:
+        shape = np.broadcast_shapes(a.shape, b.shape)
+    except ValueError:
+        shapes = f"{' and '.join(named)} have the shapes {a.shape} and {b.shape}"
+        raise ValueError(f"{shapes}, which do not broadcast") from None
+    return shape, [polys(a, shape), polys(b, shape)]
+
+
 def out_of_range(array: Array, what: str, low: int, high: int) -> ValueError:
     """The error for integers that are not all from `low` to `high`."""
     extreme = int(array.min()) if int(array.min()) < low else int(array.max())
@@ -113,16 +119,6 @@ def within(value: ArrayLike, what: str, low: int, high: int, *, length: int | No
 def centred(a: Polys) -> Polys:
     """The representatives from -(q - 1)/2 to (q - 1)/2."""
     return (a + Q // 2) % Q - Q // 2
-
-
-def common_shape(first: Array, second: Array, what: str) -> tuple[int, ...]:
-    """That to which both broadcast."""
-    try:
-        return np.broadcast_shapes(first.shape, second.shape)
-    except ValueError:
-        raise ValueError(
-            f"{what} have the shapes {first.shape} and {second.shape}, which do not broadcast"
-        ) from None
 
 
 def padded(data: bytes) -> NDArray[np.uint8]:

@@ -81,7 +81,6 @@ class ThinnedEdge(EdgeMask):
             raise ValueError(f"p must be from 0 to 1, got {self.p}")
 
     def weight(self, depth: int) -> float:
-        """The weight of |y| = gamma1 - beta + depth, where an inner value has weight 1."""
         return self.p
 
 
@@ -97,7 +96,6 @@ class GaussianEdge(EdgeMask):
             raise ValueError(f"sigma must be positive and finite, got {self.sigma}")
 
     def weight(self, depth: int) -> float:
-        """The weight of |y| = gamma1 - beta + depth, where an inner value has weight 1."""
         deviations = depth / self.sigma
         return math.exp(-deviations * deviations / 2)
 

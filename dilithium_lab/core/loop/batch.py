@@ -45,16 +45,16 @@ class Batch:
     In a variant's functions any of them can be read, and is computed when it first is.
     """
 
-    def __init__(self, scheme: Parameters, values: dict[str, Array]) -> None:
+    def __init__(self, scheme: Parameters, values: Any) -> None:
         self.scheme = scheme
-        self._values = values
+        self._values = values  # arrays by name: a dict, or a LiveBatch
 
     def __len__(self) -> int:
         return len(self._values["signature"])
 
     def keys(self) -> KeysView[str]:
         """The names of the fields."""
-        return self._values.keys()
+        return dict.fromkeys(self._values).keys()
 
     def __contains__(self, name: object) -> bool:
         return name in self.keys()
@@ -65,7 +65,7 @@ class Batch:
     def __getitem__(self, name: str) -> Array:
         if name not in self._values and (name := field(name)) not in self._values:
             raise KeyError(f"this batch has {', '.join(self)}; ask for {name!r} in fields=")
-        return self._values[name]
+        return np.asarray(self._values[name])
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self):,} attempts of {self.scheme.name}>"
@@ -74,19 +74,19 @@ class Batch:
 class LiveBatch(Batch):
     """The rows `at` of a record, which still has its keys, so that any field can be computed.
 
-    It is read-only. Names that begin with "_" are the facts of a dl_facts. A user's function gets
+    It is read-only. Names that begin with "_" are the fields of dl_facts. A user's function gets
     `view()`, which has none of the unchecked ways into C.
     """
 
-    def __init__(self, record: Record, at: Array, of: tuple[Batch, Array] | None = None) -> None:
+    def __init__(self, record: Record, at: Array) -> None:
         super().__init__(record.request.config.scheme, {})
-        self.record, self.at, self._of = record, at, of
+        self.record, self.at = record, at
 
     def __len__(self) -> int:
         return len(self.at)
 
     def view(self) -> Batch:
-        return _View(self)
+        return Batch(self.scheme, self)
 
     def keys(self) -> KeysView[str]:
         return _RECIPES.keys()
@@ -94,23 +94,18 @@ class LiveBatch(Batch):
     def __getitem__(self, name: str) -> Array:
         if name not in self._values:
             self._values[name] = self.computed(name)
-        view = self._values[name].view()
-        view.flags.writeable = False
-        return view
+            self._values[name].flags.writeable = False
+        return np.asarray(self._values[name])
 
     def computed(self, name: str) -> Array:
         """The field as a new array."""
-        if self._of and name in self._of[0]._values:
-            return np.asarray(self._of[0][name][self._of[1]])
-        if name == "_norms":
-            return self.run(lib.dl_record_norms, np.empty((len(self), len(_NORMS)), np.int32))
         if name.startswith("_"):
             return np.asarray(self.record.facts[name[1:]][self.at])
         return _RECIPES[name](self)
 
     def only(self, rows: NDArray[np.bool_]) -> LiveBatch:
         """Those of the attempts."""
-        return LiveBatch(self.record, self.at[rows], (self, rows))
+        return LiveBatch(self.record, self.at[rows])
 
     def accepted(self) -> LiveBatch:
         return self.only(self["_outcome"] == 0)
@@ -121,18 +116,6 @@ class LiveBatch(Batch):
         return np.asarray(arguments[-1])
 
 
-class _View(Batch):
-    def __init__(self, live: LiveBatch) -> None:
-        super().__init__(live.scheme, {"signature": live["signature"]})
-        self._live = live
-
-    def keys(self) -> KeysView[str]:
-        return self._live.keys()
-
-    def __getitem__(self, name: str) -> Array:
-        return self._live[name if name in FIELDS else field(name)]
-
-
 def _polynomials(name: str, a: LiveBatch) -> Array:
     value = getattr(lib, f"DL_VALUE_{name.upper()}")
     rank = lib.dl_value_rank(a.record.c.config, value)
@@ -141,7 +124,8 @@ def _polynomials(name: str, a: LiveBatch) -> Array:
 
 
 def _norm(name: str, a: LiveBatch) -> Array:
-    return a["_norms"][:, _NORMS.index(name)].copy()
+    norms = a.run(lib.dl_record_norms, np.empty((len(a), len(_NORMS)), np.int32))
+    return norms[:, _NORMS.index(name)].copy()
 
 
 def _coins(a: LiveBatch) -> Array:
@@ -154,7 +138,7 @@ def _failed_polynomial(a: LiveBatch) -> Array:
 
 
 _NORMS = ("norm_z", "norm_u", "norm_r0", "norm_ct0", "hint_weight")
-_POLYNOMIALS = [name.removeprefix("DL_VALUE_").lower() for name in ffi.typeof("dl_value").relements]
+_POLYNOMIALS = [n.removeprefix("DL_VALUE_").lower() for n in ffi.typeof("dl_value").relements]
 _RECIPES: dict[str, Callable[[LiveBatch], Array]] = {
     "signature": lambda a: a.record.request.numbers[a["_place"]],
     "attempt": lambda a: a["_attempt"].astype(np.int64),

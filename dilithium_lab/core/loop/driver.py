@@ -1,7 +1,5 @@
 """The attempts of many signatures: from the C loop, or with a variant between its stages."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -51,8 +49,6 @@ def _overrule(variant: Variant, a: LiveBatch) -> None:
     facts, standard = a.record.facts, a["_outcome"]
     facts["overruled"] |= accepted != (standard == 0)
     facts["outcome"] = np.where(accepted, 0, np.where(standard, standard, OUTCOMES.index("other")))
-    for stale in ("_outcome", "outcome", "failed_polynomial"):
-        a._values.pop(stale, None)
 
 
 def _redraws(variant: Variant, rejected: LiveBatch) -> Array:
@@ -60,9 +56,9 @@ def _redraws(variant: Variant, rejected: LiveBatch) -> Array:
     if variant.redraw is None:
         return np.ones(shape, np.uint8)
     fresh = variant._checked("redraw", variant._call("redraw", rejected.view()), shape)
-    if not (fresh := fresh.astype(np.uint8, order="C")).any(axis=1).all():
+    if not fresh.any(axis=1).all():
         raise variant._error("redraw", "kept all of a mask, whose attempt would repeat for ever")
-    return fresh
+    return np.ascontiguousarray(fresh, np.uint8)
 
 
 def _exhausted(config: Configuration, variant: Variant) -> Exception:
@@ -85,16 +81,14 @@ def _driven(request: Request, variant: Variant) -> Iterator[LiveBatch]:
             rejected.run(lib.dl_record_carry, record.c, _redraws(variant, rejected))
         record.facts[carried:], waiting = waiting[: count - carried], waiting[count - carried :]
         if variant.mask:
-            rngs = [rngs[row] for row in rejected.at.tolist()] + masks.generators(
-                record.facts[carried:]
-            )
+            kept = [rngs[row] for row in rejected.at.tolist()]
+            rngs = kept + masks.generators(record.facts[carried:])
             masks.draw(variant, record, rngs)
         if status := lib.dl_record_attempt(record.c, not variant.mask):
             raise failure(status)
-        a = LiveBatch(record, np.arange(count))
         if variant.accept:
-            _overrule(variant, a)
-        yield a
+            _overrule(variant, LiveBatch(record, np.arange(count)))
+        yield (a := LiveBatch(record, np.arange(count)))
         rejected = a.only(a["_outcome"] != 0)
         if len(rejected) and rejected["_attempt"][0] + 1 == cap:  # the first is the oldest
             raise _exhausted(request.config, variant)

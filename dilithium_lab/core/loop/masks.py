@@ -12,6 +12,8 @@ from dilithium_lab.core.binding.native import ffi, lib, point
 from dilithium_lab.core.choices.variant import Variant
 from dilithium_lab.core.loop.record import Record
 
+_PLAIN = {np.dtype(np.int32), np.dtype(np.int64)}
+
 
 class _Seed(ISpawnableSeedSequence):
     """`SeedSequence(entropy)`, with the state at hand that PCG64 will ask for."""
@@ -35,31 +37,36 @@ def generators(facts: Array) -> list[np.random.Generator]:
     """`np.random.default_rng` of the 16 words of each mask seed, in a fifth of its time."""
     seeds, states = facts["seed"].copy(), np.empty((len(facts), 4), np.uint64)
     call(lib.dl_generator_states, len(facts), states, seeds)
-    sequences = map(_Seed, seeds.view("<u4"), states)
+    sequences: Any = map(_Seed, seeds.view("<u4"), states)
     return list(map(np.random.Generator, map(np.random.PCG64, sequences)))
+
+
+def _as_bytes(variant: Variant, given: Any, shape: tuple[int, int], role: str = "") -> bytes:
+    """Of int32 or int64, which C tells apart by their length."""
+    if type(given) is not np.ndarray or given.dtype not in _PLAIN or given.shape != shape:
+        array = variant._checked("mask", given, shape, role)
+        # The largest values of uint64 must not pass for small negative ones.
+        given = (np.minimum(array, Q) if array.dtype.str[1:] == "u8" else array).astype(np.int64)
+    return given.tobytes()  # type: ignore[no-any-return]
 
 
 def draw(variant: Variant, record: Record, rngs: list[np.random.Generator]) -> None:
     """Fills in each row's new polynomials of y, and any noise."""
-    s, wide = record.request.config.scheme, np.dtype(np.int64)
+    s = record.request.config.scheme
     for row, new in enumerate(record.facts["fresh"].sum(axis=1).tolist()):
-        y = variant._call("mask", rngs[row], (new, N), s)
-        is_plain = type(y) is np.ndarray and y.dtype is wide and y.shape == (new, N)
-        if not (is_plain and lib.dl_record_take_mask(record.c, row, y.tobytes(), ffi.NULL)):
-            _take(variant, record, row, y, new)
+        given = y = variant._call("mask", rngs[row], (new, N), s)
+        e = b""
+        if type(y) is not np.ndarray and _is_pair(y):
+            y, e = y[0], _as_bytes(variant, y[1], (s.k, N), " as e")
+            if not record.c.e:
+                point(record.c, e=ffi.from_buffer("int32_t[]", np.zeros_like(record.low)))
+        y = _as_bytes(variant, y, (new, N))
+        if not lib.dl_record_take_mask(record.c, row, y, len(y), e, len(e)):
+            extreme = max((int(end(part)) for part in given for end in (np.min, np.max)), key=abs)
+            raise variant._error("mask", f"gave {extreme}, outside -{Q // 2} to {Q // 2}, or q/2")
 
 
-def _take(variant: Variant, record: Record, row: int, y: Any, new: int) -> None:
-    """Any form of y, or of (y, e)."""
-    arrays = []
-    if isinstance(y, tuple | list) and len(y) == 2 and getattr(y[0], "ndim", 0) == 2:
-        y, arrays = y[0], [variant._checked("mask", y[1], record.low.shape[1:], " as e")]
-        if not record.c.e:
-            point(record.c, e=ffi.from_buffer("int32_t[]", np.zeros_like(record.low)))
-    arrays.insert(0, variant._checked("mask", y, (new, N)))
-    # The largest values of uint64 must not pass for small negative ones.
-    safe = (np.minimum(a, Q) if a.dtype.str[1:] == "u8" else a for a in arrays)
-    y, e, *_ = *(a.astype(np.int64, copy=False).tobytes() for a in safe), ffi.NULL
-    if not lib.dl_record_take_mask(record.c, row, y, e):
-        extreme = max((int(end) for a in arrays for end in (a.min(), a.max())), key=abs)
-        raise variant._error("mask", f"gave {extreme}, outside -{Q // 2} to {Q // 2}, or q/2")
+def _is_pair(given: Any) -> bool:
+    """Whether it is (y, e), and not two polynomials of y."""
+    first = given[0] if isinstance(given, (tuple, list)) and len(given) == 2 else None
+    return (first if isinstance(first, np.ndarray) else np.asarray(first, object)).ndim == 2

@@ -15,6 +15,7 @@ from dilithium_lab.core.binding.errors import failure
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.binding.native import ffi, holding
 from dilithium_lab.core.choices.configuration import Configuration
+from dilithium_lab.core.primitives.messages import Message
 
 ROW = dtype_of(ffi.typeof("dl_facts"))
 
@@ -46,16 +47,10 @@ class Request(NamedTuple):
     spare: list[Polys]  # what its records have left: new pages would cost half as much as signing
 
     @classmethod
-    def of_one(
-        cls,
-        config: Configuration,
-        key: bytes,
-        message: tuple[bytes | None, bytes],
-        rnd: bytes | None,
-    ) -> Request:
+    def of_one(cls, config: Configuration, key: bytes, m: Message, rnd: bytes | None) -> Request:
         """One signature under an expanded private key, which must have been checked."""
         keys, zero = Keys([_calls.new_key(config.address, key, True)], np.arange(1)), np.arange(1)
-        return cls(config, keys.pointers(), zero, zero, message[0], [message[1]], rnd, [])
+        return cls(config, keys.pointers(), zero, zero, m.prefix, [m.data], rnd, [])
 
     def part(self, start: int, count: int) -> Request:
         some, each = slice(start, start + count), self.config.rnd_bytes

@@ -14,6 +14,7 @@ from dilithium_lab.core.loop import driver, trace_values
 from dilithium_lab.core.loop.batch import LiveBatch
 from dilithium_lab.core.loop.record import ROW, Request
 from dilithium_lab.core.loop.trace_values import Observed, Values
+from dilithium_lab.core.primitives import kernels
 from dilithium_lab.core.primitives.messages import Message
 from dilithium_lab.core.sets.parameters import Parameters
 from dilithium_lab.results import style
@@ -21,8 +22,7 @@ from dilithium_lab.results.base import Rows, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import Table, plain
 
-_NOT_OPERATIONS = ("attempts", "rejected", "redrawn")
-_OPERATIONS = [name for name in ROW["counts"].names or () if name not in _NOT_OPERATIONS]
+_OPERATIONS = [n for n in ROW["counts"].names or () if n not in ("attempts", "rejected", "redrawn")]
 
 
 class _Key:
@@ -34,6 +34,10 @@ class _Key:
     @cached_property
     def values(self) -> Values:
         return trace_values.of_keygen(self.scheme, self._expanded, self._seed)
+
+
+def _number(name: str, doc: str) -> Any:
+    return property(lambda attempt: attempt.values[name], doc=doc)
 
 
 class Attempt:
@@ -66,25 +70,10 @@ class Attempt:
         derived = trace_values.of_attempt(self._key.scheme, self._key._expanded, self._seen)
         return {"kappa": self.nonces[0], **derived}
 
-    @property
-    def norm_z(self) -> int:
-        """The largest |z|, which must be below gamma1 - beta."""
-        return int(self.values["norm_z"])
-
-    @property
-    def norm_r0(self) -> int:
-        """The largest |r0|, which must be below gamma2 - beta."""
-        return int(self.values["norm_r0"])
-
-    @property
-    def norm_ct0(self) -> int:
-        """The largest |c t0|, which must be below gamma2."""
-        return int(self.values["norm_ct0"])
-
-    @property
-    def hint_weight(self) -> int:
-        """The number of hints, which must be at most omega."""
-        return int(self.values["hint_weight"])
+    norm_z = _number("norm_z", "The largest |z|, which must be below gamma1 - beta.")
+    norm_r0 = _number("norm_r0", "The largest |r0|, which must be below gamma2 - beta.")
+    norm_ct0 = _number("norm_ct0", "The largest |c t0|, which must be below gamma2.")
+    hint_weight = _number("hint_weight", "The number of hints, which must be at most omega.")
 
     def __repr__(self) -> str:
         return f"<Attempt with nonces {self.nonces}: {self.outcome}>"
@@ -99,17 +88,14 @@ class Trace(Rows[Attempt]):
     """
 
     def __init__(
-        self,
-        config: Configuration,
-        key: _Key,
-        seeds: Values,
-        attempts: list[Attempt],
-        signature: bytes,
+        self, config: Configuration, key: _Key, message: Message, rnd: bytes | None
     ) -> None:
         self.scheme: Any = config.scheme  # a dl.Scheme, which is defined above this module
-        self.strategy, self.backend = config.strategy, config.backend
-        self.signature = signature
-        self._key, self._seeds, self._attempts = key, seeds, attempts
+        self.strategy, self.backend, self._key = config.strategy, config.backend, key
+        signature = ffi.new("uint8_t[]", self.scheme.signature_bytes)
+        (a,) = driver.recorded(Request.of_one(config, key._expanded, message, rnd), signature)
+        self.signature, self._seeds = bytes(signature), _seeds(self.scheme, message, rnd, a)
+        self._attempts = [Attempt(key, a, n) for n in range(len(a))]
 
     @property
     def _items(self) -> list[Attempt]:
@@ -123,7 +109,8 @@ class Trace(Rows[Attempt]):
     @cached_property
     def setup(self) -> Values:
         """The values of signing that come before the loop."""
-        return trace_values.of_setup(self.keygen, self._seeds)
+        hats = {f"{name}_hat": kernels.ntt(self.keygen[name]) for name in ("s1", "s2", "t0")}
+        return trace_values.in_form(hats | self._seeds)
 
     @cached_property
     def verification(self) -> Values:
@@ -191,12 +178,10 @@ class Trace(Rows[Attempt]):
         }
         fig, axes = style.figure(2, 2, height=4.2, sharex=True, main=main)
         for index, (ax, (name, values)) in enumerate(zip(axes, excesses.items(), strict=True)):
-            excess = np.array(values)
+            over = np.array(values)
             ax.axhline(0, color=style.GREY, linewidth=0.9, label="the most that passes")
-            for series, (label, chosen) in enumerate(
-                {"passes": excess <= 0, "fails": excess > 0}.items()
-            ):
-                ax.plot(np.flatnonzero(chosen), excess[chosen], label=label, **style.points(series))
+            for series, (label, chosen) in enumerate([("passes", over <= 0), ("fails", over > 0)]):
+                ax.plot(np.flatnonzero(chosen), over[chosen], label=label, **style.points(series))
             ax.locator_params("x", integer=True, min_n_ticks=1)
             style.label(ax, "attempt" if index >= 2 or ax is main else "", name)
         return style.finish(fig, self._caption())
@@ -245,12 +230,7 @@ def record(
     config: Configuration, expanded: bytes, seed: bytes | None, message: Message, rnd: bytes | None
 ) -> Trace:
     """Sign `message` and keep every attempt."""
-    scheme = config.scheme
     if config.streams:
         cap = config.c.strategy.max_attempts or None
-        config = Configuration(scheme, observable(config.strategy), "ref", max_attempts=cap)
-    signature = ffi.new("uint8_t[]", scheme.signature_bytes)
-    (a,) = driver.recorded(Request.of_one(config, expanded, message, rnd), signature)
-    key = _Key(scheme, expanded, seed)
-    attempts = [Attempt(key, a, n) for n in range(len(a))]
-    return Trace(config, key, _seeds(scheme, message, rnd, a), attempts, bytes(signature))
+        config = Configuration(config.scheme, observable(config.strategy), "ref", max_attempts=cap)
+    return Trace(config, _Key(config.scheme, expanded, seed), message, rnd)

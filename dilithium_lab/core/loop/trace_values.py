@@ -17,6 +17,7 @@ from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.loop.batch import LiveBatch
 from dilithium_lab.core.loop.record import Record, Request
 from dilithium_lab.core.primitives import encodings, kernels
+from dilithium_lab.core.primitives.messages import Message
 from dilithium_lab.core.sets.parameters import Parameters, c_params
 
 FORMS = ("centred", "mod-q")
@@ -44,11 +45,7 @@ def chosen_form(form: str) -> str:
 
 def in_form(values: Values, form: str = "centred") -> Values:
     """The values, with every coefficient in (-q/2, q/2) or in [0, q)."""
-    modular = chosen_form(form) == "mod-q"
-
-    def convert(array: Polys) -> Polys:
-        return array % Q if modular else centred(array % Q)
-
+    convert = centred if chosen_form(form) == "centred" else lambda array: array % Q
     return {name: convert(v) if isinstance(v, np.ndarray) else v for name, v in values.items()}
 
 
@@ -94,16 +91,9 @@ def of_keygen(scheme: Parameters, expanded: bytes, xi: bytes | None) -> Values:
     )
 
 
-def of_setup(keygen: Values, seeds: Values) -> Values:
-    """Algorithm 7, up to the loop."""
-    return in_form(
-        {f"{name}_hat": kernels.ntt(keygen[name]) for name in ("s1", "s2", "t0")} | seeds
-    )
-
-
 def of_attempt(scheme: Parameters, expanded: bytes, seen: Observed) -> Values:
     """One pass through the loop, carried on past any check that fails."""
-    record = Record(Request.of_one(Configuration(scheme), expanded, (None, b""), None), 1)
+    record = Record(Request.of_one(Configuration(scheme), expanded, Message(b"", b""), None), 1)
     record.y[0], record.low[0] = seen.y, seen.w0
     record.w1[0] = kernels.pack(seen.w1, scheme.w1_bits).ravel()
     (positions,) = np.nonzero(seen.c)

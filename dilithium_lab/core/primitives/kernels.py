@@ -15,8 +15,6 @@ value out of range, or a `backend` or form that the CPU lacks raises ValueError.
 [-1, 0, 0]
 """
 
-import dataclasses
-import functools
 import math
 from typing import Any
 
@@ -28,10 +26,10 @@ from dilithium_lab._names import choose
 from dilithium_lab.core.binding.arrays import (
     Polys,
     call,
-    common_shape,
     integers,
     out_of_range,
     padded,
+    paired,
     polys,
     table,
     within,
@@ -41,30 +39,6 @@ from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.binding.native import ffi, lib
 from dilithium_lab.core.choices.strategies import CHOICES, Strategy
 from dilithium_lab.core.sets.parameters import Parameters, c_params
-
-__all__ = [
-    "decompose",
-    "dot",
-    "exceeds",
-    "expand_a",
-    "expand_mask",
-    "expand_s",
-    "inverse_ntt",
-    "keccak",
-    "make_hint",
-    "multiply",
-    "ntt",
-    "pack",
-    "pointwise",
-    "power2round",
-    "reduce_montgomery",
-    "reduce_tailored",
-    "sample_eta",
-    "sample_in_ball",
-    "sample_uniform",
-    "unpack",
-    "use_hint",
-]
 
 Seeds = bytes | NDArray[np.uint8]
 
@@ -92,8 +66,7 @@ def ntt(
     a, limit, index = integers(a, "a"), _FIRST_LAYERS[layer], list(_FIRST_LAYERS).index(layer)
     out = np.empty(a.shape, np.int32)
     if not call(lib.dl_each_ntt, kernels, out.size // N, out, polys(a), index, limit):
-        values = inverse_ntt(ntt(a))  # centred
-        raise out_of_range(values, f"with a {layer} first layer, a", -limit, limit)
+        raise out_of_range(inverse_ntt(ntt(a)), f"with a {layer} first layer, a", -limit, limit)
     return out
 
 
@@ -115,11 +88,10 @@ def dot(a_hat: ArrayLike, b_hat: ArrayLike, *, backend: str | None = None) -> Po
 
     There may be 1 to 13 terms.
     """
-    a, b = integers(a_hat, "a_hat"), integers(b_hat, "b_hat")
-    shape = common_shape(a, b, "a_hat and b_hat")
+    shape, factors = paired(a_hat=a_hat, b_hat=b_hat)
     if len(shape) < 2 or not 1 <= shape[-2] <= lib.DL_MOST_TERMS:
         raise ValueError(f"dot needs the shape (..., 1 to {lib.DL_MOST_TERMS}, {N}), got {shape}")
-    out, factors = np.empty((*shape[:-2], N), np.int32), (polys(a, shape), polys(b, shape))
+    out = np.empty((*shape[:-2], N), np.int32)
     call(lib.dl_each_dot, table(backend), out.size // N, out, *factors, shape[-2])
     return out
 
@@ -143,11 +115,6 @@ def _reduce(z: ArrayLike, limit: int, tailored: bool, kernels: Any) -> Polys:
     if not call(lib.dl_each_reduce, kernels, out.size, out, polys(z), tailored, limit):
         raise out_of_range(z, "z", -limit, limit)
     return out
-
-
-@functools.cache
-def _fitted(tau: int, eta: int) -> Parameters:
-    return dataclasses.replace(Parameters._named("ML-DSA-87"), tau=tau, eta=eta, beta=tau * eta)
 
 
 def multiply(
@@ -174,11 +141,10 @@ def multiply(
     factors = integers(a, what := f"for {strategy.product}, a")
     if (bound := max(int(factors.max(initial=1)), -int(factors.min(initial=0)))) > limit:
         raise out_of_range(factors, what, -limit, limit)
-    scheme = _fitted(max(weight, 1), min(bound, _LARGEST_ETA))
-    out = np.empty(common_shape(challenges, factors, "c and a"), np.int32)
-    inputs = polys(challenges, out.shape), polys(factors, out.shape), factors.size // N
+    shape, inputs = paired(c=challenges, a=factors)
+    out, inputs = np.empty(shape, np.int32), [*inputs, factors.size // N]
     index = CHOICES["product"].index(strategy.product)
-    how = index, strategy.reduction == "tailored", c_params(scheme), bound
+    how = index, strategy.reduction == "tailored", max(weight, 1), bound
     if status := call(lib.dl_each_multiply, table(backend), out.size // N, out, *inputs, *how):
         raise failure(status)
     return out
@@ -206,10 +172,9 @@ def make_hint(
     scheme: Parameters | str, z: ArrayLike, r: ArrayLike, *, backend: str | None = None
 ) -> Polys:
     """Algorithm 39: 1 where adding z to r changes its high bits, else 0."""
-    params, z, r = c_params(Parameters._named(scheme)), integers(z, "z"), integers(r, "r")
-    h = np.empty(common_shape(z, r, "z and r"), np.int32)
-    inputs = polys(z, h.shape), polys(r, h.shape), params
-    call(lib.dl_each_make_hint, table(backend), h.size // N, h, *inputs)
+    params, (shape, inputs) = c_params(Parameters._named(scheme)), paired(z=z, r=r)
+    h = np.empty(shape, np.int32)
+    call(lib.dl_each_make_hint, table(backend), h.size // N, h, *inputs, params)
     return h
 
 
@@ -217,11 +182,10 @@ def use_hint(
     scheme: Parameters | str, h: ArrayLike, r: ArrayLike, *, backend: str | None = None
 ) -> Polys:
     """Algorithm 40: the high bits of r, corrected where h is 1."""
-    params, h, r = c_params(Parameters._named(scheme)), integers(h, "h"), integers(r, "r")
-    out = np.empty(common_shape(h, r, "h and r"), np.int32)
-    inputs = polys(h, out.shape), polys(r, out.shape), params
-    if not call(lib.dl_each_use_hint, table(backend), out.size // N, out, *inputs):
-        raise out_of_range(h, "h", 0, 1)
+    params, (shape, inputs) = c_params(Parameters._named(scheme)), paired(h=h, r=r)
+    out = np.empty(shape, np.int32)
+    if not call(lib.dl_each_use_hint, table(backend), out.size // N, out, *inputs, params):
+        raise out_of_range(np.asarray(h), "h", 0, 1)
     return out
 
 
@@ -271,8 +235,8 @@ def _field(bits: int, top: int) -> tuple[int, int]:
 def _seeds(seeds: Seeds, what: str, length: int | None) -> NDArray[np.uint8]:
     """With the bytes of each seed on the last axis."""
     if not isinstance(seeds, np.ndarray) or seeds.ndim < 2:
-        return np.frombuffer(as_bytes(_one(seeds, what), what, length), np.uint8)
-    as_bytes(np.zeros(seeds.shape[-1], seeds.dtype), what, length)  # as each of them would be
+        return np.frombuffer(_one(seeds, what, length), np.uint8)
+    _one(np.zeros(seeds.shape[-1], seeds.dtype), what, length)  # is refused as each would be
     return np.ascontiguousarray(seeds).view(np.uint8)
 
 
@@ -287,10 +251,10 @@ def _expand(
     return out
 
 
-def _one(data: Any, what: str) -> bytes:
+def _one(data: Any, what: str, length: int | None = None) -> bytes:
     if getattr(data, "ndim", 1) > 1:
         raise ValueError(f"{what} must be one string of bytes, not of the shape {data.shape}")
-    return as_bytes(data, what)
+    return as_bytes(data, what, length)
 
 
 def expand_a(scheme: Parameters | str, rho: Seeds, *, backend: str | None = None) -> Polys:
@@ -366,6 +330,13 @@ def keccak(
     if not call(lib.dl_array_keccak, table(backend), out.size // 25, out, index):
         raise ValueError("only the avx512 back end holds a Keccak state in rows")
     return out
+
+
+__all__ = sorted(
+    name
+    for name, value in globals().items()
+    if getattr(value, "__module__", None) == __name__ and not name.startswith("_")
+)
 
 
 def __dir__() -> list[str]:
