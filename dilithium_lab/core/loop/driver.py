@@ -1,5 +1,7 @@
 """The attempts of many signatures: from the C loop, or with a variant between its stages."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
