@@ -51,12 +51,12 @@ def test_a_signer_keeps_what_its_scenario_says(how, size):
     assert KEY.signer("reference", **how).nbytes == size
 
 
-def test_a_plan_takes_either_spelling(cli):
+def test_a_plan_takes_a_scenario(cli):
     def time(*words):
         arguments = ["ML-DSA-44", "--miss", "0.01", "--cost", "ntt=1", "--format", "json"]
         return cli("plan", *arguments, *words).json["time"]
 
-    assert time("--scenario", 3) == time("--online") < time("--scenario", 2) == time()
+    assert time("--scenario", 3) < time("--scenario", 2) == time()
 
 
 def test_the_commands_choose_a_scenario(cli):
@@ -73,7 +73,6 @@ def test_the_commands_choose_a_scenario(cli):
         (lambda: dl.simulate("ML-DSA-44", scenario=0), "from 1 to 3"),
         (lambda: dl.simulate("ML-DSA-44", 9, "tail-reuse", scenario=3), "no offline pool"),
         (lambda: KEY.signer("low-memory", scenario=3), "no offline pool"),
-        (lambda: dl.plan("ML-DSA-44", 0.1, scenario=1, online=True), "older spelling"),
     ],
 )
 def test_impossible_scenarios_are_refused(call, message):
