@@ -112,7 +112,7 @@ class Plan(Result, Answer):
 
     def _row(self, answer: Answer) -> dict[str, Any]:
         """A rate may be too small for a float, so its logarithm stands beside it."""
-        row = {"miss rate": answer.miss or None, "log2 of it": answer.log2_miss}
+        row = {"miss rate": answer.miss or None, "log2 miss rate": answer.log2_miss}
         row |= {"attempts": answer.attempts, "mean attempts": answer.mean_attempts}
         if self.unit:
             row |= {
