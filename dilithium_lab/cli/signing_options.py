@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dilithium_lab.cli import output
-from dilithium_lab.cli.options import hex_bytes
+from dilithium_lab.cli.options import hex_bytes, option
 
 if TYPE_CHECKING:
     from dilithium_lab.core.operations.schemes import Scheme
@@ -26,25 +26,14 @@ class Interface(StrEnum):
 MessageArgument = Annotated[
     str, typer.Argument(metavar="MESSAGE", help="A file of any size, or - for standard input.")
 ]
-KeySchemeOption = Annotated[
-    str | None, typer.Option("--scheme", metavar="SCHEME", help="The scheme of a raw or hex key.")
-]
-ContextOption = Annotated[
-    str | None, typer.Option("--context", metavar="TEXT", help="A context of up to 255 bytes.")
-]
-ContextHexOption = Annotated[
-    str | None, typer.Option("--context-hex", metavar="HEX", help="The context, in hexadecimal.")
-]
+KeySchemeOption = Annotated[str | None, option("--scheme", "SCHEME", "That of a raw or hex key.")]
+ContextOption = Annotated[str | None, option("--context", "TEXT", "A context of up to 255 bytes.")]
+ContextHexOption = Annotated[str | None, option("--context-hex", "HEX", "The same, in hex.")]
 PrehashOption = Annotated[
-    str | None,
-    typer.Option("--prehash", metavar="HASH", help="Use HashML-DSA with a hash such as SHA2-512."),
+    str | None, option("--prehash", "HASH", "Use HashML-DSA with a hash such as SHA2-512.")
 ]
 ExperimentalOption = Annotated[
-    bool,
-    typer.Option(
-        "--experimental",
-        help="Sign under a key's file with a set or strategy that is not standard.",
-    ),
+    bool, typer.Option("--experimental", help="Allow a set or strategy that is not standard.")
 ]
 InterfaceOption = Annotated[
     Interface,

@@ -36,9 +36,8 @@ def _affine(ours: Numbers, theirs: Numbers) -> tuple[int, int] | None:
     step, their_step = int(ours[others[0]] - ours[0]), int(theirs[others[0]] - theirs[0])
     factor = their_step * pow(step, -1, Q) % Q
     offset = int(theirs[0] - factor * ours[0]) % Q
-    return (
-        (factor, offset) if factor and not np.any((factor * ours + offset - theirs) % Q) else None
-    )
+    fits = factor and not np.any((factor * ours + offset - theirs) % Q)
+    return (factor, offset) if fits else None
 
 
 def _describe(factor: int, offset: int) -> list[str]:

@@ -24,12 +24,14 @@ UNDEFINED = r"(?:x+|z{2,}|u{2,}|nan|[a-f]{8,})"
 LITERAL = r"""(?:bytearray\()?(b'.*'|b".*")\)?"""
 _GAP = "..."
 _ELLIPSIS = r"\.{3,}|…"
-_WRAPPING = r"\b(?:np\.|numpy\.)?(?:array|u?int\d+|bytes(?:\.fromhex)?|bytearray)\(|\bdtype=[\w.]+"
-_VERILOG = r"(\d{1,4})?'s?([hdb])([0-9a-fxz_]+)"
+_TYPE = r"(?:np\.|numpy\.)?(?:array|object|(?:u?int|float)(?:8|16|32|64)|bytes(?:\.fromhex)?)"
+_WRAPPING = rf"\b(?:bytearray|{_TYPE})\(|\bdtype={_TYPE}\b"
+_VERILOG = re.compile(r"(?i)(?<!\w)(\d{1,4})?'s?([hdb])([0-9a-fxz_]+)(?![\w'])")
 _SEPARATORS = ",;:|\"'()[]{}"
 _NUMERALS = re.compile(
     rf"""(?: (?: -?\d++ [ ,\]\[]++ (?![ ]*[=*]) )++  # the usual, which is only quicker
-    | [-+]? (?: {_VERILOG} | \d+\.0*(?!\.) | (?:\d|[a-fxz](?=\w))[0-9a-fxz]*+u?l* | {UNDEFINED} )
+    | [-+]? (?: \d*'s?[hdb][0-9a-fxz_]+ | \d+\.0*(?!\.)
+              | (?:\d|[a-fxz](?=\w))[0-9a-fxz]*+u?l* | {UNDEFINED} )
       (?! [\w+(^-] | \.(?!\.\.) | \s*[=*∘·] | (?<=[a-z]):\s )  # or it is in a word or a label
     | [\s,;:"'()\[\]{{}}] | (?<!\|)\|(?!\|) | {_ELLIPSIS} | {_WRAPPING} )*+""",
     re.IGNORECASE | re.VERBOSE,
@@ -62,7 +64,7 @@ def words_in(text: str, separators: str = _SEPARATORS) -> list[str]:
     if len(text) > LONGEST:
         raise ValueError("it is longer than any value")
     if re.search("[a-zA-Z.…]", text):
-        text = re.sub(rf"(?i){_VERILOG}(?![\w'])", _from_verilog, re.sub(_WRAPPING, " ", text))
+        text = _VERILOG.sub(_from_verilog, re.sub(_WRAPPING, " ", text))
         text = re.sub(_ELLIPSIS, f" {_GAP} ", text)
     return text.translate(str.maketrans(dict.fromkeys(separators, " "))).split()
 

@@ -94,7 +94,7 @@ def _read_hex_file(path: Path, dump: Dump) -> None:
                 dump.leave_out(shape_of(remark), "a comment has a number", (number,) * 2, remark)
             for word in words_in(data.replace("_", "")):
                 if not word.startswith("@"):
-                    words.append(word if word.lower().startswith("0x") else f"0x{word}")
+                    words.append(re.sub(r"(?i)^(-?)(0x)?", r"\g<1>0x", word))
                 elif word[1:].lower().lstrip("0") != f"{len(words):x}".lstrip("0"):
                     raise ValueError(f"the address {word[:20]} should be @{len(words):x}")
         if stated not in (None, len(words)):

@@ -69,10 +69,8 @@ class Inputs:
     def message(self, scheme: Scheme, data: bytes | None, mode: Mode) -> Message:
         """What is signed. `data` and `mode.context` are None unless the user gave them."""
         context = mode.context
-        if data is None and (mode.interface, context or None, mode.prehash) in (
-            ("pure", None, None),
-            ("internal", None, None),
-        ):
+        is_plain = mode.interface in ("pure", "internal") and not (context or mode.prehash)
+        if data is None and is_plain:
             if (formatted := self.take("M_prime")) is not None:
                 whole = mode.interface == "internal" or self._peek("message") == formatted
                 return messages.internal(formatted) if whole else with_prefix(scheme, formatted)

@@ -142,5 +142,5 @@ def section_named(name: str) -> str | None:
 
 def split_label(section: str | None, label: str) -> tuple[str | None, str]:
     """A label may begin with its section, as in "attempt0.y"."""
-    head, dot, rest = label.partition(".")
-    return (named, rest) if dot and (named := section_named(head)) else (section, label)
+    head, _, rest = label.partition(".")
+    return (named, rest) if rest and (named := section_named(head)) else (section, label)

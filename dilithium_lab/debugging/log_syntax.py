@@ -23,7 +23,7 @@ _AFTER_LABEL = re.compile(
 )
 _FORMULA = re.compile(r"[^\d=:,][^=:,]{0,60}[)\w]: *[-\[{]*\d")  # as in w = A * y: 1 2
 _PHRASE = re.compile(r"(?<!\w)(?:\(?[^\W\d][^\s\[\]:,]*+ ?)++(?:\[\w+\])*+$")
-_LATER_DIGITS = re.compile(r"(?<=\d)\d")
+_LATER_DIGITS = re.compile(r"(?<=\d)(?<![a-z]\d)\d")  # but not those of int32
 Cut = tuple[slice, slice]  # a label, which is empty if a value goes on, and its numbers
 
 

@@ -104,7 +104,7 @@ class _Reader:
         if words and (is_beside or ends_line) and self._value.is_known and not is_remark:
             self._value.after.setdefault(words[:WINDOW], [])[1:] = [self._line]
         if ends_line and not is_beside and re.fullmatch(r"\S*\w\S*|.*\w ?[=:]", words[:WINDOW]):
-            self._above = words.rstrip(" =:")
+            self._above = words.strip("[] =:.")
 
     def read(self, line: str) -> None:
         self._line += 1
@@ -129,8 +129,10 @@ class _Reader:
             self._numbers(numerals, "")
         if line[at:]:
             self._text(line[at:], ends_line=True)
-        if sizes and self._value.is_known and self._value.last == self._line:
-            self._value.sizes += tuple(map(int, re.findall(r"\b\d{1,9}", sizes)))
+        value = self._value
+        if sizes and value.is_known and value.last == self._line:
+            value.is_optional = False
+            value.sizes += tuple(map(int, re.findall(r"\b\d{1,9}", sizes)))
         elif sizes:
             self._dump.note(sizes, self._line)
 

@@ -34,11 +34,8 @@ def with_prefix(scheme: Scheme, formatted: bytes) -> Message:
 
 
 def _prehash(message: Message) -> str | None:
-    if not message.prefix or message.prefix[0] == 0:
-        return None
-    return next(
-        (n for n, (_, last) in messages.PREHASHES.items() if last == message.prefix[-1]), None
-    )
+    last = message.prefix[-1] if message.prefix and message.prefix[0] else None
+    return next((name for name, (_, arc) in messages.PREHASHES.items() if arc == last), None)
 
 
 def _inputs(scheme: Scheme, message: Message) -> Values:
@@ -92,13 +89,9 @@ class Reference:
     @classmethod
     def of_trace(cls, trace: Trace, message: Message | None = None) -> Reference:
         """`message` is needed only if the trace is not of the external interface."""
-        if message is None:
-            formatted = trace.setup.get("M_prime")
-            message = (
-                Message(None, trace.setup["mu"])
-                if formatted is None
-                else with_prefix(trace.scheme, formatted)
-            )
+        if message is None and "M_prime" in trace.setup:
+            message = with_prefix(trace.scheme, trace.setup["M_prime"])
+        message = message or Message(None, trace.setup["mu"])
         values = _inputs(trace.scheme, message) | _with_transforms(trace.values())
         for number, attempt in enumerate(trace):
             own = {"attempt": number, "nonces": np.array(attempt.nonces)}
@@ -119,9 +112,8 @@ class Reference:
         mu = data if prefix is None else messages.hash_mu(scheme, key._tr, [prefix, data])
         c = _challenge(scheme, encodings.signature_parts(scheme, signature).c_tilde)
         steps = trace_values.of_verification(scheme, pk, signature, mu, c)
-        values = _inputs(scheme, message) | (
-            {} if prefix is None else {"setup.M_prime": prefix + data}
-        )
+        values = _inputs(scheme, message)
+        values |= {} if prefix is None else {"setup.M_prime": prefix + data}
         values |= {"keygen.pk": pk, "output.signature": signature}
         values |= _with_transforms({f"verification.{name}": v for name, v in steps.items()})
         return cls(scheme, message, values | {verdict.name: None}, verdicts=[verdict])

@@ -19,7 +19,7 @@ _UNSUPPORTED = {
     "OpenSSL's text listing": rb"(?i)(private|public)[- ]key:.*\s+(seed|priv|pub|PQ key material):",
     "an SSH key": rb"BEGIN (OPENSSH|SSH2) |PuTTY-User-Key|\bssh-(ml-?dsa|dilithium|rsa|ed25519)",
     # A CBOR map with the key type 7 (AKP), or with one of ML-DSA's algorithms, -48 to -50.
-    "a COSE key": rb"(?s)\A\x81?[\xa2-\xa8](\x01\x07|.{,70}\x03\x38[\x2f-\x31])",
+    "a COSE key": rb"(?s)\A\x81?[\xa2-\xa8](\x01\x07|.*\x03\x38[\x2f-\x31])",
 }
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from dilithium_lab.core.operations import schemes
@@ -46,12 +46,8 @@ class _Recipe:
         """The right value of each field of the record that is not an input."""
         key, rnd = self._key_and_rnd(record, engine)
         scheme, pk = key.scheme, key.public_key().public_bytes_raw()
-        values: Values = {
-            "pk": pk,
-            "pklen": len(pk),
-            "sklen": scheme.private_key_bytes,
-            "tr": key._tr,
-        }
+        values: Values = {"pk": pk, "pklen": len(pk), "sklen": scheme.private_key_bytes}
+        values["tr"] = key._tr
         if record.seed or record.xi:
             values["sk"] = key.expanded_bytes()
         if (data := record.msg) is not None:
@@ -76,11 +72,8 @@ class _Recipe:
             ours = self.outputs(record, Engine.of())
             fields += sum(right == record.given[name] for name, right in ours.items())
             fields += len(record.sk or b"") == self.suite.scheme.private_key_bytes
-            pairs = zip(
-                ours.get("sm") or ours.get("sig", b""),
-                (record.sm or record.sig or b"")[:size],
-                strict=False,
-            )
+            theirs = (record.sm or record.sig or b"")[:size]
+            pairs = zip(ours.get("sm") or ours.get("sig", b""), theirs, strict=False)
             signed += same if (same := sum(a == b for a, b in pairs)) > size // 4 else 0
         return fields, signed
 
@@ -113,28 +106,22 @@ def _damaged_input(recipe: _Recipe, record: rsp.Record, engine: Engine) -> Value
     if record.number >= RECORDS or not (record.seed and record.sm) or record.xi:
         return {}
     nist = dict(zip(("seed", "msg"), nist_inputs()[record.number], strict=True))
-    if recipe.wrong(record._replace(seed=nist["seed"], msg=nist["msg"]), engine).keys() & {
-        "pk",
-        "sm",
-    }:
+    restored = record._replace(seed=nist["seed"], msg=nist["msg"])
+    if recipe.wrong(restored, engine).keys() & {"pk", "sm"}:
         return {}
     return {name: right for name, right in nist.items() if right != record.given[name]}
 
 
 def _other_modes(recipe: _Recipe, record: rsp.Record, engine: Engine) -> Iterator[str]:
     """The options under which the record is right. None is assumed: each is also a known fault."""
-    others = {"--deterministic": replace(recipe, suite=Suite(recipe.suite.scheme))}
+    scheme = recipe.suite.scheme
     modes = {"neither --internal nor --prehash": Mode(), "--internal": Mode("internal")}
     modes |= {f"--prehash {name}": Mode(prehash=name) for name in messages.PREHASHES}
-    trials = [
-        (o, _Recipe(Suite(recipe.suite.scheme, way), m))
-        for o, m in modes.items()
-        if m != recipe.mode
-        for way in (False, True)
-    ]
-    for options, other in [*others.items(), *trials]:
+    trials = [("--deterministic", recipe.mode, False)]
+    trials += [(o, m, way) for o, m in modes.items() if m != recipe.mode for way in (False, True)]
+    for options, mode, way in trials:
         with contextlib.suppress(ValueError):
-            if not other.wrong(record, engine):
+            if not _Recipe(Suite(scheme, way), mode).wrong(record, engine):
                 yield options
 
 

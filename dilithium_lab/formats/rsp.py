@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from dilithium_lab._names import normalise
 from dilithium_lab.formats import files
+from dilithium_lab.formats.drbg import SEED_BYTES
 
 MAX_BYTES = 128 * files.MIB  # NIST's largest for Dilithium has 3.1 MB, and `kat` writes up to 91.
 MAX_LINES = 100_000
-FIELDS = ("count", "seed", "mlen", "msg", "pk", "sk", "smlen", "sm")  # NIST's
 _NUMBERS = ("count", "mlen", "smlen", "siglen", "ctxlen", "pklen", "sklen")
 _OF_KEYS = {"count", "seed", "xi", "pk", "sk", "pklen", "sklen", "tr"}
 _MAY_BE_EMPTY = ("msg", "ctx")
@@ -149,4 +149,6 @@ def _record(number: int, start: int, fields: dict[str, Any], names: Iterable[str
     for name, length in (("msg", "mlen"), ("ctx", "ctxlen")):
         if fields.get(length) == 0 and fields.get(name) == b"\0":
             fields[name] = b""  # NIST's generator prints an empty string as 00.
+    if "seed" not in fields and len(fields.get("xi", b"")) == SEED_BYTES:
+        fields["seed"] = fields.pop("xi")  # NIST's seed, as keygen_seed
     return Record(fields.pop("count", number), **fields)

@@ -82,10 +82,8 @@ class Mode:
                         kept.extend(chunk)
                     yield chunk
 
-        mu = self._mu(key, chunks())
-        return Digested(mu, bytes(kept) if len(kept) <= KEPT_BYTES else None)
-
-    def _mu(self, key: Key, chunks: Iterator[bytes]) -> bytes:
         if self.interface == "pure":
-            return messages.stream_mu(key.scheme, key._tr, chunks, self.context, self.prehash)
-        return messages.hash_mu(key.scheme, key._tr, chunks)
+            mu = messages.stream_mu(key.scheme, key._tr, chunks(), self.context, self.prehash)
+        else:
+            mu = messages.hash_mu(key.scheme, key._tr, chunks())
+        return Digested(mu, bytes(kept) if len(kept) <= KEPT_BYTES else None)

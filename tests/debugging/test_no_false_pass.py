@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import dilithium_lab as dl
 from dilithium_lab.debugging import labels
+from dilithium_lab.debugging.entries import Dump
 from dilithium_lab.debugging.reference import Reference
 
 SEED = bytes(range(32))
@@ -58,6 +59,7 @@ LOGS = {
     "a label on its own line": f"y\n{ROW}\n{REST}\n",
     "a label with no sign": f"y[0] {ROW}\n",
     "a tag before the label": f"signer: y = {ROW}\n",
+    "a label in brackets": f"[y]\n{ROW}\n",
     "a label between dashes": f"--- y ---\n{ROW}\n",
     "a signal's path": f"tb.dut.y = {ROW}\n",
     "a row of CSV": f"y,{ROW}\n",
@@ -141,6 +143,34 @@ def test_no_number_can_be_damaged_unseen_even_after_following_the_advice(diff, s
             assert not is_equal(diff, damaged, ignore=ignore), damaged
 
 
+SOUP = """y y[0] w1 rho norm_z kappa attempt verify sign. message outcome tmp ||z|| NTT( -ct0 is x z
+= = : : , ; | # // [ ] { } ( ) ... ' " - * . 0 1 4 12:00 0x 24'h b' shape=(
+int32_t dtype= ML-DSA-44"""
+
+
+def test_a_wrong_number_is_seen_in_any_company(diff):
+    rng, words = random.Random(0), [*SOUP.split(), *"\n\n\n\n"]
+    for _ in range(25 * ROUNDS):
+        soup = rng.choices(words, k=rng.randrange(10))
+        soup.insert(rng.randrange(len(soup) + 1), "7654321")
+        log = f"rho = {RHO.hex()}\n" + "".join(word + rng.choice(["", " ", " "]) for word in soup)
+        assert not is_equal(diff, log), log
+
+
+def test_that_fails_if_other_text_is_not_checked(diff, monkeypatch):
+    monkeypatch.setattr(Dump, "has_number", lambda dump, text: False)
+    with pytest.raises(AssertionError):
+        test_no_number_can_be_damaged_unseen_even_after_following_the_advice(diff, "a remark")
+
+
+def test_nor_can_a_digit_of_a_hex_file(tmp_path):
+    text = f"// 0x0000\n{listed(W[:4], '{:06x}', ' ')} // w\n@4 {W[4]:06X}\n{W[5]:x}\n"
+    for at in [None, *(found.start() for found in re.finditer(r"\d(?!x)", text))]:
+        digit = "" if at is None else f"{int(text[at]) ^ 1}{text[at + 1 :]}"
+        (tmp_path / "w.hex").write_text(text[:at] + digit)
+        assert is_equal(lambda path: dl.diff_trace(TRACE, path), tmp_path) is (at is None)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["keygen", "sign", "verify"])
 def test_nor_can_one_in_nists_files(command, vectors, name):
@@ -185,6 +215,8 @@ def test_a_wrong_row_is_never_equal_whatever_stands_before_it(diff, at, stray, h
         ("ML-DSA-65", "ML-DSA-#", [(2, 2)]),
         ("it's 3 * $4 `a`", "it's # \\* $# `a`", [(2, 2)]),
         ("and so norm_z is 5 here", "and so norm_z is # here", [(2, 2)]),
+        ("sign. = 5", "sign.", [(2, 2)]),
+        ("dtype=5", "dtype", [(2, 2)]),
         (f"-y = {ROW}", "-y", [(2, 2)]),
         ("w - cs2 = 1 2\n3 4", "w - cs2", [(2, 3)]),
         ("accepted: attempt 1", "accepted: attempt #", [(2, 2)]),

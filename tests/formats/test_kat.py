@@ -52,7 +52,7 @@ def test_a_file_is_recognised_without_help(cli, name, signing):
     assert (result["scheme"], result["signing"], result["passed"]) == (name, signing, 1)
 
 
-@pytest.mark.parametrize("field", rsp.FIELDS[1:])
+@pytest.mark.parametrize("field", ["seed", "mlen", "msg", "pk", "sk", "smlen", "sm"])
 def test_the_record_and_field_that_differ_are_named(cli, field):
     value = getattr(RECORDS[2], field)
     wrong = value + 1 if isinstance(value, int) else value[:5] + bytes([value[5] ^ 1]) + value[6:]

@@ -1,5 +1,7 @@
 """Known-answer files with other fields than NIST's. Every output in them is compared."""
 
+import re
+
 import pytest
 
 import dilithium_lab as dl
@@ -87,6 +89,11 @@ def test_words_in_the_other_byte_order_are_named(cli):
 )
 def test_what_cannot_be_compared_is_refused(cli, layout, cause):
     assert cause in check(cli, layout, code=2).stderr
+
+
+def test_nists_fields_may_have_a_prefix_too(cli):
+    file = cli("kat", "Dilithium2", "--records", 2, "--out", "-").stdout
+    cli("kat", "--check", "-", stdin=re.sub(r"(?m)^(?=\w)", "keygen_", file).encode())
 
 
 @pytest.mark.parametrize("sign", [": ", ":", " = "])

@@ -62,8 +62,7 @@ def command(
         raise ValueError("--internal and --prehash need --check")
     if check is None:
         suites = _suites(names, randomized, engine)
-        plan = _digests_only(suites) if out is None else _files(suites, out, force)
-        _regenerate(plan, engine, records, force, format)
+        _regenerate(_files(suites, out, force), engine, records, force, format)
         return
     if out is not None or len(names) > 1:
         raise ValueError("--check takes at most one scheme, and no --out")
@@ -95,21 +94,17 @@ def _suites(names: list[str], randomized: bool | None, engine: "Engine") -> list
     return [kat.Suite(scheme, way) for scheme in schemes for way in ways]
 
 
-def _digests_only(suites: list["Suite"]) -> dict["Suite", str | None]:
-    from dilithium_lab.formats.kat import recorded_digests
+def _files(suites: list["Suite"], out: str | None, force: bool) -> dict["Suite", str | None]:
+    """The suites to make, each with its file if it is to be written."""
+    from dilithium_lab.formats import files, kat
 
-    if unknown := [suite.scheme.name for suite in suites if suite not in recorded_digests()]:
-        raise ValueError(
-            f"no digest is recorded for {unknown[0]}. Write its file with --out; "
-            "NIST tests ML-DSA with the files that `acvp` reads"
-        )
-    return dict.fromkeys(suites)
-
-
-def _files(suites: list["Suite"], out: str, force: bool) -> dict["Suite", str | None]:
-    """The suites to write, each with its file."""
-    from dilithium_lab.formats import files
-
+    if out is None:
+        if unknown := [s.scheme.name for s in suites if s not in kat.recorded_digests()]:
+            raise ValueError(
+                f"no digest is recorded for {unknown[0]}. Write its file with --out; "
+                "NIST tests ML-DSA with the files that `acvp` reads"
+            )
+        return dict.fromkeys(suites)
     if files.is_pipe(out) or out.lower().endswith(".rsp"):
         if len({suite.scheme for suite in suites}) > 1:
             raise ValueError("one file holds one scheme: name it, or give a folder as --out")
