@@ -1,24 +1,25 @@
 """Finds the rare inputs of `dl.check`, and writes them to data/check_inputs.csv.
 
-    python tools/find_check_inputs.py
+    python tools/find_check_inputs.py [--messages]
 
-A row that still reaches its event is kept, so only new events are searched for. Each input has
-as few attempts as its event allows, so that it shows one fault and no other.
+The table has three sorts of row: a key's seed in which an event happens; a seed and the messages
+from which conformance/sightings.py picks its cases; and a rho with a z whose sums are large. Only
+missing rows are searched for. --messages goes on through another million, in a few minutes.
 """
 
 import csv
 import hashlib
 import itertools
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 import dilithium_lab as dl
-from dilithium_lab.conformance.signing_cases import is_uneventful
+from dilithium_lab.conformance import sightings
+from dilithium_lab.conformance.library import Library
 from dilithium_lab.core.binding.limits import N, Q
-from dilithium_lab.core.loop.trace import Attempt, Trace
 from dilithium_lab.core.primitives import kernels
 from dilithium_lab.core.primitives.encodings import private_parts
 from dilithium_lab.core.probes import search
@@ -26,9 +27,20 @@ from dilithium_lab.core.probes import search
 TABLE = Path(__file__).resolve().parents[1] / "data" / "check_inputs.csv"
 SCHEMES = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")
 SHAKE256_BLOCK = 136
-# The largest t0 among 100,000 keys. It makes ML-DSA-44's two rarest events a matter of minutes.
-PRONE_TO_REJECT = bytes(range(30)) + bytes.fromhex("9c35")
-Row = tuple[bytes, bytes]  # a key's seed, and a message
+Row = tuple[bytes, list[int]]  # a seed, and numbers
+# ML-DSA-44's rarest events, from `dilithium-lab find` with the largest t0 among 100,000 keys: a
+# rejection for c t0, and a mask counter past 255.
+PRONE_TO_REJECT: Row = bytes(range(30)) + bytes.fromhex("9c35"), [2543604, 25933002]
+RARE = [
+    *("z_eq_bound", "z_bound_minus1", "r0_eq_bound", "r0_bound_minus1", "h_omega_plus1"),
+    *("h_eq_omega", "empty_hint_row", "makehint_plus_gamma2", "makehint_minus_gamma2_w1_zero"),
+    "makehint_minus_gamma2_w1_nonzero",
+]
+# The row of A, and the factor that a product carries when it is centred.
+SUMS = {
+    "a sum of Montgomery products passes 2^31": (0, pow(2, -32, Q)),
+    "a sum of plain products passes 2^31": (-1, 1),
+}
 
 
 def _seeds(scheme: dl.Scheme, seed: bytes) -> tuple[bytes, bytes]:
@@ -43,10 +55,16 @@ def _matrix_events(scheme: dl.Scheme, seed: bytes) -> set[str]:
     triples = np.frombuffer(streams, np.uint8).reshape(-1, 280, 3).astype(np.int32)
     candidates = triples[..., 0] | triples[..., 1] << 8 | (triples[..., 2] & 127) << 16
     good = candidates < Q
-    read = good.cumsum(axis=1) - good < N
+    taken = good.cumsum(axis=1) - good
+    read = taken < N
+    refused = read & ~good
     events = {
         "a_is_q": (candidates[read] == Q).any(),
         "a_is_q_minus_1": (candidates[read] == Q - 1).any(),
+        "a_is_0": (candidates[read] == 0).any(),
+        "a_first_refused": refused[:, 0].any(),
+        "a_last_refused": (taken[refused] == N - 1).any(),
+        "a_two_refused": (refused[:, 1:] & refused[:, :-1]).any(),
         "a_long_stream": read.sum(axis=1).max() > N + 4,
     }
     return {name for name, happened in events.items() if happened}
@@ -72,7 +90,9 @@ def _rounding_events(scheme: dl.Scheme, seed: bytes) -> set[str]:
     t = kernels.inverse_ntt(product) % Q + parts.s2
     events = {
         "t0_tie": (parts.t0 == 2 ** (scheme.d - 1)).any(),
-        "t_above_q": (t >= Q).any(),
+        "t_above_q": (t > Q).any(),
+        "t_is_q": (t == Q).any(),
+        "t_is_0": ((t == 0) & (parts.s2 < 0)).any(),
         "t_below_0": (t < 0).any(),
     }
     return {name for name, happened in events.items() if happened}
@@ -85,141 +105,108 @@ def _nothing_rare(scheme: dl.Scheme, seed: bytes) -> set[str]:
 
 KEY_EVENTS = {
     "plain_key": _nothing_rare,
-    **dict.fromkeys(("a_is_q", "a_is_q_minus_1", "a_long_stream"), _matrix_events),
+    **dict.fromkeys(("a_is_q", "a_is_q_minus_1", "a_is_0", "a_long_stream"), _matrix_events),
+    **dict.fromkeys(("a_first_refused", "a_last_refused", "a_two_refused"), _matrix_events),
     **dict.fromkeys(("s_extra_block", "s_ends_on_block"), _secret_events),
-    **dict.fromkeys(("t0_tie", "t_above_q", "t_below_0"), _rounding_events),
+    **dict.fromkeys(("t0_tie", "t_above_q", "t_is_q", "t_below_0", "t_is_0"), _rounding_events),
 }
 
 
-class Event(NamedTuple):
-    """`sighted` and `attempts` narrow the search in C; `holds` decides."""
-
-    sighted: tuple[str, ...]
-    attempts: range
-    holds: Callable[[Trace], bool] = lambda trace: True
-
-
-def _fails_only(check: str, attempt: Attempt, scheme: dl.Scheme) -> bool:
-    failed = {
-        "z": attempt.norm_z >= scheme.gamma1 - scheme.beta,
-        "r0": attempt.norm_r0 >= scheme.gamma2 - scheme.beta,
-        "ct0": attempt.norm_ct0 >= scheme.gamma2,
-        "hint": attempt.hint_weight > scheme.omega,
-    }
-    return [name for name in failed if failed[name]] == [check]
+def _worth_watching(key: dl.PrivateKey, first: int) -> Iterator[int]:
+    """C picks, among a million messages, the short ones that have many or rare events."""
+    for start in range(first, first + 10**6, 10**4):
+        seen = search.scan(key, range(start, start + 10**4), RARE)
+        attempts, (z, r0, *_) = seen["attempts"], seen["rejected"].T
+        is_rare = seen["at"][:, 4:].any(axis=1)
+        is_chain = (np.maximum(z, r0) == attempts - 1) & (z + r0 == attempts - 1)
+        picked = (is_rare & (attempts <= 4)) | (attempts > 256 // key.scheme.l)
+        picked |= (start < first + 10**5) & ((attempts <= 2) | (is_chain & (attempts <= 6)))
+        picked |= (start == first) & (attempts <= 36)
+        yield from (start + np.flatnonzero(picked)).tolist()
 
 
-def _norm_events(scheme: dl.Scheme, name: str, bound: int) -> Iterator[tuple[str, Event]]:
-    def outside(trace: Trace, limit: int) -> list[tuple[int, int]]:
-        """The first attempt's coefficients from `limit` on, if no other check rejects it."""
-        if not (trace[0].accepted or _fails_only(name, trace[0], scheme)):
-            return []
-        values = trace[0].values[name].ravel()
-        return [(int(at), int(values[at])) for at in np.flatnonzero(np.abs(values) >= limit)]
-
-    def only(limit: int, wanted: Callable[[int, int], bool]) -> Callable[[Trace], bool]:
-        return lambda trace: len(found := outside(trace, limit)) == 1 and wanted(*found[0])
-
-    def signed(sign: int) -> Iterator[tuple[str, Event]]:
-        beyond = only(bound, lambda _, value: sign * value > bound)
-        on = only(bound, lambda _, value: sign * value == bound)
-        inside = only(bound - 1, lambda _, value: sign * value == bound - 1)
-        yield "beyond", Event((f"{name}_reject",), range(2, 3), beyond)
-        yield "on_bound", Event((f"{name}_eq_bound",), range(2, 3), on)
-        yield "inside", Event((f"{name}_bound_minus1",), range(1, 2), inside)
-
-    for side, sign in (("plus", 1), ("minus", -1)):
-        yield from ((f"{name}_{where}_{side}", event) for where, event in signed(sign))
-    last = N * (scheme.l if name == "z" else scheme.k) - 1
-    at_end = only(bound, lambda at, value: at == last and abs(value) > bound)
-    yield f"{name}_last", Event((f"{name}_reject",), range(2, 3), at_end)
+def _messages(scheme: dl.Scheme, seed: bytes, known: list[int]) -> list[int]:
+    key, library = scheme.keygen(seed), Library(scheme)
+    numbers = sorted({*known, *_worth_watching(key, max(known, default=0))})
+    signings = [sightings.Signing(key, search.numeral(number)) for number in numbers]
+    sightings.watch(library, signings, library.rnd)
+    return sorted(int(one.message) for some in sightings.cover(signings).values() for one in some)
 
 
-def signing_events(scheme: dl.Scheme) -> dict[str, Event]:
-    """The events that the scheme can reach in a search of minutes."""
-    one, two, past = range(1, 2), range(2, 3), -(-256 // scheme.l) + 1
-
-    def decides(*checks: str) -> Callable[[Trace], bool]:
-        return lambda trace: all(any(_fails_only(c, a, scheme) for a in trace) for c in checks)
-
-    def empty(row: int) -> Callable[[Trace], bool]:
-        return lambda trace: not trace[0].values["h"][row].any()
-
-    events = {
-        **dict(_norm_events(scheme, "z", scheme.gamma1 - scheme.beta)),
-        **dict(_norm_events(scheme, "r0", scheme.gamma2 - scheme.beta)),
-        "hints_beyond": Event(("h_reject",), two, lambda t: t[0].hint_weight > scheme.omega + 1),
-        "hints_omega_plus_1": Event(("h_omega_plus1",), two),
-        "hints_omega": Event(("h_eq_omega",), one),
-        "makehint_plus": Event(("makehint_plus_gamma2",), one),
-        "makehint_minus": Event(("makehint_minus_gamma2_w1_nonzero",), one),
-        "makehint_minus_w1_zero": Event(("makehint_minus_gamma2_w1_zero",), one),
-        "several_with_z": Event(("h_reject", "z_eq_bound"), range(5, 13), decides("z", "r0")),
-        "several_with_r0": Event(("h_reject", "r0_eq_bound"), range(5, 13), decides("z", "r0")),
-        "long_run": Event((), range(33, 37)),
-        "counter_past_255": Event((), range(past, past + 40)),
-    }
-    if 256 % scheme.l:
-        events["counter_across_255"] = Event((), range(past - 1, past))
-    if scheme.tau * 2 ** (scheme.d - 1) >= scheme.gamma2:
-        events["ct0_beyond"] = Event(("ct0_reject",), range(2, 20), decides("ct0"))
-    else:  # With ML-DSA-44's many hints, an empty row is as rare as a ct0 rejection.
-        events["hints_first_empty"] = Event(("empty_hint_row",), one, empty(0))
-        events["hints_last_empty"] = Event(("empty_hint_row",), one, empty(-1))
-    return events
+def _best_values(factors: np.ndarray, count: int) -> np.ndarray:
+    """The v for which the centred products v * factors have the largest sums."""
+    # As fractions of q in 32 bits, which wrap by themselves. A product within 1% of q/2 counts as
+    # negative, because a lazy reduction may leave it on either side.
+    steps = (factors.astype(np.int64) * 2**32 // Q).astype(np.uint32)
+    sums = np.zeros(Q, np.int32)
+    for start in range(0, Q, 2**15):
+        v = np.arange(start, min(start + 2**15, Q), dtype=np.uint32)
+        for step in steps:
+            sums[start : start + len(v)] += (v * step + np.uint32(2**32 // 100)).view(np.int32) >> 8
+    return np.argpartition(sums, -count)[-count:]
 
 
-def _matches(key: dl.PrivateKey, event: Event, numbers: range) -> Iterator[bytes]:
-    sightings = search.scan(key, numbers, event.sighted)
-    likely = np.isin(sightings["attempts"], event.attempts)
-    for name in event.sighted:
-        likely &= search.first_attempt_with(sightings, name) > 0
-    messages = (search.numeral(numbers[index]) for index in np.flatnonzero(likely))
-    for message in messages:
-        trace = key.trace(message)
-        if event.holds(trace) and (len(trace) != 2 or is_uneventful(key.scheme, trace[1])):
-            yield message
+def _large_sum(scheme: dl.Scheme, row: int, factor: int) -> list[int]:
+    """A short z for which the last layers of the inverse NTT add up large products, under rho = 0.
 
+    A polynomial in X^32 has an NTT of eight values, each in 32 places. Any choice of those gives
+    eight coefficients, and one choice in 8^8 gives short ones if gamma1 is 2^19.
 
-def reaches(scheme: dl.Scheme, name: str, row: Row) -> bool:
-    """Whether the input has the event of that name."""
-    seed, message = row
-    if name in KEY_EVENTS:
-        return name in KEY_EVENTS[name](scheme, seed)
-    alone = range(int(message), int(message) + 1)
-    return any(_matches(scheme.keygen(seed), signing_events(scheme)[name], alone))
-
-
-def _search(scheme: dl.Scheme, name: str, found: dict[str, Row]) -> Row:
-    if name in KEY_EVENTS:
-        seeds = (number.to_bytes(32, "little") for number in itertools.count(1))
-        return next(seed for seed in seeds if reaches(scheme, name, (seed, b""))), b""
-    rarest = scheme.name == "ML-DSA-44" and name in ("ct0_beyond", "counter_past_255")
-    seed = PRONE_TO_REJECT if rarest else found["plain_key"][0]
-    key, event = scheme.keygen(seed), signing_events(scheme)[name]
-    spans = (range(first, first + 2000) for first in itertools.count(0, 2000))
-    return seed, next(message for span in spans for message in _matches(key, event, span))
+    An overflow lowers w[row][0] by only 16,382 or 41,978, so that must lie just above an edge.
+    """
+    bound, matrix = scheme.gamma1 - scheme.beta - 1, kernels.expand_a(scheme, bytes(32))
+    unit = kernels.inverse_ntt(np.eye(8, dtype=np.int32).repeat(32, axis=1))[:, ::32]
+    choices = []
+    for a_hat in matrix[row].astype(np.int64):
+        best = [_best_values(part * factor % Q, 11) for part in a_hat.reshape(8, 32)]
+        left, right = (
+            np.array(list(itertools.product(*best[half]))) @ unit[half] % Q
+            for half in (slice(4), slice(4, 8))
+        )
+        found = []
+        for one in left:
+            sums = (one + right[(one[0] + right[:, 0] + bound) % Q < 2 * bound] + bound) % Q
+            found += (sums[(sums < 2 * bound).all(axis=1)] - bound).tolist()
+        choices.append(found)
+    z = np.zeros((scheme.l, N), np.int32)
+    for choice in itertools.product(*choices):
+        z[:, ::32] = choice
+        w = kernels.inverse_ntt(kernels.dot(matrix[row], kernels.ntt(z)))
+        if kernels.decompose(scheme, w)[1][0] < 8000 - scheme.gamma2:
+            return list(z[:, ::32].ravel().tolist())
+    raise AssertionError("no choice is short and on an edge")
 
 
 def stored() -> dict[tuple[str, str], Row]:
-    """The table, by scheme and event."""
+    """The table, by scheme and purpose."""
     with TABLE.open(encoding="utf-8", newline="") as stream:
         return {
-            (row["scheme"], row["event"]): (bytes.fromhex(row["key_seed"]), row["message"].encode())
-            for row in csv.DictReader(stream)
+            (name, purpose): (bytes.fromhex(seed), list(map(int, numbers.split())))
+            for name, purpose, seed, numbers in list(csv.reader(stream))[1:]
         }
 
 
+def _rows(scheme: dl.Scheme, known: dict[str, Row], more: bool) -> Iterator[tuple[str, Row]]:
+    for name, events in KEY_EVENTS.items():
+        seeds = (number.to_bytes(32, "little") for number in itertools.count(1))
+        tried = itertools.chain([known[name][0]] if name in known else [], seeds)
+        known[name] = next(seed for seed in tried if name in events(scheme, seed)), []
+        yield name, known[name]
+    seed, numbers = known.get("messages", known["plain_key"])
+    yield "messages", (seed, _messages(scheme, seed, numbers) if more or not numbers else numbers)
+    if scheme.name == "ML-DSA-44":  # whose z is too short, and l too small, for a large sum
+        yield "messages under a key with a large t0", PRONE_TO_REJECT
+        return
+    for name, (row, factor) in SUMS.items():
+        yield name, known.get(name) or (bytes(32), _large_sum(scheme, row, factor))
+
+
 def main() -> None:
-    known, lines = stored(), ["scheme,event,key_seed,message"]
-    for scheme in map(dl.scheme, SCHEMES):
-        found: dict[str, Row] = {}
-        for name in (*KEY_EVENTS, *signing_events(scheme)):
-            row = known.get((scheme.name, name))
-            if row is None or not reaches(scheme, name, row):
-                row = _search(scheme, name, found)
-            found[name] = row
-            lines.append(f"{scheme.name},{name},{row[0].hex()},{row[1].decode()}")
+    table, lines = stored(), ["scheme,purpose,seed,numbers"]
+    for name in SCHEMES:
+        known = {purpose: row for (of, purpose), row in table.items() if of == name}
+        for purpose, (seed, numbers) in _rows(dl.scheme(name), known, "--messages" in sys.argv):
+            lines.append(f"{name},{purpose},{seed.hex()},{' '.join(map(str, numbers))}")
             print(lines[-1], flush=True)
     TABLE.write_text("\n".join(lines) + "\n", encoding="utf-8")
 

@@ -1,13 +1,14 @@
 """`dl.check`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from dilithium_lab import _progress
 from dilithium_lab._checks import real_number
 from dilithium_lab.conformance import functions
 from dilithium_lab.conformance.cases import TIMEOUT
+from dilithium_lab.conformance.library import Library
 from dilithium_lab.conformance.report import CheckReport
 from dilithium_lab.conformance.suite import SIZE, Suite
 from dilithium_lab.core.operations import schemes
@@ -31,12 +32,14 @@ def check(
     sign: Callable[[bytes, bytes, bytes, bytes], Any] | None = None,
     verify: Callable[[bytes, bytes, bytes, bytes], Any] | None = None,
     *,
+    interface: str = "pure",
+    lacks: Iterable[str] = (),
     size: int = SIZE,
     seed: int = 0,
     timeout: float | None = TIMEOUT,
     progress: bool = True,
 ) -> CheckReport:
-    """Test another implementation of ML-DSA, on inputs aimed at where implementations go wrong.
+    """Test another implementation of ML-DSA, on each side of the standard's every comparison.
 
     Give any of the three functions. All their arguments are bytes:
 
@@ -44,7 +47,12 @@ def check(
     - `sign(expanded_private_key, message, context, rnd)` returns the signature;
     - `verify(public_key, message, signature, context)` returns True or False.
 
-    An exception from one of them is a failed case, and so is a call that takes more than
+    `interface` is "pure", "internal" (the message is M'), "mu" (it is mu), or a pre-hash such as
+    "SHA2-512". `lacks` names what the library cannot do: "expanded-key" (keygen returns the public
+    key alone, and sign gets the seed), "rnd", "deterministic", "context", "long-message" and
+    "non-acvp".
+
+    An exception from a function is a failed case, and so is a call that takes more than
     `timeout` seconds. `size` random inputs, which `seed` decides, follow the aimed ones.
 
     >>> report = check("ML-DSA-44", verify=lambda *arguments: True)
@@ -58,10 +66,8 @@ def check(
     for name, function in given.items():
         if not callable(function):
             raise TypeError(f"{name} must be a function, not {type(function).__name__}")
-    timeout, suite = (
-        checked_timeout(timeout),
-        Suite.of(schemes.scheme(scheme), list(given), size, seed),
-    )
+    timeout = checked_timeout(timeout)
+    suite = Suite.of(Library.of(schemes.scheme(scheme), interface, lacks), given, size, seed)
     total = sum(len(kind.cases) for kinds in suite.kinds.values() for kind in kinds)
     with _progress.progress(total, "Checking", show=progress) as advance:
         answers = {

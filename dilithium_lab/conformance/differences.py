@@ -3,25 +3,33 @@
 import hashlib
 
 from dilithium_lab.conformance.cases import Answer, Case
-from dilithium_lab.conformance.signing_cases import ZERO_RND
+from dilithium_lab.conformance.library import ZERO_RND, Library
+from dilithium_lab.core.binding.errors import InvalidSignature
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.core.primitives import encodings
+from dilithium_lab.core.primitives import encodings, messages
 from dilithium_lab.core.sets.margins import margins
 from dilithium_lab.formats import byte_order
 
 
-def describe(scheme: Scheme, case: Case, answer: Answer) -> str:
-    """`answer` has the type of the expected one, and differs from it."""
+def describe(library: Library, case: Case, answer: Answer) -> str:
+    """`answer` differs from the expected one."""
+    if case.expected == b"":
+        return "it gave a signature, and should have refused"
     if isinstance(answer, bool):
         return "accepted an invalid signature" if answer else "refused a valid signature"
     right = case.expected[0] if isinstance(case.expected, tuple) else case.expected
     given = answer[0] if isinstance(answer, tuple) else answer
     if isinstance(right, bytes) and (order := byte_order.recognise(right, given)):
         return f"it has the right {order}"
+    if "rnd" in case.arguments and isinstance(answer, bytes):
+        return _about_signature(library, case, answer)
     if isinstance(answer, tuple):
-        return _about_keys(scheme, case, *answer)
-    return _about_signature(scheme, case, answer)
+        return _about_keys(library.scheme, case, *answer)
+    if isinstance(case.expected, tuple):
+        return "keygen must return two values: the public and the expanded private key"
+    key = library.scheme.keygen(case.key_seed).expanded_bytes()
+    return _about_keys(library.scheme, case, answer, key)
 
 
 def _about_keys(scheme: Scheme, case: Case, public: bytes, private: bytes) -> str:
@@ -33,8 +41,9 @@ def _about_keys(scheme: Scheme, case: Case, public: bytes, private: bytes) -> st
         )
     if public[:32] == hashlib.shake_256(case.arguments["seed"]).digest(32):
         return "the seed is expanded without the bytes k and l, as before the final FIPS 204"
-    assert isinstance(case.expected, tuple)
-    theirs, ours = _key_parts(scheme, public, private), _key_parts(scheme, *case.expected)
+    key = scheme.keygen(case.key_seed)
+    theirs = _key_parts(scheme, public, private)
+    ours = _key_parts(scheme, key.public_key().public_bytes_raw(), key.expanded_bytes())
     return (
         f"the first part of the key that differs is {next(n for n in ours if ours[n] != theirs[n])}"
     )
@@ -53,15 +62,31 @@ def _key_parts(scheme: Scheme, public: bytes, private: bytes) -> dict[str, bytes
     }
 
 
-def _about_signature(scheme: Scheme, case: Case, signature: bytes) -> str:
+def _key_and_mu(library: Library, case: Case) -> tuple[PrivateKey, bytes]:
+    held, message, context, _ = case.arguments.values()
+    key = (
+        library.scheme.keygen(case.key_seed) if case.key_seed else library.scheme.private_key(held)
+    )
+    return key, library.mu(key._tr, message, context)
+
+
+def verifies(library: Library, case: Case, signature: object) -> bool:
+    """Whether the answer to a signing case, whose key is not crafted, is a valid signature."""
+    key, mu = _key_and_mu(library, case)
+    try:
+        key.public_key().verify_mu(signature if isinstance(signature, bytes) else b"", mu)
+    except InvalidSignature:
+        return False
+    return True
+
+
+def _about_signature(library: Library, case: Case, signature: bytes) -> str:
+    scheme, (key, mu) = library.scheme, _key_and_mu(library, case)
     if len(signature) != scheme.signature_bytes:
         return f"the signature has {len(signature)} bytes, and should have {scheme.signature_bytes}"
-    expanded, message, context, rnd = case.arguments.values()
-    key = scheme.private_key(expanded)
-    trace, theirs = (
-        key.trace(message, context, rnd=rnd),
-        encodings.signature_parts(scheme, signature),
-    )
+    _, message, _, rnd = case.arguments.values()
+    trace = key.trace(mu, rnd=rnd, interface="mu")
+    theirs = encodings.signature_parts(scheme, signature)
     for number, attempt in enumerate(trace, start=1):
         if attempt.values["c_tilde"] != theirs.c_tilde:
             continue
@@ -71,29 +96,22 @@ def _about_signature(scheme: Scheme, case: Case, signature: bytes) -> str:
         if (theirs.z == attempt.values["z"]).all():
             return "c_tilde and z are right, but the hints differ"
         return "c_tilde is right, but z differs"
-    return _other_signing(key, signature, message, context, rnd) or (
-        f"the signature is not that of attempt {len(trace)}, the first that passes, nor of an "
-        f"earlier one{_validity(scheme, case, signature)}"
-    )
-
-
-def _other_signing(
-    key: PrivateKey, signature: bytes, message: bytes, context: bytes, rnd: bytes
-) -> str | None:
     others = {
-        "rnd is ignored": key.sign(message, context, rnd=ZERO_RND),
-        "the context is ignored": key.sign(message, rnd=rnd),
-        "the message is signed with no prefix, as by the internal interface": key.sign_internal(
-            message, rnd=rnd
-        ),
+        "rnd is ignored": (mu, ZERO_RND),
+        "the context is ignored": (library.mu(key._tr, message), rnd),
     }
-    return next((how for how, other in others.items() if other == signature), None)
-
-
-def _validity(scheme: Scheme, case: Case, signature: bytes) -> str:
+    for name in ("pure", "internal", *messages.PREHASHES):
+        other = Library(scheme, name).mu(key._tr, message)
+        others[f'the message is signed as by interface="{name}"'] = other, rnd
+    for how, (other, given) in others.items():
+        if key.sign_mu(other, rnd=given) == signature:
+            return how
+    which = (
+        f"the signature is not that of attempt {len(trace)}, the first that passes, nor of an "
+        "earlier one"
+    )
     if case.key_seed is None:
-        return ""
-    public, given = scheme.keygen(case.key_seed).public_key(), case.arguments
-    if public.verify_many([signature], [given["message"]], given["context"], threads=1)[0]:
-        return ". It is valid: that attempt was rejected, or the masks or rnd are others"
-    return ". It does not verify"
+        return which
+    if verifies(library, case, signature):
+        return f"{which}. It is valid: that attempt was rejected, or the masks or rnd are others"
+    return f"{which}. It does not verify"

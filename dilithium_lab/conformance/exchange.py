@@ -1,12 +1,13 @@
 """The suite as ACVP vector sets, and the answers in a response to one."""
 
+import itertools
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from dilithium_lab.conformance.cases import Answer, Answers, Case, Kind, NoAnswer
-from dilithium_lab.conformance.signing_cases import ZERO_RND
+from dilithium_lab.conformance.library import ZERO_RND
 from dilithium_lab.conformance.suite import Suite
 from dilithium_lab.formats import acvp, files
 from dilithium_lab.formats.acvp_files import Fields, VectorSet
@@ -16,61 +17,86 @@ _FIELDS = {"expanded_private_key": "sk", "public_key": "pk"}
 
 
 class Question(NamedTuple):
-    """A case, with its tgId and tcId."""
+    """A call, with its tgId and tcId, and the fields of its group."""
 
     identity: tuple[int, int]
     kind: Kind
     case: Case
-
-
-def _is_deterministic(case: Case) -> bool:
-    return case.arguments.get("rnd", ZERO_RND) == ZERO_RND
+    group: dict[str, Any]
+    may_end_run: bool  # A right program may answer it, or the other call of its pair, by exiting.
 
 
 class Exam:
-    """One operation of a suite, numbered: a test group for each kind."""
+    """One operation of a suite, numbered. A test group holds cases of one kind."""
 
     def __init__(self, suite: Suite, operation: str) -> None:
-        self.operation, self.scheme, self.kinds = operation, suite.scheme, suite.kinds[operation]
-        places = [(n, kind, case) for n, kind in enumerate(self.kinds, 1) for case in kind.cases]
-        self.questions = [Question((n, i), k, c) for i, (n, k, c) in enumerate(places, start=1)]
+        self.operation, self.library, self.kinds = operation, suite.library, suite.kinds[operation]
+        self._has_seeds = "expanded-key" in self.library.lacks
+        self._answered = acvp.ANSWER_FIELDS[MODES[operation]][: 1 if self._has_seeds else 2]
+        self.questions: list[Question] = []
+        groups, tests = itertools.count(1), itertools.count(1)
+        for kind in self.kinds:
+            for fields, cases in itertools.groupby(kind.cases, self._group_fields):
+                number = next(groups)
+                for case in cases:
+                    may_end = kind.optional or any(call.may_raise for call in case.calls)
+                    self.questions += [
+                        Question((number, next(tests)), kind, call, fields, may_end)
+                        for call in case.calls
+                    ]
         # A response repeats the vsId, which so shows whether it answers this very suite.
-        inputs = b"".join(value for _, _, case in places for value in case.arguments.values())
-        self.vs_id = zlib.crc32(inputs) % (2**31 - 1) + 1
+        inputs = b"".join(value for q in self.questions for value in q.case.arguments.values())
+        declared = f"{self.library.interface} {self.library.lacks}".encode()
+        self.vs_id = zlib.crc32(declared + inputs) % (2**31 - 1) + 1
+
+    def _group_fields(self, case: Case) -> dict[str, Any]:
+        library, fields = self.library, dict[str, Any]()
+        if self.operation == "sign":
+            fields["deterministic"] = case.arguments["rnd"] == ZERO_RND
+            fields |= {"keyFormat": "seed"} if self._has_seeds else {}
+        if self.operation != "keygen" and library.is_external:
+            fields |= acvp.PURE | ({"preHash": "preHash"} if library.prehash else {})
+        elif self.operation != "keygen":
+            fields |= {"signatureInterface": "internal", "externalMu": library.interface == "mu"}
+        return fields | ({acvp.OUTSIDE: True} if library.is_outside_acvp(case) else {})
 
     def _test(self, question: Question) -> acvp.Test:
-        case = question.case
-        asked = {_FIELDS.get(name, name): value for name, value in case.arguments.items()}
-        if _is_deterministic(case):
-            asked.pop("rnd", None)
+        case, group = question.case, question.group
+        names = _FIELDS | ({"message": "mu"} if group.get("externalMu") else {})
+        asked: dict[str, Any] = {names.get(name, name): v for name, v in case.arguments.items()}
+        if group.get("deterministic"):
+            del asked["rnd"]
+        if "externalMu" in group:
+            del asked["context"]
+        if group.get("preHash") == "preHash":
+            asked["hashAlg"] = self.library.prehash
         expected = case.expected if isinstance(case.expected, tuple) else (case.expected,)
-        answer = dict(zip(acvp.ANSWER_FIELDS[MODES[self.operation]], expected, strict=True))
+        answer = dict(zip(self._answered, expected, strict=True))
         notes = {"reason": f"{question.kind.name}: {case.about}"}
         return acvp.Test(question.identity[1], asked, answer, notes)
 
     def _groups(self, questions: list[Question]) -> Iterator[acvp.Group]:
-        for number in dict.fromkeys(question.identity[0] for question in questions):
-            members = [question for question in questions if question.identity[0] == number]
-            fields: dict[str, Any] = {} if self.operation == "keygen" else dict(acvp.PURE)
-            if self.operation == "sign":  # no kind has both ways of signing
-                fields = {"deterministic": _is_deterministic(members[0].case), **fields}
-            yield acvp.Group(number, self.scheme, fields, [self._test(q) for q in members])
+        for (number, fields), members in itertools.groupby(
+            questions, lambda q: (q.identity[0], q.group)
+        ):
+            yield acvp.Group(number, self.library.scheme, fields, list(map(self._test, members)))
 
     def documents(self, questions: list[Question] | None = None) -> dict[str, Any]:
         """The prompt, expected results and internal projection of those questions, or of all."""
         groups = list(self._groups(questions or self.questions))
-        return acvp.documents(MODES[self.operation], groups, self.vs_id)
+        named = acvp.documents(MODES[self.operation], groups, self.vs_id)
+        return named | {"prompt": [{"acvVersion": "1.0"}, named["prompt"]]}  # as a server sends it
 
     def _answer(self, fields: Fields | None) -> Answer | NoAnswer:
-        names = acvp.ANSWER_FIELDS[MODES[self.operation]]
-        if fields is None or any(name not in fields for name in names):
-            return NoAnswer("absent", f"the response has no {' and '.join(names)} for this case")
+        name = self._answered[0]
+        if fields is None or name not in fields:
+            return NoAnswer("absent", f"the response has no {name} for this case")
         try:
-            if self.operation == "keygen":
-                return fields.hex("pk"), fields.hex("sk")
-            if self.operation == "sign":
-                return fields.hex("signature")
-            return fields.take("testPassed", bool)
+            if self.operation == "verify":
+                return fields.take(name, bool)
+            if "sk" in self._answered and "sk" in fields:
+                return fields.hex(name), fields.hex("sk")
+            return fields.hex(name)
         except ValueError as error:
             return NoAnswer("crash", f"in the response, {error}")
 
@@ -79,7 +105,7 @@ class Exam:
         if response.header.take("vsId", int, 0) not in (0, self.vs_id):
             raise ValueError(
                 f"its vsId is not {self.vs_id}, so it answers another suite: give the scheme, "
-                "--size and --seed with which the prompts were written"
+                "--size, --seed, --interface and --lacks with which the prompts were written"
             )
         if unasked := response.cases.keys() - {question.identity for question in questions}:
             group, case = min(unasked)
@@ -89,14 +115,14 @@ class Exam:
     def by_kind(self, answers: list[Answer | NoAnswer]) -> Answers:
         """The answers to all the questions, by kind."""
         rest = iter(answers)
-        return {kind.name: [next(rest) for _ in kind.cases] for kind in self.kinds}
+        return {kind.name: [next(rest) for _ in kind.calls] for kind in self.kinds}
 
 
 def operation_of(response: VectorSet) -> str:
     """The operation whose answers a response holds. It need not name its mode."""
-    for operation, mode in MODES.items():
+    for operation, mode in reversed(MODES.items()):  # A response may repeat the test's inputs.
         asked = acvp.mode_of(response) if "mode" in response.header else None
-        held = any(acvp.ANSWER_FIELDS[mode][-1] in case for case in response.cases.values())
+        held = any(acvp.ANSWER_FIELDS[mode][0] in case for case in response.cases.values())
         if held and asked in (mode, None):
             return operation
     raise ValueError(f"{response.source} holds no answers: give the response, not the prompt")

@@ -6,18 +6,30 @@ be hashed last, and the signature is valid but for the rule that its z or its hi
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 
 import numpy as np
 
+from dilithium_lab.conformance.cases import Case
+from dilithium_lab.conformance.library import Library
 from dilithium_lab.core.binding.arrays import Polys, centred
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.primitives import encodings, kernels
 
-MESSAGE = b"0"
 Rows = Sequence[Sequence[int]]  # the positions of the hints in each polynomial
+
+
+def places(polynomials: int) -> Iterator[tuple[int, int, int]]:
+    """A polynomial, a position and a sign: every position, and both ends of every polynomial.
+
+    Each polynomial and each sign meets each lane of 16 and each block of 16.
+    """
+    for j in range(N):
+        turn = (j % 16 + j // 16) % 16
+        yield turn % polynomials, j, 1 if turn < 8 else -1
+    yield from ((i, j, (-1) ** j) for i in range(polynomials) for j in (0, N - 1))
 
 
 def encode_hints(scheme: Scheme, rows: Rows) -> bytes:
@@ -26,54 +38,73 @@ def encode_hints(scheme: Scheme, rows: Rows) -> bytes:
     return positions.ljust(scheme.omega, b"\0") + bytes(accumulate(map(len, rows)))
 
 
-def encode_z(scheme: Scheme, z: Polys) -> bytes:
-    """The middle of a signature."""
-    return kernels.pack(z, scheme.z_bits, scheme.gamma1).tobytes()
-
-
 class Forger:
-    """Makes signatures of MESSAGE, with an empty context, under `public_key`."""
+    """Makes cases for the verifier, with an empty context. Every byte of t1 is `fill`."""
 
-    def __init__(self, scheme: Scheme, rho: bytes) -> None:
-        self.scheme, self._a_hat = scheme, kernels.expand_a(scheme, rho)
-        self.public_key = rho.ljust(scheme.public_key_bytes, b"\0")
-        tr = hashlib.shake_256(self.public_key).digest(64)
-        self._mu = hashlib.shake_256(tr + bytes(2) + MESSAGE).digest(64)
-        half = scheme.gamma1 // 2  # well inside the bound
-        self.z = kernels.expand_mask(scheme, self._mu) % (2 * half) - half
-        self.rows: Rows = [[10 + row, 100 + row, 200 + row] for row in range(scheme.k)]
+    def __init__(self, library: Library, rho: bytes, fill: bytes = b"\0") -> None:
+        self.library, self.scheme = library, library.scheme
+        self._a_hat = kernels.expand_a(self.scheme, rho)
+        self._public_key = rho.ljust(self.scheme.public_key_bytes, fill)
+        self.tr = hashlib.shake_256(self._public_key).digest(64)
+        half = self.scheme.gamma1 // 2  # well inside the bound
+        self.z = kernels.expand_mask(self.scheme, self.tr) % (2 * half) - half
+        self.rows: Rows = [[10 + row, 100 + row, 200 + row] for row in range(self.scheme.k)]
+        self._usual_w = self._w(self.z)
 
     def _w(self, z: Polys) -> Polys:
         return kernels.inverse_ntt(kernels.dot(self._a_hat, kernels.ntt(z))) % Q
 
-    def signature(
-        self, *, z: Polys | None = None, rows: Rows | None = None, hint_bytes: bytes | None = None
-    ) -> bytes:
-        """The signature with that z and those hints. `hint_bytes` replace the hints' encoding."""
-        scheme, z, rows = self.scheme, self.z if z is None else z, rows or self.rows
+    def case(
+        self,
+        about: str,
+        valid: bool,
+        *,
+        z: Polys | None = None,
+        rows: Rows | None = None,
+        edits: dict[int, int] | None = None,
+        text: bytes = b"0",
+        mu: bytes | None = None,
+    ) -> Case:
+        """The signature of `text`, or else of `mu`, with that z and those hints.
+
+        `edits` then replace bytes of the hints' encoding, by their index.
+        """
+        scheme, rows, message = self.scheme, rows or self.rows, self.library.message(self.tr, text)
+        z, w = (self.z, self._usual_w) if z is None else (z, self._w(z))
         h = np.zeros((scheme.k, N), np.int32)
         for row, positions in enumerate(rows):
             h[row, list(positions)] = 1
-        w1 = encodings.encode_w1(scheme, kernels.use_hint(scheme, h, self._w(z)))
-        c_tilde = hashlib.shake_256(self._mu + w1).digest(scheme.c_tilde_bytes)
-        return c_tilde + encode_z(scheme, z) + (hint_bytes or encode_hints(scheme, rows))
+        w1 = encodings.encode_w1(scheme, kernels.use_hint(scheme, h, w))
+        mu = mu or self.library.mu(self.tr, message)
+        c_tilde = hashlib.shake_256(mu + w1).digest(scheme.c_tilde_bytes)
+        hints = encode_hints(scheme, rows)
+        hints = hints[: scheme.omega] + hints[-scheme.k :]  # omega + 1 positions do not fit
+        hints = bytes((edits or {}).get(index, byte) for index, byte in enumerate(hints))
+        signature = c_tilde + kernels.pack(z, scheme.z_bits, scheme.gamma1).tobytes() + hints
+        given = {"public_key": self._public_key, "message": message, "signature": signature}
+        return Case(about, given | {"context": b""}, valid)
 
-    def with_z(self, row: int, column: int, value: int) -> bytes:
-        """A signature in which that coefficient of z has that value."""
+    def with_z(self, valid: bool, *changes: tuple[int, int, int]) -> Case:
+        """z has those values, each after its polynomial and its position."""
         z = self.z.copy()
-        z[row, column] = value
-        return self.signature(z=z)
+        for i, j, value in changes:
+            z[i, j] = value
+        about = " and ".join(f"z[{i}][{j}] is {value}" for i, j, value in changes)
+        return self.case(about, valid, z=z)
 
-    def with_w(self, value: int, *, hint: bool) -> bytes:
-        """A valid signature in which the verifier rounds `value`, with a hint or without."""
-        # Adding to z[0][0] adds a multiple of A[0][0] to w[0]. About one place in 64 can be
-        # brought to the value by a step that leaves z short.
-        a, w = kernels.inverse_ntt(self._a_hat[0, 0]).tolist(), self._w(self.z)[0].tolist()
+    def with_w(self, value: int, hint: bool, turn: int) -> Case:
+        """A valid one in which the verifier rounds `value`. `turn` picks a row and a lane."""
+        # Adding to z[0][shift] adds a multiple of X^shift A[row][0] to w[row]. One place in 128 or
+        # more can be brought to the value by a step that leaves z short.
+        row = turn % self.scheme.k
+        a, w = kernels.inverse_ntt(self._a_hat[row, 0]).tolist(), self._usual_w[row].tolist()
         for shift in range(N):
-            for place in range(shift, N):
+            for place in range(shift + (turn - shift) % 16, N, 16):
                 step = (value - w[place]) * pow(a[place - shift], -1, Q) % Q
-                z = self.z.copy()
-                z[0, shift] += centred(np.array(step))
-                if abs(z[0, shift]) < self.scheme.gamma1 - self.scheme.beta - 1:
-                    return self.signature(z=z, rows=[[place] if hint else [], *self.rows[1:]])
+                if min(step, Q - step) < self.scheme.gamma1 // 3:
+                    z, rows = self.z.copy(), list(self.rows)
+                    z[0, shift] += centred(np.array(step))
+                    rows[row] = [place] if hint else []
+                    about = f"UseHint({hint:d}, {value}) is needed for w[{row}][{place}]"
+                    return self.case(about, True, z=z, rows=rows)
         raise AssertionError("no step is short enough")

@@ -13,7 +13,9 @@ import numpy as np
 
 from dilithium_lab._checks import as_bytes
 from dilithium_lab._progress import Advance
-from dilithium_lab.conformance.cases import MOST_TIMEOUTS, Answer, Answers, Case, Kind, NoAnswer
+from dilithium_lab.conformance.cases import Answer, Answers, Case, Kind, NoAnswer
+
+_MOST_TIMEOUTS = 2  # for one operation, whose other cases are then left out
 
 
 class _TimedOut(BaseException):
@@ -23,17 +25,22 @@ class _TimedOut(BaseException):
 @contextlib.contextmanager
 def _time_limit(seconds: float | None) -> Iterator[None]:
     """Only the main thread can be interrupted. A timer that was running goes on afterwards."""
+    began = time.monotonic()
     if seconds is None or threading.current_thread() is not threading.main_thread():
         yield
+        if seconds is not None and time.monotonic() - began > seconds:
+            raise _TimedOut
         return
 
     def interrupt(*_: object) -> None:
         raise _TimedOut
 
-    handler, began = signal.signal(signal.SIGALRM, interrupt), time.monotonic()
+    handler = signal.signal(signal.SIGALRM, interrupt)
     left, interval = signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
+        if time.monotonic() - began > seconds:  # The function swallowed the interrupt.
+            raise _TimedOut
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, signal.SIG_DFL if handler is None else handler)
@@ -42,14 +49,14 @@ def _time_limit(seconds: float | None) -> Iterator[None]:
             signal.setitimer(signal.ITIMER_REAL, left, interval)
 
 
-def _as_answer(operation: str, value: Any) -> Answer:
+def _as_answer(operation: str, case: Case, value: Any) -> Answer:
     if operation == "sign":
-        return as_bytes(value, "the signature")
+        return as_bytes(b"" if value is False else value, "the signature")
     if operation == "keygen":
         if not isinstance(value, tuple | list) or len(value) != 2:
-            raise TypeError(
-                "keygen must return two values: the public and the expanded private key"
-            )
+            return as_bytes(value, "the public key")
+        if isinstance(case.expected, bytes):  # The private key, in whatever form, is not asked for.
+            return as_bytes(value[0], "the public key")
         return as_bytes(value[0], "the public key"), as_bytes(value[1], "the private key")
     if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
         shown = value if isinstance(value, int | None) else type(value).__name__
@@ -79,7 +86,7 @@ def _call(
         refused = operation == "verify" and type(error).__name__ == "InvalidSignature"
         return False if refused else _raised(error)
     try:
-        return _as_answer(operation, value)
+        return _as_answer(operation, case, value)
     except TypeError as error:
         return NoAnswer("error" if value is None else "crash", str(error))
 
@@ -91,12 +98,12 @@ def ask(
     timeout: float | None,
     advance: Advance,
 ) -> Answers:
-    """Every case's answer. A timeout ends its kind, and MOST_TIMEOUTS end the operation."""
+    """Every call's answer. A timeout ends its kind, and two end the operation."""
     answers: Answers = {}
-    skipped, timeouts = NoAnswer("absent", "left out after a timeout"), 0
+    skipped, timeouts = NoAnswer("skipped", "left out after a timeout"), 0
     for kind in kinds:
-        given = answers[kind.name] = [skipped] * len(kind.cases)
-        for index, case in enumerate(kind.cases if timeouts < MOST_TIMEOUTS else ()):
+        given = answers[kind.name] = [skipped] * len(kind.calls)
+        for index, case in enumerate(kind.calls if timeouts < _MOST_TIMEOUTS else ()):
             answer = given[index] = _call(operation, function, case, timeout)
             if isinstance(answer, NoAnswer) and answer.how == "timeout":
                 timeouts += 1

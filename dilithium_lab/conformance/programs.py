@@ -5,14 +5,17 @@ import os
 import signal
 import subprocess
 import tempfile
+import time
 from typing import BinaryIO
 
-from dilithium_lab.conformance.cases import MOST_TIMEOUTS, Answer, Answers, NoAnswer
+from dilithium_lab.conformance.cases import Answer, Answers, NoAnswer
 from dilithium_lab.conformance.exchange import Exam, Question
 from dilithium_lab.formats import acvp, acvp_files, files
 
 _LAST_WORDS = 200  # bytes of stderr
-_LEFT_OUT = NoAnswer("absent", "left out after the program failed")
+_LEFT_OUT = NoAnswer("skipped", "left out after the program failed")
+_MOST_BREAKS = 3  # Each takes a dozen runs to find.
+_PATIENCE = 4  # A run hangs if it takes so many times as long as a shorter one leads us to expect.
 
 
 def _wait(words: list[str], streams: list[BinaryIO], timeout: float | None) -> int | None:
@@ -63,44 +66,52 @@ class Program:
                 content = files.read_limited(stdout, acvp_files.MAX_BYTES)
                 return self._exam.read(acvp_files.from_bytes(content, "the response"), questions)
             except acvp_files.NoCasesError as error:
-                return NoAnswer("absent", f"in the response, {error}")
+                return [NoAnswer("absent", f"in the response, {error}")] * len(questions)
             except ValueError as error:
                 return NoAnswer("crash", f"the program's output is no response: {error}")
 
-    def _one_by_one(self, questions: list[Question], failure: NoAnswer) -> list[Answer | NoAnswer]:
-        """Up to the first case that breaks the program on its own."""
-        answers: list[Answer | NoAnswer] = []
-        for question in questions:
-            result = self._run([question]) if len(questions) > 1 else failure
+    def _timed(self, questions: list[Question]) -> tuple[list[Answer | NoAnswer] | NoAnswer, float]:
+        began = time.monotonic()
+        return self._run(questions), time.monotonic() - began
+
+    def _until_it_breaks(self, questions: list[Question]) -> list[Answer | NoAnswer]:
+        """The answers up to the first question at which one run breaks, found by bisection."""
+        if not isinstance(failure := self._run(questions), NoAnswer):
+            return failure
+        good, start_up = self._timed(questions[:1]) if questions[1:] else (failure, 0)
+        if isinstance(good, NoAnswer):
+            return [good]
+        bad = len(questions)
+        while (middle := (len(good) + bad) // 2) > len(good):
+            result, seconds = self._timed(questions[:middle])
             if isinstance(result, NoAnswer):
-                return [*answers, result, *[_LEFT_OUT] * (len(questions) - len(answers) - 1)]
-            answers += result
-        return _with_unexplained(answers, failure)
+                bad, failure = middle, result
+                continue
+            good, expected = result, start_up + _PATIENCE * (seconds - start_up) * bad / middle
+            if failure.how == "timeout" and self._timeout and expected > self._timeout:
+                self._timeout *= _PATIENCE  # It may only be slow.
+                return self._until_it_breaks(questions)
+        if not isinstance(self._run([questions[len(good)]]), NoAnswer):
+            detail = f"only as case {bad} of one run, {failure.detail}"
+            failure = NoAnswer("timeout" if failure.how == "timeout" else "crash", detail)
+        return [*good, failure]
 
     def ask(self) -> Answers:
-        """One run for all cases. If that fails, smaller runs find the cases that break it."""
-        exam = self._exam
-        if not isinstance(failure := self._run(exam.questions), NoAnswer):
-            return exam.by_kind(failure)
-        answers: list[Answer | NoAnswer] = []
-        explained, timeouts = False, 0
-        for kind in exam.kinds:
-            questions = [question for question in exam.questions if question.kind is kind]
-            if timeouts >= MOST_TIMEOUTS or (answers and isinstance(answers[0], NoAnswer)):
-                answers += [_LEFT_OUT] * len(questions)
-                continue
-            if isinstance(result := self._run(questions), NoAnswer):
-                explained |= result.how == failure.how or not kind.optional
-                result = self._one_by_one(questions, result)
-                timeouts += any(isinstance(a, NoAnswer) and a.how == "timeout" for a in result)
-            answers += result
-        return exam.by_kind(answers if explained else _with_unexplained(answers, failure))
+        """One run for the usual cases, and one for those that it may answer with an error.
 
-
-def _with_unexplained(
-    answers: list[Answer | NoAnswer], failure: NoAnswer
-) -> list[Answer | NoAnswer]:
-    """A run failed whose parts do not. Unless it was only slow, that fails its last case."""
-    if failure.how == "timeout":
-        return answers
-    return [*answers[:-1], NoAnswer("crash", f"only in one run with other cases, {failure.detail}")]
+        After a run breaks, the next begins with the next kind. A hang ends the operation.
+        """
+        exam, breaks = self._exam, 0
+        given: dict[object, Answer | NoAnswer] = {q.identity: _LEFT_OUT for q in exam.questions}
+        for is_apart in (False, True):
+            rest = [question for question in exam.questions if question.may_end_run == is_apart]
+            while rest and breaks < _MOST_BREAKS:
+                found = self._until_it_breaks(rest)
+                given |= {q.identity: answer for q, answer in zip(rest, found, strict=False)}
+                last, rest = rest[len(found) - 1], rest[len(found) :]
+                how = found[-1].how if isinstance(found[-1], NoAnswer) else "absent"
+                if how != "absent" and not (how == "error" and last.case.may_raise):
+                    rest = [question for question in rest if question.kind is not last.kind]
+                    is_final = how == "timeout" or last is exam.questions[0]
+                    breaks += _MOST_BREAKS if is_final else 1
+        return exam.by_kind(list(given.values()))

@@ -6,27 +6,31 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from dilithium_lab.conformance.cases import OPERATIONS, Answers
+from dilithium_lab.conformance.cases import OPERATIONS, Answers, Case
 from dilithium_lab.conformance.grading import Verdict, grade
+from dilithium_lab.conformance.library import Library
 from dilithium_lab.conformance.suite import Suite
+from dilithium_lab.core.operations import schemes
 from dilithium_lab.results import style
-from dilithium_lab.results.base import Result, frame
-from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.base import Result
+from dilithium_lab.results.hints import Axes, Figure
+from dilithium_lab.results.tables import Table
 
 _COLUMNS = ("operation", "kind", "result", "cases", "passed", "failed", "likely_fault", "detail")
 _SHOWN_BYTES = 32
 
 
-def _input(verdict: Verdict) -> dict[str, str] | None:
-    if (case := verdict.case) is None:
+def _input(case: Case | None) -> dict[str, Any] | None:
+    if case is None:
         return None
     values = case.arguments | ({"key_seed": case.key_seed} if case.key_seed else {})
-    return {"about": case.about, **{name: value.hex() for name, value in values.items()}}
+    before = {"before": _input(case.before)} if case.before else {}
+    return {"about": case.about, **{name: value.hex() for name, value in values.items()}, **before}
 
 
-def _short_input(verdict: Verdict) -> str:
+def _short_input(case: Case | None) -> str:
     """The input, with a key's seed in place of the key and long values by their length."""
-    if (case := verdict.case) is None:
+    if case is None:
         return ""
     given = case.arguments
     if case.key_seed and "seed" not in given:
@@ -35,20 +39,25 @@ def _short_input(verdict: Verdict) -> str:
         f"{name} = {value.hex() if 0 < len(value) <= _SHOWN_BYTES else f'({len(value)} bytes)'}"
         for name, value in given.items()
     )
-    return f"{case.about}; {', '.join(shown)}"
+    before = f". Directly before it: {_short_input(case.before)}" if case.before else ""
+    return f"{case.about}; {', '.join(shown)}{before}"
 
 
 @dataclass(frozen=True, repr=False)
 class CheckReport(Result):
     """What `dl.check` found: a verdict on each kind of case of the operations that were given.
 
-    It is true only if `ok` is.
+    It is true only if `ok` is. `left_out` has the operation and the name of each kind that could
+    not be tested with that `interface` and those `lacks`.
     """
 
     scheme: str
     size: int
     seed: int
     verdicts: tuple[Verdict, ...]
+    interface: str = "pure"
+    lacks: tuple[str, ...] = ()
+    left_out: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, suite: Suite, answers: dict[str, Answers]) -> CheckReport:
@@ -56,9 +65,10 @@ class CheckReport(Result):
         verdicts = tuple(
             verdict
             for operation, kinds in suite.kinds.items()
-            for verdict in grade(suite.scheme, operation, kinds, answers[operation])
+            for verdict in grade(suite.library, operation, kinds, answers[operation])
         )
-        return cls(suite.scheme.name, suite.size, suite.seed, verdicts)
+        declared = suite.library.interface, suite.library.lacks, suite.left_out
+        return cls(suite.library.scheme.name, suite.size, suite.seed, verdicts, *declared)
 
     @property
     def ok(self) -> bool:
@@ -74,7 +84,8 @@ class CheckReport(Result):
         """The kinds that failed, the most basic of each operation first.
 
         Each has `likely_fault`, `detail`, and the smallest `case` that shows it. The function
-        gets `*case.arguments.values()`, and should return `case.expected`.
+        gets `*case.arguments.values()`, and should return `case.expected`. If the fault
+        shows only after another call, that is `case.before`.
         """
         return [verdict for verdict in self.verdicts if verdict.result == "failed"]
 
@@ -87,9 +98,9 @@ class CheckReport(Result):
     def _rows(self) -> list[dict[str, Any]]:
         return [{name: getattr(verdict, name) for name in _COLUMNS} for verdict in self.verdicts]
 
-    def to_frame(self) -> DataFrame:
-        """A row for each kind of case. A kind that failed has its likely fault and its input."""
-        return frame(self._rows()).assign(input=[_short_input(v) for v in self.verdicts])
+    def _records(self) -> Table:
+        rows = zip(self._rows(), self.verdicts, strict=True)
+        return Table(row | {"input": _short_input(verdict.case)} for row, verdict in rows)
 
     def _data(self) -> dict[str, Any]:
         rows = zip(self._rows(), self.verdicts, strict=True)
@@ -98,8 +109,11 @@ class CheckReport(Result):
             "ok": self.ok,
             "size": self.size,
             "seed": self.seed,
+            "interface": self.interface,
+            "lacks": list(self.lacks),
             "not_tested": self.not_tested,
-            "kinds": [row | {"input": _input(verdict)} for row, verdict in rows],
+            "left_out": [{"operation": name, "kind": kind} for name, kind in self.left_out],
+            "kinds": [row | {"input": _input(verdict.case)} for row, verdict in rows],
         }
 
     def _draw(self, main: Axes | None) -> Figure:
@@ -113,15 +127,16 @@ class CheckReport(Result):
             sum(getattr(v, name) for v in self.verdicts) for name in ("passed", "cases")
         )
         verdict = "ok" if self.ok else "FAILED" if self.failures else "INCOMPLETE"
-        return f"{self.scheme}: {verdict}, with {passed} of {cases} cases passed"
+        interface = "" if self.interface == "pure" else f", interface {self.interface}"
+        return f"{self.scheme}{interface}: {verdict}, with {passed} of {cases} cases passed"
 
-    def _summary(self) -> DataFrame:
+    def _tables(self) -> dict[str, Table]:
         rows = []
         for operation in OPERATIONS:
             counts = Counter(v.result for v in self.verdicts if v.operation == operation)
             results = ", ".join(f"{count} {result}" for result, count in counts.items())
             rows.append({"operation": operation, "kinds of case": results or "not tested"})
-        return frame(rows)
+        return {"summary": Table(rows)}
 
     def _remarks(self) -> list[str]:
         remarks = []
@@ -131,7 +146,7 @@ class CheckReport(Result):
                     f"{verdict.operation}, {verdict.kind}: {verdict.failed} of {verdict.cases} "
                     f"failed. Likely fault: {verdict.likely_fault}.",
                     f"  Seen: {verdict.detail}.",
-                    f"  Smallest input: {_short_input(verdict)}",
+                    f"  Smallest input: {_short_input(verdict.case)}",
                 ]
         others: dict[tuple[str, str], list[str]] = {}
         for verdict in self.verdicts:
@@ -144,3 +159,19 @@ class CheckReport(Result):
         return remarks + [
             f"{op}, {why}: {'; '.join(kinds)}." for (op, why), kinds in others.items()
         ]
+
+    def _caveats(self) -> list[str]:
+        caveats = [f"It is declared to lack: {', '.join(self.lacks)}."] if self.lacks else []
+        library = Library(schemes.scheme(self.scheme), self.interface, self.lacks)
+        signs = "sign" not in self.not_tested
+        if signs and library.draws_rnd:
+            caveats.append(
+                "Its signatures were verified, and their masks and r0 worked out from the key. "
+                "That cannot show a bound that is too strict, or how a mask was derived."
+            )
+        elif signs and not library.has_stored_messages:
+            caveats.append("The signer's checks were reached in fewer places than by default.")
+        for operation in OPERATIONS:
+            if kinds := [kind for name, kind in self.left_out if name == operation]:
+                caveats.append(f"{operation}, could not be tested: {'; '.join(kinds)}.")
+        return caveats

@@ -1,14 +1,14 @@
-"""The whole suite for one scheme."""
+"""The whole suite for one library."""
 
 import functools
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab.conformance import key_cases, signing_cases, verifying_cases
-from dilithium_lab.conformance.cases import Kind
-from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.formats.acvp import check_covered
+from dilithium_lab.conformance.cases import CATALOGUE, Kind
+from dilithium_lab.conformance.library import Library
 
 SIZE = 20
 LARGEST_SIZE = 1000
@@ -17,23 +17,33 @@ _MAKERS = {"keygen": key_cases.kinds, "sign": signing_cases.kinds, "verify": ver
 
 @dataclass(frozen=True)
 class Suite:
-    """The kinds of each chosen operation. `size` and `seed` decide the random cases."""
+    """The kinds of each chosen operation. `size` and `seed` decide the random cases.
 
-    scheme: Scheme
+    `left_out` has the operation and the name of each kind of which the library can take no case.
+    """
+
+    library: Library
     size: int
     seed: int
     kinds: dict[str, list[Kind]] = field(repr=False)
+    left_out: tuple[tuple[str, str], ...]
 
     @classmethod
-    def of(cls, scheme: Scheme, operations: list[str], size: int = SIZE, seed: int = 0) -> "Suite":
+    def of(cls, library: Library, operations: Iterable[str], size: int, seed: int) -> "Suite":
         """An operation's cases do not depend on which others are chosen."""
-        check_covered(scheme, "check")
         size, seed = whole_number(size, "size", 0, LARGEST_SIZE), whole_number(seed, "seed", 0)
-        chosen = [name for name in _MAKERS if name in operations]
-        return cls(scheme, size, seed, {name: _kinds(scheme, name, size, seed) for name in chosen})
+        made = {name: _kinds(library, name, size, seed) for name in _MAKERS if name in operations}
+        kinds = {name: [kind for kind in made[name] if kind.cases] for name in made}
+        empty = tuple((name, kind.name) for name in made for kind in made[name] if not kind.cases)
+        return cls(library, size, seed, kinds, empty)
 
 
 @functools.lru_cache(maxsize=9)
-def _kinds(scheme: Scheme, operation: str, size: int, seed: int) -> list[Kind]:
-    made = _MAKERS[operation](scheme, size, random.Random(f"{operation} {seed}"))
-    return [kind for kind in made if kind.cases]  # a kind without cases cannot pass
+def _kinds(library: Library, operation: str, size: int, seed: int) -> list[Kind]:
+    entries, kinds = CATALOGUE["any"] | CATALOGUE["loop"] | CATALOGUE[operation], []
+    chance = random.Random(f"{operation} {seed}")
+    for name, cases, *needs in _MAKERS[operation](library, size, chance):
+        fields = {k: v for k, v in ({"needs": needs} | entries[name]).items() if k != "keys"}
+        if size or name != "random inputs":
+            kinds.append(Kind(name, cases=list(filter(library.takes, cases)), **fields))
+    return kinds

@@ -1,28 +1,25 @@
 """The cases for verifying: valid signatures at every edge, and some that break exactly one rule."""
 
-import dataclasses
+import itertools
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from dilithium_lab.conformance import signing_cases
-from dilithium_lab.conformance.cases import Case, Kind, rare_inputs
-from dilithium_lab.conformance.forging import MESSAGE, Forger, Rows, encode_hints, encode_z
-from dilithium_lab.core.binding.limits import N, Q
-from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.core.primitives import encodings
-
-_FORGED = "a key with t1 = 0"
-_EDGE_HINTS = "hints at their limits"
+from dilithium_lab.conformance import forging, hint_cases, signing_cases
+from dilithium_lab.conformance.cases import Case, Named, stored
+from dilithium_lab.conformance.forging import Forger
+from dilithium_lab.conformance.library import Library
+from dilithium_lab.core.primitives import messages
 
 
-def _valid(scheme: Scheme, signing: Case) -> Case:
+def _valid(library: Library, signing: Case) -> Case:
     """The case of verifying what a signing case gives."""
     given = signing.arguments
     assert isinstance(signing.expected, bytes)
     arguments = {
-        "public_key": scheme.keygen(signing.key_seed).public_key().public_bytes_raw(),
+        "public_key": library.scheme.keygen(signing.key_seed).public_key().public_bytes_raw(),
         "message": given["message"],
         "signature": signing.expected,
         "context": given["context"],
@@ -30,283 +27,194 @@ def _valid(scheme: Scheme, signing: Case) -> Case:
     return Case(signing.about, arguments, True, signing.key_seed)
 
 
-def _spoiled(valid: Case, about: str, **changes: bytes) -> Case:
-    key_seed = None if "public_key" in changes else valid.key_seed
-    return Case(about, valid.arguments | changes, False, key_seed)
+def _spoiled(case: Case, about: str, **changes: bytes) -> Case:
+    key_seed = None if "public_key" in changes else case.key_seed
+    return Case(about, case.arguments | changes, False, key_seed, case.may_raise)
 
 
-def _flipped(data: bytes, index: int, bit: int = 0) -> bytes:
+def _starting(case: Case, about: str, start: bytes) -> Case:
+    """With other first bytes in the signature, which keeps its length."""
+    signature = case.arguments["signature"]
+    return _spoiled(case, about, signature=start[: len(signature)] + signature[len(start) :])
+
+
+def _flipped(data: bytes, *places: int, mask: int = 128) -> bytes:
     changed = bytearray(data)
-    changed[index] ^= 1 << bit
+    for place in places:
+        changed[place] ^= mask
     return bytes(changed)
 
 
-def _forged(forger: Forger, valid: bool, signatures: Iterable[tuple[str, bytes]]) -> list[Case]:
-    given = {"public_key": forger.public_key, "message": MESSAGE}
-    return [
-        Case(about, given | {"signature": signature, "context": b""}, valid)
-        for about, signature in signatures
+def _arithmetic_kinds(forger: Forger) -> Iterator[Named]:
+    library, scheme = forger.library, forger.scheme
+    most, ones = scheme.gamma1 - scheme.beta - 1, np.ones_like(forger.z)
+    signs = {"+": ones, "-": -ones, "+ or -": np.sign(forger.z | 1)}
+    cases = [forger.with_z(True, (0, 1, sign * most)) for sign in (1, -1)]
+    cases += [
+        forger.case(f"all of z is {sign} {most}", True, z=most * signs[sign]) for sign in signs
     ]
+    yield "z just inside its bound", cases
+    # 1023 2^d is q - 1. So with z = 0, the high bits of w are 0 whatever c is.
+    top = Forger(library, bytes(32), b"\xff")
+    cases = [top.case("all of t1 is 1023", True, z=0 * ones, rows=[[]] * scheme.k)]
+    for purpose, (rho, numbers) in stored(scheme).items():
+        if purpose.startswith("a sum"):
+            z = 0 * ones
+            z[:, ::32] = np.reshape(list(map(int, numbers)), (scheme.l, -1))
+            cases += [Forger(library, rho).case(purpose, True, z=sign * z) for sign in (1, -1)]
+    yield "the largest sums", cases
 
 
-def _other_input_kinds(scheme: Scheme, forger: Forger, plain: Case) -> Iterator[Kind]:
-    key = rare_inputs(scheme)["plain_key"][0]
+def _other_inputs(library: Library, plain: Case) -> Iterator[Case]:
     public, message, signature, _ = plain.arguments.values()
-    yield Kind(
-        "another message or key",
-        "the challenge is not compared, or it does not cover all of the message and the key",
-        [
-            _spoiled(plain, "the message is changed", message=_flipped(message, -1)),
-            _spoiled(plain, "the message has a zero byte more", message=message + b"\0"),
-            _spoiled(plain, "t1 is changed", public_key=_flipped(public, -1)),
-            _spoiled(plain, "z is changed", signature=_flipped(signature, scheme.c_tilde_bytes)),
-        ],
-    )
-    under_a = _valid(scheme, signing_cases.signed("", key, b"b", b"a"))
-    internal = key.sign_internal(message, deterministic=True)
-    yield Kind(
-        "another context or interface",
-        "the verifier ignores the context, or falls back on another interface",
-        [
-            _spoiled(plain, "it was signed with no context", context=b"a"),
-            _spoiled(under_a, "it was signed with a context", context=b""),
-            _spoiled(under_a, "the context is moved into the message", context=b"", message=b"ab"),
-            _spoiled(plain, "it was signed through the internal interface", signature=internal),
-        ],
-    )
-    wrapped = key.sign(bytes(256) + message, deterministic=True)
-    about = "it is valid if the context's length wraps to 0"
-    too_long = _spoiled(plain, about, context=bytes(256), signature=wrapped)
-    yield Kind(
-        "a context of 256 bytes",
-        "a context longer than 255 bytes is not refused",
-        [dataclasses.replace(too_long, may_raise=True)],
-        optional=True,  # ACVP has no such case, so a device may have no way to take it.
-    )
-    cut = forger.signature(rows=[[]] * scheme.k)[:-1]
-    yield Kind(
-        "a wrong length",
-        "the signature's length is not checked",
-        [
-            _spoiled(plain, "a valid signature and a zero byte", signature=signature + b"\0"),
-            _spoiled(plain, "a valid signature less its last byte", signature=signature[:-1]),
-            *_forged(forger, False, [("a valid signature less its last byte, which is 0", cut)]),
-            _spoiled(plain, "an empty signature", signature=b""),
-        ],
-    )
+    yield _spoiled(plain, "the message is changed", message=_flipped(message, -1))
+    for n in () if library.interface == "mu" else (1, 2**8, 2**16):
+        yield _spoiled(plain, f"the message has {n} zero bytes more", message=message + bytes(n))
+    yield _spoiled(plain, "rho is changed", public_key=_flipped(public, 31))
+    yield _spoiled(plain, "t1 is changed", public_key=_flipped(public, -1))
+    yield _spoiled(plain, "z is changed", signature=_flipped(signature, 100))
 
 
-def _from_rejected_attempt(scheme: Scheme, event: str, about: str) -> Case:
-    """What a signer without the check on z gives for that stored input."""
-    key, message = rare_inputs(scheme)[event]
-    values = key.trace(message)[0].values
-    hint_bytes = encode_hints(scheme, [np.flatnonzero(row).tolist() for row in values["h"]])
-    signature = values["c_tilde"] + encode_z(scheme, values["z"]) + hint_bytes
-    return _spoiled(
-        _valid(scheme, signing_cases.signed("", key, message)), about, signature=signature
-    )
+def _formatting_kinds(forger: Forger) -> Iterator[Named]:
+    library, scheme = forger.library, forger.scheme
+    own = library.formatted(text := library.message(forger.tr, b"0"))
 
+    def as_if(about: str, formatted: bytes, context: bytes = b"") -> Case:
+        """It is valid for a verifier that makes that M' of its arguments."""
+        signed = forger.case(about, False, mu=messages.hash_mu(scheme, forger.tr, [formatted]))
+        return replace(_spoiled(signed, about, context=context), may_raise=len(context) > 255)
 
-def _z_kinds(scheme: Scheme, forger: Forger) -> Iterator[Kind]:
-    bound = scheme.gamma1 - scheme.beta
-
-    def forged(valid: bool, places: Iterable[tuple[int, int, int]]) -> list[Case]:
-        made = ((f"z[{i}][{j}] is {value}", forger.with_z(i, j, value)) for i, j, value in places)
-        return _forged(forger, valid, made)
-
-    inside = signing_cases.rare_cases(
-        scheme, z_inside_plus=f"z has {bound - 1}", z_inside_minus=f"z has {1 - bound}"
-    )
-    yield Kind(
-        "z just inside its bound",
-        "the verifier's check on z is too strict: a norm of gamma1 - beta - 1 is valid",
-        [_valid(scheme, case) for case in inside],
-        needs=(_EDGE_HINTS,),
-    )
-    beyond = "z beyond its bound"
-    yield Kind(
-        beyond,
-        "the verifier skips the bound on z, looks at one sign only, or has the wrong bound",
-        forged(
-            False, [(0, 1, v) for v in (bound + 1, -bound - 1, scheme.gamma1, 1 - scheme.gamma1)]
-        ),
-        needs=(_FORGED,),
-    )
-    everywhere = "z beyond its bound in each polynomial"
-    yield Kind(
-        everywhere,
-        "the verifier's check on z leaves out a polynomial or a coefficient",
-        forged(
-            False, [(i, j, (-1) ** j * (bound + 1)) for i in range(scheme.l) for j in (0, N - 1)]
-        ),
-        needs=(_FORGED, beyond),
-    )
-    yield Kind(
-        "z on its bound",
-        "the verifier's check on z has > for >=: a norm equal to gamma1 - beta must be refused",
-        [
-            _from_rejected_attempt(scheme, "z_on_bound_plus", f"z has {bound}"),
-            _from_rejected_attempt(scheme, "z_on_bound_minus", f"z has {-bound}"),
-        ],
-        needs=(beyond, everywhere),
-    )
-
-
-def _valid_hint_kinds(scheme: Scheme, forger: Forger) -> Iterator[Kind]:
-    k, omega, gamma2 = scheme.k, scheme.omega, scheme.gamma2
-    none: Rows = [[]] * (k - 1)
-    layouts: dict[str, Rows] = {
-        "no hints at all": [*none, []],
-        "hints at the positions 0 and 255": [[0, N - 1]] * k,
-        "the same position in every polynomial": [[7]] * k,
-        "an empty polynomial between two others": [[5], *none[1:], [3]],
-        "omega hints, all in the first polynomial": [range(omega), *none],
-        "omega hints, all in the last polynomial": [*none, range(N - omega, N)],
+    others = {
+        n: Library(scheme, n).formatted(text) for n in ("pure", "internal", *messages.PREHASHES)
     }
-    yield Kind(
-        _EDGE_HINTS,
-        "the decoder of hints refuses or misreads a valid encoding",
-        _forged(forger, True, ((a, forger.signature(rows=rows)) for a, rows in layouts.items())),
-        needs=(_FORGED,),
-    )
-
-    def rounding(hint: bool, values: Iterable[int]) -> list[Case]:
-        about = "UseHint({:d}, {}) is needed"
-        made = ((about.format(hint, v), forger.with_w(v, hint=hint)) for v in values)
-        return _forged(forger, True, made)
-
-    # Each edge of a range of Decompose: a tie, the next value, and the same at the top of Z_q.
-    ties = [gamma2, gamma2 + 1, 3 * gamma2, Q - 1 - gamma2, Q - gamma2]
-    edges = "Decompose at its edges"
-    yield Kind(
-        edges,
-        "Decompose is wrong on a tie, or from q - gamma2 on, where the high bits are 0",
-        rounding(False, [0, *ties, Q - 1]),
-        needs=(_FORGED, _EDGE_HINTS),
-    )
-    yield Kind(
-        "UseHint at its edges",
-        "UseHint is wrong where the low bits are 0 or gamma2, or where the high bits wrap around",
-        rounding(True, [0, 1, 2 * gamma2 - 1, 2 * gamma2, 2 * gamma2 + 1, *ties, Q - 1]),
-        needs=(_FORGED, edges),
-    )
-
-
-def _broken_hint_kinds(scheme: Scheme, forger: Forger, plain: Case) -> Iterator[Kind]:
-    k, omega, usual = scheme.k, scheme.omega, forger.rows
-    signature = plain.arguments["signature"]
-    _, _, real = encodings.signature_parts(scheme, signature)
-    first, *rest = encodings.hint_rows(scheme, real)
-
-    def reencoded(about: str, hint_bytes: bytes) -> Case:
-        return _spoiled(plain, about, signature=signature[: -len(real)] + hint_bytes)
-
-    def listed(layouts: dict[str, Rows]) -> list[Case]:
-        return _forged(forger, False, ((a, forger.signature(rows=r)) for a, r in layouts.items()))
-
-    def edited(about: str, rows: Rows, index: int, value: int) -> list[Case]:
-        hint_bytes = bytearray(encode_hints(scheme, rows))
-        hint_bytes[index] = value
-        made = forger.signature(rows=rows, hint_bytes=bytes(hint_bytes))
-        return _forged(forger, False, [(about, made)])
-
-    def kind(name: str, fault: str, cases: list[Case]) -> Kind:
-        return Kind(name, f"the decoder of hints {fault}", cases, needs=(_FORGED,))
-
-    swapped = encode_hints(scheme, [[first[1], first[0], *first[2:]], *rest])
-    yield kind(
-        "hints out of order",
-        "accepts positions that are unsorted: they must rise",
-        [
-            reencoded("the first two positions are swapped", swapped),
-            *listed({"the last two positions are swapped": [*usual[:-1], [1, 3, 2]]}),
-        ],
-    )
-    yield kind(
-        "a repeated hint",
-        "accepts a position that is repeated: they must rise strictly",
-        [
-            reencoded(
-                "the first position is repeated", encode_hints(scheme, [first[:1] + first, *rest])
-            ),
-            *listed({"the position 0 is repeated": [[0, 0], *usual[1:]]}),
-            *listed({"the last position is repeated": [*usual[:-1], [1, N - 1, N - 1]]}),
-        ],
-    )
-    used = sum(map(len, usual))
-    yield kind(
-        "padding that is not zero",
-        "does not check that all of the padding is zero",
-        [
-            reencoded("the last byte of padding is 1", _flipped(real, omega - 1)),
-            *edited("the first byte of padding is 128", usual, used, 128),
-            *edited("there are no hints, and the first byte is 1", [[]] * k, 0, 1),
-        ],
-    )
-    # A lax decoder either keeps its index or takes the fallen count for it. Both see the same
-    # hints here, as the position that the second counts as padding is 0.
-    falling: Rows = [*usual[:-2], [0], []]
-    yield kind(
-        "a count that falls",
-        "accepts a running count of hints that falls",
-        [
-            *edited("the last count falls by one", falling, -1, sum(map(len, falling)) - 1),
-            *edited("the second count falls to 0", [[5], [], [9], *usual[3:]], omega + 1, 0),
-        ],
-    )
-    # A lax decoder reads on into the counts, and takes the first of them as one more position.
-    full: Rows = [range(omega - 1), *[[]] * (k - 2), [1]]
-    read_on = encode_hints(scheme, full)[:-1] + bytes([omega + 1])
-    one_more = forger.signature(rows=[*full[:-1], [1, omega - 1]], hint_bytes=read_on)
-    yield kind(
-        "a count that overflows",
-        "does not check the running counts against omega, and may read past the signature",
-        [
-            *_forged(forger, False, [("the last count is omega + 1", one_more)]),
-            *edited("the last count is 255", usual, -1, 255),
-            *edited("the first count is 255", usual, omega, 255),
-        ],
-    )
-
-
-def kinds(scheme: Scheme, size: int, chance: random.Random) -> Iterator[Kind]:
-    """From the most basic kind to the rarest."""
-    plain = _valid(scheme, signing_cases.ordinary(scheme))
-    yield Kind(
-        "an ordinary signature",
-        "verifying is wrong throughout: its interface, hashes, rounding or encodings",
-        [plain],
-    )
-    forger = Forger(scheme, plain.arguments["public_key"][:32])
-    forged = forger.signature()
-    yield Kind(
-        _FORGED,
-        "a public key whose t1 is zero is refused or mishandled",
-        _forged(forger, True, [("nothing else is rare", forged)]),
-    )
-    yield from _valid_hint_kinds(scheme, forger)
-    for kind in signing_cases.input_kinds(scheme):
-        cases = [_valid(scheme, case) for case in kind.cases]
-        yield dataclasses.replace(kind, cases=cases, needs=(_EDGE_HINTS, *kind.needs))
-    yield from _other_input_kinds(scheme, forger, plain)
-    places = dict.fromkeys([scheme.c_tilde_bytes - 1, 0, *range(8, scheme.c_tilde_bytes, 8)])
-    yield Kind(
-        "a changed byte of c_tilde",
-        "the verifier compares only part of c_tilde",
-        _forged(forger, False, ((f"byte {n} is changed", _flipped(forged, n, 7)) for n in places)),
-        needs=(_FORGED, "another message or key"),
-    )
-    yield from _z_kinds(scheme, forger)
-    yield from _broken_hint_kinds(scheme, forger, plain)
+    cases = [
+        as_if("it was signed with no context", own, b"a"),
+        as_if("it was signed with a context", Library(scheme).formatted(text, b"a")),
+        as_if("the context was part of the message", library.formatted(b"a" + text), b"a"),
+        as_if("M' begins with another byte", _flipped(own, 0, mask=1)),
+        *(as_if(f"it was signed as {name}", m) for name, m in others.items() if m != own),
+    ]
+    yield "another context or interface", cases
     cases = []
-    for signing in signing_cases.random_cases(scheme, size, chance):
-        valid = dataclasses.replace(_valid(scheme, signing), about="an arbitrary input")
-        at, bit = chance.randrange(scheme.signature_bytes), chance.randrange(8)
-        damaged = _flipped(valid.arguments["signature"], at, bit)
-        cases += [valid, _spoiled(valid, f"bit {bit} of byte {at} is changed", signature=damaged)]
-    yield Kind(
-        "random inputs",
-        "verifying is wrong for some inputs: SampleInBall, an overflow, or state between calls",
-        cases,
-        mixed=True,
-    )
+    for context in map(signing_cases.letters, signing_cases.LONG_CONTEXTS):
+        for count in (len(context) % 256, 255):
+            for kept in (context, context[:count]):
+                about = f"it is valid if {len(kept)} bytes are taken, and counted as {count}"
+                cases.append(as_if(about, bytes([own[0], count]) + kept + own[2:], context))
+    yield "a context of 256 bytes", cases
+
+
+def _resized(case: Case, name: str, change: int) -> Case:
+    data = case.arguments[name]
+    about = f"a valid {name} of {len(data)} bytes is cut or filled to {len(data) + change}"
+    resized = _spoiled(case, about, **{name: (data + bytes(max(change, 0)))[: len(data) + change]})
+    return replace(resized, may_raise=name == "public_key")
+
+
+def _c_tilde_kinds(forger: Forger) -> Iterator[Named]:
+    size = forger.scheme.c_tilde_bytes
+
+    def first(fits: Callable[[bytes], bool]) -> tuple[Case, bytes]:
+        cases = (forger.case("", True, text=b"%d" % number) for number in itertools.count())
+        pairs = ((case, case.arguments["signature"][:size]) for case in cases)
+        return next(pair for pair in pairs if fits(pair[1]))
+
+    def with_bit(bit: int, n: int) -> Case:
+        return _starting(
+            valid, f"bit {bit} of byte {n} is changed", _flipped(right, n, mask=2**bit)
+        )
+
+    valid, right = first(lambda c_tilde: 0 not in c_tilde)
+    yield "a changed bit of c_tilde", [with_bit(bit, n) for n in range(size) for bit in range(8)]
+    changes = {
+        "every bit is changed": bytes(255 - byte for byte in right),
+        "the bytes are reversed": right[::-1],
+        "two bytes differ by 1 and by 255": _flipped(_flipped(right, 0, mask=1), 1, mask=255),
+    }
+    for n in (n for n in (1, 2, 4, 8, 16, 32) if 2 * n <= size):
+        changes[f"two words of {n} bytes are swapped"] = right[n : 2 * n] + right[:n]
+        for at in (0, n - 1):  # the top bit of a word, in either order of bytes
+            changes[f"bit 7 of bytes {at} and {at + n} is changed"] = _flipped(right, at, at + n)
+    yield "changes of c_tilde that cancel", [_starting(valid, *item) for item in changes.items()]
+    valid, right = first(lambda c_tilde: c_tilde[0] == 0)
+    yield "c_tilde changed after a zero byte", [with_bit(7, 1), with_bit(7, size - 1)]
+
+
+def _z_kinds(forger: Forger) -> Iterator[Named]:
+    scheme = forger.scheme
+    bound, last = scheme.gamma1 - scheme.beta, scheme.l - 1
+
+    def thrice(*values: int) -> list[Case]:
+        return [forger.with_z(False, (0, 1, v), (1, 130, v), (last, 204, v)) for v in values]
+
+    yield "z beyond its bound", thrice(bound + 1, -bound - 1, scheme.gamma1, 1 - scheme.gamma1)
+    yield "z on its bound", thrice(bound, -bound)
+    alone = [forger.with_z(False, (i, j, sign * bound)) for i, j, sign in forging.places(scheme.l)]
+    yield "z beyond its bound in each place", alone
+    others = [(i, j, sign * bound) for i, j in ((0, 1), (0, 16), (last, 0)) for sign in (1, -1)]
+    twice = [forger.with_z(False, (0, 0, bound), other) for other in others]
+    whole = forger.case(f"all of z is {bound}", False, z=np.full_like(forger.z, bound))
+    yield "z beyond its bound twice", [*twice, whole]
+
+
+def _stopping_kinds(forger: Forger, plain: Case, refusals: dict[str, Case]) -> Iterator[Named]:
+    """A verifier that stops early has no hash of its own, and must not compare what is there."""
+    scheme, valid = forger.scheme, forger.case("a valid signature", True)
+    _, message, signature, _ = valid.arguments.values()
+
+    def starting(about: str, start: bytes) -> list[Case]:
+        early = (name for name in refusals if "c_tilde" not in name)
+        return [
+            _starting(refusals[n], f"{about}, with {n}", start[: scheme.c_tilde_bytes])
+            for n in early
+        ]
+
+    cases = []
+    for whole in (bytes(len(signature)), b"\xff" * len(signature)):
+        cases += [_starting(case, f"every byte is {whole[0]}", whole) for case in (plain, valid)]
+        cases += starting(f"c_tilde is all {whole[0]}", whole)
+    yield "a zero c_tilde", cases
+    other = _spoiled(valid, "the same signature of another message", message=_flipped(message, 0))
+    cases = [other, *starting("the same c_tilde", signature)]
+    yield "a refusal after a valid signature", [replace(case, before=valid) for case in cases]
+
+
+def _random_cases(library: Library, size: int, chance: random.Random) -> Iterator[Case]:
+    for signing in signing_cases.random_cases(library, size, chance):
+        yield (valid := _valid(library, signing))
+        at, bit = chance.randrange(library.scheme.signature_bytes), chance.randrange(8)
+        damaged = _flipped(valid.arguments["signature"], at, mask=1 << bit)
+        yield _spoiled(valid, f"bit {bit} of byte {at} is changed", signature=damaged)
+
+
+def kinds(library: Library, size: int, chance: random.Random) -> Iterator[Named]:
+    """From the most basic kind to the rarest. No refusal comes before the kind about its effect."""
+    scheme, plain = library.scheme, _valid(library, signing_cases.ordinary(library))
+    forger = Forger(library, plain.arguments["public_key"][:32])
+    bare = forger.case("there are no hints", True, rows=[[]] * scheme.k)  # Its inputs end in zeros.
+    yield "an ordinary signature", [plain]
+    yield "a key with t1 = 0", [forger.case("nothing else is rare", True)]
+    yield from hint_cases.valid_kinds(forger)
+    for name, signings in signing_cases.input_kinds(library):
+        yield name, [_valid(library, case) for case in signings]
+    yield from _arithmetic_kinds(forger)
+
+    changes = (-1, 1, -(2**8), 2**8, 2**16, -scheme.signature_bytes)
+    made: list[Named] = [
+        ("another message or key", _other_inputs(library, plain)),
+        *_formatting_kinds(forger),
+        ("a wrong length", [_resized(c, "signature", n) for n in changes for c in (bare, plain)]),
+        ("a key of a wrong length", [_resized(bare, "public_key", n) for n in changes[:-1]]),
+        *_c_tilde_kinds(forger),
+        *_z_kinds(forger),
+        *hint_cases.broken_kinds(forger),
+    ]
+    refusing = {name: list(cases) for name, cases, *_ in made}
+    refusals = {name: cases[0] for name, cases in refusing.items()}
+    refusals["a byte too many"] = _resized(bare, "signature", 1)
+    pairs = itertools.product(refusals, (bare, plain))
+    after = [replace(valid, about=f"it follows {n}", before=refusals[n]) for n, valid in pairs]
+    yield "a valid signature after a refusal", after
+    yield from refusing.items()
+    yield from _stopping_kinds(forger, plain, refusals)
+    yield "random inputs", _random_cases(library, size, chance)

@@ -20,7 +20,8 @@ Answers = dict[tuple[int, int], Answer]
 
 ANSWER_FIELDS = {"keyGen": ("pk", "sk"), "sigGen": ("signature",), "sigVer": ("testPassed",)}
 _HEADER_FIELDS = ("vsId", "algorithm", "mode", "revision", "isSample")
-_MAX_CONTEXT = 255
+LONGEST_CONTEXT, LONGEST_MESSAGE = 255, 8192
+OUTSIDE = "outsideAcvp"  # our mark on a group whose inputs have lengths that ACVP never sends
 PURE = {"signatureInterface": "external", "preHash": "pure"}
 
 
@@ -125,6 +126,8 @@ def _sign(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
     deterministic = case.take("deterministic", bool)
     rnd = case.hex("rnd") if "rnd" in case and not deterministic else None
     interface, data, arguments = _signed_input(case)
+    if OUTSIDE in case and len(arguments.get("context", b"")) > LONGEST_CONTEXT:
+        return {"signature": b""}  # FIPS 204, Algorithm 2, line 1.
     methods: dict[str, Callable[..., bytes]] = {
         "external": signer.sign,
         "internal": signer.sign_internal,
@@ -135,10 +138,12 @@ def _sign(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
 
 
 def _verify(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
+    if OUTSIDE in case and len(case.hex("pk")) != scheme.public_key_bytes:
+        return {"testPassed": False}  # FIPS 204, section 3.6.2.
     key = scheme.public_key(case.hex("pk"), backend=engine.backend)
     signature = case.hex("signature")
     interface, data, arguments = _signed_input(case)
-    if len(arguments.get("context", b"")) > _MAX_CONTEXT:
+    if len(arguments.get("context", b"")) > LONGEST_CONTEXT:
         return {"testPassed": False}  # FIPS 204, Algorithm 3, line 1.
     methods: dict[str, Callable[..., None]] = {
         "external": key.verify,
@@ -181,7 +186,8 @@ def check_covered(scheme: Scheme, by: str = "ACVP") -> None:
 
 def documents(mode: str, groups: list[Group], vs_id: int = 0) -> dict[str, dict[str, Any]]:
     """New cases as a prompt, expectedResults and internalProjection."""
-    header = dict(zip(_HEADER_FIELDS, (vs_id, "ML-DSA", mode, "FIPS204", True), strict=True))
+    revision = "FIPS204-tr1" if any("keyFormat" in group.fields for group in groups) else "FIPS204"
+    header = dict(zip(_HEADER_FIELDS, (vs_id, "ML-DSA", mode, revision, True), strict=True))
 
     def document(described: bool, fields: Callable[[Test], Mapping[str, Any]]) -> dict[str, Any]:
         entries = []

@@ -49,7 +49,7 @@ KEYGEN = {
 EXPAND_A = {
     "ExpandA accepts q": ("ExpandA: a candidate of q", "candidates < Q", "candidates <= Q"),
     "ExpandA refuses q - 1": (
-        "ExpandA: a candidate of q - 1", "candidates < Q", "candidates < Q - 1"),
+        "ExpandA: a candidate of q - 1 or 0", "candidates < Q", "candidates < Q - 1"),
     "ExpandA reads 780 bytes": ("ExpandA: a long stream", ".digest(840)", ".digest(780)"),
 }
 INPUTS = {
@@ -59,6 +59,8 @@ INPUTS = {
     "a full block is padded wrongly": (
         "messages at a block's end", PREFIX, PREFIX + " + bytes(len(context + message) == 70)"),
     "a message is cut at 4 KiB": ("a long message", PREFIX, PREFIX + "[:4096]"),
+    "a message's length has 16 bits": (
+        "a message of 64 KiB", PREFIX, PREFIX + "[: len(message) % 2**16]"),
     "the context is ignored": ("a context", PREFIX, "bytes(2) + message"),
     "the context's length has 7 bits": (
         "long contexts", "[0, len(context)]", "[0, len(context) & 127]"),
@@ -66,6 +68,10 @@ INPUTS = {
         "bytes that are not text", PREFIX, PREFIX + ".partition(bytes(1))[0]"),
 }
 SIGN = {
+    "a context's length wraps": ("a context of 256 bytes", "len(context)]", "len(context) % 256]"),
+    "r0 is -1 where the high bits wrap": (
+        "r0 where the high bits wrap", R0,
+        R0.replace("(r0)", "(np.where((w1 == 0) & (r0 < 0), -1, r0))")),
     "rnd is ignored": ("hedged signing", "+ rnd + mu", "+ bytes(32) + mu"),
     "no check on z": ("z beyond its bound", Z, "False"),
     "z is checked from above only": ("z beyond its bound", Z, Z.replace("abs(z)", "z")),
@@ -74,12 +80,12 @@ SIGN = {
         "z on its bound", Z, Z.replace("abs(z)", "np.where(z < 0, ~z, z)")),
     "z is checked too strictly": ("z just inside its bound", Z, Z + " - 1"),
     "the last of z is not checked": (
-        "z beyond its bound at the end", Z, Z.replace("(z)", "(z.ravel()[:-1])")),
+        "z beyond its bound in each place", Z, Z.replace("(z)", "(z.ravel()[:-1])")),
     "no check on r0": ("r0 beyond its bound", R0, "False"),
     "r0 has > for >=": ("r0 on its bound", R0, R0.replace(">=", ">")),
     "r0 is checked too strictly": ("r0 just inside its bound", R0, R0 + " - 1"),
     "the last of r0 is not checked": (
-        "r0 beyond its bound at the end", R0, R0.replace("(r0)", "(r0.ravel()[:-1])")),
+        "r0 beyond its bound in each place", R0, R0.replace("(r0)", "(r0.ravel()[:-1])")),
     "no check on ct0": ("ct0 beyond its bound", CT0, "False", "ML-DSA-44"),
     "ct0 has > for >=": (CRAFTED, CT0, CT0.replace(">=", ">"), "ML-DSA-44"),
     "ct0 is checked too strictly": (CRAFTED, CT0, CT0 + " - 1", "ML-DSA-44"),
@@ -106,7 +112,19 @@ VERIFY = {
     "the challenge is not compared": (
         "another message or key", "self.challenge(mu, w1) == c_tilde", "True"),
     "c_tilde's last byte is not compared": (
-        "a changed byte of c_tilde", "w1) == c_tilde", "w1)[:-1] == c_tilde[:-1]"),
+        "a changed bit of c_tilde", "w1) == c_tilde", "w1)[:-1] == c_tilde[:-1]"),
+    "c_tilde is compared as text": (
+        "c_tilde changed after a zero byte", "w1) == c_tilde",
+        "w1).split(bytes(1))[0] == c_tilde.split(bytes(1))[0]"),
+    "c_tilde is compared in any order": (
+        "changes of c_tilde that cancel", "self.challenge(mu, w1) == c_tilde",
+        "sorted(self.challenge(mu, w1)) == sorted(c_tilde)"),
+    "a refusal leaves a zero c_tilde": (
+        "a zero c_tilde", "- self.beta:\n            return False",
+        "- self.beta:\n            return not any(c_tilde)"),
+    "bytes may follow a key": (
+        "a key of a wrong length", "t1 = unpack(",
+        "public = public[: 32 + 320 * self.k]; t1 = unpack("),
     "a context's length wraps": (
         "a context of 256 bytes", "len(context) > 255:\n            return False",
         "len(context) > 255:\n            message, context = context + message, b''"),
@@ -120,7 +138,7 @@ VERIFY = {
     "z on its bound is accepted": ("z on its bound", VERIFIER_Z, VERIFIER_Z.replace("<", "<=")),
     "z is bounded too strictly": ("z just inside its bound", VERIFIER_Z, VERIFIER_Z + " - 1"),
     "the second of z is not bounded": (
-        "z beyond its bound in each polynomial", VERIFIER_Z,
+        "z beyond its bound in each place", VERIFIER_Z,
         VERIFIER_Z.replace("(z)", "(np.delete(z, 1, 0))")),
     "a hint at position 0 is refused": (
         "hints at their limits", f"index > first and {RISING}",

@@ -1,10 +1,13 @@
-"""An ACVP program: program.py [FAULT]. FAULT is one of faults.py, or a way to misbehave."""
+"""An ACVP program: program.py [FAULT]. FAULT is one of faults.py, or a way to misbehave.
 
+Like a real client, it takes only the groups that are within ACVP's domains.
+"""
+
+import itertools
 import json
 import os
 import signal
 import sys
-import time
 
 from check.faults import FAULTS, implementation
 
@@ -23,20 +26,21 @@ def answer(mode, mldsa, test):
 
 
 def main(fault=""):
-    prompt, groups = json.load(sys.stdin), []
+    (version, prompt), groups = json.load(sys.stdin), []
     edits = [FAULTS[fault][2:4]] if fault in FAULTS else []
     mldsa = implementation(prompt["testGroups"][0]["parameterSet"], *edits)
+    calls = itertools.count(1)
     for group in prompt["testGroups"]:
-        for test in group["tests"]:
+        if group.get("outsideAcvp"):
+            continue
+        for test, call in zip(group["tests"], calls, strict=False):
             if test.get("seed") == "FF" * 32 and fault == "dies":
                 os.kill(os.getpid(), signal.SIGKILL)
-            if test.get("seed") == "FF" * 32 and fault == "hangs":
-                time.sleep(600)
+            if call == 5 and fault == "tires":
+                sys.exit("out of memory")
         tests = [{"tcId": t["tcId"], **answer(prompt["mode"], mldsa, t)} for t in group["tests"]]
         groups.append({"tgId": group["tgId"], "tests": tests})
-    if fault == "tires" and len(groups) > 1:
-        sys.exit("out of memory")
-    json.dump({"vsId": prompt["vsId"], "testGroups": groups}, sys.stdout)
+    json.dump([version, {"vsId": prompt["vsId"], "testGroups": groups}], sys.stdout)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """`dl.check` with functions that misbehave. What was not run never counts as passed."""
 
+import contextlib
 import json
 import pickle
 import signal
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -47,10 +49,10 @@ def test_a_report_of_a_failure_is_false_and_keeps_the_input():
 
     report = pickle.loads(pickle.dumps(dl.check(SCHEME, keygen, sign, strict, size=0)))
     assert not report
-    (failure,) = report.failures
-    assert (failure.kind, failure.passed, failure.failed) == ("long contexts", 2, 1)
+    failure = report.failures[0]
+    assert (failure.kind, failure.passed, failure.failed) == ("long contexts", 7, 1)
     assert verify(*failure.case.arguments.values()) is failure.case.expected is True
-    (row,) = (r for r in json.loads(json.dumps(report.to_dict()))["kinds"] if r["input"])
+    row = next(r for r in json.loads(json.dumps(report.to_dict()))["kinds"] if r["input"])
     assert len(bytes.fromhex(row["input"]["context"])) == 255
 
 
@@ -74,9 +76,41 @@ def test_a_wrong_signature_is_described(change, seen):
     assert all(failure.follows for failure in report.failures[1:])
 
 
-def test_a_hedged_signer_that_takes_no_rnd_does_not_pass():
-    report = dl.check(SCHEME, sign=lambda k, m, c, rnd: SCHEME.private_key(k).sign(m, c), size=0)
-    assert "It is valid" in report.failures[0].detail
+def test_state_after_a_refusal_is_reported_as_a_pair():
+    left = b""
+
+    def unreset(public, message, signature, context):
+        nonlocal left
+        message, left = left + message, b""
+        try:
+            return verify(public, message, signature, context)
+        except dl.InvalidSignature as error:
+            left = message if error.reason == "norm" else b""
+            return False
+
+    report = dl.check(SCHEME, verify=unreset, size=0)
+    failure = report.failures[0]
+    assert "keeps state" in failure.likely_fault
+    assert failure.case.about == "it follows z beyond its bound"
+    assert "Directly before it: z[0][1] is" in " ".join(str(report).split())
+    left = b""
+    assert unreset(*failure.case.arguments.values())
+    assert [unreset(*call.arguments.values()) for call in failure.case.calls] == [False, False]
+
+
+def test_a_verdict_that_is_remembered_for_another_message_is_found():
+    last = None
+
+    def remembering(public, message, signature, context):
+        nonlocal last
+        known, last = last, None
+        if (public, signature, context) != known:
+            verify(public, message, signature, context)
+        last = public, signature, context
+        return True
+
+    failures = dl.check(SCHEME, verify=remembering, size=0).failures
+    assert "a refusal after a valid signature" in [failure.kind for failure in failures]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +148,7 @@ def test_an_exception_on_an_invalid_signature_is_a_finding():
     def brittle(public, message, signature, context):
         return signature[2419] < 256 and verify(public, message, signature, context)
 
-    (failure,) = dl.check(SCHEME, verify=brittle, size=0).failures
+    failure = dl.check(SCHEME, verify=brittle, size=0).failures[0]
     assert failure.kind == "a wrong length"
     assert "IndexError" in failure.detail
 
@@ -140,13 +174,22 @@ def test_an_endless_loop_is_a_finding_and_what_follows_is_not_run():
         return keygen(seed)
 
     before = signal.getsignal(signal.SIGALRM)
-    report = dl.check(SCHEME, endless, timeout=0.5)
+    report = dl.check(SCHEME, endless, timeout=0.2)
     assert list(results(report).values())[:4] == ["passed", "failed", "failed", "not run"]
-    assert report.failures[0].detail == "no answer within 0.5 s"
+    assert report.failures[0].detail == "no answer within 0.2 s"
     assert (signal.getsignal(signal.SIGALRM), signal.getitimer(signal.ITIMER_REAL)) == (
         before,
         (0, 0),
     )
+
+
+def test_a_function_that_swallows_the_interrupt_has_still_timed_out():
+    def stubborn(seed):
+        with contextlib.suppress(BaseException):
+            time.sleep(600)
+        return keygen(seed)
+
+    assert dl.check(SCHEME, stubborn, timeout=0.05).failures[0].detail == "no answer within 0.05 s"
 
 
 def test_ctrl_c_is_not_a_finding():

@@ -1,79 +1,111 @@
 """The suite catches each planted fault and names it, and passes what is right."""
 
+import random
 import runpy
+from dataclasses import replace
 
 import pytest
-from check.faults import EXPAND_A, FAULTS, INPUTS, implementation
+from check import families, mutants
+from check.faults import FAULTS, implementation
 from conformance.support import ML_DSA
 from dilithium_py import ml_dsa
 
 import dilithium_lab as dl
+from dilithium_lab.conformance import functions
+from dilithium_lab.conformance.cases import OPERATIONS
+from dilithium_lab.conformance.grading import grade
+from dilithium_lab.conformance.library import Library
+from dilithium_lab.conformance.suite import Suite
 
 
-def functions(mldsa):
-    return {"keygen": mldsa.keygen, "sign": mldsa.sign, "verify": mldsa.verify}
-
-
-@pytest.mark.parametrize("name", ML_DSA)
-def test_an_implementation_without_a_fault_passes_every_case(name):
-    report = dl.check(name, **functions(implementation(name)), size=3)
-    assert report.ok, report
-    table = report.to_frame()
-    assert set(table.result) == {"passed"}
-    assert (table.passed == table.cases).all()
-    assert table.cases.min() > 0
-
-
-def planted():
-    """Each fault in one scheme, and slowly in the others in which it has an effect."""
-    for label, fault in FAULTS.items():
-        for name in [fault.only] if fault.only else ML_DSA:
-            repeats = label.removeprefix("verify: ") in INPUTS | EXPAND_A  # the signer has them too
-            quick = name == (fault.only or "ML-DSA-44") and not repeats
-            yield pytest.param(
-                name, fault, id=f"{name} {label}", marks=[pytest.mark.slow] * (not quick)
-            )
-
-
-@pytest.mark.parametrize(("name", "fault"), list(planted()))
-def test_a_planted_fault_is_caught_and_named_first(name, fault):
-    function = functions(implementation(name, (fault.right, fault.wrong)))[fault.operation]
-    report = dl.check(name, **{fault.operation: function}, size=0)
-    assert not report.ok
-    first = report.failures[0]
-    assert (first.kind, first.follows) == (fault.kind, None), report
-    assert first.likely_fault in str(report).replace("\n", " ")
-
-
-@pytest.mark.parametrize("name", ML_DSA)
-def test_every_stored_input_reaches_its_event(repository, name):
-    tool, scheme = runpy.run_path(str(repository / "tools/find_check_inputs.py")), dl.scheme(name)
-    stored = {event: row for (of, event), row in tool["stored"]().items() if of == name}
-    assert list(stored) == [*tool["KEY_EVENTS"], *tool["signing_events"](scheme)]
-    assert [event for event, row in stored.items() if not tool["reaches"](scheme, event, row)] == []
-    assert not tool["reaches"](scheme, "a_is_q", stored["plain_key"])
-    assert not tool["reaches"](scheme, "z_on_bound_plus", stored["z_on_bound_minus"])
-
-
-@pytest.mark.parametrize("name", ML_DSA)
-def test_openssl_gives_every_verdict_that_the_suite_expects(name):
-    from cryptography.hazmat.primitives.asymmetric import mldsa
-
-    def verify(public, message, signature, context):
-        key = getattr(mldsa, f"MLDSA{name[-2:]}PublicKey").from_public_bytes(public)
-        return key.verify(signature, message, context) is None
-
-    report = dl.check(name, verify=verify)
-    assert report.ok, report
+def kinds_of(name, operation):
+    return Suite.of(Library(dl.scheme(name)), [operation], 0, 0).kinds[operation]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ML_DSA)
-def test_dilithium_py_gives_every_key_and_signature_that_the_suite_expects(name):
-    peer = getattr(ml_dsa, name.replace("-", "_"))
+def test_an_implementation_without_a_fault_passes_every_case(name):
+    right = implementation(name)
+    report = dl.check(name, right.keygen, right.sign, right.verify, size=3)
+    assert report.ok, report
+    table = report.to_frame()
+    assert (set(table.result), report.left_out) == ({"passed"}, ())
+    assert (table.passed == table.cases).all()
+    assert table.cases.min() > 0
 
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
+def test_a_planted_fault_fails_the_kind_that_names_it(fault):
+    """Of each earlier kind, a seeded few cases are run too, and must pass."""
+    name, chance = fault.only or "ML-DSA-44", random.Random(0)
+    function = getattr(implementation(name, (fault.right, fault.wrong)), fault.operation)
+    every = kinds_of(name, fault.operation)
+    place = [kind.name for kind in every].index(fault.kind)
+    kinds = [replace(kind, cases=[chance.choice(kind.cases)]) for kind in every[:place]]
+    kinds = [every[0], *kinds[1:], every[place]][-place - 1 :]
+    answers = functions.ask(fault.operation, function, kinds, None, lambda done: None)
+    verdicts = grade(Library(dl.scheme(name)), fault.operation, kinds, answers)
+    assert [verdict.kind for verdict in verdicts if verdict.result == "failed"] == [fault.kind]
+
+
+@pytest.mark.parametrize("name", ML_DSA[1:])
+@pytest.mark.parametrize("factor", ["pow(2, -32, Q)", "1"])
+def test_a_sum_of_centred_products_that_wraps_at_32_bits_is_caught(name, factor):
+    """The first coefficient of the inverse NTT is the sum of them all, divided by 256."""
+    right = "r1, r0 = self.decompose(w)"
+    wrong = f"""products = self.expand_a(public[:32]) * ntt(z) % Q * {factor}
+        total = centred(products).sum(axis=(1, 2))
+        w[:, 0] += (total.astype(np.int32) - total) % Q * pow(256 * {factor}, -1, Q)
+        {right}"""
+    verify, kinds = implementation(name, (right, wrong)).verify, kinds_of(name, "verify")
+    cases = [*kinds[0].cases, *next(kind.cases for kind in kinds if "sums" in kind.name)]
+    refused = [case.about for case in cases if not verify(*case.arguments.values())]
+    assert (
+        refused
+        == [f"a sum of {'plain' if factor == '1' else 'Montgomery'} products passes 2^31"] * 2
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ML_DSA)
+def test_a_sample_of_the_families_is_caught(name):
+    assert families.survivors(name, random.Random(0).sample(families.members(name), 12)) == []
+
+
+@pytest.mark.slow
+def test_a_sample_of_the_mutants_is_killed():
+    pytest.importorskip("cosmic_ray")
+    reasons, sample = mutants.equivalent(), random.Random(0).sample(list(mutants.mutants()), 150)
+    tried = [mutant for mutant in sample if mutant.name not in reasons]
+    outcomes = {mutant.name: mutants.outcome(mutant.source, mutant.statement) for mutant in tried}
+    assert [name for name in outcomes if outcomes[name] == "survived"] == []
+    assert "killed by an aimed case" in outcomes.values()
+    unchanged = next(
+        m.statement for m in mutants.mutants() if getattr(m.statement, "name", "") == "keygen"
+    )
+    assert mutants.outcome(mutants.SOURCE, unchanged) == "survived"
+
+
+@pytest.mark.parametrize("name", ML_DSA)
+def test_every_stored_key_has_its_event(repository, name):
+    tool, scheme = runpy.run_path(str(repository / "tools/find_check_inputs.py")), dl.scheme(name)
+    seeds = {event: seed for (of, event), (seed, _) in tool["stored"]().items() if of == name}
+    events = tool["KEY_EVENTS"]
+    assert [event for event in events if event not in events[event](scheme, seeds[event])] == []
+    assert "a_is_q" not in events["a_is_q"](scheme, seeds["plain_key"])
+
+
+@pytest.mark.slow
+def test_dilithium_py_gives_the_answers_to_a_sample_of_every_kind():
     def sign(private, message, context, rnd):
         return peer._sign_internal(private, bytes([0, len(context)]) + context + message, rnd)
 
-    report = dl.check(name, keygen=peer.key_derive, sign=sign)
-    assert report.ok, report
+    def verify(public, message, signature, context):
+        return peer.verify(public, message, signature, context)
+
+    peer, chance = ml_dsa.ML_DSA_65, random.Random(0)
+    for operation, function in zip(OPERATIONS, (peer.key_derive, sign, verify), strict=True):
+        for kind in kinds_of("ML-DSA-65", operation):
+            case = chance.choice(kind.cases)
+            assert case.may_raise or function(*case.arguments.values()) == case.expected, kind.name

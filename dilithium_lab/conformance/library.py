@@ -1,0 +1,115 @@
+"""The library under test: its scheme, its interface, and what it cannot do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dilithium_lab._names import choose
+from dilithium_lab.conformance.cases import Case
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.primitives import messages
+from dilithium_lab.formats import acvp
+
+ZERO_RND = bytes(32)
+SOME_RND = bytes(range(1, 33))
+LACKS = {
+    "expanded-key": "holds private keys only as seeds",
+    "rnd": "cannot be given its randomness",
+    "deterministic": "cannot sign without randomness",
+    "context": "takes only the empty context",
+    "long-message": f"takes no message of more than {acvp.LONGEST_MESSAGE} bytes",
+    "non-acvp": "takes only the lengths that ACVP allows",
+}
+_UNHASHED = ("pure", "internal", "mu")
+
+
+@dataclass(frozen=True)
+class Library:
+    """`interface` is "pure", "internal", "mu", or NIST's name for a pre-hash."""
+
+    scheme: Scheme
+    interface: str = "pure"
+    lacks: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, scheme: Scheme, interface: str, lacks: Iterable[str] | str) -> "Library":
+        """From what a user typed."""
+        acvp.check_covered(scheme, "check")
+        try:
+            interface = messages.prehash_name(interface)
+        except (ValueError, TypeError):
+            interface = choose(interface, (*_UNHASHED, *messages.PREHASHES), "interface")
+        items = [lacks] if isinstance(lacks, str) else lacks
+        named = {choose(name, LACKS, "lack") for item in items for name in str(item).split(",")}
+        return cls(scheme, interface, tuple(name for name in LACKS if name in named))
+
+    @property
+    def prehash(self) -> str | None:
+        return None if self.interface in _UNHASHED else self.interface
+
+    @property
+    def is_external(self) -> bool:
+        """Whether the library itself puts M' together."""
+        return self.interface not in ("internal", "mu")
+
+    @property
+    def has_context(self) -> bool:
+        return self.is_external and "context" not in self.lacks
+
+    @property
+    def draws_rnd(self) -> bool:
+        """Whether its signatures cannot be foreseen."""
+        return {"rnd", "deterministic"} <= set(self.lacks)
+
+    @property
+    def rnd(self) -> bytes:
+        """That of the cases which are not about rnd."""
+        return SOME_RND if "deterministic" in self.lacks else ZERO_RND
+
+    @property
+    def has_stored_messages(self) -> bool:
+        """Whether those of the long search serve it. Each holds for one mu and one rnd alone."""
+        return not self.prehash and self.rnd == ZERO_RND
+
+    def message(self, tr: bytes, text: bytes) -> bytes:
+        """The argument that stands for a message with an empty context: itself, M' or mu."""
+        if self.interface == "mu":
+            return messages.stream_mu(self.scheme, tr, [text])
+        return text if self.is_external else bytes(2) + text
+
+    def formatted(self, message: bytes, context: bytes = b"") -> bytes:
+        """M' for those arguments."""
+        if not self.is_external:
+            return message
+        prefix, data = messages.external(self.scheme, message, context, self.prehash)
+        return (prefix or b"") + data
+
+    def mu(self, tr: bytes, message: bytes, context: bytes = b"") -> bytes:
+        """mu for those arguments."""
+        if self.interface == "mu":
+            return message
+        return messages.hash_mu(self.scheme, tr, [self.formatted(message, context)])
+
+    def is_outside_acvp(self, case: Case) -> bool:
+        """Whether an input has a length that ACVP never sends."""
+        allowed = {
+            "message": range(1, acvp.LONGEST_MESSAGE + 1),
+            "context": range(acvp.LONGEST_CONTEXT + 1),
+            "signature": [self.scheme.signature_bytes],
+            "public_key": [self.scheme.public_key_bytes],
+        }
+        inputs = (item for call in case.calls for item in call.arguments.items())
+        return any(len(value) not in allowed[name] for name, value in inputs if name in allowed)
+
+    def takes(self, case: Case) -> bool:
+        """Whether the case can be put to it."""
+        given = case.arguments
+        is_crafted = "rnd" in given and case.key_seed is None  # a private key
+        needs = {
+            "expanded-key": is_crafted,
+            "rnd": is_crafted if self.draws_rnd else any(given.get("rnd", b"")),
+            "long-message": len(given.get("message", b"")) > acvp.LONGEST_MESSAGE,
+            "non-acvp": self.is_outside_acvp(case),
+        }
+        if not self.has_context and any(call.arguments.get("context") for call in case.calls):
+            return False
+        return not any(needs.get(lack) for lack in self.lacks)
