@@ -105,7 +105,7 @@ def table6(lab: Lab) -> Observations:
         note = (
             "The paper's NTT transforms the secrets for each product. With that done beforehand, "
             f"as in a signer, our {end} saving is {pick(pair[1] for pair in pairs):.0f}%."
-        )
+        ) + " This is over the AVX2 cells alone." * (not lab.has("avx512"))
         ends = zip(_METHODS, pick(pairs, key=lambda pair: pair[0])[2:], strict=True)
         findings += [
             dataclasses.replace(f, quantity=f"{m}, {end} saving", note=note) for m, f in ends
