@@ -220,9 +220,9 @@ class Functions:
                 100,
                 30_000,
             ),
-            "leakage_tradeoff": (self.run(dl.leakage_tradeoff, timed=False), 100, 5000),
+            "leakage_tradeoff": (self.run(dl.leakage_tradeoff, timed=False), 100, 2000),
             "recover": (self.run(dl.recover, strategy="p=0"), 100, 30_000),
-            "recover: observe": (self.run(dl.recover, secret="s1", observe=observe), 100, 2000),
+            "recover: observe": (self.run(dl.recover, secret="s1", observe=observe), 20, 500),
             "run_study": (study, 100, 100_000),
         }
 
