@@ -128,7 +128,7 @@ def test_the_command_prints_the_estimates(cli):
 
 
 def test_a_leaking_set_is_labelled_in_signers_and_studies_and_still_signs(tmp_path):
-    assert "(biased)" in repr(dl.scheme(LEAKY).keygen().signer())
+    assert "(biased)" in repr(dl.scheme(LEAKY).keygen().signer(experimental=True))
     study = dl.run_study({"schemes": [LEAKY, "ML-DSA-44"], "signatures": 8}, tmp_path)
     assert study.results.groupby("scheme")["kind"].first().tolist() == ["standard", "biased"]
     assert "is below tau*eta = 78" in " ".join(repr(study).split())
