@@ -28,7 +28,10 @@ void dl_sample_sparse(dl_sparse *c, dl_shake *shake, const uint8_t *c_tilde, con
                       dl_poly *scratch)
 {
     shuffle *s = (shuffle *)scratch;
-    dl_stream_digest(c->signs, sizeof c->signs, shake, c_tilde, dl_ball_seed_bytes(p));
+    dl_shake_start(shake, DL_RATE_256); /* dl_stream_digest, without its frame */
+    dl_shake_absorb(shake, c_tilde, dl_ball_seed_bytes(p));
+    dl_shake_finish(shake);
+    dl_shake_squeeze(shake, c->signs, sizeof c->signs);
     DL_CLEAR(s->entry, sizeof s->entry);
     for (unsigned n = 0; n < p->tau; n = shuffle_on(c, n, p->tau, s))
         dl_shake_squeeze(shake, s->bytes, sizeof s->bytes);

@@ -12,7 +12,7 @@
 #elif !defined(__ARM_ARCH_PROFILE) || __ARM_ARCH_PROFILE != 'M' || __GNUC__ != 12
 #define DL_LOWMEM_STACK_WIPE_BYTES 448 /* clang calls itself gcc 4 */
 #elif __ARM_ARCH_ISA_THUMB == 1
-#define DL_LOWMEM_STACK_WIPE_BYTES 360
+#define DL_LOWMEM_STACK_WIPE_BYTES 344
 #else
 #define DL_LOWMEM_STACK_WIPE_BYTES 320
 #endif

@@ -35,9 +35,9 @@ DL_NOINLINE static void subtract_ct1(const dl_params *p, dl_verify_space *space)
     }
 }
 
-/* Hashes the w1 that the hints recover from the row in `poly`. */
-DL_NOINLINE static void hash_row(const uint8_t *hints, unsigned row, const dl_params *p,
-                                 dl_verify_space *space)
+/* From the row in `poly` and its hints. It is left there, packed. */
+DL_NOINLINE static void recover_w1(const uint8_t *hints, unsigned row, const dl_params *p,
+                                   dl_verify_space *space)
 {
     uint8_t map[32], *packed = (uint8_t *)&space->poly;
     int32_t *w = space->poly.c;
@@ -45,11 +45,10 @@ DL_NOINLINE static void hash_row(const uint8_t *hints, unsigned row, const dl_pa
     for (unsigned j = 0; j < DL_N; j++)
         w[j] = dl_use_hint(dl_positive(dl_reduce(w[j])), map[j / 8] >> j % 8 & 1, p);
     DL_PACK(packed, &space->poly, p->w1_bits);
-    dl_shake_absorb(&space->hash, packed, 32 * p->w1_bits);
 }
 
-DL_NOINLINE static dl_status verify_rows(const dl_lowmem_setup *setup, const uint8_t *signature,
-                                         const uint8_t *stored)
+DL_NOINLINE dl_status dl_verify_rows(const dl_lowmem_setup *setup, const uint8_t *signature,
+                                     const uint8_t *stored)
 {
     const dl_params *p = setup->set;
     const dl_matrix matrix = {setup->public_key, (const dl_stored_matrix *)stored};
@@ -71,7 +70,8 @@ DL_NOINLINE static dl_status verify_rows(const dl_lowmem_setup *setup, const uin
         dl_finish_row(poly, &space->w);
         tabulate_t1(setup, row);
         subtract_ct1(p, space);
-        hash_row(hints, row, p, space);
+        recover_w1(hints, row, p, space);
+        dl_shake_absorb(&space->hash, (uint8_t *)poly, 32 * p->w1_bits);
     }
 
     uint8_t *expected = (uint8_t *)poly;
@@ -80,16 +80,15 @@ DL_NOINLINE static dl_status verify_rows(const dl_lowmem_setup *setup, const uin
     return dl_differs(expected, c_tilde, p->c_tilde_bytes) ? DL_BAD_CHALLENGE : DL_OK;
 }
 
-dl_status dl_verify_prepared(const dl_lowmem_setup *setup, const uint8_t *signature,
-                             const uint8_t *mu, const uint8_t *stored)
+DL_NOINLINE dl_status dl_start_verifying(const dl_lowmem_setup *setup, const uint8_t *mu,
+                                         const uint8_t *stored)
 {
     dl_verify_space *space = setup->workspace;
     dl_shake_start(&space->hash, DL_RATE_256);
     dl_shake_absorb(&space->hash, mu, setup->set->mu_bytes);
-    if (!dl_matrix_is_intact((const dl_stored_matrix *)stored, setup->public_key, &space->poly,
-                             &space->shake))
-        return DL_BAD_MATRIX;
-    return verify_rows(setup, signature, stored);
+    const bool intact = dl_matrix_is_intact((const dl_stored_matrix *)stored, setup->public_key,
+                                            &space->poly, &space->shake);
+    return intact ? DL_OK : DL_BAD_MATRIX;
 }
 
 /* ---- The calls ---- */
