@@ -52,6 +52,12 @@ enum { FIRST_PADDING = 0x1f, LAST_WORD_128 = DL_SHAKE128 / 8 - 1 };
 
 DL_INLINE void clear_block(uint8_t *block)
 {
+    if (!DL_HAS_VECTORS) { /* a build for size would call memset for the parts below */
+        DL_ALWAYS_UNROLL(17)
+        for (unsigned at = 0; at < DL_SHAKE256; at += 8)
+            dl_store64(__builtin_assume_aligned(block + at, 8), 0);
+        return;
+    }
     __builtin_memset(block, 0, 64); /* in parts that compilers write out as plain stores */
     __builtin_memset(block + 64, 0, 64);
     __builtin_memset(block + 128, 0, 8);
