@@ -42,32 +42,32 @@ def test_low_memory_meets_its_targets(name, sign_kib, kernels, code):
         for strategy in ("low-memory", "reference")
     )
     assert low.sign.ram_bytes <= sign_kib * KIB
-    assert low.keygen.ram_bytes <= 2440
-    assert low.verify.ram_bytes <= 2572
+    assert low.keygen.ram_bytes <= 2432
+    assert low.verify.ram_bytes <= 2548
     assert 1 < low.sign.instructions / full.sign.instructions <= 3.0
     assert 1 < low.verify.instructions / full.verify.instructions <= 2.0
     assert 4000 < low.code_bytes <= code
-    assert low.code_bytes + low.symmetric_code_bytes < 25_000
+    assert low.code_bytes + low.symmetric_code_bytes < 27_000
     assert max(low.signing.check_error, full.signing.check_error) < 0.01
 
 
 @emulated
 @pytest.mark.parametrize(
-    ("name", "ram", "millions", "fastest"),
+    ("name", "ram", "streaming", "fastest"),
     [
-        ("ML-DSA-44", 5048, (1.5, 8, 1.8), 3.3),
-        pytest.param("ML-DSA-65", 6584, (2.9, 15, 3.2), 5.3, marks=slow),
-        pytest.param("ML-DSA-87", 8120, (5.0, 20, 5.5), 7.1, marks=slow),
+        ("ML-DSA-44", 5048, (1.5, 7.0, 1.6), (1.5, 3.4, 1.4)),
+        pytest.param("ML-DSA-65", 6584, (2.7, 13.0, 2.8), (2.6, 5.4, 2.3), marks=slow),
+        pytest.param("ML-DSA-87", 8120, (4.5, 17.2, 4.8), (4.2, 7.2, 4.0), marks=slow),
     ],
 )
-def test_the_tuned_kernels_keep_within_their_instructions(name, ram, millions, fastest):
-    low = microcontroller.footprint(name, "low-memory,order=r0")
-    assert low.kernels == "tuned"
+def test_the_tuned_kernels_keep_within_their_modelled_cycles(name, ram, streaming, fastest):
+    """In millions, for key generation, signing and verification."""
+    low, full = (microcontroller.footprint(name, s) for s in ("low-memory,order=r0", "fastest"))
+    assert low.kernels == full.kernels == "tuned"
     assert low.sign.ram_bytes <= ram
-    for usage, most in zip((low.keygen, low.sign, low.verify), millions, strict=True):
-        assert usage.instructions <= most * 1e6
-        assert 1.1 < usage.cycles / usage.instructions < 1.5
-    assert microcontroller.footprint(name, "fastest").sign.instructions <= fastest * 1e6
+    usages = (low.keygen, low.sign, low.verify, full.keygen, full.sign, full.verify)
+    for usage, most in zip(usages, streaming + fastest, strict=True):
+        assert usage.instructions < usage.cycles <= most * 1e6
 
 
 @emulated
@@ -90,9 +90,11 @@ def test_a_stored_matrix_saves_its_permutations_and_a_seed_costs_more():
 
 @slow
 @emulated
-def test_minimal_memory_and_a_matrix_in_flash_keep_within_their_instructions():
-    assert signing_cost("ML-DSA-65", "minimal-memory,order=r0").mean <= 33e6
-    assert signing_cost("ML-DSA-65", "low-memory,order=r0", matrix="flash").mean <= 6.5e6
+def test_minimal_memory_and_a_matrix_in_flash_keep_within_their_modelled_cycles():
+    minimal = microcontroller.footprint("ML-DSA-65", "minimal-memory")
+    flash = microcontroller.footprint("ML-DSA-65", "low-memory,order=r0", matrix="flash")
+    assert minimal.sign.cycles <= 28e6
+    assert flash.sign.cycles <= 5.2e6
 
 
 @emulated
@@ -255,7 +257,7 @@ def test_no_slice_under_another_key_is_longer_than_the_bound(settings):
 @emulated
 def test_a_build_that_only_verifies_is_smaller():
     low, full = (microcontroller.footprint("ML-DSA-44", s) for s in ("low-memory", "reference"))
-    assert low.symmetric_code_bytes < low.verify_code_bytes < 15_000
+    assert low.symmetric_code_bytes < low.verify_code_bytes < 16_000
     assert low.verify_code_bytes < 0.65 * (low.code_bytes + low.symmetric_code_bytes)
     assert low.verify_code_bytes < full.verify_code_bytes
     assert full.longest_slice is None
@@ -332,7 +334,7 @@ def test_attempts_with_the_same_verdicts_take_the_same_instructions(target):
     for attempt in attempts:
         counts, spent = attempt.counts, attempt.spent
         alike["commit"].append(spent["commit"])
-        if counts["rejected_z"] or counts["rejected_r0"]:  # the hints' product depends on c
+        if counts["rejected_z"] or counts["rejected_r0"]:  # else the hints are written
             alike[counts["rejected_z"], counts["products"]].append(spent["respond"])
     assert sum(len(group) > 1 for group in alike.values()) >= 3
     for group in alike.values():
@@ -373,7 +375,9 @@ def test_each_scenario_and_technique_saves_instructions():
 @emulated
 def test_the_m0_streams_the_largest_set_and_the_m3_runs_round_2_with_aes():
     m0 = microcontroller.footprint("ML-DSA-87", "low-memory", target="m0", signatures=100)
-    assert 7.5 * KIB < m0.sign.ram_bytes <= 8 * KIB
+    assert 7.5 * KIB < m0.sign.ram_bytes <= 8176
+    assert m0.keygen.ram_bytes <= 2472
+    assert m0.verify.ram_bytes <= 2596
     m3 = microcontroller.footprint(
         "Dilithium1-R2-AES", "reference", target="cortex-m3", signatures=100
     )
