@@ -13,7 +13,10 @@ import nbformat
 from nbclient import NotebookClient
 from PIL import Image
 
-FINISHED_PROGRESS_BAR = {"text/plain": ""}
+
+def is_progress_bar(output: Any) -> bool:
+    """What is left of one: carriage returns and blanks, and no finished line."""
+    return bool(output.get("name") == "stderr" and "\n" not in output["text"])
 
 
 def with_palette(png: str) -> str:
@@ -30,7 +33,7 @@ def run(path: Path) -> None:
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            cell.outputs = [out for out in cell.outputs if out.get("data") != FINISHED_PROGRESS_BAR]
+            cell.outputs = [out for out in cell.outputs if not is_progress_bar(out)]
             for data in (out.get("data", {}) for out in cell.outputs):
                 if "image/png" in data:
                     data["image/png"] = with_palette(data["image/png"])

@@ -12,8 +12,7 @@ from dilithium_lab._files import write_atomically
 from dilithium_lab._text import printable
 from dilithium_lab.cli.options import Format
 from dilithium_lab.results import render
-from dilithium_lab.results.base import Listing, Result
-from dilithium_lab.results.tables import Table
+from dilithium_lab.results.base import Result
 
 CHECK_FAILED = 1
 
@@ -29,20 +28,6 @@ def show(result: Result, format: Format, plot: Path | None = None) -> None:
     sys.stdout.write(renderings[format]())
     if plot:
         save_plot(result.plot(), plot)
-
-
-# TRANSITION: emit and print_table go once every command calls show, with a Listing if need be.
-def emit(result: Any, format: Format, *, rows: Any = None, title: str | None = None) -> None:
-    shown = result if rows is None else rows
-    table = Table.of_facts(shown) if isinstance(shown, dict) else Table(shown)
-    records = [shown] if isinstance(shown, dict) else shown
-    from dilithium_lab.results.tables import plain
-
-    show(Listing(title or "", {"main": table}, data=plain(result), records=records), format)
-
-
-def print_table(rows: Any, *, title: str | None = None) -> None:
-    emit(rows, Format.table, title=title)
 
 
 def say(text: str = "") -> None:

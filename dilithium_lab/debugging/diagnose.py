@@ -13,6 +13,7 @@ from typing import Any
 
 from dilithium_lab._checks import as_bytes
 from dilithium_lab._names import choose
+from dilithium_lab._text import printable
 from dilithium_lab.core.binding.errors import InvalidSignature
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.keys import PublicKey
@@ -61,8 +62,8 @@ class Diagnosis(Result):
         verdict = "valid" if self.valid else f"invalid ({self.cause}): {self.detail}"
         return f"{self.scheme or 'The'} signature: {verdict}"
 
-    def _shown(self) -> tuple[str, Iterable[Table], list[str]]:
-        return self._caption(), [], []  # it says all that the table does
+    def __repr__(self) -> str:
+        return printable(self._caption())  # it says all that the table does
 
     def __bool__(self) -> bool:
         return self.valid

@@ -35,10 +35,9 @@ class Result(ABC):
     def _caption(self) -> str:
         """What it is of, and its evidence: modelled or measured, on how much, and where."""
 
+    @abstractmethod
     def _tables(self) -> dict[str, Table]:
         """What a reader sees, by name, with the main table first."""
-        # TRANSITION: this becomes abstract once no result has a _summary.
-        return {"summary": Table(self._summary() if hasattr(self, "_summary") else self.to_frame())}
 
     def _remarks(self) -> list[str]:
         """Sentences that follow the tables on a screen."""
@@ -167,8 +166,11 @@ class Listing(Result):
         return super()._data() if self._json is None else plain(self._json)
 
     def to_dict(self) -> Any:
-        """Some commands print a list, whose items then carry their own caveats."""
-        return self._data() if isinstance(self._json, list) else super().to_dict()
+        """Some commands print a list, whose items then carry the caveats."""
+        if not isinstance(self._json, list):
+            return super().to_dict()
+        caveats = {"caveats": self._caveats()} if self._caveats() else {}
+        return [item | caveats for item in self._data()]
 
 
 class Rows(Result, Sequence[T]):

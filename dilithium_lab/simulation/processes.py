@@ -4,7 +4,7 @@ import pickle
 import signal
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from dilithium_lab.simulation.tallies import Tally, Work, digest_of
@@ -64,17 +64,16 @@ class Remote:
         """The first call starts the trial, and does not wait for the processes."""
         if not self._trying.acquire(blocking=False) or self._state() != self._at_first:
             return
-        try:
-            self._packed = packed(self._job)
-        except Exception:  # whatever the user's objects raise
-            return
         here = digest_of(self._job.tally(_TRIAL.start, _TRIAL.stop))
 
         def judge(trial: Any) -> None:
             has_run = not trial.cancelled() and trial.exception() is None
             self.is_ready = has_run and digest_of(trial.result()) == here
 
-        self._processes.submit(self._packed, _TRIAL).add_done_callback(judge)
+        # The user's objects may raise anything, and a daemon cannot start processes.
+        with suppress(Exception):
+            self._packed = packed(self._job)
+            self._processes.submit(self._packed, _TRIAL).add_done_callback(judge)
 
     def tally(self, start: int, stop: int) -> Tally:
         try:

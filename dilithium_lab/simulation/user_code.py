@@ -78,7 +78,7 @@ def _users_modules() -> dict[str, ModuleType]:
     return {
         file: module
         for name, module in list(sys.modules.items())
-        if name.partition(".")[0] not in ("__main__", "__mp_main__", "dilithium_lab")
+        if name.partition(".")[0] not in ("__main__", "dilithium_lab")
         and isinstance(module, ModuleType)
         and isinstance(file := vars(module).get("__file__"), str)
         and module.__name__ == name

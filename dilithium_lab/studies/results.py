@@ -21,7 +21,7 @@ from dilithium_lab.theory.hardness import caveats
 
 _MAIN_QUANTITIES = ("attempts", "mask_polynomials", "keccak", "ntt", "inverse_ntt", "coefficients")
 _NAMES = ("scheme", "strategy", "base_scheme", "base_strategy", "kind", "quantity")
-_BIAS_QUANTITIES = ("edge_sigma", "correlation_sigma", "s2_sigma")
+_BIAS_QUANTITIES = ("biased", "leaks_s1", "leaks_s2", "edge_sigma", "correlation_sigma", "s2_sigma")
 
 
 def to_csv(rows: list[dict[str, Any]]) -> bytes:

@@ -35,7 +35,7 @@ def test_the_api_reference_has_every_public_name():
     assert set(re.findall(r"\bdl\.(\w+)", prose_of("docs/api.md"))) == set(dl.__all__)
 
 
-@pytest.mark.parametrize(("name", "page"), [("theory", "model"), ("kernels", "kernels")])
+@pytest.mark.parametrize(("name", "page"), [("theory", "model"), ("kernels", "api")])
 def test_a_module_has_every_function_on_its_page(name, page):
     module = getattr(dl, name)
     functions = {name for name in module.__all__ if inspect.isfunction(getattr(module, name))}

@@ -68,7 +68,8 @@ def test_a_result_follows_the_protocol(name, tmp_path):
     assert isinstance(facts, dict)
 
     latex = result.to_latex()
-    opening, _, header, _, *rows, _, closing = latex.splitlines()
+    lines = [line for line in latex.splitlines() if not line.startswith(r"\multicolumn")]
+    opening, _, header, _, *rows, _, closing = lines
     columns = len(re.match(r"\\begin\{tabular\}\{([lr]+)\}", opening)[1])
     assert {len(row.split(" & ")) for row in [header, *rows]} == {columns}
     assert closing == r"\end{tabular}"
@@ -89,6 +90,50 @@ def test_a_result_follows_the_protocol(name, tmp_path):
     copy = pickle.loads(pickle.dumps(result))
     assert json.dumps(copy.to_dict()) == json.dumps(facts)
     pd.testing.assert_frame_equal(copy.to_frame(), result.to_frame())
+
+
+WEAK = "ML-DSA-44(k=3,l=3)"
+ON_A_WEAK_SET = {
+    "Comparison": lambda _: dl.compare(WEAK, ["reference"], 8, timed=1, keys=2),
+    "Findings": lambda _: dl.find(WEAK, min_attempts=2),
+    "Leakage": lambda _: dl.leakage(WEAK, 8, keys=2),
+    "LeakageModel": lambda _: dl.theory.leakage(WEAK, "p=0"),
+    "LoopModel": lambda _: dl.theory.loop(WEAK),
+    "MemoryBudget": lambda _: dl.theory.memory_budget(WEAK),
+    "MemoryMap": lambda _: dl.memory_map(WEAK),
+    "Plan": lambda _: dl.plan(WEAK, 1e-3),
+    "Recovery": lambda _: dl.recover(WEAK, 8),
+    "Security": lambda _: dl.theory.security(WEAK),
+    "Simulation": lambda _: dl.simulate(WEAK, 8, keys=2),
+    "StudyResults": lambda folder: dl.run_study({"schemes": [WEAK], "signatures": 8}, folder),
+    "Trace": lambda _: dl.scheme(WEAK).keygen(bytes(32)).trace(b"a"),
+    "Tradeoff": lambda _: dl.leakage_tradeoff(WEAK, 8, ["reference"], keys=2, timed=False),
+}
+
+
+@pytest.mark.parametrize("name", ON_A_WEAK_SET)
+def test_every_rendering_carries_the_caveats(name, tmp_path):
+    result = ON_A_WEAK_SET[name](tmp_path)
+    printed = re.sub(r"%.*", "", result.to_latex())
+    texts = [str(result), result._repr_html_(), result.to_csv(), json.dumps(result.to_dict())]
+    for text in [*texts, printed, result.plot().get_suptitle()]:
+        assert "Weaker than ML-DSA-44" in text
+
+
+@pytest.mark.parametrize(
+    ("line", "make"),
+    [
+        ("simulate ML-DSA-44 -n 50 --keys 2", lambda: dl.simulate(SCHEME, 50, keys=2)),
+        ("leakage ML-DSA-44 -n 50 --keys 2", lambda: dl.leakage(SCHEME, 50, keys=2)),
+        ("theory ML-DSA-44", lambda: dl.theory.loop(SCHEME)),
+        ("plan ML-DSA-44 --miss 0.01", lambda: dl.plan(SCHEME, 0.01)),
+    ],
+)
+def test_a_command_prints_what_python_does(cli, line, make):
+    result = make()
+    assert cli(*line.split()).stdout == f"{result}\n"
+    assert cli(*line.split(), "--format", "latex").stdout == result.to_latex()
+    assert cli(*line.split(), "--format", "csv").stdout == result.to_csv()
 
 
 def test_axes_may_come_among_the_other_arguments_and_nothing_else_may():
