@@ -23,11 +23,29 @@
 #define EIGHT_BITS(n) 1u << n, 2u << n, 4u << n, 8u << n, 16u << n, 32u << n, 64u << n, 128u << n
 static const uint32_t bit_at[32] = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS(16), EIGHT_BITS(24)};
 
+/* In: |a| <= q. */
+DL_INLINE int32_t centred(int32_t a)
+{
+    const uint32_t x = (uint32_t)(a + DL_Q / 2), positive = DL_MIN(x, x + DL_Q);
+    return (int32_t)DL_MIN(positive, positive - DL_Q) - DL_Q / 2;
+}
+
 WIDEST static void centre(int32_t *out, const int32_t *a)
 {
+    for (unsigned j = 0; j < DL_N; j++)
+        out[j] = centred(a[j]);
+}
+
+/* a / 2^32 modulo q, centred. In: |a| < q. The quotient of a times that factor by q is below 2^17,
+ * so a float has it to within 0.05, and the bias lets truncation round it. */
+WIDEST static void unscale(int32_t *restrict out, const int32_t *restrict a)
+{
+    enum { FACTOR = -114592, BIAS = 1 << 17 };
+    _Static_assert((FACTOR * (INT64_C(1) << 32) - 1) % DL_Q == 0, "it is 2^-32");
     for (unsigned j = 0; j < DL_N; j++) {
-        const uint32_t x = (uint32_t)(a[j] + DL_Q / 2), positive = DL_MIN(x, x + DL_Q);
-        out[j] = (int32_t)DL_MIN(positive, positive - DL_Q) - DL_Q / 2;
+        const int32_t biased = (int32_t)((float)a[j] * ((float)FACTOR / DL_Q) + (BIAS + 0.5f));
+        const uint32_t quotient = (uint32_t)(biased - BIAS);
+        out[j] = centred((int32_t)((uint32_t)a[j] * (uint32_t)FACTOR - quotient * DL_Q));
     }
 }
 
@@ -135,12 +153,6 @@ static void load(dl_poly *out, const dl_polys *a, size_t n)
             out->c[j] = (int32_t)(integer_at(a, first + j) % DL_Q);
 }
 
-static void fill(dl_poly *a, int32_t value)
-{
-    for (unsigned j = 0; j < DL_N; j++)
-        a->c[j] = value;
-}
-
 /* ---- Transforms and products ---- */
 
 int dl_each_ntt(const dl_kernels *k, size_t count, int32_t *out, const dl_polys *a, int first,
@@ -162,13 +174,11 @@ int dl_each_ntt(const dl_kernels *k, size_t count, int32_t *out, const dl_polys 
 
 void dl_each_inverse_ntt(const dl_kernels *k, size_t count, int32_t *out, const dl_polys *a)
 {
-    LOCAL ones, in;
-    fill(&ones, 1);
     for (size_t n = 0; n < count; n++) {
+        LOCAL in;
         load(&in, a, n);
-        k->dot(&in, &in, &ones, 1); /* divides by the 2^32 that the transform multiplies by */
-        k->inverse_ntt(&in);
-        centre(OUT(out)->c, in.c);
+        k->inverse_ntt(&in); /* which multiplies by 2^32 */
+        unscale(OUT(out)->c, in.c);
     }
 }
 
@@ -177,7 +187,8 @@ void dl_each_dot(const dl_kernels *k, size_t count, int32_t *out, const dl_polys
 {
     LOCAL restore, sum, left[DL_MOST_TERMS], right[DL_MOST_TERMS];
     const int64_t radix = (INT64_C(1) << 32) % DL_Q;
-    fill(&restore, (int32_t)(radix * radix % DL_Q)); /* each of the two products divides by 2^32 */
+    for (unsigned j = 0; j < DL_N; j++) /* each of the two products divides by 2^32 */
+        restore.c[j] = (int32_t)(radix * radix % DL_Q);
     for (size_t n = 0; n < count; n++) {
         for (unsigned j = 0; j < terms; j++) {
             load(&left[j], a, n * terms + j);

@@ -5,6 +5,10 @@
 
 #include "host/host.h"
 
+typedef struct {
+    int32_t z, u, r0, ct0, hint_weight;
+} dl_norms;
+
 /* An attempt, but for its polynomials. A scheme may use only the start of each array. */
 typedef struct {
     uint64_t c_signs; /* c, as in a dl_challenge */
@@ -14,8 +18,9 @@ typedef struct {
     int32_t key, place; /* among the keys, and among the signatures of its call */
     int32_t attempt, outcome, failed_polynomial;
     int32_t nonces[DL_MAX_RANK];
-    uint8_t fresh[DL_MAX_RANK];  /* the polynomials of y that are new */
-    int32_t has_norms, norms[5]; /* see dl_record_norms */
+    uint8_t fresh[DL_MAX_RANK]; /* the polynomials of y that are new */
+    int32_t has_norms;
+    dl_norms norms;
     /* Of its signature so far. */
     int32_t drawn[DL_MAX_RANK], next_nonce;
     int32_t overruled; /* whether a verdict was not the standard's; Python sets it */

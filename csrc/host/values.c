@@ -57,17 +57,6 @@ static void wrap_to_r0(dl_poly *u, const source *s, unsigned i)
     s->config->kernels->decompose(&r, u, &r, p);
 }
 
-/* Returns their weight. It overwrites ct0. */
-static unsigned make_hints(uint8_t bits[32], dl_poly *ct0, const dl_poly *u, const source *s,
-                           unsigned i)
-{
-    const dl_kernels *k = s->config->kernels;
-    _Alignas(DL_ALIGNMENT) dl_poly w1;
-    k->add(ct0, ct0, u);
-    k->unpack(&w1, packed_w1(s, i), s->config->params.w1_bits, 0);
-    return k->make_hint(bits, ct0, &w1, &s->config->params);
-}
-
 /* out = base + c times that polynomial of the signer's secrets. */
 static void add_product(dl_poly *out, const dl_poly *base, source *s, unsigned index)
 {
@@ -85,7 +74,6 @@ static void form(dl_poly *out, source *s, dl_value value, unsigned i)
 {
     const dl_kernels *k = s->config->kernels;
     _Alignas(DL_ALIGNMENT) dl_poly part;
-    uint8_t bits[32];
     switch (value) {
     case DL_VALUE_C:
         dl_expand_challenge(out, &s->c, 1);
@@ -139,10 +127,7 @@ static void form(dl_poly *out, source *s, dl_value value, unsigned i)
     case DL_VALUE_CT0:
         dl_multiply(out, &s->by_c, &s->signer->t0, i);
         break;
-    case DL_VALUE_H: /* in place of u, which `out` holds */
-        form(&part, s, DL_VALUE_CT0, i);
-        make_hints(bits, &part, out, s, i);
-        dl_spread_bits(out->c, bits);
+    case DL_VALUE_H: /* which is formed whole */
         break;
     }
 }
@@ -152,79 +137,131 @@ unsigned dl_value_rank(const dl_config *config, dl_value value)
     return value < DL_VALUE_Y ? 1 : value < DL_VALUE_E ? config->params.l : config->params.k;
 }
 
-/* A multiplier holds c in one form at a time, so all of u comes before any of c t0. */
 static void form_vector(dl_poly *out, source *s, dl_value value)
 {
-    if (value == DL_VALUE_H)
-        form_vector(out, s, DL_VALUE_U);
     for (unsigned i = 0; i < dl_value_rank(s->config, value); i++)
         form(&out[i], s, value, i);
 }
 
-void dl_record_value(const dl_record *record, const int64_t *at, size_t count, dl_value value,
-                     int32_t *out)
-{
-    const unsigned rank = dl_value_rank(record->config, value);
-    source s;
-    for (size_t n = 0; n < count; n++) {
-        open_source(&s, record, at[n]);
-        form_vector((dl_poly *)out + n * rank, &s, value);
-    }
-}
-
 /* ---- What the checks see ---- */
-
-typedef struct {
-    _Alignas(DL_ALIGNMENT) dl_poly z[DL_MAX_RANK], u[DL_MAX_RANK];
-    uint8_t hints[32 * DL_MAX_RANK];
-    struct {
-        int32_t z, u, r0, ct0, hint_weight;
-    } norms;
-} response;
 
 static int32_t larger(int32_t a, int32_t b)
 {
     return a > b ? a : b;
 }
 
-static void respond(response *r, source *s)
+/* The most that c s1 or c s2 moves a coefficient. A product is formed only where that can matter.
+ */
+static int32_t reach(const dl_params *p)
+{
+    return (int32_t)(p->tau * p->eta);
+}
+
+/* Of z from y, or of u from w0 - e. */
+static int32_t norm_of_sum(source *s, dl_value sum, const dl_poly *base)
+{
+    const dl_kernels *k = s->config->kernels;
+    const unsigned count = dl_value_rank(s->config, sum);
+    int32_t norms[DL_MAX_RANK], most = 0, found = 0;
+    for (unsigned i = 0; i < count; i++)
+        most = larger(most, norms[i] = k->norm(&base[i]));
+    for (unsigned i = 0; i < count; i++)
+        if (norms[i] + 2 * reach(&s->config->params) >= most) {
+            _Alignas(DL_ALIGNMENT) dl_poly part;
+            form(&part, s, sum, i);
+            found = larger(found, k->norm(&part));
+        }
+    return found;
+}
+
+static int32_t norm_of_r0(source *s)
+{
+    int32_t found = 0;
+    for (unsigned i = 0; i < s->config->params.k; i++) {
+        _Alignas(DL_ALIGNMENT) dl_poly part;
+        form(&part, s, DL_VALUE_R0, i);
+        found = larger(found, s->config->kernels->norm(&part));
+    }
+    return found;
+}
+
+/* The hints as bits, with their weight and the norm of c t0. */
+static void find_hints(uint8_t *bits, dl_norms *norms, source *s)
 {
     const dl_params *p = &s->config->params;
     const dl_kernels *k = s->config->kernels;
-    memset(&r->norms, 0, sizeof r->norms);
-    form_vector(r->z, s, DL_VALUE_Z);
-    form_vector(r->u, s, DL_VALUE_U);
-    for (unsigned j = 0; j < p->l; j++)
-        r->norms.z = larger(r->norms.z, k->norm(&r->z[j]));
-    for (unsigned i = 0; i < p->k; i++) {
-        _Alignas(DL_ALIGNMENT) dl_poly ct0;
-        form(&ct0, s, DL_VALUE_CT0, i);
-        r->norms.ct0 = larger(r->norms.ct0, k->norm(&ct0));
-        r->norms.hint_weight += (int32_t)make_hints(r->hints + 32 * i, &ct0, &r->u[i], s, i);
-        int32_t norm = k->norm(&r->u[i]);
-        r->norms.u = larger(r->norms.u, norm);
-        if (norm >= p->gamma2) {
-            wrap_to_r0(&r->u[i], s, i);
-            norm = k->norm(&r->u[i]);
+    dl_params narrowed = *p, widened = *p;
+    narrowed.gamma2 -= reach(p), widened.gamma2 += reach(p);
+    _Alignas(DL_ALIGNMENT) dl_poly ct0[DL_MAX_RANK], w1, sum;
+    form_vector(ct0, s, DL_VALUE_CT0);
+    norms->ct0 = norms->hint_weight = 0;
+    for (unsigned i = 0; i < p->k; i++, bits += 32) {
+        norms->ct0 = larger(norms->ct0, k->norm(&ct0[i]));
+        form(&w1, s, DL_VALUE_W1, i);
+        k->add(&sum, &ct0[i], &s->low[i]);
+        unsigned weight = k->make_hint(bits, &sum, &w1, &widened);
+        if (narrowed.gamma2 <= 0 || weight != k->make_hint(bits, &sum, &w1, &narrowed)) {
+            _Alignas(DL_ALIGNMENT) dl_poly u;
+            form(&u, s, DL_VALUE_U, i);
+            k->add(&sum, &ct0[i], &u);
+            weight = k->make_hint(bits, &sum, &w1, p);
         }
-        r->norms.r0 = larger(r->norms.r0, norm);
+        norms->hint_weight += (int32_t)weight;
     }
 }
 
-void dl_record_norms(const dl_record *record, const int64_t *at, size_t count, int32_t *out)
+void dl_record_norms(const dl_record *record, const int64_t *at, size_t count)
 {
     source s;
-    response r;
     for (size_t n = 0; n < count; n++) {
         dl_facts *row = &record->facts[at[n]];
-        if (!row->has_norms) {
-            open_source(&s, record, at[n]);
-            respond(&r, &s);
-            _Static_assert(sizeof row->norms == sizeof r.norms, "the row has room for each");
-            memcpy(row->norms, &r.norms, sizeof r.norms);
-            row->has_norms = 1;
+        if (row->has_norms)
+            continue;
+        uint8_t hints[32 * DL_MAX_RANK];
+        open_source(&s, record, at[n]);
+        find_hints(hints, &row->norms, &s);
+        row->norms.z = norm_of_sum(&s, DL_VALUE_Z, s.y);
+        row->norms.u = norm_of_sum(&s, DL_VALUE_U, s.low);
+        row->norms.r0 = row->norms.u < s.config->params.gamma2 ? row->norms.u : norm_of_r0(&s);
+        row->has_norms = 1;
+    }
+}
+
+/* ---- Whole values ---- */
+
+static void fetch(const dl_poly *a)
+{
+    for (unsigned j = 0; j < DL_N; j += 16)
+        __builtin_prefetch(a->c + j);
+}
+
+static void form_hints(dl_poly *out, source *s)
+{
+    uint8_t bits[32 * DL_MAX_RANK];
+    find_hints(bits, &(dl_norms){0}, s);
+    for (unsigned i = 0; i < s->config->params.k; i++)
+        dl_spread_bits(out[i].c, bits + 32 * i);
+}
+
+/* Most values wait for memory, so each polynomial asks for its like in the next row. */
+void dl_record_value(const dl_record *record, const int64_t *at, size_t count, dl_value value,
+                     int32_t *out)
+{
+    const unsigned rank = dl_value_rank(record->config, value);
+    const dl_poly *from = (const dl_poly *)(value < DL_VALUE_E ? record->y : record->low);
+    source s;
+    for (size_t n = 0; n < count; n++) {
+        dl_poly *row = (dl_poly *)out + n * rank;
+        open_source(&s, record, at[n]);
+        if (value == DL_VALUE_H)
+            form_hints(row, &s);
+        for (unsigned i = 0; value != DL_VALUE_H && i < rank; i++) {
+            if (n + 1 < count && value >= DL_VALUE_Y) {
+                fetch(from + at[n + 1] * rank + i);
+                fetch(row + rank + i);
+            }
+            form(&row[i], &s, value, i);
         }
-        memcpy((uint8_t *)out + n * sizeof row->norms, row->norms, sizeof row->norms);
     }
 }
 
@@ -263,16 +300,21 @@ void dl_record_encode(const dl_record *record, const int64_t *at, size_t count, 
 {
     const dl_params *p = &record->config->params;
     source s;
-    response r;
     for (size_t n = 0; n < count; n++) {
+        _Alignas(DL_ALIGNMENT) dl_poly z[DL_MAX_RANK];
+        uint8_t hints[32 * DL_MAX_RANK];
+        dl_norms norms = {0};
         open_source(&s, record, at[n]);
-        respond(&r, &s);
+        find_hints(hints, &norms, &s);
+        form_vector(z, &s, DL_VALUE_Z);
+        for (unsigned j = 0; j < p->l; j++)
+            norms.z = larger(norms.z, record->config->kernels->norm(&z[j]));
         const size_t place = (size_t)s.facts->place;
         uint8_t *signature = signatures + place * p->signature_bytes;
         facts[place] = *s.facts;
-        fits[place] = r.norms.z < p->gamma1 && r.norms.hint_weight <= (int32_t)p->omega;
+        fits[place] = norms.z < p->gamma1 && norms.hint_weight <= (int32_t)p->omega;
         if (fits[place])
-            dl_encode_parts(record->config, signature, s.facts->c_tilde, (int32_t *)r.z, r.hints);
+            dl_encode_parts(record->config, signature, s.facts->c_tilde, (int32_t *)z, hints);
         else
             memset(signature, 0, p->signature_bytes);
     }

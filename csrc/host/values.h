@@ -31,8 +31,8 @@ unsigned dl_value_rank(const dl_config *config, dl_value value);
 void dl_record_value(const dl_record *record, const int64_t *at, size_t count, dl_value value,
                      int32_t *out);
 
-/* Five for each row: the norms of z, u, r0 and c t0, and the weight of h. The row keeps them. */
-void dl_record_norms(const dl_record *record, const int64_t *at, size_t count, int32_t *out);
+/* Fills in the `norms` of each row that lacks them. */
+void dl_record_norms(const dl_record *record, const int64_t *at, size_t count);
 
 /* Eight bytes each, from the mask seed and the attempt's number. They share no stream with y. */
 void dl_record_coins(const dl_record *record, const int64_t *at, size_t count, uint8_t *out);

@@ -12,7 +12,7 @@ from dilithium_lab.simulation.run import Run
 from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
 
 _FIRST = 8  # signatures, from which the size of the next batch is learnt
-_MOST = 1024
+_MOST = 1024  # keys that are held at once
 _BATCH_BYTES = 24 * 2**20
 
 
@@ -23,7 +23,7 @@ def _joined(parts: list[dict[str, Array]]) -> dict[str, Array]:
 
 
 def _batches(work: Workload, signatures: int, names: list[str]) -> Iterator[Batch]:
-    start, size = 0, _FIRST
+    start, size, most = 0, _FIRST, _MOST * (8 if work.keys <= _MOST else 1)
     while indices := range(start, min(start + size, signatures)):
         parts, held, unfinished = [], 0, 0
         for a in work.rounds(indices):
@@ -36,7 +36,9 @@ def _batches(work: Workload, signatures: int, names: list[str]) -> Iterator[Batc
             if not unfinished:
                 batch = Batch(work.scheme, _joined(parts) if parts[1:] else parts[0])
                 made = int(batch["signature"][-1]) + 1 - start
-                size = max(1, min(made * _BATCH_BYTES // held, 16 * len(indices), _MOST))
+                was_cut = made < len(indices) and held <= _BATCH_BYTES  # by the driver itself
+                fitting = most if was_cut else made * _BATCH_BYTES // held
+                size = max(1, min(fitting, 16 * len(indices), most))
                 start, parts, held = start + made, [], 0
                 yield batch
 

@@ -29,6 +29,35 @@ def test_transforms_have_no_montgomery_factor(backend):
     assert_array_equal(K.dot(A, A[0], backend=backend), products.sum(axis=1) % Q)
 
 
+def test_the_inverse_transform_gives_every_residue_exactly():
+    a = np.resize(np.arange(-(Q // 2), Q // 2 + 1, dtype=np.int32), (Q // N + 1, N))
+    assert np.array_equal(K.inverse_ntt(K.ntt(a)), a)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.int64, np.uint32, np.uint64])
+def test_the_ends_of_each_type_are_reduced_or_refused(backend, dtype):
+    limits = np.iinfo(dtype)
+    for value in (limits.min, limits.max, limits.max // 2 + 1, limits.max // 2 + 2, Q, Q - 1):
+        a, same = np.zeros(N, dtype), ZERO.copy()
+        a[-1], same[-1] = value, value % Q
+        assert_array_equal(K.ntt(a, backend=backend), plain.ntt(same))
+        assert_array_equal(K.power2round(a, backend=backend), K.power2round(same))
+        if value:
+            with pytest.raises(ValueError, match=f"got {value}"):
+                K.pack(a, 20, backend=backend)
+        if abs(value) > 2**40:
+            with pytest.raises(ValueError, match=f"got {value}"):
+                K.reduce_tailored(a, backend=backend)
+
+
+def test_many_factors_meet_many_challenges():
+    random = np.random.default_rng(0)
+    c = K.sample_in_ball(SCHEME, random.integers(256, size=(3, 1, 48), dtype=np.uint8))
+    a = random.integers(-4, 5, (61, N))
+    for method in CHOICES["product"]:
+        assert_array_equal(K.multiply(c, a, method), K.inverse_ntt(K.pointwise(K.ntt(c), K.ntt(a))))
+
+
 @pytest.mark.parametrize(("layer", "limit"), [("tailored", 2**18), ("lazy", 8)])
 def test_a_first_layer_takes_its_range_and_no_more(backend, layer, limit):
     a = np.where(A % 2, limit, -limit)

@@ -53,12 +53,6 @@ def dtype_of(c_type: Any) -> np.dtype[Any]:
     return np.dtype(c_type.cname.removesuffix("_t"))
 
 
-def aligned(size: int) -> Polys:
-    """Uninitialised coefficients, of which no vector straddles two lines of the cache."""
-    room = np.empty(size + lib.DL_ALIGNMENT // 4, np.int32)
-    return room[-room.ctypes.data % lib.DL_ALIGNMENT // 4 :][:size]
-
-
 def integers(value: ArrayLike, what: str, length: int | None = N) -> NDArray[Any]:
     """`value` as an array of any integer type, whose last axis has `length` if that is given."""
     array = np.asarray(value)

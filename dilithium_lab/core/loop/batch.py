@@ -124,8 +124,9 @@ def _polynomials(name: str, a: LiveBatch) -> Array:
 
 
 def _norm(name: str, a: LiveBatch) -> Array:
-    norms = a.run(lib.dl_record_norms, np.empty((len(a), len(_NORMS)), np.int32))
-    return norms[:, _NORMS.index(name)].copy()
+    if "_norms" not in a._values:
+        call(lib.dl_record_norms, a.record.c, a.at, len(a))
+    return a["_norms"][name.removeprefix("norm_")].copy()
 
 
 def _coins(a: LiveBatch) -> Array:

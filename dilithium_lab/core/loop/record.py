@@ -10,10 +10,10 @@ import numpy as np
 
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding import parts
-from dilithium_lab.core.binding.arrays import Array, Polys, aligned, dtype_of
+from dilithium_lab.core.binding.arrays import Array, Polys, dtype_of
 from dilithium_lab.core.binding.errors import failure
 from dilithium_lab.core.binding.limits import N
-from dilithium_lab.core.binding.native import ffi, holding
+from dilithium_lab.core.binding.native import ffi, holding, lib
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.primitives.messages import Message
 
@@ -65,11 +65,12 @@ class Record:
     def __init__(self, request: Request, count: int) -> None:
         s, self.request = request.config.scheme, request
         self.facts = np.zeros(count, ROW)
-        size, spare = count * (s.l + s.k) * N, request.spare
-        room = spare.pop() if spare and spare[-1].size >= size else aligned(size)
+        size, spare = count * (s.l + s.k) * N + lib.DL_ALIGNMENT // 4, request.spare
+        room = spare.pop() if spare and spare[-1].size >= size else np.empty(size, np.int32)
         weakref.finalize(self, spare.append, room)
-        self.y = room[: count * s.l * N].reshape(count, s.l, N)
-        self.low = room[count * s.l * N : size].reshape(count, s.k, N)
+        aligned = room[-room.ctypes.data % lib.DL_ALIGNMENT // 4 :]
+        self.y = aligned[: count * s.l * N].reshape(count, s.l, N)
+        self.low = aligned[self.y.size :][: count * s.k * N].reshape(count, s.k, N)
         self.w1 = np.empty((count, 32 * s.k * s.w1_bits), np.uint8)
         arrays = {
             "facts": ffi.from_buffer("dl_facts[]", self.facts),
