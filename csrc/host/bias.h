@@ -13,7 +13,7 @@
 
 enum {
     DL_BIAS_MODULUS = 55440, /* a multiple of all numbers up to 12 */
-    DL_BIAS_FEATURES = 5,    /* of a coefficient, besides its bits */
+    DL_BIAS_FEATURES = 6,    /* of a coefficient, besides its bits */
     DL_BIAS_SHAPES = 6,      /* of a coefficient of the shift */
     DL_BIAS_SUMMED = 8       /* the first so many polynomials are added up in every combination */
 };

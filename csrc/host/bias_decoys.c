@@ -152,34 +152,43 @@ static void add_values(const dl_contrast *c, const pair *v)
     add_moves(c->values, c->pending_values, cells, count);
 }
 
-/* The signatures take turns with these, so that one sum sees multiples of any. */
-static uint32_t odd_prime_for(uint64_t number)
+/* Multiplying by the inverse modulo 2^32 maps the multiples of an odd number to the lowest values.
+ */
+typedef struct {
+    uint32_t inverse, multiples;
+} divisor;
+
+/* The signatures take turns with some primes, so that one sum sees multiples of any of them. */
+static divisor in_turn(const uint8_t *primes, size_t count, uint64_t number)
 {
-    static const uint8_t primes[] = {
-        3,   5,   7,   11,  13,  17,  19,  23,  29,  31,  37,  41,  43,  47,  53,  59,  61,  67,
-        71,  73,  79,  83,  89,  97,  101, 103, 107, 109, 113, 127, 131, 137, 139, 149, 151, 157,
-        163, 167, 173, 179, 181, 191, 193, 197, 199, 211, 223, 227, 229, 233, 239, 241, 251};
-    return primes[number % sizeof primes];
+    const uint32_t prime = primes[number % count];
+    divisor d = {prime, (uint32_t)((UINT64_C(1) << 32) / prime + 1)};
+    for (unsigned step = 0; step < 4; step++) /* Newton's method */
+        d.inverse *= 2 - prime * d.inverse;
+    return d;
 }
 
 /* DL_BIAS_FEATURES yes-or-no answers, and then the bits of v - 1, which are those of the mask's
  * encoding. The first feature is the one bit that is lost if those of v itself are stuck. */
 static void describe(uint32_t *restrict out, const int32_t *values, const pair *v)
 {
-    const uint32_t prime = odd_prime_for(v->number);
-    const uint32_t multiples = (uint32_t)((UINT64_C(1) << 32) / prime + 1); /* of it, in 32 bits */
-    uint32_t inverse = prime; /* modulo 2^32, by Newton's method */
-    for (unsigned step = 0; step < 4; step++)
-        inverse *= 2 - prime * inverse;
-    const int32_t half = v->bound / 2, sixteenth = v->bound / 16, rim = v->bound - sixteenth;
+    static const uint8_t small_primes[] = {3, 5, 7, 11, 13};
+    static const uint8_t large_primes[] = {
+        17,  19,  23,  29,  31,  37,  41,  43,  47,  53,  59,  61,  67,  71,  73,  79,
+        83,  89,  97,  101, 103, 107, 109, 113, 127, 131, 137, 139, 149, 151, 157, 163,
+        167, 173, 179, 181, 191, 193, 197, 199, 211, 223, 227, 229, 233, 239, 241, 251};
+    const divisor small = in_turn(small_primes, sizeof small_primes, v->number);
+    const divisor large = in_turn(large_primes, sizeof large_primes, v->number);
+    const uint32_t half = (uint32_t)v->bound / 2, sixteenth = half / 8, rim = 2 * half - sixteenth;
     const unsigned count = v->rank * DL_N;
     for (unsigned j = 0; j < count; j++) {
-        const uint32_t bits = (uint32_t)values[j] - 1;
-        const int32_t size = abs(values[j]);
-        out[j] = bits << DL_BIAS_FEATURES | ((bits ^ bits >> 1) & 1) |
-                 (uint32_t)((uint32_t)size * inverse < multiples) << 1 |
-                 (uint32_t)(size > half) << 2 | (uint32_t)(size > rim) << 3 |
-                 (uint32_t)(size < sixteenth) << 4;
+        const uint32_t bits = (uint32_t)values[j] - 1, size = (uint32_t)abs(values[j]);
+        uint32_t word = bits << DL_BIAS_FEATURES | ((bits ^ bits >> 1) & 1);
+        word |= (uint32_t)(size * small.inverse < small.multiples) << 1;
+        word |= (uint32_t)(size * large.inverse < large.multiples) << 2;
+        word |= (uint32_t)(size > half) << 3;
+        word |= (uint32_t)(size > rim) << 4;
+        out[j] = word | (uint32_t)(size < sixteenth) << 5;
     }
 }
 
@@ -248,11 +257,10 @@ static void count_changes(int64_t *changes, const int32_t *values, unsigned word
     }
 }
 
-/* The signatures take turns with the bits. */
-static void add_lags(const dl_contrast *c, const pair *v)
+static void add_lags(const dl_contrast *c, const pair *v, unsigned plane)
 {
     int64_t real[DL_MOST_COEFFICIENTS / 2], other[DL_MOST_COEFFICIENTS / 2];
-    const unsigned plane = (unsigned)(v->number % v->planes), lags = v->rank * DL_N / 2;
+    const unsigned lags = v->rank * DL_N / 2;
     count_changes(real, v->real, v->rank * WORDS, plane);
     count_changes(other, v->other, v->rank * WORDS, plane);
     for (unsigned lag = 0; lag < lags; lag++)
@@ -289,8 +297,8 @@ static void contrast(const dl_contrast *c, const pair *v, int lagged)
 {
     add_values(c, v);
     add_bits(c, v);
-    if (lagged) {
-        add_lags(c, v);
+    if (lagged) { /* the signatures take turns with the bits */
+        add_lags(c, v, (unsigned)(v->number % v->planes));
         add_sums(c, v);
     }
 }
@@ -485,8 +493,13 @@ static void add_decoys(dl_bias *bias, const dl_parts *parts)
                   .number = number};
         contrast(&s->decoy, &v, lagged);
         add_residues(s, &v);
-        add_twins(s->twins, mask.c, count, 1);
-        add_twins(s->twins, other.c, count, -1);
+        /* A sampler can link any coefficients of y, but a check only a few of w0. */
+        if (side == 0 && !(lagged && number % s->planes == 0))
+            add_lags(&s->decoy, &v, 0);
+        if (side == 0 || lagged) {
+            add_twins(s->twins, mask.c, count, 1);
+            add_twins(s->twins, other.c, count, -1);
+        }
 
         draw_standard(&other, parts, side, seed);
         v.real = value->c;

@@ -30,7 +30,8 @@ _ALARM = FALSE_ALARM / 5 / 22  # for each test; see FALSE_ALARM
 _TAIL = 3.2  # times the normal one, at most (Bentkus and Dzindzalieva, 2015)
 _FEATURES = (
     "is 2 or 3 modulo 4",
-    "is a multiple of an odd prime",
+    "is a multiple of 3, 5, 7, 11 or 13",
+    "is a multiple of a prime from 17 to 251",
     "lies in the outer half of its range",
     "lies in the outermost sixteenth of its range",
     "lies in the innermost sixteenth of its range",
@@ -49,7 +50,7 @@ class Finding(NamedTuple):
     threshold: float
     words: str = ""
     enough: bool = True
-    curve: tuple[str, Floats, Floats] | None = None  # the name of an axis, places, and sigmas
+    curve: tuple[str, NDArray[Any], Floats] | None = None  # an axis, its places, and their sigmas
 
     @property
     def outcome(self) -> str:
@@ -145,7 +146,7 @@ class _Side:
         sums, name = self._table(self._against, "bits"), self.name
         yield view(sums, "position", partial(_at, name))
         sums = sums.reshape(len(sums), -1, N, 2)
-        yield view(sums.sum(axis=1), "coefficient", f"{name}[:, {{}}]".format)
+        yield view(sums.sum(axis=1), "position in each polynomial", f"{name}[:, {{}}]".format)
         yield view(sums.sum(axis=2), "polynomial", f"a coefficient of {name}[{{}}]".format)
 
     def links(self) -> Iterator[_View]:
@@ -249,7 +250,9 @@ def findings(scheme: Parameters, tally: Tally) -> Iterator[Finding]:
             (mask, edge.secret, tuple(seen)),
         ):
             for test in tests:
-                samples = count(tally, seen[test])
+                samples = count(
+                    tally, WITH_DECOYS if (side.name, test) == ("y", "links") else seen[test]
+                )
                 yield _strongest(f"{side.name}: {test}", secret, samples, getattr(side, test)())
         yield mask.repeats()
     yield _strongest("c: positions", None, count(tally, WITH_DECOYS), challenges())

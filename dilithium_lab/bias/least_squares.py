@@ -66,7 +66,7 @@ def estimate(scheme: Parameters, tally: Tally, edge: Edge) -> Floats:
     squares = tally["whole_squares"][own] @ np.array([1, 2.0**20])
     whole_power = power(squares, tally["whole_gram"][0], whole)
     diagonal = np.trace(gram, axis1=1, axis2=2) / N
-    edge_power = power(tally["heights"][own, start], diagonal, solved)
+    edge_power = power(tally["heights"][own, start].astype(float), diagonal, solved)
     edge_power[diagonal < 4 * scheme.tau] = 0  # under four samples for each unknown
     error = math.sqrt(2 / N)
     shows = whole_power > 1 + DETECTION_SIGMA * error

@@ -1,6 +1,7 @@
 """The result of the bias tests, and its verdict."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -171,17 +172,22 @@ class Leakage(SchemeResult):
 
     @property
     def _reported(self) -> list[Finding]:
-        """The strongest for each secret, and then of the rest; and any bound that was broken."""
-        best = {found.secret: found for found in reversed(self._fired)}
-        chosen = [best.get(secret) for secret in ("s1", "s2", None)]
-        bounds = [found for found in self._fired if found.test.endswith("bound")]
-        return list({f.test: f for f in [*chosen, *bounds] if f}.values())
+        """For each secret, the strongest that names a position, and the strongest other. Then the
+        strongest of the rest, and any bound that was broken."""
+        fired, chosen = self._fired, list[Finding]()
+        for secret in ("s1", "s2"):
+            own = [found for found in fired if found.secret == secret]
+            placed = [found for found in own if found.curve and "position" in found.curve[0]][:1]
+            chosen += placed + [found for found in own if not placed or found is not placed[0]][:1]
+        chosen += [found for found in fired if not found.secret][:1]
+        chosen += [found for found in fired if found.test.endswith("bound")]
+        return list({found.test: found for found in chosen}.values())
 
     @property
     def tests(self) -> DataFrame:
         """Each test: the secret whose leak it can show, its samples, its largest sigma, its
         threshold, and its outcome, which is "fired", "quiet", "too few samples" or "no samples"."""
-        return frame(self._test_rows())
+        return frame(self._test_rows()).fillna({"secret": ""})
 
     def _test_rows(self) -> list[dict[str, Any]]:
         names = ("test", "secret", "samples", "sigma", "threshold", "outcome")
@@ -407,9 +413,9 @@ class Leakage(SchemeResult):
         runs = np.array_split(np.arange(len(sigmas)), min(len(sigmas), _MOST_DRAWN))
         shown = [run[np.abs(sigmas[run]).argmax()] for run in runs]
         ax.axhspan(-found.threshold, found.threshold, color="#EEEEEE", label="quiet")
-        look = style.points(0) | {"markersize": 2.5, "label": "measured"}
+        look: dict[str, Any] = style.points(0) | {"markersize": 2.5, "label": "measured"}
         ax.plot(places[shown], sigmas[shown], **look)
-        style.label(ax, axis, "σ", style.literal(f"{found.test}: {found.words}"))
+        style.label(ax, axis, "σ", textwrap.fill(f"{found.test}: {found.words}", 95))
         return style.finish(fig, self._caption())
 
     def _draw_edge(self, edge: Edge, left: Axes, right: Axes) -> None:

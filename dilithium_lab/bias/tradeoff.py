@@ -19,7 +19,7 @@ from dilithium_lab.core.probes.edges import DETECTION_SIGMA
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
-from dilithium_lab.results.tables import Table, plus_minus
+from dilithium_lab.results.tables import Table, plain, plus_minus
 from dilithium_lab.simulation.counting import DEFAULT_SIGNATURES
 from dilithium_lab.simulation.run import Options, Run, with_options
 from dilithium_lab.theory.hardness import caveats
@@ -185,9 +185,11 @@ def _row(result: Leakage) -> dict[str, Any]:
     facts = result.to_dict()
     sigma = max(abs(facts[name] or 0) for name in _SIGMAS)
     measured = result.signatures * (DETECTION_SIGMA / sigma) ** 2 if sigma else None
-    kept = ("strategy", "kind", "scheme", "signatures", "backend", "verdict", "leaks")
+    kept = ("strategy", "kind", "scheme", "signatures", "backend", "verdict")
     return {
-        **{name: facts[name] for name in (*kept, *_SIGMAS, "excluded_bias", "r0_excluded_bias")},
+        **{name: facts[name] for name in kept},
+        **{name: plain(getattr(result, name)) for name in _SIGMAS},
+        **{name: facts[name] for name in ("excluded_bias", "r0_excluded_bias", "leaks")},
         "signatures_to_skew": measured if result.verdict == "biased" else None,
         "model_signatures_to_skew": modelled if modelled < math.inf else None,
         "model_distance": result.model.distance,

@@ -126,6 +126,17 @@ def shared_bit(draw, s):
     return "s1" if bit < 8 else None, edited(edit)
 
 
+def shared_parity(draw, s):
+    """A few coefficients in each polynomial have the low bit of another."""
+    lag = draw.integers(1, 100)
+    places = (draw.permutation(lag)[:4] + 256 * np.arange(s.l)[:, None]).ravel()
+
+    def edit(y, _):
+        y[places + lag] = (y[places + lag] - 1 & ~1 | y[places] - 1 & 1) + 1
+
+    return "s1", edited(edit)
+
+
 def summed(draw, s):
     *terms, last = draw.permutation(s.l)[: draw.integers(3, s.l + 1)]
 
@@ -195,8 +206,8 @@ def wrong_check(draw, s):
 
 
 FLAWS = (
-    *(constant, stuck_bit, lattice, gap, narrow, copied, shared_bit, summed, few_masks, bell),
-    *(selected_challenges, selected_masks, gap_in_w0, wrong_check),
+    *(constant, stuck_bit, lattice, gap, narrow, copied, shared_bit, shared_parity, summed),
+    *(few_masks, bell, selected_challenges, selected_masks, gap_in_w0, wrong_check),
 )
 
 

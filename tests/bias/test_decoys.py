@@ -89,7 +89,7 @@ def test_the_tables_in_c_are_what_numpy_makes_of_the_masks_and_their_decoys(back
     tally = BiasJob(work, UserCode("keep", keep)).tally(0, 300)
     y, decoy = np.concatenate(seen[::2]), np.concatenate(seen[1::2])
     d = ((y - 1) >> 6 & 1) - ((decoy - 1) >> 6 & 1)
-    assert np.array_equal(tally["z decoy bits"][5 + 6].T, [d.sum(axis=0), (d * d).sum(axis=0)])
+    assert np.array_equal(tally["z decoy bits"][6 + 6].T, [d.sum(axis=0), (d * d).sum(axis=0)])
     real, other = (np.bincount(v[y != decoy] % 55440, minlength=55440) for v in (y, decoy))
     assert np.array_equal(tally["z residues"].T, [real - other, real + other])
     bins = len(tally["z decoy values"])
