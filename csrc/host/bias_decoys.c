@@ -223,21 +223,12 @@ static void settle_bits(const dl_contrast *c, unsigned planes, size_t count)
     memset(c->pending_bits, 0, 16 * count * sizeof *c->pending_bits);
 }
 
-static int64_t distance(const uint64_t *a, const uint64_t *b, unsigned polynomials)
-{
-    int64_t ones = 0;
-    for (unsigned i = 0; i < polynomials; i++, a += WORDS, b += WORDS)
-        for (unsigned w = 0; w < WORDS; w++)
-            ones += __builtin_popcountll(a[w] ^ b[w]);
-    return ones;
-}
-
 /* One bit of each coefficient, twice over, so that a rotation is one read. */
 static void slice(uint64_t *out, const int32_t *values, unsigned words, unsigned plane)
 {
     for (unsigned w = 0; w < words; w++) {
         uint64_t word = 0;
-        for (unsigned j = 0; j < 64; j++)
+        for (uint64_t j = 0; j < 64; j++)
             word |= (uint64_t)((uint32_t)(values[64 * w + j] - 1) >> plane & 1) << j;
         out[w] = out[words + w] = word;
     }
@@ -246,14 +237,17 @@ static void slice(uint64_t *out, const int32_t *values, unsigned words, unsigned
 /* For each lag, how many bits differ from the one so much further on, around the whole vector. */
 static void count_changes(int64_t *changes, const int32_t *values, unsigned words, unsigned plane)
 {
-    uint64_t bits[2 * DL_MAX_RANK * WORDS], moved[2 * DL_MAX_RANK * WORDS];
-    const unsigned half = words / 2;
+    uint64_t bits[2 * DL_MAX_RANK * WORDS], moved[3 * DL_MAX_RANK * WORDS / 2][64];
     slice(bits, values, words, plane);
-    for (unsigned by = 1; by <= 64; by++) {
-        for (unsigned w = 0; w < words + half; w++)
-            moved[w] = bits[w] >> (by - 1) >> 1 | bits[w + 1] << (64 - by);
-        for (unsigned w = 0; w < half; w++)
-            changes[64 * w + by - 1] = distance(bits, moved + w, words / WORDS);
+    for (unsigned w = 0; w < 3 * words / 2; w++)
+        for (uint64_t by = 0; by < 64; by++)
+            moved[w][by] = bits[w] >> 1 >> by | bits[w + 1] << (63 - by);
+    for (unsigned ahead = 0; ahead < words / 2; ahead++) {
+        int64_t ones[64] = {0};
+        for (unsigned w = 0; w < words; w++)
+            for (unsigned by = 0; by < 64; by++)
+                ones[by] += __builtin_popcountll(bits[w] ^ moved[ahead + w][by]);
+        memcpy(changes + 64 * ahead, ones, sizeof ones);
     }
 }
 
@@ -271,13 +265,14 @@ static void add_lags(const dl_contrast *c, const pair *v, unsigned plane)
 static void count_odd(int64_t *odd, const int32_t *values, unsigned rank)
 {
     uint64_t bits[2 * DL_BIAS_SUMMED * WORDS], sum[WORDS] = {0};
-    const uint64_t none[WORDS] = {0};
     slice(bits, values, rank * WORDS, 0);
     odd[0] = 0;
     for (unsigned n = 1; n < 1u << rank; n++) { /* in Gray's order, which changes one at a time */
-        for (unsigned w = 0; w < WORDS; w++)
+        odd[n ^ n >> 1] = 0;
+        for (unsigned w = 0; w < WORDS; w++) {
             sum[w] ^= ~bits[(unsigned)__builtin_ctz(n) * WORDS + w];
-        odd[n ^ n >> 1] = distance(sum, none, 1);
+            odd[n ^ n >> 1] += __builtin_popcountll(sum[w]);
+        }
     }
 }
 

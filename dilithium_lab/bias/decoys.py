@@ -27,7 +27,8 @@ from dilithium_lab.theory.secrets import Floats
 
 Sums = NDArray[Any]  # the last axis has sum(d) and sum(d^2)
 _ALARM = FALSE_ALARM / 5 / 22  # for each test; see FALSE_ALARM
-_TAIL = 3.2  # times the normal one, at most (Bentkus and Dzindzalieva, 2015)
+_TAIL = 3.2  # times the normal one, at most
+_MOST_DRAWN = 2048  # points of a curve
 _FEATURES = (
     "is 2 or 3 modulo 4",
     "is a multiple of 3, 5, 7, 11 or 13",
@@ -95,12 +96,21 @@ def _windows(sums: Sums, axis: str, event: str, first: int = 0, step: int = 1) -
 def _spectrum(sums: Sums, name: str, step: int = 1) -> _View:
     waves = np.fft.rfft(sums[:, 0]) / math.sqrt(max(sums[:, 1].sum(), 1) / 2)
     waves[-1] /= math.sqrt(2)  # it is real, and so has all of the variance in one part
+    sizes = np.abs([waves.real[1:], waves.imag[1:]])
     return _View(
-        np.abs([waves.real[1:], waves.imag[1:]]),
+        # Where a decoy often equals its mask, those that differ make up for it with more noise.
+        sizes / max(1, np.median(sizes) / NormalDist().inv_cdf(0.75)),
         "frequency",
         lambda _, frequency: f"{name} follows a pattern with the period {1 / frequency:.4g}",
         np.fft.rfftfreq(len(sums), step)[1:],
     )
+
+
+def _curve(axis: str, places: NDArray[Any], sigmas: Floats) -> tuple[str, NDArray[Any], Floats]:
+    """Of a long one, the largest sigma in each stretch."""
+    runs = np.array_split(np.arange(len(sigmas)), min(len(sigmas), _MOST_DRAWN))
+    shown = [run[np.abs(sigmas[run]).argmax()] for run in runs]
+    return axis, places[shown], sigmas[shown]
 
 
 def _at(name: str, place: int) -> str:
@@ -197,10 +207,10 @@ class _Side:
         words = (
             f"{repeated.sum():,} polynomials of {self.name} repeat an earlier one, or part of it"
         )
-        curve = "signatures", np.arange(1.0, len(marks) + 1), so_far
         sigma = float(so_far[-1]) if len(marks) else math.nan
-        found = Finding(f"{self.name}: repeats", self._edge.secret, len(marks), sigma, 1.0, words)
-        return found._replace(curve=curve if repeated.any() else None)
+        curve = _curve("signatures", np.arange(len(marks)), so_far) if sigma > 0 else None
+        test, secret = f"{self.name}: repeats", self._edge.secret
+        return Finding(test, secret, len(marks), sigma, 1.0, words, curve=curve)
 
 
 def _strongest(test: str, secret: str | None, samples: int, views: Iterable[_View]) -> Finding:
@@ -226,7 +236,7 @@ def _strongest(test: str, secret: str | None, samples: int, views: Iterable[_Vie
     often = "more often" if sigmas[row, column] > 0 else "less often"
     than = "with a decoy challenge" if secret else "in the standard"
     words = f"{view.event(row, places[column].item())} {often} than {than}"
-    return found._replace(words=words, curve=(view.axis, places, sigmas[row].copy()))
+    return found._replace(words=words, curve=_curve(view.axis, places, sigmas[row]))
 
 
 def count(tally: Tally, name: str) -> int:

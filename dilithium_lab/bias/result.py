@@ -27,7 +27,6 @@ from dilithium_lab.theory.hardness import SchemeResult
 
 _Z95 = 1.96
 _UNTESTED = EdgeStatistics(0, 0.0, math.nan, math.nan, 0, math.nan, math.nan)
-_MOST_DRAWN = 2000  # points of a curve
 _PUSHES = {"z": "sign(z) · c·s₁", "r0": "−sign(r₀) · c·s₂"}
 
 
@@ -410,11 +409,9 @@ class Leakage(SchemeResult):
         assert found.curve
         axis, places, sigmas = found.curve
         fig, (ax,) = style.figure(main=main)
-        runs = np.array_split(np.arange(len(sigmas)), min(len(sigmas), _MOST_DRAWN))
-        shown = [run[np.abs(sigmas[run]).argmax()] for run in runs]
         ax.axhspan(-found.threshold, found.threshold, color="#EEEEEE", label="quiet")
         look: dict[str, Any] = style.points(0) | {"markersize": 2.5, "label": "measured"}
-        ax.plot(places[shown], sigmas[shown], **look)
+        ax.plot(places, sigmas, **look)
         style.label(ax, axis, "σ", textwrap.fill(f"{found.test}: {found.words}", 95))
         return style.finish(fig, self._caption())
 

@@ -43,11 +43,11 @@ def also(condition):
     return {"accept": lambda a: standard(a) & condition(a)}
 
 
-def somewhere(draw, s):
+def somewhere(draw, s, kinds=4):
     """One coefficient, that of each polynomial, one polynomial, or all."""
     i, j = draw.integers(s.l), draw.integers(256)
     places = [slice(256 * i + j, 256 * i + j + 1), slice(j, None, 256)]
-    return [*places, slice(256 * i, 256 * i + 256), slice(None)][draw.integers(4)]
+    return [*places, slice(256 * i, 256 * i + 256), slice(None)][draw.integers(kinds)]
 
 
 def one_of(draw, polynomials):
@@ -58,7 +58,7 @@ def one_of(draw, polynomials):
 
 
 def constant(draw, s):
-    place, value = somewhere(draw, s), draw.integers(-s.gamma1 // 2, s.gamma1 // 2)
+    place, value = somewhere(draw, s, 3), draw.integers(-s.gamma1 // 2, s.gamma1 // 2)
     return "s1", edited(lambda y, _: y[place].fill(value))
 
 

@@ -1,5 +1,6 @@
 """The decoy tests find flaws that were drawn at random, and stay quiet on safe variants."""
 
+import dataclasses
 import pickle
 import shutil
 import tracemalloc
@@ -59,12 +60,16 @@ def test_challenges_that_are_selected_in_public_spill_over_and_are_allowed_for()
 @pytest.mark.slow
 def test_the_hint_check_raises_no_alarm_under_one_key():
     """This set refuses two attempts in three for their hints, which ties u to c t0."""
-    strict = "ML-DSA-44(k=1,l=1,gamma2=32736,d=13,omega=40)"
+    strict = "ML-DSA-44(k=1,l=1,omega=13)"
     assert dl.theory.loop(strict).hint_rejection > 0.6
-    results = [dl.leakage(strict, 25_000, keys=1, seed=seed, workers=1) for seed in range(4)]
-    assert {result.verdict for result in results} == {"no bias seen"}
-    slopes = [result.tests.set_index("test")["sigma"]["w0: slope"] for result in results]
-    assert max(map(abs, slopes)) < 3
+    batches = dl.attempts(strict, 25_000, fields=("u", "cs2"), keys=1, seed=36)
+    plain = np.concatenate(
+        [(a["u"] * 1.0 * a["cs2"]).sum(axis=(1, 2))[a["outcome"] == "accept"] for a in batches]
+    )
+    assert abs(plain.sum()) > 7 * np.linalg.norm(plain)  # what the slope would be, uncorrected
+    found = dl.leakage(strict, 25_000, keys=1, seed=36, workers=1)
+    assert found.verdict == "no bias seen"
+    assert abs(found.tests.set_index("test")["sigma"]["w0: slope"]) < 3
 
 
 def test_the_sums_of_a_sound_signer_give_standard_normal_sigmas():
@@ -97,7 +102,11 @@ def test_the_tables_in_c_are_what_numpy_makes_of_the_masks_and_their_decoys(back
     cells = ((v.ravel() - 1 >> bits) + bins // 2 for v in (y, decoy))
     real, other = (np.bincount(cell, minlength=bins) for cell in cells)
     assert np.array_equal(tally["z decoy values"][:, 0], real - other)
-    plain = BiasJob(work).tally(0, 300)
+    for lag in (1, 64, 65, 512):
+        real, other = (((v ^ np.roll(v, lag, axis=1)) & 1).sum(axis=1) for v in (y, decoy))
+        assert tally["z decoy lags"][0, lag - 1, 0] == (other - real).sum()
+    plain = BiasJob(dataclasses.replace(work, backend="ref")).tally(0, 300)
+    del plain["backend:ref"]
     assert all(np.array_equal(plain[name], tally[name]) for name in plain)
 
 

@@ -7,21 +7,24 @@
 
 /* Defines `name`, which runs `body` as compiled for the vectors of the signer's back end. */
 #if defined(DL_X86) && !defined(DL_EMULATE_AVX512)
+#define DL_COMPILED_FOR(features, name, body)                                                      \
+    __attribute__((flatten, target(features))) static void name(dl_bias *bias,                     \
+                                                                const dl_parts *parts)             \
+    {                                                                                              \
+        body(bias, parts);                                                                         \
+    }
 #define DL_FOR_EACH_BACKEND(name, body)                                                            \
-    __attribute__((flatten, target("avx2,bmi2,popcnt"))) static void body##_avx2(                  \
-        dl_bias *bias, const dl_parts *parts)                                                      \
-    {                                                                                              \
-        body(bias, parts);                                                                         \
-    }                                                                                              \
-    __attribute__((flatten, target("avx512f,avx512bw,avx512dq,avx512vl,bmi2,popcnt"))) static void \
-        body##_avx512(dl_bias *bias, const dl_parts *parts)                                        \
-    {                                                                                              \
-        body(bias, parts);                                                                         \
-    }                                                                                              \
+    DL_COMPILED_FOR("avx2,bmi2,popcnt", body##_avx2, body)                                         \
+    DL_COMPILED_FOR("avx512bw,avx512dq,avx512vl,avx512vpopcntdq,bmi2,popcnt", body##_avx512, body) \
     void name(dl_bias *bias, const dl_parts *parts)                                                \
     {                                                                                              \
         const unsigned lanes = parts->signer->kernels->lanes;                                      \
-        (lanes == 8 ? body##_avx512 : lanes == 4 ? body##_avx2 : body)(bias, parts);               \
+        if (lanes == 8 && __builtin_cpu_supports("avx512vpopcntdq"))                               \
+            body##_avx512(bias, parts);                                                            \
+        else if (lanes >= 4)                                                                       \
+            body##_avx2(bias, parts);                                                              \
+        else                                                                                       \
+            body(bias, parts);                                                                     \
     }
 #else
 #define DL_FOR_EACH_BACKEND(name, body)                                                            \
