@@ -99,17 +99,23 @@ def _centre(bounds: Array, start: Floats, ends: tuple[int, int]) -> Floats:
 
     That lands nearer the secret than a corner of the allowed region, as a linear program gives.
     """
-    rows, limits = sparse.csr_array(bounds["row"]).astype(float), bounds["limit"].copy()
+    rows = sparse.csr_array(bounds["row"]).astype(float)
 
-    def cost(x: Floats, reach: float) -> tuple[float, Floats]:
-        closeness = limits / reach - rows @ x
+    def cost(x: Floats, limits: Floats) -> tuple[float, Floats]:
+        closeness = limits - rows @ x
         return np.logaddexp(0, closeness).sum(), -(special.expit(closeness) @ rows)
 
     for _ in range(3):
-        slack = np.sort(np.abs(rows @ start - limits))
-        reach = max(slack[min(_NEAR, len(slack) // 2)], 0.05)
+        slack = np.sort(rows @ start - bounds["limit"])
+        near = min(_NEAR, len(slack) // 2)
+        reach = np.sort(np.abs(slack))[near]
+        if len(slack) >= _KEPT:  # the force must have faded where bounds were dropped
+            reach = min(reach, (slack[_KEPT - 1] - slack[near]) / (_KEPT / _NEAR - 1))
+        reach = max(reach, 0.05)
+        spare = max(slack[near] - reach, 0)  # which all have, if the bounds are generous
+        limits = (bounds["limit"] + spare) / reach
         box = optimize.Bounds(*np.divide(ends, reach))
-        found = optimize.minimize(cost, start / reach, (reach,), "L-BFGS-B", True, bounds=box)
+        found = optimize.minimize(cost, start / reach, (limits,), "L-BFGS-B", True, bounds=box)
         start = found.x * reach
     return np.rint(start * _PARTS) / _PARTS
 

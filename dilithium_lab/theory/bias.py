@@ -58,7 +58,7 @@ class _Skew:
             for age, share in ages.items()
         )
         shifts, depths = np.arange(-w.reach, w.reach + 1), np.arange(2 * w.reach + 1)
-        if np.abs(weight - 1).max() <= _NEGLIGIBLE:
+        if np.abs(np.asarray(weight)[:, : 3 * w.reach] - 1).max() <= _NEGLIGIBLE:
             return np.zeros((2, len(shifts), 1))
         places = np.maximum(2 * w.reach - 1 - depths - shifts[:, None], 0)
         excess = np.asarray(weight)[:, places] - 1

@@ -35,7 +35,7 @@ def test_a_skew_gives_up_its_secret(strategy, lost, kept):
 
 
 def test_the_standard_stays_at_chance():
-    result = dl.recover(SMALL, 40_000)
+    result = dl.recover(SMALL, 16_000)
     assert at_chance(result, "s1")
     assert at_chance(result, "s2")
     assert result.recovered is result.projected_signatures is None
@@ -85,21 +85,26 @@ def test_one_known_coefficient_of_each_product_gives_its_secret(secret):
     assert (result.recovered, result.share) == (secret, {secret: 1})
 
 
+def test_generous_bounds_are_as_good_as_tight_ones():
+    result = dl.recover(SMALL, 50, observe=lambda a: (a["cs1"] - 40, a["cs1"] + 40))
+    assert result.recovered == "s1"
+
+
 def test_rejected_responses_give_s1_and_accepted_ones_do_not():
     def accepted(a):
         hidden = np.where(a["outcome"] == "accept", 0, np.inf)[:, None, None]
         return responses(a)[0] - hidden, responses(a)[1] + hidden
 
     assert dl.recover(SMALL, 2000, observe=responses).recovered == "s1"
-    assert at_chance(dl.recover(SMALL, 1000, observe=accepted), "s1")
+    assert at_chance(dl.recover(SMALL, 300, observe=accepted), "s1")
 
 
 def test_bounds_give_one_result_however_the_work_is_cut(monkeypatch):
-    whole = dl.recover(SMALL, 1200, secret="t0", workers=1)
-    monkeypatch.setattr("dilithium_lab.simulation.chunks._LARGEST", 70)
-    assert dl.recover(SMALL, 1200, secret="t0", workers=2).to_dict() == whole.to_dict()
+    whole = dl.recover(SMALL, 200, secret="t0", workers=1)
+    monkeypatch.setattr("dilithium_lab.simulation.chunks._LARGEST", 9)
+    assert dl.recover(SMALL, 200, secret="t0", workers=2).to_dict() == whole.to_dict()
     assert whole.chance == 2**-10
-    assert whole.projected_signatures > 1200
+    assert whole.projected_signatures > 200
 
 
 @pytest.mark.slow

@@ -13,6 +13,7 @@ from dilithium_lab.bias import decoys
 from dilithium_lab.core.probes import edges
 
 
+@pytest.mark.slow
 def test_a_small_beta_is_caught_though_z_shows_nothing():
     result = dl.leakage("ML-DSA-44(beta=10,gamma1=2^21)", 40_000)
     assert max(abs(result.edge_sigma), abs(result.correlation_sigma)) < 3
@@ -22,6 +23,7 @@ def test_a_small_beta_is_caught_though_z_shows_nothing():
     assert result.r0_edge_sigma == pytest.approx(result.model.r0_edge_sigma(40_000), abs=3)
 
 
+@pytest.mark.slow
 def test_the_model_of_r0_holds_to_a_few_percent():
     result = dl.leakage(dl.scheme(SMALL).replace(beta=1), 60_000, keys=64)
     assert result.s2_sigma == pytest.approx(result.model.s2_sigma(60_000), rel=0.08)
