@@ -70,7 +70,7 @@ static void add(dl_bias *bias, const dl_parts *parts)
 {
     bias->signatures++;
     if (bias->equations) {
-        dl_add_equations(bias->equations, parts->signer->p, &parts->by.c, parts->value);
+        dl_add_equations(bias, parts);
         return;
     }
     for (unsigned side = 0; side < 2; side++) {

@@ -1,4 +1,4 @@
-/* The normal equations of dilithium_lab/bias/least_squares.py. Nothing here is given a secret. */
+/* The normal equations of dilithium_lab/bias/least_squares.py. They read only c, z and u. */
 #include <stdlib.h>
 
 #include "host/bias/parts.h"
@@ -40,8 +40,8 @@ static void add_row(dl_equations *sums, size_t m, const dl_challenge *c, unsigne
         sums->heights[2 * m + from] += heights[from] * heights[from];
 }
 
-void dl_add_equations(dl_equations *sums, const dl_params *p, const dl_challenge *c,
-                      const dl_vector value[2])
+static void add_visible(dl_equations *sums, const dl_params *p, const dl_challenge *c,
+                        const dl_vector value[2])
 {
     dl_poly own = {0};
     for (unsigned n = 0; n < c->count; n++)
@@ -56,7 +56,10 @@ void dl_add_equations(dl_equations *sums, const dl_params *p, const dl_challenge
         correlate(sums->whole_moments + m * DL_N, c, v, sign);
         sums->whole_squares[2 * m] += squares & 0xfffff;
         sums->whole_squares[2 * m + 1] += squares >> 20;
-        for (unsigned j = 0; j < DL_N; j++) {
+        int is_near = 0;
+        for (unsigned j = 0; j < DL_N; j++)
+            is_near |= abs(v->c[j]) >= inner;
+        for (unsigned j = 0; j < DL_N && is_near; j++) {
             const int64_t height = abs(v->c[j]) - inner + 1;
             if (height <= 0)
                 continue;
@@ -66,3 +69,10 @@ void dl_add_equations(dl_equations *sums, const dl_params *p, const dl_challenge
         }
     }
 }
+
+static void add_equations(dl_bias *bias, const dl_parts *parts)
+{
+    add_visible(bias->equations, parts->signer->p, &parts->by.c, parts->value);
+}
+
+DL_FOR_EACH_BACKEND(dl_add_equations, add_equations)

@@ -5,7 +5,7 @@ regression of z on a gives it, once there is enough to drown y. And where the de
 the bound, a larger |z| means a larger outward push sign(z) <a, s1>. So on that edge the height of
 |z| is a multiple of the push plus far less noise. The same holds for r0 and s2.
 
-csrc/host/bias_equations.c adds up the sums, and is given no secret.
+csrc/host/bias_equations.c adds up the sums, and reads no secret.
 """
 
 import math

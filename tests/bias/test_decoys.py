@@ -48,6 +48,7 @@ def test_a_safe_variant_is_not_said_to_leak(seed):
         assert (found.verdict != "biased") == safe.is_standard
 
 
+@pytest.mark.slow
 def test_challenges_that_are_selected_in_public_spill_over_and_are_allowed_for():
     variant = dl.Variant("public", **generated.also(lambda a: a["c"][:, :4].sum(axis=1) > 0))
     work = Workload.of("ML-DSA-44(k=1,l=1,gamma2=261888)", variant, keys=1)
@@ -142,6 +143,7 @@ def test_a_statistic_sees_what_the_others_miss(scale):
     assert dl.leakage(SMALL, 300, keys=4, statistic=product).leaks == ()
 
 
+@pytest.mark.slow
 def test_a_statistic_is_part_of_what_a_checkpoint_holds(tmp_path):
     def run(n, place, **options):
         return dl.leakage(SMALL, n, keys=2, statistic=lambda y: y[:, 0, place] / 3, **options).tests

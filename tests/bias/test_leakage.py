@@ -73,6 +73,7 @@ def test_the_controls_at_full_size():
     assert max(abs(sound.edge_sigma), abs(sound.correlation_sigma)) < 4
 
 
+@pytest.mark.slow
 def test_the_sigmas_of_an_unbiased_signer_are_standard_normal():
     results = [dl.leakage(BOTH_NARROW, 500, seed=seed, keys=2, workers=1) for seed in range(30)]
     sigmas = np.array(

@@ -90,6 +90,7 @@ def test_generous_bounds_are_as_good_as_tight_ones():
     assert result.recovered == "s1"
 
 
+@pytest.mark.slow
 def test_rejected_responses_give_s1_and_accepted_ones_do_not():
     def accepted(a):
         hidden = np.where(a["outcome"] == "accept", 0, np.inf)[:, None, None]

@@ -44,6 +44,7 @@ def test_the_loosened_check_leaks_s2_and_not_s1():
     assert len(result.plot().axes) == 4
 
 
+@pytest.mark.slow
 def test_evidence_grows_when_the_dent_lies_beyond_the_bound():
     def accept(a):
         s = a.scheme
@@ -73,6 +74,7 @@ def test_a_variant_that_replaces_nothing_gets_the_tests_of_the_signer_in_c():
     assert ours.verdict == theirs.verdict == "no bias seen"
 
 
+@pytest.mark.slow
 def test_a_strict_hint_check_thins_the_edge_of_r0_and_raises_no_alarm():
     result = dl.leakage("ML-DSA-44(k=1,l=1,eta=1,tau=6,gamma2=16368,d=10,omega=2)", 60_000)
     edge = result.r0_histogram.loc[:1].sum()

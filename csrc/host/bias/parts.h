@@ -94,7 +94,6 @@ void dl_add_decoys(dl_bias *bias, const dl_parts *parts);
 void dl_decoy_of_y(dl_vector *out, const dl_bias *bias, const dl_parts *parts);
 
 /* bias_equations.c */
-void dl_add_equations(dl_equations *sums, const dl_params *p, const dl_challenge *c,
-                      const dl_vector value[2]);
+void dl_add_equations(dl_bias *bias, const dl_parts *parts);
 
 #endif
