@@ -11,8 +11,8 @@ from dilithium_lab.formats import files
 _PIECE = 64  # bytes. Most cases differ from another in a few pieces, which are each stored once.
 
 
-def header(suite: Suite) -> str:
-    """The text of the header. templates/table.h.jinja says how it is used."""
+def write(suite: Suite, path: str, *, overwrite: bool) -> list[Path]:
+    """Write the header, and return its path. templates/table.h.jinja says how it is used."""
     if suite.library.draws_rnd and "sign" in suite.kinds:
         raise ValueError(
             "a device cannot grade signatures whose rnd it draws itself: add --only keygen,verify, "
@@ -43,10 +43,6 @@ def header(suite: Suite) -> str:
     loader = jinja2.PackageLoader("dilithium_lab.conformance")
     environment = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
     tables = {"kinds": kinds, "rows": rows, "pieces": pieces, "lists": lists, "piece": _PIECE}
-    return environment.get_template("table.h.jinja").render(suite=suite, **tables)
-
-
-def write(suite: Suite, path: str, *, overwrite: bool) -> list[Path]:
-    """Write the header, and return its path."""
-    files.write(path, header(suite).encode(), overwrite=overwrite)
+    text = environment.get_template("table.h.jinja").render(suite=suite, **tables)
+    files.write(path, text.encode(), overwrite=overwrite)
     return [Path(path)]

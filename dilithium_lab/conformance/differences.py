@@ -5,7 +5,6 @@ import hashlib
 from dilithium_lab.conformance.cases import Answer, Case
 from dilithium_lab.conformance.library import ZERO_RND, Library
 from dilithium_lab.core.binding.errors import InvalidSignature
-from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.primitives import encodings, messages
 from dilithium_lab.core.sets.margins import margins
@@ -44,9 +43,8 @@ def _about_keys(scheme: Scheme, case: Case, public: bytes, private: bytes) -> st
     key = scheme.keygen(case.key_seed)
     theirs = _key_parts(scheme, public, private)
     ours = _key_parts(scheme, key.public_key().public_bytes_raw(), key.expanded_bytes())
-    return (
-        f"the first part of the key that differs is {next(n for n in ours if ours[n] != theirs[n])}"
-    )
+    first = next(name for name in ours if ours[name] != theirs[name])
+    return f"the first part of the key that differs is {first}"
 
 
 def _key_parts(scheme: Scheme, public: bytes, private: bytes) -> dict[str, bytes]:
@@ -62,17 +60,9 @@ def _key_parts(scheme: Scheme, public: bytes, private: bytes) -> dict[str, bytes
     }
 
 
-def _key_and_mu(library: Library, case: Case) -> tuple[PrivateKey, bytes]:
-    held, message, context, _ = case.arguments.values()
-    key = (
-        library.scheme.keygen(case.key_seed) if case.key_seed else library.scheme.private_key(held)
-    )
-    return key, library.mu(key._tr, message, context)
-
-
 def verifies(library: Library, case: Case, signature: object) -> bool:
     """Whether the answer to a signing case, whose key is not crafted, is a valid signature."""
-    key, mu = _key_and_mu(library, case)
+    key, mu = library.key_and_mu(case)
     try:
         key.public_key().verify_mu(signature if isinstance(signature, bytes) else b"", mu)
     except InvalidSignature:
@@ -81,7 +71,7 @@ def verifies(library: Library, case: Case, signature: object) -> bool:
 
 
 def _about_signature(library: Library, case: Case, signature: bytes) -> str:
-    scheme, (key, mu) = library.scheme, _key_and_mu(library, case)
+    scheme, (key, mu) = library.scheme, library.key_and_mu(case)
     if len(signature) != scheme.signature_bytes:
         return f"the signature has {len(signature)} bytes, and should have {scheme.signature_bytes}"
     _, message, _, rnd = case.arguments.values()
@@ -106,10 +96,7 @@ def _about_signature(library: Library, case: Case, signature: bytes) -> str:
     for how, (other, given) in others.items():
         if key.sign_mu(other, rnd=given) == signature:
             return how
-    which = (
-        f"the signature is not that of attempt {len(trace)}, the first that passes, nor of an "
-        "earlier one"
-    )
+    which = f"it is not that of attempt {len(trace)}, the first that passes, nor of an earlier one"
     if case.key_seed is None:
         return which
     if verifies(library, case, signature):

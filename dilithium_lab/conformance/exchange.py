@@ -2,14 +2,13 @@
 
 import itertools
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from dilithium_lab.conformance.cases import Answer, Answers, Case, Kind, NoAnswer
 from dilithium_lab.conformance.library import ZERO_RND
 from dilithium_lab.conformance.suite import Suite
-from dilithium_lab.formats import acvp, files
+from dilithium_lab.formats import acvp, acvp_files, files
 from dilithium_lab.formats.acvp_files import Fields, VectorSet
 
 MODES = {"keygen": "keyGen", "sign": "sigGen", "verify": "sigVer"}
@@ -34,16 +33,15 @@ class Exam:
         self._has_seeds = "expanded-key" in self.library.lacks
         self._answered = acvp.ANSWER_FIELDS[MODES[operation]][: 1 if self._has_seeds else 2]
         self.questions: list[Question] = []
-        groups, tests = itertools.count(1), itertools.count(1)
+        number = 0
         for kind in self.kinds:
             for fields, cases in itertools.groupby(kind.cases, self._group_fields):
-                number = next(groups)
+                number += 1
                 for case in cases:
                     may_end = kind.optional or any(call.may_raise for call in case.calls)
-                    self.questions += [
-                        Question((number, next(tests)), kind, call, fields, may_end)
-                        for call in case.calls
-                    ]
+                    for call in case.calls:
+                        identity = number, len(self.questions) + 1
+                        self.questions.append(Question(identity, kind, call, fields, may_end))
         # A response repeats the vsId, which so shows whether it answers this very suite.
         inputs = b"".join(value for q in self.questions for value in q.case.arguments.values())
         declared = f"{self.library.interface} {self.library.lacks}".encode()
@@ -75,15 +73,11 @@ class Exam:
         notes = {"reason": f"{question.kind.name}: {case.about}"}
         return acvp.Test(question.identity[1], asked, answer, notes)
 
-    def _groups(self, questions: list[Question]) -> Iterator[acvp.Group]:
-        for (number, fields), members in itertools.groupby(
-            questions, lambda q: (q.identity[0], q.group)
-        ):
-            yield acvp.Group(number, self.library.scheme, fields, list(map(self._test, members)))
-
     def documents(self, questions: list[Question] | None = None) -> dict[str, Any]:
         """The prompt, expected results and internal projection of those questions, or of all."""
-        groups = list(self._groups(questions or self.questions))
+        runs = itertools.groupby(questions or self.questions, lambda q: (q.identity[0], q.group))
+        scheme, test = self.library.scheme, self._test
+        groups = [acvp.Group(n, scheme, fields, list(map(test, run))) for (n, fields), run in runs]
         named = acvp.documents(MODES[self.operation], groups, self.vs_id)
         return named | {"prompt": [{"acvVersion": "1.0"}, named["prompt"]]}  # as a server sends it
 
@@ -118,7 +112,7 @@ class Exam:
         return {kind.name: [next(rest) for _ in kind.calls] for kind in self.kinds}
 
 
-def operation_of(response: VectorSet) -> str:
+def _operation_of(response: VectorSet) -> str:
     """The operation whose answers a response holds. It need not name its mode."""
     for operation, mode in reversed(MODES.items()):  # A response may repeat the test's inputs.
         asked = acvp.mode_of(response) if "mode" in response.header else None
@@ -126,6 +120,15 @@ def operation_of(response: VectorSet) -> str:
         if held and asked in (mode, None):
             return operation
     raise ValueError(f"{response.source} holds no answers: give the response, not the prompt")
+
+
+def read_responses(paths: list[str]) -> dict[str, VectorSet]:
+    """The responses in those files, by their operation."""
+    files.check_one_pipe(*paths)
+    responses = {_operation_of(read): read for read in map(acvp_files.read, paths)}
+    if len(responses) < len(paths):
+        raise ValueError("two of the responses are for the same mode")
+    return responses
 
 
 def write(suite: Suite, folder: files.PathLike, *, overwrite: bool) -> list[Path]:

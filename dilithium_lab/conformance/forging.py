@@ -15,7 +15,6 @@ from dilithium_lab.conformance.cases import Case
 from dilithium_lab.conformance.library import Library
 from dilithium_lab.core.binding.arrays import Polys, centred
 from dilithium_lab.core.binding.limits import N, Q
-from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.primitives import encodings, kernels
 
 Rows = Sequence[Sequence[int]]  # the positions of the hints in each polynomial
@@ -30,12 +29,6 @@ def places(polynomials: int) -> Iterator[tuple[int, int, int]]:
         turn = (j % 16 + j // 16) % 16
         yield turn % polynomials, j, 1 if turn < 8 else -1
     yield from ((i, j, (-1) ** j) for i in range(polynomials) for j in (0, N - 1))
-
-
-def encode_hints(scheme: Scheme, rows: Rows) -> bytes:
-    """Algorithm 20, with the positions in the order given."""
-    positions = bytes(chain.from_iterable(rows))
-    return positions.ljust(scheme.omega, b"\0") + bytes(accumulate(map(len, rows)))
 
 
 class Forger:
@@ -77,8 +70,9 @@ class Forger:
         w1 = encodings.encode_w1(scheme, kernels.use_hint(scheme, h, w))
         mu = mu or self.library.mu(self.tr, message)
         c_tilde = hashlib.shake_256(mu + w1).digest(scheme.c_tilde_bytes)
-        hints = encode_hints(scheme, rows)
-        hints = hints[: scheme.omega] + hints[-scheme.k :]  # omega + 1 positions do not fit
+        # Algorithm 20, with the positions in the order given, and no more than there is room for.
+        listed = bytes(chain.from_iterable(rows)).ljust(scheme.omega, b"\0")[: scheme.omega]
+        hints = listed + bytes(accumulate(map(len, rows)))
         hints = bytes((edits or {}).get(index, byte) for index, byte in enumerate(hints))
         signature = c_tilde + kernels.pack(z, scheme.z_bits, scheme.gamma1).tobytes() + hints
         given = {"public_key": self._public_key, "message": message, "signature": signature}
@@ -94,8 +88,8 @@ class Forger:
 
     def with_w(self, value: int, hint: bool, turn: int) -> Case:
         """A valid one in which the verifier rounds `value`. `turn` picks a row and a lane."""
-        # Adding to z[0][shift] adds a multiple of X^shift A[row][0] to w[row]. One place in 128 or
-        # more can be brought to the value by a step that leaves z short.
+        # Adding to z[0][shift] adds a multiple of X^shift A[row][0] to w[row]. One place in 100 or
+        # so can be brought to the value by a step that leaves z short.
         row = turn % self.scheme.k
         a, w = kernels.inverse_ntt(self._a_hat[row, 0]).tolist(), self._usual_w[row].tolist()
         for shift in range(N):

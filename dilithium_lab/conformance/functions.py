@@ -25,22 +25,17 @@ class _TimedOut(BaseException):
 @contextlib.contextmanager
 def _time_limit(seconds: float | None) -> Iterator[None]:
     """Only the main thread can be interrupted. A timer that was running goes on afterwards."""
-    began = time.monotonic()
     if seconds is None or threading.current_thread() is not threading.main_thread():
         yield
-        if seconds is not None and time.monotonic() - began > seconds:
-            raise _TimedOut
         return
 
     def interrupt(*_: object) -> None:
         raise _TimedOut
 
-    handler = signal.signal(signal.SIGALRM, interrupt)
+    handler, began = signal.signal(signal.SIGALRM, interrupt), time.monotonic()
     left, interval = signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
-        if time.monotonic() - began > seconds:  # The function swallowed the interrupt.
-            raise _TimedOut
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, signal.SIG_DFL if handler is None else handler)
@@ -53,11 +48,10 @@ def _as_answer(operation: str, case: Case, value: Any) -> Answer:
     if operation == "sign":
         return as_bytes(b"" if value is False else value, "the signature")
     if operation == "keygen":
-        if not isinstance(value, tuple | list) or len(value) != 2:
-            return as_bytes(value, "the public key")
-        if isinstance(case.expected, bytes):  # The private key, in whatever form, is not asked for.
-            return as_bytes(value[0], "the public key")
-        return as_bytes(value[0], "the public key"), as_bytes(value[1], "the private key")
+        is_pair = isinstance(value, tuple | list) and len(value) == 2
+        public = as_bytes(value[0] if is_pair else value, "the public key")
+        has_private = is_pair and isinstance(case.expected, tuple)
+        return (public, as_bytes(value[1], "the private key")) if has_private else public
     if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
         shown = value if isinstance(value, int | None) else type(value).__name__
         raise TypeError(f"verify must return True or False, not {shown}")
@@ -74,9 +68,12 @@ def _raised(error: BaseException) -> NoAnswer:
 def _call(
     operation: str, function: Callable[..., Any], case: Case, timeout: float | None
 ) -> Answer | NoAnswer:
+    began = time.monotonic()
     try:
         with _time_limit(timeout):
             value = function(*case.arguments.values())
+        if timeout and time.monotonic() - began > timeout:  # It could not be interrupted.
+            raise _TimedOut
     except _TimedOut:
         return NoAnswer("timeout", f"no answer within {timeout:g} s")
     except KeyboardInterrupt:

@@ -119,9 +119,7 @@ def grade(library: Library, operation: str, kinds: list[Kind], answers: Answers)
         verdict = _verdict(library, blank, kind, answers[kind.name], masks)
         failed = [k for k, v in seen if v.failed]
         unmet = [k.name for k in failed if kind.mixed or k.basic or k.name in kind.needs]
-        controls = [
-            k.name for k, v in seen if k.basic and k.cases[0].expected and v.passed < v.cases
-        ]
+        controls = [k for k, v in seen if k.basic and k.cases[0].expected and v.passed < v.cases]
         only_refusals = not any(case.expected for case in kind.cases)
         if verdict.result == "failed" and unmet:
             fault = f"that of '{unmet[0]}', or else: {verdict.likely_fault}"
@@ -130,7 +128,7 @@ def grade(library: Library, operation: str, kinds: list[Kind], answers: Answers)
             if advice := _advice(library, _undeclared(library, kinds, answers)):
                 verdict = replace(verdict, likely_fault=f"perhaps none: {advice}")
         elif verdict.result == "passed" and only_refusals and controls:
-            detail = f"all were refused, but '{controls[0]}' has not passed"
+            detail = f"all were refused, but '{controls[0].name}' has not passed"
             verdict = replace(blank, result="inconclusive", detail=detail)
         seen.append((kind, verdict))
     return [verdict for _, verdict in seen]

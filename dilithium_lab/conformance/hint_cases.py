@@ -48,7 +48,7 @@ def _disorder(forger: Forger, repeated: bool) -> Iterator[Case]:
     k, omega = forger.scheme.k, forger.scheme.omega
     how = "repeats the one before" if repeated else "is below the one before"
     for index in range(1, omega):
-        row = [3 * n + index % 3 for n in range(omega)]
+        row = [n * 253 // omega for n in range(omega)]  # which meets every lane and block
         row[index - 1 : index + 1] = row[index], row[index - (not repeated)]
         about = f"position {index} of the omega in h[{index % k}] {how}"
         yield forger.case(about, False, rows=_only(forger, index % k, row))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dilithium_lab._names import choose
 from dilithium_lab.conformance.cases import Case
+from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.primitives import messages
 from dilithium_lab.formats import acvp
@@ -22,6 +23,13 @@ LACKS = {
 _UNHASHED = ("pure", "internal", "mu")
 
 
+def choose_each(typed: Iterable[str] | None, choices: Iterable[str], what: str) -> tuple[str, ...]:
+    """The choices that are named, in their own order. Commas may separate names."""
+    items = [typed] if isinstance(typed, str) else typed or ()
+    named = {choose(name, choices, what) for item in items for name in str(item).split(",")}
+    return tuple(name for name in choices if name in named)
+
+
 @dataclass(frozen=True)
 class Library:
     """`interface` is "pure", "internal", "mu", or NIST's name for a pre-hash."""
@@ -31,16 +39,14 @@ class Library:
     lacks: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, scheme: Scheme, interface: str, lacks: Iterable[str] | str) -> "Library":
+    def of(cls, scheme: Scheme, interface: str, lacks: Iterable[str] | None) -> "Library":
         """From what a user typed."""
         acvp.check_covered(scheme, "check")
         try:
             interface = messages.prehash_name(interface)
         except (ValueError, TypeError):
             interface = choose(interface, (*_UNHASHED, *messages.PREHASHES), "interface")
-        items = [lacks] if isinstance(lacks, str) else lacks
-        named = {choose(name, LACKS, "lack") for item in items for name in str(item).split(",")}
-        return cls(scheme, interface, tuple(name for name in LACKS if name in named))
+        return cls(scheme, interface, choose_each(lacks, LACKS, "lack"))
 
     @property
     def prehash(self) -> str | None:
@@ -50,10 +56,6 @@ class Library:
     def is_external(self) -> bool:
         """Whether the library itself puts M' together."""
         return self.interface not in ("internal", "mu")
-
-    @property
-    def has_context(self) -> bool:
-        return self.is_external and "context" not in self.lacks
 
     @property
     def draws_rnd(self) -> bool:
@@ -78,16 +80,19 @@ class Library:
 
     def formatted(self, message: bytes, context: bytes = b"") -> bytes:
         """M' for those arguments."""
-        if not self.is_external:
-            return message
         prefix, data = messages.external(self.scheme, message, context, self.prehash)
-        return (prefix or b"") + data
+        return (prefix or b"") + data if self.is_external else message
 
     def mu(self, tr: bytes, message: bytes, context: bytes = b"") -> bytes:
         """mu for those arguments."""
-        if self.interface == "mu":
-            return message
-        return messages.hash_mu(self.scheme, tr, [self.formatted(message, context)])
+        hashed = messages.hash_mu(self.scheme, tr, [self.formatted(message, context)])
+        return message if self.interface == "mu" else hashed
+
+    def key_and_mu(self, signing: Case) -> tuple[PrivateKey, bytes]:
+        """Those of a case for the signer."""
+        (held, message, context, _), seed = signing.arguments.values(), signing.key_seed
+        key = self.scheme.keygen(seed) if seed else self.scheme.private_key(held)
+        return key, self.mu(key._tr, message, context)
 
     def is_outside_acvp(self, case: Case) -> bool:
         """Whether an input has a length that ACVP never sends."""
@@ -107,9 +112,9 @@ class Library:
         needs = {
             "expanded-key": is_crafted,
             "rnd": is_crafted if self.draws_rnd else any(given.get("rnd", b"")),
+            "context": any(call.arguments.get("context") for call in case.calls),
             "long-message": len(given.get("message", b"")) > acvp.LONGEST_MESSAGE,
             "non-acvp": self.is_outside_acvp(case),
         }
-        if not self.has_context and any(call.arguments.get("context") for call in case.calls):
-            return False
-        return not any(needs.get(lack) for lack in self.lacks)
+        lacks = self.lacks if self.is_external else (*self.lacks, "context")
+        return not any(needs.get(lack) for lack in lacks)

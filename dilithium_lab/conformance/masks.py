@@ -28,9 +28,7 @@ class Masks:
 
     def judge(self, case: Case, signature: bytes) -> Finding | None:
         """None if Algorithm 7 can give the signature, from a mask that looks fresh."""
-        scheme, given = self._library.scheme, case.arguments
-        key = scheme.keygen(case.key_seed)
-        mu = self._library.mu(key._tr, given["message"], given["context"])
+        scheme, (key, mu) = self._library.scheme, self._library.key_and_mu(case)
         try:
             key.public_key().verify_mu(signature, mu)
         except InvalidSignature as error:
@@ -57,7 +55,7 @@ class Masks:
         pieces = [piece.tobytes() for piece in y.reshape(-1, 32)]
         is_fresh = len(set(pieces) - self._seen) == len(pieces)
         self._seen.update(pieces)
-        if is_fresh or signature in (key.sign_mu(mu, rnd=r) for r in (ZERO_RND, given["rnd"])):
+        if is_fresh or signature in (case.expected, key.sign_mu(mu, rnd=ZERO_RND)):
             return None
         fault = "a mask is used again: rnd is stuck, or the mask seed or its counter is wrong"
         return Finding("part of the signature's mask has occurred before", fault)

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from typing import BinaryIO
 
 from dilithium_lab.conformance.cases import Answer, Answers, NoAnswer
@@ -18,7 +19,7 @@ _MOST_BREAKS = 3  # Each takes a dozen runs to find.
 _PATIENCE = 4  # A run hangs if it takes so many times as long as a shorter one leads us to expect.
 
 
-def _wait(words: list[str], streams: list[BinaryIO], timeout: float | None) -> int | None:
+def _wait(words: list[str], streams: Sequence[BinaryIO], timeout: float | None) -> int | None:
     """The exit status, or None after a timeout. A timeout or Ctrl-C ends its children too."""
     stdin, stdout, stderr = streams
     process = subprocess.Popen(words, stdin=stdin, stdout=stdout, stderr=stderr, process_group=0)
@@ -46,18 +47,15 @@ class Program:
 
     def _run(self, questions: list[Question]) -> list[Answer | NoAnswer] | NoAnswer:
         with contextlib.ExitStack() as stack:
-            streams: list[BinaryIO] = [
-                stack.enter_context(tempfile.TemporaryFile()) for _ in range(3)
-            ]
+            streams = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(3)]
             stdin, stdout, stderr = streams
             stdin.write(acvp.to_bytes(self._exam.documents(questions)["prompt"]))
             stdin.seek(0)
             if (status := _wait(self._words, streams, self._timeout)) is None:
                 return NoAnswer("timeout", f"no answer within {self._timeout:g} s")
             if status < 0 or status > 128:  # as a shell reports a signal
-                name = (
-                    signal.strsignal(abs(status) % 128) if abs(status) % 128 < signal.NSIG else None
-                )
+                number = abs(status) % 128
+                name = signal.strsignal(number) if number < signal.NSIG else None
                 return NoAnswer("crash", f"the program died ({name or status}){_last_line(stderr)}")
             if status:
                 return NoAnswer("error", f"the program exited with {status}{_last_line(stderr)}")

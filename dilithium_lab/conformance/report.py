@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,15 +96,13 @@ class CheckReport(Result):
         tested = {verdict.operation for verdict in self.verdicts}
         return [operation for operation in OPERATIONS if operation not in tested]
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [{name: getattr(verdict, name) for name in _COLUMNS} for verdict in self.verdicts]
+    def _rows(self, shown: Callable[[Case | None], Any]) -> list[dict[str, Any]]:
+        return [{n: vars(v)[n] for n in _COLUMNS} | {"input": shown(v.case)} for v in self.verdicts]
 
     def _records(self) -> Table:
-        rows = zip(self._rows(), self.verdicts, strict=True)
-        return Table(row | {"input": _short_input(verdict.case)} for row, verdict in rows)
+        return Table(self._rows(_short_input))
 
     def _data(self) -> dict[str, Any]:
-        rows = zip(self._rows(), self.verdicts, strict=True)
         return {
             "scheme": self.scheme,
             "ok": self.ok,
@@ -113,7 +112,7 @@ class CheckReport(Result):
             "lacks": list(self.lacks),
             "not_tested": self.not_tested,
             "left_out": [{"operation": name, "kind": kind} for name, kind in self.left_out],
-            "kinds": [row | {"input": _input(verdict.case)} for row, verdict in rows],
+            "kinds": self._rows(_input),
         }
 
     def _draw(self, main: Axes | None) -> Figure:
@@ -123,9 +122,7 @@ class CheckReport(Result):
         return style.bar_chart(bars, "cases that did not pass", self._caption(), main)
 
     def _caption(self) -> str:
-        passed, cases = (
-            sum(getattr(v, name) for v in self.verdicts) for name in ("passed", "cases")
-        )
+        passed, cases = sum(v.passed for v in self.verdicts), sum(v.cases for v in self.verdicts)
         verdict = "ok" if self.ok else "FAILED" if self.failures else "INCOMPLETE"
         interface = "" if self.interface == "pure" else f", interface {self.interface}"
         return f"{self.scheme}{interface}: {verdict}, with {passed} of {cases} cases passed"
@@ -139,26 +136,20 @@ class CheckReport(Result):
         return {"summary": Table(rows)}
 
     def _remarks(self) -> list[str]:
-        remarks = []
-        for verdict in self.failures:
-            if not verdict.follows:
+        remarks, others = [], defaultdict(list)
+        for v in self.verdicts:
+            if v.follows:
+                others[f"{v.operation}, failed too, perhaps for the same fault"].append(v.kind)
+            elif v.failed:
                 remarks += [
-                    f"{verdict.operation}, {verdict.kind}: {verdict.failed} of {verdict.cases} "
-                    f"failed. Likely fault: {verdict.likely_fault}.",
-                    f"  Seen: {verdict.detail}.",
-                    f"  Smallest input: {_short_input(verdict.case)}",
+                    f"{v.operation}, {v.kind}: {v.failed} of {v.cases} failed. "
+                    f"Likely fault: {v.likely_fault}.",
+                    f"  Seen: {v.detail}.",
+                    f"  Smallest input: {_short_input(v.case)}",
                 ]
-        others: dict[tuple[str, str], list[str]] = {}
-        for verdict in self.verdicts:
-            if verdict.follows:
-                why = "failed too, perhaps for the same fault"
-                others.setdefault((verdict.operation, why), []).append(verdict.kind)
-            elif verdict.result not in ("passed", "failed"):
-                why = f"{verdict.result} ({verdict.detail})"
-                others.setdefault((verdict.operation, why), []).append(verdict.kind)
-        return remarks + [
-            f"{op}, {why}: {'; '.join(kinds)}." for (op, why), kinds in others.items()
-        ]
+            elif v.result != "passed":
+                others[f"{v.operation}, {v.result} ({v.detail})"].append(v.kind)
+        return remarks + [f"{why}: {'; '.join(kinds)}." for why, kinds in others.items()]
 
     def _caveats(self) -> list[str]:
         caveats = [f"It is declared to lack: {', '.join(self.lacks)}."] if self.lacks else []
@@ -167,7 +158,7 @@ class CheckReport(Result):
         if signs and library.draws_rnd:
             caveats.append(
                 "Its signatures were verified, and their masks and r0 worked out from the key. "
-                "That cannot show a bound that is too strict, or how a mask was derived."
+                "That misses a check that is too strict or skips one place, and a weak rnd."
             )
         elif signs and not library.has_stored_messages:
             caveats.append("The signer's checks were reached in fewer places than by default.")

@@ -72,6 +72,7 @@ def _of_batch(a: Batch) -> Iterator[Sighting]:
     yield from _of_norm(a, "r0", s.gamma2 - s.beta, z & ct0 & few)
     ends, makehint, low = "w at the ends of its range", "MakeHint at gamma2", e == -s.gamma2
     counter, empty = "the mask counter past 255", a["h"].sum(axis=2) == 0
+    beside = [sign * s.gamma2 + step for sign in (1, -1) for step in (1, -1)]
     rejecting = [
         ("too many hints", "there are more than omega hints", ct0 & ~few),
         ("omega + 1 hints", "there are omega + 1 hints", ct0 & (hints == s.omega + 1)),
@@ -84,9 +85,10 @@ def _of_batch(a: Batch) -> Iterator[Sighting]:
         (ends, "w - c s2 is q or more", w - a["cs2"] >= Q),
         ("exactly omega hints", "there are omega hints", hints == s.omega),
         *(("a polynomial without hints", f"h[{i}] is zero", empty[:, i]) for i in range(s.k)),
-        (makehint, "w0 - c s2 + c t0 has gamma2, which sets no hint", e == s.gamma2),
-        (makehint, "it has -gamma2 where w1 is not 0, which sets a hint", low & (a["w1"] != 0)),
-        (makehint, "it has -gamma2 where w1 is 0, which sets no hint", low & (a["w1"] == 0)),
+        (makehint, "u + c t0 has gamma2: no hint", e == s.gamma2),
+        (makehint, "u + c t0 has -gamma2 where w1 is not 0: a hint", low & (a["w1"] != 0)),
+        (makehint, "u + c t0 has -gamma2 where w1 is 0: no hint", low & (a["w1"] == 0)),
+        *(("MakeHint beside gamma2", f"u + c t0 has {x}", e == x) for x in beside),
         ("a long run", "all checks pass", a["attempt"] >= _LONG_RUN),
         (counter, "the nonces run across 255", (kappa < 256) & (kappa + s.l > 256)),
         (counter, "the nonces are all past 255", kappa >= 256),

@@ -4,7 +4,6 @@ A case that aims at something other than a rejection is accepted at its first at
 check fails its own kind, and not those about contexts or samplers as well.
 """
 
-import functools
 import itertools
 import math
 import random
@@ -69,10 +68,10 @@ def _around(*lengths: int) -> list[int]:
 def input_kinds(library: Library) -> Iterator[tuple[str, list[Case]]]:
     """The kinds about what is signed, and under which matrix. A verifier meets them too."""
     scheme, key = library.scheme, plain_key(library.scheme)
-    any_key = functools.cache(lambda number: scheme.keygen(number.to_bytes(32, "little")))
 
     def of_message(about: str, message: bytes) -> Case:
-        return _at_once(library, about, (Signing(any_key(n), message) for n in itertools.count(1)))
+        keys = (scheme.keygen(number.to_bytes(32, "little")) for number in itertools.count(1))
+        return _at_once(library, about, (Signing(key, message) for key in keys))
 
     def of_lengths(*lengths: int) -> list[Case]:
         return [of_message(f"a message of {n} bytes", letters(n)) for n in lengths]
@@ -130,8 +129,8 @@ def _crafted_ct0(library: Library, plain: Case) -> list[Case]:
 
     No seed gives such a key. The attempt stays the same, because it depends on t0 only through tr.
     """
-    scheme, key, message = library.scheme, plain_key(library.scheme), plain.arguments["message"]
-    c = key.trace(library.mu(key._tr, message), rnd=library.rnd, interface="mu")[0].values["c"]
+    scheme, (key, mu) = library.scheme, library.key_and_mu(plain)
+    c = key.trace(mu, rnd=library.rnd, interface="mu")[0].values["c"]
     places, bound = np.flatnonzero(c), scheme.gamma2
 
     def case(i: int, j: int, value: int) -> Case:
@@ -141,7 +140,7 @@ def _crafted_ct0(library: Library, plain: Case) -> list[Case]:
         packed = kernels.pack(t0, scheme.d, 2 ** (scheme.d - 1)).tobytes()
         crafted = scheme.private_key(key.expanded_bytes()[: -len(packed)] + packed)
         about = f"in attempt 1, (c t0)[{i}][{j}] is {value}"
-        return signed(library, about, Signing(crafted, message))
+        return signed(library, about, Signing(crafted, plain.arguments["message"]))
 
     everywhere = list(forging.places(scheme.k))
     return [
@@ -153,11 +152,12 @@ def _crafted_ct0(library: Library, plain: Case) -> list[Case]:
 
 def random_cases(library: Library, count: int, chance: random.Random) -> Iterable[Case]:
     """Arbitrary keys, messages, contexts and rnd."""
+    has_context = library.is_external and "context" not in library.lacks
+    is_fixed = "rnd" in library.lacks and not library.draws_rnd
     for _ in range(count):
         key, rnd = library.scheme.keygen(chance.randbytes(32)), chance.randbytes(32)
         text, context = (chance.randbytes(chance.randrange(1, most)) for most in (300, 256))
-        one = Signing(key, library.message(key._tr, text), context * library.has_context)
-        is_fixed = "rnd" in library.lacks and not library.draws_rnd
+        one = Signing(key, library.message(key._tr, text), context if has_context else b"")
         yield signed(library, "an arbitrary input", one, None if is_fixed else rnd)
 
 

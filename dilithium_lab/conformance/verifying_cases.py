@@ -120,9 +120,7 @@ def _c_tilde_kinds(forger: Forger) -> Iterator[Named]:
         return next(pair for pair in pairs if fits(pair[1]))
 
     def with_bit(bit: int, n: int) -> Case:
-        return _starting(
-            valid, f"bit {bit} of byte {n} is changed", _flipped(right, n, mask=2**bit)
-        )
+        return _starting(valid, f"bit {bit} of byte {n} is wrong", _flipped(right, n, mask=2**bit))
 
     valid, right = first(lambda c_tilde: 0 not in c_tilde)
     yield "a changed bit of c_tilde", [with_bit(bit, n) for n in range(size) for bit in range(8)]
@@ -163,11 +161,8 @@ def _stopping_kinds(forger: Forger, plain: Case, refusals: dict[str, Case]) -> I
     _, message, signature, _ = valid.arguments.values()
 
     def starting(about: str, start: bytes) -> list[Case]:
-        early = (name for name in refusals if "c_tilde" not in name)
-        return [
-            _starting(refusals[n], f"{about}, with {n}", start[: scheme.c_tilde_bytes])
-            for n in early
-        ]
+        early, c_tilde = (n for n in refusals if "c_tilde" not in n), start[: scheme.c_tilde_bytes]
+        return [_starting(refusals[name], f"{about}, with {name}", c_tilde) for name in early]
 
     cases = []
     for whole in (bytes(len(signature)), b"\xff" * len(signature)):

@@ -1,10 +1,12 @@
 """Faults with a parameter, as edits of plain_mldsa.py: skip a place, ignore a bit, cut to n bits.
 
-    PYTHONPATH=tests python -m check.families [SCHEME...]
+    PYTHONPATH=tests python -m check.families [COUNT]
 
-That tries every member, and prints those that `dl.check` passes at size 0.
+That tries every member for each set, or a seeded COUNT of them, and prints those that `dl.check`
+passes at size 0.
 """
 
+import random
 import sys
 from typing import NamedTuple
 
@@ -133,7 +135,7 @@ def members(name):
 
 
 def survivors(name, chosen):
-    """Those that give every answer right. One that fails an ordinary case would prove nothing."""
+    """Those that give every answer right. An edit that does not even run is an error."""
     suite, left = Suite.of(Library(dl.scheme(name)), ("sign", "verify"), 0, 0), []
     for member in chosen:
         function = getattr(implementation(name, member[2:]), member.operation)
@@ -143,7 +145,8 @@ def survivors(name, chosen):
             return case.may_raise or answer == case.expected
 
         ordinary, *kinds = suite.kinds[member.operation]
-        assert is_right(ordinary.cases[0]), member
+        function(*ordinary.cases[0].arguments.values())
+        kinds.append(ordinary)
         kinds.sort(key=lambda kind: member.aim not in kind.name)
         if all(is_right(case) for kind in kinds for case in kind.cases):
             left.append(member)
@@ -151,6 +154,8 @@ def survivors(name, chosen):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87"]:
-        left = survivors(name, members(name))
-        print(f"{name}: {len(left)} of {len(members(name))} survive", *left, sep="\n", flush=True)
+    for name in ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87"):
+        every = members(name)
+        chosen = random.Random(1).sample(every, int(sys.argv[1])) if sys.argv[1:] else every
+        left = survivors(name, chosen)
+        print(f"{name}: {len(left)} of {len(chosen)} survive, from {len(every)}", *left, sep="\n")

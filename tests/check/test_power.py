@@ -4,6 +4,7 @@ import random
 import runpy
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from check import families, mutants
 from check.faults import FAULTS, implementation
@@ -85,6 +86,31 @@ def test_a_sample_of_the_mutants_is_killed():
         m.statement for m in mutants.mutants() if getattr(m.statement, "name", "") == "keygen"
     )
     assert mutants.outcome(mutants.SOURCE, unchanged) == "survived"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ML_DSA)
+def test_one_coefficient_decides_each_check_of_the_signer_in_every_place(name):
+    """By the traces, which the search for the cases does not use."""
+    scheme = dl.scheme(name)
+    bounds = {"z": scheme.gamma1 - scheme.beta, "r0": scheme.gamma2 - scheme.beta}
+    for check, polynomials in (("z", scheme.l), ("r0", scheme.k)):
+        (kind,) = (
+            k for k in kinds_of(name, "sign") if k.name == f"{check} beyond its bound in each place"
+        )
+        seen = set()
+        for case in kind.cases:
+            for attempt in scheme.keygen(case.key_seed).trace(case.arguments["message"]):
+                beyond = [
+                    (c, *p)
+                    for c in bounds
+                    for p in np.argwhere(abs(attempt.values[c]) >= bounds[c])
+                ]
+                seen |= {place[1:] for place in beyond if len(beyond) == 1 and place[0] == check}
+        assert len({j for _, j in seen}) == 256
+        assert len({(i, j % 16) for i, j in seen}) == 16 * polynomials
+        assert len({(i, j // 16) for i, j in seen}) == 16 * polynomials
+        assert seen >= {(i, j) for i in range(polynomials) for j in (0, 255)}
 
 
 @pytest.mark.parametrize("name", ML_DSA)

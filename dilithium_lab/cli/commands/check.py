@@ -1,15 +1,11 @@
 """`dilithium-lab check`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.options import option
-
-if TYPE_CHECKING:
-    from dilithium_lab.conformance.library import Library
-    from dilithium_lab.conformance.report import CheckReport
 
 _LACKS = "What it cannot do: expanded-key, rnd, deterministic, context, long-message, non-acvp."
 
@@ -49,58 +45,36 @@ def command(
     answers with --response; or build NAME.h into it. Exits 0 only if every case was answered,
     and rightly.
     """
-    from dilithium_lab._names import choose
     from dilithium_lab.conformance import c_table, exchange
     from dilithium_lab.conformance.cases import OPERATIONS
     from dilithium_lab.conformance.check import checked_timeout
-    from dilithium_lab.conformance.library import Library
+    from dilithium_lab.conformance.library import Library, choose_each
     from dilithium_lab.conformance.programs import Program
     from dilithium_lab.conformance.report import CheckReport
     from dilithium_lab.conformance.suite import Suite
+    from dilithium_lab.formats import files
 
     if [bool(program), out is not None, bool(responses)].count(True) != 1:
-        raise ValueError("give one of: a program after --, --out FOLDER, or --response FILE")
-    library, seed = Library.of(options.chosen_scheme(scheme), interface, lacks or ()), seed or 0
-    named = [
-        choose(name, OPERATIONS, "operation") for item in only or [] for name in item.split(",")
-    ]
-    if responses:
-        _show(_graded(library, responses, named, size, seed), format)
-        return
-    suite = Suite.of(library, named or list(OPERATIONS), size, seed)
+        raise ValueError("give one of: a program after --, --out, or --response")
+    library, seed = Library.of(options.chosen_scheme(scheme), interface, lacks), seed or 0
+    named = choose_each(only, OPERATIONS, "operation")
+    given = exchange.read_responses(responses or [])
+    if given and named and set(named) != set(given):
+        raise ValueError(f"the responses are for {', '.join(given)}; --only names others")
+    suite = Suite.of(library, given or named or OPERATIONS, size, seed)
     if out is not None:
         write = c_table.write if out.lower().endswith(".h") else exchange.write
         for path in write(suite, out, overwrite=force):
             output.note(f"wrote {path}")
         return
-    exams, limit = [exchange.Exam(suite, name) for name in suite.kinds], checked_timeout(timeout)
-    answers = {exam.operation: Program(program or [], exam, limit).ask() for exam in exams}
-    _show(CheckReport.of(suite, answers), format)
-
-
-def _graded(
-    library: "Library", paths: list[str], named: list[str], size: int, seed: int
-) -> "CheckReport":
-    from dilithium_lab.conformance import exchange
-    from dilithium_lab.conformance.report import CheckReport
-    from dilithium_lab.conformance.suite import Suite
-    from dilithium_lab.formats import acvp_files, files
-
-    files.check_one_pipe(*paths)
-    responses = {exchange.operation_of(read): read for read in map(acvp_files.read, paths)}
-    if len(responses) < len(paths):
-        raise ValueError("two of the responses are for the same mode")
-    if named and set(named) != set(responses):
-        raise ValueError(f"the responses are for {', '.join(responses)}; --only names others")
-    suite, answers = Suite.of(library, list(responses), size, seed), {}
-    for operation, response in responses.items():
-        exam = exchange.Exam(suite, operation)
-        with files.blaming(response.source):
-            answers[operation] = exam.by_kind(exam.read(response, exam.questions))
-    return CheckReport.of(suite, answers)
-
-
-def _show(report: "CheckReport", format: options.Format) -> None:
-    output.show(report, format)
+    answers = {}
+    for name in suite.kinds:
+        exam = exchange.Exam(suite, name)
+        if program:
+            answers[name] = Program(program, exam, checked_timeout(timeout)).ask()
+        else:
+            with files.blaming(given[name].source):
+                answers[name] = exam.by_kind(exam.read(given[name], exam.questions))
+    output.show(report := CheckReport.of(suite, answers), format)
     if not report.ok:
         output.fail()
