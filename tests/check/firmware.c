@@ -10,7 +10,8 @@ static const char *fault = "";
 
 static dl_lowmem_setup bare_setup(void)
 {
-    return (dl_lowmem_setup){.set = &SET, .workspace = workspace, .workspace_bytes = sizeof workspace};
+    return (dl_lowmem_setup){
+        .set = &SET, .workspace = workspace, .workspace_bytes = sizeof workspace};
 }
 
 static int keygen(uint8_t *public_key, uint8_t *private_key, const uint8_t *seed)
@@ -58,7 +59,8 @@ int main(int argc, char **argv)
 {
     static uint8_t work[MLDSA_CHECK_WORK_BYTES];
     fault = argc > 1 ? argv[1] : "";
-    const mldsa_check_library library = {*fault ? NULL : keygen, strcmp(fault, "verify") ? sign : NULL,
+    const mldsa_check_library library = {*fault ? NULL : keygen,
+                                         strcmp(fault, "verify") ? sign : NULL,
                                          strcmp(fault, "sign") ? verify : NULL, failed};
     const size_t room = strcmp(fault, "small") ? sizeof work : 32768;
     const mldsa_check_totals totals = mldsa_check_run(&library, work, room);
