@@ -20,7 +20,7 @@ from dilithium_lab.formats import files
 MAX_BYTES = 64 * files.MIB
 Source = files.PathLike | Mapping[str, Any]
 _HEAD_BYTES = 2**16
-_ABOUT_OUR_FILE = ("format", "version", "strategy", "backend", "form")
+_ABOUT_OUR_FILE = ("format", "version", "strategy", "backend", "form", "caveats")
 _OUR_HEX_HEADING = re.compile(r"\S+: (?:(\d+) bytes|((?:\[\d+\])+) 24-bit words, .*|a 24-bit word)")
 
 

@@ -17,6 +17,7 @@ from dilithium_lab.results.render import csv_text
 from dilithium_lab.results.tables import Table, plain, plus_minus
 from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.figure import draw_study
+from dilithium_lab.theory.counts import OPERATIONS
 from dilithium_lab.theory.hardness import caveats
 
 _MAIN_QUANTITIES = ("attempts", "mask_polynomials", "keccak", "ntt", "inverse_ntt", "coefficients")
@@ -102,7 +103,10 @@ class StudyResults(Result):
         )
 
     def _caveats(self) -> list[str]:
-        return [f"{s}: {caveat}" for s in self.results["scheme"].unique() for caveat in caveats(s)]
+        found = [f"{s}: {caveat}" for s in self.results["scheme"].unique() for caveat in caveats(s)]
+        if self.results["value"][self.results["quantity"].isin(OPERATIONS)].isna().any():
+            found.append("An empty cell is a cost that a variant's own code decides.")
+        return found
 
     def _overview(self) -> pd.DataFrame:
         """The main quantities, and then their limits as X_low and X_high."""

@@ -125,8 +125,11 @@ def test_every_rendering_carries_the_caveats(name, tmp_path):
     [
         ("simulate ML-DSA-44 -n 50 --keys 2", lambda: dl.simulate(SCHEME, 50, keys=2)),
         ("leakage ML-DSA-44 -n 50 --keys 2", lambda: dl.leakage(SCHEME, 50, keys=2)),
-        ("theory ML-DSA-44", lambda: dl.theory.loop(SCHEME)),
-        ("plan ML-DSA-44 --miss 0.01", lambda: dl.plan(SCHEME, 0.01)),
+        ("theory ML-DSA-44 --strategy fastest", lambda: dl.theory.loop(SCHEME)),
+        (
+            "plan ML-DSA-44 --miss 0.01 --cost attempt=2",
+            lambda: dl.plan(SCHEME, 0.01, costs={"attempt": 2}),
+        ),
     ],
 )
 def test_a_command_prints_what_python_does(cli, line, make):
