@@ -128,7 +128,7 @@ class Round(Code):
         waiting = [word for word in WORDS if word[1:] not in SUMMED]
         kept = [word for word, _ in inputs(ORDER[0]) if word in waiting][:2]
         waiting.sort(key=lambda word: (word in kept, word[::2] not in self.parities, word[::2]))
-        values = {}
+        values: dict[Word, Value] = {}
         while waiting:
             run, waiting = waiting[: len(self.free)], waiting[len(self.free) :]
             values |= {word: self.load(*self._before[word]) for word in run}
@@ -193,7 +193,7 @@ class Round(Code):
         for word in words:
             term = word[::2]
             if len(self.free) >= (word not in self._kept) + (term not in self._terms):
-                run[word] = self._kept.pop(word, None) or self.load(*self._before[word])
+                run[word] = self._kept.get(word) or self.load(*self._before[word])
                 if term not in self._terms:
                     self._terms[term] = self.load(self._slot(term), self._term_lags[term])
         return run

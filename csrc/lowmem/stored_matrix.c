@@ -61,9 +61,10 @@ static uint64_t checksum_in(const dl_stored_matrix *stored)
 
 /* ---- The entries ---- */
 
-/* Squeezes as many candidates as are missing, and closes the gaps that the refused ones leave. */
-static void make_entry(uint8_t *out, const dl_stored_matrix *stored, unsigned row, unsigned column,
-                       dl_shake *shake)
+/* Squeezes as many candidates as are missing, and closes the gaps that the refused ones leave.
+ * With a frame of its own, checking a matrix would be the deepest part of verification. */
+DL_INLINE void make_entry(uint8_t *out, const dl_stored_matrix *stored, unsigned row,
+                          unsigned column, dl_shake *shake)
 {
     dl_shake_stream(shake, DL_RATE_128, stored->rho, sizeof stored->rho, 256 * row + column);
     for (const uint8_t *const end = out + sizeof *stored->entries; out != end;) {

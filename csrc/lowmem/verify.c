@@ -47,8 +47,8 @@ DL_NOINLINE static void recover_w1(const uint8_t *hints, unsigned row, const dl_
     DL_PACK(packed, &space->poly, p->w1_bits);
 }
 
-DL_NOINLINE dl_status dl_verify_rows(const dl_lowmem_setup *setup, const uint8_t *signature,
-                                     const uint8_t *stored)
+DL_NOINLINE static dl_status verify_rows(const dl_lowmem_setup *setup, const uint8_t *signature,
+                                         const uint8_t *stored)
 {
     const dl_params *p = setup->set;
     const dl_matrix matrix = {setup->public_key, (const dl_stored_matrix *)stored};
@@ -80,8 +80,7 @@ DL_NOINLINE dl_status dl_verify_rows(const dl_lowmem_setup *setup, const uint8_t
     return dl_differs(expected, c_tilde, p->c_tilde_bytes) ? DL_BAD_CHALLENGE : DL_OK;
 }
 
-DL_NOINLINE dl_status dl_start_verifying(const dl_lowmem_setup *setup, const uint8_t *mu,
-                                         const uint8_t *stored)
+static dl_status start(const dl_lowmem_setup *setup, const uint8_t *mu, const uint8_t *stored)
 {
     dl_verify_space *space = setup->workspace;
     dl_shake_start(&space->hash, DL_RATE_256);
@@ -89,6 +88,12 @@ DL_NOINLINE dl_status dl_start_verifying(const dl_lowmem_setup *setup, const uin
     const bool intact = dl_matrix_is_intact((const dl_stored_matrix *)stored, setup->public_key,
                                             &space->poly, &space->shake);
     return intact ? DL_OK : DL_BAD_MATRIX;
+}
+
+DL_NOINLINE dl_status dl_verify_prepared(const dl_lowmem_setup *setup, const uint8_t *signature,
+                                         const uint8_t *mu, const uint8_t *stored)
+{
+    return start(setup, mu, stored) ?: verify_rows(setup, signature, stored);
 }
 
 /* ---- The calls ---- */
@@ -124,8 +129,13 @@ DL_INLINE dl_status prepare(const dl_lowmem_setup *setup, const uint8_t *signatu
 DL_INLINE dl_status verify(const dl_lowmem_setup *setup, const uint8_t *signature,
                            size_t signature_bytes, dl_input input)
 {
+#if defined(__ARM_ARCH_ISA_THUMB) && __ARM_ARCH_ISA_THUMB == 1 /* no tail calls: spare a frame */
+    return prepare(setup, signature, signature_bytes, input)
+               ?: start(setup, setup->workspace, setup->matrix) ?: verify_rows(setup, signature, setup->matrix);
+#else
     return prepare(setup, signature, signature_bytes, input)
                ?: dl_verify_prepared(setup, signature, setup->workspace, setup->matrix);
+#endif
 }
 
 dl_status dl_lowmem_verify(const dl_lowmem_setup *setup, const uint8_t *signature,

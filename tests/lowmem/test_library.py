@@ -180,7 +180,7 @@ def test_the_painted_stack_is_no_less_than_the_compiler_s_worst_case(sources, tm
     measured = microcontroller.footprint("ML-DSA-44", "low-memory", kernels="portable")
     # The calls hand over to these, and their own frames are gone by then.
     workers = {"keygen": "generate_and_wipe", "sign": "dl_sign_prepared"}
-    for operation, worker in (workers | {"verify": "dl_verify_rows"}).items():
+    for operation, worker in (workers | {"verify": "verify_rows"}).items():
         name = re.search(rf'title: "([^"]*\b{worker})"', graph)[1]
         caller = getattr(measured, operation).stack_bytes - deepest(graph, name)
         assert 0 <= caller <= 80, operation  # the harness's frame
