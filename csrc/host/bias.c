@@ -155,9 +155,18 @@ dl_status dl_bias_sign(dl_bias *bias, size_t count, const dl_signer *const *sign
 
 /* ---- From arrays ---- */
 
-void dl_bias_add(dl_bias *bias, size_t count, const dl_signer *const *signers,
-                 const int64_t *numbers, const int32_t *c, const int32_t *z, const int32_t *u,
-                 int32_t *decoys)
+/* Returns where the next masks go. */
+static int32_t *add_and_show(dl_bias *bias, const dl_parts *parts, int32_t *masks)
+{
+    dl_add_parts(bias, parts);
+    if (!masks)
+        return NULL;
+    dl_show_masks(masks, bias, parts);
+    return masks + 2 * parts->signer->p->l * DL_N;
+}
+
+void dl_bias_add(dl_bias *bias, size_t count, int32_t *masks, const dl_signer *const *signers,
+                 const int64_t *numbers, const int32_t *c, const int32_t *z, const int32_t *u)
 {
     dl_parts parts;
     for (size_t n = 0; n < count; n++) {
@@ -168,12 +177,7 @@ void dl_bias_add(dl_bias *bias, size_t count, const dl_signer *const *signers,
         dl_multiply_key(&parts.by, parts.signer);
         memcpy(parts.value[0].c, z + n * p->l * DL_N, p->l * sizeof(dl_poly));
         memcpy(parts.value[1].c, u + n * p->k * DL_N, p->k * sizeof(dl_poly));
-        dl_add_parts(bias, &parts);
-        if (decoys) {
-            dl_vector decoy;
-            dl_decoy_of_y(&decoy, bias, &parts);
-            memcpy(decoys + n * p->l * DL_N, decoy.c, p->l * sizeof(dl_poly));
-        }
+        masks = add_and_show(bias, &parts, masks);
     }
 }
 
@@ -203,8 +207,8 @@ static int hints_fit(const dl_parts *parts, const uint8_t *h)
     return !misfits;
 }
 
-void dl_bias_add_foreign(dl_bias *bias, const dl_signer *signer, size_t count, int64_t first,
-                         const int32_t *c, const int32_t *z, const uint8_t *h)
+void dl_bias_add_foreign(dl_bias *bias, size_t count, int32_t *masks, const dl_signer *signer,
+                         int64_t first, const int32_t *c, const int32_t *z, const uint8_t *h)
 {
     const dl_params *p = signer->p;
     dl_parts parts;
@@ -217,7 +221,7 @@ void dl_bias_add_foreign(dl_bias *bias, const dl_signer *signer, size_t count, i
         memcpy(parts.value[0].c, z + n * p->l * DL_N, p->l * sizeof(dl_poly));
         work_out_u(&parts);
         if (hints_fit(&parts, h + n * p->k * DL_N))
-            dl_add_parts(bias, &parts);
+            masks = add_and_show(bias, &parts, masks);
     }
 }
 

@@ -79,16 +79,15 @@ dl_status dl_bias_sign(dl_bias *bias, size_t count, const dl_signer *const *sign
                        const int64_t *numbers, const uint8_t *prefix, size_t prefix_bytes,
                        const uint8_t *messages, const size_t *lengths);
 
-/* Adds signatures from their values, which are below q in size. Unless `decoys` is NULL, it gets
- * the decoy of each y. */
-void dl_bias_add(dl_bias *bias, size_t count, const dl_signer *const *signers,
-                 const int64_t *numbers, const int32_t *c, const int32_t *z, const int32_t *u,
-                 int32_t *decoys);
+/* Adds signatures from their values, which are below q in size. Unless `masks` is NULL, it gets y
+ * and then its decoy, for each one that is added. */
+void dl_bias_add(dl_bias *bias, size_t count, int32_t *masks, const dl_signer *const *signers,
+                 const int64_t *numbers, const int32_t *c, const int32_t *z, const int32_t *u);
 
-/* Adds those of the signatures first, first + 1, ... whose hints fit their c and z under this key.
- * The signer is of the fastest strategy, and |z| <= q / 2. */
-void dl_bias_add_foreign(dl_bias *bias, const dl_signer *signer, size_t count, int64_t first,
-                         const int32_t *c, const int32_t *z, const uint8_t *h);
+/* The same for those of the signatures first, first + 1, ... whose hints fit their c and z under
+ * this key. The signer is of the fastest strategy, and |z| <= q / 2. */
+void dl_bias_add_foreign(dl_bias *bias, size_t count, int32_t *masks, const dl_signer *signer,
+                         int64_t first, const int32_t *c, const int32_t *z, const uint8_t *h);
 
 /* Those arrays from encoded signatures. One that is malformed gets c = 0, which fits no key. */
 void dl_bias_decode(const dl_signer *signer, size_t count, const uint8_t *signatures, int32_t *c,

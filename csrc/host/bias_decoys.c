@@ -68,11 +68,15 @@ static void subtract(dl_vector *restrict out, const dl_vector *a, const dl_vecto
         out->c[j] = a->c[j] - b->c[j];
 }
 
-void dl_decoy_of_y(dl_vector *out, const dl_bias *bias, const dl_parts *parts)
+void dl_show_masks(int32_t *y_and_decoy, const dl_bias *bias, const dl_parts *parts)
 {
+    const unsigned count = parts->signer->p->l * DL_N;
     dl_products decoy;
     draw_decoy(&decoy, bias, parts);
-    subtract(out, &parts->value[0], &decoy.shift[0], parts->signer->p->l * DL_N);
+    for (unsigned j = 0; j < count; j++) {
+        y_and_decoy[j] = parts->value[0].c[j] - parts->by.shift[0].c[j];
+        y_and_decoy[count + j] = parts->value[0].c[j] - decoy.shift[0].c[j];
+    }
 }
 
 /* The standard's z is uniform. Its u is uniform only among the values that give the same hints,

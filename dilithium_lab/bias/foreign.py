@@ -16,17 +16,18 @@ from dilithium_lab import _progress, theory
 from dilithium_lab._checks import as_bytes
 from dilithium_lab._partial import keeping
 from dilithium_lab.bias.result import Foreign, Leakage
+from dilithium_lab.bias.statistic import Statistic, code_of, tally_of
 from dilithium_lab.core.binding.arrays import Polys, centred, within
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.choices.strategies import FASTEST
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.operations.signing import Signer
-from dilithium_lab.core.probes.bias_sums import BiasSums, Hints, decoded
+from dilithium_lab.core.probes.bias_sums import BiasSums, Rows, decoded
 from dilithium_lab.formats.signature_lists import signatures_in
+from dilithium_lab.simulation.tallies import Tally, merge
 from dilithium_lab.simulation.workload import MAX_SIGNATURES
 
-Rows = tuple[Polys, Polys, Hints]  # c, z and h, with a signature in each row
 _BATCH = 64
 _REMEMBERED = 2**17  # signatures that are kept as hashes, to find repeats of them and of masks
 
@@ -55,12 +56,13 @@ def _sliced(scheme: Scheme, arrays: Mapping[str, ArrayLike]) -> Iterator[Rows]:
 class _Examiner:
     """Undoes signatures under one key, and adds up what the tests need."""
 
-    def __init__(self, key: PrivateKey) -> None:
+    def __init__(self, key: PrivateKey, statistic: Statistic | None) -> None:
+        self._statistic, self._own = code_of(statistic), Tally()
         self.signer = key.signer(FASTEST, experimental=True)  # it signs nothing
         self._scheme, self._honest = key.scheme, theory.loop(key.scheme, "reference", key)
         self._sums = BiasSums(key.scheme, 0, MAX_SIGNATURES, _REMEMBERED)
         self._first_seen: dict[int, int] = {}
-        self._read = self._mismatched = 0
+        self._read = 0
 
     def _refuse_repeats(self, z: Polys) -> None:
         """A repeat is no new evidence, and the tests would take it for some."""
@@ -73,10 +75,15 @@ class _Examiner:
             if number <= _REMEMBERED:
                 self._first_seen[mark] = number
 
-    def add(self, c: Polys, z: Polys, h: Hints) -> None:
-        self._refuse_repeats(z)
-        fitting = self._sums.add_foreign(self.signer, self._read, c, z, h)
-        self._read, self._mismatched = self._read + len(c), self._read + len(c) - fitting
+    @property
+    def _mismatched(self) -> int:
+        return self._read - self._sums.signatures
+
+    def add(self, rows: Rows) -> None:
+        self._refuse_repeats(rows[1])
+        first, self._read = self._read, self._read + len(rows[1])
+        masks = self._sums.add_foreign(self.signer, first, rows, self._statistic is not None)
+        self._own = merge(self._own, tally_of(self._statistic, masks))
         if 2 * self._mismatched > self._read:
             raise ValueError(
                 f"{self._mismatched:,} of the first {self._read:,} signatures are not signatures "
@@ -86,16 +93,17 @@ class _Examiner:
 
     def result(self) -> Leakage | None:
         origin = Foreign(self._honest, self._mismatched)
-        return Leakage(origin, self._sums.tally()) if self._read else None
+        return Leakage(origin, self._sums.tally() | self._own) if self._sums.signatures else None
 
 
 def leakage_of(
     key: PrivateKey,
     signatures: Iterable[Any] | Mapping[str, ArrayLike] | str | os.PathLike[str],
     *,
+    statistic: Statistic | None = None,
     progress: bool = True,
 ) -> Leakage:
-    """The tests of `dl.leakage`, on signatures that were made elsewhere under your test key.
+    """The tests of `dl.leakage`, with any `statistic`, on signatures made under your test key.
 
     `signatures` is one of these:
     - an iterable of bytes, such as a generator or the rows of a uint8 array;
@@ -121,7 +129,7 @@ def leakage_of(
         raise TypeError(
             f"signatures must be many, or a file's name, not {type(signatures).__name__}"
         )
-    examiner, size, total = _Examiner(key), key.scheme.signature_bytes, None
+    examiner, size, total = _Examiner(key, statistic), key.scheme.signature_bytes, None
     if isinstance(signatures, str | os.PathLike):
         batches = _decoded(examiner.signer, size, signatures_in(signatures, size))
     elif isinstance(signatures, Mapping):
@@ -134,7 +142,7 @@ def leakage_of(
         _progress.progress(total, "Testing", show=progress) as advance,
     ):
         for batch in batches:
-            examiner.add(*batch)
+            examiner.add(batch)
             advance(len(batch[0]))
     if (result := examiner.result()) is None:
         raise ValueError("there are no signatures")

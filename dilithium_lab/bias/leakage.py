@@ -4,13 +4,12 @@ from functools import partial
 from typing import Unpack
 
 from dilithium_lab.bias.result import Leakage
-from dilithium_lab.bias.statistic import Statistic
+from dilithium_lab.bias.statistic import Statistic, code_of
 from dilithium_lab.bias.tallies import BiasJob, workload_to_test
 from dilithium_lab.core.choices.variant import Rule
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.simulation.counting import DEFAULT_SIGNATURES
 from dilithium_lab.simulation.run import Options, Run, with_options
-from dilithium_lab.simulation.user_code import UserCode
 
 __all__ = ["BiasJob", "Leakage", "leakage"]
 
@@ -37,9 +36,7 @@ def leakage(
     >>> leakage("ML-DSA-44", 2000, "reference", keys=4).verdict
     'no bias seen'
     """
-    if statistic is not None and not callable(statistic):
-        raise TypeError(f"statistic must be a function, not {type(statistic).__name__}")
     run = Run(**options)
     work = workload_to_test(run, scheme, strategy)
-    job = partial(BiasJob, statistic=UserCode("statistic", statistic).fix() if statistic else None)
+    job = partial(BiasJob, statistic=code_of(statistic))
     return run.result(work, work.count(signatures, DEFAULT_SIGNATURES), job, Leakage)

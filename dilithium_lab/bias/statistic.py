@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from dilithium_lab.core.binding.arrays import Polys
 from dilithium_lab.simulation.tallies import Tally
+from dilithium_lab.simulation.user_code import UserCode
 from dilithium_lab.theory.secrets import Floats
 
 Statistic = Callable[[Polys], ArrayLike]
@@ -18,6 +19,13 @@ TABLE, SAMPLES = "statistic", "statistic_signatures"
 MOST_ENTRIES = 4096
 _LARGEST = 1e30
 _UNITS = 2.0 ** np.arange(-108, 100, 8)  # a difference has 2^4 to 2^12 of its unit
+
+
+def code_of(statistic: Statistic | None) -> UserCode | None:
+    """The function as it is now, if there is one."""
+    if statistic is not None and not callable(statistic):
+        raise TypeError(f"statistic must be a function, not {type(statistic).__name__}")
+    return None if statistic is None else UserCode("statistic", statistic).fix()
 
 
 def _values(statistic: Statistic, y: Polys) -> Floats:
@@ -32,9 +40,11 @@ def _values(statistic: Statistic, y: Polys) -> Floats:
     return values.reshape(len(y), -1).astype(float)
 
 
-def tally_of(statistic: Statistic, y: Polys, decoys: Polys) -> Tally:
-    """For each entry and unit, the sum of f(y) - f(decoy) and that of its square."""
-    difference = _values(statistic, y) - _values(statistic, decoys)
+def tally_of(code: UserCode | None, masks: Polys) -> Tally:
+    """For each entry and unit, the sums of f(y) - f(decoy) and of its square, over such pairs."""
+    if code is None or not len(masks):
+        return {}
+    difference = _values(code.value, masks[:, 0]) - _values(code.value, masks[:, 1])
     size = np.searchsorted(_UNITS[1:] * 16, np.abs(difference))
     whole = np.rint(difference / _UNITS[size])
     shape = whole.shape[1], len(_UNITS)

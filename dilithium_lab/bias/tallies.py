@@ -6,8 +6,6 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from dilithium_lab.bias.statistic import tally_of
 from dilithium_lab.core.choices.variant import Rule
 from dilithium_lab.core.loop.trace import observable
@@ -66,12 +64,8 @@ class BiasJob:
             indices = iter(signers)
             while block := list(islice(indices, _BLOCK)):
                 for batch in work.rounds(block):
-                    signed = batch.accepted()
-                    if self.statistic and len(signed):
-                        sums.add(signers, len(batch), signed, decoys := np.empty_like(signed["y"]))
-                        more = merge(more, tally_of(self.statistic.value, signed["y"], decoys))
-                    else:
-                        sums.add(signers, len(batch), signed)
+                    masks = sums.add(signers, batch, self.statistic is not None)
+                    more = merge(more, tally_of(self.statistic, masks))
         return sums.tally() | more
 
     def tally(self, start: int, stop: int) -> Tally:

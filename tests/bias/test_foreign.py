@@ -136,6 +136,14 @@ def test_a_mask_that_is_used_once_more_is_caught():
     assert "repeat an earlier one" in result.conclusion
 
 
+def test_a_statistic_gets_the_masks_of_those_that_fit():
+    messages, options = [b"%d" % n for n in range(200)], {"statistic": lambda y: y[:, 0, :3]}
+    ours = dl.leakage(SMALL, key=KEY, messages=messages, **options).tests.iloc[-1]
+    stray = KEY.scheme.keygen(bytes([1] * 32)).sign(b"")
+    assert dl.leakage_of(KEY, [*SIGNATURES, stray], **options).tests.iloc[-1].equals(ours)
+    assert (ours["test"], ours["samples"]) == ("y: statistic", 200)
+
+
 def test_an_interrupt_keeps_what_was_read():
     def interrupted():
         yield from SIGNATURES

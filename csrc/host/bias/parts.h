@@ -91,7 +91,7 @@ void dl_add_parts(dl_bias *bias, const dl_parts *parts);
 
 /* bias_decoys.c */
 void dl_add_decoys(dl_bias *bias, const dl_parts *parts);
-void dl_decoy_of_y(dl_vector *out, const dl_bias *bias, const dl_parts *parts);
+void dl_show_masks(int32_t *y_and_decoy, const dl_bias *bias, const dl_parts *parts);
 
 /* bias_equations.c */
 void dl_add_equations(dl_bias *bias, const dl_parts *parts);

@@ -12,11 +12,12 @@ from dilithium_lab.core.binding.arrays import Polys, call, table
 from dilithium_lab.core.binding.errors import failure
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.binding.native import ffi, holding, lib
+from dilithium_lab.core.loop.batch import LiveBatch
 from dilithium_lab.core.operations.signing import Signer
 from dilithium_lab.core.probes.edges import Edge, edge_depths, edge_window, edges_of
 from dilithium_lab.core.sets.parameters import Parameters, c_params
 
-Hints = NDArray[np.uint8]
+Rows = tuple[Polys, Polys, NDArray[np.uint8]]  # c, z and h, with a signature in each row
 # The names of each edge's two tables, and of the signatures in each kind of table. Stored work may
 # lack the later kinds, and adds up with work that has them.
 EDGE_TABLES = {"z": ("edges", "edges_beyond"), "r0": ("r0_edges", "r0_edges_beyond")}
@@ -51,15 +52,24 @@ class _Sums:
         if status := lib.dl_bias_sign(self._c, count, pointers, list(signers), *texts):
             raise failure(status)
 
-    def add(
-        self, signers: Mapping[int, Signer], attempts: int, signed: Any, decoys: Any = ffi.NULL
-    ) -> None:
-        """Adds a batch of accepted attempts. An array for `decoys` gets the decoy of each y."""
+    def _added(self, function: Any, count: int, show: bool, *arguments: Any) -> Polys:
+        masks, before = np.empty((count * show, 2, self._scheme.l, N), np.int32), self.signatures
+        call(function, self._c, count, masks if show else ffi.NULL, *arguments)
+        return masks[: self.signatures - before]
+
+    @property
+    def signatures(self) -> int:
+        """How many have been added."""
+        return int(self._c.signatures)
+
+    def add(self, signers: Mapping[int, Signer], attempts: LiveBatch, show: bool) -> Polys:
+        """Adds those that were accepted. Gives each y beside its decoy, if it is to `show` them."""
+        self._c.attempts += len(attempts)
+        signed = attempts.accepted()
         numbers = signed["signature"].tolist()
         pointers = _pointers(signers[number] for number in numbers)
-        self._c.attempts += attempts
         values = (np.ascontiguousarray(signed[name]) for name in "czu")
-        call(lib.dl_bias_add, self._c, len(numbers), pointers, numbers, *values, decoys)
+        return self._added(lib.dl_bias_add, len(numbers), show, pointers, numbers, *values)
 
 
 def _pointers(signers: Iterable[Signer]) -> list[Any]:
@@ -110,10 +120,10 @@ class BiasSums(_Sums):
             side[against]["pending_bits"] = ffi.new("uint32_t[]", 16 * N * n)
         return side
 
-    def add_foreign(self, signer: Signer, first: int, c: Polys, z: Polys, h: Hints) -> int:
-        """Adds those that fit the key, which must be of `fastest`. Gives how many have so far."""
-        call(lib.dl_bias_add_foreign, self._c, *_pointers([signer]), len(c), first, c, z, h)
-        return int(self._c.signatures)
+    def add_foreign(self, signer: Signer, first: int, rows: Rows, show: bool) -> Polys:
+        """As `add`, for those that fit the signer, which must be of `fastest`."""
+        arguments = *_pointers([signer]), first, *rows
+        return self._added(lib.dl_bias_add_foreign, len(rows[0]), show, *arguments)
 
     def tally(self) -> dict[str, NDArray[np.int64]]:
         """The tables. Those of the edges are cut in two, as `edge_statistics` takes them."""
@@ -144,7 +154,7 @@ class Equations(_Sums):
         return self._tables
 
 
-def decoded(signer: Signer, signatures: list[bytes]) -> tuple[Polys, Polys, Hints]:
+def decoded(signer: Signer, signatures: list[bytes]) -> Rows:
     """c, z and h of signatures of the right length. A malformed one gets c = 0."""
     s, count = signer._config.scheme, len(signatures)
     c, z = np.empty((count, N), np.int32), np.empty((count, s.l, N), np.int32)
