@@ -97,9 +97,10 @@ def _spectrum(sums: Sums, name: str, step: int = 1) -> _View:
     waves = np.fft.rfft(sums[:, 0]) / math.sqrt(max(sums[:, 1].sum(), 1) / 2)
     waves[-1] /= math.sqrt(2)  # it is real, and so has all of the variance in one part
     sizes = np.abs([waves.real[1:], waves.imag[1:]])
+    # Where a decoy often equals its mask, the high frequencies have more than their share of noise.
+    noise = np.median(sizes[:, len(waves) // 2 :]) / NormalDist().inv_cdf(0.75)
     return _View(
-        # Where a decoy often equals its mask, those that differ make up for it with more noise.
-        sizes / max(1, np.median(sizes) / NormalDist().inv_cdf(0.75)),
+        sizes / max(1, noise),
         "frequency",
         lambda _, frequency: f"{name} follows a pattern with the period {1 / frequency:.4g}",
         np.fft.rfftfreq(len(sums), step)[1:],
