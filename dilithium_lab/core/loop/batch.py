@@ -135,7 +135,8 @@ def _coins(a: LiveBatch) -> Array:
 
 
 def _failed_polynomial(a: LiveBatch) -> Array:
-    return np.where(np.isin(a["outcome"], ("z", "r0")), a["_failed_polynomial"], np.int32(-1))
+    names_one = (a["_outcome"] == lib.DL_REJECT_Z) | (a["_outcome"] == lib.DL_REJECT_R0)
+    return np.where(names_one, a["_failed_polynomial"], np.int32(-1))
 
 
 _NORMS = ("norm_z", "norm_u", "norm_r0", "norm_ct0", "hint_weight")

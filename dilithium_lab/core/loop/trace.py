@@ -51,11 +51,11 @@ class Attempt:
     def __init__(self, key: _Key, a: LiveBatch, n: int) -> None:
         self.outcome = str(a["outcome"][n])
         self.nonces: tuple[int, ...] = tuple(a["nonces"][n].tolist())
-        self.redrawn = int(a["_fresh"][n].sum())
+        self.redrawn = sum(a["_fresh"][n].tolist())
         failed = int(a["failed_polynomial"][n])
         self.failed_polynomial = None if failed < 0 else failed
         now, before = a["_counts"][n], a["_counts"][n - 1] if n else dict.fromkeys(_OPERATIONS, 0)
-        self.counts = {name: int(now[name] - before[name]) for name in _OPERATIONS}
+        self.counts = {name: int(now[name]) - int(before[name]) for name in _OPERATIONS}
         y, w0, w1, c = (a[name][n].copy() for name in ("y", "w0", "w1", "c"))
         self._key, self._seen = key, Observed(y, w0, w1, c, a["c_tilde"][n].tobytes())
 
