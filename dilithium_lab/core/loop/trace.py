@@ -154,7 +154,7 @@ class Trace(Rows[Attempt]):
                 attempts.append({"nonces": list(self[len(attempts)].nonces), **shown})
             else:
                 document |= shown if section == "output" else {section: shown}
-        return document
+        return document | ({"caveats": caveats} if (caveats := self._caveats()) else {})
 
     def _rows(self) -> list[dict[str, Any]]:
         names = ("outcome", "nonces", "norm_z", "norm_r0", "norm_ct0", "hint_weight")
