@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from docs.leak_exercises import from_alarm_to_key  # noqa: F401
 from docs.pages import NOTEBOOKS, cells_of
 
 import dilithium_lab as dl
