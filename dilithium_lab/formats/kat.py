@@ -21,7 +21,7 @@ MAX_RECORDS = 1000  # Messages grow by 33 bytes a record, and the file must fit 
 
 
 @dataclass(frozen=True)
-class Suite:
+class KatSuite:
     """What one file tests: a scheme, signed deterministically or not."""
 
     scheme: Scheme
@@ -43,20 +43,20 @@ class Suite:
         xi = random.draw(params.seed_bytes)
         return xi, random.draw(params.rnd_bytes) if self.randomized else None
 
-    def record(self, number: int, seed: bytes, message: bytes, engine: Engine) -> rsp.Record:
+    def record(self, number: int, seed: bytes, message: bytes, engine: Engine) -> rsp.KatRecord:
         """The record for these inputs. ML-DSA signs in pure mode with an empty context."""
         xi, rnd = self.draws(seed)
         key = engine.keygen(self.scheme, xi)
         signed = engine.signer(key).sign(message, deterministic=rnd is None, rnd=rnd) + message
         pk, sk = key.public_key().public_bytes_raw(), key.expanded_bytes()
-        return rsp.Record(number, seed, len(message), message, pk, sk, len(signed), signed)
+        return rsp.KatRecord(number, seed, len(message), message, pk, sk, len(signed), signed)
 
-    def records(self, engine: Engine, count: int = RECORDS) -> list[rsp.Record]:
+    def records(self, engine: Engine, count: int = RECORDS) -> list[rsp.KatRecord]:
         """The first records of NIST's file."""
         inputs = nist_inputs(whole_number(count, "the number of records", 1, MAX_RECORDS))
         return [self.record(number, *pair, engine) for number, pair in enumerate(inputs)]
 
-    def format(self, records: list[rsp.Record]) -> bytes:
+    def format(self, records: list[rsp.KatRecord]) -> bytes:
         """The file. As in the submissions, its header does not show the round."""
         title = re.sub(r"-R2|-R3\.0", "", self.scheme.name)
         for rank, level in (("44", 2), ("65", 3), ("87", 5)):
@@ -72,16 +72,16 @@ def nist_inputs(count: int = RECORDS) -> tuple[tuple[bytes, bytes], ...]:
 
 
 @functools.cache
-def recorded_digests() -> dict[Suite, dict[str, str]]:
+def recorded_digests() -> dict[KatSuite, dict[str, str]]:
     """The SHA-256 digests of the 40 files that the reference code writes, with their sources."""
     with (DATA / "kat_digests.csv").open(encoding="utf-8", newline="") as stream:
         return {
-            Suite(schemes.scheme(row["scheme"]), row["signing"] == "randomized"): row
+            KatSuite(schemes.scheme(row["scheme"]), row["signing"] == "randomized"): row
             for row in csv.DictReader(stream)
         }
 
 
-def compare_digests(suite: Suite, records: list[rsp.Record]) -> dict[str, Any]:
+def compare_digests(suite: KatSuite, records: list[rsp.KatRecord]) -> dict[str, Any]:
     """The file's digest, and whether it is the recorded one: None if there is none to compare."""
     digest = hashlib.sha256(suite.format(records)).hexdigest()
     recorded = recorded_digests().get(suite) if len(records) == RECORDS else None

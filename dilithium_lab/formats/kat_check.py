@@ -12,7 +12,7 @@ from dilithium_lab.core.primitives import messages
 from dilithium_lab.formats import files, rsp
 from dilithium_lab.formats.drbg import SEED_BYTES
 from dilithium_lab.formats.engine import Engine, difference
-from dilithium_lab.formats.kat import RECORDS, Suite, nist_inputs
+from dilithium_lab.formats.kat import RECORDS, KatSuite, nist_inputs
 from dilithium_lab.formats.signatures import Mode
 
 _RECORDS_TO_IDENTIFY = 3
@@ -23,10 +23,12 @@ Values = dict[str, Any]
 class _Recipe:
     """One way to compute a record's outputs."""
 
-    suite: Suite
+    suite: KatSuite
     mode: Mode
 
-    def _key_and_rnd(self, record: rsp.Record, engine: Engine) -> tuple[PrivateKey, bytes | None]:
+    def _key_and_rnd(
+        self, record: rsp.KatRecord, engine: Engine
+    ) -> tuple[PrivateKey, bytes | None]:
         """What a record spells out comes before what its seed would give."""
         scheme, xi, rnd = self.suite.scheme, record.seed, None
         if record.seed and len(record.seed) == SEED_BYTES:
@@ -42,7 +44,7 @@ class _Recipe:
             return engine.keygen(scheme, xi), rnd
         return scheme.private_key(record.sk or b"", backend=engine.backend), rnd
 
-    def outputs(self, record: rsp.Record, engine: Engine) -> Values:
+    def outputs(self, record: rsp.KatRecord, engine: Engine) -> Values:
         """The right value of each field of the record that is not an input."""
         key, rnd = self._key_and_rnd(record, engine)
         scheme, pk = key.scheme, key.public_key().public_bytes_raw()
@@ -60,12 +62,12 @@ class _Recipe:
             values |= {"mlen": len(data), "sm": sig + data, "smlen": len(sig) + len(data)}
         return {name: values[name] for name in record.given if name in values}
 
-    def wrong(self, record: rsp.Record, engine: Engine) -> Values:
+    def wrong(self, record: rsp.KatRecord, engine: Engine) -> Values:
         """Those of `outputs` that the record does not have."""
         given = record.given
         return {n: right for n, right in self.outputs(record, engine).items() if right != given[n]}
 
-    def agreement(self, records: list[rsp.Record]) -> tuple[int, int]:
+    def agreement(self, records: list[rsp.KatRecord]) -> tuple[int, int]:
         """How many fields are right, then how many bytes of signatures: a slip leaves most."""
         fields, signed, size = 0, 0, self.suite.scheme.signature_bytes
         for record in records:
@@ -78,7 +80,7 @@ class _Recipe:
         return fields, signed
 
 
-def _schemes_that_fit(title: str, records: list[rsp.Record]) -> list[Scheme]:
+def _schemes_that_fit(title: str, records: list[rsp.KatRecord]) -> list[Scheme]:
     """Those with the file's size of key. One that the header names comes first."""
     part, size = ("pk", "public_key_bytes") if records[0].pk else ("sk", "private_key_bytes")
     sizes = [len(getattr(record, part) or b"") for record in records]
@@ -88,7 +90,7 @@ def _schemes_that_fit(title: str, records: list[rsp.Record]) -> list[Scheme]:
     return sorted(fitting, key=lambda scheme: scheme.aes != ("aes" in title.lower()))
 
 
-def _best(recipes: list[_Recipe], records: list[rsp.Record]) -> _Recipe:
+def _best(recipes: list[_Recipe], records: list[rsp.KatRecord]) -> _Recipe:
     """Of those that can take the records' inputs at all."""
     scores, errors = {}, []
     for recipe in recipes:
@@ -101,7 +103,7 @@ def _best(recipes: list[_Recipe], records: list[rsp.Record]) -> _Recipe:
     return max(scores, key=scores.__getitem__)
 
 
-def _damaged_input(recipe: _Recipe, record: rsp.Record, engine: Engine) -> Values:
+def _damaged_input(recipe: _Recipe, record: rsp.KatRecord, engine: Engine) -> Values:
     """Outputs that belong to NIST's inputs show that it is the seed or message that is damaged."""
     if record.number >= RECORDS or not (record.seed and record.sm) or record.xi:
         return {}
@@ -112,7 +114,7 @@ def _damaged_input(recipe: _Recipe, record: rsp.Record, engine: Engine) -> Value
     return {name: right for name, right in nist.items() if right != record.given[name]}
 
 
-def _other_modes(recipe: _Recipe, record: rsp.Record, engine: Engine) -> Iterator[str]:
+def _other_modes(recipe: _Recipe, record: rsp.KatRecord, engine: Engine) -> Iterator[str]:
     """The options under which the record is right. None is assumed: each is also a known fault."""
     scheme = recipe.suite.scheme
     modes = {"neither --internal nor --prehash": Mode(), "--internal": Mode("internal")}
@@ -121,11 +123,11 @@ def _other_modes(recipe: _Recipe, record: rsp.Record, engine: Engine) -> Iterato
     trials += [(o, m, way) for o, m in modes.items() if m != recipe.mode for way in (False, True)]
     for options, mode, way in trials:
         with contextlib.suppress(ValueError):
-            if not _Recipe(Suite(scheme, way), mode).wrong(record, engine):
+            if not _Recipe(KatSuite(scheme, way), mode).wrong(record, engine):
                 yield options
 
 
-def _failures(recipe: _Recipe, records: list[rsp.Record], engine: Engine) -> list[Values]:
+def _failures(recipe: _Recipe, records: list[rsp.KatRecord], engine: Engine) -> list[Values]:
     failures: list[Values] = []
     for record in records:
         with files.blaming(f"count = {record.number}"):
@@ -158,7 +160,7 @@ def check_file(
         if randomized is None and any(any(record.rnd or b"") for record in records):
             randomized = True  # or a signer that ignores rnd would pass
         recipes = [
-            _Recipe(Suite(candidate, way), mode or Mode())
+            _Recipe(KatSuite(candidate, way), mode or Mode())
             for candidate in ([chosen] if chosen else _schemes_that_fit(title, records))
             for way in ((False, True) if randomized is None else (randomized,))
         ]

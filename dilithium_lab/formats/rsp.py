@@ -26,7 +26,7 @@ _OTHER_NAMES = {
 _HEADING = re.compile(r"\[[^\]]*\]")  # as in NIST's later files
 
 
-class Record(NamedTuple):
+class KatRecord(NamedTuple):
     """One record: NIST's fields in their order, then those of other files. Any may be absent.
 
     `sm` is the signature, then `msg`. `xi` is the seed of key generation itself.
@@ -60,23 +60,23 @@ class Record(NamedTuple):
         return f"<record with count = {self.number}>"
 
 
-_KNOWN = ("count", *Record._fields[1:])
+_KNOWN = ("count", *KatRecord._fields[1:])
 _NAMES = {other: name for name in _KNOWN for other in (name, *_OTHER_NAMES.get(name, ()))}
 
 
-def format_record(record: Record) -> bytes:
+def format_record(record: KatRecord) -> bytes:
     """A line for each field."""
     fields = {"count": record.number, **record.given}.items()
     lines = (f"{n} = {v.hex().upper() if isinstance(v, bytes) else v}\n" for n, v in fields)
     return "".join(lines).encode()
 
 
-def format_file(title: str, records: Iterable[Record]) -> bytes:
+def format_file(title: str, records: Iterable[KatRecord]) -> bytes:
     """A whole file, byte for byte as NIST's generator writes it."""
     return f"# {title}\n\n".encode() + b"".join(format_record(r) + b"\n" for r in records)
 
 
-def parse(content: bytes) -> tuple[str, list[Record]]:
+def parse(content: bytes) -> tuple[str, list[KatRecord]]:
     """The comments above the first record, and the records. Errors name the line."""
     lines = re.split(r"\r\n?|\n", files.as_text(content), maxsplit=MAX_LINES)
     if len(lines) > MAX_LINES:
@@ -143,7 +143,7 @@ def _lacking(fields: dict[str, Any]) -> str | None:
     return None if "pk" in has or ("sk" in has and has & {"seed", "xi"}) else "pk"
 
 
-def _record(number: int, start: int, fields: dict[str, Any], names: Iterable[str]) -> Record:
+def _record(number: int, start: int, fields: dict[str, Any], names: Iterable[str]) -> KatRecord:
     if missing := ", ".join(name for name in names if name not in fields) or _lacking(fields):
         raise ValueError(f"line {start}: the record that starts here has no {missing}")
     for name, length in (("msg", "mlen"), ("ctx", "ctxlen")):
@@ -151,4 +151,4 @@ def _record(number: int, start: int, fields: dict[str, Any], names: Iterable[str
             fields[name] = b""  # NIST's generator prints an empty string as 00.
     if "seed" not in fields and len(fields.get("xi", b"")) == SEED_BYTES:
         fields["seed"] = fields.pop("xi")  # NIST's seed, as keygen_seed
-    return Record(fields.pop("count", number), **fields)
+    return KatRecord(fields.pop("count", number), **fields)

@@ -63,7 +63,7 @@ class Interval(NamedTuple):
     digest: int
 
 
-class Listing:
+class Disassembly:
     """A program, from `objdump -d --no-show-raw-insn`."""
 
     def __init__(self, text: str, rule: Rule) -> None:

@@ -142,7 +142,7 @@ def _run_with_plugin(
     elf: Path, build: toolchain.Build, fence_bytes: int, addresses: bool
 ) -> Emulation:
     text = toolchain.run_tool(build.tool("objdump"), "-d", "--no-show-raw-insn", elf)
-    listing = cycles.Listing(text, cycles.RULES[build.target])
+    listing = cycles.Disassembly(text, cycles.RULES[build.target])
     plugin = str(toolchain.plugin(build.board.family.qemu)).replace(",", ",,")
     resume, pause = (listing.symbols.get(name, 0) for name in ("board_resume", "board_pause"))
     with tempfile.TemporaryFile("w+", encoding="ascii") as blocks:

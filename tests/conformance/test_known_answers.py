@@ -75,7 +75,7 @@ def test_the_recorded_digests_and_the_reference_codes_files_are_ours(vectors):
     entries += json.loads((vectors / "kat/digests-round3.0-draft.json").read_bytes())
     assert len(entries) == len(DIGESTS)
     for entry in entries:
-        suite = kat.Suite(scheme_of(entry), entry["signing"] == "randomized")
+        suite = kat.KatSuite(scheme_of(entry), entry["signing"] == "randomized")
         assert all(DIGESTS[suite][name] == entry[name] for name in ("full", "first_record"))
         path = vectors / "kat" / entry["file"]
         content = path.read_bytes()

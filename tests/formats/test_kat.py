@@ -11,7 +11,7 @@ import dilithium_lab as dl
 from dilithium_lab.formats import kat, rsp
 from dilithium_lab.formats.engine import Engine
 
-SUITE = kat.Suite(dl.scheme("Dilithium2"))
+SUITE = kat.KatSuite(dl.scheme("Dilithium2"))
 RECORDS = SUITE.records(Engine.of(), 4)
 FILE = SUITE.format(RECORDS)
 
@@ -24,7 +24,9 @@ def test_written_files_have_the_recorded_digests(cli):
     result = cli("kat", "Dilithium1-R2", "--out", "made/here", "--format", "json").json
     assert (result["passed"], result["failed"]) == (2, 0)
     for randomized, name in enumerate(["Dilithium1-R2.rsp", "Dilithium1-R2.randomized.rsp"]):
-        recorded = kat.recorded_digests()[kat.Suite(dl.scheme("Dilithium1-R2"), bool(randomized))]
+        recorded = kat.recorded_digests()[
+            kat.KatSuite(dl.scheme("Dilithium1-R2"), bool(randomized))
+        ]
         assert hashlib.sha256(Path("made/here", name).read_bytes()).hexdigest() == recorded["full"]
     assert "exists" in cli("kat", "Dilithium1-R2", "--out", "made/here", code=2).stderr
 
@@ -65,7 +67,7 @@ def test_the_record_and_field_that_differ_are_named(cli, field):
 
 
 def test_a_slip_in_every_signature_does_not_hide_how_it_was_signed(cli):
-    suite = kat.Suite(SUITE.scheme, randomized=True)
+    suite = kat.KatSuite(SUITE.scheme, randomized=True)
     records = [r._replace(sm=b"?" + r.sm[1:]) for r in suite.records(Engine.of(), 2)]
     result = check(cli, suite.format(records), code=1).json
     assert result["signing"] == "randomized"
@@ -149,7 +151,7 @@ def test_a_damaged_file_passes_only_if_its_values_are_intact(cli, content):
 
 
 def test_the_largest_file_that_is_written_can_be_checked():
-    suite, count = kat.Suite(dl.scheme("ML-DSA-87")), kat.MAX_RECORDS
+    suite, count = kat.KatSuite(dl.scheme("ML-DSA-87")), kat.MAX_RECORDS
     middle = suite.record(count, bytes(48), bytes(33 * (count // 2 + 1)), Engine.of())
     assert count * len(suite.format([middle])) < rsp.MAX_BYTES
 

@@ -120,7 +120,7 @@ def test_the_cycle_rules_price_a_known_listing():
 """
     report = f"1 0 {0x100} {0x116} 1 {0x102} {0x116} 1"  # twice round, with one branch taken
     m4, m3 = (
-        cycles.Listing(text, cycles.RULES[core]).interval(report)
+        cycles.Disassembly(text, cycles.RULES[core]).interval(report)
         for core in ("cortex-m4", "cortex-m3")
     )
     assert m4.instructions == m3.instructions == 15

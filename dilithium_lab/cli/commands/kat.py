@@ -14,7 +14,7 @@ from dilithium_lab.results.tables import Table
 
 if TYPE_CHECKING:
     from dilithium_lab.formats.engine import Engine
-    from dilithium_lab.formats.kat import Suite
+    from dilithium_lab.formats.kat import KatSuite
 
 _OUT_HELP = "A folder, or for one scheme NAME.rsp or - (deterministic unless --randomized)."
 
@@ -75,7 +75,7 @@ def command(
         output.fail()
 
 
-def _suites(names: list[str], randomized: bool | None, engine: "Engine") -> list["Suite"]:
+def _suites(names: list[str], randomized: bool | None, engine: "Engine") -> list["KatSuite"]:
     from dilithium_lab.core.choices.combinations import resolve
     from dilithium_lab.formats import kat
 
@@ -91,10 +91,10 @@ def _suites(names: list[str], randomized: bool | None, engine: "Engine") -> list
     for scheme in schemes:
         resolve(engine.strategy, scheme)
     ways = (False, True) if randomized is None else (randomized,)
-    return [kat.Suite(scheme, way) for scheme in schemes for way in ways]
+    return [kat.KatSuite(scheme, way) for scheme in schemes for way in ways]
 
 
-def _files(suites: list["Suite"], out: str | None, force: bool) -> dict["Suite", str | None]:
+def _files(suites: list["KatSuite"], out: str | None, force: bool) -> dict["KatSuite", str | None]:
     """The suites to make, each with its file if it is to be written."""
     from dilithium_lab.formats import files, kat
 
@@ -118,7 +118,7 @@ def _files(suites: list["Suite"], out: str | None, force: bool) -> dict["Suite",
 
 
 def _regenerate(
-    plan: dict["Suite", str | None],
+    plan: dict["KatSuite", str | None],
     engine: "Engine",
     count: int | None,
     force: bool,
