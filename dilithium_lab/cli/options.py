@@ -9,6 +9,7 @@ import typer
 
 from dilithium_lab import _numbers
 from dilithium_lab._paths import user_path
+from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme, scheme
 from dilithium_lab.core.sets.parameters import parse_settings
 
@@ -110,6 +111,24 @@ PlotOption = Annotated[
     Path | None,
     option("--plot", "FILE", "Also draw it, as .png, .svg or .pdf.", parser=_parse_plot),
 ]
+KernelsOption = Annotated[
+    str | None,
+    option("--kernels", "KIND", "tuned (the default on an M4 or M33) or portable."),
+]
+FromSeedOption = Annotated[
+    bool, typer.Option("--from-seed", help="Sign from the 32-byte seed, with no private key.")
+]
+MatrixOption = Annotated[
+    str,
+    option(
+        "--matrix",
+        "WHERE",
+        "Where streaming takes A from: stream, flash, or signature (its buffer holds a part).",
+    ),
+]
+KeyOption = Annotated[
+    str | None, option("--key", "FILE", "Model this private key, not the average one.")
+]
 
 
 def chosen_scheme(name: str, settings: list[str] | None = None) -> Scheme:
@@ -123,6 +142,18 @@ def chosen_scheme(name: str, settings: list[str] | None = None) -> Scheme:
         for caveat in caveats(chosen):
             warnings.warn(caveat, stacklevel=2)
     return chosen
+
+
+def load_private_key(path: str | None, scheme: Scheme) -> PrivateKey | None:
+    """The key that --key names, if it was given."""
+    if path is None:
+        return None
+    from dilithium_lab.formats.keys import load_key
+
+    key = load_key(path, scheme)
+    if not isinstance(key, PrivateKey):
+        raise ValueError(f"{path} is a public key; the model needs the private key")
+    return key
 
 
 def hex_bytes(text: str, what: str) -> bytes:

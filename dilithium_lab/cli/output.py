@@ -30,11 +30,6 @@ def show(result: Result, format: Format, plot: Path | None = None) -> None:
         save_plot(result.plot(), plot)
 
 
-def say(text: str = "") -> None:
-    """Print a line of a result."""
-    print(printable(text))
-
-
 def note(text: str) -> None:
     """Print a remark on stderr, where it does not mix with the result."""
     print(printable(text), file=sys.stderr)

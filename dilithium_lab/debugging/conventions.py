@@ -1,7 +1,5 @@
 """Recognising the same coefficients in another form: scaled, reordered, negated or transformed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """`dl.diagnose`: why a signature does not verify, and how it would."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import re

@@ -4,15 +4,19 @@ import csv
 import functools
 import hashlib
 import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from dilithium_lab._checks import whole_number
+from dilithium_lab._progress import progress
 from dilithium_lab.core.binding.native import DATA
+from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.sets.parameters import c_params
-from dilithium_lab.formats import rsp
+from dilithium_lab.formats import files, rsp
 from dilithium_lab.formats.drbg import SEED_BYTES, NistDrbg
 from dilithium_lab.formats.engine import Engine
 
@@ -91,3 +95,52 @@ def compare_digests(suite: KatSuite, records: list[rsp.KatRecord]) -> dict[str, 
         "sha256": digest,
         "matches": recorded and digest == recorded["full"],
     }
+
+
+def usual_schemes(engine: Engine, note: Callable[[str], None]) -> list[Scheme]:
+    """Those of rounds 2 and 3.1 that the engine runs. `note` is told of the others."""
+    recorded = dict.fromkeys(suite.scheme for suite in recorded_digests())
+    every = [scheme for scheme in recorded if scheme.generation in ("round2", "round3.1")]
+    if left_out := [scheme.name for scheme in every if not engine.runs(scheme)]:
+        note(f"left out, since {engine.strategy.name} cannot run: {', '.join(left_out)}")
+    return list(filter(engine.runs, every)) or every
+
+
+def planned(
+    chosen: list[Scheme], randomized: bool | None, engine: Engine, out: str | None, force: bool
+) -> Mapping[KatSuite, str | None]:
+    """The suites to make, each with its file if it is to be written."""
+    for scheme in chosen:
+        resolve(engine.strategy, scheme)
+    ways = (False, True) if randomized is None else (randomized,)
+    suites = [KatSuite(scheme, way) for scheme in chosen for way in ways]
+    if out is None:
+        if unknown := [s.scheme.name for s in suites if s not in recorded_digests()]:
+            raise ValueError(
+                f"no digest is recorded for {unknown[0]}. Write its file with --out; "
+                "NIST tests ML-DSA with the files that `acvp` reads"
+            )
+        return dict.fromkeys(suites)
+    if files.is_pipe(out) or out.lower().endswith(".rsp"):
+        if len(set(chosen)) > 1:
+            raise ValueError("one file holds one scheme: name it, or give a folder as --out")
+        paths = {suites[0]: out}
+    else:
+        files.make_folder(out)
+        paths = {suite: str(Path(out, suite.file_name)) for suite in suites}
+    for path in paths.values():
+        files.check_writable(path, overwrite=force)
+    return paths
+
+
+def regenerate(
+    plan: Mapping[KatSuite, str | None], engine: Engine, count: int, force: bool
+) -> Iterator[dict[str, Any]]:
+    """`compare_digests` of each suite, once any file of it is written."""
+    with progress(len(plan), "known answers", show=files.PIPE not in plan.values()) as advance:
+        for suite, path in plan.items():
+            records = suite.records(engine, count)
+            if path is not None:
+                files.write(path, suite.format(records), overwrite=force)
+            yield compare_digests(suite, records) | ({} if path is None else {"file": path})
+            advance(1)

@@ -18,9 +18,8 @@ from dilithium_lab._files import naming, write_atomically
 from dilithium_lab.core.binding.native import C_SOURCES
 from dilithium_lab.core.binding.parts import available_cores
 from dilithium_lab.core.choices.strategies import Strategy
-from dilithium_lab.microcontroller.boards import ARM, BOARDS, Board
+from dilithium_lab.microcontroller.boards import BOARDS, Board
 
-GCC = f"{ARM.prefix}-gcc"
 OPTIMIZATIONS = ("Os", "O2", "O3")
 KERNELS = ("tuned", "portable")
 

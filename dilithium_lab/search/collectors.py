@@ -1,8 +1,13 @@
-"""What a search keeps of the messages that stream past. None depends on how they are batched."""
+"""What a search keeps of the messages that stream past. None depends on how they are batched.
+
+Each collector chooses `count` messages for one `event`. It looks at those numbered from `first` on
+in `add`, and is `satisfied` once no later one is needed, by the model after `expected_messages`.
+`hits` is its choice so far.
+"""
 
 import sys
 from collections import Counter, defaultdict
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,23 +33,6 @@ def _hit(first: int, sightings: Sightings, index: int, at: int | None = None) ->
     return Hit(first + int(index), int(at or row["attempts"]), tuple(row["rejected"].tolist()))
 
 
-class Collector(Protocol):
-    """Chooses messages for one event."""
-
-    event: str
-    count: int
-    expected_messages: float  # by the model, to be satisfied
-
-    def add(self, first: int, sightings: Sightings) -> None:
-        """Look at the messages numbered from `first` on."""
-
-    def satisfied(self) -> bool:
-        """Whether no later message is needed."""
-
-    def hits(self) -> list[Hit]:
-        """The choice so far."""
-
-
 def _messages_for(count: float, chance: float) -> float:
     return count / chance if chance else float("inf")
 
@@ -55,20 +43,17 @@ class First:
     def __init__(self, event: str, count: int, min_attempts: int, model: LoopModel) -> None:
         self.event, self.count, self._min_attempts = event, count, min_attempts
         self.expected_messages = _messages_for(count, events.chance(event, model, min_attempts))
-        self._hits: list[Hit] = []
+        self.hits: list[Hit] = []
 
     def add(self, first: int, sightings: Sightings) -> None:
         attempts = sightings["attempts"]
         at = attempts if self.event == "attempts" else first_attempt_with(sightings, self.event)
         places = np.flatnonzero((at > 0) & (attempts >= self._min_attempts))
-        kept = places[: self.count - len(self._hits)].tolist()
-        self._hits += [_hit(first, sightings, index, at[index]) for index in kept]
+        kept = places[: self.count - len(self.hits)].tolist()
+        self.hits += [_hit(first, sightings, index, at[index]) for index in kept]
 
     def satisfied(self) -> bool:
-        return len(self._hits) == self.count
-
-    def hits(self) -> list[Hit]:
-        return self._hits
+        return len(self.hits) == self.count
 
 
 class Longest:
@@ -83,20 +68,17 @@ class Longest:
         self.count, self._min_attempts = count, min_attempts
         self.expected_messages = float(messages)
         self._left = sys.maxsize if timed else messages
-        self._hits: list[Hit] = []
+        self.hits: list[Hit] = []
 
     def add(self, first: int, sightings: Sightings) -> None:
         attempts = sightings["attempts"][: self._left].astype(np.int64)
         self._left -= len(attempts)
         places = np.argsort(-attempts, kind="stable")[: self.count]
         hits = [_hit(first, sightings, i) for i in places if attempts[i] >= self._min_attempts]
-        self._hits = sorted(self._hits + hits, key=lambda hit: -hit.attempts)[: self.count]
+        self.hits = sorted(self.hits + hits, key=lambda hit: -hit.attempts)[: self.count]
 
     def satisfied(self) -> bool:
         return self._left == 0
-
-    def hits(self) -> list[Hit]:
-        return self._hits
 
 
 def typical_attempts(model: LoopModel, count: int) -> list[int]:
@@ -132,6 +114,7 @@ class Benchmark:
     def satisfied(self) -> bool:
         return not any(self._missing.values())
 
+    @property
     def hits(self) -> list[Hit]:
         """The longest are chosen first, and the short ones then correct the mix of causes.
 
@@ -150,3 +133,6 @@ class Benchmark:
             chosen.append(stock[level][mix].pop())
             owed -= mix
         return sorted(chosen)
+
+
+Collector = First | Longest | Benchmark

@@ -207,9 +207,9 @@ class Search:
                 dict(zip(CHECKS, hit.rejected, strict=True)),
             )
             for collector in self._collectors
-            for hit in collector.hits()
+            for hit in collector.hits
         )
-        missing = tuple(c.event for c in self._collectors if len(c.hits()) < c.count)
+        missing = tuple(c.event for c in self._collectors if len(c.hits) < c.count)
         return Findings(found, self._key, missing, searched, self.estimate)
 
 
@@ -244,17 +244,4 @@ def find(
     >>> find("ML-DSA-44", "z_eq_bound")[0].message
     b'23'
     """
-    return Search(
-        scheme,
-        event,
-        min_attempts=min_attempts,
-        count=count,
-        budget=budget,
-        seconds=seconds,
-        start=start,
-        key_seed=key_seed,
-        keys=keys,
-        backend=backend,
-        workers=workers,
-        progress=progress,
-    ).run()
+    return Search(**locals()).run()

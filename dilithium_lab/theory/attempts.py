@@ -1,12 +1,30 @@
 """The distribution of the number of attempts, in logarithms, so that far tails stay accurate."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 
+from dilithium_lab._checks import real_number
 from dilithium_lab.theory.secrets import Floats
 
+Probability = float | Fraction  # it may be far too close to 0 or 1 for a float
 _LONGEST_TABLE = 2000
+
+
+def probability(value: object, what: str) -> Fraction:
+    """`value` exactly, if it lies strictly between 0 and 1."""
+    number = value if isinstance(value, Fraction) else real_number(value, what)
+    if not 0 < number < 1:
+        raise ValueError(f"{what} must be above 0 and below 1, got {value}")
+    return Fraction(number)
+
+
+def logarithm(value: Fraction) -> float:
+    """The natural logarithm, to full relative precision at both ends."""
+    if value > 0.5:
+        return math.log1p(value - 1)
+    return math.log(value.numerator) - math.log(value.denominator)
 
 
 class Attempts:

@@ -1,23 +1,19 @@
 """The signing loop as a Markov chain: the states of the mask, and the ways an attempt can end."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.choices import rules
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.choices.strategies import Strategy
-    from dilithium_lab.core.operations.schemes import Scheme
-    from dilithium_lab.theory.secrets import Floats
-    from dilithium_lab.theory.windows import Window
+from dilithium_lab.core.choices.strategies import Strategy
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.theory.secrets import Floats
+from dilithium_lab.theory.windows import Window
 
 # Older tails count as this old. By then a further z check removes under 1% of a standard
 # deviation of c s1 from each edge.

@@ -1,21 +1,15 @@
 """The operations of one attempt, stage by stage, as the C core's counters see them."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dilithium_lab.core.binding.limits import N
-from dilithium_lab.theory import sizes
-
-if TYPE_CHECKING:
-    from dilithium_lab.theory.chain import Chain, Ending
-    from dilithium_lab.theory.secrets import Floats
+from dilithium_lab.theory.chain import Chain, Ending
+from dilithium_lab.theory.secrets import Floats
 
 STAGES = ("mask", "commit", "challenge", "respond")
 OPERATIONS = (
@@ -58,7 +52,7 @@ class _Counter:
     @cached_property
     def stream(self) -> Counts:
         """The mean Keccak permutations or AES blocks behind one polynomial of y."""
-        bits = sizes.z_bits(self.scheme)
+        bits = self.scheme.z_bits
         refusal = 1 - self.chain.z.mass() / 2**bits
         # On cut-offs, a shaped mask spends one group of eight fields, or every other.
         spent = self.strategy.mask is not None
@@ -83,7 +77,7 @@ class _Counter:
     def challenge(self, ending: Ending) -> Counts:
         """SampleInBall needs a second block less than once in 10^20 attempts."""
         round2 = self.scheme.generation == "round2"
-        absorbed = self.scheme.mu_bytes + 32 * self.scheme.k * sizes.w1_bits(self.scheme)
+        absorbed = self.scheme.mu_bytes + 32 * self.scheme.k * self.scheme.w1_bits
         return {"keccak": absorbed // _RATE + 1 + (not round2)}
 
     def multiplied(self, ending: Ending) -> dict[str, int]:
@@ -163,7 +157,7 @@ class _StreamingCounter(_Counter):
         masks = done.get("z", 0) + self.scheme.l * (ending.outcome == "accept")
         counts["keccak"] += masks * self.stream["keccak"]
         if self.strategy.early_exit == "coefficient" and ending.outcome == "z":
-            blocks = np.ceil(sizes.z_bits(self.scheme) * (np.arange(N) // 8 + 1) / _RATE)
+            blocks = np.ceil(self.scheme.z_bits * (np.arange(N) // 8 + 1) / _RATE)
             counts["keccak"] += _mean_at_failure(blocks, ending) - self.stream["keccak"]
         counts["products"] = masks + rows + with_t0
         counts["coefficients"] = self.coefficients(ending)

@@ -1,7 +1,5 @@
 """Bounds on the min-entropy of the commitment w1, on which the security proof rests."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

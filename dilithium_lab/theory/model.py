@@ -25,12 +25,11 @@ from dilithium_lab.results.base import frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import Table
 from dilithium_lab.theory import hints as hint_checks
-from dilithium_lab.theory import probabilities, secrets, sizes, windows
-from dilithium_lab.theory.attempts import Attempts
+from dilithium_lab.theory import secrets, sizes, windows
+from dilithium_lab.theory.attempts import Attempts, Probability, logarithm, probability
 from dilithium_lab.theory.chain import Chain, all_pass, any_fails
 from dilithium_lab.theory.counts import OPERATIONS, STAGES, count
 from dilithium_lab.theory.hardness import SchemeResult, caveats, security
-from dilithium_lab.theory.probabilities import Probability
 from dilithium_lab.theory.secrets import Floats, Secrets
 
 _RAREST = 1e-6  # of the tail that is drawn
@@ -147,7 +146,7 @@ class LoopModel(SchemeResult):
 
     def quantile(self, s: Probability) -> int:
         """The fewest attempts that suffice with probability s. Close to 1, use `budget`."""
-        return self.budget(1 - probabilities.checked(s, "s"))
+        return self.budget(1 - probability(s, "s"))
 
     def budget(self, miss: Probability) -> int:
         """The fewest attempts that are exceeded with probability at most `miss`.
@@ -155,7 +154,7 @@ class LoopModel(SchemeResult):
         >>> loop("ML-DSA-65").budget(1e-9), loop("ML-DSA-65").budget(2**-256)
         (96, 820)
         """
-        return self._attempts.budget(probabilities.logarithm(probabilities.checked(miss, "miss")))
+        return self._attempts.budget(logarithm(probability(miss, "miss")))
 
     @property
     def rejections(self) -> dict[str, float]:
@@ -214,7 +213,7 @@ class LoopModel(SchemeResult):
         >>> [round(loop("ML-DSA-44").for_key_quantile(q).mean_attempts, 2) for q in (0.05, 0.95)]
         [4.33, 4.4]
         """
-        quantile = float(probabilities.checked(quantile, "quantile"))
+        quantile = float(probability(quantile, "quantile"))
         laws = secrets.at_quantile(self.scheme, quantile)
         keys = f"a key at quantile {quantile:.12g}"
         return LoopModel(self.scheme, self._given, laws, keys, self._hints)
@@ -236,25 +235,20 @@ class LoopModel(SchemeResult):
         return beta.kind_on(self.scheme, self.strategy.kind)
 
     def _data(self) -> dict[str, Any]:
+        def named(*names: str) -> dict[str, Any]:
+            return {name: getattr(self, name) for name in names}
+
         return {
             "source": "model",
             "scheme": self.scheme.name,
             "strategy": self.strategy_name,
             "kind": self._kind,
             "keys": self.keys,
-            "p_z": self.p_z,
-            "p_r0": self.p_r0,
-            "ct0_rejection": self.ct0_rejection,
-            "hint_rejection": self.hint_rejection,
-            "acceptance": self.acceptance,
-            "mean_attempts": self.mean_attempts,
-            "std_attempts": self.std_attempts,
+            **named("p_z", "p_r0", "ct0_rejection", "hint_rejection"),
+            **named("acceptance", "mean_attempts", "std_attempts"),
             "quantiles": {str(s): self.quantile(s) for s in _QUANTILES},
             "key_spread": vars(self.key_spread).copy(),
-            "rejection_shares": self.rejection_shares,
-            "operations": self.operations,
-            "redrawn_per_attempt": self.redrawn_per_attempt,
-            "lifetimes": self.lifetimes,
+            **named("rejection_shares", "operations", "redrawn_per_attempt", "lifetimes"),
             "bytes": self._bytes(),
             "caveats": caveats(self.scheme),
         }

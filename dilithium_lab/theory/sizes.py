@@ -15,11 +15,6 @@ def z_bits(scheme: Scheme) -> int:
     return (2 * scheme.gamma1 - 1 - (scheme.generation == "round2")).bit_length()
 
 
-def w1_bits(scheme: Scheme) -> int:
-    """The width of a packed coefficient of w1."""
-    return ((Q - 1) // (2 * scheme.gamma2) - 1).bit_length()
-
-
 def key_bytes(scheme: Scheme | str, *, packed: bool = False) -> int:
     """A, s1, s2 and t0 in the NTT domain, in 32 or 23 bits a coefficient (Ravi's Scenario 2).
 
@@ -42,7 +37,7 @@ def pool_bytes(scheme: Scheme | str, entries: int = 1, *, packed: bool = False) 
     if not flag(packed, "packed"):
         return entries * (s.l + 2 * s.k) * _POLYNOMIAL_BYTES
     w0_bits = (2 * s.gamma2).bit_length()
-    return entries * 32 * (s.l * z_bits(s) + s.k * (w0_bits + w1_bits(s)))
+    return entries * 32 * (s.l * s.z_bits + s.k * (w0_bits + s.w1_bits))
 
 
 def cache_bytes(scheme: Scheme | str, strategy: Strategy | str) -> int:

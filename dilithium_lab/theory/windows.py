@@ -4,19 +4,14 @@ v is a coefficient of y or of w0, and e one of c s1 or c s2. Only a v near the b
 way, so only the two edges are tabulated.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dilithium_lab.core.binding.limits import Q
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.choices.strategies import EdgeMask
-    from dilithium_lab.core.operations.schemes import Scheme
-    from dilithium_lab.theory.secrets import Floats, Law
+from dilithium_lab.core.choices.strategies import EdgeMask
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.theory.secrets import Floats, Law
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,6 @@ from dilithium_lab import microcontroller
 from dilithium_lab.core.binding.native import ffi
 from dilithium_lab.core.probes import embedded
 from dilithium_lab.core.sets.parameters import c_params
-from dilithium_lab.microcontroller.toolchain import GCC
 
 SETS = ["ML-DSA-44", "ML-DSA-65", "ML-DSA-87", "Dilithium2", "Dilithium3", "Dilithium5"]
 PREHASHES = {"SHA2-256": 32, "SHA2-384": 48, "SHA2-512": 64, "SHA2-224": 28, "SHA2-512/224": 28}
@@ -19,6 +18,7 @@ PREHASHES |= {"SHA2-512/256": 32, "SHA3-224": 28, "SHA3-256": 32, "SHA3-384": 48
 PREHASHES |= {"SHAKE-128": 32, "SHAKE-256": 64}
 SEED, RND, CONTEXT = b"\1".ljust(32, b"\0"), b"\2".ljust(32, b"\0"), b"\3\4\5"  # of library.c
 HERE = Path(__file__).parent
+GCC = "arm-none-eabi-gcc"
 
 
 @pytest.fixture(scope="module")

@@ -1,15 +1,12 @@
 """`dilithium-lab bench`: timings of schemes, strategies, back ends, kernels and peers."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from dilithium_lab.cli import options, output
-
-
-def _repeatable(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=f"{help} Repeatable.", show_default=False)
+from dilithium_lab.cli.options import option
 
 
 def command(
@@ -23,18 +20,19 @@ def command(
         ),
     ] = None,
     schemes: Annotated[
-        list[str] | None, _repeatable("--scheme", "SCHEME", "Default: ML-DSA. Not for targets.")
+        list[str] | None,
+        option("--scheme", "SCHEME", "Default: ML-DSA. Not for targets. Repeatable."),
     ] = None,
     strategies: Annotated[
         list[str] | None,
-        _repeatable("--strategy", "STRATEGY", "Default: fastest, or all techniques."),
+        option("--strategy", "STRATEGY", "Default: fastest, or all techniques. Repeatable."),
     ] = None,
     backends: Annotated[
-        list[str] | None, _repeatable("--backend", "NAME", "Default: all that this CPU has.")
+        list[str] | None, option("--backend", "NAME", "Default: all that this CPU has. Repeatable.")
     ] = None,
     kernels: Annotated[
         list[str] | None,
-        _repeatable("--kernel", "NAME", "Such as ntt. Implies the section kernels."),
+        option("--kernel", "NAME", "Such as ntt. Implies the section kernels. Repeatable."),
     ] = None,
     n: Annotated[
         int, options.count_option("-n", help="Distinct messages for each contender.")

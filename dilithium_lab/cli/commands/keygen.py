@@ -1,12 +1,9 @@
 """`dilithium-lab keygen`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.options import option
-
-if TYPE_CHECKING:
-    from dilithium_lab.formats.keys import Key
 
 
 def command(
@@ -45,7 +42,7 @@ def command(
     from dilithium_lab.formats import files, keys
 
     chosen = options.chosen_scheme(scheme, settings)
-    key: Key
+    key: keys.Key
     if source is None:
         given = None if seed is None else options.hex_bytes(seed, "--seed")
         key = chosen.keygen(given, backend=backend)
@@ -54,7 +51,7 @@ def command(
     else:
         raise ValueError("give --seed or --from, not both")
 
-    wanted: list[tuple[str, Key, str | None]] = []
+    wanted: list[tuple[str, keys.Key, str | None]] = []
     if out is not None or not (source and pub):
         if key is keys.public_part(key):
             raise ValueError(f"{source} is a public key; convert it with --pub and no --out")

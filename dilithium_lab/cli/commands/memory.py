@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._firmware import FromSeedOption, KernelsOption, MatrixOption
 from dilithium_lab.cli.options import option
 from dilithium_lab.results.base import Listing
 
@@ -34,10 +33,10 @@ def command(
             "A preset and/or fields, as in low-memory,product=kronecker; or `all`.",
         ),
     ] = "low-memory",
-    scenario: Annotated[int, options.SCENARIO] = 1,
-    kernels: KernelsOption = None,
-    matrix: MatrixOption = "stream",
-    from_seed: FromSeedOption = False,
+    scenario: options.ScenarioOption = 1,
+    kernels: options.KernelsOption = None,
+    matrix: options.MatrixOption = "stream",
+    from_seed: options.FromSeedOption = False,
     optimization: Annotated[str, option("--optimization", "LEVEL", "Os, O2 or O3.")] = "Os",
     fence: Annotated[
         int | None,

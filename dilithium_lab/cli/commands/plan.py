@@ -5,8 +5,6 @@ from typing import Annotated
 import typer
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._firmware import FromSeedOption, KernelsOption, MatrixOption
-from dilithium_lab.cli.commands._modelled_key import KeyOption, load_private_key
 from dilithium_lab.cli.options import option
 
 
@@ -61,13 +59,13 @@ def command(
     clock: Annotated[
         str | None, option("--clock", "MHZ", "The target's clock. Without it, times are in cycles.")
     ] = None,
-    kernels: KernelsOption = None,
-    matrix: MatrixOption = "stream",
-    from_seed: FromSeedOption = False,
+    kernels: options.KernelsOption = None,
+    matrix: options.MatrixOption = "stream",
+    from_seed: options.FromSeedOption = False,
     message_bytes: Annotated[
         str, option("--message-bytes", "SIZE", "Add the time to hash so long a message: 64KiB.")
     ] = "0",
-    key: KeyOption = None,
+    key: options.KeyOption = None,
     settings: options.SetOption = None,
     backend: options.BackendOption = None,
     format: options.FormatOption = options.Format.table,
@@ -90,7 +88,7 @@ def command(
         unit=unit,
         scenario=scenario,
         packed=packed,
-        key=load_private_key(key, chosen),
+        key=options.load_private_key(key, chosen),
         backend=backend,
         target=target,
         clock=clock,

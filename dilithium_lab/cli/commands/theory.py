@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.commands._modelled_key import KeyOption, load_private_key
 from dilithium_lab.results.base import Listing
 
 
@@ -13,7 +12,7 @@ def command(
     scheme: options.SchemeArgument,
     settings: options.SetOption = None,
     strategy: options.StrategyOption = "reference",
-    key: KeyOption = None,
+    key: options.KeyOption = None,
     no_hints: Annotated[
         bool, typer.Option("--no-hints", help="Leave out the ct0 and hint checks, as papers do.")
     ] = False,
@@ -32,7 +31,7 @@ def command(
     if estimator:
         print(level.to_estimator(), end="")
         return
-    private = load_private_key(key, chosen)
+    private = options.load_private_key(key, chosen)
     model = theory.loop(chosen, strategy, private, hints=not no_hints)
     if format in (options.Format.json, options.Format.csv):
         leakage = theory.leakage(chosen, strategy, private)
@@ -41,7 +40,7 @@ def command(
     else:
         output.show(model, format)
         if model._kind == "biased":
-            output.say()
+            print()
             output.show(theory.leakage(chosen, strategy, private), format)
     if plot:
         output.save_plot(model.plot(), plot)

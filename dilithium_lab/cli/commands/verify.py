@@ -1,17 +1,12 @@
 """`dilithium-lab verify`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli import signing_options as shared
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.operations.keys import PublicKey
-    from dilithium_lab.debugging.diagnose import Diagnosis
-    from dilithium_lab.formats.signatures import Digested, Mode
 
 
 def command(
@@ -34,7 +29,7 @@ def command(
     """Verify a signature, and say why if it fails."""
     from dilithium_lab.core.binding.errors import InvalidSignature
     from dilithium_lab.core.choices.configuration import Configuration
-    from dilithium_lab.debugging.diagnose import Diagnosis
+    from dilithium_lab.debugging.diagnose import Diagnosis, diagnose
     from dilithium_lab.formats import files, keys, signatures
 
     mode = shared.chosen_mode(interface, context, context_hex, prehash)
@@ -47,18 +42,13 @@ def command(
         public.verify_mu(claimed, digested.mu, strategy=strategy)
         found = Diagnosis(None, "", public.scheme.name, public.scheme.name)
     except InvalidSignature:
-        found = _diagnose(public, claimed, digested, mode)
+        if digested.data is not None:
+            found = diagnose(public, claimed, digested.data, **vars(mode))
+        else:
+            found = diagnose(public, claimed, digested.mu, interface="mu")
+            most = signatures.KEPT_BYTES // files.MIB
+            limit = f"Other modes are tried only for messages of up to {most} MiB."
+            found = replace(found, detail=f"{found.detail} {limit}")
     output.show(replace(found, backend=ran_on), format)
     if not found.valid:
         output.fail()
-
-
-def _diagnose(key: "PublicKey", signature: bytes, message: "Digested", mode: "Mode") -> "Diagnosis":
-    from dilithium_lab.debugging.diagnose import diagnose
-    from dilithium_lab.formats.signatures import KEPT_BYTES
-
-    if message.data is not None:
-        return diagnose(key, signature, message.data, **vars(mode))
-    found = diagnose(key, signature, message.mu, interface="mu")
-    limit = f"Other modes are tried only for messages of up to {KEPT_BYTES // 2**20} MiB."
-    return replace(found, detail=f"{found.detail} {limit}")

@@ -10,25 +10,18 @@ STREAMING_MAX_TAU = 60  # DL_LOWMEM_MAX_TAU
 def resolve(value: Strategy | str | None, scheme: Parameters) -> Strategy:
     """The strategy as it runs on `scheme`, with its order filled in.
 
-    Raises ValueError, with the reason, if the combination is impossible there.
+    Raises ValueError, with the reason, if the combination is impossible there. With full memory
+    every combination of a known kind runs on every scheme.
     """
     strategy = as_strategy(value)
     if strategy.order is None:
         strategy = strategy.replace(order="r0" if scheme.generation == "round2" else "z")
-    refuse_impossible(strategy, scheme)
-    return strategy
-
-
-def refuse_impossible(strategy: Strategy, scheme: Parameters) -> None:
-    """Raise ValueError, with the reason, if `strategy` cannot sign for `scheme`.
-
-    With full memory every combination of a known kind runs on every scheme.
-    """
     _ = strategy.kind
-    if strategy.memory == "full":
-        return
-    if reason := _why_scheme_cannot_stream(scheme) or _why_strategy_cannot_stream(strategy):
+    if strategy.memory != "full" and (
+        reason := _why_scheme_cannot_stream(scheme) or _why_strategy_cannot_stream(strategy)
+    ):
         raise ValueError(f"memory={strategy.memory!r} cannot run on {scheme.name}: {reason}")
+    return strategy
 
 
 def _why_scheme_cannot_stream(scheme: Parameters) -> str | None:

@@ -1,7 +1,5 @@
 """A scheme, a strategy and a back end, in the form that the C core takes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from dilithium_lab._checks import whole_number
