@@ -24,7 +24,7 @@ from dilithium_lab.core.loop.batch import Array, LiveBatch
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.keys import PrivateKey, PublicKey, Signer
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.core.probes import footprint, tally
+from dilithium_lab.core.probes import tally
 from dilithium_lab.core.sets import beta
 from dilithium_lab.simulation.own import Own
 from dilithium_lab.simulation.user_code import UserCode
@@ -237,7 +237,7 @@ class _Keyring:
     def __init__(self, workload: Workload) -> None:
         self._workload = workload
         self.config = Configuration(workload.scheme, workload.strategy, workload.backend)
-        each = footprint.key_bytes(self.config) + 2 * workload.scheme.private_key_bytes
+        each = self.config.key_bytes + 2 * workload.scheme.private_key_bytes
         self._capacity = _KEPT_BYTES // each
         self._signers: dict[int, Signer] = {}
         self._public_keys: dict[int, PublicKey] = {}

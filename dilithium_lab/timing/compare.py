@@ -13,7 +13,6 @@ from dilithium_lab.core.choices.strategies import PRESETS, Strategy
 from dilithium_lab.core.choices.variant import Rule, as_rule, by_name
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.core.probes import footprint
 from dilithium_lab.results import style
 from dilithium_lab.results.base import frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
@@ -55,7 +54,8 @@ class Comparison(SchemeResult):
         self._first = first = next(iter(runs.values()))
         self.scheme, baseline = first.scheme, next(iter(tasks), "")
         self._timed = times.samples(baseline) if times and tasks else 0
-        self._expansion = tasks[baseline].configuration().expansion if tasks else "cached"
+        kept = "packed" if tasks and tasks[baseline].packed else "cached"
+        self._expansion = "online" if tasks and tasks[baseline].scenario == 1 else kept
         with_validity = any(run.kind == "unknown" for run in runs.values())
         rows = []
         for name, run in runs.items():
@@ -66,7 +66,7 @@ class Comparison(SchemeResult):
             key = workspace = math.nan
             if name in tasks:
                 config = tasks[name].configuration()
-                key, workspace = footprint.key_bytes(config), footprint.workspace_bytes(config)
+                key, workspace = config.key_bytes, config.workspace_bytes
                 row["backend"] = config.backend
                 if times:
                     time, speedup = times.mean(name), times.ratio(baseline, name)

@@ -78,10 +78,8 @@ class Operation:
 
     def configuration(self) -> Configuration:
         """A new one. Its `backend` is the one that really runs. A batch shares one key."""
-        held = scenarios.expansion_for(2 if self.batch else self.scenario, self.packed)
-        return Configuration(
-            schemes.scheme(self.scheme), self.strategy, self.backend, expansion=held
-        )
+        scheme, held = schemes.scheme(self.scheme), 2 if self.batch else self.scenario
+        return Configuration(scheme, self.strategy, self.backend, scenario=held, packed=self.packed)
 
     def start(self, seed: int, config: Configuration | None = None) -> Batch:
         config = config or self.configuration()

@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from dilithium_lab._checks import whole_number
-from dilithium_lab._names import choose
+from dilithium_lab._checks import flag, whole_number
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding.backends import choose_backend, kernel_table
 from dilithium_lab.core.binding.native import address_of, ffi, lib, pointer_to
+from dilithium_lab.core.choices import scenarios
 from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.choices.strategies import CHOICES, Strategy, as_strategy
 from dilithium_lab.core.sets.beta import kind_on
 from dilithium_lab.core.sets.parameters import Parameters, c_params
-
-EXPANSIONS = ("cached", "packed", "online")
 
 
 class Configuration:
@@ -27,18 +25,21 @@ class Configuration:
         scheme: Parameters,
         strategy: Strategy | str | None = None,
         backend: str | None = None,
-        *,
-        expansion: str = "cached",
         max_attempts: int | None = None,
+        *,
+        scenario: int = 2,
+        packed: bool = False,
     ) -> None:
         self.scheme = scheme
         self.given = as_strategy(strategy)
+        self.scenario, self.packed = scenarios.checked(scenario, self.given), flag(packed, "packed")
+        if self.packed and self.scenario == 1:
+            raise ValueError("scenario 1 keeps no expanded key, so there is nothing to pack")
         self.strategy = resolve(self.given, scheme)
         self.backend = choose_backend(backend)
-        self.expansion = choose(expansion, EXPANSIONS, "expansion")
         self.streams = self.strategy.memory != "full"
         plain = self.strategy.build == "plain"
-        if self.streams and self.expansion == "packed":
+        if self.streams and self.packed:
             raise ValueError("a streaming strategy never expands the key, so it cannot pack it")
 
         chosen: dict[str, Any] = {
@@ -46,7 +47,7 @@ class Configuration:
             for field, choices in CHOICES.items()
             if field != "build"
         }
-        chosen["packed"] = self.expansion == "packed"
+        chosen["packed"] = self.packed
         if max_attempts is not None:
             cap = whole_number(max_attempts, "max_attempts", 1)
             chosen["max_attempts"] = min(cap, lib.DL_MASK_NONCES)
@@ -60,7 +61,7 @@ class Configuration:
         if plain or self.streams:  # A streaming simulation uses the table only to draw A.
             self.backend = "ref"
         fields = {"params": c_params(scheme)[0], "strategy": chosen, "kernels": kernels}
-        self.c = c = ffi.new("dl_config *", fields | {"online": self.expansion == "online"})
+        self.c = c = ffi.new("dl_config *", fields | {"online": self.scenario == 1})
 
         # Read on every call, where a field of the scheme or of a C struct would cost more.
         self.address = address_of(c)
@@ -71,6 +72,16 @@ class Configuration:
         self.rnd_bytes = int(c.params.rnd_bytes)
         self.leaks = kind_on(scheme, "standard") == "biased"
         self.empty_prefix = b"\0\0" if scheme.generation == "fips204" else b""
+
+    @property
+    def key_bytes(self) -> int:
+        """The memory of the expanded key. A streaming strategy has none."""
+        return int(lib.dl_footprint_key(self.c))
+
+    @property
+    def workspace_bytes(self) -> int:
+        """The memory of one signature's workspace. The stack is not included."""
+        return int(lib.dl_footprint_workspace(self.c))
 
     def private_handle(self, expanded: bytes) -> Any:
         """A dl_key, wiped and freed with the result. `expanded` must have been checked."""

@@ -3,7 +3,7 @@
 1: nothing, so each signature expands the key. 2: the expanded key. 3: also a pool of attempts.
 """
 
-from dilithium_lab._checks import flag, whole_number
+from dilithium_lab._checks import whole_number
 from dilithium_lab.core.choices.strategies import Strategy
 
 
@@ -22,10 +22,3 @@ def checked(scenario: int, strategy: Strategy | None = None) -> int:
     if number == 3 and strategy and (reason := why_no_pool(strategy)):
         raise ValueError(reason)
     return number
-
-
-def expansion_for(scenario: int, packed: bool) -> str:
-    """How a Configuration holds the key."""
-    if flag(packed, "packed") and scenario == 1:
-        raise ValueError("scenario 1 keeps no expanded key, so there is nothing to pack")
-    return "online" if scenario == 1 else "packed" if packed else "cached"

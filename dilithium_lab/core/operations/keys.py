@@ -17,9 +17,8 @@ from dilithium_lab.core import _calls
 from dilithium_lab.core.binding.backends import choose_backend
 from dilithium_lab.core.binding.errors import failure
 from dilithium_lab.core.binding.native import lib
-from dilithium_lab.core.choices import scenarios
 from dilithium_lab.core.choices.configuration import Configuration
-from dilithium_lab.core.choices.strategies import Strategy, as_strategy
+from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.core.choices.variant import Rule, Variant, as_rule
 from dilithium_lab.core.operations.signing import Signer as Signer
 from dilithium_lab.core.operations.verifying import Verifying
@@ -215,9 +214,8 @@ class PrivateKey(_OfScheme, Signer):
                 raise ValueError("a variant signs only in scenario 2, with the key not packed")
             config = Configuration(self.scheme, None, self.backend, max_attempts=max_attempts)
             return Signer(config, self, experimental, strategy)
-        held = scenarios.expansion_for(scenarios.checked(scenario, as_strategy(strategy)), packed)
         config = Configuration(
-            self.scheme, strategy, self.backend, expansion=held, max_attempts=max_attempts
+            self.scheme, strategy, self.backend, max_attempts, scenario=scenario, packed=packed
         )
         return Signer(config, self, experimental)
 

@@ -30,7 +30,7 @@ def _refuse_unfit(config: Configuration, experimental: bool) -> None:
             "a pool cannot reuse nonces: what an attempt keeps depends on the verdict before it, "
             "and so on the message"
         )
-    if config.streams or config.expansion == "online":
+    if config.streams or config.scenario == 1:
         raise ValueError(
             "a pool needs the expanded key, which a streaming or online signer does not keep"
         )

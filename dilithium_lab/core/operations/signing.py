@@ -85,7 +85,7 @@ class Signer:
         It is the size on the back end that needs the most.
         """
         config = self._config
-        if config.streams or config.expansion == "online":
+        if config.streams or config.scenario == 1:
             return 0
         params, strategy = ffi.addressof(config.c, "params"), ffi.addressof(config.c, "strategy")
         return int(lib.dl_signer_table_bytes(params, strategy))

@@ -84,7 +84,7 @@ class Stopwatch:
 
     def verify(self, messages: bytes, signatures: bytes) -> Times:
         """The time of each verification. Raises InvalidSignature if one fails."""
-        key = ffi.NULL if self._config.expansion == "online" else self._public
+        key = ffi.NULL if self._config.scenario == 1 else self._public
         return self._run(lib.dl_time_verify, messages, key, self._raw, signatures=signatures)
 
     def verify_many(self, messages: bytes, signatures: bytes) -> Times:
