@@ -41,7 +41,7 @@ _SHAPES = ("is high", "is large", "is odd", "is 2 or 3 modulo 4", "is 0", "point
 _NORMS = ("has a high sum", "is long", "has a large coefficient")
 
 
-class Finding(NamedTuple):
+class Evidence(NamedTuple):
     """What one test saw. If it fires, the signatures depend on its `secret`, where it has one."""
 
     test: str
@@ -198,7 +198,7 @@ class _Side:
             lambda row, i: f"{self._polynomial(name, i)} {_NORMS[row]}",
         )
 
-    def repeats(self) -> Finding:
+    def repeats(self) -> Evidence:
         """No two masks are alike by chance, so one repeat is enough."""
         marks = self._tally.get(f"{self._edge.name} marks", np.zeros((0, 1), np.int64))
         marks = marks[marks[:, 0] != 0]
@@ -211,14 +211,14 @@ class _Side:
         sigma = float(so_far[-1]) if len(marks) else math.nan
         curve = _curve("signatures", np.arange(len(marks)), so_far) if sigma > 0 else None
         test, secret = f"{self.name}: repeats", self._edge.secret
-        return Finding(test, secret, len(marks), sigma, 1.0, words, curve=curve)
+        return Evidence(test, secret, len(marks), sigma, 1.0, words, curve=curve)
 
 
-def _strongest(test: str, secret: str | None, samples: int, views: Iterable[_View]) -> Finding:
+def _strongest(test: str, secret: str | None, samples: int, views: Iterable[_View]) -> Evidence:
     """`views` is not read without samples. Only a test that fires keeps its curve, which would
     otherwise tell more of the key than the signatures do."""
     if not samples:
-        return Finding(test, secret, 0, math.nan, math.nan)
+        return Evidence(test, secret, 0, math.nan, math.nan)
     views = list(views)
     threshold = -NormalDist().inv_cdf(_ALARM / (2 * _TAIL * sum(v.sigmas.size for v in views)))
     peaks = [float(np.abs(view.sigmas).max()) for view in views]
@@ -226,7 +226,7 @@ def _strongest(test: str, secret: str | None, samples: int, views: Iterable[_Vie
     view = views[ranks.index(max(ranks))]
     sigmas = np.atleast_2d(view.sigmas)
     sizes = np.abs(sigmas)
-    found = Finding(test, secret, samples, float(sigmas.flat[sizes.argmax()]), threshold)
+    found = Evidence(test, secret, samples, float(sigmas.flat[sizes.argmax()]), threshold)
     if abs(found.sigma) < threshold:
         return found._replace(enough=samples >= threshold**2)
     # Of places that are as good as tied, the first: a period, say, and not one of its harmonics.
@@ -245,7 +245,7 @@ def count(tally: Tally, name: str) -> int:
     return int(np.sum(tally.get(name, 0)))
 
 
-def findings(scheme: Parameters, tally: Tally) -> Iterator[Finding]:
+def findings(scheme: Parameters, tally: Tally) -> Iterator[Evidence]:
     """One for each test, whether or not the tally has its tables."""
 
     def challenges() -> Iterator[_View]:

@@ -10,7 +10,7 @@ import numpy as np
 from dilithium_lab import theory
 from dilithium_lab._text import printable
 from dilithium_lab.bias import decoys
-from dilithium_lab.bias.decoys import Finding
+from dilithium_lab.bias.decoys import Evidence
 from dilithium_lab.core.choices.variant import Rule
 from dilithium_lab.core.probes import edges
 from dilithium_lab.core.probes.bias_sums import EDGE_TABLES, WITH_R0, WITH_SLOPES
@@ -144,36 +144,36 @@ class Leakage(SchemeResult):
         rows = [vars(self._tests(self._z, range(j, j + 1))) for j in range(self.scheme.l)]
         return frame(rows).rename_axis("polynomial")
 
-    def _edge_findings(self, edge: Edge) -> Iterator[Finding]:
+    def _edge_findings(self, edge: Edge) -> Iterator[Evidence]:
         tests, name, signatures = self._tests(edge), edge.name, self._counted[edge.name]
         beyond = math.sqrt(tests.beyond_bound) if signatures else math.nan
         words = f"{name} is out of bounds in {tests.beyond_bound:,} coefficients"
-        yield Finding(f"{name}: bound", None, signatures, beyond, 1.0, words)
+        yield Evidence(f"{name}: bound", None, signatures, beyond, 1.0, words)
         side = "over" if tests.edge_bias > 0 else "under"
         words = f"the edge of {name} is {abs(tests.edge_bias):.1%} {side} its uniform count"
         sigmas = tests.edge_sigma, float(DETECTION_SIGMA)
-        yield Finding(f"{name}: edge", None, signatures, *sigmas, words, tests.enough)
+        yield Evidence(f"{name}: edge", None, signatures, *sigmas, words, tests.enough)
         samples = 0 if math.isnan(tests.correlation_sigma) else tests.correlation_samples
         words = f"the edge of {name} correlates with c*{edge.secret}"
         sigmas, enough = (tests.correlation_sigma, sigmas[1]), samples >= DETECTION_SIGMA**2
-        yield Finding(f"{name}: edge correlation", edge.secret, samples, *sigmas, words, enough)
+        yield Evidence(f"{name}: edge correlation", edge.secret, samples, *sigmas, words, enough)
 
     @property
-    def _findings(self) -> list[Finding]:
+    def _findings(self) -> list[Evidence]:
         on_edges = (found for edge in (self._z, self._r0) for found in self._edge_findings(edge))
         return [*on_edges, *self._decoy_findings]
 
     @property
-    def _fired(self) -> list[Finding]:
+    def _fired(self) -> list[Evidence]:
         """The strongest first."""
         fired = [found for found in self._findings if found.outcome == "fired"]
         return sorted(fired, key=lambda found: -abs(found.sigma))
 
     @property
-    def _reported(self) -> list[Finding]:
+    def _reported(self) -> list[Evidence]:
         """For each secret, the strongest that names a position, and the strongest other. Then the
         strongest of the rest, and any bound that was broken."""
-        fired, chosen = self._fired, list[Finding]()
+        fired, chosen = self._fired, list[Evidence]()
         for secret in ("s1", "s2"):
             own = [found for found in fired if found.secret == secret]
             placed = [found for found in own if found.curve and "position" in found.curve[0]][:1]
@@ -405,7 +405,7 @@ class Leakage(SchemeResult):
             self._draw_edge(edge, left, right)
         return style.finish(fig, self._caption())
 
-    def _draw_curve(self, found: Finding, main: Axes | None) -> Figure:
+    def _draw_curve(self, found: Evidence, main: Axes | None) -> Figure:
         assert found.curve
         axis, places, sigmas = found.curve
         fig, (ax,) = style.figure(main=main)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from dilithium_lab.conformance import differences
 from dilithium_lab.conformance.cases import Answer, Answers, Case, Kind, NoAnswer
 from dilithium_lab.conformance.library import LACKS, Library
-from dilithium_lab.conformance.masks import Finding, Masks
+from dilithium_lab.conformance.masks import Masks, Objection
 
 
 @dataclass(frozen=True)
@@ -72,13 +72,13 @@ def _advice(library: Library, lacks: tuple[str | None, ...]) -> str:
     return what and f"if it {what}, declare lacks={both} or --lacks {','.join(both)}"
 
 
-def _finding(case: Case, answer: Answer | NoAnswer, masks: Masks | None) -> Finding | None:
+def _finding(case: Case, answer: Answer | NoAnswer, masks: Masks | None) -> Objection | None:
     """None if the answer is right. A plain difference is described only if it is the first."""
     if isinstance(answer, NoAnswer):
-        return None if case.may_raise and answer.how == "error" else Finding(answer.detail)
+        return None if case.may_raise and answer.how == "error" else Objection(answer.detail)
     if masks and isinstance(answer, bytes) and not case.may_raise:
         return masks.judge(case, answer)
-    return None if answer == case.expected else Finding("")
+    return None if answer == case.expected else Objection("")
 
 
 def _verdict(

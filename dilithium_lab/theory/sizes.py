@@ -10,11 +10,6 @@ from dilithium_lab.core.operations.schemes import Scheme
 _POLYNOMIAL_BYTES = 4 * N
 
 
-def z_bits(scheme: Scheme) -> int:
-    """The width of a packed coefficient of y or z."""
-    return (2 * scheme.gamma1 - 1 - (scheme.generation == "round2")).bit_length()
-
-
 def key_bytes(scheme: Scheme | str, *, packed: bool = False) -> int:
     """A, s1, s2 and t0 in the NTT domain, in 32 or 23 bits a coefficient (Ravi's Scenario 2).
 

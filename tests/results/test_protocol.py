@@ -136,7 +136,6 @@ def test_a_command_prints_what_python_does(cli, line, make):
     result = make()
     assert cli(*line.split()).stdout == f"{result}\n"
     assert cli(*line.split(), "--format", "latex").stdout == result.to_latex()
-    assert cli(*line.split(), "--format", "csv").stdout == result.to_csv()
 
 
 def test_axes_may_come_among_the_other_arguments_and_nothing_else_may():

@@ -14,6 +14,7 @@ import pytest
 
 import dilithium_lab as dl
 from dilithium_lab._folders import locked
+from dilithium_lab._text import printable
 from dilithium_lab.simulation.counting import CountingJob
 from dilithium_lab.simulation.user_code import digest
 
@@ -318,5 +319,7 @@ def test_a_variants_name_stays_text(tmp_path, names):
     study = {"schemes": ["ML-DSA-44"], "signatures": 8, "strategies": list(map(dl.Variant, names))}
     dl.run_study(study, tmp_path, measure=lambda signer, messages: {"1.0": [1] * len(messages)})
     found = dl.load_results(tmp_path)
-    assert list(found.summary["1.0"].index.get_level_values("strategy")) == names
+    assert list(found.summary["1.0"].index.get_level_values("strategy")) == list(
+        map(printable, names)
+    )
     assert all("\x1b" not in text for text in (str(found), found.to_csv(), found.to_latex()))

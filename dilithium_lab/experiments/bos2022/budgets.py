@@ -14,7 +14,6 @@ from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.results.statistics import Mean
 from dilithium_lab.theory.memory import memory_budget, tail_probability
-from dilithium_lab.theory.sizes import z_bits
 
 SETS = ("Dilithium2", "Dilithium3", "Dilithium5")
 KIB = 1024
@@ -31,7 +30,7 @@ def _sizes(s: Scheme) -> dict[str, tuple[int, int]]:
         ),
         "secret key": (3 * 32 + secrets + 32 * s.k * s.d, len(key.expanded_bytes())),
         "signature": (
-            32 + 32 * s.l * z_bits(s) + s.omega + s.k,
+            32 + 32 * s.l * s.z_bits + s.omega + s.k,
             len(key.sign(b"", deterministic=True)),
         ),
     }
