@@ -61,7 +61,7 @@ class _Local:
     def submit(self, job: Work, span: range) -> Any:
         if job is not self._job:
             codes = user_code_in(job) if self._workers > 1 else []
-            self._job, self._remote = job, Remote(job, codes, self._processes) if codes else None
+            self._job, self._remote = job, Remote(job, self._processes) if codes else None
         if self._remote is None:
             return self._threads.submit(run_chunk, job, span)
         self._since = min(self._since, time.monotonic())

@@ -1,22 +1,42 @@
 """Other processes for a user's Python code, which would hold the GIL against our threads."""
 
+import os
 import pickle
 import signal
 import threading
-from collections.abc import Callable
+import time
 from contextlib import ExitStack, suppress
 from typing import Any
 
 from dilithium_lab.simulation.tallies import Tally, Work, digest_of
-from dilithium_lab.simulation.user_code import UserCode, digest, packed
+from dilithium_lab.simulation.user_code import digest, packed, user_code_in
 
 _TRIAL = range(8)
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
+def _begin(parent: int) -> None:
+    """A parent that is killed, as a notebook's kernel may be, cannot end its processes."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _state(job: Work) -> str:
+    return digest(user_code_in(job))
+
+
 def _tally(job: bytes, span: range) -> Tally:
     work: Work = pickle.loads(job)
-    return work.tally(span.start, span.stop)
+    before, tally = _state(work), work.tally(span.start, span.stop)
+    if _state(work) != before:
+        raise RuntimeError("what the code has recorded would be lost with this process")
+    return tally
 
 
 class Processes:
@@ -35,10 +55,7 @@ class Processes:
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
             self._pool = self._pool or loky.ProcessPoolExecutor(
-                self._count,
-                env=_ONE_THREAD,
-                initializer=signal.signal,
-                initargs=(signal.SIGINT, signal.SIG_IGN),
+                self._count, env=_ONE_THREAD, initializer=_begin, initargs=(os.getpid(),)
             )
             return self._pool.submit(_tally, job, span)
 
@@ -54,26 +71,25 @@ class Remote:
     once a process has failed on it, or has disagreed with this one in a trial.
     """
 
-    def __init__(self, job: Work, codes: list[UserCode], processes: Processes) -> None:
-        self._job, self._processes = job, processes
-        self._state: Callable[[], str] = lambda: digest([code.value for code in codes])
-        self._at_first = self._state()
+    def __init__(self, job: Work, processes: Processes) -> None:
+        self._job, self._processes, self._at_first = job, processes, ""
         self._packed, self._trying, self.is_ready = b"", threading.Lock(), False
+        with suppress(Exception):  # The user's objects may raise anything.
+            self._at_first = _state(job)
 
     def try_out(self) -> None:
         """The first call starts the trial, and does not wait for the processes."""
-        if not self._trying.acquire(blocking=False) or self._state() != self._at_first:
-            return
-        here = digest_of(self._job.tally(_TRIAL.start, _TRIAL.stop))
 
         def judge(trial: Any) -> None:
             has_run = not trial.cancelled() and trial.exception() is None
             self.is_ready = has_run and digest_of(trial.result()) == here
 
-        # The user's objects may raise anything, and a daemon cannot start processes.
+        # Another thread may be changing the user's objects, and a daemon cannot start processes.
         with suppress(Exception):
-            self._packed = packed(self._job)
-            self._processes.submit(self._packed, _TRIAL).add_done_callback(judge)
+            if self._trying.acquire(blocking=False) and _state(self._job) == self._at_first:
+                here = digest_of(self._job.tally(_TRIAL.start, _TRIAL.stop))
+                self._packed = packed(self._job)
+                self._processes.submit(self._packed, _TRIAL).add_done_callback(judge)
 
     def tally(self, start: int, stop: int) -> Tally:
         try:

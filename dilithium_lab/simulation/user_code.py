@@ -12,10 +12,12 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import cloudpickle
 import numpy as np
+
+from dilithium_lab.core.choices.variant import Variant
 
 WORKER = "dilithium-lab"  # how the name of each thread that runs chunks begins
 _SYSTEM: tuple[str, ...] = (
@@ -168,12 +170,15 @@ class _Digester(cloudpickle.Pickler):  # type: ignore[misc]
             made_of = recipe[1][:-2] if isinstance(value, type) else value.__code__
             state = [{n: v for n, v in part.items() if n not in _CHANGEABLE} for part in recipe[2]]
             return tuple, (made_of,), state
+        if isinstance(value, Variant | UserCode):  # whose own pickles have paths and such numbers
+            return tuple, (), value.functions if isinstance(value, Variant) else value.value
         if isinstance(value, ModuleType):
             is_users = name in cloudpickle.list_registry_pickle_by_value()
             members = {n: v for n, v in vars(value).items() if is_users and not n.startswith("__")}
             return tuple, (name,), members
-        # Each of scipy's distributions holds numpy's global generator; a library, its address.
-        if isinstance(value, ctypes.CDLL) or value is np.random.mtrand._rand:
+        # Each of scipy's distributions holds numpy's global generator; a library, its address;
+        # a type variable, a random number.
+        if isinstance(value, ctypes.CDLL | TypeVar) or value is np.random.mtrand._rand:
             return tuple, ()
         try:
             reducer = self.dispatch_table.get(type(value))

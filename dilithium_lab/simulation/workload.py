@@ -138,6 +138,10 @@ class Workload:
     def user_code(self) -> UserCode | None:
         return UserCode(self.variant.name, self.variant.functions) if self.variant else None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle of `user_code` would give copies of the functions, and not those that run."""
+        return {name: value for name, value in vars(self).items() if name != "user_code"}
+
     @property
     def identity(self) -> dict[str, Any]:
         """What decides the signatures. Defaults are left out, so a new field changes nothing."""

@@ -1,6 +1,9 @@
 """A user's code goes to other processes only where that changes nothing."""
 
 import os
+import signal
+import subprocess
+import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -10,16 +13,18 @@ import pytest
 
 import dilithium_lab as dl
 from dilithium_lab.simulation import executors
+from dilithium_lab.simulation.counting import CountingJob
 from dilithium_lab.simulation.processes import Processes, Remote
-from dilithium_lab.simulation.user_code import UserCode
+from dilithium_lab.simulation.user_code import UserCode, packed
+from dilithium_lab.simulation.workload import Workload
 
 
 @dataclass
 class Job:
-    function: object
+    identity: dict
 
     def tally(self, start, stop):
-        return {"value": np.array([self.function(start)])}
+        return {"value": np.array([self.identity["code"].value(start)])}
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +35,7 @@ def processes():
 
 def tried(function, processes):
     """In a thread, as the executor has it."""
-    remote = Remote(Job(function), [UserCode("f", function)], processes)
+    remote = Remote(Job({"code": UserCode("f", function)}), processes)
     function(0)
 
     def work():
@@ -54,6 +59,34 @@ def test_code_that_records_or_cannot_travel_or_disagrees_stays_here(processes):
     assert not tried(lambda start: seen.append(start) or 0, processes).is_ready
     assert not tried(lambda start: lock.locked(), processes).is_ready
     assert not tried(lambda start: os.getpid(), processes).is_ready
+
+
+def test_what_is_recorded_only_now_and_then_is_not_lost(processes):
+    rare = set()
+
+    def accept(a):
+        rare.update(number for number in a["signature"].tolist() if number == 20)
+        return a["outcome"] == "accept"
+
+    job = CountingJob(Workload.of("ML-DSA-44", dl.Variant("v", accept=accept), keys=1))
+    remote = Remote(job, processes)
+    remote._packed, remote.is_ready = packed(job), True
+    remote.tally(8, 16)
+    assert remote.is_ready
+    remote.tally(16, 24)
+    assert rare == {20}
+
+
+def test_objects_that_defy_a_digest_stay_here(processes):
+    """As does a dict to which another thread is adding."""
+
+    class Growing:
+        def __reduce__(self):
+            seen[len(seen)] = Growing()
+            return tuple, ()
+
+    seen = {"a": Growing(), "b": Growing()}
+    assert not tried(lambda start: len(seen), processes).is_ready
 
 
 def test_an_error_comes_with_its_own_traceback(processes):
@@ -80,3 +113,14 @@ def test_any_number_of_workers_gives_the_same_result(tmp_path, monkeypatch):
     three, one = (dl.simulate("ML-DSA-44", 2000, idea, workers=n).to_dict() for n in (3, 1))
     assert (tmp_path / "used True").exists()
     assert three == one
+
+
+@pytest.mark.slow
+def test_no_process_outlives_a_parent_that_is_killed():
+    program = (
+        "import os; from dilithium_lab.simulation.processes import Processes\n"
+        "(pool := Processes(1)).submit(b'', range(0)).exception(); os.kill(os.getpid(), 9)"
+    )
+    # The pipes close once the last process that holds them has ended.
+    run = subprocess.run([sys.executable, "-Pc", program], capture_output=True, timeout=120)
+    assert run.returncode == -signal.SIGKILL

@@ -9,8 +9,9 @@ import dilithium_lab as dl
 from dilithium_lab.simulation import user_code
 
 PROGRAM = """
-import dataclasses, enum, functools, re
+import dataclasses, enum, functools, re, typing
 import numpy as np
+import dilithium_lab as dl
 
 sign = "unrelated, though an attribute below has its name"
 LIMIT = 10
@@ -35,12 +36,15 @@ def cached(): return 80
 
 def deep(x, by=90): return np.sign(x) * by + (deep(x - 1) if x else 100)
 
-def helper(x): return [deep(x) + LIMIT for _ in range(110)]
+T = typing.TypeVar("T")
+
+def helper(x: T): return [deep(x) + LIMIT for _ in range(110)]
 
 rule, bound = Rule(120), functools.partial(deep, 130)
+idea = dl.Variant("v", accept=Rule(140).apply)
 
 def measure():
-    return helper(1), TABLE, WORDS, PATTERN, Side.LEFT, rule.apply, cached(), bound, np.sign
+    return helper(1), TABLE, WORDS, PATTERN, Side.LEFT, rule.apply, cached(), bound, np.sign, idea
 """
 
 
@@ -50,7 +54,7 @@ def digest(program):
     return user_code.digest(scope["measure"])
 
 
-@pytest.mark.parametrize("old", [*map(str, range(10, 140, 10)), '"c"', "x+"])
+@pytest.mark.parametrize("old", [*map(str, range(10, 150, 10)), '"c"', "x+"])
 def test_an_edit_anywhere_that_the_function_reaches_shows(old):
     at = PROGRAM.index(old, PROGRAM.index("LIMIT"))
     edited = PROGRAM[: at + 1] + "1" + PROGRAM[at + 1 :]
