@@ -39,6 +39,8 @@ def code_of(measure: Measure) -> UserCode:
 def _checked(name: Any, values: ArrayLike, messages: int) -> NDArray[Any]:
     if not isinstance(name, str):
         raise TypeError(f"measure must name its quantities with text, got {name!r}")
+    if not re.fullmatch(r"[^\0\r]+", name):
+        raise ValueError(f"measure gives {name!r}, a name that a CSV file cannot hold; rename it")
     array = np.asarray(values)
     if array.shape[:1] != (messages,) or array.ndim > 2 or not 0 < array[0].size <= MOST_ENTRIES:
         raise ValueError(

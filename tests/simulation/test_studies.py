@@ -323,3 +323,11 @@ def test_a_variants_name_stays_text(tmp_path, names):
         map(printable, names)
     )
     assert all("\x1b" not in text for text in (str(found), found.to_csv(), found.to_latex()))
+
+
+@pytest.mark.parametrize("name", ["", "a\rb", "a\0"])
+def test_a_name_that_its_table_would_lose_is_refused_before_the_work(name, tmp_path):
+    study = {"schemes": ["ML-DSA-44"], "signatures": 8}
+    with pytest.raises(ValueError, match="cannot hold"):
+        dl.run_study(study, tmp_path, measure=lambda _, messages: {name: [1] * len(messages)})
+    assert not list(tmp_path.iterdir())
