@@ -21,7 +21,7 @@ test: .venv/test build
 	$(PYTEST) -m "not slow"
 
 test-slow: .venv/test .venv/slow build
-	$(PYTEST) -m slow
+	$(PYTEST) -m slow --durations=15
 
 notebooks: .venv/test .venv/slow build
 	$(PYTEST) --nbmake notebooks

@@ -183,7 +183,7 @@ def verifier_bytes(build: Build, strategy: Strategy) -> int:
 
 def plugin_version(qemu: str) -> int:
     """A version of the plug-in interface that this qemu takes."""
-    release = tuple(map(int, re.findall(r"\d+", _version(qemu))[:2]))
+    release = tuple(map(int, re.findall(r"(\d+)\.(\d+)", _version(qemu))[0]))
     return 7 if release >= (11, 1) else 2 if release >= (9, 0) else 1
 
 

@@ -450,3 +450,16 @@ def test_without_the_tools_it_says_what_to_install(cli, monkeypatch, tmp_path):
     claims = dl.reproduce(["bos2022/table3"]).claims
     assert set(claims["verdict"]) == {"external", "not-run"}
     assert claims.loc[claims["verdict"] == "not-run", "note"].str.contains(remedy).all()
+
+
+@pytest.mark.parametrize(
+    ("banner", "version"),
+    [
+        ("qemu-aarch64 version 7.2.22 (Debian 1:7.2+dfsg-7)", 1),
+        ("QEMU emulator version 9.2.0", 2),
+        ("QEMU emulator version 11.1.0", 7),
+    ],
+)
+def test_the_plug_in_is_built_for_the_release_of_qemu(banner, version, monkeypatch):
+    monkeypatch.setattr(toolchain, "_version", lambda tool: banner)
+    assert toolchain.plugin_version("qemu") == version

@@ -76,7 +76,7 @@ def polys(array: Array, shape: tuple[int, ...] | None = None) -> Any:
     if array.dtype.kind == "u" and array.dtype.itemsize == 8:
         array = np.where(array < 2**63, array, array % np.uint64(Q) + np.uint64(Q << 39))
     wide = not np.can_cast(array.dtype, np.int32)
-    data = np.require(array, np.int64 if wide else np.int32, "CA")
+    data = np.require(array, np.int64 if wide else np.int32, ["C", "A"])
     fields = {"data": ffi.from_buffer(data), "wide": wide}
     if shape not in (None, array.shape):
         at = np.arange(array.size // N, dtype=np.int64).reshape(array.shape[:-1])
