@@ -36,7 +36,7 @@ from .debugging.trace_diff import diff_trace as diff_trace
 from .debugging.trace_files import save_trace as save_trace
 from .designing.result import Design as Design
 from .designing.search import design as design
-from .experiments.runner import Reproduction as Reproduction
+from .experiments.reproduction import Reproduction as Reproduction
 from .experiments.runner import reproduce as reproduce
 from .formats.keys import load_key as load_key
 from .formats.keys import save_key as save_key

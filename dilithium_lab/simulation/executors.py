@@ -14,7 +14,7 @@ from dilithium_lab.simulation.processes import Processes, Remote
 from dilithium_lab.simulation.tallies import Tally, Work
 from dilithium_lab.simulation.user_code import WORKER, user_code_in
 
-_WORTH_PROCESSES = 0.1  # seconds that a user's code has run. Starting them takes about as long.
+_WORTH_PROCESSES = 0.03  # seconds that a user's code has run
 
 
 class Chunk(NamedTuple):

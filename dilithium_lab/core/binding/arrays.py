@@ -50,7 +50,7 @@ def dtype_of(c_type: Any) -> np.dtype[Any]:
         return np.dtype((dtype_of(c_type.item), (c_type.length,)))
     if c_type.kind == "struct":
         return np.dtype([(name, dtype_of(field.type)) for name, field in c_type.fields], align=True)
-    return np.dtype(c_type.cname.removesuffix("_t"))
+    return np.dtype(str(c_type.cname).removesuffix("_t"))
 
 
 def integers(value: ArrayLike, what: str, length: int | None = N) -> NDArray[Any]:
