@@ -37,6 +37,7 @@ def _chunks(
     """Chunks that cover `missing`, as they finish. Two for each slot are in flight."""
     finished: SimpleQueue[Any] = SimpleQueue()
     running: set[Any] = set()
+    runner.waiting = sum(gap.stop - gap.start for gap in missing)
     missing, size = missing[::-1], _SMALLEST
     try:
         while missing or running:

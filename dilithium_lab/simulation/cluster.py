@@ -10,7 +10,7 @@ from typing import Any
 import cloudpickle
 
 from dilithium_lab import _version
-from dilithium_lab.simulation.executors import Chunk, run_chunk
+from dilithium_lab.simulation.executors import Chunk, Executor, run_chunk
 from dilithium_lab.simulation.tallies import Work
 from dilithium_lab.simulation.user_code import packed
 
@@ -36,7 +36,7 @@ def _run_checked(version: str, job: bytes, span: range) -> Chunk:
     return run_chunk(cloudpickle.loads(job), span)
 
 
-class _Cluster:
+class _Cluster(Executor):
     chunk_seconds = 1.0  # a task costs the scheduler and the driver a few milliseconds
 
     def __init__(self, client: Any) -> None:

@@ -14,7 +14,9 @@ from dilithium_lab.simulation.processes import Processes, Remote
 from dilithium_lab.simulation.tallies import Tally, Work
 from dilithium_lab.simulation.user_code import WORKER, user_code_in
 
-_WORTH_PROCESSES = 0.03  # seconds that a user's code has run
+# A user's code gets processes once it has run for so many seconds, or if so many signatures wait.
+_WORTH_PROCESSES, _LONG_RUN = 0.2, 15_000
+_PATIENCE = 0.01
 
 
 class Chunk(NamedTuple):
@@ -29,6 +31,7 @@ class Executor(Protocol):
     """Runs chunks. Its futures have `add_done_callback`, `result` and `cancel`."""
 
     chunk_seconds: float
+    waiting: int = 0  # the signatures that the job had to make when it began
 
     def slots(self) -> int:
         """How many chunks can run at once just now."""
@@ -44,7 +47,7 @@ def run_chunk(job: Work, span: range) -> Chunk:
     return Chunk(span, tally, time.perf_counter() - started)
 
 
-class _Local:
+class _Local(Executor):
     """Threads. With a user's code, one of them computes and the others wait for processes."""
 
     chunk_seconds = 0.2  # Ctrl-C waits for the chunks that are running
@@ -68,14 +71,16 @@ class _Local:
         return self._threads.submit(self._run_users, job, self._remote, span)
 
     def _run_users(self, job: Work, remote: Remote, span: range) -> Chunk:
-        if self._here.acquire(blocking=False):
-            try:
-                return run_chunk(job, span)
-            finally:
-                self._here.release()
-        if time.monotonic() - self._since > _WORTH_PROCESSES:
-            remote.try_out()
-        return run_chunk(remote if remote.is_ready else job, span)
+        # Until the trial has ended, a second thread would only take the starting processes' core.
+        while not self._here.acquire(timeout=0 if remote.is_tried else _PATIENCE):
+            if remote.is_tried:
+                return run_chunk(remote if remote.is_ready else job, span)
+        try:
+            if self.waiting > _LONG_RUN or time.monotonic() - self._since > _WORTH_PROCESSES:
+                remote.try_out()
+            return run_chunk(job, span)
+        finally:
+            self._here.release()
 
 
 @contextmanager

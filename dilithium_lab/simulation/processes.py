@@ -61,7 +61,7 @@ class Processes:
 
     def close(self) -> None:
         if self._pool:
-            self._pool.shutdown(kill_workers=True)
+            self._pool.shutdown(wait=False, kill_workers=True)
 
 
 class Remote:
@@ -73,7 +73,7 @@ class Remote:
 
     def __init__(self, job: Work, processes: Processes) -> None:
         self._job, self._processes, self._at_first = job, processes, ""
-        self._packed, self._trying, self.is_ready = b"", threading.Lock(), False
+        self._packed, self.is_tried, self.is_ready = b"", False, False
         with suppress(Exception):  # The user's objects may raise anything.
             self._at_first = _state(job)
 
@@ -83,13 +83,17 @@ class Remote:
         def judge(trial: Any) -> None:
             has_run = not trial.cancelled() and trial.exception() is None
             self.is_ready = has_run and digest_of(trial.result()) == here
+            self.is_tried = True
 
-        # Another thread may be changing the user's objects, and a daemon cannot start processes.
-        with suppress(Exception):
-            if self._trying.acquire(blocking=False) and _state(self._job) == self._at_first:
+        if self._packed or self.is_tried:
+            return
+        with suppress(Exception):  # A daemon cannot start processes.
+            if _state(self._job) == self._at_first:
                 here = digest_of(self._job.tally(_TRIAL.start, _TRIAL.stop))
                 self._packed = packed(self._job)
                 self._processes.submit(self._packed, _TRIAL).add_done_callback(judge)
+                return
+        self.is_tried = True
 
     def tally(self, start: int, stop: int) -> Tally:
         try:
