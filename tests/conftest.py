@@ -43,6 +43,7 @@ def pytest_addoption(parser):
     parser.addoption("--one-case", action="store_true", help="one case of each parametrised test")
 
 
+@pytest.hookimpl(trylast=True)  # after -k and -m
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--one-case"):
         absent = {"avx2", "avx512", "neon"} - set(dl.backends())

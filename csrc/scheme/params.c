@@ -14,7 +14,7 @@ static int within(int64_t value, int64_t low, int64_t high)
     return low <= value && value <= high;
 }
 
-/* The kernels' bounds rest on these limits. dilithium_lab/core/binding/limits.py names the field. */
+/* The kernels' bounds rest on these limits. Python's core/binding/limits.py names the field. */
 static int supported(const dl_params *p)
 {
     const int round2 = p->generation == DL_ROUND2;
