@@ -97,11 +97,13 @@ BackendOption = Annotated[
 SeedOption = Annotated[
     int | None, option("--seed", "N", "A number that fixes the result.", parser=parse_whole)
 ]
-SCENARIO = typer.Option(
-    metavar="N",
-    help="What is computed beforehand. 1: nothing; 2: the expanded key; 3: also a pool.",
-)
-ScenarioOption = Annotated[int, SCENARIO]
+ScenarioOption = Annotated[
+    int,
+    typer.Option(
+        metavar="N",
+        help="What is computed beforehand. 1: nothing; 2: the expanded key; 3: also a pool.",
+    ),
+]
 PackedOption = Annotated[bool, typer.Option("--packed", help="Pack the key and any pool.")]
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")

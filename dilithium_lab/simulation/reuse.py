@@ -45,7 +45,7 @@ class _Origin:
     def change_from(self, stored: dict[str, Any]) -> str | None:
         """What differs. A file that is gone is sought by its name, as its folder may have moved."""
         for file, then in stored["files"].items():
-            namesakes = [other for other in self._files if Path(other).name == Path(file).name]
+            namesakes = (other for other in [*self._files] if Path(other).name == Path(file).name)
             now = set(map(self._digest, [file] if self._digest(file) else namesakes)) - {None}
             if now and then not in now:
                 return f"{file} has changed"
@@ -85,9 +85,8 @@ def stored_part(
     reasons = []
     for origin.series, segments in reversed(series.items()):
         changes = (origin.change_from(segment.origin or {}) for segment in segments)
-        if (change := next(filter(None, changes), None)) is None and _replays(
-            job, segments, runner
-        ):
+        change = next(filter(None, changes), None)
+        if change is None and _replays(job, segments, runner):
             return added_up(segments, signatures)
         reasons.append(change or "it no longer gives the result that was stored")
     if reasons:

@@ -17,17 +17,20 @@ from typing import Any, Self, TypeVar
 import cloudpickle
 import numpy as np
 
+from dilithium_lab.core.binding.native import C_SOURCES
 from dilithium_lab.core.choices.variant import Variant
 
 WORKER = "dilithium-lab"  # how the name of each thread that runs chunks begins
-_SYSTEM: tuple[str, ...] = (
+_SYSTEM = (
     sysconfig.get_path("stdlib"),
     f"{sys.base_prefix}/lib/",
     "/usr/lib",
     "/lib/",
     "/lib64/",
+    "/dev/",
+    "/proc/",
+    "/sys/",
 )
-_SYSTEM += ("/dev/", "/proc/", "/sys/")
 # What Python and cloudpickle attach to a class or a function, and which changes no behaviour.
 _CHANGEABLE = ("__doc__", "__firstlineno__", "__slotnames__", "_cloudpickle_submodules")
 _registering = threading.RLock()
@@ -69,7 +72,7 @@ def _has_installations(folder: str) -> bool:
 
 def _libraries() -> tuple[str, ...]:
     """The folders that hold installed packages. Any other code but the system's is the user's."""
-    ours = str(sys.modules["dilithium_lab.core._calls"].__file__).rpartition("core")[0]
+    ours = f"{C_SOURCES.parent}/"
     folders = [folder for folder in map(str, sys.path) if _has_installations(folder)]
     return ours, *(f"{form}/" for folder in folders for form in (folder, Path(folder).resolve()))
 

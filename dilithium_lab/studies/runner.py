@@ -10,7 +10,6 @@ from typing import Any
 from dilithium_lab._files import write_atomically
 from dilithium_lab._partial import keeping
 from dilithium_lab._paths import user_path
-from dilithium_lab._text import printable
 from dilithium_lab._version import __version__
 from dilithium_lab.bias.leakage import BiasJob, Leakage
 from dilithium_lab.core.binding.backends import choose_backend
@@ -155,7 +154,7 @@ def run_study(
         _rehearse(checked, *work[0])
     stores = {store.folder_name(job.identity) for _, jobs in work for job in jobs.values()}
     total = signatures * sum(len(jobs) for _, jobs in work)
-    title = printable(checked.settings["title"])
+    title = checked.settings["title"]
     tables, chunks = _Tables(checked), folder / layout.CHUNKS
 
     run = Run(workers=workers, client=client, checkpoint=chunks, progress=progress)

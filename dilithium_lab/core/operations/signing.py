@@ -8,7 +8,6 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from dilithium_lab._checks import as_bytes, flag
-from dilithium_lab._text import printable
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding import parts
 from dilithium_lab.core.binding.errors import failure
@@ -182,7 +181,7 @@ class Signer:
             return
         scheme, rule = self._config.scheme, self.strategy
         if rule.kind != "standard":
-            effect = f"{printable(rule.name)} {_EFFECTS[rule.kind]}"
+            effect = f"{rule.name} {_EFFECTS[rule.kind]}"
             raise ValueError(f"{effect}. Pass experimental=True to use it")
         if self._config.leaks:
             raise ValueError(
@@ -269,7 +268,7 @@ class Signer:
         return result
 
     def __repr__(self) -> str:
-        name = printable((self._variant or self._config.given).name)
+        name = (self._variant or self._config.given).name
         kind = beta.kind_on(self.scheme, self.strategy.kind)
         return f"<Signer {self.scheme.name}, {name} ({kind}), on {self.backend}>"
 
