@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import importlib
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, TypeVar, overload
 
 from dilithium_lab._names import choose
 from dilithium_lab._text import printable
 from dilithium_lab._version import __version__
 from dilithium_lab.results import render, style
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import Table, plain
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 T = TypeVar("T")
 
@@ -60,17 +56,17 @@ class Result(ABC):
         return tables[next(iter(tables)) if name is None else choose(name, tables, "table")]
 
     @property
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> dict[str, DataFrame]:
         """The tables that it prints, by name."""
         return {name: frame(table.columns) for name, table in self._tables().items()}
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """The result as one table."""
         return frame(self._records().columns)
 
     def to_dict(self) -> dict[str, Any]:
         """The result in JSON's types, as its command prints it with `--format json`."""
-        return self._data() | ({"caveats": caveats} if (caveats := self._caveats()) else {})
+        return self._data() | {"caveats": self._caveats()}
 
     def to_csv(self, table: str | None = None) -> str:
         """What its command prints with `--format csv`, or one of `tables`, at full precision."""
@@ -117,8 +113,9 @@ class Result(ABC):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state.pop("_pickled_by", None) is None:
-            migrations = importlib.import_module("dilithium_lab.migrations.results")
-            state = migrations.upgraded(type(self), state)
+            from dilithium_lab.migrations.results import upgraded
+
+            state = upgraded(type(self), state)
         vars(self).update(state)
 
     def _shown(self) -> tuple[str, Iterable[Table], list[str]]:
@@ -131,43 +128,39 @@ class Result(ABC):
         return render.as_html(*self._shown())
 
 
+@dataclass(repr=False, eq=False)
 class Listing(Result):
     """A result with no class of its own. Its JSON is `data`, and its CSV `records`, if given."""
 
-    def __init__(
-        self,
-        caption: str,
-        tables: Mapping[str, Table],
-        *,
-        data: Any = None,
-        records: Any = None,
-        remarks: Sequence[str] = (),
-        caveats: Sequence[str] = (),
-    ) -> None:
-        self._given = caption, dict(tables), list(remarks), list(caveats)
-        self._json, self._csv = data, records
+    caption: str
+    named_tables: dict[str, Table]
+    _: KW_ONLY
+    data: Any = None
+    records: Any = None
+    remarks: Sequence[str] = ()
+    caveats: Sequence[str] = ()
 
     def _caption(self) -> str:
-        return self._given[0]
+        return self.caption
 
     def _tables(self) -> dict[str, Table]:
-        return self._given[1]
+        return self.named_tables
 
     def _remarks(self) -> list[str]:
-        return self._given[2]
+        return list(self.remarks)
 
     def _caveats(self) -> list[str]:
-        return self._given[3]
+        return list(self.caveats)
 
     def _records(self) -> Table:
-        return super()._records() if self._csv is None else Table(self._csv)
+        return super()._records() if self.records is None else Table(self.records)
 
     def _data(self) -> Any:
-        return super()._data() if self._json is None else plain(self._json)
+        return super()._data() if self.data is None else plain(self.data)
 
     def to_dict(self) -> Any:
         """Some commands print a list, whose items then carry the caveats."""
-        if not isinstance(self._json, list):
+        if not isinstance(self.data, list):
             return super().to_dict()
         caveats = {"caveats": self._caveats()} if self._caveats() else {}
         return [item | caveats for item in self._data()]
@@ -191,7 +184,7 @@ class Rows(Result, Sequence[T]):
         return self._items[index]
 
 
-def frame(rows: Any, index: str | None = None) -> pd.DataFrame:
+def frame(rows: Any, index: str | None = None) -> DataFrame:
     """A DataFrame. pandas is slow to load, and a worker or a plain number does not need it."""
     import pandas as pd
 

@@ -37,7 +37,7 @@ def _chunks(
     """Chunks that cover `missing`, as they finish. Two for each slot are in flight."""
     finished: SimpleQueue[Any] = SimpleQueue()
     running: set[Any] = set()
-    runner.waiting = sum(gap.stop - gap.start for gap in missing)
+    total = sum(gap.stop - gap.start for gap in missing)
     missing, size = missing[::-1], _SMALLEST
     try:
         while missing or running:
@@ -48,7 +48,7 @@ def _chunks(
                 length = min(size, max(len(gap) // slots, size // 16, _SMALLEST))
                 if gap[length:]:
                     missing.append(gap[length:])
-                future = runner.submit(job, gap[:length])
+                future = runner.submit(job, gap[:length], total)
                 running.add(future)
                 future.add_done_callback(finished.put)
             try:

@@ -10,7 +10,7 @@ from typing import Any
 import cloudpickle
 
 from dilithium_lab import _version
-from dilithium_lab.simulation.executors import Chunk, Executor, run_chunk
+from dilithium_lab.simulation.executors import Chunk, run_chunk
 from dilithium_lab.simulation.tallies import Work
 from dilithium_lab.simulation.user_code import packed
 
@@ -36,7 +36,7 @@ def _run_checked(version: str, job: bytes, span: range) -> Chunk:
     return run_chunk(cloudpickle.loads(job), span)
 
 
-class _Cluster(Executor):
+class _Cluster:
     chunk_seconds = 1.0  # a task costs the scheduler and the driver a few milliseconds
 
     def __init__(self, client: Any) -> None:
@@ -57,7 +57,7 @@ class _Cluster(Executor):
             self._count_threads()
         return max(self._threads, 1)
 
-    def submit(self, job: Work, span: range) -> Any:
+    def submit(self, job: Work, span: range, of: int = 0) -> Any:
         if job is not self._job[0]:
             self._job = job, packed(job)
         version = _installed_version()

@@ -31,13 +31,12 @@ class Executor(Protocol):
     """Runs chunks. Its futures have `add_done_callback`, `result` and `cancel`."""
 
     chunk_seconds: float
-    waiting: int = 0  # the signatures that the job had to make when it began
 
     def slots(self) -> int:
         """How many chunks can run at once just now."""
 
-    def submit(self, job: Work, span: range) -> Any:
-        """The future of `run_chunk`."""
+    def submit(self, job: Work, span: range, of: int = 0) -> Any:
+        """The future of `run_chunk`. The job has `of` signatures to make, if that is known."""
 
 
 def run_chunk(job: Work, span: range) -> Chunk:
@@ -47,7 +46,7 @@ def run_chunk(job: Work, span: range) -> Chunk:
     return Chunk(span, tally, time.perf_counter() - started)
 
 
-class _Local(Executor):
+class _Local:
     """Threads. With a user's code, one of them computes and the others wait for processes."""
 
     chunk_seconds = 0.2  # Ctrl-C waits for the chunks that are running
@@ -61,22 +60,22 @@ class _Local(Executor):
     def slots(self) -> int:
         return self._workers
 
-    def submit(self, job: Work, span: range) -> Any:
+    def submit(self, job: Work, span: range, of: int = 0) -> Any:
         if job is not self._job:
             codes = user_code_in(job) if self._workers > 1 else []
             self._job, self._remote = job, Remote(job, self._processes) if codes else None
         if self._remote is None:
             return self._threads.submit(run_chunk, job, span)
         self._since = min(self._since, time.monotonic())
-        return self._threads.submit(self._run_users, job, self._remote, span)
+        return self._threads.submit(self._run_users, job, self._remote, span, of)
 
-    def _run_users(self, job: Work, remote: Remote, span: range) -> Chunk:
+    def _run_users(self, job: Work, remote: Remote, span: range, of: int) -> Chunk:
         # Until the trial has ended, a second thread would only take the starting processes' core.
         while not self._here.acquire(timeout=0 if remote.is_tried else _PATIENCE):
             if remote.is_tried:
                 return run_chunk(remote if remote.is_ready else job, span)
         try:
-            if self.waiting > _LONG_RUN or time.monotonic() - self._since > _WORTH_PROCESSES:
+            if of > _LONG_RUN or time.monotonic() - self._since > _WORTH_PROCESSES:
                 remote.try_out()
             return run_chunk(job, span)
         finally:

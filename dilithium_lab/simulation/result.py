@@ -21,7 +21,7 @@ from dilithium_lab.results.tables import Table, plain
 from dilithium_lab.simulation.tallies import Counts, Tally, by_backend
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.counts import OPERATIONS
-from dilithium_lab.theory.hardness import SchemeResult, caveats
+from dilithium_lab.theory.hardness import SchemeResult
 from dilithium_lab.theory.sizes import key_expansion
 
 Rows = list[dict[str, Any]]
@@ -329,7 +329,6 @@ class Simulation(SchemeResult):
             "scheme": self.scheme.name,
             "strategy": self.strategy.name,
             "kind": self.kind,
-            "caveats": caveats(self.scheme),
             "scenario": self.scenario,
             "signatures": self.signatures,
             "keys": self.keys,

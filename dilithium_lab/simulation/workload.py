@@ -223,7 +223,7 @@ class Workload:
     def public_keys(self, indices: Array) -> driver.Keys:
         """The public key of each of those signatures."""
         ring = _keyring(self)
-        return self._keys_of(indices, lambda n: ring.public_key(n)._key())
+        return self._keys_of(indices, lambda n: ring.public_key(n)._expand())
 
     def _keys_of(self, indices: Array, handle: Callable[[int], Any]) -> driver.Keys:
         numbers, places = np.unique(indices % self.keys, return_inverse=True)

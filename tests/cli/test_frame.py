@@ -101,7 +101,8 @@ def test_users_text_stays_text(capsys):
 def test_results_become_strict_json_and_flat_csv(capsys):
     result = {"n": np.int64(2), "by": {1: np.array([0.5, np.nan])}, "raw": b"\xab"}
     output.show(Listing("", {}, data=result), Format.json)
-    assert json.loads(capsys.readouterr().out) == {"n": 2, "by": {"1": [0.5, None]}, "raw": "ab"}
+    expected = {"n": 2, "by": {"1": [0.5, None]}, "raw": "ab", "caveats": []}
+    assert json.loads(capsys.readouterr().out) == expected
     output.show(Listing("", {"main": Table([{"a": 1 / 3, "b": {"c": 2}}])}), Format.csv)
     assert capsys.readouterr().out == f"a,b.c\n{1 / 3},2\n"
 

@@ -28,4 +28,5 @@ def test_a_key_is_described_and_not_shown(cli):
         "private": True,
         "has_seed": True,
         "public_key_sha256": hashlib.sha256(public).hexdigest(),
+        "caveats": [],
     }

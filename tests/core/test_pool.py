@@ -167,8 +167,8 @@ def test_a_refused_call_uses_no_entry(signer, arguments, error):
     ("options", "attempts", "error"),
     [
         ({"experimental": False}, 1, "experimental=True"),
-        ({"strategy": "tail-reuse"}, 1, "cannot reuse nonces"),
-        ({"strategy": "low-memory"}, 1, "needs the expanded key"),
+        ({"strategy": "tail-reuse"}, 1, "no offline pool"),
+        ({"strategy": "low-memory"}, 1, "no offline pool"),
         ({"scenario": 1}, 1, "needs the expanded key"),
         ({}, 0, "attempts must be from 1 to"),
         ({}, 10**12, "attempts must be from 1 to"),

@@ -88,6 +88,7 @@ def test_memory_does_not_grow_with_the_chunks(tmp_path):
         tracemalloc.stop()
         return most
 
+    peak(100)  # which loads the libraries
     assert peak(2 * 10**9) < peak(2 * 10**7) + 100_000
 
 

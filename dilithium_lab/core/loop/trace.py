@@ -1,6 +1,5 @@
 """One signature, attempt by attempt, as the C core's loop made it."""
 
-import importlib
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -16,6 +15,7 @@ from dilithium_lab.core.loop.record import ROW, Request
 from dilithium_lab.core.loop.trace_values import Observed, Values
 from dilithium_lab.core.primitives import kernels
 from dilithium_lab.core.primitives.messages import Message
+from dilithium_lab.core.sets.margins import margins
 from dilithium_lab.core.sets.parameters import Parameters
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
@@ -23,6 +23,12 @@ from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import Table, plain
 
 _OPERATIONS = [n for n in ROW["counts"].names or () if n not in ("attempts", "rejected", "redrawn")]
+_EXCESSES = {
+    "z": "‖z‖∞ − (γ₁ − β − 1)",
+    "r0": "‖r₀‖∞ − (γ₂ − β − 1)",
+    "ct0": "‖c·t₀‖∞ − (γ₂ − 1)",
+    "hint": "hints − ω",
+}
 
 
 class _Key:
@@ -169,16 +175,10 @@ class Trace(Rows[Attempt]):
 
     def _draw(self, main: Axes | None) -> Figure:
         """How far each attempt was from the bound of each check."""
-        s = self.scheme
-        excesses = {
-            "‖z‖∞ − (γ₁ − β − 1)": [a.norm_z - (s.gamma1 - s.beta - 1) for a in self],
-            "‖r₀‖∞ − (γ₂ − β − 1)": [a.norm_r0 - (s.gamma2 - s.beta - 1) for a in self],
-            "‖c·t₀‖∞ − (γ₂ − 1)": [a.norm_ct0 - (s.gamma2 - 1) for a in self],
-            "hints − ω": [a.hint_weight - s.omega for a in self],
-        }
+        found = [margins(self.scheme, attempt.values) for attempt in self]
         fig, axes = style.figure(2, 2, height=4.2, sharex=True, main=main)
-        for index, (ax, (name, values)) in enumerate(zip(axes, excesses.items(), strict=True)):
-            over = np.array(values)
+        for index, (ax, (check, name)) in enumerate(zip(axes, _EXCESSES.items(), strict=True)):
+            over = np.array([each[check].excess for each in found])
             ax.axhline(0, color=style.GREY, linewidth=0.9, label="the most that passes")
             for series, (label, chosen) in enumerate([("passes", over <= 0), ("fails", over > 0)]):
                 ax.plot(np.flatnonzero(chosen), over[chosen], label=label, **style.points(series))
@@ -197,11 +197,13 @@ class Trace(Rows[Attempt]):
         ]
 
     def _caveats(self) -> list[str]:
-        # The estimates of hardness lie in a layer above this one, and only a custom set needs them.
-        hardness = self.scheme.custom and importlib.import_module("dilithium_lab.theory.hardness")
         name, kind = self.strategy.name, self.strategy.kind
         own = [] if kind == "standard" else [f"Not the standard's values: {name} is {kind}."]
-        return [*(hardness.caveats(self.scheme) if hardness else ()), *own]
+        if not self.scheme.custom:
+            return own
+        from dilithium_lab.theory.hardness import caveats  # slow to load
+
+        return [*caveats(self.scheme), *own]
 
     def _caption(self) -> str:
         attempts = "1 attempt" if len(self) == 1 else f"{len(self)} attempts"

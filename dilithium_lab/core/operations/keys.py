@@ -111,11 +111,6 @@ class _OfScheme:
         """The parameter set."""
         return self._config.scheme  # type: ignore[return-value]  # keys come only from a Scheme
 
-    @property
-    def backend(self) -> str:
-        """The back end that does the work."""
-        return self._config.backend
-
 
 class PrivateKey(_OfScheme, Signer):
     """From `scheme.keygen`, `scheme.private_key` or `dl.load_key`. It signs with `fastest`."""
@@ -278,12 +273,6 @@ class PublicKey(Verifying, _OfScheme):
 
     def __hash__(self) -> int:
         return hash(self._raw)
-
-    def __copy__(self) -> PublicKey:
-        return self
-
-    def __deepcopy__(self, memo: object) -> PublicKey:
-        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the back end, which the CPU that loads it may lack."""

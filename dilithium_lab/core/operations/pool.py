@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from dilithium_lab._checks import whole_number
 from dilithium_lab.core.binding.errors import failure
 from dilithium_lab.core.binding.native import address_of, ffi, lib
+from dilithium_lab.core.choices import scenarios
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.primitives import messages
 from dilithium_lab.core.sets.parameters import c_params
@@ -25,15 +26,9 @@ def _refuse_unfit(config: Configuration, experimental: bool) -> None:
             "a pool's signatures verify, but are not the standard's bytes. "
             "Make the signer with experimental=True"
         )
-    if config.strategy.nonce != "fresh":
-        raise ValueError(
-            "a pool cannot reuse nonces: what an attempt keeps depends on the verdict before it, "
-            "and so on the message"
-        )
-    if config.streams or config.scenario == 1:
-        raise ValueError(
-            "a pool needs the expanded key, which a streaming or online signer does not keep"
-        )
+    scenarios.checked(3, config.strategy)
+    if config.scenario == 1:
+        raise ValueError("a pool needs the expanded key, which scenario 1 does not keep")
 
 
 class Pool:

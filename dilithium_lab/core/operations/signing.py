@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from dilithium_lab._checks import as_bytes, flag
 from dilithium_lab.core import _calls
@@ -14,8 +14,9 @@ from dilithium_lab.core.binding.errors import failure
 from dilithium_lab.core.binding.native import ffi, lib, pointer_to
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.variant import Rule, Variant
+from dilithium_lab.core.operations.holder import KeyHolder
 from dilithium_lab.core.operations.pool import Pool
-from dilithium_lab.core.primitives import messages
+from dilithium_lab.core.primitives import messages as formatted
 from dilithium_lab.core.sets import beta
 
 if TYPE_CHECKING:
@@ -28,23 +29,13 @@ _EFFECTS = {
 }
 
 
-class Signer:
+class Signer(KeyHolder):
     """A private key with a strategy or a variant, from `key.signer`. It signs as a key does.
 
     A variant's signatures may not verify, and may give the key away.
     """
 
-    __slots__ = (
-        "__weakref__",
-        "_config",
-        "_expanded",
-        "_experimental",
-        "_handle",
-        "_seed",
-        "_throwaway",
-        "_variant",
-    )
-    _handle: _calls.Key | None
+    __slots__ = ("__weakref__", "_expanded", "_experimental", "_seed", "_throwaway", "_variant")
     _seed: bytes | None
 
     def __init__(
@@ -66,11 +57,6 @@ class Signer:
     def scheme(self) -> Any:
         """The `dl.Scheme`."""
         return self._config.scheme
-
-    @property
-    def backend(self) -> str:
-        """The back end that does the work."""
-        return self._config.backend
 
     @property
     def strategy(self) -> Rule:
@@ -116,7 +102,7 @@ class Signer:
         """
         if context is None and prehash is None and type(data) is bytes:
             return self._sign(self._config.empty_prefix, data, deterministic, rnd)
-        message = messages.external(self._config.scheme, data, context, prehash)
+        message = formatted.external(self._config.scheme, data, context, prehash)
         return self._sign(*message, deterministic, rnd)
 
     def sign_digest(
@@ -129,18 +115,18 @@ class Signer:
         rnd: bytes | None = None,
     ) -> bytes:
         """As `sign` with `prehash`, given the message's digest under that hash."""
-        message = messages.from_digest(self._config.scheme, digest, context, prehash)
+        message = formatted.from_digest(self._config.scheme, digest, context, prehash)
         return self._sign(*message, deterministic, rnd)
 
     def sign_mu(self, mu: bytes, *, deterministic: bool = False, rnd: bytes | None = None) -> bytes:
         """Sign a message representative, such as `public_key.mu` gives."""
-        return self._sign(*messages.from_mu(self._config.scheme, mu), deterministic, rnd)
+        return self._sign(*formatted.from_mu(self._config.scheme, mu), deterministic, rnd)
 
     def sign_internal(
         self, data: bytes, *, deterministic: bool = False, rnd: bytes | None = None
     ) -> bytes:
         """Sign a formatted message with no prefix (FIPS 204, Algorithm 7). Meant for tests."""
-        return self._sign(*messages.internal(data), deterministic, rnd)
+        return self._sign(*formatted.internal(data), deterministic, rnd)
 
     def sign_many(
         self,
@@ -155,7 +141,14 @@ class Signer:
         `messages` is any iterable of byte strings, but not a numpy string array, which drops
         trailing zero bytes.
         """
-        return _sign_many(self, messages, context, flag(deterministic, "deterministic"), threads)
+        deterministic = flag(deterministic, "deterministic")
+        self._expand()  # once, and not in each thread
+        prefix = formatted.prefix(self._config.scheme, context)
+        batch = tuple(parts.byte_strings(messages, "messages"))
+        made = parts.in_parts(
+            lambda part: self._sign_each(prefix, batch[part], deterministic), len(batch), threads
+        )
+        return list(chain.from_iterable(made))
 
     def trace(
         self,
@@ -173,7 +166,7 @@ class Signer:
 
         A trace holds the masks, so it gives away the private key.
         """
-        return self._trace(messages.under(self.scheme, interface, data, context, prehash), rnd)
+        return self._trace(formatted.under(self.scheme, interface, data, context, prehash), rnd)
 
     def _refuse_unless_asked(self) -> None:
         """Every way to sign passes here before the key reaches C."""
@@ -189,7 +182,7 @@ class Signer:
                 "Pass experimental=True to use it, as in key.signer(experimental=True)"
             )
 
-    def _trace(self, message: messages.Message, rnd: bytes | None = None) -> Trace:
+    def _trace(self, message: formatted.Message, rnd: bytes | None = None) -> Trace:
         if self._variant:
             raise ValueError("a variant has no trace; dl.attempts gives the same values")
         self._refuse_unless_asked()
@@ -199,13 +192,11 @@ class Signer:
         return record(self._config, self._expanded, self._seed, message, rnd)
 
     def _expand(self) -> _calls.Key:
-        """The key in C, made on first use. The first thread to make one wins."""
-        if self._handle is None:
-            self._refuse_unless_asked()
-            handle = _calls.new_key(self._config.address, self._expanded, True)
-            if self._handle is None:
-                self._handle = handle
-        return self._handle
+        """The key in C, made on first use."""
+        if self._handle:
+            return self._handle
+        self._refuse_unless_asked()
+        return self._keep(_calls.new_key(self._config.address, self._expanded, True))
 
     def _key(self) -> Any:
         """That dl_key, for cffi."""
@@ -261,8 +252,7 @@ class Signer:
         else:
             address = self._config.address
             handle, result = _calls.new_key_and_sign(address, self._expanded, prefix, data, rnd)
-            if self._handle is None:
-                self._handle = handle
+            self._keep(handle)
         if isinstance(result, int):
             raise failure(result)
         return result
@@ -272,27 +262,5 @@ class Signer:
         kind = beta.kind_on(self.scheme, self.strategy.kind)
         return f"<Signer {self.scheme.name}, {name} ({kind}), on {self.backend}>"
 
-    def __copy__(self) -> Self:
-        return self
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
     def __reduce__(self) -> NoReturn:
         raise TypeError("private keys are not pickled: pass the seed or the expanded bytes instead")
-
-
-def _sign_many(
-    signing: Signer,
-    items: Iterable[bytes],
-    context: bytes | None,
-    deterministic: bool,
-    threads: int | None,
-) -> list[bytes]:
-    signing._expand()  # once, and not in each thread
-    prefix = messages.prefix(signing._config.scheme, context)
-    batch = tuple(parts.byte_strings(items, "messages"))
-    made = parts.in_parts(
-        lambda part: signing._sign_each(prefix, batch[part], deterministic), len(batch), threads
-    )
-    return list(chain.from_iterable(made))
