@@ -3,21 +3,15 @@
 matplotlib is loaded only when something is drawn, so a result can import this module freely.
 """
 
-from __future__ import annotations
-
 import functools
 import io
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from dilithium_lab._files import naming
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from dilithium_lab.results.hints import Axes, DataFrame, Figure
 
 # Okabe and Ito's palette, which stays distinct under the common colour-vision deficiencies.
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -32,6 +26,11 @@ DOTS: dict[str, Any] = {"color": BLACK, "marker": ".", "linestyle": "none", "lin
 WIDTH = 7.0  # inches: the text width of a two-column paper
 FONT_SIZE = 9
 _DPI = 150
+_SAVING = {
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+}
 
 
 def figure(
@@ -120,7 +119,7 @@ def published() -> dict[str, Any]:
     }
 
 
-def reach(frame: pd.DataFrame, value: str = "measured") -> list[pd.Series[float]]:
+def reach(frame: DataFrame, value: str = "measured") -> list[Any]:
     """The lengths of error bars, from the columns `low` and `high`."""
     below, above = frame[value] - frame["low"], frame["high"] - frame[value]
     return [below.clip(0).fillna(0), above.clip(0).fillna(0)]
@@ -191,9 +190,16 @@ def save(fig: Figure, stem: Path) -> bytes:
     import matplotlib as mpl
 
     stem.parent.mkdir(parents=True, exist_ok=True)
-    image = png(fig)
-    fig.set_layout_engine("none")  # laid out just now, and doing so again takes as long
-    with mpl.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+    with mpl.rc_context(_SAVING):
+        # While it has a layout engine, even an idle one, a figure is drawn twice for each file.
+        fig.set_dpi(_DPI)
+        if layout := fig.get_layout_engine():
+            layout.execute(fig)
+        fig.set_layout_engine(None)
+        image = png(fig)
+        # Where matplotlib can make ligatures, it embeds the font a second time for them.
+        for text in fig.findobj(lambda artist: hasattr(artist, "set_fontfeatures")):
+            text.set_fontfeatures(["-liga"])
         fig.savefig(document := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
     for suffix, content in (("png", image), ("pdf", document.getvalue())):
         with naming(path := stem.with_name(f"{stem.name}.{suffix}")):
