@@ -21,13 +21,21 @@ def show(result: Result, format: Format, plot: Path | None = None) -> None:
     """Print a result as --format asks, and draw it if --plot does."""
     renderings: dict[Format, Callable[[], str]] = {
         Format.table: lambda: f"{result}\n",
-        Format.json: lambda: render.as_json(result.to_dict()),
+        Format.json: lambda: render.as_json(_for_json(result)),
         Format.csv: result.to_csv,
         Format.latex: result.to_latex,
     }
     sys.stdout.write(renderings[format]())
     if plot:
         save_plot(result.plot(), plot)
+
+
+def _for_json(result: Result) -> Any:
+    """In a list, each row carries any caveats."""
+    if (rows := result._json_rows()) is None:
+        return result.to_dict()
+    caveats = result._caveats()
+    return [row | {"caveats": caveats} for row in rows] if caveats else rows
 
 
 def note(text: str) -> None:

@@ -47,6 +47,10 @@ class Result(ABC):
         """`to_dict`, but for the caveats."""
         return {name: plain(table.records) for name, table in self._tables().items()}
 
+    def _json_rows(self) -> list[dict[str, Any]] | None:
+        """What its command prints as JSON in place of `to_dict`, if that is a list."""
+        return None
+
     def _records(self) -> Table:
         """The rows of `to_csv`."""
         return self._table(None)
@@ -65,7 +69,7 @@ class Result(ABC):
         return frame(self._records().columns)
 
     def to_dict(self) -> dict[str, Any]:
-        """The result in JSON's types, as its command prints it with `--format json`."""
+        """The result in JSON's types, with its `caveats`."""
         return self._data() | {"caveats": self._caveats()}
 
     def to_csv(self, table: str | None = None) -> str:
@@ -158,12 +162,8 @@ class Listing(Result):
     def _data(self) -> Any:
         return super()._data() if self.data is None else plain(self.data)
 
-    def to_dict(self) -> Any:
-        """Some commands print a list, whose items then carry the caveats."""
-        if not isinstance(self.data, list):
-            return super().to_dict()
-        caveats = {"caveats": self._caveats()} if self._caveats() else {}
-        return [item | caveats for item in self._data()]
+    def _json_rows(self) -> list[dict[str, Any]] | None:
+        return self.data if isinstance(self.data, list) else None
 
 
 class Rows(Result, Sequence[T]):
