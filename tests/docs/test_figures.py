@@ -35,13 +35,14 @@ def test_the_picture_of_the_loop():
 def test_the_table_of_attempts():
     for name, *cells in rows_under("## How many attempts"):
         m = dl.theory.loop(name)
-        rates = [m.p_z, m.p_r0, m.ct0_rejection, m.hint_rejection]
-        attempts = [m.mean_attempts, m.quantile(0.99), m.budget(2**-256)]
-        assert rates + attempts == [as_printed(cell) for cell in cells], name
+        figures = [m.p_z, m.p_r0, m.ct0_rejection, m.hint_rejection, m.mean_attempts]
+        assert figures == [as_printed(cell) for cell in cells], name
 
 
-def test_the_table_of_operations():
-    columns = ["mask_polynomials", "keccak", "ntt", "inverse_ntt", "products"]
-    for name, *cells in rows_under("## How much work"):
-        operations = dl.theory.loop("ML-DSA-65", name).operations
-        assert [operations[column] for column in columns] == list(map(as_printed, cells)), name
+def test_the_caps_on_the_loop():
+    plan = dl.plan("ML-DSA-65", 2**-256, costs=None)
+    by_key = {row.keys: row.attempts for row in plan.spread}
+    text = " ".join(text_of("docs/planning.md").split())
+    assert f"| {plan.attempts} | our model |" in text
+    assert f"{by_key['slowest 1 in 100']} for the slowest key in 100" in text
+    assert f"{by_key['slowest 1 in 10^6']} for the slowest in a million" in text

@@ -15,7 +15,8 @@ from dilithium_lab.cli.app import build_app, command_names
 
 def test_the_command_reference_has_every_command():
     text = text_of("docs/commands.md")
-    listed = re.findall(r"^\| `([a-z]+)[ `]", text.partition("\n## ")[0], re.MULTILINE)
+    first_column = re.findall(r"^\|(.*?)\|", text.partition("\n## ")[0], re.MULTILINE)
+    listed = re.findall(r"`([a-z]+)`", "".join(first_column))
     assert sorted(listed) == command_names()
 
 
