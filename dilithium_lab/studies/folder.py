@@ -1,4 +1,4 @@
-"""A study's folder: whose it is, and its manifest."""
+"""A study's folder: whose it is, its manifest, and the two tables that this vouches for."""
 
 import hashlib
 import json
@@ -9,12 +9,12 @@ from typing import Any
 
 from dilithium_lab import _folders
 from dilithium_lab._files import write_atomically
+from dilithium_lab.results.render import csv_text
 from dilithium_lab.simulation import store
 
 MANIFEST, RESULTS, ATTEMPTS, CHUNKS = "manifest.json", "results.csv", "attempts.csv", "chunks"
 _WRITTEN = (MANIFEST, RESULTS, ATTEMPTS, CHUNKS, "index.html", "figures", "tables")
 _FREE = ("title", "signatures")  # settings that may change within one study
-_MAX_MANIFEST_BYTES = 2**22
 # What is read back from a manifest.
 _FINISHED = {"study": dict, "backends": list, "measured": list, "sha256": dict}
 _STUDY = {
@@ -29,16 +29,11 @@ def _has(table: dict[str, Any], fields: Mapping[str, type]) -> bool:
     return all(isinstance(table.get(name), kind) for name, kind in fields.items())
 
 
-def _identity(jobs: set[str]) -> str:
-    return hashlib.sha256(store.canonical(sorted(jobs))).hexdigest()
-
-
-def read_manifest(folder: Path) -> dict[str, Any] | None:
-    """The manifest of a study's folder, or None if it is missing, damaged or not a study's."""
+def _read_manifest(folder: Path) -> dict[str, Any] | None:
+    """None if it is missing, damaged or not a study's."""
     try:
-        with (folder / MANIFEST).open(encoding="utf-8-sig") as file:
-            manifest = json.loads(file.read(_MAX_MANIFEST_BYTES))
-    except (FileNotFoundError, ValueError, RecursionError):
+        manifest = json.loads((folder / MANIFEST).read_text("utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
         return None
     if not isinstance(manifest, dict) or not _has(manifest, {"format": int, "identity": str}):
         return None
@@ -47,11 +42,8 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     return manifest if whole and _has(manifest["study"], _STUDY) else None
 
 
-def write_manifest(folder: Path, jobs: set[str], details: dict[str, Any]) -> dict[str, Any]:
-    """Record that the folder is the study's whose stores are named `jobs`."""
-    manifest = {"format": store.FORMAT, "identity": _identity(jobs), **details}
+def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
     write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
-    return manifest
 
 
 def _settings(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -59,15 +51,15 @@ def _settings(manifest: dict[str, Any]) -> dict[str, Any]:
     return {**manifest["study"], "measure": str(manifest.get("measure")).partition(" ")[0]}
 
 
-def _owned(folder: Path, jobs: set[str], details: dict[str, Any]) -> Callable[[str], bool]:
+def _owned(folder: Path, stores: set[str], manifest: dict[str, Any]) -> Callable[[str], bool]:
     """The test of a file's name for `_folders.claimed`. Files beside ours are left alone."""
-    if (manifest := read_manifest(folder)) is None:
+    if (earlier := _read_manifest(folder)) is None:
         # Without a manifest, the names of the stores still tell whose folder it is.
         stored = {path.name for path in (folder / CHUNKS).glob("*")}
-        return lambda name: name.split("/")[0] not in _WRITTEN or bool(stored and stored <= jobs)
-    theirs, ours = (_settings(described) for described in (manifest, details))
+        return lambda name: name.split("/")[0] not in _WRITTEN or bool(stored and stored <= stores)
+    theirs, ours = _settings(earlier), _settings(manifest)
     changed = [name for name in ours if name not in _FREE and theirs.get(name) != ours[name]]
-    if changed and manifest["identity"] != _identity(jobs):
+    if changed and earlier["identity"] != manifest["identity"]:
         raise ValueError(
             f"{folder} holds another study, which differs in {', '.join(changed)}; "
             "use another folder"
@@ -76,9 +68,39 @@ def _owned(folder: Path, jobs: set[str], details: dict[str, Any]) -> Callable[[s
 
 
 @contextmanager
-def claimed(folder: Path, jobs: set[str], details: dict[str, Any]) -> Iterator[None]:
-    """Hold a new folder, or this study's own."""
-    with _folders.claimed(folder, "this study", lambda: _owned(folder, jobs, details)):
-        if read_manifest(folder) is None:
-            write_manifest(folder, jobs, details | {"finished": False})
-        yield
+def claimed(folder: Path, stores: set[str], details: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Hold a new folder, or that of the study with those stores. Gives the study's manifest."""
+    identity = hashlib.sha256(store.canonical(sorted(stores))).hexdigest()
+    manifest = {"format": store.FORMAT, "identity": identity, **details, "finished": False}
+    with _folders.claimed(folder, "this study", lambda: _owned(folder, stores, manifest)):
+        if _read_manifest(folder) is None:
+            _write_manifest(folder, manifest)
+        yield manifest
+
+
+def finish(folder: Path, manifest: dict[str, Any], tables: dict[str, list[dict[str, Any]]]) -> None:
+    """Write rows as CSV. Ten digits hide the last bits, in which maths libraries may differ."""
+    digests = {}
+    for name, rows in tables.items():
+        columns = list(dict.fromkeys(column for row in rows for column in row))
+        content = csv_text([columns, *(map(row.get, columns) for row in rows)], digits=10).encode()
+        write_atomically(folder / name, content)
+        digests[name] = hashlib.sha256(content).hexdigest()
+    _write_manifest(folder, manifest | {"finished": True, "sha256": digests})
+
+
+def load(folder: Path) -> tuple[dict[str, Any], dict[str, str]]:
+    """The manifest of a finished study, and the text of its tables."""
+    if (manifest := _read_manifest(folder)) is None:
+        raise ValueError(f"{folder} is not the folder of a study: it has no readable manifest.json")
+    if not manifest.get("finished"):
+        raise ValueError(f"the study in {folder} is not finished; run it again to continue")
+    # Git and editors may add a byte-order mark or change the line ends, which loses nothing.
+    tables = {n: (folder / n).read_text("utf-8-sig", "replace") for n in (RESULTS, ATTEMPTS)}
+    for name, text in tables.items():
+        if hashlib.sha256(text.encode()).hexdigest() != manifest["sha256"].get(name):
+            raise ValueError(
+                f"{folder / name} has been changed since the study wrote it; "
+                "run the study again to restore it from the stored chunks"
+            )
+    return manifest, tables

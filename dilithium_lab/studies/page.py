@@ -1,5 +1,7 @@
 """A study's index.html, with its figure and summary table also as files."""
 
+import pandas as pd
+
 from dilithium_lab.results.page import Section, write_page
 from dilithium_lab.studies.results import StudyResults
 
@@ -10,6 +12,15 @@ _TEXT = (
 )
 
 
+def _numbers(value: pd.DataFrame, low: pd.DataFrame, high: pd.DataFrame) -> pd.DataFrame:
+    """Each quantity X, then X_low and X_high; or X__low, if a user's quantity has such a name."""
+    link = "_"
+    while any(f"{name}{link}{end}" in value for name in value for end in ("low", "high")):
+        link += "_"
+    limits = low.add_suffix(f"{link}low"), high.add_suffix(f"{link}high")
+    return pd.concat([value, *limits], axis=1).reset_index()
+
+
 def write_report(results: StudyResults) -> None:
     """Write the page into the study's folder."""
     manifest = results.manifest
@@ -18,7 +29,7 @@ def write_report(results: StudyResults) -> None:
         "Summary",
         "\n\n".join([f"{results._caption()}.", _TEXT]),
         tables={"Each cell": results._cells()},
-        numbers={"Each cell": results._overview()},
+        numbers={"Each cell": _numbers(*results._with_limits())},
         figure=results.plot(),
         caveats=results._caveats(),
     )

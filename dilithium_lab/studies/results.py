@@ -1,6 +1,5 @@
 """A finished study, as DataFrames."""
 
-import hashlib
 import io
 import os
 import re
@@ -13,7 +12,6 @@ from dilithium_lab._text import csv_cell, printable
 from dilithium_lab.formats.files import input_path
 from dilithium_lab.results.base import Result
 from dilithium_lab.results.hints import Axes, Figure
-from dilithium_lab.results.render import csv_text
 from dilithium_lab.results.tables import Table, plain, plus_minus
 from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.figure import draw_study
@@ -25,12 +23,6 @@ _NAMES = ("scheme", "strategy", "base_scheme", "base_strategy", "kind", "quantit
 _BIAS_QUANTITIES = ("biased", "leaks_s1", "leaks_s2", "edge_sigma", "correlation_sigma", "s2_sigma")
 
 
-def to_csv(rows: list[dict[str, Any]]) -> bytes:
-    """Rows as CSV. Ten digits hide the last bits, in which two maths libraries may differ."""
-    columns = list(dict.fromkeys(name for row in rows for name in row))
-    return csv_text([columns, *(map(row.get, columns) for row in rows)], digits=10).encode()
-
-
 class StudyResults(Result):
     """`results` and `attempts` are the two tidy tables, and `manifest` says how they were made.
 
@@ -40,21 +32,19 @@ class StudyResults(Result):
     The same study always gives the same bytes in both CSV files.
     """
 
-    def __init__(self, folder: Path, manifest: dict[str, Any], tables: dict[str, bytes]) -> None:
-        self.folder, self.manifest = folder, manifest
-        names = [*manifest["study"]["strategies"], *manifest["measured"]]
-        unquoted = {
-            csv_cell(name): name for name in names if csv_cell(name) != name
-        }  # to_csv guards a spreadsheet
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest, tables = layout.load(folder)
+        self.results = self._parsed(tables[layout.RESULTS])
+        self.attempts = self._parsed(tables[layout.ATTEMPTS])
 
-        def read(name: str) -> pd.DataFrame:
-            as_text = dict.fromkeys(_NAMES, str)  # even "0.50"
-            table = pd.read_csv(
-                io.BytesIO(tables[name]), dtype=as_text, keep_default_na=False, na_values=[""]
-            )
-            return table.replace(dict.fromkeys(_NAMES, unquoted)) if unquoted else table
-
-        self.results, self.attempts = read(layout.RESULTS), read(layout.ATTEMPTS)
+    def _parsed(self, text: str) -> pd.DataFrame:
+        """Names stay text, even "0.50", and lose the apostrophe that guards a spreadsheet."""
+        as_text = dict.fromkeys(_NAMES, str)
+        table = pd.read_csv(io.StringIO(text), dtype=as_text, keep_default_na=False, na_values=[""])
+        names = [*self.manifest["study"]["strategies"], *self.manifest["measured"]]
+        unquoted = {csv_cell(name): name for name in names if csv_cell(name) != name}
+        return table.replace(dict.fromkeys(_NAMES, unquoted)) if unquoted else table
 
     @property
     def _quantities(self) -> list[str]:
@@ -108,41 +98,22 @@ class StudyResults(Result):
             found.append("An empty cell is a cost that a variant's own code decides.")
         return found
 
-    def _overview(self) -> pd.DataFrame:
-        """The main quantities, and then their limits as X_low and X_high."""
-        limits = (
-            self._wide(end)[self._quantities].add_suffix(f"_{end}") for end in ("low", "high")
-        )
-        return pd.concat([self.summary[self._quantities], *limits], axis=1).reset_index()
+    def _with_limits(self) -> list[pd.DataFrame]:
+        """The main quantities as in `summary`, and likewise their low and their high limits."""
+        return [self._wide(column)[self._quantities] for column in ("value", "low", "high")]
+
+    def _cells(self) -> pd.DataFrame:
+        value, low, high = self._with_limits()
+        shown = {name: list(map(plus_minus, value[name], low[name], high[name])) for name in value}
+        return pd.DataFrame(shown, value.index).reset_index()
 
     def _tables(self) -> dict[str, Table]:
-        return {"cells": Table(self._cells())}
+        return {"cells": Table(self._cells(), provenance=())}
 
     def _records(self) -> Table:
         return Table(self.results)
 
-    def _cells(self) -> pd.DataFrame:
-        limits = [self._wide(column) for column in ("value", "low", "high")]
-        shown = {q: list(map(plus_minus, *(wide[q] for wide in limits))) for q in self._quantities}
-        return self.summary[self._quantities].reset_index().assign(**shown)
-
 
 def load_results(folder: str | os.PathLike[str]) -> StudyResults:
     """The results that `dilithium-lab run` or `dl.run_study` left in a folder."""
-    path = input_path(folder)
-    manifest = layout.read_manifest(path) if path.is_dir() else None
-    if manifest is None:
-        raise ValueError(f"{path} is not the folder of a study: it has no readable manifest.json")
-    if not manifest.get("finished"):
-        raise ValueError(f"the study in {path} is not finished; run it again to continue")
-    tables = {}
-    for name in (layout.RESULTS, layout.ATTEMPTS):
-        # Git and editors may add a byte-order mark or change the line ends, which loses nothing.
-        text = (path / name).read_text(encoding="utf-8-sig", errors="replace")
-        tables[name] = text.encode()
-        if hashlib.sha256(tables[name]).hexdigest() != manifest["sha256"].get(name):
-            raise ValueError(
-                f"{path / name} has been changed since the study wrote it; "
-                "run the study again to restore it from the stored chunks"
-            )
-    return StudyResults(path, manifest, tables)
+    return StudyResults(input_path(folder))

@@ -2,12 +2,9 @@
 
 import dataclasses
 import gc
-import hashlib
 import os
-from pathlib import Path
 from typing import Any
 
-from dilithium_lab._files import write_atomically
 from dilithium_lab._partial import keeping
 from dilithium_lab._paths import user_path
 from dilithium_lab._version import __version__
@@ -24,7 +21,7 @@ from dilithium_lab.simulation.user_code import UserCode
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.measure import Measure, MeasureJob, code_of, means
-from dilithium_lab.studies.results import StudyResults, to_csv
+from dilithium_lab.studies.results import StudyResults
 from dilithium_lab.studies.study import Cell, Study, StudySource, read_study
 from dilithium_lab.timing.machine import cpu_name
 
@@ -46,13 +43,10 @@ class _Tables:
     def __init__(self, study: Study) -> None:
         self._with_validity = any(cell.workload.variant for cell in study.cells)
         # `measure` is tried on the first cell, which may lack these while a later one has them.
-        most = max(cell.workload.scheme.l for cell in study.cells)
-        self._reserved = {
-            "scheme",
-            "strategy",
-            *["rejected_other", "share_other"] * self._with_validity,
-        }
-        for j in range(most):
+        self._reserved = {"scheme", "strategy"}
+        if self._with_validity:
+            self._reserved |= {"rejected_other", "share_other"}
+        for j in range(max(cell.workload.scheme.l for cell in study.cells)):
             self._reserved |= {f"lifetime_{j}", f"share_redrawn_{j + 1}"}
         self.results: list[dict[str, Any]] = []
         self.attempts: list[dict[str, Any]] = []
@@ -77,38 +71,6 @@ class _Tables:
         self.attempts += [cell.labels | row for row in plain(run.attempts)]
         self.backends.update(run.backend.split("+"))
         self.measured.update(own)
-
-
-def _rehearse(study: Study, cell: Cell, jobs: dict[str, Job]) -> None:
-    """Two signatures, so that a faulty `measure` shows before the folder is bound to it."""
-    _Tables(study).add(cell, {name: job.tally(0, 2) for name, job in jobs.items()})
-
-
-def _details(study: Study, measure: UserCode | None) -> dict[str, Any]:
-    return {
-        "version": __version__,
-        "cpu": cpu_name(),
-        "study": study.settings,
-        "measure": measure and measure.name,
-        "cells": len(study.cells),
-    }
-
-
-def _publish(
-    folder: Path, stores: set[str], details: dict[str, Any], tables: _Tables
-) -> StudyResults:
-    files = {layout.RESULTS: to_csv(tables.results), layout.ATTEMPTS: to_csv(tables.attempts)}
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    outcome = {
-        "finished": True,
-        "backends": sorted(tables.backends),
-        "measured": sorted(tables.measured),
-        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
-    }
-    results = StudyResults(folder, layout.write_manifest(folder, stores, details | outcome), files)
-    _draw(results)
-    return results
 
 
 def _draw(results: StudyResults) -> None:
@@ -145,25 +107,32 @@ def run_study(
     backend = None if backend is None else choose_backend(backend)
     signatures, bias = checked.settings["signatures"], checked.settings["bias"]
     code = None if measure is None else code_of(measure)
-    details = _details(checked, code)
     work = [
         (cell, _jobs(dataclasses.replace(cell.workload, backend=backend), bias, code))
         for cell in checked.cells
     ]
-    if code:
-        _rehearse(checked, *work[0])
-    stores = {store.folder_name(job.identity) for _, jobs in work for job in jobs.values()}
-    total = signatures * sum(len(jobs) for _, jobs in work)
-    title = checked.settings["title"]
-    tables, chunks = _Tables(checked), folder / layout.CHUNKS
-
-    run = Run(workers=workers, client=client, checkpoint=chunks, progress=progress)
-    # One job's tally is no partial result of a study.
+    if code:  # Two signatures, so that a fault shows before the folder is bound to the function.
+        cell, jobs = work[0]
+        _Tables(checked).add(cell, {name: job.tally(0, 2) for name, job in jobs.items()})
+    stores = [store.folder_name(job.identity) for _, jobs in work for job in jobs.values()]
+    details = {
+        "version": __version__,
+        "cpu": cpu_name(),
+        "study": checked.settings,
+        "measure": code and code.name,
+        "cells": len(work),
+    }
+    run = Run(workers=workers, client=client, checkpoint=folder / layout.CHUNKS, progress=progress)
     with (
-        keeping(lambda _: None),
-        run.started(total, title) as driver,
-        layout.claimed(folder, stores, details),
+        keeping(lambda _: None),  # One job's tally is no partial result of a study.
+        run.started(signatures * len(stores), checked.settings["title"]) as driver,
+        layout.claimed(folder, set(stores), details) as manifest,
     ):
+        tables = _Tables(checked)
         for cell, jobs in work:
             tables.add(cell, {name: driver.tally(job, signatures) for name, job in jobs.items()})
-        return _publish(folder, stores, details, tables)
+        manifest |= {"backends": sorted(tables.backends), "measured": sorted(tables.measured)}
+        rows = {layout.RESULTS: tables.results, layout.ATTEMPTS: tables.attempts}
+        layout.finish(folder, manifest, rows)
+        _draw(results := StudyResults(folder))
+        return results

@@ -1,15 +1,15 @@
 """Reading and checking a study. Every mistake is found here, before any work starts."""
 
-import itertools
 import math
 import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
+from itertools import islice, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab._names import choose, normalise
@@ -38,33 +38,22 @@ _TEXTS = re.compile(  # strings and comments, closed or not, whose dots do not c
     r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*",
     re.DOTALL,
 )
-_KEYS = (
-    "title",
-    "schemes",
-    "strategies",
-    "signatures",
-    "seed",
-    "keys",
-    "bias",
-    "parameters",
-    "options",
-)
+_SETTINGS = ("title", "schemes", "strategies", "signatures", "seed", "keys", "bias")
+_KEYS = (*_SETTINGS, "parameters", "options")
 _OPTIONS = (*CHOICES, *MASKS)
-_TABLES = {"parameters": tuple(limits.RANGES), "options": _OPTIONS}
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
+Axes = dict[str, list[Any]]  # the values of each name that is swept
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     """One point of the sweep. `labels` are its columns in the results."""
 
     workload: Workload
     labels: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Study:
+class Study(NamedTuple):
     """A checked study. `settings` is the file's content, in standard spellings."""
 
     settings: dict[str, Any]
@@ -122,14 +111,6 @@ def _with_known_keys(table: Any, known: Iterable[str], what: str) -> dict[str, A
     return checked
 
 
-def _as_list(value: Any) -> list[Any]:
-    many = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-    values = list(value) if many else [value]
-    if not values:
-        raise ValueError("the list is empty")
-    return values
-
-
 def _count(value: Any, what: str, low: int, high: int) -> int:
     if isinstance(value, str):
         with _blaming(what):
@@ -142,6 +123,10 @@ def _strategy(value: Any, folder: Path) -> Rule:
         fields = _with_known_keys(value, _OPTIONS, "strategy option")
         return _with_options(Strategy(), {name: _option(name, v) for name, v in fields.items()})
     return as_rule(value, folder)
+
+
+def _parameter(name: str, value: Any) -> int:
+    return _count(value, name, 0, limits.Q)
 
 
 def _option(name: str, value: Any) -> Any:
@@ -163,60 +148,50 @@ def _with_options(strategy: Rule, options: dict[str, Any]) -> Rule:
     return strategy.replace(**changes)
 
 
-def _axes(top: dict[str, Any]) -> dict[str, list[Any]]:
-    """What is swept, by its key in the file, with the values as they were typed."""
-    typed = {"schemes": top["schemes"], "strategies": top.get("strategies", "fastest")}
-    for table, known in _TABLES.items():
-        typed |= {f"{table}.{name}": top[table][name] for name in known if name in top[table]}
-    axes = {}
-    for key, values in typed.items():
-        with _blaming(key):
-            axes[key] = _as_list(values)
-    if (cells := math.prod(map(len, axes.values()))) > MAX_CELLS:
-        sizes = " x ".join(f"{len(values)} {key}" for key, values in axes.items())
-        raise ValueError(f"the sweep has {cells:,} cells ({sizes}); the limit is {MAX_CELLS:,}")
-    return axes
-
-
-def _checked_values(key: str, values: list[Any], folder: Path) -> list[Any]:
-    """The distinct values of an axis."""
-    table, _, name = key.partition(".")
-    readers: dict[str, Callable[[Any], Any]] = {
-        "schemes": schemes.scheme,
-        "strategies": lambda value: _strategy(value, folder),
-        "parameters": lambda value: _count(value, name, 0, limits.Q),
-        "options": lambda value: _option(name, value),
-    }
+def _axis(key: str, typed: Any, read: Callable[[Any], Any]) -> list[Any]:
+    """The distinct values of something that is swept, from a list or from one value."""
     with _blaming(key):
-        return list(dict.fromkeys(map(readers[table], values)))
+        many = isinstance(typed, Iterable) and not isinstance(typed, str | Mapping)
+        values = list(islice(typed, MAX_CELLS + 1)) if many else [typed]
+        if not values:
+            raise ValueError("the list is empty")
+        if len(values) > MAX_CELLS:
+            raise ValueError(f"the list is longer than the limit of {MAX_CELLS:,} cells")
+        return list(dict.fromkeys(map(read, values)))
 
 
-def _of_table(values: dict[str, Any], table: str) -> dict[str, Any]:
-    return {key.partition(".")[2]: v for key, v in values.items() if key.startswith(f"{table}.")}
+def _axes(key: str, table: Any, known: Iterable[str], read: Callable[[str, Any], Any]) -> Axes:
+    """Those of [parameters] or of [options], in a fixed order."""
+    with _blaming(key):
+        typed = _with_known_keys(table, known, key.removesuffix("s"))
+    return {n: _axis(f"{key}.{n}", typed[n], partial(read, n)) for n in known if n in typed}
 
 
-def _cell(point: dict[str, Any], seed: int, keys: int) -> Cell:
-    base: Scheme = point["schemes"]
-    parameters, options = _of_table(point, "parameters"), _of_table(point, "options")
+def _points(axes: Axes) -> list[dict[str, Any]]:
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _cell(
+    base: Scheme, rule: Rule, parameters: dict[str, Any], options: dict[str, Any], **seeding: Any
+) -> Cell:
     with _blaming(f"parameters, for {base.name}"):
         scheme = base.replace(**parameters)
     with _blaming(f"{'options' if options else 'strategies'}, for {scheme.name}"):
-        strategy = _with_options(point["strategies"], options)
-        workload = Workload.of(scheme, strategy, seed=seed, keys=keys)
+        strategy = _with_options(rule, options)
+        workload = Workload.of(scheme, strategy, **seeding)
     labels = {"scheme": scheme.name, "strategy": strategy.name, "kind": workload.kind}
     if parameters:
         labels |= {"base_scheme": base.name, **parameters}
     if options:
-        labels |= {"base_strategy": point["strategies"].name, **options}
+        labels |= {"base_strategy": rule.name, **options}
     return Cell(workload, labels)
 
 
 def _check(content: Mapping[str, Any], default_title: str, folder: Path) -> Study:
     """Variants are imported from `folder`, if not from elsewhere."""
     top = _with_known_keys(content, _KEYS, "key")
-    for table, known in _TABLES.items():
-        with _blaming(table):
-            top[table] = _with_known_keys(top.get(table, {}), known, table.removesuffix("s"))
+    parameters = _axes("parameters", top.get("parameters", {}), limits.RANGES, _parameter)
+    options = _axes("options", top.get("options", {}), _OPTIONS, _option)
     for key, example in (("schemes", '["ML-DSA-44"]'), ("signatures", "1e6")):
         if key not in top:
             raise ValueError(f"{key} is missing; add a line such as {key} = {example}")
@@ -228,22 +203,27 @@ def _check(content: Mapping[str, Any], default_title: str, folder: Path) -> Stud
     signatures = _count(top["signatures"], "signatures", 1, MAX_SIGNATURES)
     seed = _count(top.get("seed", 0), "seed", 0, MAX_SEED)
     keys = _count(top.get("keys", DEFAULT_KEYS), "keys", 1, MAX_KEYS)
-    axes = {key: _checked_values(key, values, folder) for key, values in _axes(top).items()}
+    bases = _axis("schemes", top["schemes"], schemes.scheme)
+    rules = _axis("strategies", top.get("strategies", "fastest"), partial(_strategy, folder=folder))
     with _blaming("strategies"):
-        by_name(axes["strategies"])
-    points = (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
+        names = list(by_name(rules))
+    swept: Axes = {"schemes": bases, "strategies": rules, **parameters, **options}
+    if (cells := math.prod(map(len, swept.values()))) > MAX_CELLS:
+        sizes = " x ".join(f"{len(values)} {key}" for key, values in swept.items())
+        raise ValueError(f"the sweep has {cells:,} cells ({sizes}); the limit is {MAX_CELLS:,}")
     settings = {
         "title": title,
-        "schemes": [scheme.name for scheme in axes["schemes"]],
-        "strategies": [strategy.name for strategy in axes["strategies"]],
+        "schemes": [scheme.name for scheme in bases],
+        "strategies": names,
         "signatures": signatures,
         "seed": seed,
         "keys": keys,
         "bias": bias,
-        "parameters": _of_table(axes, "parameters"),
-        "options": _of_table(axes, "options"),
+        "parameters": parameters,
+        "options": options,
     }
-    return Study(settings, [_cell(point, seed, keys) for point in points])
+    points = product(bases, rules, _points(parameters), _points(options))
+    return Study(settings, [_cell(*point, seed=seed, keys=keys) for point in points])
 
 
 def read_study(source: StudySource) -> Study:
