@@ -12,6 +12,7 @@ from dilithium_lab._paths import user_path
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme, scheme
 from dilithium_lab.core.sets.parameters import parse_settings
+from dilithium_lab.core.sets.strength import caveats
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -138,11 +139,8 @@ def chosen_scheme(name: str, settings: list[str] | None = None) -> Scheme:
     chosen = scheme(name)
     if settings:
         chosen = chosen.replace(**parse_settings(*settings))
-    if chosen.custom:
-        from dilithium_lab.theory.hardness import caveats
-
-        for caveat in caveats(chosen):
-            warnings.warn(caveat, stacklevel=2)
+    for caveat in caveats(chosen):
+        warnings.warn(caveat, stacklevel=2)
     return chosen
 
 

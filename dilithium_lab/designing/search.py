@@ -21,10 +21,11 @@ from dilithium_lab._partial import keeping
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.sets import lattices, strength
 from dilithium_lab.designing.front import CANDIDATE, Front
 from dilithium_lab.designing.result import Design, Limits
 from dilithium_lab.designing.space import Space, candidates, space, with_long_hash
-from dilithium_lab.theory import hardness, hints, secrets, windows
+from dilithium_lab.theory import hints, secrets, windows
 from dilithium_lab.theory.secrets import Floats
 
 _GRID = ("eta", "gamma1", "gamma2", "d")
@@ -88,7 +89,7 @@ class _Search:
         return (
             np.log1p(-self._over("eta gamma1", z)),
             np.log1p(-self._over("eta gamma2", r0)) + np.log1p(-ct0),
-            self._over("gamma1 gamma2 d", lambda *at: hardness.forgery_bounds(tau, *at)),
+            self._over("gamma1 gamma2 d", lambda *at: lattices.forgery_bounds(tau, *at)),
         )
 
     def hint_passes(self, k: int, tau: int, eta: int, gamma2: int, d: int) -> Floats:
@@ -111,14 +112,14 @@ class _Search:
         """Which sets of the grid are secure enough."""
 
         def hides_key(eta: int) -> bool:
-            cheaper = hardness.cheaper(*hardness.key_recovery(k, l, eta))
+            cheaper = lattices.cheaper(*lattices.key_recovery(k, l, eta))
             return cheaper.block_size >= self._target.lwe.block_size
 
         def easiness(bound: int) -> int:
-            return -hardness.forgery(k, l, bound).block_size
+            return -lattices.forgery(k, l, bound).block_size
 
         secure = self._over("eta", hides_key)
-        if not secure.any() or hardness.challenge_bits(tau) < self._target.challenge_bits:
+        if not secure.any() or strength.challenge_bits(tau) < self._target.challenge_bits:
             return np.False_
         for n, attack in enumerate((self._target.sis, self._target.sis_strong)):
             bounds = self._by_tau(tau)[2][..., n]

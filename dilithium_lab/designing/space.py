@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dilithium_lab._names import choose
 from dilithium_lab.core.binding import limits
 from dilithium_lab.core.operations.schemes import Scheme, scheme, schemes
-from dilithium_lab.theory.hardness import challenge_bits, hash_bits
+from dilithium_lab.core.sets.strength import challenge_bits, hash_bits
 
 Space = dict[str, list[int]]  # the values of each field, rising
 FIELDS = ("k", "l", "eta", "tau", "gamma1", "gamma2", "d", "omega")

@@ -22,6 +22,7 @@ _MOVED = {
     "measure.cortexm.results": "microcontroller.results",
     "measure.cortexm.toolchain": "microcontroller.toolchain",
     "measure.memory_map": "microcontroller.memory_map",
+    "theory.lattices": "core.sets.lattices",
 }
 
 

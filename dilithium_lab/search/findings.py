@@ -10,13 +10,13 @@ import numpy as np
 from dilithium_lab.core.choices.rules import CHECKS
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.formats import acvp, files
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import Table, cell_text
 from dilithium_lab.theory import loop
-from dilithium_lab.theory.hardness import caveats
 
 _UNITS = {"years": 365.25 * 86400, "days": 86400, "h": 3600, "min": 60, "s": 1}
 

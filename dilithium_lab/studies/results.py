@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from dilithium_lab._text import csv_cell, printable
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.formats.files import input_path
 from dilithium_lab.results.base import Result
 from dilithium_lab.results.hints import Axes, Figure
@@ -16,7 +17,6 @@ from dilithium_lab.results.tables import Table, plain, plus_minus
 from dilithium_lab.studies import folder as layout
 from dilithium_lab.studies.figure import draw_study
 from dilithium_lab.theory.counts import OPERATIONS
-from dilithium_lab.theory.hardness import caveats
 
 _MAIN_QUANTITIES = ("attempts", "mask_polynomials", "keccak", "ntt", "inverse_ntt", "coefficients")
 _NAMES = ("scheme", "strategy", "base_scheme", "base_strategy", "kind", "quantity")

@@ -1,20 +1,18 @@
 """`dl.theory.security`: the lattice problems behind a parameter set, and their cost."""
 
-import dataclasses
-import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.core.sets import beta
+from dilithium_lab.core.sets import beta, lattices, strength
+from dilithium_lab.core.sets.lattices import Attack
+from dilithium_lab.core.sets.strength import caveats as caveats
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import Table
-from dilithium_lab.theory import lattices
-from dilithium_lab.theory.lattices import Attack
 
 _ATTACKS = {
     "primal": "key recovery, primal",
@@ -26,40 +24,6 @@ LEFT_OUT = (
     "An estimate is no proof. Core-SVP counts one sieve, and leaves out progressive BKZ, "
     "dimensions for free, memory, hybrid and combinatorial attacks, and what signatures leak."
 )
-
-
-def key_recovery(k: int, l: int, eta: int) -> tuple[Attack, Attack]:
-    """The primal and the dual attack on t = A s1 + s2, given all of t."""
-    instance = (N * l, N * k, math.sqrt(eta * (eta + 1) / 3))
-    return lattices.primal(*instance), lattices.dual(*instance)
-
-
-def cheaper(*attacks: Attack) -> Attack:
-    """The one that costs a classical attacker least."""
-    return min(attacks, key=lambda attack: attack.classical_bits)
-
-
-def forgery(k: int, l: int, bound: int) -> Attack:
-    """The attack on [A | I | t] x = 0, with no entry of x above the bound."""
-    return lattices.sis(N * k, N * (k + l + 1), bound)
-
-
-def forgery_bounds(tau: int, gamma1: int, gamma2: int, d: int) -> tuple[int, int]:
-    """For a signature of a new message, and for a second signature of a signed one."""
-    return max(gamma1, 2 * gamma2 + 1 + (tau << d - 1)), max(2 * gamma1, 4 * gamma2 + 1)
-
-
-def challenge_bits(tau: int) -> float:
-    """The log2 of the number of challenges."""
-    return math.log2(math.comb(N, tau)) + tau
-
-
-def hash_bits(scheme: Scheme) -> int:
-    """The length of c_tilde, which FIPS 204 sets to twice the strength against collisions.
-
-    Round 2 sends c itself, whose 40 bytes hold at most 257 bits. It counts as the 256 of round 3.
-    """
-    return 256 if scheme.generation == "round2" else 8 * scheme.c_tilde_bytes
 
 
 class SchemeResult(Result):
@@ -91,12 +55,12 @@ class Security(SchemeResult):
     @property
     def lwe(self) -> Attack:
         """The cheaper of `primal` and `dual`."""
-        return cheaper(self.primal, self.dual)
+        return lattices.cheaper(self.primal, self.dual)
 
     @property
     def hash_bits(self) -> int:
         """The length of c_tilde."""
-        return hash_bits(self.scheme)
+        return strength.hash_bits(self.scheme)
 
     def weaker_than(self, other: Scheme | str) -> list[str]:
         """Each respect in which this set falls short of another. Empty if there is none.
@@ -104,23 +68,7 @@ class Security(SchemeResult):
         >>> security("ML-DSA-44(eta=1)").weaker_than("ML-DSA-44")
         ['the block size for key recovery is 386, not 422']
         """
-        theirs = security(other)
-        attacks = {
-            "key recovery": (self.lwe, theirs.lwe),
-            "forgery": (self.sis, theirs.sis),
-            "strong forgery": (self.sis_strong, theirs.sis_strong),
-        }
-        found = [
-            f"the block size for {name} is {own.block_size}, not {wanted.block_size}"
-            for name, (own, wanted) in attacks.items()
-            if own.block_size < wanted.block_size
-        ]
-        if self.challenge_bits < theirs.challenge_bits:
-            bits = f"{int(self.challenge_bits)} bits, not {int(theirs.challenge_bits)}"
-            found.append(f"the challenge has {bits}")
-        if self.hash_bits < theirs.hash_bits:
-            found.append(f"the hash c_tilde has {self.hash_bits} bits, not {theirs.hash_bits}")
-        return found
+        return strength.weaknesses(self.scheme, schemes.scheme(other))
 
     @property
     def instances(self) -> dict[str, dict[str, Any]]:
@@ -132,7 +80,7 @@ class Security(SchemeResult):
         small = [-s.eta, s.eta]
         weak, strong = (
             {"n": N * s.k, "q": Q, "length_bound": bound, "m": N * (s.k + s.l + 1), "norm": "oo"}
-            for bound in forgery_bounds(s.tau, s.gamma1, s.gamma2, s.d)
+            for bound in lattices.forgery_bounds(s.tau, s.gamma1, s.gamma2, s.d)
         )
         lwe = {"n": N * s.l, "q": Q, "Xs": small, "Xe": list(small), "m": N * s.k}
         return {"lwe": lwe, "sis": weak, "sis_strong": strong}
@@ -151,16 +99,14 @@ class Security(SchemeResult):
         return "\n".join(lines) + "\n"
 
     def _data(self) -> dict[str, Any]:
-        """The estimates, `instances` and any caveats, ready for JSON."""
         return {
             "source": "model",
             "scheme": self.scheme.name,
-            **{name: dataclasses.asdict(getattr(self, name)) for name in (*_ATTACKS, "lwe")},
+            **{name: asdict(getattr(self, name)) for name in (*_ATTACKS, "lwe")},
             "challenge_bits": self.challenge_bits,
             "hash_bits": self.hash_bits,
             "beta_excess_chance": beta.excess_chance(self.scheme),
             "instances": self.instances,
-            "caveats": caveats(self.scheme),
         }
 
     def _records(self) -> Table:
@@ -200,17 +146,4 @@ def security(scheme: Scheme | str) -> Security:
     (423, 123, 417)
     """
     s = schemes.scheme(scheme)
-    primal, dual = key_recovery(s.k, s.l, s.eta)
-    weak, strong = (forgery(s.k, s.l, b) for b in forgery_bounds(s.tau, s.gamma1, s.gamma2, s.d))
-    return Security(s, primal, dual, weak, strong, challenge_bits(s.tau))
-
-
-def caveats(scheme: Scheme | str) -> list[str]:
-    """What every result on a custom set must say: if it leaks, or is weaker than its base."""
-    s = schemes.scheme(scheme)
-    if not s.custom:
-        return []
-    found = [sentence] if (sentence := beta.shortfall(s)) else []
-    if weaker := security(s).weaker_than(s.base):
-        found.append(f"Weaker than {s.base} by the core-SVP estimate: {'; '.join(weaker)}.")
-    return found
+    return Security(s, *lattices.attacks(s), strength.challenge_bits(s.tau))

@@ -8,11 +8,11 @@ from dilithium_lab._checks import real_number, whole_number
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import Table
-from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.theory.model import loop
 
 _POLYNOMIAL = 4 * N

@@ -29,7 +29,7 @@ from dilithium_lab.theory import secrets, sizes, windows
 from dilithium_lab.theory.attempts import Attempts, Probability, logarithm, probability
 from dilithium_lab.theory.chain import Chain, all_pass, any_fails
 from dilithium_lab.theory.counts import OPERATIONS, STAGES, count
-from dilithium_lab.theory.hardness import SchemeResult, caveats, security
+from dilithium_lab.theory.hardness import SchemeResult, security
 from dilithium_lab.theory.secrets import Floats, Secrets
 
 _RAREST = 1e-6  # of the tail that is drawn
@@ -250,7 +250,6 @@ class LoopModel(SchemeResult):
             "key_spread": vars(self.key_spread).copy(),
             **named("rejection_shares", "operations", "redrawn_per_attempt", "lifetimes"),
             "bytes": self._bytes(),
-            "caveats": caveats(self.scheme),
         }
 
     def _records(self) -> Table:

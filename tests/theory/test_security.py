@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.core.sets import beta
-from dilithium_lab.theory import lattices, secrets
+from dilithium_lab.core.sets import beta, lattices
+from dilithium_lab.theory import secrets
 
 LEAKY = "ML-DSA-44(beta=10,gamma1=2^21)"
 # SIS, strong SIS, primal and dual, from pq-crystals/security-estimates at f4ebcc3.

@@ -13,6 +13,7 @@ from dilithium_lab.core.binding.backends import backends
 from dilithium_lab.core.choices.strategies import PRESETS
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme, scheme, schemes
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.results.base import Listing
 from dilithium_lab.results.tables import Table
 
@@ -43,12 +44,8 @@ def command(
 
 
 def _listing(scheme: Scheme, facts: dict[str, Any]) -> Listing:
-    tables, caveats = {"facts": Table.of_facts(facts)}, []
-    if scheme.custom:
-        from dilithium_lab.theory import hardness  # loads numpy
-
-        caveats = hardness.caveats(scheme)
-    return Listing("", tables, data=facts, records=[facts], caveats=caveats)
+    tables = {"facts": Table.of_facts(facts)}
+    return Listing("", tables, data=facts, records=[facts], caveats=caveats(scheme))
 
 
 def _scheme(scheme: Scheme) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from dilithium_lab.core.primitives import kernels
 from dilithium_lab.core.primitives.messages import Message
 from dilithium_lab.core.sets.margins import margins
 from dilithium_lab.core.sets.parameters import Parameters
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
@@ -160,7 +161,7 @@ class Trace(Rows[Attempt]):
                 attempts.append({"nonces": list(self[len(attempts)].nonces), **shown})
             else:
                 document |= shown if section == "output" else {section: shown}
-        return document | ({"caveats": caveats} if (caveats := self._caveats()) else {})
+        return document | ({"caveats": said} if (said := self._caveats()) else {})
 
     def _rows(self) -> list[dict[str, Any]]:
         names = ("outcome", "nonces", "norm_z", "norm_r0", "norm_ct0", "hint_weight")
@@ -199,10 +200,6 @@ class Trace(Rows[Attempt]):
     def _caveats(self) -> list[str]:
         name, kind = self.strategy.name, self.strategy.kind
         own = [] if kind == "standard" else [f"Not the standard's values: {name} is {kind}."]
-        if not self.scheme.custom:
-            return own
-        from dilithium_lab.theory.hardness import caveats  # slow to load
-
         return [*caveats(self.scheme), *own]
 
     def _caption(self) -> str:

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dilithium_lab.core.binding.limits import Q
-from dilithium_lab.theory.secrets import Floats
+from dilithium_lab.core.binding.limits import N, Q
+from dilithium_lab.core.sets.parameters import Parameters
 
-SMALLEST_BLOCK = 50  # below this the formula for the root Hermite factor does not hold
+Floats = NDArray[np.float64]
+_SMALLEST_BLOCK = 50  # below this the formula for the root Hermite factor does not hold
 # For each unit of block size: the log2 of a sieve's time, and of the short vectors that it yields.
 _CLASSICAL = math.log2(3 / 2) / 2
 _QUANTUM = math.log2(13 / 9) / 2
@@ -33,7 +35,7 @@ class Attack:
 
 def _blocks(dimension: int) -> tuple[Floats, Floats]:
     """Every block size, and by how much it makes the log norms fall from one vector to the next."""
-    b = np.arange(SMALLEST_BLOCK, dimension + 1.0)
+    b = np.arange(_SMALLEST_BLOCK, dimension + 1.0)
     return b, (np.log(np.pi * b) / b + np.log(b / (2 * np.pi)) - 1) / (b - 1)
 
 
@@ -70,30 +72,50 @@ def _plain(fall: Floats, dimension: int, equations: int, index: Floats) -> Float
 
 
 @lru_cache(maxsize=1024)
-def primal(unknowns: int, samples: int, sigma: float) -> Attack:
-    """LWE as a unique shortest vector. If no block finds it, the block is the whole lattice."""
-    dimension = unknowns + samples
+def key_recovery(k: int, l: int, eta: int) -> tuple[Attack, Attack]:
+    """The primal and the dual attack on t = A s1 + s2, given all of t."""
+    dimension, sigma = N * (k + l), math.sqrt(eta * (eta + 1) / 3)
     b, fall = _blocks(dimension)
-    found = sigma * np.sqrt(b) < _plain(fall, dimension, samples, dimension - b)
-    return _cheapest(b, np.where(found | (b == dimension), 0, np.inf))
+    # The key as a unique shortest vector. If no block finds it, the block is the whole lattice.
+    found = sigma * np.sqrt(b) < _plain(fall, dimension, N * k, dimension - b)
+    primal = _cheapest(b, np.where(found | (b == dimension), 0, np.inf))
+    # Telling t from uniform by short dual vectors, of which an advantage e needs 1 / e^2.
+    length, _ = _randomised(fall, dimension, N * l)
+    return primal, _cheapest(b, 4 * (np.pi * length * sigma / Q) ** 2 / math.log(2))
+
+
+def cheaper(*attacks: Attack) -> Attack:
+    """The one that costs a classical attacker least."""
+    return min(attacks, key=lambda attack: attack.classical_bits)
 
 
 @lru_cache(maxsize=1024)
-def dual(unknowns: int, samples: int, sigma: float) -> Attack:
-    """Telling LWE from uniform by short dual vectors, of which an advantage e needs 1 / e^2."""
-    b, fall = _blocks(unknowns + samples)
-    length, _ = _randomised(fall, unknowns + samples, unknowns)
-    return _cheapest(b, 4 * (np.pi * length * sigma / Q) ** 2 / math.log(2))
-
-
-@lru_cache(maxsize=1024)
-def sis(equations: int, unknowns: int, bound: int) -> Attack:
-    """SIS in the infinity norm: short vectors are drawn until one has every entry in bounds."""
+def forgery(k: int, l: int, bound: int) -> Attack:
+    """Short solutions of [A | I | t] x = 0 are drawn until one has every entry within the bound."""
     if bound >= Q // 2:  # every solution modulo q is within it, so linear algebra suffices
         return Attack(0, 0.0, 0.0)
+    unknowns = N * (k + l + 1)
     b, fall = _blocks(unknowns)
-    length, sloped = _randomised(fall, unknowns, equations)
+    length, sloped = _randomised(fall, unknowns, N * k)
     deviations = bound * np.sqrt(sloped + 1) / length
     within, near = np.ones(len(b)), deviations < 9  # beyond that, erf rounds to 1
     within[near] = list(map(math.erf, (deviations[near] / math.sqrt(2)).tolist()))
     return _cheapest(b, -(sloped + 1) * np.log2(within))
+
+
+def forgery_bounds(tau: int, gamma1: int, gamma2: int, d: int) -> tuple[int, int]:
+    """For a signature of a new message, and for a second signature of a signed one."""
+    return max(gamma1, 2 * gamma2 + 1 + (tau << d - 1)), max(2 * gamma1, 4 * gamma2 + 1)
+
+
+def attacks(s: Parameters) -> tuple[Attack, Attack, Attack, Attack]:
+    """Primal and dual key recovery, forgery, and strong forgery."""
+    weak, strong = forgery_bounds(s.tau, s.gamma1, s.gamma2, s.d)
+    return *key_recovery(s.k, s.l, s.eta), forgery(s.k, s.l, weak), forgery(s.k, s.l, strong)
+
+
+def block_sizes(scheme: Parameters) -> dict[str, int]:
+    """By the attacker's goal. Sets are compared by these."""
+    primal, dual, weak, strong = attacks(scheme)
+    best = {"key recovery": cheaper(primal, dual), "forgery": weak, "strong forgery": strong}
+    return {goal: attack.block_size for goal, attack in best.items()}
