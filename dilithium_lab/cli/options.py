@@ -87,8 +87,8 @@ StrategyOption = Annotated[
     option(
         "--strategy",
         "STRATEGY",
-        "A preset (see `info`) and/or fields, as in pspm-tee or tail-reuse,cache=sum. simulate and "
-        "leakage also take a variant, as module:name.",
+        "A preset (see `info`) and/or fields, as in pspm-tee or tail-reuse,cache=sum. simulate, "
+        "compare and leakage also take a variant, as module:name.",
     ),
 ]
 BackendOption = Annotated[

@@ -6,7 +6,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, TypeVar, overload
+from typing import Any, ClassVar, TypeVar, overload
 
 from dilithium_lab._names import choose
 from dilithium_lab._text import printable
@@ -26,6 +26,8 @@ class Result(ABC):
     # A new result writes _caption and _tables, and may replace the other private methods and
     # to_frame. Those for text must not need pandas, which is slow to load. If it is a dataclass,
     # it needs repr=False.
+
+    _index: ClassVar[str | None] = None  # the column of `_records` that indexes `to_frame`
 
     @abstractmethod
     def _caption(self) -> str:
@@ -56,6 +58,8 @@ class Result(ABC):
         return self._table(None)
 
     def _table(self, name: str | None) -> Table:
+        if str(name).endswith((".csv", ".tex")):
+            raise ValueError("the argument names a table, not a file: write the text it returns")
         tables = self._tables()
         return tables[next(iter(tables)) if name is None else choose(name, tables, "table")]
 
@@ -66,7 +70,7 @@ class Result(ABC):
 
     def to_frame(self) -> DataFrame:
         """The result as one table."""
-        return frame(self._records().columns)
+        return frame(self._records().columns, self._index)
 
     def to_dict(self) -> dict[str, Any]:
         """The result in JSON's types, with its `caveats`."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -69,7 +70,7 @@ class Table:
 
     def is_numeric(self, name: str) -> bool:
         """Whether the column is set flush right."""
-        return all(value is None or type(value) in (int, float) for value in self.columns[name])
+        return all(map(_is_number, self.columns[name]))
 
     def text(self, *, for_paper: bool = False) -> dict[str, list[str]]:
         """Every cell as text, by column. A paper gets only the digits that an interval supports."""
@@ -90,6 +91,13 @@ def _flattened(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[st
             yield from _flattened(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value
+
+
+def _is_number(cell: object) -> bool:
+    """Or missing, or the text of `plus_minus`."""
+    if isinstance(cell, str):
+        return bool(re.fullmatch(r"(-?[\d.]+( ± [\d.]+)?)?", cell))
+    return cell is None or type(cell) in (int, float)
 
 
 def _is_estimate(cell: object) -> bool:

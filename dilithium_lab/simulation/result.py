@@ -392,7 +392,8 @@ class Simulation(SchemeResult):
         about = {"scheme": self.scheme.name, "strategy": self.strategy.name}
         run = {name: getattr(self, name) for name in ("signatures", "keys", "seed", "backend")}
         estimates = self._estimates().items()
-        return Table(about | run | {"quantity": name, **e._asdict()} for name, e in estimates)
+        rows = ({"quantity": name, **e._asdict(), "kind": self.kind} for name, e in estimates)
+        return Table(about | run | row for row in rows)
 
 
 def _tail(ax: Axes, table: DataFrame, model: theory.LoopModel | None) -> None:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 import dilithium_lab as dl
 from dilithium_lab.microcontroller import missing_tools
+from dilithium_lab.results.tables import Table
 
 SCHEME = "ML-DSA-44"
 KEY = dl.scheme(SCHEME).keygen(bytes(32))
@@ -155,3 +156,18 @@ def test_only_drawing_loads_matplotlib():
         "dl.StudyResults, repr(dl.theory.loop('ML-DSA-44')); assert 'matplotlib' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_file_in_place_of_a_table_is_explained():
+    with pytest.raises(ValueError, match="names a table, not a file"):
+        dl.simulate("ML-DSA-44", 8, keys=1).to_csv("run.csv")
+
+
+def test_a_biased_simulation_says_so_in_its_csv():
+    header, row = dl.simulate("ML-DSA-44", 8, "p=0.5", keys=1).to_csv().splitlines()[:2]
+    assert (header.split(",")[-1], row.split(",")[-1]) == ("kind", "biased")
+
+
+def test_numbers_with_a_margin_are_set_flush_right():
+    table = Table([{"name": "a", "time": "84.3 ± 1.3"}, {"name": "1", "time": "1"}])
+    assert [table.is_numeric(name) for name in table.columns] == [False, True]

@@ -227,10 +227,10 @@ def as_strategy(value: Strategy | str | None) -> Strategy:
         return FASTEST
     if isinstance(value, Strategy):
         return value
-    if getattr(value, "kind", None) == "unknown":
+    if getattr(value, "kind", None) == "unknown" or (isinstance(value, str) and ":" in value):
         raise TypeError(
             "a variant has no model and no C code of its own, so it runs only in attempts, "
-            "simulate, leakage, compare, studies and key.signer"
+            "simulate, leakage, recover, compare, studies and key.signer"
         )
     if not isinstance(value, str):
         raise TypeError(f"strategy must be a name or a Strategy, not {type(value).__name__}")
