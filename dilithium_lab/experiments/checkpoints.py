@@ -28,27 +28,15 @@ class Checkpoints:
             kept = json.loads(self._path(id_).read_text(encoding="utf-8"), object_hook=_decode)
             if (kept["format"], kept["settings"]) != (_FORMAT, self.settings):
                 return None
-            return Observations(
-                kept["findings"],
-                {name: pd.DataFrame(**frame) for name, frame in kept["tables"].items()},
-                kept["method"],
-                {name: pd.DataFrame(**frame) for name, frame in kept["curves"].items()},
-            )
+            return Observations(kept["findings"], kept["tables"], kept["method"], kept["curves"])
         except (OSError, ValueError, KeyError, TypeError):
             return None  # absent or cut short: running the experiment again replaces it
 
     def save(self, id_: str, result: Observations) -> None:
         """Keeps a result, unless the next run may have a missing tool or a quieter machine."""
-        if any(finding.missing or finding.busy for finding in result.findings):
+        if result.stopped or any(finding.missing or finding.busy for finding in result.findings):
             return
-        kept = {
-            "format": _FORMAT,
-            "settings": self.settings,
-            "findings": list(result.findings),
-            "tables": {name: _split(frame) for name, frame in result.tables.items()},
-            "method": result.method,
-            "curves": {name: _split(frame) for name, frame in result.curves.items()},
-        }
+        kept = {"format": _FORMAT, "settings": self.settings, **vars(result)}
         self.folder.mkdir(parents=True, exist_ok=True)
         write_atomically(self._path(id_), json.dumps(kept, default=_encode).encode())
 
@@ -60,17 +48,16 @@ class Checkpoints:
         return self.folder / f"{id_.replace('/', '-')}.json"
 
 
-def _split(frame: pd.DataFrame) -> dict[str, Any]:
-    return dict(frame.to_dict("split", index=False))
-
-
 def _encode(value: Any) -> Any:
-    """A finding or an estimate as its fields, or else a numpy value as Python's."""
+    """A table as its columns and data, a finding or an estimate as its fields, or else a numpy
+    value as Python's."""
+    if isinstance(value, pd.DataFrame):
+        return value.to_dict("split", index=False)
     name = type(value).__name__
     return {"$kind": name, **vars(value)} if name in _KINDS else value.tolist()
 
 
 def _decode(fields: dict[str, Any]) -> Any:
-    if "$kind" not in fields:
-        return fields
-    return _KINDS[fields.pop("$kind")](**fields)
+    if fields.keys() == {"columns", "data"}:
+        return pd.DataFrame(**fields)
+    return _KINDS[fields.pop("$kind")](**fields) if "$kind" in fields else fields

@@ -17,10 +17,27 @@ def first_table(frames: Frames) -> pd.DataFrame:
     return next(iter(frames.values()))
 
 
-def printed(claims: pd.DataFrame, cells: Iterable[tuple[Any, str]]) -> list[float]:
+def printed(claims: pd.DataFrame, schemes: Iterable[str], quantities: Iterable[str]) -> list[float]:
     """The paper's value for each scheme and quantity, or NaN."""
     values = claims.set_index(["scheme", "quantity"])["published"]
-    return [values.get(cell, np.nan) for cell in cells]
+    return [values.get(cell, np.nan) for cell in zip(schemes, quantities, strict=True)]
+
+
+def grouped_bars(
+    ax: Axes, rows: pd.DataFrame, series: str, ticks: str, value: str = "model"
+) -> Any:
+    """A group of bars for each value in the column `ticks`, and in it a bar for each in `series`.
+
+    Returns the place of each row's bar, for marks to be drawn over it.
+    """
+    (groups, names), (members, labels) = rows[ticks].factorize(), rows[series].factorize()
+    width = round(0.8 / len(labels), 2)
+    places = groups + width * (members - (len(labels) - 1) / 2)
+    for index, label in enumerate(labels):
+        own = members == index
+        ax.bar(places[own], rows[value][own], width, label=label, **style.bars(index))
+    ax.set_xticks(range(len(names)), names)
+    return places
 
 
 def beside(ax: Axes, rows: pd.DataFrame, names: list[str]) -> None:

@@ -11,8 +11,10 @@ from dilithium_lab.experiments.claims.findings import NotRun
 from dilithium_lab.results.statistics import Mean
 from dilithium_lab.simulation.counting import simulate
 from dilithium_lab.simulation.result import Simulation
+from dilithium_lab.simulation.run import RunOptions
 
 SCALES = ("quick", "paper")
+ROUND3 = ("Dilithium2", "Dilithium3", "Dilithium5")  # the sets of the later papers
 T = TypeVar("T")
 
 
@@ -23,9 +25,18 @@ class Lab:
     seed: int = 1
     scale: str = "quick"
     backend: str = field(default_factory=lambda: backends()[0])
+    progress: bool = False
+    """Whether single simulations and timings show a bar."""
     store: Path | None = None
     """Where simulations keep their chunks, so that an interrupted run can continue."""
     _results: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def options(self) -> RunOptions:
+        """For a function that signs in bulk."""
+        return RunOptions(
+            seed=self.seed, backend=self.backend, checkpoint=self.store, progress=self.progress
+        )
 
     def size(self, *, quick: T, paper: T) -> T:
         """The sample size, or any other setting, for this run's scale."""
@@ -44,20 +55,15 @@ class Lab:
         """`dl.simulate` with this run's seed and back end, done only once."""
         return self.once(_simulate, scheme, signatures, as_strategy(strategy))
 
-    def has(self, backend: str) -> bool:
-        """Whether this run may use `backend`: the CPU runs it, and no slower one was asked for."""
-        available = backends()
-        return backend in available[available.index(self.backend) :]
-
     def lacking(self, backend: str) -> str:
-        """The remedy for `Finding.missing` if `backend` cannot be used, else nothing."""
-        if self.has(backend):
-            return ""
-        if backend in backends():
+        """The remedy for `Finding.missing`, unless this run may use `backend`: the CPU runs it,
+        and no slower one was asked for."""
+        if backend not in (available := backends()):
+            needs = f"needs the {backend} back end, on x86-64 with {backend.upper()}"
+            return f"not run on this CPU: {needs}"
+        if available.index(backend) < available.index(self.backend):
             return f"needs the {backend} back end: run without --backend {self.backend}"
-        return (
-            f"not run on this CPU: needs the {backend} back end, on x86-64 with {backend.upper()}"
-        )
+        return ""
 
     def require(self, backend: str) -> None:
         """Raises NotRun, with the remedy, unless `backend` can be used."""
@@ -66,15 +72,7 @@ class Lab:
 
 
 def _simulate(lab: Lab, scheme: str, signatures: int, strategy: Strategy) -> Simulation:
-    return simulate(
-        scheme,
-        signatures=signatures,
-        strategy=strategy,
-        seed=lab.seed,
-        backend=lab.backend,
-        checkpoint=lab.store,
-        progress=lab.scale == "paper",
-    )
+    return simulate(scheme, signatures=signatures, strategy=strategy, **lab.options)
 
 
 def simulated_mean(

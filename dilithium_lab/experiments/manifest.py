@@ -1,12 +1,15 @@
 """What is known of the code, the tools and the machine behind a report."""
 
 import hashlib
+import json
 import shlex
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from dilithium_lab._files import write_atomically
+from dilithium_lab._folders import files_in
 from dilithium_lab._version import code_digest
 from dilithium_lab.core.binding import native
 from dilithium_lab.experiments.claims import published
@@ -33,15 +36,22 @@ def settings(lab: Lab) -> dict[str, Any]:
     }
 
 
-def sha256(path: Path) -> str:
-    """A file's digest, as sha256sum prints it."""
+def write(draft: Path, facts: dict[str, Any], earlier_files: list[str]) -> None:
+    """Adds manifest.json to the rest of a report. Files that it does not replace stay listed."""
+    digests = {name: _sha256(draft / name) for name in files_in(draft)}
+    files = sorted({*earlier_files, *digests, "manifest.json"})
+    text = json.dumps(facts | {"files": files, "sha256": digests}, indent=2)
+    write_atomically(draft / "manifest.json", f"{text}\n".encode())
+
+
+def _sha256(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _code_digest() -> str:
     """Of the sources, the compiled core and the published numbers."""
     paths = [*native.DATA.parent.glob("core/*.so"), *published.FOLDER.glob("*.csv")]
-    digests = code_digest() + "".join(map(sha256, sorted(paths)))
+    digests = code_digest() + "".join(map(_sha256, sorted(paths)))
     return hashlib.sha256(digests.encode()).hexdigest()
 
 

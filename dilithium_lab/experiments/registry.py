@@ -29,6 +29,9 @@ class Artifact:
     caption: str = ""
 
 
+Selection = dict[str, Artifact]  # by ID
+
+
 @dataclass(frozen=True)
 class Paper:
     """A source document. Its numbers are in data/published/<name>.csv."""
@@ -38,8 +41,9 @@ class Paper:
     citation: str
     artifacts: Sequence[Artifact]
 
-
-Selection = dict[str, tuple[Paper, Artifact]]  # by ID
+    @property
+    def by_id(self) -> Selection:
+        return {f"{self.name}/{artifact.name}": artifact for artifact in self.artifacts}
 
 
 def papers() -> list[Paper]:
@@ -55,11 +59,6 @@ def papers() -> list[Paper]:
 def select(ids: Iterable[str] = ()) -> Selection:
     """The artifacts that PAPER or PAPER/ARTIFACT names stand for, by ID; all if there are none."""
     known = {paper.name: paper for paper in papers()}
-    everything = {
-        f"{paper.name}/{artifact.name}": (paper, artifact)
-        for paper in known.values()
-        for artifact in paper.artifacts
-    }
     wanted: set[str] = set()
     for typed in ids:
         if not isinstance(typed, str):
@@ -70,4 +69,5 @@ def select(ids: Iterable[str] = ()) -> Selection:
         if artifact_name:
             names = [choose(artifact_name, names, f"artifact of {paper.name}")]
         wanted.update(f"{paper.name}/{name}" for name in names)
-    return {id_: entry for id_, entry in everything.items() if id_ in wanted or not wanted}
+    everything = [entry for paper in known.values() for entry in paper.by_id.items()]
+    return {id_: artifact for id_, artifact in everything if id_ in wanted or not wanted}

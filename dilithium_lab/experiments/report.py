@@ -2,174 +2,136 @@
 
 import dataclasses
 import logging
+import math
 from collections.abc import Mapping
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from dilithium_lab._progress import progress
+from dilithium_lab.experiments import registry
 from dilithium_lab.experiments.claims import summary, verdicts
-from dilithium_lab.experiments.claims.findings import IMPACTS, NotRun, Observations
-from dilithium_lab.experiments.claims.rows import EFFECT, Claim, Outcome, as_frame
-from dilithium_lab.experiments.registry import Artifact, Selection
+from dilithium_lab.experiments.claims.claim import EFFECT, Claim, as_frame
+from dilithium_lab.experiments.claims.findings import IMPACTS, Observations
 from dilithium_lab.results.page import Folder, Section, render
 from dilithium_lab.results.render import write_csv
-from dilithium_lab.results.tables import Table, cell_text
+from dilithium_lab.results.tables import Table
 
 _PRINTED_COLUMNS = [
     *("scheme", "quantity", "printed", "unit"),
     *("model", "measured", "low", "high", "our_unit", "verdict"),
 ]
-_LABELS = {name: text for name, text in verdicts.MEANINGS.items() if name != "direction-only"}
 _log = logging.getLogger(__name__)
 
 
 def write_report(
     out: Path,
-    chosen: Selection,
-    outcomes: Mapping[str, Outcome],
-    claims: Mapping[str, list[Claim]],
+    outcomes: Mapping[str, Observations],
+    by_id: Mapping[str, list[Claim]],
     manifest: Mapping[str, Any],
     show_progress: bool,
-) -> Path:
-    """Writes both CSV files, the figures, the tables and index.html, and returns the page's path.
+) -> None:
+    """Writes both CSV files, the figures, the tables and index.html.
 
-    A figure that cannot be drawn adds a `failed` row to its artifact's `claims`.
+    A figure that cannot be drawn adds a `failed` row to its artifact's claims.
     """
     folder, sections = Folder(out), {}
+    options = " ".join(f"--{name} {manifest[name]}" for name in ("scale", "seed", "backend"))
     _log.info("drawing the report")
-    with progress(len(chosen), "Figures", show=show_progress) as advance:
-        for id_, (_, artifact) in chosen.items():
-            section = _section(id_, artifact, outcomes[id_], manifest)
-            sections[id_] = _add(folder, section, artifact, outcomes[id_], claims[id_])
-            sections[id_] |= _claims_shown(folder, id_, as_frame(claims[id_]))
+    with progress(len(by_id), "Figures", show=show_progress) as advance:
+        for id_, artifact in registry.select(by_id).items():
+            found, claims = outcomes[id_], by_id[id_]
+            shown = folder.add(
+                Section(id_, artifact.title, found.method, found.tables), found.curves
+            )
+            if not found.stopped:
+                shown |= _figure(folder, id_, artifact, found, claims)
+            command = f"dilithium-lab reproduce {id_} {options} --out {id_.replace('/', '-')}"
+            sections[id_] = shown | _claims_shown(folder, id_, claims) | {"command": command}
             advance(1)
-    frame = as_frame([*chain.from_iterable(claims.values())])
-    write_csv(Table(frame), out / "claims.csv")
-    write_csv(Table(summary.headlines(frame)), out / "headlines.csv")
-    rows = summary.by_paper(frame)
-    papers = [
-        vars(paper)
-        | {"sentence": summary.sentence(rows.get(name, frame[:0]))}
-        | {"counts": _counts(rows.get(name, frame[:0]))}
-        | {"sections": [sections[id_] for id_ in chosen if chosen[id_][0] is paper]}
-        for name, paper in {paper.name: paper for paper, _ in chosen.values()}.items()
-    ]
-    checks = frame["verdict"][(frame["printed"] == "") & frame["model"].notna()]
-    return render(
+    claims = [claim for rows in by_id.values() for claim in rows]
+    write_csv(Table(as_frame(claims)), out / "claims.csv")
+    write_csv(Table(summary.headline_table(claims)), out / "headlines.csv")
+    papers = []
+    for paper in registry.papers():
+        if own := [sections[id_] for id_ in paper.by_id if id_ in sections]:
+            rows = [claim for claim in claims if claim.paper == paper.name]
+            said = {"sentence": summary.sentence(rows), "counts": summary.count_labels(rows)}
+            papers.append(vars(paper) | said | {"sections": own})
+    errata, by_evidence = summary.errata(claims).values(), summary.grouped(claims, "evidence")
+    checks = [c.is_passed_check for c in claims if not c.printed and not math.isnan(c.model)]
+    render(
         out,
         "reproduction.html",
         title="Dilithium's published results, reproduced",
         papers=papers,
         sections=sections,
         topics=summary.TOPICS,
-        headlines=_texts(summary.headline_rows(frame)),
-        errata=_errata(frame),
-        counts=_counts(frame),
+        headlines=summary.headlines(claims),
+        errata={
+            impact: [same for same in errata if same[0].impact == impact] for impact in IMPACTS
+        },
+        counts=summary.count_labels(claims),
         evidence={
-            kind: (meaning, _counts(frame[frame["evidence"] == kind]))
+            kind: (meaning, summary.count_labels(by_evidence.get(kind, [])))
             for kind, meaning in verdicts.EVIDENCE.items()
         },
-        checks=(sum(checks == "reproduced"), len(checks)),
-        repeats=sum(frame["repeats"] != ""),
-        meanings=_LABELS,
+        checks=(sum(checks), len(checks)),
+        repeats=sum(bool(claim.repeats) for claim in claims),
+        meanings={
+            name: text for name, text in verdicts.MEANINGS.items() if name != "direction-only"
+        },
         odds=round(1 / verdicts.FALSE_ALARMS),
         manifest={name: value for name, value in manifest.items() if name != "format"},
     )
 
 
-def _section(
-    id_: str, artifact: Artifact, outcome: Outcome, manifest: Mapping[str, Any]
-) -> Section:
-    options = " ".join(f"--{name} {manifest[name]}" for name in ("scale", "seed", "backend"))
-    command = f"dilithium-lab reproduce {id_} {options} --out {id_.replace('/', '-')}"
-    if isinstance(outcome, Observations):
-        text, tables, curves = outcome.method, outcome.tables, outcome.curves
-        return Section(id_, artifact.title, text, tables, command=command, curves=curves)
-    lead = "Not run" if isinstance(outcome, NotRun) else "The experiment broke"
-    return Section(id_, artifact.title, f"{lead}: {outcome}", command=command)
-
-
-def _add(
-    folder: Folder, section: Section, artifact: Artifact, outcome: Outcome, claims: list[Claim]
+def _figure(
+    folder: Folder, id_: str, artifact: registry.Artifact, found: Observations, claims: list[Claim]
 ) -> dict[str, Any]:
-    """Writes the section's files, with its figure if that can be drawn."""
-    if artifact.draw and isinstance(outcome, Observations):
-        # One row for each printed number: of a miscalculated gain, the one with our measurement.
-        rows = as_frame(claims)
-        rows["quantity"] = [claim.quantity.removesuffix(EFFECT) for claim in claims]
-        rows = rows.drop_duplicates(["scheme", "quantity"], keep="last")
-        try:
-            figure = artifact.draw({**outcome.tables, **outcome.curves}, rows)
+    """Writes the artifact's figure, if it has one that can be drawn."""
+    # One row for each printed number: of a miscalculated gain, the one with our measurement.
+    rows = as_frame(
+        dataclasses.replace(c, quantity=c.quantity.removesuffix(EFFECT)) for c in claims
+    )
+    rows = rows.drop_duplicates(["scheme", "quantity"], keep="last")
+    try:
+        if artifact.draw and (figure := artifact.draw(found.tables | found.curves, rows)):
             caption = artifact.caption or " ".join((artifact.draw.__doc__ or "").split())
-            return folder.add(dataclasses.replace(section, figure=figure, caption=caption))
-        except OSError:
-            raise
-        except Exception as error:
-            _log.exception("the figure of %s broke", section.name)
-            note = f"Drawing raised {type(error).__name__}: {error}"
-            claims.append(Claim(section.name, "", "the figure", verdict="failed", note=note))
-    return folder.add(section)
+            return {"figure": folder.figure(id_, figure, caption)}
+    except OSError:
+        raise
+    except Exception as error:
+        _log.exception("the figure of %s broke", id_)
+        note = f"Drawing raised {type(error).__name__}: {error}"
+        claims.append(Claim(id_, "", "the figure", verdict="failed", note=note))
+    return {}
 
 
-def _claims_shown(folder: Folder, id_: str, claims: pd.DataFrame) -> dict[str, Any]:
+def _claims_shown(folder: Folder, id_: str, claims: list[Claim]) -> dict[str, Any]:
     """What the page shows of an artifact's claims, whose files this writes."""
-    texts, path = _texts(claims), None
-    if texts:
-        path = folder.table_files(f"{id_}-claims", Table(claims[_PRINTED_COLUMNS]))
+    table = Table(as_frame(claims)[_PRINTED_COLUMNS])
     return {
         "id": id_,
-        "counts": _counts(claims),
-        "agreed": sum((claims["printed"] == "") & (claims["verdict"] == "reproduced")),
-        "claims": texts,
-        "claims_path": path,
-        "own_table": _papers_table(folder, id_, [text for text in texts if text["column"]]),
+        "counts": summary.count_labels(claims),
+        "agreed": sum(claim.is_passed_check for claim in claims),
+        "claims": claims,
+        "claims_path": claims and folder.table_files(f"{id_}-claims", table),
+        "own_table": _papers_table(folder, id_, [claim for claim in claims if claim.column]),
     }
 
 
-def _papers_table(folder: Folder, id_: str, claims: list[dict[str, Any]]) -> dict[str, Any] | None:
+def _papers_table(folder: Folder, id_: str, claims: list[Claim]) -> dict[str, Any] | None:
     """The claims in the paper's own rows and columns. In its files, ours is a row of its own."""
     if not claims:
         return None
-    columns = [*dict.fromkeys(claim["column"] for claim in claims)]
-    rows: dict[str, dict[str, Any]] = {}
-    for claim in claims:
-        row = rows.setdefault(claim["row"], {})
-        is_wrong = claim["verdict"] == "erratum" or claim["column"] in row  # a slip has two claims
-        unit = claim["our_unit"] if claim["our_unit"] != claim["unit"] else ""
-        ours = summary.with_unit(summary.ours_text(claim), unit)
-        row[claim["column"]] = claim | {"ours": ours, "is_wrong": is_wrong}
-    lines = [
-        {"row": name, "source": source}
-        | {column: row[column][key] if column in row else "" for column in columns}
-        for name, row in rows.items()
-        for source, key in (("paper", "printed"), ("ours", "ours"))
-    ]
-    return {
-        "columns": columns,
-        "rows": rows,
-        "path": folder.table_files(f"{id_}-paper", Table(lines)),
-    }
-
-
-def _counts(claims: pd.DataFrame) -> dict[str, int]:
-    found = summary.labels(summary.counted(claims))
-    return {label: sum(found == label) for label in _LABELS}
-
-
-def _texts(claims: pd.DataFrame) -> list[dict[str, Any]]:
-    """Each claim's columns, and under "text" those that a reader is shown."""
-    pairs = zip(claims.to_dict("records"), summary.as_read(claims), strict=True)
-    return [{str(name): row[name] for name in row} | {"text": text} for row, text in pairs]
-
-
-def _errata(claims: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    """By impact: the first wrong number for each cause, with a count of the others."""
-    errata: dict[str, list[dict[str, Any]]] = {impact: [] for impact in IMPACTS}
-    for _, rows in claims[claims["verdict"] == "erratum"].groupby("cause", sort=False):
-        (first,) = _texts(rows[:1])
-        right = summary.with_unit(cell_text(first["corrected"], 4), first["unit"])
-        errata[first["impact"]].append(first | {"more": len(rows) - 1, "right": right})
-    return errata
+    columns, rows, lines = [*summary.grouped(claims, "column")], {}, []
+    for name, row in summary.grouped(claims, "row").items():
+        rows[name] = {claim.column: claim for claim in row}  # of a slip's two claims, the effect
+        blank = dict.fromkeys(columns, "")
+        theirs = {claim.column: claim.printed for claim in row}
+        ours = {claim.column: claim.ours_text(claim.unit) for claim in row}
+        lines.append({"row": name, "source": "paper"} | blank | theirs)
+        lines.append({"row": name, "source": "ours"} | blank | ours)
+    wrong = {(claim.row, claim.column) for claim in claims if claim.verdict == "erratum"}
+    path = folder.table_files(f"{id_}-paper", Table(lines))
+    return {"columns": columns, "rows": rows, "wrong": wrong, "path": path}

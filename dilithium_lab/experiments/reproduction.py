@@ -1,6 +1,5 @@
 """What `reproduce` returns."""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dilithium_lab.experiments.claims import summary
+from dilithium_lab.experiments.claims.claim import Claim
 from dilithium_lab.experiments.claims.verdicts import MEANINGS
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result
@@ -58,7 +58,11 @@ class Reproduction(Result):
     @property
     def headlines(self) -> pd.DataFrame:
         """The rows of headlines.csv: the papers' main claims, by topic."""
-        return summary.headlines(self.claims)
+        return summary.headline_table(self._rows)
+
+    @property
+    def _rows(self) -> list[Claim]:
+        return [Claim(**row) for row in self.claims.to_dict("records")]  # type: ignore[arg-type]
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of `claims`."""
@@ -73,11 +77,9 @@ class Reproduction(Result):
 
     def _tables(self) -> dict[str, Table]:
         """The headlines; or, for artifacts that have none, all claims."""
-        headlines = summary.headline_rows(self.claims)
-        if headlines.empty:
-            return {"claims": Table(summary.as_read(self.claims))}
-        rows = zip(headlines["topic"], summary.as_read(headlines), strict=True)
-        return {"headlines": Table({"topic": topic} | row for topic, row in rows)}
+        if headlines := summary.headlines(self._rows):
+            return {"headlines": Table({"topic": row.topic} | _as_read(row) for row in headlines)}
+        return {"claims": Table(map(_as_read, self._rows))}
 
     def _records(self) -> Table:
         return Table(self.summary)
@@ -85,7 +87,7 @@ class Reproduction(Result):
     def _remarks(self) -> list[str]:
         used = dict.fromkeys(self._table(None).columns.get("verdict", ()))
         legend = "\n".join(f"{label}: {MEANINGS[label]}" for label in used)
-        papers = summary.by_paper(self.claims).items()
+        papers = summary.grouped(self._rows, "paper").items()
         return [f"{legend}\n", *(f"{paper}: {summary.sentence(rows)}" for paper, rows in papers)]
 
     def _caveats(self) -> list[str]:
@@ -94,5 +96,15 @@ class Reproduction(Result):
         return [f"{why}, so those are inconclusive. Run them on an idle one."] if busy else []
 
     def _draw(self, main: Axes | None) -> Figure:
-        counts = Counter(summary.labels(summary.counted(self.claims)))
+        counts = summary.count_labels(self._rows)
         return style.bar_chart(counts, "published numbers", self._caption(), main)
+
+
+def _as_read(claim: Claim) -> dict[str, str]:
+    return {
+        "paper": claim.paper,
+        "claim": claim.headline or f"{claim.scheme} {claim.quantity}".strip(),
+        "published": claim.published_text,
+        "ours": claim.ours_text(),
+        "verdict": claim.label,
+    }

@@ -1,34 +1,33 @@
 """`reproduce`: runs the chosen experiments, judges the papers' numbers, and writes the report."""
 
 import dataclasses
-import json
 import logging
 import os
 import shlex
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab._files import staged, write_atomically
-from dilithium_lab._folders import files_in
+from dilithium_lab._files import staged
 from dilithium_lab._names import choose
 from dilithium_lab._paths import user_path
 from dilithium_lab._progress import progress as progress_bar
 from dilithium_lab._version import __version__, commit
 from dilithium_lab.core.binding.backends import choose_backend
-from dilithium_lab.experiments import folder as report_folder
 from dilithium_lab.experiments import manifest, registry
 from dilithium_lab.experiments.checkpoints import Checkpoints
 from dilithium_lab.experiments.claims import published, summary, verdicts
+from dilithium_lab.experiments.claims.claim import Claim, as_frame
 from dilithium_lab.experiments.claims.findings import NotRun, Observations
-from dilithium_lab.experiments.claims.published import Place, Published
-from dilithium_lab.experiments.claims.rows import Claim, Judge, Outcome, as_frame
+from dilithium_lab.experiments.claims.judge import Judge
+from dilithium_lab.experiments.folder import CHECKPOINTS, claimed
 from dilithium_lab.experiments.lab import SCALES, Lab
-from dilithium_lab.experiments.registry import Selection
+from dilithium_lab.experiments.registry import Artifact, Selection
 from dilithium_lab.experiments.report import write_report
 from dilithium_lab.experiments.reproduction import Reproduction
 from dilithium_lab.simulation.store import folder_name
@@ -36,7 +35,7 @@ from dilithium_lab.simulation.store import folder_name
 DEFAULT_SEED = 1
 
 _log = logging.getLogger(__name__)
-_Numbers = Mapping[str, Mapping[Place, Published]]  # by paper
+_Numbers = Mapping[str, Mapping[published.Place, published.Published]]  # by paper
 
 
 def reproduce(
@@ -62,95 +61,71 @@ def reproduce(
     """
     ids = [ids] if isinstance(ids, str) else list(ids)
     chosen, folder = registry.select(ids), None if out is None else user_path(out)
-    scale = choose(scale, SCALES, "scale")
-    lab = Lab(whole_number(seed, "seed", 0, 2**64 - 1), scale, choose_backend(backend))
+    seed, scale = whole_number(seed, "seed", 0, 2**64 - 1), choose(scale, SCALES, "scale")
+    lab = Lab(seed, scale, choose_backend(backend), progress and scale == "paper")
+    papers = dict.fromkeys(id_.partition("/")[0] for id_ in chosen)
+    numbers = {paper: published.load(paper) for paper in papers}
     with ExitStack() as held:
-        earlier_files = held.enter_context(report_folder.claimed(folder, chosen)) if folder else []
-        return _reproduce(_command(ids, lab, folder), chosen, lab, folder, earlier_files, progress)
-
-
-def _reproduce(
-    command: str,
-    chosen: Selection,
-    lab: Lab,
-    folder: Path | None,
-    earlier_files: list[str],
-    progress: bool,
-) -> Reproduction:
-    numbers = {paper.name: published.load(paper.name) for paper, _ in chosen.values()}
-    settings, load_before = manifest.settings(lab), os.getloadavg()[0]
-    date = datetime.now(UTC).isoformat(timespec="seconds")
-    facts: dict[str, Any] = {"command": command, "version": __version__, "commit": commit() or None}
-    facts |= {"date": date, **settings}
-    checkpoints = None
-    if folder and lab.scale == "paper":
-        store = folder / report_folder.CHECKPOINTS / folder_name(settings)
-        lab, checkpoints = dataclasses.replace(lab, store=store), Checkpoints(store, settings)
-
-    needed = _with_operands(chosen, numbers)
-    outcomes, seconds = _run_all(needed, lab, checkpoints, progress)
-    by_id = _judge(chosen, numbers, outcomes, lab.backend)
-    load = {"before": round(load_before, 2), "after": round(os.getloadavg()[0], 2)}
-    facts |= {"load_average": load, "too_busy": _too_busy(outcomes)}
-    index = None
-    if folder:
-        with staged(folder) as draft:
-            index = folder / write_report(draft, chosen, outcomes, by_id, facts, progress).name
-            digests = {name: manifest.sha256(draft / name) for name in files_in(draft)}
-            files = sorted({*earlier_files, *digests, "manifest.json"})
-            contents = {"seconds": seconds, "artifacts": [*chosen], "files": files}
-            text = json.dumps(facts | contents | {"sha256": digests}, indent=2)
-            write_atomically(draft / "manifest.json", f"{text}\n".encode())
-    claims = as_frame([claim for claims in by_id.values() for claim in claims])
-    found = Reproduction(
-        claims, summary.count_verdicts(claims), facts | {"seconds": seconds}, index
-    )
-    if checkpoints and found.ok and not facts["too_busy"]:
-        for id_ in needed:
-            checkpoints.discard(id_)
+        earlier_files = held.enter_context(claimed(folder, chosen)) if folder else []
+        settings, checkpoints = manifest.settings(lab), None
+        if folder and scale == "paper":
+            store = folder / CHECKPOINTS / folder_name(settings)
+            lab, checkpoints = dataclasses.replace(lab, store=store), Checkpoints(store, settings)
+        facts, load_before = _opening(ids, lab, folder) | settings, os.getloadavg()[0]
+        outcomes, seconds = _run_all(_with_operands(chosen, numbers), lab, checkpoints, progress)
+        load = {"before": round(load_before, 2), "after": round(os.getloadavg()[0], 2)}
+        busy = [id_ for id_, each in outcomes.items() if any(f.busy for f in each.findings)]
+        facts |= {"load_average": load, "too_busy": busy}
+        alpha = verdicts.alpha_for(sum(len(each.findings) for each in outcomes.values()))
+        by_id: dict[str, list[Claim]] = {}
+        for paper, printed in numbers.items():
+            by_id |= Judge(paper, printed, outcomes, lab.backend, alpha).claims(chosen)
+        if folder:
+            with staged(folder) as draft:
+                write_report(draft, outcomes, by_id, facts, progress)
+                contents = {"seconds": seconds, "artifacts": [*chosen]}
+                manifest.write(draft, facts | contents, earlier_files)
+        claims, page = [*chain(*by_id.values())], folder / "index.html" if folder else None
+        counts = summary.count_verdicts(claims)
+        found = Reproduction(as_frame(claims), counts, facts | {"seconds": seconds}, page)
+        if checkpoints and found.ok and not busy:
+            for id_ in outcomes:
+                checkpoints.discard(id_)
     return found
 
 
-def _too_busy(outcomes: Mapping[str, Outcome]) -> list[str]:
-    return [
-        id_
-        for id_, outcome in outcomes.items()
-        if isinstance(outcome, Observations) and any(each.busy for each in outcome.findings)
-    ]
-
-
-def _command(ids: list[str], lab: Lab, folder: Path | None) -> str:
-    """The command line that repeats the run."""
+def _opening(ids: list[str], lab: Lab, folder: Path | None) -> dict[str, Any]:
+    """The manifest's first lines, with the command that repeats the run."""
     options = {"scale": lab.scale, "seed": lab.seed, "backend": lab.backend, "out": folder}
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    return shlex.join(["dilithium-lab", "reproduce", *ids, *flags])
+    command = shlex.join(["dilithium-lab", "reproduce", *ids, *flags])
+    date = datetime.now(UTC).isoformat(timespec="seconds")
+    return {"command": command, "version": __version__, "commit": commit() or None, "date": date}
 
 
 def _with_operands(chosen: Selection, numbers: _Numbers) -> Selection:
     """The chosen artifacts, and those whose cells their formulas name."""
     ids = set(chosen)
-    for paper, rows in numbers.items():
-        for cell, number in rows.items():
+    for paper, printed in numbers.items():
+        for cell, number in printed.items():
             if number.formula and f"{paper}/{cell.artifact}" in chosen:
-                operands = number.formula.top, number.formula.bottom
-                ids.update(f"{paper}/{operand.artifact}" for operand in operands)
+                ids.update(f"{paper}/{operand.artifact}" for operand in number.formula.cells)
     return registry.select(ids)
 
 
 def _run_all(
     needed: Selection, lab: Lab, checkpoints: Checkpoints | None, show: bool
-) -> tuple[dict[str, Outcome], dict[str, float]]:
+) -> tuple[dict[str, Observations], dict[str, float]]:
     """Runs one experiment at a time, so that none disturbs another's timings."""
-    outcomes: dict[str, Outcome] = {}
-    seconds = {}
+    outcomes, seconds = {}, {}
     with progress_bar(len(needed), "Experiments", show=show) as advance:
-        for position, (id_, (_, artifact)) in enumerate(needed.items(), 1):
+        for position, (id_, artifact) in enumerate(needed.items(), 1):
             start = time.monotonic()
             kept = checkpoints.load(id_) if checkpoints else None
             with progress_bar(None, id_, show=show):
-                outcomes[id_] = outcome = kept or _attempt(id_, artifact.run, lab)
-            if checkpoints and isinstance(outcome, Observations) and not kept:
-                checkpoints.save(id_, outcome)
+                outcomes[id_] = kept or _attempt(id_, artifact, lab)
+            if checkpoints and not kept:
+                checkpoints.save(id_, outcomes[id_])
             seconds[id_] = round(time.monotonic() - start, 1)
             state = "kept from the earlier run" if kept else f"{seconds[id_]} s"
             _log.info("[%d/%d] %s: %s", position, len(needed), id_, state)
@@ -158,34 +133,12 @@ def _run_all(
     return outcomes, seconds
 
 
-def _attempt(id_: str, run: Callable[[Lab], Observations], lab: Lab) -> Outcome:
+def _attempt(id_: str, artifact: Artifact, lab: Lab) -> Observations:
     try:
-        return run(lab)
-    except NotRun as missing:
-        return missing
+        return artifact.run(lab)
+    except NotRun as remedy:
+        return Observations(method=f"Not run: {remedy}", stopped=("not-run", str(remedy)))
     except Exception as error:
         _log.exception("%s broke", id_)
-        return error
-
-
-def _judge(
-    chosen: Selection, numbers: _Numbers, outcomes: Mapping[str, Outcome], backend: str
-) -> dict[str, list[Claim]]:
-    findings = sum(len(o.findings) for o in outcomes.values() if isinstance(o, Observations))
-    judges = {
-        paper: Judge(
-            paper,
-            rows,
-            {id_.split("/")[1]: o for id_, o in outcomes.items() if id_.startswith(f"{paper}/")},
-            backend,
-            verdicts.alpha_for(findings),
-        )
-        for paper, rows in numbers.items()
-    }
-    by_id = {
-        id_: judges[paper.name].claims(artifact.name) for id_, (paper, artifact) in chosen.items()
-    }
-    for paper in numbers:
-        own = (claims for id_, claims in by_id.items() if chosen[id_][0].name == paper)
-        summary.count_unseen_repeats([claim for claims in own for claim in claims])
-    return by_id
+        note = f"The experiment raised {type(error).__name__}: {error}"
+        return Observations(method=f"The experiment broke: {error}", stopped=("failed", note))

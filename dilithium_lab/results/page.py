@@ -21,7 +21,7 @@ from dilithium_lab.results.tables import Table, cell_text
 class Section:
     """A part of a page. `name` gives its anchor and file names; `tables` maps captions to frames.
 
-    `curves` are only written as CSV. `numbers` has, by caption, the CSV of a table that is text.
+    `numbers` has, by caption, the CSV of a table that is text.
     """
 
     name: str
@@ -29,12 +29,8 @@ class Section:
     text: str = ""
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     figure: Figure | None = None
-    command: str = ""
-    curves: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     numbers: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     caveats: Sequence[str] = ()
-    caption: str = ""
-    """What to see in the figure."""
 
 
 def write_page(
@@ -44,11 +40,11 @@ def write_page(
     with staged(out) as draft:
         folder = Folder(draft)
         written = [folder.add(section) for section in sections]
-        page = render(draft, "page.html", title=title, sections=written, manifest=manifest or {})
-    return out / page.name
+        render(draft, "page.html", title=title, sections=written, manifest=manifest or {})
+    return out / "index.html"
 
 
-def render(out: Path, template: str, **values: Any) -> Path:
+def render(out: Path, template: str, **values: Any) -> None:
     """Fills a template, escaping every value, and writes it as index.html."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("dilithium_lab.results"),
@@ -59,10 +55,7 @@ def render(out: Path, template: str, **values: Any) -> Path:
     )
     environment.filters["cell"] = cell_text
     html = environment.get_template(template).render(**values)
-    out.mkdir(parents=True, exist_ok=True)
-    page = out / "index.html"
-    write_atomically(page, html.encode())
-    return page
+    write_atomically(out / "index.html", html.encode())
 
 
 class Folder:
@@ -72,34 +65,39 @@ class Folder:
         self._out = out
         self._taken: set[str] = set()
 
-    def add(self, section: Section) -> dict[str, Any]:
-        """Writes the section's files, and returns what a template needs to show it."""
+    def add(self, section: Section, curves: Mapping[str, pd.DataFrame] = {}) -> dict[str, Any]:
+        """Writes the section's files, and returns what a template needs to show it.
+
+        `curves` are the data of its figure, and are only written as CSV.
+        """
         stem = self._stem("sections", section.name).name
-        shown = [
+        tables = [
             self._table(stem if len(section.tables) == 1 else f"{stem}-{caption}", caption, section)
             for caption in section.tables
         ]
-        curves = {}
-        for name, frame in section.curves.items():
-            curves[name] = self._stem("tables", f"{stem}-{name}").as_posix()
-            write_csv(Table(frame), self._out / f"{curves[name]}.csv")
+        paths = {name: self._stem("tables", f"{stem}-{name}") for name in curves}
+        for name, path in paths.items():
+            write_csv(Table(curves[name]), self._out / f"{path}.csv")
         return {
             "anchor": stem,
             "title": section.title,
-            "paragraphs": [text for text in section.text.split("\n\n") if text.strip()]
-            + list(section.caveats),
-            "command": section.command,
-            "tables": shown,
-            "curves": curves,
-            "caption": section.caption,
-            "figure": self._figure(stem, section.figure) if section.figure else None,
+            "paragraphs": [*filter(str.strip, section.text.split("\n\n")), *section.caveats],
+            "tables": tables,
+            "curves": paths,
+            "figure": section.figure and self.figure(stem, section.figure),
         }
+
+    def figure(self, name: str, figure: Figure, caption: str = "") -> dict[str, Any]:
+        """Writes it as PNG and PDF, and returns what a template needs to show it."""
+        path = self._stem("figures", name)
+        image = style.save(figure, self._out / path)
+        return {"path": path, "png": base64.b64encode(image).decode(), "caption": caption}
 
     def table_files(
         self, name: str, table: Table, numbers: Table | None = None, caveats: Sequence[str] = ()
-    ) -> str:
+    ) -> Path:
         """Writes a table as LaTeX, and it or `numbers` as CSV. Returns the path, with no suffix."""
-        path = self._stem("tables", name).as_posix()
+        path = self._stem("tables", name)
         write_csv(table if numbers is None else numbers, self._out / f"{path}.csv", caveats)
         write_atomically(self._out / f"{path}.tex", as_latex(table, "", caveats).encode())
         return path
@@ -124,8 +122,3 @@ class Folder:
             "rows": list(zip(*table.text().values(), strict=True))[:MOST_HTML_ROWS],
             "left_out": max(len(table) - MOST_HTML_ROWS, 0),
         }
-
-    def _figure(self, stem: str, figure: Figure) -> dict[str, str]:
-        path = Path("figures", stem)
-        image = style.save(figure, self._out / path)
-        return {"path": path.as_posix(), "png": base64.b64encode(image).decode()}

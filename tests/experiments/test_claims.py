@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from dilithium_lab.experiments.claims import summary, verdicts
-from dilithium_lab.experiments.claims.findings import Finding, NotRun, Observations
+from dilithium_lab.experiments.claims.findings import Finding, Observations
+from dilithium_lab.experiments.claims.judge import Judge
 from dilithium_lab.experiments.claims.published import Formula, Place, Published
-from dilithium_lab.experiments.claims.rows import Judge, as_frame
 from dilithium_lab.results import statistics
 from dilithium_lab.results.statistics import Mean, Quantile, Rounds, Share
+
+NO_QEMU = Observations(stopped=("not-run", "install qemu"))
 
 
 def cell(quantity):
@@ -20,8 +22,8 @@ def cell(quantity):
 def judge(numbers, outcome):
     outcome = Observations(outcome) if isinstance(outcome, list) else outcome
     by_cell = {number.cell: number for number in numbers}
-    comparison = Judge("p", by_cell, {"t": outcome}, "ref", verdicts.alpha_for(1))
-    return {claim.quantity: claim for claim in comparison.claims("t")}
+    comparison = Judge("p", by_cell, {"p/t": outcome}, "ref", verdicts.alpha_for(1))
+    return {claim.quantity: claim for claim in comparison.claims(["p/t"])["p/t"]}
 
 
 @pytest.mark.parametrize(
@@ -81,8 +83,8 @@ def costs(saving="20", erratum="A slip."):
     cells = cell("new"), cell("old")
     return [
         Published(cell("old"), "1.000", external="other code"),
-        Published(cell("new"), "0.800", formula=Formula("relative", *cells), erratum=erratum),
-        Published(cell("gain"), saving, formula=Formula("saving", *cells), erratum=erratum),
+        Published(cell("new"), "0.800", formula=Formula("relative", cells), erratum=erratum),
+        Published(cell("gain"), saving, formula=Formula("saving", cells), erratum=erratum),
     ]
 
 
@@ -114,7 +116,7 @@ def test_costs_on_other_hardware_are_compared_by_ratio(factor, verdict, size):
 
 
 def test_a_percentage_is_checked_against_the_papers_own_cells_even_without_a_run():
-    claims = judge(costs(saving="25"), NotRun("install qemu"))
+    claims = judge(costs(saving="25"), NO_QEMU)
     assert [claim.verdict for claim in claims.values()] == [
         "external",
         "not-run",
@@ -123,11 +125,11 @@ def test_a_percentage_is_checked_against_the_papers_own_cells_even_without_a_run
     ]
     assert claims["gain"].corrected == pytest.approx(20)
     assert claims["new"].note == "install qemu"
-    assert judge(costs("25", erratum=""), NotRun("install qemu"))["gain"].verdict == "failed"
+    assert judge(costs("25", erratum=""), NO_QEMU)["gain"].verdict == "failed"
 
 
 def test_timings_on_a_busy_machine_are_inconclusive():
-    faster = Published(cell("x"), "1", "<", formula=Formula("ratio", cell("new"), cell("old")))
+    faster = Published(cell("x"), "1", "<", formula=Formula("ratio", (cell("new"), cell("old"))))
     _, *claims = judge([*costs(), faster], timed(0.8, busy="Too busy.")).values()
     assert {(claim.verdict, claim.note) for claim in claims} == {("inconclusive", "Too busy.")}
 
@@ -168,7 +170,7 @@ def test_a_program_timed_against_itself_seldom_gets_the_papers_trend():
     ("factor", "verdict"), [(0.5, "reproduced"), (1, "inconclusive"), (1.1, "differs")]
 )
 def test_a_claim_of_faster_with_no_size(factor, verdict):
-    number = Published(cell("x"), "1", "<", formula=Formula("ratio", cell("new"), cell("old")))
+    number = Published(cell("x"), "1", "<", formula=Formula("ratio", (cell("new"), cell("old"))))
     assert judge([number], timed(factor))["x"].verdict == verdict
 
 
@@ -187,7 +189,7 @@ def test_a_slip_and_the_effect_are_two_rows_and_a_ratio_counts_once():
         "measured",
         "t|s|new",
     )
-    counts = summary.count_verdicts(as_frame([*claims.values()])).iloc[0]
+    counts = summary.count_verdicts([*claims.values()]).iloc[0]
     assert (counts["erratum"], counts["direction-only"]) == (1, 1)
 
 
@@ -195,7 +197,7 @@ def test_a_paper_s_sentence_counts_errata_by_cause():
     wrong = {"erratum": "One slip.", "impact": "conclusion"}
     numbers = [Published(cell(name), "1", **wrong) for name in "ab"] + [Published(cell("c"), "2")]
     findings = [Finding("s", name, model=2, convention=1) for name in "abc"]
-    claims = as_frame([*judge(numbers + costs(), findings + timed(0.5)).values()])
+    claims = [*judge(numbers + costs(), findings + timed(0.5)).values()]
     assert summary.count_verdicts(claims)["erratum"].item() == 1
     assert summary.sentence(claims) == (
         "1 of the 2 numbers that we compared hold; 1 effect is larger here; "
@@ -233,7 +235,9 @@ def test_a_check_that_no_paper_prints_can_fail():
 
 
 def test_a_broken_experiment_shows_even_if_all_its_numbers_are_external():
-    claims = judge([Published(cell("x"), "1", external="pqm4")], KeyError("k"))
+    claims = judge(
+        [Published(cell("x"), "1", external="pqm4")], Observations(stopped=("failed", "It raised."))
+    )
     assert [claim.verdict for claim in claims.values()] == ["external", "failed"]
 
 

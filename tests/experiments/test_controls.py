@@ -9,7 +9,7 @@ import dilithium_lab as dl
 from dilithium_lab.core.choices.strategies import as_strategy
 from dilithium_lab.experiments import registry, times
 from dilithium_lab.experiments.bos2022 import emulated as bos
-from dilithium_lab.experiments.claims import published, summary
+from dilithium_lab.experiments.claims import published
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.load import Load
 from dilithium_lab.experiments.ravi2019 import emulated as ravi_emulated
@@ -17,7 +17,8 @@ from dilithium_lab.experiments.ravi2019 import timed as ravi
 from dilithium_lab.experiments.ravi2019.variants import VARIANTS
 from dilithium_lab.experiments.ravi2019_slides import timed as slides
 from dilithium_lab.experiments.sprenkels2020 import speed as sprenkels
-from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS, ON_AVX2
+from dilithium_lab.experiments.sprenkels2020.counts import ALGORITHMS
+from dilithium_lab.experiments.sprenkels2020.speed import ON_AVX2
 from dilithium_lab.experiments.zheng2023 import kernels, reductions, signing
 from dilithium_lab.microcontroller import missing_tools
 from dilithium_lab.simulation import workload
@@ -60,7 +61,7 @@ def without_thinning(patch):
 
 def without_ifma(patch):
     kernel = reductions.Kernel
-    patch.setattr(reductions, "Kernel", lambda *a, ifma: kernel(*a, ifma=False))
+    patch.setattr(reductions, "Kernel", lambda *a, ifma: kernel(*a, ifma=ifma and False))
 
 
 NO_EARLY_EXIT = setting(VARIANTS, "Opt-1", VARIANTS["Ref"])
@@ -126,7 +127,7 @@ def headlines(artifact, words, seed=1):
     claims = dl.reproduce(artifact, seed=seed, progress=False).claims
     found = claims[claims["headline"].str.contains(words)]
     assert len(found)
-    return found.assign(label=summary.labels(found))
+    return found.assign(label=found["size"].where(found["size"] != "", found["verdict"]))
 
 
 def test_every_headline_has_a_control():
@@ -180,7 +181,7 @@ def emulated(monkeypatch):
         (ravi, "SCENARIOS", [3]),
         (slides, "SCHEMES", [R2]),
         (slides, "MASKS", [dl.ThinnedEdge(0)]),
-        (sprenkels, "SCHEMES", ["Dilithium3"]),
+        (sprenkels, "ROUND3", ["Dilithium3"]),
         (sprenkels, "_BOARDS", {"Cortex-M4": ["Dilithium3"], "Cortex-M3": ["Dilithium2"]}),
         (signing, "_ML_DSA", ["ML-DSA-65"]),
         (signing, "_steps", lambda *_: {}),

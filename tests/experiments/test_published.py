@@ -21,7 +21,7 @@ def read(tmp_path, text, encoding="utf-8"):
 def test_every_number_and_formula_names_an_artifact_of_its_paper(paper):
     numbers = published.load(paper.name).values()
     cells = [number.cell for number in numbers]
-    cells += [cell for n in numbers if n.formula for cell in (n.formula.top, n.formula.bottom)]
+    cells += [cell for n in numbers if n.formula for cell in n.formula.cells]
     assert cells
     assert {cell.artifact for cell in cells} <= {artifact.name for artifact in paper.artifacts}
 
@@ -46,7 +46,7 @@ def test_only_the_comparison_reads_published_numbers(repository):
         )
     }
     assert readers == {
-        "experiments/claims/rows.py",
+        "experiments/claims/judge.py",
         "experiments/claims/verdicts.py",
         "experiments/runner.py",
     }
@@ -72,7 +72,7 @@ def test_printed_digits_set_the_precision(digits, inside, outside):
     ("name", "value"), [("ratio", 0.8), ("saving", 20), ("overhead", -20), ("speedup", 25)]
 )
 def test_formulas_of_a_cost_that_falls_by_a_fifth(name, value):
-    formula = published.Formula(name, CELL, CELL)
+    formula = published.Formula(name, (CELL, CELL))
     assert (formula.apply(0.8), formula.invert(value)) == pytest.approx((value, 0.8))
 
 
@@ -84,7 +84,7 @@ def test_a_bound_admits_one_side():
 def test_a_formula_takes_the_parts_of_a_cell_that_it_leaves_out_from_its_row(tmp_path):
     numbers = read(tmp_path, HEADER + "prose,A,gain,9,%,p. 3,,saving(table2|B|new (M4); old),,\n")
     formula = numbers[Place("prose", "A", "gain")].formula
-    assert (formula.top, formula.bottom) == (("table2", "B", "new (M4)"), ("prose", "A", "old"))
+    assert formula.cells == (("table2", "B", "new (M4)"), ("prose", "A", "old"))
 
 
 def test_a_file_saved_by_a_spreadsheet_reads_the_same(tmp_path):

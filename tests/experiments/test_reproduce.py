@@ -325,7 +325,7 @@ def test_the_page_opens_with_the_headlines(cli, tmp_path, made_up):
 
 def test_a_slower_back_end_rules_out_the_faster_ones():
     lab = Lab(backend="ref")
-    assert lab.has("ref")
+    assert not lab.lacking("ref")
     with pytest.raises(NotRun, match="needs the avx2 back end"):
         lab.require("avx2")
 
@@ -341,4 +341,4 @@ def test_every_artifact_of_ravis_runs_and_is_drawn(paper, monkeypatch, tmp_path,
     not_run = set(found.claims[found.claims.verdict == "not-run"].artifact)
     drawn = {path.stem for path in tmp_path.glob("figures/*.pdf")}
     artifacts = registry.select([paper]).items()
-    assert drawn == {i.replace("/", "-") for i, (_, a) in artifacts if a.draw and i not in not_run}
+    assert drawn == {i.replace("/", "-") for i, a in artifacts if a.draw and i not in not_run}

@@ -5,7 +5,7 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab import microcontroller
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS
+from dilithium_lab.experiments.sprenkels2020.counts import ALGORITHMS
 
 
 def verdicts(*artifacts, **options):

@@ -31,10 +31,10 @@ def test_markup_stays_text_wherever_it_is_put(tmp_path):
     fig, (ax,) = style.figure()
     style.label(ax, style.literal(r"$\nonsense{$"))
     frame = pd.DataFrame({MARKUP: [MARKUP]})
-    section = Section(MARKUP, MARKUP, MARKUP, {MARKUP: frame}, fig, MARKUP, {MARKUP: frame})
+    section = Section(MARKUP, MARKUP, MARKUP, {MARKUP: frame}, fig, caveats=[MARKUP])
     page = Parsed(write_page(tmp_path, MARKUP, [section], {MARKUP: MARKUP}))
     assert ("id", "mine") not in page.attributes
-    assert sum(MARKUP in text for text in page.texts) == 11
+    assert sum(MARKUP in text for text in page.texts) == 10
 
 
 def test_sections_get_distinct_files_inside_the_folder(tmp_path):

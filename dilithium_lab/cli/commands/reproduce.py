@@ -46,7 +46,7 @@ def command(
     from dilithium_lab.results.tables import Table
 
     if list_only:
-        rows = [{"id": id_, "title": a.title} for id_, (_, a) in registry.select(ids or ()).items()]
+        rows = [{"id": id_, "title": a.title} for id_, a in registry.select(ids or ()).items()]
         output.show(Listing("Artifacts", {"artifacts": Table(rows)}, data=rows), format)
         return
     with _log_to_stderr():

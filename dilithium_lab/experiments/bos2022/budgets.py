@@ -3,52 +3,41 @@
 import math
 from functools import partial
 
-import pandas as pd
-
 from dilithium_lab import theory
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.probes import embedded
-from dilithium_lab.experiments.claims.findings import Finding, Observations
-from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.claims.findings import Finding, Observations, Row, observed
+from dilithium_lab.experiments.lab import ROUND3, Lab
 from dilithium_lab.results.statistics import Mean
 from dilithium_lab.theory.memory import memory_budget, tail_probability
 
-SETS = ("Dilithium2", "Dilithium3", "Dilithium5")
 KIB = 1024
 
 
-def _sizes(s: Scheme) -> dict[str, tuple[int, int]]:
+def _sizes(s: Scheme) -> list[Finding]:
     """By the encodings' formulas, and as the lengths of a real key and signature."""
     key = s.keygen(bytes(s.seed_bytes))
-    secrets = (s.k + s.l) * memory_budget(s).secret_polynomial
-    return {
-        "public key": (
-            32 + 32 * s.k * (Q.bit_length() - s.d),
-            len(key.public_key().public_bytes_raw()),
-        ),
-        "secret key": (3 * 32 + secrets + 32 * s.k * s.d, len(key.expanded_bytes())),
-        "signature": (
-            32 + 32 * s.l * s.z_bits + s.omega + s.k,
-            len(key.sign(b"", deterministic=True)),
-        ),
-    }
+    public = 32 + 32 * s.k * (Q.bit_length() - s.d)
+    secret = 3 * 32 + (s.k + s.l) * memory_budget(s).secret_polynomial + 32 * s.k * s.d
+    signature = 32 + 32 * s.l * s.z_bits + s.omega + s.k
+    found = partial(observed, s.name)
+    return [
+        found("public key", model=public, measured=len(key.public_key().public_bytes_raw())),
+        found("secret key", model=secret, measured=len(key.expanded_bytes())),
+        found("signature", model=signature, measured=len(key.sign(b"", deterministic=True))),
+    ]
 
 
 def table1(lab: Lab) -> Observations:
     """The parameters that our sets run with, and the sizes that follow from them."""
     findings = []
-    for s in map(schemes.scheme, SETS):
+    for s in map(schemes.scheme, ROUND3):
         values = {"q": Q, "k": s.k, "l": s.l, "eta": s.eta, "tau": s.tau, "d": s.d}
         values |= {"gamma1": s.gamma1, "(q-1)/gamma2": (Q - 1) // s.gamma2, "beta": s.tau * s.eta}
-        findings += [
-            Finding(s.name, name, model=value, constant=True) for name, value in values.items()
-        ]
-        findings += [
-            Finding(s.name, name, model=model, measured=seen, method="observed")
-            for name, (model, seen) in _sizes(s).items()
-        ]
+        findings += [Finding(s.name, name, model=x, constant=True) for name, x in values.items()]
+        findings += _sizes(s)
     return Observations(
         findings,
         method="The parameters are those that our three round 3.1 sets run with. The sizes "
@@ -89,7 +78,7 @@ def _modelled(name: str) -> dict[str, float]:
 
 def _observed(s: Scheme) -> dict[str, float]:
     """Those that can be read from the compiled workspaces and from expanded keys."""
-    low, minimal = (embedded.workspace_slots(s, space) for space in ("low", "minimal"))
+    low, minimal, keygen = (embedded.workspace_slots(s, w) for w in ("low", "minimal", "keygen"))
     key = s.keygen(bytes(s.seed_bytes))
     held = {p: key.signer(f"product={p}").nbytes for p in ("ntt", "schoolbook", "kronecker")}
     # The last two differ in s1 and s2 alone, and a schoolbook table holds (-s, s).
@@ -98,15 +87,14 @@ def _observed(s: Scheme) -> dict[str, float]:
         "saved by 24-bit w": s.k - low["w"].bytes / KIB,
         "saved by not storing secret NTTs": held["ntt"] / KIB - s.k * s.l,
         "saved by one polynomial of w": (low["w"].bytes - minimal["w"].bytes) / KIB,
-        "saved by streaming t": (low["w"].bytes - embedded.workspace_slots(s, "keygen")["t"].bytes)
-        / KIB,
+        "saved by streaming t": (low["w"].bytes - keygen["t"].bytes) / KIB,
         "compressed polynomial": minimal["w"].bytes,
         "challenge": low["c"].bytes,
         "Kronecker operand": operand,
     }
 
 
-def _totals(s: Scheme) -> dict[str, object]:
+def _totals(s: Scheme) -> Row:
     budget = memory_budget(s)
     return {
         "scheme": s.name,
@@ -122,18 +110,17 @@ def _totals(s: Scheme) -> dict[str, object]:
 
 def budgets(lab: Lab) -> Observations:
     """The sizes and savings of sections 2 to 4."""
-    findings, sets = [], [schemes.scheme(name) for name in SETS]
+    findings, sets = [], [schemes.scheme(name) for name in ROUND3]
     for s in sets:
         seen = _observed(s)
         mistaken = {"saved by streaming t": s.k * memory_budget(s).w_polynomial / KIB}
-        found = partial(Finding, s.name, method="observed")
         findings += [
-            found(name, model=value, measured=seen.get(name), convention=mistaken.get(name))
-            for name, value in _modelled(s.name).items()
+            observed(s.name, name, model=x, measured=seen.get(name), convention=mistaken.get(name))
+            for name, x in _modelled(s.name).items()
         ]
     return Observations(
         findings,
-        {"Totals in bytes, without the stack": pd.DataFrame(map(_totals, sets))},
+        {"Totals in bytes, without the stack": map(_totals, sets)},
         "Each budget is modelled from the parameters and, where our code holds the same thing, "
         "read from its compiled workspace or expanded key. The paper prints no total for signing: "
         "ours adds its named parts and two SHAKE states. Its conditions q′ ≥ 2β and 2^λ ≥ 2β "
@@ -144,7 +131,7 @@ def budgets(lab: Lab) -> Observations:
 def tail(lab: Lab) -> Observations:
     """Section 1's share of slow signatures."""
     findings, rows, curves = [], [], []
-    for name in SETS:
+    for name in ROUND3:
         model, run = theory.loop(name), lab.simulate(name, lab.size(quick=20_000, paper=300_000))
         most = math.floor(2 * model.mean_attempts)
         within = run.cdf(most)
@@ -158,13 +145,15 @@ def tail(lab: Lab) -> Observations:
         )
         for attempts in range(1, 21):
             seen = run.cdf(attempts)
-            shares = (float(model.sf(attempts)), 1 - seen.value, 1 - seen.high, 1 - seen.low)
-            curves.append((name, attempts, model.mean_attempts, *shares))
-    columns = ["scheme", "attempts", "mean", "model", "measured", "low", "high"]
+            curves.append(
+                {"scheme": name, "attempts": attempts, "mean": model.mean_attempts}
+                | {"model": float(model.sf(attempts)), "measured": 1 - seen.value}
+                | {"low": 1 - seen.high, "high": 1 - seen.low}
+            )
     return Observations(
         findings,
-        {"The model's shares of signatures, at twice the mean": pd.DataFrame(rows)},
+        {"The model's shares of signatures, at twice the mean": rows},
         f"The geometric model, and {run.signatures:,} signatures of each set. Time is taken to be "
         "proportional to attempts; any set-up time makes the share smaller still.",
-        {"survival": pd.DataFrame(curves, columns=columns)},
+        {"survival": curves},
     )

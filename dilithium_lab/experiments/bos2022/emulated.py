@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from dilithium_lab import microcontroller
-from dilithium_lab.experiments.bos2022.budgets import KIB, SETS
-from dilithium_lab.experiments.claims.findings import Finding, Observations, emulated
+from dilithium_lab.experiments.bos2022.budgets import KIB
+from dilithium_lab.experiments.claims.findings import Finding, Observations, Row, emulated
 from dilithium_lab.experiments.emulation import cost, emulate, emulation_method
-from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.experiments.lab import ROUND3, Lab
 from dilithium_lab.microcontroller import Footprint
 from dilithium_lab.theory.memory import memory_budget
 
@@ -43,15 +41,14 @@ def _cells(result: Footprint, row: str) -> Iterator[Finding]:
         yield ram("signing above its budget", excess / KIB)
 
 
-def _wide(results: list[Footprint]) -> pd.DataFrame:
-    return pd.DataFrame(
+def _wide(result: Footprint) -> Row:
+    return (
         {"scheme": result.scheme, "strategy": result.strategy}
         | {f"{op} KiB": getattr(result, op).ram_bytes / KIB for op in _LETTERS}
         | {f"{op} k instructions": getattr(result, op).instructions // 1000 for op in _LETTERS}
         | {"sign standard error": round(result.signing.standard_error / 1000)}
         | {"sign k cycles": result.sign.cycles and result.sign.cycles // 1000}
         | {"error on whole signatures (%)": 100 * result.signing.check_error}
-        for result in results
     )
 
 
@@ -65,18 +62,18 @@ def _method(results: list[Footprint]) -> str:
 
 def table2(lab: Lab) -> Observations:
     """Our `low-memory` stands beside the paper's code, and our `reference` beside the others."""
-    cases = [(name, row) for name in SETS for row in _ROWS]
+    cases = [(name, row) for name in ROUND3 for row in _ROWS]
     results = emulate(lab, [(name, _ROWS[row]) for name, row in cases], "portable")
     findings = [f for each, (_, row) in zip(results, cases, strict=True) for f in _cells(each, row)]
     findings += [
         cost(result, f"{row} {letter} kcc", operation, reason=_ASSEMBLY)
-        for result in emulate(lab, [(name, "reference") for name in SETS], "Cortex-M4")
+        for result in emulate(lab, [(name, "reference") for name in ROUND3], "Cortex-M4")
         for row in ("pqm4", "Abdulrahman")
         for operation, letter in _LETTERS.items()
     ]
     return Observations(
         findings,
-        {"RAM and instructions of the portable C": _wide(results)},
+        {"RAM and instructions of the portable C": map(_wide, results)},
         _method(results) + " The paper's code and PQClean are C, so our portable kernels stand in "
         "for them, with and without streaming. The first two programs are assembly, so our tuned "
         "kernels do; their RAM is only quoted. The paper has no PQClean figures for Dilithium5, "
@@ -87,15 +84,12 @@ def table2(lab: Lab) -> Observations:
 def table3(lab: Lab) -> Observations:
     """One build serves all three sets, here as in the paper."""
     results = emulate(lab, [(_RECOMMENDED, strategy) for strategy in _ROWS.values()], "portable")
-    findings = [emulated(name, "This work -Os", measured=results[-1].code_bytes) for name in SETS]
-    table = pd.DataFrame(
-        {
-            "strategy": result.strategy,
-            "code": result.code_bytes,
-            "Keccak permutation and AES": result.symmetric_code_bytes,
-        }
+    findings = [emulated(name, "This work -Os", measured=results[-1].code_bytes) for name in ROUND3]
+    table = [
+        {"strategy": result.strategy, "code": result.code_bytes}
+        | {"Keccak permutation and AES": result.symmetric_code_bytes}
         for result in results
-    )
+    ]
     return Observations(
         findings,
         {"Bytes of code and constants": table},
@@ -110,17 +104,14 @@ def tradeoff(lab: Lab) -> Observations:
     """Every strategy that does not leak, and the cost of holding one polynomial of w."""
     names = microcontroller.runnable_presets(_RECOMMENDED)
     names += lab.size(
-        quick=[], paper=[f"memory=low,product={p}" for p in ("schoolbook", "kronecker")]
+        quick=[], paper=["memory=low,product=schoolbook", "memory=low,product=kronecker"]
     )
     results = emulate(lab, [(_RECOMMENDED, name) for name in names], "portable")
+    points = [{"strategy": result.strategy, **row} for result in results for row in result.rows()]
     return Observations(
         [cost(result, result.strategy, reason=_OTHER_CODE) for result in results],
-        {"RAM and instructions": _wide(results)},
+        {"RAM and instructions": map(_wide, results)},
         _method(results) + " The paper dismisses one polynomial of w at a time as about twice as "
         "slow; minimal-memory is that variant, built.",
-        {
-            "points": pd.DataFrame(
-                {"strategy": result.strategy, **row} for result in results for row in result.rows()
-            )
-        },
+        {"points": points},
     )

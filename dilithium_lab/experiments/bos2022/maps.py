@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dilithium_lab.experiments.claims.findings import Finding, Observations
+from dilithium_lab.experiments.claims.findings import Observations, observed
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.microcontroller.memory_map import MemoryMap, memory_map
 
@@ -17,16 +17,15 @@ def _result(maps: list[MemoryMap], sizes: dict[str, list[str]], remark: str) -> 
     """`sizes` names the slots of the first map that make up each published size."""
     slots = maps[0].slots.set_index("slot")["bytes"]
     findings = [
-        Finding(_SET, quantity, measured=int(slots[names].sum()), method="observed", backend="ref")
+        observed(_SET, quantity, measured=int(slots[names].sum()), backend="ref")
         for quantity, names in sizes.items()
     ]
     curves = {
         part: pd.concat(getattr(each, part).assign(map=each.title) for each in maps)
         for part in ("steps", "lifetimes")
     }
-    return Observations(
-        findings, {each.title: each.slots for each in maps}, _METHOD + remark, curves
-    )
+    tables = {each.title: each.slots for each in maps}
+    return Observations(findings, tables, _METHOD + remark, curves)
 
 
 def fig1(lab: Lab) -> Observations:
@@ -41,11 +40,10 @@ def fig1(lab: Lab) -> Observations:
 
 def fig2(lab: Lab) -> Observations:
     """Key generation."""
-    return _result(
-        [memory_map(_SET, "keygen")],
-        {},
-        "Ours is the streamed key generation that section 4.1 outlines: one row of t at a time.",
+    remark = (
+        "Ours is the streamed key generation that section 4.1 outlines: one row of t at a time."
     )
+    return _result([memory_map(_SET, "keygen")], {}, remark)
 
 
 def fig3(lab: Lab) -> Observations:

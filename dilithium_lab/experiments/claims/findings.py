@@ -1,15 +1,17 @@
 """What an experiment returns: numbers and tables, with no sight of the published values."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
-from dilithium_lab.results.statistics import Exact, Measurement
+from dilithium_lab.results.statistics import Exact, Measurement, limits
 
 Method = Literal["simulated", "observed", "timed", "emulated"]
+Ruling = tuple[str, str]  # a verdict and its explanation
+Row = dict[str, Any]  # of a table
 IMPACTS = ("conclusion", "number", "trivial", "copy")  # of an erratum, the weightiest first
 
 
@@ -61,21 +63,43 @@ class Finding:
             return self.measured
         return Exact(float(self.measured))
 
+    @property
+    def depends_on_machine(self) -> bool:
+        """Whether only ratios of this value carry over to other hardware and code."""
+        return self.method in ("timed", "emulated")
 
+    def row(self, **labels: Any) -> Row:
+        """For a table: the scheme, the labels, the model, and the measurement with 95% limits."""
+        measured = limits(self.estimate) if self.estimate else {}
+        return {"scheme": self.scheme, **labels, "model": self.model, **measured}
+
+
+observed = partial(Finding, method="observed")
 timed = partial(Finding, method="timed", unit="µs")
 emulated = partial(Finding, method="emulated", backend="cortex-m4")
 
 
-@dataclass(frozen=True)
 class Observations:
-    """One artifact. `tables` maps captions to frames of text and numbers, with no index."""
+    """One artifact. `tables` maps captions to rows or frames of text and numbers, with no index;
+    those with no rows are left out.
 
-    findings: Sequence[Finding] = ()
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    method: str = ""
-    """A paragraph for the reader: what was done, on how many samples, and what it shows."""
-    curves: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    """Frames that the figure needs but that are too long to print. They are saved as CSV."""
+    `method` is a paragraph for the reader: what was done, on how many samples, and what it shows.
+    `curves` are tables that the figure needs but that are too long to print. They are saved as CSV.
+    `stopped` says why there is nothing, if the experiment broke or could not run.
+    """
+
+    def __init__(
+        self,
+        findings: Iterable[Finding] = (),
+        tables: Mapping[str, Iterable[Any]] = {},
+        method: str = "",
+        curves: Mapping[str, Iterable[Any]] = {},
+        stopped: Ruling | None = None,
+    ) -> None:
+        self.findings, self.method, self.stopped = list(findings), method, stopped
+        frames = {caption: pd.DataFrame(rows) for caption, rows in tables.items()}
+        self.tables = {caption: frame for caption, frame in frames.items() if len(frame)}
+        self.curves = {name: pd.DataFrame(rows) for name, rows in curves.items()}
 
 
 class NotRun(Exception):

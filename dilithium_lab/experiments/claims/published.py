@@ -42,8 +42,7 @@ class Formula:
     """How a number follows from the ratio of two cells."""
 
     name: str
-    top: Place
-    bottom: Place
+    cells: tuple[Place, Place]  # top and bottom
 
     def of(self, ratio: Measurement) -> Measurement:
         """The number, from an estimate of top / bottom."""
@@ -161,7 +160,7 @@ def _formula(text: str, own: Place) -> Formula:
     cells = [_cell(operand, own) for operand in call["cells"].split(";")]
     if len(cells) != (expected := 1 if name == "relative" else 2):
         raise ValueError(f"{name} takes {expected} cell(s), got {len(cells)}")
-    return Formula(name, *[own, *cells][-2:])
+    return Formula(name, (own if name == "relative" else cells[0], cells[-1]))
 
 
 def _cell(text: str, own: Place) -> Place:

@@ -2,7 +2,7 @@
 
 import math
 
-from dilithium_lab.experiments.claims.findings import Finding
+from dilithium_lab.experiments.claims.findings import Finding, Ruling
 from dilithium_lab.experiments.claims.published import Published
 from dilithium_lab.results.statistics import deviations
 
@@ -27,7 +27,6 @@ EVIDENCE = {
     "measured": "a count, a timing or an emulation alone",
     "both": "our model, and a measurement that agrees with it",
 }
-Ruling = tuple[str, str]  # a verdict and its explanation
 
 FALSE_ALARMS = 0.01  # the chance that a correct run has any `failed` claim
 # Intervals are sized for at least this many claims, so a part of the report equals the whole.
@@ -45,14 +44,9 @@ def alpha_for(claims: int) -> float:
     return FALSE_ALARMS / max(claims, LEAST_CLAIMS)
 
 
-def depends_on_machine(finding: Finding) -> bool:
-    """Whether only ratios of this value carry over to other hardware and code."""
-    return finding.method in ("timed", "emulated")
-
-
 def contradiction(finding: Finding, alpha: float) -> Ruling | None:
     """`failed` if the measurement rules out the model."""
-    if finding.model is None or finding.estimate is None or depends_on_machine(finding):
+    if finding.model is None or finding.estimate is None or finding.depends_on_machine:
         return None
     low, high = finding.estimate.interval(alpha)
     slack = finding.model_error + 1e-9 * abs(finding.model)

@@ -1,5 +1,7 @@
 """Early evaluation of the rejection checks, and signing from precomputed attempts."""
 
+from functools import partial
+
 from dilithium_lab.experiments.figures import gains
 from dilithium_lab.experiments.ravi2019 import buffers, emulated, figures, loop, timed
 from dilithium_lab.experiments.registry import Artifact, Paper
@@ -17,9 +19,19 @@ PAPER = Paper(
         Artifact(
             "table1", "Ref, Opt-1, Opt-2: the same bytes for less work", loop.table1, figures.work
         ),
-        Artifact("table2", "Early evaluation (Opt-1) on x86", timed.table2, gains, _SAVED),
         Artifact(
-            "table3", "With inlining and unrolling (Opt-2) on x86", timed.table3, gains, _SAVED
+            "table2",
+            "Early evaluation (Opt-1) on x86",
+            partial(timed.against_ref, variant="Opt-1"),
+            gains,
+            _SAVED,
+        ),
+        Artifact(
+            "table3",
+            "With inlining and unrolling (Opt-2) on x86",
+            partial(timed.against_ref, variant="Opt-2"),
+            gains,
+            _SAVED,
         ),
         Artifact("table4", "Opt-1 and Opt-2 on Cortex-M4", emulated.table4, gains, _SAVED),
         Artifact("table5", "Code size on Cortex-M4", emulated.table5),

@@ -3,12 +3,10 @@
 import dataclasses
 from itertools import permutations
 
-import pandas as pd
-
 from dilithium_lab import theory
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.operations import schemes
-from dilithium_lab.experiments.claims.findings import Finding, Observations
+from dilithium_lab.experiments.claims.findings import Finding, Observations, observed
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.loop import quantile, signatures
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES
@@ -38,7 +36,7 @@ def table6(lab: Lab) -> Observations:
         f"paper's packed cells for Scenario 3 allow {_PAPER_Y_BITS} bits for a coefficient of y "
         f"and {_PAPER_W_BITS} for w0 and w1 together, which cannot hold them: y needs 20 bits, w0 "
         "19 and w1 4. Dilithium3's 15 and 29 are right but marginal, and a sample may give less.",
-        curves={"memory": pd.DataFrame(rows)},
+        curves={"memory": rows},
     )
 
 
@@ -58,23 +56,13 @@ def prose(lab: Lab) -> Observations:
 
 
 def _size(scheme: str, case: str, storage: str, attempts: int) -> Finding:
-    packed = _STORAGE[storage]
-    model = theory.key_bytes(scheme, packed=packed)
-    model += theory.pool_bytes(scheme, attempts, packed=packed)
-    key = schemes.scheme(scheme).keygen()
-    signer = key.signer("reference", experimental=True, packed=packed)
+    packed, parameters = _STORAGE[storage], schemes.scheme(scheme)
+    key_bytes = theory.key_bytes(scheme, packed=packed)
+    model = (key_bytes + theory.pool_bytes(scheme, attempts, packed=packed)) / _KIB
+    signer = parameters.keygen().signer("reference", experimental=True, packed=packed)
     allocated = signer.nbytes + (signer.precompute(attempts, packed).nbytes if attempts else 0)
-    return Finding(
-        scheme,
-        f"{case}, {storage}",
-        model=model / _KIB,
-        measured=allocated / _KIB,
-        method="observed",
-        convention=_as_in_the_paper(scheme, attempts) if packed and attempts else None,
-    )
-
-
-def _as_in_the_paper(scheme: str, attempts: int) -> float:
-    parameters = schemes.scheme(scheme)
-    entry = N * (_PAPER_Y_BITS * parameters.l + _PAPER_W_BITS * parameters.k) / 8
-    return (theory.key_bytes(scheme, packed=True) + attempts * entry) / _KIB
+    quantity, mistaken = f"{case}, {storage}", None
+    if packed and attempts:
+        entry = N * (_PAPER_Y_BITS * parameters.l + _PAPER_W_BITS * parameters.k) / 8
+        mistaken = (key_bytes + attempts * entry) / _KIB
+    return observed(scheme, quantity, model=model, measured=allocated / _KIB, convention=mistaken)

@@ -1,10 +1,9 @@
 """The figures of Ravi et al. Each function's docstring is its caption."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from dilithium_lab.experiments.figures import Frames, first_table, printed
+from dilithium_lab.experiments.figures import Frames, first_table, grouped_bars, printed
 from dilithium_lab.results import style
 
 
@@ -12,11 +11,8 @@ def work(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Early exit and checking r0 first each spare products with c, and the two add up."""
     table = first_table(frames)
     fig, (ax,) = style.figure(height=3.0)
-    for index, (label, part) in enumerate(table.groupby("checks", sort=False)):
-        places = np.arange(len(part)) + 0.2 * (index - 1.5)
-        ax.bar(places, part["model"], 0.2, label=label, **style.bars(index))
-        ax.errorbar(places, part["measured"], style.reach(part), label="measured", **style.DOTS)
-    ax.set_xticks(range(len(part)), part["scheme"])
+    places = grouped_bars(ax, table, "checks", "scheme")
+    ax.errorbar(places, table["measured"], style.reach(table), label="measured", **style.DOTS)
     style.label(ax, y="Products with c per attempt", title="Bars are the model's")
     return style.finish(fig, columns=3)
 
@@ -25,14 +21,12 @@ def buffers(frames: Frames, claims: pd.DataFrame) -> Figure:
     """A pool of attempts takes several times the memory of the expanded key (Scenario 2). The
     paper's packed pools lie below our bars: their fields are too narrow."""
     table = first_table(frames)
+    rows = table.assign(tick=table["case"].str.replace(", ", "\n"))
     fig, axes = style.figure(1, 2)
     for ax, storage in zip(axes, ("unpacked", "packed"), strict=True):
-        for index, (scheme, part) in enumerate(table.groupby("scheme")):
-            places = np.arange(len(part)) + 0.2 * (index - 1.5)
-            ax.bar(places, part[storage], 0.2, label=scheme, **style.bars(index))
-            theirs = printed(claims, [(scheme, f"{case}, {storage}") for case in part["case"]])
-            ax.plot(places, theirs, label="paper", **style.published())
-        ax.set_xticks(range(len(part)), part["case"].str.replace(", ", "\n"))
+        places = grouped_bars(ax, rows, "scheme", "tick", storage)
+        theirs = printed(claims, rows["scheme"], rows["case"] + f", {storage}")
+        ax.plot(places, theirs, label="paper", **style.published())
         style.label(ax, y="Memory (KiB)", title=storage.capitalize())
     return style.finish(fig, columns=5)
 
@@ -60,13 +54,11 @@ def causes(frames: Frames, claims: pd.DataFrame) -> Figure:
     table = first_table(frames)
     fig, (left, right) = style.figure(1, 2, height=2.8, width_ratios=(2, 1))
     for ax, checks in ((left, ["r0", "z"]), (right, ["hint"])):
-        for index, (scheme, rows) in enumerate(table.groupby("scheme")):
-            part = rows.set_index("check").loc[checks]
-            places = np.arange(len(part)) + 0.2 * (index - 1.5)
-            ax.bar(places, part["model"], 0.2, label=scheme, **style.bars(index))
-            reach = style.reach(part)
-            ax.errorbar(places, part["measured"], reach, label="measured, 95%", **style.DOTS)
-        ax.set_xticks(range(len(checks)), [f"{check} check" for check in checks])
+        rows = table[table["check"].isin(checks)].sort_values("check", kind="stable")
+        places = grouped_bars(ax, rows.assign(tick=rows["check"] + " check"), "scheme", "tick")
+        ax.errorbar(
+            places, rows["measured"], style.reach(rows), label="measured, 95%", **style.DOTS
+        )
         style.label(ax, y="Share of rejections (%)")
     left.set_title("Bars are the model's", fontsize=style.FONT_SIZE, loc="left")
     return style.finish(fig, columns=5)

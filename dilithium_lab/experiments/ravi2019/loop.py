@@ -2,15 +2,13 @@
 
 import math
 
-import pandas as pd
-
 from dilithium_lab import theory
 from dilithium_lab.core.choices.rules import CHECKS
-from dilithium_lab.experiments.claims.findings import Finding, Observations
+from dilithium_lab.experiments.claims.findings import Finding, Observations, observed
 from dilithium_lab.experiments.claims.verdicts import alpha_for
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES, VARIANTS
-from dilithium_lab.results.statistics import Exact, Quantile, Share, deviations, limits
+from dilithium_lab.results.statistics import Exact, Quantile, Share, deviations
 from dilithium_lab.simulation.result import Simulation
 from dilithium_lab.simulation.workload import Workload
 
@@ -52,10 +50,10 @@ def table1(lab: Lab) -> Observations:
             measured = simulated_mean(lab.simulate(scheme, count, strategy), "products", "attempts")
             quantity = f"products per attempt, {label}"
             findings.append(Finding(scheme, quantity, model=expected, measured=measured))
-            rows.append({"scheme": scheme, "checks": label, "model": expected, **limits(measured)})
+            rows.append(findings[-1].row(checks=label))
     return Observations(
         findings,
-        {"Products with c in one attempt": pd.DataFrame(rows)},
+        {"Products with c in one attempt": rows},
         f"Ref, Opt-1, Opt-2 and our default sign {messages:,} messages in each set; all four "
         "signatures must be the same bytes, and verify. The work that early evaluation saves is "
         "then counted, free of any machine, as products of c with a polynomial of s1, s2 or t0, "
@@ -72,14 +70,8 @@ def _identical(lab: Lab, scheme: str, count: int) -> Finding:
         signer = key.signer(strategy)
         for index, message in enumerate(messages):
             sound[index] &= signer.sign(message, deterministic=True) == default[index]
-    return Finding(
-        scheme,
-        "signatures that are identical and verify",
-        model=100,
-        measured=Exact(100 * sum(sound) / count, count),
-        method="observed",
-        unit="%",
-    )
+    quantity, share = "signatures that are identical and verify", 100 * sum(sound) / count
+    return observed(scheme, quantity, model=100, measured=Exact(share, count), unit="%")
 
 
 def fig3(lab: Lab) -> Observations:
@@ -90,24 +82,22 @@ def fig3(lab: Lab) -> Observations:
         mean = simulated_mean(run, "attempts")
         findings.append(Finding(scheme, "mean attempts", model=model.mean_attempts, measured=mean))
         quantiles = {f"{rate}%": run.quantile(rate / 100) for rate in SUCCESS_RATES}
-        rows.append({"scheme": scheme, "model": model.mean_attempts, **limits(mean), **quantiles})
+        rows.append(findings[-1].row() | quantiles)
         counts = run.attempts["signatures"]
         for attempts in range(1, _PLOTTED_ATTEMPTS + 1):
             share = Share(int(counts.head(attempts).sum()), run.signatures, scale=100)
-            expected = 100 * model.cdf(attempts)
-            curve.append(
-                {"scheme": scheme, "attempts": attempts, "model": expected} | limits(share)
-            )
+            quantity, expected = f"finished within {attempts} attempts", 100 * model.cdf(attempts)
+            point = Finding(scheme, quantity, model=expected, measured=share, unit="%")
+            curve.append(point.row(attempts=attempts))
             if attempts in _CHECKED_ATTEMPTS:
-                quantity = f"finished within {attempts} attempts"
-                findings.append(Finding(scheme, quantity, model=expected, measured=share, unit="%"))
+                findings.append(point)
     return Observations(
         findings,
-        {"Mean attempts, and the measured quantiles": pd.DataFrame(rows)},
+        {"Mean attempts, and the measured quantiles": rows},
         f"{run.signatures:,} signatures in each set, under {run.keys} keys, with 95% limits; the "
         "paper drew ten million. The curves are the model's. Dilithium1 and Dilithium4 overlap, "
         "as the paper says.",
-        {"cdf": pd.DataFrame(curve)},
+        {"cdf": curve},
     )
 
 
@@ -125,21 +115,17 @@ def rejections(lab: Lab) -> Observations:
         for name, checks in groups.items():
             expected = 100 * sum(shares[check] for check in checks)
             share = Share(sum(counts[check] for check in checks), total, scale=100)
+            quantity, error = f"rejections by {name}", 0.0 if name == "ct0" else slack
             findings.append(
                 Finding(
-                    scheme,
-                    f"rejections by {name}",
-                    model=expected,
-                    measured=share,
-                    unit="%",
-                    model_error=0.0 if name == "ct0" else slack,
+                    scheme, quantity, model=expected, measured=share, unit="%", model_error=error
                 )
             )
             if name in CHECKS:
-                rows.append({"scheme": scheme, "check": name, "model": expected, **limits(share)})
+                rows.append(findings[-1].row(check=name))
     return Observations(
         findings,
-        {"Share of all rejections (%)": pd.DataFrame(rows)},
+        {"Share of all rejections (%)": rows},
         f"{run.signatures:,} signatures in each set, with 95% limits. An attempt counts for the "
         "first check that it fails, in round 2's order: r0, z, c·t0, hints. The paper is right "
         "that the three norm checks cause nearly all rejections, but two of them do it: c·t0 "

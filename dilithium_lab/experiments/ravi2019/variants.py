@@ -1,14 +1,8 @@
 """The paper's parameter sets, implementations and scenarios, in this package's terms."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from dilithium_lab.core.choices.strategies import Strategy
-from dilithium_lab.experiments.steps import step_by_step
-from dilithium_lab.results.statistics import Measurement
 
 SCHEMES = tuple(f"Dilithium{level}-R2" for level in (1, 2, 3, 4))
-AES_SCHEMES = tuple(f"{scheme}-AES" for scheme in SCHEMES)
 RECOMMENDED = "Dilithium3-R2"
 
 VARIANTS = {
@@ -16,6 +10,8 @@ VARIANTS = {
     "Opt-1": Strategy(build="plain", early_exit="coefficient"),
     "Opt-2": Strategy(build="unrolled", early_exit="coefficient"),
 }
+# Opt-2 in steps: what each variant adds to the one before.
+ADDS = {"Ref": "", "Opt-1": "early evaluation", "Opt-2": "inlining and unrolling"}
 # 1: from the packed key. 2: the key is expanded beforehand. 3: so are y, w0 and w1.
 SCENARIOS = (1, 2, 3)
 SUCCESS_RATES = (90, 95, 99)  # per cent of signatures that the precomputed attempts suffice for
@@ -24,9 +20,3 @@ SUCCESS_RATES = (90, 95, 99)  # per cent of signatures that the precomputed atte
 def cell(scenario: int, variant: str) -> str:
     """The quantity that names a cost in Tables 2 to 4."""
     return f"Scenario {scenario} {variant}"
-
-
-def split_gain(costs: Mapping[str, Measurement]) -> list[dict[str, Any]]:
-    """Opt-2's gain as that of its two techniques, from the cost of each variant."""
-    names = {"Ref": "", "Opt-1": "early evaluation", "Opt-2": "inlining and unrolling"}
-    return step_by_step({step: costs[variant] for variant, step in names.items()})

@@ -29,23 +29,13 @@ def first_failure(lab: Lab) -> Observations:
     length, model = schemes.scheme(RECOMMENDED).l, theory.loop(RECOMMENDED)
     reached = model.p_z ** (np.arange(length) / length)  # the chance of forming each polynomial
     if_failing = (reached.sum() - length * model.p_z) / (1 - model.p_z)
-    findings = [
-        Finding(RECOMMENDED, "best case", model=1, measured=Exact(early.min(), len(early))),
-        Finding(
-            RECOMMENDED,
-            "worst case",
-            model=100,
-            measured=Exact(100 * early.max() / length, len(early)),
-        ),
-        Finding(
-            RECOMMENDED,
-            "average case",
-            model=100 * if_failing / length,
-            measured=Mean.of(100 * early / length),
-        ),
-    ]
+    cases: dict[str, tuple[float, Exact | Mean]] = {
+        "best case": (1, Exact(early.min(), len(early))),
+        "worst case": (100, Exact(100 * early.max() / length, len(early))),
+        "average case": (100 * if_failing / length, Mean.of(100 * early / length)),
+    }
     return Observations(
-        findings,
+        (Finding(RECOMMENDED, name, model=x, measured=seen) for name, (x, seen) in cases.items()),
         {"Work in a z check that fails": table.reset_index()},
         f"{count:,} traced signatures of {RECOMMENDED} for each way of checking, with z checked "
         f"first. The slides count C + 1 steps for each of the N = {length} polynomials; here those "

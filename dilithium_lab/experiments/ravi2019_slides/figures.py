@@ -1,10 +1,9 @@
 """The figures of Ravi's slides. Each function's docstring is its caption."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from dilithium_lab.experiments.figures import Frames, first_table
+from dilithium_lab.experiments.figures import Frames, first_table, grouped_bars
 from dilithium_lab.results import style
 
 _SETTINGS = {"p": "Edge weight p of U", "sigma": "Edge width σ of D (values of |y|)"}
@@ -57,29 +56,25 @@ def iterations(frames: Frames, claims: pd.DataFrame) -> Figure:
 def time(frames: Frames, claims: pd.DataFrame) -> Figure:
     """The time follows the attempts. At p = 1 none is saved, and the sampler costs time."""
     fig, axes = style.figure(1, 2, sharey=True)
-    for ax, parameter in zip(axes, _SETTINGS, strict=True):
+    for ax, (parameter, rows) in zip(axes, first_table(frames).groupby("parameter"), strict=True):
         ax.axhline(0, color=style.GREY, linewidth=0.8)
-        for index, (scheme, part) in enumerate(
-            _of(first_table(frames), parameter).groupby("scheme")
-        ):
+        for index, (scheme, part) in enumerate(rows.groupby("scheme")):
             look, reach = style.points(index) | style.line(index), style.reach(part, "saved (%)")
             ax.errorbar(part["setting"], part["saved (%)"], reach, label=scheme, **look)
-        style.label(ax, _SETTINGS[parameter])
+        style.label(ax, _SETTINGS[str(parameter)])
     style.label(axes[0], _SETTINGS["p"], "Time saved against Ref (%)", "Measured, 95%")
     return style.finish(fig)
 
 
 def speedup(frames: Frames, claims: pd.DataFrame) -> Figure:
     """Only the most skewed mask comes near the slides' 38%, which is the upper line."""
+    table = first_table(frames)
     fig, (ax,) = style.figure()
-    for index, (label, part) in enumerate(first_table(frames).groupby("technique", sort=False)):
-        places, reach = np.arange(len(part)) + 0.2 * (index - 1.5), style.reach(part, "saved (%)")
-        ax.bar(places, part["saved (%)"], 0.2, yerr=reach, label=label, **style.bars(index))
+    places = grouped_bars(ax, table, "technique", "scheme", "saved (%)")
+    reach = style.reach(table, "saved (%)")
+    ax.errorbar(places, table["saved (%)"], reach, fmt="none", color=style.BLACK)
     for value in claims["published"].dropna():
-        ax.axhline(
-            value, color=style.BLACK, linestyle="--", linewidth=0.8, label="the slides' claims"
-        )
-    ax.set_xticks(range(len(part)), part["scheme"])
+        ax.axhline(value, color=style.BLACK, ls="--", lw=0.8, label="the slides' claims")
     style.label(ax, y="Time saved against Ref (%)", title="Measured, 95%")
     return style.finish(fig, columns=3)
 
@@ -90,14 +85,11 @@ def leakage(frames: Frames, claims: pd.DataFrame) -> Figure:
     for index, (parameter, family) in enumerate((("p", "U"), ("sigma", "D"))):
         part = _of(first_table(frames), parameter)
         saved, needed = part["attempts saved (%)"], part["signatures to see the skew"]
-        symbol = parameter.replace("sigma", "σ")
-        ax.plot(
-            saved, needed, label=f"{family}({symbol})", **style.points(index) | style.line(index)
-        )
+        symbol, look = parameter.replace("sigma", "σ"), style.points(index) | style.line(index)
+        ax.plot(saved, needed, label=f"{family}({symbol})", **look)
         for setting, x, y in zip(part["setting"], saved, needed, strict=True):
-            ax.annotate(
-                f"{symbol} = {setting:g}", (x, y), (4, 4), textcoords="offset points", fontsize=7
-            )
+            text = f"{symbol} = {setting:g}"
+            ax.annotate(text, (x, y), (4, 4), textcoords="offset points", fontsize=7)
     ax.set_yscale("log")
     ax.margins(0.08)
     style.label(ax, "Attempts saved (%)", "Signatures until the skew reaches 5σ", "Modelled")

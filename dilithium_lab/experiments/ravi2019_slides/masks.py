@@ -4,6 +4,7 @@ The slides' plots did not survive, so both distributions are reconstructed from 
 """
 
 import dataclasses
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from dilithium_lab import theory
 from dilithium_lab.bias import leakage as bias
 from dilithium_lab.core.choices.strategies import FASTEST, GaussianEdge, Strategy, ThinnedEdge
 from dilithium_lab.core.operations import schemes
-from dilithium_lab.experiments.claims.findings import Finding, Observations
+from dilithium_lab.experiments.claims.findings import Finding, Observations, Row
 from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED, SCHEMES
 from dilithium_lab.results.statistics import Mean, Share, limits
@@ -42,16 +43,19 @@ def name_of(mask: Mask) -> str:
     return "{parameter}={setting:g}".format(**columns_of(mask))
 
 
-def columns_of(mask: Mask) -> dict[str, Any]:
+def columns_of(mask: Mask) -> Row:
     """The mask as two columns of a table."""
     ((parameter, setting),) = dataclasses.asdict(mask).items()
     return {"parameter": parameter, "setting": setting}
 
 
-def attempts_saved(scheme: str, mask: Mask) -> float:
-    """The per cent of attempts that the model expects the mask to save."""
-    thinned, standard = theory.loop(scheme, Strategy(mask=mask)), theory.loop(scheme)
-    return 100 * (1 - thinned.mean_attempts / standard.mean_attempts)
+def _mean_attempts(scheme: str, mask: Mask) -> float:
+    return theory.loop(scheme, Strategy(mask=mask)).mean_attempts
+
+
+def _attempts_saved(scheme: str, mask: Mask) -> float:
+    """In per cent, by the model."""
+    return 100 * (1 - _mean_attempts(scheme, mask) / theory.loop(scheme).mean_attempts)
 
 
 def densities(lab: Lab) -> Observations:
@@ -82,7 +86,7 @@ def densities(lab: Lab) -> Observations:
         "and D(σ) has exp(−j²/2σ²). The slides' plots did not survive, so this reading of their "
         "captions is a conjecture. The points are counts in the masks of every attempt of "
         f"{count:,} signatures of {RECOMMENDED}, with 95% limits.",
-        curves={"weights": pd.concat(curves), "bins": pd.DataFrame(rows)},
+        curves={"weights": pd.concat(curves), "bins": rows},
     )
 
 
@@ -103,30 +107,26 @@ def iterations(lab: Lab) -> Observations:
     findings, rows, curves = [], [], []
     for scheme in SCHEMES:
         for mask in MASKS:
-            model = theory.loop(scheme, Strategy(mask=mask)).mean_attempts
             count = most if scheme == RECOMMENDED and mask in _IN_FULL else usual
             run = lab.simulate(scheme, count, FASTEST.replace(mask=mask))
-            mean = simulated_mean(run, "attempts")
-            findings.append(
-                Finding(scheme, f"attempts, {name_of(mask)}", model=model, measured=mean)
-            )
-            rows.append(
-                {"scheme": scheme, **columns_of(mask), "signatures": count}
-                | {"model": model, **limits(mean)}
-                | {"saved, by the model (%)": round(attempts_saved(scheme, mask), 6)}
-            )
+            model, mean = _mean_attempts(scheme, mask), simulated_mean(run, "attempts")
+            finding = Finding(scheme, f"attempts, {name_of(mask)}", model=model, measured=mean)
+            saved = {"saved, by the model (%)": round(_attempts_saved(scheme, mask), 6)}
+            findings.append(finding)
+            rows.append(finding.row(**columns_of(mask), signatures=count) | saved)
         for mask in _DRAWN_DENSELY:
-            model = theory.loop(scheme, Strategy(mask=mask)).mean_attempts
-            curves.append({"scheme": scheme, **columns_of(mask), "model": model})
+            curves.append(
+                {"scheme": scheme, **columns_of(mask), "model": _mean_attempts(scheme, mask)}
+            )
     ceilings = ", ".join(f"{1 - theory.loop(scheme).p_z:.0%}" for scheme in SCHEMES)
     return Observations(
         findings,
-        {"Mean attempts": pd.DataFrame(rows)},
+        {"Mean attempts": rows},
         "The slides took ten million signatures, of sets that they do not name; limits are 95%. No "
         "plotted value survives from the slides, so the measurements are checked against the "
         "model alone. p = 1 is the standard mask. Even a z check that never failed would save "
         f"only {ceilings} of the attempts in the four sets.",
-        {"model": pd.DataFrame(curves)},
+        {"model": curves},
     )
 
 
@@ -136,27 +136,25 @@ def leakage(lab: Lab) -> Observations:
     rows = [
         {
             **columns_of(mask),
-            "attempts saved (%)": attempts_saved(RECOMMENDED, mask),
-            "distance per signature": model.distance,
-            "signatures to see the skew": model.signatures_to_detect()["edge"],
-            "signatures to see c·s1": model.signatures_to_detect()["correlation"],
+            "attempts saved (%)": _attempts_saved(RECOMMENDED, mask),
+            "distance per signature": leak.distance,
+            "signatures to see the skew": leak.signatures_to_detect()["edge"],
+            "signatures to see c·s1": leak.signatures_to_detect()["correlation"],
         }
         for mask in MASKS
-        if (model := theory.leakage(RECOMMENDED, Strategy(mask=mask))).distance > 0
+        if (leak := theory.leakage(RECOMMENDED, Strategy(mask=mask))).distance > 0
     ]
-    tests = pd.DataFrame(_tested(lab, mask, count) for mask in _TESTED_FOR_LEAKS)
-    findings = [
+    tests = [_tested(lab, mask, count) for mask in _TESTED_FOR_LEAKS]
+    findings = []
+    for test, row in product(("skew", "correlation"), tests):
         # Thinning only lowers the count's variance, so a standard error of 1 is on the safe side.
-        Finding(
-            RECOMMENDED, f"{name}: {test}", model=model, measured=Mean(seen, 1.0, count), unit="σ"
-        )
-        for test in ("skew", "correlation")
-        for name, model, seen in tests[["mask", f"{test}: model", f"{test}: measured"]].values
-    ]
+        model, seen = row[f"{test}: model"], Mean(row[f"{test}: measured"], 1.0, count)
+        quantity = f"{row['mask']}: {test}"
+        findings.append(Finding(RECOMMENDED, quantity, model=model, measured=seen, unit="σ"))
     latest = max(row["signatures to see the skew"] for row in rows)
     return Observations(
         findings,
-        {"Modelled leak": pd.DataFrame(rows), f"Deviations (σ) in {count:,} signatures": tests},
+        {"Modelled leak": rows, f"Deviations (σ) in {count:,} signatures": tests},
         "The slides ask whether the altered masks affect security. They do: z gets a dent at its "
         "edge whose shape depends on c·s1. The skew needs no key to see; its correlation with "
         f"c·s1 shows that it carries the secret. In {RECOMMENDED}, every setting here reaches 5σ "
@@ -165,16 +163,8 @@ def leakage(lab: Lab) -> Observations:
     )
 
 
-def _tested(lab: Lab, mask: Mask, count: int) -> dict[str, Any]:
-    found = bias.leakage(
-        RECOMMENDED,
-        count,
-        FASTEST.replace(mask=mask),
-        seed=lab.seed,
-        backend=lab.backend,
-        checkpoint=lab.store,
-        progress=lab.scale == "paper",
-    )
+def _tested(lab: Lab, mask: Mask, count: int) -> Row:
+    found = bias.leakage(RECOMMENDED, count, FASTEST.replace(mask=mask), **lab.options)
     return {
         "mask": name_of(mask),
         "skew: model": found.model.edge_sigma(count),

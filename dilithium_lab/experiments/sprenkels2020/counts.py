@@ -1,19 +1,16 @@
 """Table 1: mean operation counts, under the paper's counting and as a full signer has them."""
 
 import math
-from collections.abc import Iterator
-
-import pandas as pd
+from itertools import product
 
 from dilithium_lab import theory
-from dilithium_lab.core.operations import schemes
-from dilithium_lab.experiments.claims.findings import Finding, Observations
-from dilithium_lab.experiments.lab import Lab, simulated_mean
-from dilithium_lab.experiments.sprenkels2020.common import ALGORITHMS, SCHEMES
+from dilithium_lab.experiments.claims.findings import Finding, Observations, Row
+from dilithium_lab.experiments.lab import ROUND3, Lab, simulated_mean
 from dilithium_lab.results import statistics
 from dilithium_lab.results.statistics import Mapped, Mean
 from dilithium_lab.theory.latency import Latency
 
+ALGORITHMS = {"Alg. 1": "reference", "Alg. 2": "tail-reuse", "Alg. 3": "prefix-reuse"}
 OPERATIONS = {
     "mask polynomials": "mask_polynomials",
     "Keccak": "keccak",
@@ -34,6 +31,7 @@ _PAPER_KECCAK = {
 # A ct0 or hint rejection redraws the whole mask, so it ends one of the paper's runs as a
 # signature does.
 _RUN_ENDS = ("signatures", "rejected_ct0", "rejected_hint")
+_Counts = dict[tuple[str, str, str], Finding]  # by scheme, operation and algorithm
 
 
 def _signatures(lab: Lab) -> int:
@@ -88,7 +86,7 @@ def _share(new: Finding, old: Finding) -> Finding:
     )
 
 
-def _saved(findings: dict[tuple[str, str, str], Finding], operation: str) -> Finding:
+def _saved(findings: _Counts, operation: str) -> Finding:
     """What Algorithm 2 saves. The text takes Algorithm 3's counts for it, at its Keccak costs."""
     old, new, further = (findings["Dilithium3", operation, name] for name in ALGORITHMS)
     theirs = [finding.convention or finding.model for finding in (further, old)]
@@ -103,35 +101,29 @@ def _restarts(lab: Lab) -> Finding:
     return Finding("Dilithium2", "restarts", model=model, measured=Mapped(attempts, offset=-1))
 
 
-def _rows(findings: dict[tuple[str, str, str], Finding]) -> Iterator[dict[str, object]]:
-    """A row for each (scheme, operation, algorithm)."""
-    for (scheme, operation, algorithm), finding in findings.items():
-        baseline = findings[scheme, operation, "Alg. 1"]
-        assert finding.model and baseline.model and finding.estimate  # noqa: PT018
-        yield {
-            "scheme": scheme,
-            "operation": operation,
-            "algorithm": algorithm,
-            "model": round(finding.model, 2),
-            "saved (%)": round(100 * (1 - finding.model / baseline.model), 1),
-            **{name: round(x, 2) for name, x in statistics.limits(finding.estimate).items()},
-        }
+def _row(findings: _Counts, scheme: str, operation: str, algorithm: str) -> Row:
+    finding, baseline = (findings[scheme, operation, name] for name in (algorithm, "Alg. 1"))
+    assert finding.model and baseline.model and finding.estimate  # noqa: PT018
+    saved = round(100 * (1 - finding.model / baseline.model), 1)
+    row: Row = {"scheme": scheme, "operation": operation, "algorithm": algorithm}
+    row |= {"model": round(finding.model, 2), "saved (%)": saved}
+    return row | {name: round(x, 2) for name, x in statistics.limits(finding.estimate).items()}
 
 
-def _at_papers_costs(scheme: str, algorithm: str) -> dict[str, object]:
+def _at_papers_costs(scheme: str, algorithm: str) -> Row:
     old, new = (
         Latency(theory.loop(scheme, ALGORITHMS[name], hints=False), _PAPER_KECCAK[scheme]).mean
         for name in ("Alg. 1", algorithm)
     )
-    stages = theory.loop(scheme).stage_operations
-    attempts = stages["mask"]["mask_polynomials"] / schemes.scheme(scheme).l
+    model = theory.loop(scheme)
+    stages = model.stage_operations
     return {
         "scheme": scheme,
         "algorithm": algorithm,
         "per mask, paper": _PAPER_KECCAK[scheme]["mask_polynomials"],
         "per mask, true": round(stages["mask"]["keccak"] / stages["mask"]["mask_polynomials"]),
         "per challenge, paper": _PAPER_KECCAK[scheme]["attempt"],
-        "per challenge, true": round(stages["challenge"]["keccak"] / attempts),
+        "per challenge, true": round(stages["challenge"]["keccak"] / model.mean_attempts),
         "model": round(new, 2),
         "saved (%)": round(100 * (1 - new / old), 1),
     }
@@ -139,29 +131,24 @@ def _at_papers_costs(scheme: str, algorithm: str) -> dict[str, object]:
 
 def table1(lab: Lab) -> Observations:
     """Algorithms 1 and 2 as printed, and Algorithm 3 beside them."""
-    cells = [(s, o, a) for s in SCHEMES for o in OPERATIONS for a in ALGORITHMS]
+    cells = [*product(ROUND3, OPERATIONS, ALGORITHMS)]
     short = {(s, o, a): _two_checks(lab, s, a, o) for s, o, a in cells}
     full = {(s, o, a): _full_signer(lab, s, a, o) for s, o, a in cells}
     shares = [_share(short[s, o, a], short[s, o, "Alg. 1"]) for s, o, a in cells if a == "Alg. 2"]
     saved = [_saved(short, operation) for operation in ("mask polynomials", "Keccak", "NTT")]
+    at_its_costs = [_at_papers_costs(*each) for each in product(ROUND3, ALGORITHMS)]
     return Observations(
         [*short.values(), *shares, *saved, _restarts(lab), *full.values()],
-        tables={
-            "The paper's loop: the z and r0 checks alone": pd.DataFrame(_rows(short)),
-            "The paper's loop at the Keccak costs that its rows imply": pd.DataFrame(
-                _at_papers_costs(scheme, algorithm)
-                for scheme in SCHEMES
-                for algorithm in ALGORITHMS
-            ),
-            "A full signer: all four checks": pd.DataFrame(_rows(full)),
+        {
+            "The paper's loop: the z and r0 checks alone": [_row(short, *cell) for cell in cells],
+            "The paper's loop at the Keccak costs that its rows imply": at_its_costs,
+            "A full signer: all four checks": [_row(full, *cell) for cell in cells],
         },
-        method=(
-            f"Each algorithm made {_signatures(lab):,} real signatures for each set. The paper's "
-            "loop ends once z and r0 pass, so there our counts are divided by the number of "
-            "attempts that got so far, and every attempt is charged 2k + l inverse transforms. A "
-            "full signer skips the second product when the first check fails, computes c t0, and "
-            "redraws the whole mask after a ct0 or hint rejection. The paper prints no counts for "
-            "Algorithm 3, whose line 14 we place inside the test above it: as printed, the loop "
-            "never ends. The comparison allows for the error of the paper's own 10,000 runs."
-        ),
+        f"Each algorithm made {_signatures(lab):,} real signatures for each set. The paper's loop "
+        "ends once z and r0 pass, so there our counts are divided by the number of attempts that "
+        "got so far, and every attempt is charged 2k + l inverse transforms. A full signer skips "
+        "the second product when the first check fails, computes c t0, and redraws the whole mask "
+        "after a ct0 or hint rejection. The paper prints no counts for Algorithm 3, whose line 14 "
+        "we place inside the test above it: as printed, the loop never ends. The comparison allows "
+        "for the error of the paper's own 10,000 runs.",
     )

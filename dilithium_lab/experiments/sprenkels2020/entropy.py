@@ -3,15 +3,14 @@
 import math
 
 import numpy as np
-import pandas as pd
 
 from dilithium_lab import theory
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.primitives import kernels
-from dilithium_lab.experiments.claims.findings import Finding, Observations
-from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.sprenkels2020.common import SCHEMES, VERSIONS
+from dilithium_lab.experiments.claims.findings import Finding, Observations, observed
+from dilithium_lab.experiments.lab import ROUND3, Lab
+from dilithium_lab.experiments.sprenkels2020.speed import VERSIONS
 
 _ZETA = 1753  # FIPS 204's primitive 512th root of unity
 
@@ -23,13 +22,13 @@ def _shortest_factor() -> Finding:
     candidates[:, 0], candidates[:, 1] = -np.arange(len(candidates)), 1
     singular = (kernels.ntt(candidates) % Q == 0).any(axis=1)
     quantity = "norm of the shortest X - r that is not invertible"
-    return Finding("", quantity, model=least, measured=int(singular.argmax()), method="observed")
+    return observed("", quantity, model=least, measured=int(singular.argmax()))
 
 
 def bounds(lab: Lab) -> Observations:
     """Closed forms; nothing here is sampled."""
     findings, rows = [_shortest_factor()], []
-    for name in (*SCHEMES, "Dilithium2-R2"):
+    for name in (*ROUND3, "Dilithium2-R2"):
         scheme = schemes.scheme(name)
         for version, strategy in VERSIONS.items():
             bound = theory.min_entropy(scheme, strategy)
@@ -47,12 +46,10 @@ def bounds(lab: Lab) -> Observations:
         )
     return Observations(
         findings,
-        tables={"Lower bounds on the min-entropy": pd.DataFrame(rows)},
-        method=(
-            "If a new mask polynomial meets an invertible entry of A, then at most "
-            "(2 gamma2 + 1)^256 of its values give any one w1. A bad key has no such entry: "
-            "anywhere in A for the baseline, or in its first column under tail reuse. The bound "
-            "says nothing of a bad key, which need not be weak. For the figures that the paper "
-            "quotes from before round 3 we use Dilithium2-R2, whose A is 4 by 3."
-        ),
+        {"Lower bounds on the min-entropy": rows},
+        "If a new mask polynomial meets an invertible entry of A, then at most (2 gamma2 + 1)^256 "
+        "of its values give any one w1. A bad key has no such entry: anywhere in A for the "
+        "baseline, or in its first column under tail reuse. The bound says nothing of a bad key, "
+        "which need not be weak. For the figures that the paper quotes from before round 3 we use "
+        "Dilithium2-R2, whose A is 4 by 3.",
     )

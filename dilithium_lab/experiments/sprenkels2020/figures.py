@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from dilithium_lab.experiments.figures import Frames, first_table, printed
+from dilithium_lab.experiments.figures import Frames, first_table, grouped_bars, printed
 from dilithium_lab.results import style
 from dilithium_lab.results.hints import Figure
 
@@ -18,14 +17,13 @@ def table1(frames: Frames, claims: pd.DataFrame) -> Figure:
     and NTTs. The paper's counts meet ours, but for Keccak."""
     table = first_table(frames)
     fig, axes = style.figure(2, 2, height=4.8)
-    for ax, (operation, panel) in zip(axes, table.groupby("operation", sort=False), strict=True):
-        for n, (algorithm, rows) in enumerate(panel.groupby("algorithm")):
-            places, reach = np.arange(len(rows)) + 0.27 * (n - 1), style.reach(rows)
-            ax.bar(places, rows["model"], 0.27, label=f"{algorithm}, model", **style.bars(n))
-            ax.errorbar(places, rows["measured"], reach, label="simulated, 95%", **style.DOTS)
-            theirs = printed(claims, [(s, f"{algorithm} {operation}") for s in rows["scheme"]])
-            ax.plot(places, theirs, label="paper", **_PAPER)
-        ax.set_xticks(range(len(rows)), rows["scheme"])
+    for ax, (operation, rows) in zip(axes, table.groupby("operation", sort=False), strict=True):
+        places = grouped_bars(ax, rows.assign(bar=rows["algorithm"] + ", model"), "bar", "scheme")
+        ax.errorbar(
+            places, rows["measured"], style.reach(rows), label="simulated, 95%", **style.DOTS
+        )
+        theirs = printed(claims, rows["scheme"], rows["algorithm"] + f" {operation}")
+        ax.plot(places, theirs, label="paper", **_PAPER)
         style.label(ax, y="count per run", title=str(operation))
     return style.finish(fig, columns=5)
 

@@ -12,7 +12,7 @@ def chances(frames: Frames, claims: pd.DataFrame) -> Figure:
     """r0 passes less often than z in every set (left). The paper's values are a little above the
     exact ones (right)."""
     table = first_table(frames)
-    theirs = printed(claims, zip(table["scheme"], table["check"] + " passes", strict=True))
+    theirs = printed(claims, table["scheme"], table["check"] + " passes")
     fig, (left, right) = style.figure(1, 2, height=2.8, sharey=True)
     places = np.arange(len(table))
     left.barh(places, table["model"], 0.6, label="model", color=style.SKY)

@@ -4,16 +4,16 @@ import dataclasses
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from dilithium_lab.core.choices.strategies import as_strategy
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.times import Cells, Times, kernel
-from dilithium_lab.experiments.zheng2023.common import BACKENDS
+from dilithium_lab.experiments.times import Cells, Times
 from dilithium_lab.results.statistics import Rounds, saving
+from dilithium_lab.timing.tasks import Kernel
 
+BACKENDS = {"C": "ref", "AVX2": "avx2", "AVX-512": "avx512"}  # by the paper's column
 _SCHEME = "Dilithium3"
 _VECTOR_COLUMNS = ("AVX2", "AVX-512")
 
@@ -56,7 +56,7 @@ _REASONS = {
 def table5(lab: Lab) -> Observations:
     """PSPM's two word sizes."""
     cells = {
-        (s, f"{step}, {bits}-bit"): kernel(lab, name, s, lab.backend, f"product=pspm{bits}")
+        (s, f"{step}, {bits}-bit"): Kernel(name, s, lab.backend, f"product=pspm{bits}")
         for (s, step, name), bits in product(_WORD_ROWS, (32, 64))
     }
     times = _times(lab, cells)
@@ -78,18 +78,16 @@ def table6(lab: Lab) -> Observations:
     lab.require("avx2")
     scheme, methods = schemes.scheme(_SCHEME), _METHODS | {"default": "fastest"}
     lengths = {"s1": scheme.l, "s2": scheme.k}
-    cells = {(_SCHEME, c): kernel(lab, "ntt", _SCHEME, BACKENDS[c]) for c in _VECTOR_COLUMNS}
+    cells = {(_SCHEME, c): _kernel(lab, "ntt", c) for c in _VECTOR_COLUMNS}
     cells |= {
-        (_SCHEME, f"c·{s} {m} {c}"): kernel(lab, f"multiply-{s}", _SCHEME, BACKENDS[c], methods[m])
+        (_SCHEME, f"c·{s} {m} {c}"): _kernel(lab, f"multiply-{s}", c, methods[m])
         for s, m, c in product(lengths, methods, _VECTOR_COLUMNS)
     }
     times = _times(lab, cells)
     findings, rows, pairs = [], [], []
     for secrets, column in product(lengths, _VECTOR_COLUMNS):
-        ntt, pspm = pair = [
-            _as_printed(times, secrets, m, column, lengths[secrets]) for m in _METHODS
-        ]
-        findings += pair
+        ntt, pspm = (_as_printed(times, secrets, m, column, lengths[secrets]) for m in _METHODS)
+        findings += [ntt, pspm]
         if not (ntt.estimate and pspm.estimate):
             continue
         baselines = ntt.estimate, times.rounds[_SCHEME, ntt.quantity]
@@ -98,21 +96,21 @@ def table6(lab: Lab) -> Observations:
         rows += [
             {"product": f"c·{secrets}", "back end": column, "the NTT's secrets": convention}
             | {"NTT (µs)": baseline.value, "PSPM (µs)": pspm.estimate.value, **gain}
-            | {"our default (µs)": times.value(_SCHEME, f"c·{secrets} default {column}")}
+            | {"our default (µs)": times.rounds[_SCHEME, f"c·{secrets} default {column}"].value}
             for convention, baseline, gain in zip(_CONVENTIONS, baselines, gains, strict=True)
         ]
     for end, pick in (("least", min), ("greatest", max)):
         note = (
             "The paper's NTT transforms the secrets for each product. With that done beforehand, "
             f"as in a signer, our {end} saving is {pick(pair[1] for pair in pairs):.0f}%."
-        ) + " This is over the AVX2 cells alone." * (not lab.has("avx512"))
-        ends = zip(_METHODS, pick(pairs, key=lambda pair: pair[0])[2:], strict=True)
-        findings += [
-            dataclasses.replace(f, quantity=f"{m}, {end} saving", note=note) for m, f in ends
-        ]
+        ) + " This is over the AVX2 cells alone." * bool(lab.lacking("avx512"))
+        for method, each in zip(_METHODS, pick(pairs, key=lambda pair: pair[0])[2:], strict=True):
+            findings.append(
+                dataclasses.replace(each, quantity=f"{method}, {end} saving", note=note)
+            )
     return Observations(
         findings,
-        {"One vector of products in Dilithium3, under both conventions": pd.DataFrame(rows)},
+        {"One vector of products in Dilithium3, under both conventions": rows},
         "The paper's NTT cells are the sums of its Table VIII's kernels only if they include the "
         "transforms of the secrets, so we infer that they do, and ours do too. A signer transforms "
         "its secrets once; without them, those sums leave PSPM a saving of 4 to 42%. Under either "
@@ -137,21 +135,23 @@ def _as_printed(times: Times, secrets: str, method: str, column: str, length: in
 
 def table8(lab: Lab) -> Observations:
     """Each kernel on each back end."""
-    cells = {}
-    for (name, own), (column, backend) in product(_KERNELS.items(), BACKENDS.items()):
-        timed = "keccak-rows" if (own, backend) == ("keccak", "avx512") else own
-        cells[_SCHEME, f"{name} {column}"] = kernel(lab, timed, _SCHEME, backend)
+    cells, reasons = {}, []
+    for (name, own), column in product(_KERNELS.items(), BACKENDS):
+        timed = "keccak-rows" if (own, column) == ("keccak", "AVX-512") else own
+        cells[_SCHEME, f"{name} {column}"] = _kernel(lab, timed, column)
+        reasons.append(_REASONS.get(name, _OTHER_C))
     times = _times(lab, cells)
     return Observations(
-        [
-            times.finding(_SCHEME, f"{name} {column}", _REASONS.get(name, _OTHER_C))
-            for name, column in product(_KERNELS, BACKENDS)
-        ],
+        (times.finding(*cell, reason) for cell, reason in zip(cells, reasons, strict=True)),
         method="The paper's rows of one, few and many ways are its C, AVX2 and AVX-512. It does "
         "not say how much each call does: ours expand a whole matrix or vector of Dilithium3, "
         "squeeze one block from each SHAKE, and sample one polynomial. One SHAKE256 is a single "
         f"permutation, on AVX-512 with the state in five registers. {_method(times)}",
     )
+
+
+def _kernel(lab: Lab, name: str, column: str, strategy: str = "reference") -> Kernel | str:
+    return lab.lacking(BACKENDS[column]) or Kernel(name, _SCHEME, BACKENDS[column], strategy)
 
 
 def _method(times: Times) -> str:
@@ -162,4 +162,4 @@ def _method(times: Times) -> str:
 
 
 def _times(lab: Lab, cells: Cells) -> Times:
-    return Times.of(lab, cells, lab.size(quick=45, paper=1_500))
+    return Times(lab, cells, lab.size(quick=45, paper=1_500))

@@ -10,9 +10,8 @@ from dilithium_lab.core.binding.arrays import has_ifma
 from dilithium_lab.core.binding.limits import Q
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.primitives import kernels
-from dilithium_lab.experiments.claims.findings import Finding, Observations
-from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.zheng2023.common import ROUND3
+from dilithium_lab.experiments.claims.findings import Finding, Observations, observed
+from dilithium_lab.experiments.lab import ROUND3, Lab
 
 _LOWEST, _HIGHEST = 1 - 2**40, 2**40
 
@@ -32,7 +31,7 @@ def _forms(lab: Lab) -> dict[str, dict[str, Any]]:
     }
     if has_ifma():
         forms["AVX-512 IFMA"] = {"backend": "avx512", "ifma": True}
-    return {name: how for name, how in forms.items() if lab.has(how["backend"])}
+    return {name: how for name, how in forms.items() if not lab.lacking(how["backend"])}
 
 
 def proposition1(lab: Lab) -> Observations:
@@ -53,10 +52,7 @@ def proposition1(lab: Lab) -> Observations:
         "results that are not congruent": (0, table["not congruent"].sum()),
     }
     return Observations(
-        [
-            Finding("", name, model=model, measured=float(seen), method="observed")
-            for name, (model, seen) in pairs.items()
-        ],
+        (observed("", name, model=x, measured=float(seen)) for name, (x, seen) in pairs.items()),
         {"Each form of the reduction": table},
         "Every form that this CPU has reduces both ends of each run of 2^23 values, where the "
         f"extremes lie, and random values: {len(z):,} in all. The proposition holds, with a bit to "
@@ -123,7 +119,11 @@ def listings(lab: Lab) -> Observations:
     run = {"Algorithm 5: wrong coefficients in the top lane": (printed, meant)}
     run |= _wrong_reductions(z)
     run["Algorithm 12: wrong low bits from line 20"] = _wrong_low_bits(lab)
-    rows = [(fault, "run", 100 * bad, 100 * good) for fault, (bad, good) in run.items()]
+    rows, findings = [], []
+    for fault, (bad, good) in run.items():
+        rows.append((fault, "run", 100 * bad, 100 * good))
+        findings.append(observed("", fault, measured=100 * bad))
+        findings.append(observed("", f"{fault}, once corrected", model=0, measured=good))
     for scheme in map(schemes.scheme, ROUND3[1:]):
         for fault, bound, count in (
             ("Algorithm 11: signatures that fail to verify", scheme.gamma1, scheme.l),
@@ -131,17 +131,8 @@ def listings(lab: Lab) -> Observations:
         ):
             share = 100 * _let_through(bound - scheme.beta, count)
             rows.append((f"{fault}, {scheme.name}", "modelled", share, 0.0))
+            findings.append(Finding("", f"{fault}, {scheme.name}", model=share))
     columns = ["fault", "method", "as printed (%)", "corrected (%)"]
-    findings = [
-        Finding("", fault, measured=share, method="observed")
-        if how == "run"
-        else Finding("", fault, model=share)
-        for fault, how, share, _ in rows
-    ]
-    findings += [
-        Finding("", f"{fault}, once corrected", model=0, measured=good, method="observed")
-        for fault, (_, good) in run.items()
-    ]
     return Observations(
         findings,
         {"What goes wrong in our copy": pd.DataFrame(rows, columns=columns)},

@@ -1,11 +1,9 @@
 """Sections IV and V: the tailored and the lazy reduction, each against Montgomery's."""
 
-import pandas as pd
-
 from dilithium_lab.core.binding.arrays import has_ifma
-from dilithium_lab.experiments.claims.findings import Observations, timed
+from dilithium_lab.experiments.claims.findings import Observations
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.times import Times, kernel
+from dilithium_lab.experiments.times import Times
 from dilithium_lab.timing.tasks import Kernel
 
 _SCHEME = "Dilithium2"
@@ -28,28 +26,24 @@ def reductions(lab: Lab) -> Observations:
     for form, backend in _FORMS.items():
         ifma = False if backend == "avx512" else None
         for name, own in _KERNELS.items():
-            cells["", f"{name} {form}"] = kernel(lab, own, _SCHEME, backend, "reference", ifma)
-    no_ifma = lab.lacking("avx512") or "not run on this CPU: it needs AVX-512 IFMA" * (
-        not has_ifma()
-    )
-    if not no_ifma:
-        cells["", _IFMA] = Kernel(_KERNELS["tailored"], _SCHEME, "avx512", ifma=True)
-    times = Times.of(lab, cells, lab.size(quick=45, paper=600))
-    findings = [times.finding(*cell, _REASON) for cell in cells]
-    if no_ifma:
-        findings.append(timed("", _IFMA, missing=no_ifma))
+            task = Kernel(own, _SCHEME, backend, ifma=ifma)
+            cells["", f"{name} {form}"] = lab.lacking(backend) or task
+    no_ifma = "" if has_ifma() else "not run on this CPU: it needs AVX-512 IFMA"
+    task = Kernel(_KERNELS["tailored"], _SCHEME, "avx512", ifma=True)
+    cells["", _IFMA] = lab.lacking("avx512") or no_ifma or task
+    times = Times(lab, cells, lab.size(quick=45, paper=600))
     pairs = [
         (f"{new} {form}", f"{old} {form}") for form in _FORMS for new, old in _BASELINES.items()
     ]
     pairs += [(_IFMA, "Montgomery AVX-512F"), (_IFMA, "tailored AVX-512F")]
     rows = [
-        {"kernel": new, "against": old, "time (µs)": times.value("", new), **gain}
+        {"kernel": new, "against": old, **gain}
         for new, old in pairs
-        if (gain := times.saving("", new, old))
+        if (gain := times.against("", new, old))
     ]
     return Observations(
-        findings,
-        {"256 reductions, or one transform": pd.DataFrame(rows)},
+        (times.finding(*cell, _REASON) for cell in cells),
+        {"256 reductions, or one transform": rows},
         "The tailored and the lazy NTT differ from the usual one in their first layer alone. The "
         "paper gives instruction counts and latencies but no timings, so only the direction can "
         f"be compared. Each cell is the mean of {times.samples:,} interleaved batches of 0.3 ms; "

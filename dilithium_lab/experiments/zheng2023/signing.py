@@ -2,14 +2,11 @@
 
 from itertools import product
 
-import pandas as pd
-
 from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.emulation import emulation_method, signing_costs
-from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.experiments.steps import STEPS, in_words, step_by_step
-from dilithium_lab.experiments.times import Times, operation
-from dilithium_lab.experiments.zheng2023.common import BACKENDS, ROUND3
+from dilithium_lab.experiments.lab import ROUND3, Lab
+from dilithium_lab.experiments.times import STEPS, Times, operation, step_by_step
+from dilithium_lab.experiments.zheng2023.kernels import BACKENDS
 from dilithium_lab.timing.profiles import stage_times
 from dilithium_lab.timing.tasks import Operation
 
@@ -113,7 +110,7 @@ def _on_avx2(lab: Lab, what: str) -> Observations:
 def _signing(lab: Lab, names: tuple[str, ...]) -> tuple[list[Finding], Times]:
     """The first of `names` is the baseline."""
     cells = {(s, n): operation(lab, "sign", s, *_SIGNERS[n]) for s, n in product(ROUND3, names)}
-    times, findings = Times.of(lab, cells, *_size(lab)), []
+    times, findings = Times(lab, cells, *_size(lab)), []
     for scheme in ROUND3:
         stages = stage_times(Operation("sign", scheme, *_SIGNERS[names[0]]), 100, lab.seed)
         share = stages["respond"] / sum(stages.values())
@@ -129,7 +126,7 @@ def _steps(lab: Lab, name: str) -> dict[str, tuple[str, str]]:
     steps = {"C": _SIGNERS["C"]}
     if name == "sign":
         steps["leaving a check early, as the AVX2 code does"] = _TEAM, "ref"
-    widths = {column: backend for column, backend in BACKENDS.items() if lab.has(backend)}
+    widths = {column: own for column, own in BACKENDS.items() if not lab.lacking(own)}
     steps |= {f"the width of {column}": (_TEAM, widths[column]) for column in [*widths][1:]}
     column, widest = [*widths.items()][-1]
     return steps | {f"{n} on {column}": (how, widest) for n, how in _TECHNIQUES[name].items()}
@@ -142,33 +139,30 @@ def _whole(lab: Lab, schemes: tuple[str, ...]) -> Observations:
             cells[scheme, f"{name} {column}"] = operation(lab, name, scheme, *_SIGNERS[column])
         for step, how in (_steps(lab, name) | {"default": ("fastest", lab.backend)}).items():
             extras[scheme, f"{name}: {step}"] = operation(lab, name, scheme, *how)
-    times = Times.of(lab, cells, *_size(lab))
-    apart = Times.of(lab, extras, *lab.size(quick=(120, 10), paper=(3_000, 25)))
-    saved = [
-        gain["saved (%)"]
-        for scheme, name in product(schemes, _OPERATIONS)
-        if (gain := times.saving(scheme, f"{name} AVX-512", f"{name} AVX2"))
-    ]
+    times = Times(lab, cells, *_size(lab))
+    apart = Times(lab, extras, *lab.size(quick=(120, 10), paper=(3_000, 25)))
     note = ""
-    if saved:
-        note = (
-            f"Over the table's nine cells, we save {min(saved):.0f} to {max(saved):.0f}% of AVX2."
+    if not lab.lacking("avx512"):
+        gains = (
+            times.against(s, f"{n} AVX-512", f"{n} AVX2") for s, n in product(schemes, _OPERATIONS)
         )
+        least, *_, most = sorted(gain["saved (%)"] for gain in gains)
+        note = f"Over the table's nine cells, we save {least:.0f} to {most:.0f}% of AVX2."
     findings, defaults, steps = [], [], []
     for scheme in schemes:
         for name in _OPERATIONS:
             costs = {step: apart.rounds[scheme, f"{name}: {step}"] for step in _steps(lab, name)}
-            parts = step_by_step(costs)
-            steps += [{"scheme": scheme, "operation": name, **part} for part in parts]
+            parts, words = step_by_step(costs, scheme=scheme, operation=name)
+            steps += parts
             findings += [
-                times.finding(scheme, f"{name} {c}", _WHOLE, computed=in_words(parts), note=remark)
+                times.finding(scheme, f"{name} {c}", _WHOLE, computed=words, note=remark)
                 for c, remark in zip(BACKENDS, ("", "", note * (name == "sign")), strict=True)
             ]
         own = {name: apart.rounds[scheme, f"{name}: default"].value for name in _OPERATIONS}
         defaults.append({"scheme": scheme} | {name: round(own[name], 1) for name in own})
     return Observations(
         findings,
-        {STEPS: pd.DataFrame(steps), f"Our default on {lab.backend} (µs)": pd.DataFrame(defaults)},
+        {STEPS: steps, f"Our default on {lab.backend} (µs)": defaults},
         "C runs the reference strategy, and AVX2 also leaves a check after the first polynomial "
         "that fails, as the paper's baselines do. AVX-512 runs the paper's techniques: PSPM-TEE "
         "for s1 and s2, and the NTT with the tailored reduction for t0 and t1. So the paper "
