@@ -1,14 +1,12 @@
 """`dilithium-lab reproduce`."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from dilithium_lab.cli import options, output
+from dilithium_lab.cli.logs import logged
 from dilithium_lab.cli.options import option
 
 _MOST_FAILURES_SHOWN = 20
@@ -49,14 +47,9 @@ def command(
         rows = [{"id": id_, "title": a.title} for id_, a in registry.select(ids or ()).items()]
         output.show(Listing("Artifacts", {"artifacts": Table(rows)}, data=rows), format)
         return
-    with _log_to_stderr():
-        found = runner.reproduce(
-            ids or (),
-            out,
-            scale=scale,
-            seed=runner.DEFAULT_SEED if seed is None else seed,
-            backend=backend,
-        )
+    seed = runner.DEFAULT_SEED if seed is None else seed
+    with logged():
+        found = runner.reproduce(ids or (), out, scale=scale, seed=seed, backend=backend)
     output.show(found, format)
     output.note(f"wrote {found.page}")
     failures = found.claims[found.claims.verdict == "failed"]
@@ -64,23 +57,3 @@ def command(
         output.note(f"failed: {row.artifact} {row.scheme} {row.quantity}: {row.note}")
     if not found.ok:
         output.fail(f"{len(failures)} failed; see {out / 'claims.csv'}")
-
-
-class _Notes(logging.Handler):
-    """Finds stderr anew for each line, since a progress bar replaces it."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        output.note(self.format(record))
-
-
-@contextmanager
-def _log_to_stderr() -> Iterator[None]:
-    logger, handler = logging.getLogger("dilithium_lab.experiments"), _Notes()
-    level = logger.level
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)
