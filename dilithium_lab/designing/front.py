@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.designing.result import Point
+from dilithium_lab.designing.result import Point, scheme_of
 from dilithium_lab.designing.space import FIELDS
 from dilithium_lab.theory.secrets import Floats
 
@@ -49,7 +49,7 @@ class Front:
         while unbeaten[n := unbeaten.argmax()]:
             point = Point(int(size[n]), int(key[n]), float(attempts[n]), _fields(pool[n]))
             unbeaten[n] = False
-            if point.runs_on(self._base):
+            if scheme_of(self._base, point.fields):
                 chosen.append(point)
                 unbeaten &= (key < key[n]) | (attempts < attempts[n])
                 rivals &= (key < key[n]) | (fewest <= attempts[n]) | (bare < size[n])
@@ -75,7 +75,7 @@ class Front:
         """The front, by rising signature size."""
         best = set()
         for point in self._chosen:
-            able = (each for each in (point, *self._beating(point)) if each.runs_on(self._base))
+            able = (p for p in (point, *self._beating(point)) if scheme_of(self._base, p.fields))
             best.add(min(able, key=lambda each: (each.attempts, each)))
         return tuple(sorted(best))
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from dilithium_lab import theory
 from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.sets.lattices import block_sizes
 from dilithium_lab.designing.space import FIELDS
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Rows, frame
@@ -41,13 +42,10 @@ class Point(NamedTuple):
     attempts: float
     fields: tuple[int, ...]
 
-    def runs_on(self, base: Scheme) -> bool:
-        """Whether `Scheme.replace` accepts it."""
-        return _scheme(base, self.fields) is not None
-
 
 @lru_cache(maxsize=4096)
-def _scheme(base: Scheme, values: tuple[int, ...]) -> Scheme | None:
+def scheme_of(base: Scheme, values: tuple[int, ...]) -> Scheme | None:
+    """The set with those values of FIELDS, unless `Scheme.replace` refuses it."""
     fields = dict(zip(FIELDS, values, strict=True))
     try:
         return base.replace(**fields, beta=fields["tau"] * fields["eta"])
@@ -72,17 +70,15 @@ class Design(Rows[Scheme]):
 
     @cached_property
     def _items(self) -> list[Scheme]:
-        return [scheme for point in self._points if (scheme := _scheme(self._base, point.fields))]
+        return [s for point in self._points if (s := scheme_of(self._base, point.fields))]
 
     def _rows(self) -> list[dict[str, Any]]:
         rows = []
         for scheme, point in zip(self, self._points, strict=True):
-            level = theory.security(scheme)
-            blocks = [attack.block_size for attack in (level.lwe, level.sis, level.sis_strong)]
             rows.append(
                 {"scheme": scheme.name}
                 | {field: getattr(scheme, field) for field in (*FIELDS, "beta")}
-                | dict(zip(_HEADINGS, [*point[:3], *blocks], strict=True))
+                | dict(zip(_HEADINGS, [*point[:3], *block_sizes(scheme).values()], strict=True))
             )
         return rows
 

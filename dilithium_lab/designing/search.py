@@ -49,7 +49,6 @@ class _Search:
         self._omegas = np.array(values["omega"])
         self._hint_share = 1 - theory.loop(base).hint_rejection - _ROUNDING
         # The caches of one search. tau changes slowest, and then k.
-        self._laws = lru_cache(64)(self._new_laws)
         self._row = lru_cache(1024)(self._new_row)
         self._by_tau = lru_cache(1)(self._new_by_tau)
         self._by_k = lru_cache(1)(self._new_by_k)
@@ -67,23 +66,20 @@ class _Search:
         shape = [len(self._values[name]) if name in names else 1 for name in _GRID]
         return table.reshape(*shape, *table.shape[1:])
 
-    def _new_laws(self, tau: int, eta: int, d: int) -> secrets.Secrets:
-        return secrets.averaged(self._set(tau=tau, eta=eta, d=d))
-
     def _new_row(self, tau: int, eta: int, gamma2: int, d: int) -> hints.Row:
         scheme = self._set(tau=tau, eta=eta, gamma2=gamma2, d=d)
-        return hints.Row.of(scheme, *self._laws(tau, eta, d).ct0)
+        return hints.Row.of(scheme, secrets.averaged_ct0(d, tau))
 
     def _new_by_tau(self, tau: int) -> tuple[Any, Any, Any]:
         """ln of the chances that a coefficient passes z, and r0 and ct0; and the two SIS bounds."""
 
         def z(eta: int, gamma1: int) -> float:
-            scheme, laws = self._set(tau=tau, eta=eta, gamma1=gamma1), self._laws(tau, eta, 10)
-            return windows.z_window(scheme, None, laws.cs1).failure()
+            scheme = self._set(tau=tau, eta=eta, gamma1=gamma1)
+            return windows.z_window(scheme, None, secrets.averaged_cs(eta, tau)).failure()
 
         def r0(eta: int, gamma2: int) -> float:
-            scheme, laws = self._set(tau=tau, eta=eta, gamma2=gamma2), self._laws(tau, eta, 10)
-            return windows.r0_window(scheme, laws.cs2).failure()
+            scheme = self._set(tau=tau, eta=eta, gamma2=gamma2)
+            return windows.r0_window(scheme, secrets.averaged_cs(eta, tau)).failure()
 
         ct0 = self._over("eta gamma2 d", lambda *at: self._row(tau, *at).ct0_failure)
         return (

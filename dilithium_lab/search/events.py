@@ -23,7 +23,8 @@ BOUNDARIES = (
     "makehint_minus_gamma2_w1_nonzero",
 )
 _IN_A_REJECTED_ATTEMPT = {*REJECTIONS, "z_eq_bound", "r0_eq_bound", "h_omega_plus1"}
-EVENTS = ("attempts", "longest", "benchmark", *REJECTIONS, *BOUNDARIES)
+OF_ONE_ATTEMPT = (*REJECTIONS, *BOUNDARIES)
+EVENTS = ("attempts", "longest", "benchmark", *OF_ONE_ATTEMPT)
 _SHORT_NAMES = {outcome: event for event, outcome in REJECTIONS.items()}
 
 

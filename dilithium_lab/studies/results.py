@@ -75,6 +75,9 @@ class StudyResults(Result):
     def _data(self) -> dict[str, Any]:
         return {name: plain(getattr(self, name)) for name in ("manifest", "results", "attempts")}
 
+    def _json_rows(self) -> Any:
+        return plain(self.results)
+
     def plot(self, *quantities: str | Axes | None, ax: Axes | None = None) -> Figure:
         """Each quantity across the cells, with its intervals. By default the main ones."""
         return self._plot(ax, *quantities)

@@ -63,22 +63,6 @@ class Chain:
         if self.strategy.order not in rules.STANDARD_ORDERS:
             raise ValueError(f"the model has only the standard's checks, not {self.strategy.name}")
 
-    @cached_property
-    def _by_state(self) -> dict[State, list[Ending]]:
-        """Every state that the nonce policy can reach from a fresh mask."""
-        found: dict[State, list[Ending]] = {}
-        waiting = {State(self.scheme.l)}
-        while waiting:
-            state = waiting.pop()
-            found[state] = list(self._endings_from(state))
-            waiting |= {e.successor for e in found[state] if e.successor} - found.keys()
-        return found
-
-    @cached_property
-    def states(self) -> list[State]:
-        """The first is that of a fresh mask."""
-        return sorted(self._by_state, key=lambda state: (-state.redrawn, state.age))
-
     def _successor(self, state: State, outcome: str, polynomial: int) -> State:
         """Asks the signer's own nonce policy."""
         l, nonce, order = self.scheme.l, self.strategy.nonce, self.strategy.order or "z"
@@ -113,9 +97,20 @@ class Chain:
 
     @cached_property
     def endings(self) -> list[Ending]:
-        """All that can happen, from every state."""
-        every = (ending for state in self.states for ending in self._by_state[state])
-        return [ending for ending in every if ending.probability > 0]
+        """All that can happen, from every state that the nonce policy can reach."""
+        found: dict[State, list[Ending]] = {}
+        waiting = {State(self.scheme.l)}
+        while waiting:
+            state = waiting.pop()
+            found[state] = list(self._endings_from(state))
+            waiting |= {e.successor for e in found[state] if e.successor} - found.keys()
+        states = sorted(found, key=lambda state: (-state.redrawn, state.age))
+        return [ending for state in states for ending in found[state] if ending.probability > 0]
+
+    @property
+    def states(self) -> list[State]:
+        """The first is that of a fresh mask."""
+        return list(dict.fromkeys(ending.state for ending in self.endings))
 
     @cached_property
     def index(self) -> dict[State | None, int]:

@@ -10,8 +10,8 @@ from dilithium_lab.core.sets import beta, lattices, strength
 from dilithium_lab.core.sets.lattices import Attack
 from dilithium_lab.core.sets.strength import caveats as caveats
 from dilithium_lab.results import style
-from dilithium_lab.results.base import Result, frame
-from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.base import Result
+from dilithium_lab.results.hints import Axes, Figure
 from dilithium_lab.results.tables import Table
 
 _ATTACKS = {
@@ -51,6 +51,7 @@ class Security(SchemeResult):
     sis: Attack
     sis_strong: Attack
     challenge_bits: float
+    _index = "attack"
 
     @property
     def lwe(self) -> Attack:
@@ -111,10 +112,6 @@ class Security(SchemeResult):
 
     def _records(self) -> Table:
         return Table({"attack": name, **vars(getattr(self, name))} for name in _ATTACKS)
-
-    def to_frame(self) -> DataFrame:
-        """A row for each attack."""
-        return frame(self._records().columns, "attack")
 
     def _caption(self) -> str:
         return f"{self.scheme.name}: core-SVP estimates, modelled"

@@ -1,8 +1,7 @@
 """The byte budgets of Bos, Renes and Sprenkels, for any parameter set."""
 
-import dataclasses
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dilithium_lab._checks import real_number, whole_number
 from dilithium_lab.core.binding.limits import N
@@ -10,8 +9,8 @@ from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.results import style
-from dilithium_lab.results.base import Result, frame
-from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.base import Result
+from dilithium_lab.results.hints import Axes, Figure
 from dilithium_lab.results.tables import Table
 from dilithium_lab.theory.model import loop
 
@@ -47,7 +46,8 @@ class MemoryBudget(Result):
     sign: int
     minimal_sign: int
     verify: int
-    _scheme: Scheme | None = dataclasses.field(default=None, compare=False)
+    _scheme: Scheme | None = field(default=None, compare=False)
+    _index = "quantity"
 
     def _data(self) -> dict[str, int]:
         return {name: size for name, size in vars(self).items() if name != "_scheme"}
@@ -57,10 +57,6 @@ class MemoryBudget(Result):
 
     def _tables(self) -> dict[str, Table]:
         return {"budget": Table({"quantity": name, "value": n} for name, n in self._data().items())}
-
-    def to_frame(self) -> DataFrame:
-        """A row for each field."""
-        return frame(self._records().columns, "quantity")
 
     def _caption(self) -> str:
         return (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,8 +20,7 @@ from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.sets import beta
 from dilithium_lab.results import style
-from dilithium_lab.results.base import frame
-from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.hints import Axes, Figure
 from dilithium_lab.results.tables import Table
 from dilithium_lab.theory import hints as hint_checks
 from dilithium_lab.theory import secrets, sizes, windows
@@ -63,6 +61,8 @@ class LoopModel(SchemeResult):
 
     Counts are means for one signature, in the loop alone, and are named as in `dl.simulate`.
     """
+
+    _index = "quantity"
 
     def __init__(
         self, scheme: Scheme, strategy: Strategy, laws: Secrets, keys: str, hints: bool
@@ -253,13 +253,10 @@ class LoopModel(SchemeResult):
         }
 
     def _records(self) -> Table:
+        """The main predictions, under the names that `Simulation.to_frame` gives them."""
         values = {"attempts": self.mean_attempts, "p_z": self.p_z, "p_r0": self.p_r0}
         values |= {"hint_rejection": self.hint_rejection, **self.operations}
         return Table({"quantity": name, "value": value} for name, value in values.items())
-
-    def to_frame(self) -> DataFrame:
-        """The main predictions, under the names that `Simulation.to_frame` gives them."""
-        return frame(self._records().columns, "quantity")
 
     def _tables(self) -> dict[str, Table]:
         """Those of a simulation, by the same names; then the sizes and the security."""
@@ -341,9 +338,6 @@ def _name(model: LoopModel, models: list[LoopModel]) -> str:
     return style.literal(f"{', '.join(parts)}: mean {model.mean_attempts:.2f}")
 
 
-_averaged = functools.lru_cache(maxsize=64)(secrets.averaged)
-
-
 def loop(
     scheme: Scheme | str,
     strategy: Strategy | str | None = None,
@@ -361,7 +355,7 @@ def loop(
     scheme = schemes.scheme(scheme)
     strategy, hints = as_strategy(strategy), flag(hints, "hints")
     if key is None:
-        return LoopModel(scheme, strategy, _averaged(scheme), "averaged over keys", hints)
+        return LoopModel(scheme, strategy, secrets.averaged(scheme), "averaged over keys", hints)
     if not isinstance(key, PrivateKey):
         raise TypeError(f"key must be a private key, not {type(key).__name__}")
     if key.scheme != scheme:

@@ -6,6 +6,7 @@ the histogram of |a|. Averaged over keys that histogram is flat, and the terms a
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -91,15 +92,23 @@ def _large_product(magnitudes: Floats, tau: int, *, one_polynomial: bool) -> Law
     return Law(steps * math.sqrt(tau * second / (weights @ steps**2)), weights)
 
 
-def _flat_t0(scheme: Scheme) -> Floats:
+def _flat_t0(d: int) -> Floats:
     """The histogram of |t0|, for t0 uniform in (-2^(d-1), 2^(d-1)]."""
-    magnitudes = np.full(2 ** (scheme.d - 1) + 1, 2.0)
+    magnitudes = np.full(2 ** (d - 1) + 1, 2.0)
     magnitudes[[0, -1]] = 1
     return magnitudes
 
 
-def _flat_product(scheme: Scheme) -> Law:
-    return _small_product(np.array([1.0] + [2.0] * scheme.eta), scheme.tau)
+@lru_cache(maxsize=64)
+def averaged_cs(eta: int, tau: int) -> Law:
+    """That of c s1 or c s2, when the key is random too."""
+    return _small_product(np.array([1.0] + [2.0] * eta), tau)
+
+
+@lru_cache(maxsize=64)
+def averaged_ct0(d: int, tau: int) -> Law:
+    """That of c t0, when the key is random too."""
+    return _large_product(_flat_t0(d), tau, one_polynomial=False)
 
 
 def _variance_over_challenges(k: int, tau: int, correlation: float | None = None) -> float:
@@ -111,8 +120,7 @@ def _variance_over_challenges(k: int, tau: int, correlation: float | None = None
 
 def averaged(scheme: Scheme) -> Secrets:
     """The laws when the key is random too."""
-    small = _flat_product(scheme)
-    ct0 = _large_product(_flat_t0(scheme), scheme.tau, one_polynomial=False)
+    small, ct0 = averaged_cs(scheme.eta, scheme.tau), averaged_ct0(scheme.d, scheme.tau)
     return Secrets(small, small, (ct0,), averaged_energy_variance(scheme.k, scheme.tau))
 
 
@@ -123,12 +131,12 @@ def averaged_energy_variance(k: int, tau: int) -> float:
 
 def at_quantile(scheme: Scheme, quantile: float) -> Secrets:
     """The laws for a typical key among those whose |t0| is at that quantile."""
-    flat = _flat_t0(scheme)
+    flat = _flat_t0(scheme.d)
     square = np.linspace(0, 1, len(flat)) ** 2
     # Such a key's histogram is tilted by exp(theta t^2), and t^2 has variance 4/45 on [0, 1].
     theta = NormalDist().inv_cdf(quantile) / math.sqrt(4 / 45 * N * scheme.k)
     ct0 = _large_product(flat * np.exp(theta * square), scheme.tau, one_polynomial=True)
-    small = _flat_product(scheme)
+    small = averaged_cs(scheme.eta, scheme.tau)
     return Secrets(small, small, (ct0,), _variance_over_challenges(scheme.k, scheme.tau))
 
 

@@ -16,7 +16,7 @@ import dilithium_lab as dl
 from dilithium_lab.core.probes import search
 from dilithium_lab.search import events
 from dilithium_lab.search.collectors import First
-from dilithium_lab.search.find import Search
+from dilithium_lab.search.find import _Scan
 
 # Small bounds and few polynomials make every event common.
 CROWDED = "ML-DSA-44(k=2,l=2,eta=1,tau=4,gamma1=2^13,gamma2=16368,omega=9,d=10)"
@@ -228,7 +228,7 @@ def test_an_interrupted_command_still_exports(cli, interrupted, tmp_path):
 
 def test_a_slow_trial_does_not_end_a_timed_search(monkeypatch):
     ticks = itertools.count()
-    monkeypatch.setattr(Search, "_trial_rate", lambda self: 1.0)
+    monkeypatch.setattr(_Scan, "trial_rate", lambda self: 1.0)
     monkeypatch.setattr(
         "dilithium_lab.search.find.time", SimpleNamespace(monotonic=lambda: next(ticks) / 1000)
     )
@@ -237,7 +237,7 @@ def test_a_slow_trial_does_not_end_a_timed_search(monkeypatch):
 
 def test_chunks_that_finish_out_of_order_are_read_in_order(monkeypatch):
     expected = dl.find("ML-DSA-44", min_attempts=3, count=40, workers=1).messages
-    monkeypatch.setattr(Search, "_trial_rate", lambda self: 1.0)
+    monkeypatch.setattr(_Scan, "trial_rate", lambda self: 1.0)
     scan, overtaken = search.scan, threading.Event()
 
     def hold_the_first(key, numbers, events):

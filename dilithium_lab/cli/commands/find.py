@@ -9,7 +9,7 @@ from dilithium_lab._partial import keeping
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands._running import WorkersOption
 from dilithium_lab.cli.options import option
-from dilithium_lab.results.base import Listing, Result
+from dilithium_lab.results.base import Listing
 from dilithium_lab.results.tables import Table
 
 _EVENTS = (
@@ -56,35 +56,16 @@ def command(
     plot: options.PlotOption = None,
 ) -> None:
     """Find messages that reach the rare paths of signing, or a typical set for benchmarks."""
-    from dilithium_lab.search.find import Search
+    from dilithium_lab.cli.logs import logged
+    from dilithium_lab.search.find import find
     from dilithium_lab.search.findings import Findings, check_acvp_target
 
     chosen = options.chosen_scheme(scheme, settings)
     if acvp:
         check_acvp_target(acvp, chosen, force)
-    search = Search(
-        chosen,
-        events or "attempts",
-        min_attempts=min_attempts,
-        count=count,
-        budget=budget,
-        seconds=seconds,
-        start=start,
-        key_seed=None if key_seed is None else options.hex_bytes(key_seed, "--key-seed"),
-        keys=keys,
-        backend=backend,
-        workers=workers,
-        progress=True,
-    )
-    if search.left_out:
-        output.note(f"too rare for a short search under this key: {', '.join(search.left_out)}")
-    if estimate:
-        rows = search.estimate.to_list()
-        output.show(Listing(str(search.estimate), {"estimate": Table(rows)}, data=rows), format)
-        return
 
-    def exported(findings: Findings) -> Result:
-        """Writes the files, and gives what is to be printed."""
+    def exported(findings: Findings) -> Findings:
+        """Writes the files, and says how to go on."""
         if findings and acvp:
             findings.write_acvp(acvp, overwrite=force)
             output.note(f"wrote ACVP files into {acvp}")
@@ -94,13 +75,30 @@ def command(
             output.note("a benchmark set comes whole from one search, so run it again for longer")
         elif findings.missing:
             output.note(f"go on with --start {start + findings.searched}")
-        is_json = format is options.Format.json
-        return Listing("", {}, data=findings.to_list()) if is_json else findings
+        return findings
 
-    search.limit()  # refuses a hopeless search
-    with keeping(lambda partial: None if partial is None else exported(partial)):
-        output.note(str(search.estimate))
-        findings = search.run()
-    output.show(exported(findings), format)
+    with logged(), keeping(lambda partial: None if partial is None else exported(partial)):
+        findings = find(
+            chosen,
+            events or "attempts",
+            min_attempts=min_attempts,
+            count=count,
+            budget=0 if estimate else budget,
+            seconds=seconds,
+            start=start,
+            key_seed=None if key_seed is None else options.hex_bytes(key_seed, "--key-seed"),
+            keys=keys,
+            backend=backend,
+            workers=workers,
+        )
+    if estimate:
+        forecast = findings.estimate
+        if budget and "longest" in forecast.messages:  # which looks at the whole budget
+            forecast.messages["longest"] = float(budget)
+        rows = forecast.to_list()
+        output.show(Listing(str(forecast), {"estimate": Table(rows)}, data=rows), format)
+        return
+    exported(findings)
+    output.show(findings, format)
     if missing := ", ".join(findings.missing):
         output.fail(f"not enough of {missing} in {findings.searched:,} messages")

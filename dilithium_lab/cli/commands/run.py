@@ -8,8 +8,6 @@ import typer
 from dilithium_lab._partial import keeping
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands._running import SchedulerOption, WorkersOption
-from dilithium_lab.results.base import Listing, Result
-from dilithium_lab.results.tables import plain
 
 
 def command(
@@ -27,8 +25,5 @@ def command(
 
     with keeping(lambda _: output.note("stopped; the same command continues from here")):
         found = run_study(study, out, workers=workers, backend=backend, client=scheduler)
-    shown: Result = found
-    if format is options.Format.json:  # just the rows; `to_dict` has the manifest too
-        shown = Listing("", {}, data=plain(found.results), caveats=found._caveats())
-    output.show(shown, format)
+    output.show(found, format)
     output.note(f"wrote {found.folder / 'results.csv'} and {found.folder / 'index.html'}")
