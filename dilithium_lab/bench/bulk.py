@@ -13,7 +13,6 @@ from dilithium_lab.core.probes.stopwatch import Times
 from dilithium_lab.simulation.bulk import attempts
 from dilithium_lab.simulation.counting import simulate
 from dilithium_lab.timing import tasks
-from dilithium_lab.timing.inputs import key_for, split
 
 WAYS = ("simulate", "attempts with y, c and z", "a variant with its own accept")
 
@@ -46,10 +45,10 @@ class Bulk:
 
     def start(self, seed: int) -> tasks.Batch:
         scheme = schemes.scheme(self.scheme)
-        key = scheme.private_key(key_for(scheme, seed).expanded_bytes(), backend=self.backend)
+        key = scheme.private_key(tasks.key_for(scheme, seed).expanded_bytes(), backend=self.backend)
 
         def run(joined: bytes) -> Times:
-            messages, start, made = split(joined), time.perf_counter_ns(), 0.0
+            messages, start, made = tasks.split(joined), time.perf_counter_ns(), 0.0
             if self.way == "sign_many":
                 key.sign_many(messages, deterministic=True, threads=self.threads)
             else:

@@ -8,27 +8,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.probes.stopwatch import MESSAGE_BYTES, Times
-from dilithium_lab.timing.inputs import key_for, signatures_for, split
-from dilithium_lab.timing.tasks import Batch
+from dilithium_lab.timing.tasks import Batch, key_for, signatures_for, split
 
 SCHEMES = ("ML-DSA-44", "ML-DSA-65", "ML-DSA-87")
 BASELINE = "pqcrypto-mldsa"
 BASELINE_VARIABLE = "DILITHIUM_LAB_BASELINE"
 OURS, ONE_SHOT = "dilithium_lab", "dilithium_lab, with a new key object each time"
-PYTHON_PEERS = {
-    "cryptography": "cryptography.hazmat.primitives.asymmetric.mldsa",
-    "dilithium-py": "dilithium_py.ml_dsa",
-}
+PYTHON_PEERS = ("cryptography", "dilithium-py")
 _DRIVER = Path(__file__).parents[2] / "benchmarks" / "baseline" / "target" / "release"
 
-Call = Callable[[bytes, bytes], object]  # of a message and, for verification, its signature
+SINGLE = ("keygen", "sign", "verify")
+
+Call = Callable[[bytes, bytes], object]  # of a seed or a message and, to verify, its signature
 
 
 class PeerError(RuntimeError):
@@ -65,8 +62,8 @@ def python_peers() -> dict[str, str]:
     return versions
 
 
-def _check(key: PrivateKey, signatures: list[bytes], messages: list[bytes], peer: str) -> None:
-    if not key.public_key().verify_many(signatures, messages, threads=1).all():
+def _check(key: PrivateKey, signature: bytes, message: bytes, peer: str) -> None:
+    if not key.public_key().verify_many([signature], [message], threads=1).all():
         raise PeerError(f"a signature by {peer} does not verify")
 
 
@@ -74,7 +71,7 @@ def _check(key: PrivateKey, signatures: list[bytes], messages: list[bytes], peer
 class Baseline:
     """The AVX2 code of pqcrypto-mldsa: hedged, and with the key expanded in each operation."""
 
-    name: str  # keygen, sign or verify
+    name: str  # one of SINGLE
     scheme: str
     path: str
 
@@ -86,84 +83,60 @@ class Baseline:
         key, loop = key_for(scheme, seed), getattr(ctypes.CDLL(self.path), f"baseline_{self.name}")
         raw, length = key.public_key().public_bytes_raw(), ctypes.c_size_t(MESSAGE_BYTES)
 
-        def timed(messages: bytes, *arguments: Any) -> Times:
+        def run(messages: bytes) -> Times:
             times = np.empty(len(messages) // MESSAGE_BYTES)
-            level, count = int(scheme.name[-2:]), ctypes.c_size_t(len(times))
-            if loop(level, count, times.ctypes, *arguments):
+            if self.name == "keygen":
+                sizes = (scheme.public_key_bytes, scheme.private_key_bytes)
+                arguments: list[object] = [ctypes.create_string_buffer(size) for size in sizes]
+            elif self.name == "sign":
+                out = np.ones((len(times), scheme.signature_bytes), np.uint8)
+                arguments = [key.expanded_bytes(), messages, length, out.ctypes]
+            else:
+                arguments = [raw, messages, length, signatures_for(scheme, seed, messages)]
+            if loop(int(scheme.name[-2:]), ctypes.c_size_t(len(times)), times.ctypes, *arguments):
                 raise PeerError(f"{self.name} failed in {BASELINE}")
+            if self.name == "sign":
+                _check(key, out[0].tobytes(), messages[:MESSAGE_BYTES], BASELINE)
             return times
 
-        def keygen(messages: bytes) -> Times:
-            sizes = (scheme.public_key_bytes, scheme.private_key_bytes)
-            return timed(messages, *map(ctypes.create_string_buffer, sizes))
-
-        def sign(messages: bytes) -> Times:
-            out = np.ones((len(messages) // MESSAGE_BYTES, scheme.signature_bytes), np.uint8)
-            times = timed(messages, key.expanded_bytes(), messages, length, out.ctypes)
-            _check(key, [out[0].tobytes()], split(messages)[:1], BASELINE)
-            return times
-
-        def verify(messages: bytes) -> Times:
-            return timed(messages, raw, messages, length, signatures_for(scheme, seed, messages))
-
-        return {"keygen": keygen, "sign": sign, "verify": verify}[self.name]
+        return run
 
 
-def _our_calls(key: PrivateKey) -> dict[str, Call]:
-    scheme, public, backend = key.scheme, key.public_key(), key.backend
-    return {
-        "keygen": lambda seed, _: scheme.keygen(seed, backend=backend),
-        "sign": lambda message, _: key.sign(message),
-        "verify": lambda message, signature: public.verify(signature, message),
-    }
-
-
-def _one_shot_calls(key: PrivateKey) -> dict[str, Call]:
-    """The work is that of a deterministic Operation."""
-    private, public, backend = key.scheme.private_key, key.scheme.public_key, key.backend
-    expanded, raw = key.expanded_bytes(), key.public_key().public_bytes_raw()
-    return _our_calls(key) | {
-        "sign": lambda text, _: private(expanded, backend=backend).sign(text, deterministic=True),
-        "verify": lambda text, signature: public(raw, backend=backend).verify(signature, text),
-    }
-
-
-def _cryptography_calls(module: Any, key: PrivateKey) -> dict[str, Call]:
-    kind = getattr(module, f"MLDSA{key.scheme.name[-2:]}PrivateKey")
-    private = kind.from_seed_bytes(key.private_bytes_raw())
-    public = private.public_key()
-    return {
-        "keygen": lambda seed, _: kind.from_seed_bytes(seed),
-        "sign": lambda message, _: private.sign(message),
-        "verify": lambda message, signature: public.verify(signature, message),
-    }
-
-
-def _dilithium_py_calls(module: Any, key: PrivateKey) -> dict[str, Call]:
-    scheme = getattr(module, key.scheme.name.replace("-", "_"))
-    expanded, raw = key.expanded_bytes(), key.public_key().public_bytes_raw()
-    return {
-        "keygen": lambda seed, _: scheme.key_derive(seed),
-        "sign": lambda message, _: scheme.sign(expanded, message),
-        "verify": lambda message, signature: scheme.verify(raw, message, signature),
-    }
-
-
-def _calls(library: str, key: PrivateKey) -> dict[str, Call]:
-    if library not in PYTHON_PEERS:
-        return (_our_calls if library == OURS else _one_shot_calls)(key)
-    module = importlib.import_module(PYTHON_PEERS[library])
-    return (_cryptography_calls if library == "cryptography" else _dilithium_py_calls)(module, key)
-
-
-def _time_calls(call: Call, messages: list[bytes], signatures: list[bytes]) -> tuple[Times, object]:
-    """The time of each call, with the freeing of the result before it, and the last result."""
-    clock, stamps, result = time.perf_counter_ns, [], None
-    stamps.append(clock())
-    for message, signature in zip(messages, signatures, strict=True):
-        result = call(message, signature)
-        stamps.append(clock())
-    return np.diff(stamps).astype(np.float64), result
+def _calls(library: str, key: PrivateKey) -> tuple[Call, Call, Call]:
+    """For each of SINGLE. The work of ONE_SHOT is that of a deterministic Operation."""
+    scheme, backend, public = key.scheme, key.backend, key.public_key()
+    expanded, raw = key.expanded_bytes(), public.public_bytes_raw()
+    if library == "dilithium-py":
+        module = importlib.import_module("dilithium_py.ml_dsa")
+        peer = getattr(module, scheme.name.replace("-", "_"))
+        return (
+            lambda seed, _: peer.key_derive(seed),
+            lambda text, _: peer.sign(expanded, text),
+            lambda text, signature: peer.verify(raw, text, signature),
+        )
+    if library == "cryptography":
+        module = importlib.import_module("cryptography.hazmat.primitives.asymmetric.mldsa")
+        peer = getattr(module, f"MLDSA{scheme.name[-2:]}PrivateKey")
+        private = peer.from_seed_bytes(key.private_bytes_raw())
+        its_public = private.public_key()
+        return (
+            lambda seed, _: peer.from_seed_bytes(seed),
+            lambda text, _: private.sign(text),
+            lambda text, signature: its_public.verify(signature, text),
+        )
+    if library == ONE_SHOT:
+        new_private, new_public = scheme.private_key, scheme.public_key
+        return (
+            lambda seed, _: scheme.keygen(seed, backend=backend),
+            lambda text, _: new_private(expanded, backend=backend).sign(text, deterministic=True),
+            lambda text, signature: new_public(raw, backend=backend).verify(signature, text),
+        )
+    signer = key.signer(experimental=True) if scheme.custom else key  # it may leak
+    return (
+        lambda seed, _: scheme.keygen(seed, backend=backend),
+        lambda text, _: signer.sign(text),
+        lambda text, signature: public.verify(signature, text),
+    )
 
 
 @dataclass(frozen=True)
@@ -171,7 +144,7 @@ class FromPython:
     """A library as its users call it: hedged, on a key object that is kept, if it has those."""
 
     library: str  # OURS, ONE_SHOT, or one of PYTHON_PEERS
-    name: str  # keygen (from a seed), sign or verify
+    name: str  # one of SINGLE; keygen is from a seed
     scheme: str
     backend: str | None = None  # ours
 
@@ -184,17 +157,23 @@ class FromPython:
     def start(self, seed: int) -> Batch:
         scheme = schemes.scheme(self.scheme)
         key = scheme.keygen(key_for(scheme, seed).private_bytes_raw(), backend=self.backend)
-        call = _calls(self.library, key)[self.name]
+        call = _calls(self.library, key)[SINGLE.index(self.name)]
 
         def run(joined: bytes) -> Times:
             messages = signatures = split(joined)
-            if self.name == "verify":
+            if self.name == "keygen":  # round 2 has a longer seed
+                messages = [each * (scheme.seed_bytes // MESSAGE_BYTES) for each in messages]
+            elif self.name == "verify":
                 signatures = split(signatures_for(scheme, seed, joined), scheme.signature_bytes)
-            times, last = _time_calls(call, messages, signatures)
+            clock = time.perf_counter_ns
+            stamps = [clock()]
+            for message, signature in zip(messages, signatures, strict=True):
+                last = call(message, signature)  # its time includes freeing the result before it
+                stamps.append(clock())
             if last is False:
                 raise PeerError(f"{self.library} refuses our signature")
             if isinstance(last, bytes):
-                _check(key, [last], messages[-1:], self.library)
-            return times
+                _check(key, last, messages[-1], self.library)
+            return np.diff(stamps).astype(np.float64)
 
         return run

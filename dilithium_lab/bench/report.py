@@ -1,14 +1,17 @@
 """What `dilithium-lab bench` prints."""
 
+from collections import defaultdict
 from typing import Any
 
-from dilithium_lab.bench import figure
+import numpy as np
+
 from dilithium_lab.bench.peers import BASELINE
 from dilithium_lab.bench.settings import Row, Settings
+from dilithium_lab.core.sets.strength import caveats
+from dilithium_lab.results import style
 from dilithium_lab.results.base import Result
 from dilithium_lab.results.hints import Axes, Figure
 from dilithium_lab.results.tables import Table, plain, plus_minus
-from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.timing.machine import machine
 
 SECTIONS = {
@@ -21,6 +24,18 @@ SECTIONS = {
     "lanes": "Keccak lanes in use (counted; portable C has one)",
     "attempts": "One attempt, on one thread; × the cost in simulate",
 }
+_PANELS = {  # the columns that name a line, the ending of those that are drawn, and the axis
+    "targets": ("target unit", "measured", "measured"),
+    "operations": ("scheme strategy operation", "mean_us", "mean time (µs)"),
+    "peers": ("scheme operation", "mean_us", "mean time (µs)"),
+    "strategies": ("scheme technique", "_gain", "times faster than reference"),
+    "kernels": ("scheme kernel", "_ns", "time of a call (ns)"),
+    "stages": ("scheme operation strategy backend", "_percent", "share of the signing time (%)"),
+    "lanes": ("scheme strategy backend", "_percent", "Keccak lanes in use (%)"),
+    "attempts": ("scheme way", "cost", "times the cost in simulate"),
+}
+_FIXED_COLOURS = ("avx512", "avx2", "ref")
+_INCHES_PER_LINE = 0.17
 _TOO_DISTURBED = 0.02
 
 
@@ -80,7 +95,19 @@ class Report(Result):
         return found
 
     def _draw(self, main: Axes | None) -> Figure:
-        return figure.draw(self.sections, self._caption(), main)
+        """A panel for each section that has rows."""
+        drawn = {name: _lines(name, rows) for name, rows in self.sections.items() if rows}
+        if not drawn:
+            raise ValueError("nothing was measured, so there is nothing to plot")
+        heights = [_INCHES_PER_LINE * max(len(set(lines)), 7) for lines in drawn.values()]
+        height = sum(heights) + 0.75 * len(heights) + 0.3
+        fig, axes = style.figure(
+            len(drawn), width=9, height=height, height_ratios=heights, main=main
+        )
+        for ax, (name, lines) in zip(axes, drawn.items(), strict=True):
+            _panel(ax, name, lines, self.sections[name])
+        fig.suptitle(style.literal(self._caption()), fontsize=style.FONT_SIZE)
+        return fig
 
     def to_markdown(self) -> str:
         """What it prints, as a page."""
@@ -91,3 +118,32 @@ class Report(Result):
             rows = [cells, ["---"] * len(cells), *zip(*cells.values(), strict=True)]
             lines += [f"\n### {table.title}\n", *(f"| {' | '.join(row)} |" for row in rows)]
         return "\n".join([*lines, "", *sentences, ""])
+
+
+def _lines(section: str, rows: list[Row]) -> list[str]:
+    """The label of the line that each row is drawn on, without what all rows share."""
+    *optional, last = _PANELS[section][0].split()
+    shown = [name for name in optional if len({row[name] for row in rows}) > 1]
+    return [", ".join(row[name] for name in (*shown, last)) for row in rows]
+
+
+def _panel(ax: Axes, section: str, lines: list[str], rows: list[Row]) -> None:
+    """A drawn column gives its series the start of its name, or else the row's library."""
+    (_, ending, axis), labels = _PANELS[section], list(dict.fromkeys(lines))
+    series: dict[str, dict[int, tuple[float, ...]]] = defaultdict(dict)  # by name, then by line
+    for place, row in zip(map(labels.index, lines), rows, strict=True):
+        for column, cell in row.items():
+            if column.endswith(ending) and cell is not None:
+                name = column.removesuffix(ending) or row.get("library") or row["backend"]
+                series[name][place] = cell[:3] if isinstance(cell, tuple) else (cell,) * 3
+    styled = list(dict.fromkeys([*_FIXED_COLOURS, *series]))
+    for name, values in series.items():
+        middle, low, high = np.array(list(values.values())).T
+        reach, look = (middle - low, high - middle), style.points(styled.index(name))
+        ax.errorbar(middle, list(values), xerr=reach, label=style.literal(name), **look)
+    if section not in ("targets", "stages", "lanes"):  # those may reach zero
+        style.logarithmic(ax, "x")
+    style.label(ax, axis, title=section.capitalize())
+    ax.set_yticks(range(len(labels)), [style.literal(label) for label in labels])
+    ax.set_ylim(len(labels) - 0.4, -0.6)
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=style.FONT_SIZE - 1)

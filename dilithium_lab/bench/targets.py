@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from dilithium_lab.bench.bulk import Bulk
-from dilithium_lab.bench.peers import ONE_SHOT, OURS, SCHEMES, FromPython
+from dilithium_lab.bench.peers import ONE_SHOT, OURS, SCHEMES, SINGLE, FromPython
 from dilithium_lab.bench.settings import Row, Settings
 from dilithium_lab.core.binding.parts import available_cores
 from dilithium_lab.timing.contest import Timings
@@ -62,7 +62,7 @@ def singly(settings: Settings) -> Iterator[Ratio]:
     ]
     needs = "" if "cryptography" in settings.python_peers else "a cryptography with ML-DSA"
     yield Ratio("sign from Python", best, "× faster than cryptography", pairs, needs)
-    for name in ("keygen", "sign", "verify"):
+    for name in SINGLE:
         in_c = Operation(name, _ONE_SCHEME, "fastest", best)
         pairs = [(FromPython(ONE_SHOT, name, _ONE_SCHEME, best), in_c)]
         yield Ratio(f"Python's part of {name}, with the key object", best, "µs", pairs)

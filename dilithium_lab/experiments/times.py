@@ -13,8 +13,7 @@ from dilithium_lab.experiments.claims.findings import Finding, Row, timed
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.load import Load
 from dilithium_lab.results.statistics import Measurement, Rounds, saving
-from dilithium_lab.timing.contest import Timings, measure
-from dilithium_lab.timing.singly import attempts_of
+from dilithium_lab.timing.contest import Timings, attempts_of, measure
 from dilithium_lab.timing.tasks import Kernel, Operation
 
 Cells = Mapping[tuple[str, str], Operation | Kernel | str]

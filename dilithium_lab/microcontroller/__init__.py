@@ -6,7 +6,8 @@ from those, by a rule for each core.
 
 from dilithium_lab.microcontroller.boards import missing_tools
 from dilithium_lab.microcontroller.emulation import EmulationError, FenceFault
-from dilithium_lab.microcontroller.measuring import footprint, footprints, runnable_presets
+from dilithium_lab.microcontroller.job import runnable_presets
+from dilithium_lab.microcontroller.measuring import footprint, footprints
 from dilithium_lab.microcontroller.results import Footprint
 
 __all__ = [

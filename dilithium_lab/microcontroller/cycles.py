@@ -1,11 +1,12 @@
 """Modelled cycles. qemu says which blocks of code ran, and a rule for the core prices them."""
 
 import bisect
+import functools
 import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -50,17 +51,12 @@ _KINDS = {
     LONG_PRODUCT: r"[su]mull",
     LONG_SUM: r"[su]mlal",
 }
-_KIND = re.compile("|".join(f"(?P<k{n}>{text})" for n, text in enumerate(_KINDS.values())))
 _LINE = re.compile(r"^([0-9a-f]+) <(.+)>:$|^ *([0-9a-f]+):\t([a-z]\S*)(.*)$", re.MULTILINE)
 
 
-class Interval(NamedTuple):
-    """What ran between two of the firmware's marks. `digest` is the plug-in's."""
-
-    instructions: int
-    cycles: int
-    functions: Counter[str]  # the instructions of each
-    digest: int
+@functools.cache
+def _kind(mnemonic: str) -> str:
+    return next((kind for kind, start in _KINDS.items() if re.match(start, mnemonic)), "")
 
 
 class Disassembly:
@@ -71,7 +67,7 @@ class Disassembly:
         self.symbols: dict[str, int] = {}
         self._addresses: list[int] = []
         self._lines: list[tuple[str, str, str]] = []  # function, mnemonic and operands
-        self._blocks: dict[tuple[int, int], tuple[str, int, int]] = {}
+        self._block = functools.cache(self._price)
         function = ""
         for start, name, address, mnemonic, operands in _LINE.findall(text):
             if name:
@@ -80,26 +76,24 @@ class Disassembly:
                 self._addresses.append(int(address, 16))
                 self._lines.append((function, mnemonic, operands))
 
-    def _block(self, start: int, end: int) -> tuple[str, int, int]:
-        """Its function, its instructions, and its cycles but for any taken branch."""
+    def _price(self, start: int, end: int) -> tuple[str, int, int]:
+        """A block's function, its instructions, and its cycles but for any taken branch."""
         first, last = (bisect.bisect_left(self._addresses, at) for at in (start, end + 1))
         cycles, before = last - first, None
         for _, mnemonic, operands in self._lines[first:last]:
-            found = _KIND.match(mnemonic)
-            kind = list(_KINDS)[int(str(found.lastgroup)[1:])] if found else ""
+            kind = _kind(mnemonic)
             times = operands.partition("{")[2].count(",") + 1 if kind == LISTED else 1
             priced = LATER_LOAD if kind == before == FIRST_LOAD else kind
             cycles, before = cycles + times * self.rule.extra.get(priced, 0), kind
         return self._lines[first][0], last - first, cycles
 
-    def interval(self, report: str) -> Interval:
-        """From a line of csrc/cortexm/plugin/blocks.c."""
+    def interval(self, report: str) -> dict[str, Any]:
+        """What ran between two of the firmware's marks, from a line of cortexm/plugin/blocks.c:
+        its "cycles", the instructions of each of its "functions", and the plug-in's "digest"."""
         jumps, digest, *numbers = map(int, report.split())
         functions, total = Counter[str](), jumps * self.rule.extra[TAKEN]
         for start, end, count in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True):
-            if (start, end) not in self._blocks:
-                self._blocks[start, end] = self._block(start, end)
-            function, instructions, cycles = self._blocks[start, end]
+            function, instructions, cycles = self._block(start, end)
             functions[function] += count * instructions
             total += count * cycles
-        return Interval(functions.total(), total, functions, digest)
+        return {"cycles": total, "functions": functions, "digest": digest}

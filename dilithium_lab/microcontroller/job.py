@@ -1,121 +1,99 @@
-"""What the firmware is asked to do, as C source, and the bytes that it must arrive at."""
+"""What is to be emulated: a user's settings, checked."""
 
-import hashlib
-import itertools
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from typing import Any
 
-from dilithium_lab.core.binding.errors import AttemptsExceeded
-from dilithium_lab.core.choices.configuration import Configuration
-from dilithium_lab.core.operations.keys import PrivateKey
-from dilithium_lab.core.probes import embedded
+from dilithium_lab._checks import flag, whole_number
+from dilithium_lab._names import choose
+from dilithium_lab.core.choices import scenarios
+from dilithium_lab.core.choices.combinations import resolve
+from dilithium_lab.core.choices.strategies import PRESETS, Strategy
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.microcontroller import toolchain
+from dilithium_lab.microcontroller.boards import BOARDS, target_named
 from dilithium_lab.simulation.workload import Workload
 
-MATRICES = ("stream", "flash", "signature")  # where the streaming code takes A from
-
-ADDED_BLOCKS = 16  # of SHAKE256, to the message that is refused
-
-_PROFILED_ATTEMPTS = 24  # at least, in the signatures that are measured stage by stage
-_WHOLE_SIGNATURES = 2
-_LONGEST = 8  # attempts; a longer signature would take time and show nothing new
-_POOLED_SIGNATURES = 6  # profiled; a pool's attempts cannot be chosen by the message
+_MATRICES = ("stream", "flash", "signature")  # where the streaming code takes A from
+_FENCE_STEP, _LARGEST_FENCE = 32, 2**20 - 32  # what five regions of the MPU can describe
 
 
-@dataclass(frozen=True)
-class FirmwareJob:
-    """A throwaway key, messages, and the host's signatures. The first `profiled` go by stage.
+class Job:
+    """From the arguments of `dl.footprint`. The strategy is as it runs, and no fence is 0."""
 
-    A streaming strategy also makes the signature `sliced` in slices, from its `mu`.
-    """
-
-    config: Configuration
-    key: PrivateKey
-    messages: list[bytes]
-    signatures: list[bytes]
-    profiled: int
-    pool_entries: int = 0
-    pool_seed: bytes | None = None
-    sliced: int = 0
-    mu: bytes = b""
-    matrix: str = "stream"
-    from_seed: bool = False
-
-
-def plain_job(workload: Workload) -> FirmwareJob:
-    """The workload's first short signatures. A trace always runs the full-memory loop."""
-    key = workload.key(0)
-    signer = key.signer(workload.strategy, experimental=True, max_attempts=_LONGEST)
-    messages, traces = [], []
-    attempts = profiled = 0
-    for message in map(workload.message, itertools.count()):
-        try:
-            traces.append(signer.trace(message))
-        except AttemptsExceeded:
-            continue
-        messages.append(message)
-        if attempts < _PROFILED_ATTEMPTS:
-            attempts, profiled = attempts + len(traces[-1]), profiled + 1
-        if len(messages) == profiled + _WHOLE_SIGNATURES:
-            break
-    # The shortest that is resumed at all, since resuming takes time too.
-    sliced = min(range(len(traces)), key=lambda n: (len(traces[n]) < 2, len(traces[n])))
-    signatures, mu = [each.signature for each in traces], key.public_key().mu(messages[sliced])
-    return FirmwareJob(workload.config, key, messages, signatures, profiled, sliced=sliced, mu=mu)
-
-
-def pooled_job(workload: Workload) -> FirmwareJob:
-    """Signatures from about the smallest pool that does not run out."""
-    key = workload.key(0)
-    signer = key.signer(workload.strategy, experimental=True)
-    messages = [workload.message(n) for n in range(_POOLED_SIGNATURES + _WHOLE_SIGNATURES)]
-    seed = hashlib.shake_256(workload.prefix).digest(64)
-    for entries in range(_PROFILED_ATTEMPTS + 8, 400, 4):
-        if signatures := embedded.sign_from_seeded_pool(signer, entries, seed, messages):
-            return FirmwareJob(
-                workload.config, key, messages, signatures, _POOLED_SIGNATURES, entries, seed
+    def __init__(
+        self,
+        scheme: schemes.Scheme | str,
+        strategy: Strategy | str,
+        target: str = "cortex-m4",
+        optimization: str = "Os",
+        kernels: str | None = None,
+        scenario: int = 1,
+        matrix: str = "stream",
+        from_seed: bool = False,
+        fence_bytes: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.scheme, target = schemes.scheme(scheme), target_named(target)
+        strategy = resolve(strategy, self.scheme)
+        optimization = choose(optimization, toolchain.OPTIMIZATIONS, "optimization")
+        self.build = toolchain.Build(target, optimization, _kernels(kernels, strategy, target))
+        self.strategy = _as_it_runs(strategy, self.build.kernels)
+        self.matrix = choose(matrix, _MATRICES, "place for the matrix")
+        self.from_seed = flag(from_seed, "from_seed")
+        self.fence_bytes = 0 if fence_bytes is None else _fence(fence_bytes, target)
+        self.workload = Workload.of(self.scheme, self.strategy, seed=seed)
+        self.scenario = scenarios.checked(scenario, strategy)
+        if strategy.memory != "full" and scenario > 1:
+            raise ValueError(
+                f"scenario {scenario} needs the expanded key, which a streaming signer never holds"
             )
-    raise ValueError(
-        f"{workload.scheme.name} takes too many attempts for a pool on the emulated board"
-    )
+        if strategy.memory == "full" and (self.from_seed or self.matrix != "stream"):
+            raise ValueError("only low-memory and minimal-memory can store A or sign from the seed")
+        if strategy.memory == "full" and target == "cortex-m0":
+            raise ValueError("the cortex-m0 board's 16 KiB run only low-memory and minimal-memory")
 
 
-def _array(values: Iterable[int] | None, kind: str = "uint8_t") -> str:
-    items = ",".join(map(str, values or ()))
-    return f"(const {kind}[]){{{items}}}" if items else "NULL"
+def runnable_presets(scheme: schemes.Scheme | str, **settings: Any) -> list[str]:
+    """The presets that do not leak the key, and can run with those settings of a Job."""
+    names, refusals = [], {}
+    for name in (name for name, preset in PRESETS.items() if preset.kind != "biased"):
+        try:
+            Job(scheme, name, **settings)
+            names.append(name)
+        except ValueError as refusal:
+            refusals[name] = refusal
+    if not names:
+        raise ValueError(f"no strategy can run with these settings: {refusals['low-memory']}")
+    return names
 
 
-def _struct(fields: Mapping[str, object]) -> str:
-    return "{" + ",\n".join(f".{name} = {value}" for name, value in fields.items()) + "}"
+def _kernels(given: str | None, strategy: Strategy, target: str) -> str:
+    reason = None
+    if not BOARDS[target].has_dsp:
+        reason = f"the tuned kernels need the DSP instructions, which {target} lacks"
+    elif strategy.build == "plain" or strategy.reduction == "tailored":
+        reason = "build=plain and reduction=tailored are variants of the portable kernels"
+    if given is None:
+        return "portable" if reason else "tuned"
+    kernels = choose(given, toolchain.KERNELS, "kind of kernels")
+    if reason and kernels == "tuned":
+        raise ValueError(reason)
+    return kernels
 
 
-def source(job: FirmwareJob, fence_bytes: int, kernel_table: str) -> str:
-    """The definition of `job` in csrc/cortexm/harness.h."""
-    config, prefix = job.config, job.config.empty_prefix
-    strategy, edge_weights = embedded.strategy_fields(config)
-    public_key = job.key.public_key().public_bytes_raw()
-    stored = embedded.stored_matrix(config.scheme, public_key) if job.matrix == "flash" else None
+def _fence(fence_bytes: int, target: str) -> int:
+    fence = whole_number(fence_bytes, "the fence, in bytes,", 1024, _LARGEST_FENCE)
+    if fence % _FENCE_STEP:
+        raise ValueError(f"the fence must be a multiple of {_FENCE_STEP} bytes, got {fence}")
+    if not BOARDS[target].has_mpu:
+        raise ValueError(f"the {target} board has no MPU to fence its RAM with")
+    return fence
 
-    def message(data: bytes) -> str:
-        return f"{{{_array(prefix)}, {len(prefix)}, {_array(data)}, {len(data)}, 0}}"
 
-    fields = {
-        "params": _struct(embedded.params_fields(config.scheme)),
-        "strategy": _struct({**strategy, "edge_weights": _array(edge_weights, "uint32_t")}),
-        "kernels": "NULL" if config.streams else f"&{kernel_table}",
-        "seed": _array(job.key.private_bytes_raw()),
-        "public_key": _array(public_key),
-        "private_key": _array(job.key.expanded_bytes()),
-        "matrix": _array(stored),
-        "matrix_in_signature": int(job.matrix == "signature"),
-        "from_seed": int(job.from_seed),
-        "signature": _array(job.signatures[0]),
-        "lengthened": message(job.messages[0] + bytes(136 * ADDED_BLOCKS)),
-        "sliced": _struct({"data": _array(job.mu), "data_bytes": len(job.mu), "is_mu": 1}),
-        "messages": f"(const dl_message[]){{{','.join(map(message, job.messages))}}}",
-        "message_count": len(job.messages),
-        "profiled": job.profiled,
-        "pool_entries": job.pool_entries,
-        "pool_seed": _array(job.pool_seed),
-        "fence_bytes": fence_bytes,
-    }
-    return f'#include "cortexm/harness.h"\nconst harness_job job = {_struct(fields)};\n'
+def _as_it_runs(strategy: Strategy, kernels: str) -> Strategy:
+    """product="auto" always exits early and, while nothing counts, checks r0 first. Saying so
+    changes no work, and makes the counts describe it."""
+    if strategy.product != "auto" or strategy.memory != "full":
+        return strategy
+    order = "r0" if strategy.nonce == "fresh" else strategy.order
+    whole = kernels == "tuned" and strategy.early_exit != "coefficient"  # they form a whole product
+    return strategy.replace(order=order, early_exit="polynomial" if whole else "coefficient")

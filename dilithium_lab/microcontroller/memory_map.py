@@ -15,11 +15,11 @@ from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.probes import embedded
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.microcontroller.memory_figures import draw_maps
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import Table, plain
-from dilithium_lab.theory.hardness import caveats
 
 
 @dataclass(frozen=True, repr=False)

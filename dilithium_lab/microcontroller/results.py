@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import dataclasses
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.microcontroller.memory_figures import REACH, draw_tradeoff
 from dilithium_lab.microcontroller.toolchain import Firmware
 from dilithium_lab.results.base import Listing, Result, frame
@@ -32,30 +32,32 @@ class Usage:
 
 @dataclass(frozen=True)
 class SigningCost:
-    """Mean instructions per signature, with its standard error.
+    """Mean instructions per signature, by stage, with the standard error of their sum.
 
     `signatures` were made on the host for the mean counts, or none if the model gave those.
     `check_error` is the worst relative error of the method on whole emulated signatures that it
-    was not fitted to. `code_bytes` leaves out the Keccak permutation and AES.
+    was not fitted to.
     """
 
-    mean: float
     standard_error: float
     stages: dict[str, float]
     check_error: float
     signatures: int
     emulated_signatures: int
-    code_bytes: int
-    ram_bytes: int
     method: str
+
+    @property
+    def mean(self) -> float:
+        return sum(self.stages.values())
 
 
 @dataclass(frozen=True, repr=False)
 class Footprint(Result):
     """One strategy on one emulated core. Every output was equal to the host's.
 
-    `verify_code_bytes` is all the flash of a build that only verifies. `longest_slice` bounds one
-    call of dl_lowmem_sign_slice, for any key and message; it is None if the strategy has no slices.
+    `code_bytes` leaves out the Keccak permutation and AES. `verify_code_bytes` is all the flash of
+    a build that only verifies. `longest_slice` bounds one call of dl_lowmem_sign_slice, for any key
+    and message; it is None if the strategy has no slices.
     """
 
     scheme: str
@@ -80,14 +82,11 @@ class Footprint(Result):
     cycle_model: str = ""
     verify_code_bytes: int | None = None
     longest_slice: Usage | None = None
-    caveats: tuple[str, ...] = ()
 
     def _data(self) -> dict[str, Any]:
-        fields = dataclasses.asdict(self)
-        signing = fields.pop("signing")
-        del fields["firmware"], fields["caveats"]
-        del signing["mean"], signing["code_bytes"], signing["ram_bytes"]
-        fields["sign"] |= signing
+        fields = asdict(self)
+        fields["sign"] |= fields.pop("signing")
+        del fields["firmware"]
         return fields
 
     def rows(self) -> list[dict[str, Any]]:
@@ -159,18 +158,20 @@ class Footprint(Result):
         ]
 
     def _caveats(self) -> list[str]:
-        return list(self.caveats)
+        return caveats(self.scheme)
 
 
 def side_by_side(results: list[Footprint]) -> Listing:
-    """Several strategies for one scheme and target."""
-    first = results[0]
-    rows = ({"strategy": each.strategy} | row for each in results for row in each._shown_rows())
+    """Several strategies for one scheme and target. One that ran on other kernels says so."""
+    first, rows = results[0], []
+    for each in results:
+        name = each.strategy + ("" if each.kernels == first.kernels else f" ({each.kernels})")
+        rows += [{"strategy": name} | row for row in each._shown_rows()]
     return Listing(
         f"{first.scheme}: {first._where()}",
         {"operations": Table(rows)},
         data=[result.to_dict() for result in results],
         records=[row for result in results for row in result._records().records],
         remarks=[f"cycles: {first.cycle_model}"],
-        caveats=first.caveats,
+        caveats=first._caveats(),
     )

@@ -31,7 +31,6 @@ STREAMING: tuple[str, ...] = (
 )
 CORE = ("scheme/*.c", "sign/*.c", "hash/*.c", "product/*.c", "kernels/*.c", "kernels/ref/*.c")
 _TUNED = ("kernels/armv7em/*.[cS]",)
-_LINKING = ("-nostdlib", "-Wl,--gc-sections")
 
 _FLAGS = ("-std=c11", "-ffreestanding", "-ffunction-sections", "-fdata-sections")
 _GCC_FILE_FLAGS = {
@@ -60,10 +59,11 @@ class Build:
         """The GNU tool of that name for the target."""
         return f"{self.board.family.prefix}-{name}"
 
-    def kernel_table(self, strategy: Strategy) -> str:
-        """Its name in C, for a strategy that does not stream."""
+    def kernel_table(self, strategy: Strategy) -> str | None:
+        """Its name in C. A streaming strategy has none."""
         portable = "ref_plain" if strategy.build == "plain" else "ref"
-        return f"dl_kernels_{'armv7em' if self.kernels == 'tuned' else portable}"
+        name = f"dl_kernels_{'armv7em' if self.kernels == 'tuned' else portable}"
+        return name if strategy.memory == "full" else None
 
     @property
     def command(self) -> list[str]:
@@ -148,36 +148,35 @@ def _objects(build: Build, patterns: Iterable[str]) -> list[Path]:
         return list(pool.map(compiled, _files(patterns)))
 
 
+def _link(elf: Path, build: Build, patterns: Iterable[str], *first: object) -> None:
+    """The linker drops what is not used."""
+    linker = build.tool("gcc"), *build.board.flags, "-nostdlib", "-Wl,--gc-sections"
+    run_tool(*linker, *first, *_objects(build, patterns), "-lgcc", "-o", elf)
+
+
 def link(program: str, elf: Path, build: Build, patterns: Iterable[str]) -> None:
     """Build firmware from a C program, those files of csrc/, and the board's and the kernels'.
-
-    The linker drops what is not used. Leaves other files beside `elf`.
-    """
+    Leaves other files beside `elf`."""
     board, source = build.board, elf.with_name("job.c")
     with naming(source):
         source.write_text(program, encoding="utf-8")
     own = _compile([*build.command, "-c"], source, elf.with_name("cortexm-job.o"))
-    objects = _objects(
-        build, (*patterns, "cortexm/board.c", f"cortexm/board_{board.family.name}.c")
-    )
     places = {"FLASH_START": board.flash_start, "RAM_START": board.ram_start}
     places["OUTSIDE_START"], places["OUTSIDE_BYTES"] = board.outside
-    run_tool(
-        *(build.tool("gcc"), *board.flags, *_LINKING),
-        *(f"-Wl,--defsym={name}={value}" for name, value in places.items()),
-        *("-T", C_SOURCES / "cortexm" / "board.ld", own, *objects, "-lgcc", "-o", elf),
-    )
+    symbols = (f"-Wl,--defsym={name}={value}" for name, value in places.items())
+    patterns = *patterns, "cortexm/board.c", f"cortexm/board_{board.family.name}.c"
+    _link(elf, build, patterns, *symbols, "-T", C_SOURCES / "cortexm" / "board.ld", own)
 
 
-def verifier_bytes(build: Build, strategy: Strategy) -> int:
+@functools.cache
+def verifier_bytes(build: Build, kernel_table: str | None) -> int:
     """The flash of a program that only verifies, with one set and all else that it needs."""
     patterns, entry, data = STREAMING, "dl_lowmem_verify", "dl_ml_dsa_65"
-    if strategy.memory == "full":
-        patterns, entry, data = CORE, "dl_expand_and_verify", build.kernel_table(strategy)
+    if kernel_table:
+        patterns, entry, data = CORE, "dl_expand_and_verify", kernel_table
     roots = "-e", entry, f"-Wl,--require-defined={entry},--require-defined={data}"
     with tempfile.TemporaryDirectory(prefix="dilithium-lab-") as folder:
-        elf, linker = Path(folder, "part.elf"), [build.tool("gcc"), *build.board.flags, *_LINKING]
-        run_tool(*linker, *roots, *_objects(build, patterns), "-lgcc", "-o", elf)
+        _link(elf := Path(folder, "part.elf"), build, patterns, *roots)
         return int(run_tool(build.tool("size"), elf).splitlines()[1].split()[0])
 
 

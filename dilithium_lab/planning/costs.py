@@ -7,7 +7,7 @@ import functools
 import math
 import timeit
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from dilithium_lab._names import choose
 from dilithium_lab.core.binding.backends import choose_backend
+from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.strategies import CHOICES, Strategy
 from dilithium_lab.planning import inputs
 from dilithium_lab.theory import LoopModel
@@ -25,10 +26,10 @@ _MEASURED_UNIT = "µs"
 _ATTEMPTS_TIMED = {"full": 8000, "low": 1000, "minimal": 300}  # by the strategy's memory
 _FEWEST_SIGNATURES = 20
 _BLOCK_BYTES, _BLOCKS_TIMED = 136, 500  # of SHAKE256
-_NO_TARGET = {"clock": None, "kernels": None, "matrix": "stream", "from_seed": False}
+_NO_TARGET = {"target": None, "kernels": None, "matrix": "stream", "from_seed": False}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Costs:
     """The cost of each operation, under each order of the checks."""
 
@@ -89,17 +90,16 @@ def _fit_by_rank(model: LoopModel, times: ArrayLike) -> dict[str, float]:
     return fit(lengths[np.searchsorted(model.cdf(lengths), ranks)], ordered[: len(ranks)])
 
 
-def _measured(backend: str | None, model: LoopModel, scenario: int, blocks: int) -> Costs:
+def _measured(
+    backend: str | None, packed: bool, model: LoopModel, scenario: int, blocks: int
+) -> Costs:
     """Times single signatures under both orders, inside the C core."""
-    from dilithium_lab.timing.singly import attempts_of, measure_singly
+    from dilithium_lab.timing.contest import attempts_of, measure_singly
     from dilithium_lab.timing.tasks import Operation
 
-    tasks = {
-        order: Operation(
-            "sign", model.scheme, model.strategy.replace(order=order), backend, scenario=scenario
-        )
-        for order in ORDERS
-    }
+    packed = packed and scenario > 1 and model.strategy.memory == "full"  # or nothing is kept
+    sign = functools.partial(Operation, "sign", model.scheme, scenario=scenario, packed=packed)
+    tasks = {order: sign(model.strategy.replace(order=order), backend) for order in ORDERS}
     signatures = math.ceil(_ATTEMPTS_TIMED[model.strategy.memory] / model.mean_attempts)
     timings = measure_singly(tasks, max(signatures, _FEWEST_SIGNATURES))
     by_order = {
@@ -139,40 +139,43 @@ def _own(costs: Mapping[str, float], model: LoopModel, scenario: int, blocks: in
 
 
 def _emulated(
-    target: str, firmware: dict[str, Any], model: LoopModel, scenario: int, blocks: int
+    firmware: dict[str, Any], megahertz: float | None, model: LoopModel, scenario: int, blocks: int
 ) -> Costs:
-    """Modelled cycles on that core, or µs if it has a clock."""
-    from dilithium_lab.microcontroller import cycles, measuring
+    """Modelled cycles on a target, or µs if it has a clock."""
+    from dilithium_lab.microcontroller import harness, measuring, weighting
+    from dilithium_lab.microcontroller.job import Job
 
-    clock, by_order, expands = firmware["clock"] or 1, {}, model.strategy.memory == "full"
-    settings = {name: firmware[name] for name in ("kernels", "matrix", "from_seed")}
-    settings["scenario"] = scenario if expands else 1
+    clock, by_order = megahertz or 1, {}
+    scenario = scenario if model.strategy.memory == "full" else 1
     for order in sorted(ORDERS, key=lambda order: order == model.strategy.order):  # its own last
-        strategy = model.strategy.replace(order=order)
-        case = measuring.checked_case(model.scheme, strategy, target, **settings)
-        prices = measuring.cycle_prices(case)
+        job = Job(model.scheme, model.strategy.replace(order=order), scenario=scenario, **firmware)
+        if not (run := harness.emulate(job)).has_cycles:
+            raise FileNotFoundError(f"cycles are {run.cycle_model}")
+        prices = weighting.cycle_prices(run, job)
         by_order[order] = {name: price / clock for name, price in prices.items()}
-    run, rule = measuring.emulated(case), cycles.RULES[case.build.target]
-    source = f"modelled cycles of an emulated {case.build.target}, {case.build.kernels} kernels"
-    source += ", from the seed" if case.from_seed else ""
-    source += f", at {clock:g} MHz" if firmware["clock"] else ""
-    notes = [f"Cycles are {rule}. Flash wait states and interrupts would add to them."]
-    notes += ["Times leave out key expansion."] if case.scenario == 2 else []
-    hashing = blocks * measuring.block_cost(run, "cycles") / clock
-    costs = Costs(by_order, source, notes, case.strategy, hashing, noise=0.005)
-    if (longest := measuring.longest_slice(run, case)) and longest.cycles:
-        slicing = measuring.slice_cost(run, prices) / clock
-        return replace(costs, longest_slice=longest.cycles / clock, slicing=slicing)
+    source = f"modelled cycles of an emulated {job.build.target}, {job.build.kernels} kernels"
+    source += ", from the seed" if job.from_seed else ""
+    source += f", at {megahertz:g} MHz" if megahertz else ""
+    notes = [f"Cycles are {run.cycle_model}. Flash wait states and interrupts would add to them."]
+    notes += ["Times leave out key expansion."] if scenario == 2 else []
+    block = harness.block_cost(run, "cycles")
+    costs = Costs(by_order, source, notes, job.strategy, blocks * block / clock, noise=0.005)
+    if (longest := measuring.longest_slice(run, job)) and longest.cycles:
+        first = run.first("slice")  # it has no progress to check, which takes two blocks
+        attempt = prices["attempt"] + sum(x * first.get(name, 0) for name, x in prices.items())
+        costs.longest_slice = longest.cycles / clock
+        costs.slicing = (first["cycles"] - attempt + 2 * block) / clock
     return costs
 
 
 def further_blocks(model: LoopModel, message_bytes: int | str) -> int:
     """The permutations that hashing a message takes, beyond the one of a short message."""
-    return (model.scheme.tr_bytes + 2 + inputs.size(message_bytes, "message_bytes")) // _BLOCK_BYTES
+    before = model.scheme.tr_bytes + len(Configuration(model.scheme).empty_prefix)
+    return (before + inputs.size(message_bytes, "message_bytes")) // _BLOCK_BYTES
 
 
 def source(
-    costs: object, unit: object, backend: str | None, target: str | None, **firmware: Any
+    costs: object, unit: object, backend: str | None, packed: bool, clock: object, **firmware: Any
 ) -> tuple[str, Callable[[LoopModel, int, int], Costs] | None]:
     """From those arguments of `dl.plan`: the unit of time, and any function that gives the costs
     for a model, a scenario and `further_blocks`."""
@@ -180,25 +183,25 @@ def source(
         raise TypeError(f"costs must be a mapping or 'measured', not {type(costs).__name__}")
     if not isinstance(unit, str | None):
         raise TypeError(f"unit must be a name, not {type(unit).__name__}")
-    if target is None and firmware != _NO_TARGET:
+    on_target = firmware["target"] is not None
+    if not on_target and (clock is not None or firmware != _NO_TARGET):
         raise ValueError(
             "clock, kernels, matrix and from-seed describe a target, such as cortex-m4"
         )
-    if target is not None and (backend is not None or not isinstance(costs, str)):
+    if on_target and (backend is not None or not isinstance(costs, str)):
         raise ValueError("a target gives the costs itself: give no costs, back end or no-time")
-    if backend is not None:
-        choose_backend(backend)
+    if on_target and packed:
+        raise ValueError("a target gives the costs itself, for an unpacked key and pool")
+    choose_backend(backend)
     if isinstance(costs, Mapping):
-        unit = unit or inputs.unit_of(costs) or "cycles"
-        return unit, functools.partial(_own, inputs.costs(costs.items(), unit))
+        unit, checked = inputs.costs(costs, unit)
+        return unit, functools.partial(_own, checked)
     if unit is not None:
         raise ValueError("unit is that of your own costs; measured times are in µs")
     if costs is None:
         return _MEASURED_UNIT, None
     choose(costs, ["measured"], "source of costs")
-    if target is None:
-        return _MEASURED_UNIT, functools.partial(_measured, backend)
-    if firmware["clock"] is not None:
-        firmware["clock"] = inputs.megahertz(firmware["clock"])
-    unit = _MEASURED_UNIT if firmware["clock"] else "cycles"
-    return unit, functools.partial(_emulated, target, firmware)
+    if not on_target:
+        return _MEASURED_UNIT, functools.partial(_measured, backend, packed)
+    rate = None if clock is None else inputs.megahertz(clock)
+    return _MEASURED_UNIT if rate else "cycles", functools.partial(_emulated, firmware, rate)

@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from dilithium_lab._names import choose
 from dilithium_lab.theory.latency import COSTS
@@ -73,16 +73,6 @@ def amount(value: object, what: str, unit: str) -> float:
     return _within_limits(number, what, value)
 
 
-def unit_of(costs: Mapping[str, object]) -> str | None:
-    """The first unit that is typed beside a cost.
-
-    >>> unit_of({"keccak": "2us", "ntt": "900 ns"}), unit_of({"keccak": 12_000})
-    ('us', None)
-    """
-    units = (_quantity(value, f"the cost of {name}", _AMOUNTS)[1] for name, value in costs.items())
-    return next(filter(None, units), None)
-
-
 def size(value: object, what: str) -> int:
     """A number of bytes.
 
@@ -108,12 +98,17 @@ def megahertz(value: object) -> float:
     return number
 
 
-def costs(pairs: Iterable[tuple[str, object]], unit: str) -> dict[str, float]:
-    """The user's cost for each operation."""
-    checked = {}
-    for typed, value in pairs:
+def costs(given: Mapping[str, object], unit: str | None) -> tuple[str, dict[str, float]]:
+    """A unit, and the user's cost for each operation in it. By default it is the first one typed.
+
+    >>> costs({"keccak": "2us", "ntt": "900 ns"}, None), costs({"NTT": 8000}, None)
+    (('us', {'keccak': 2.0, 'ntt': 0.9}), ('cycles', {'ntt': 8000.0}))
+    """
+    units = (_quantity(value, f"the cost of {name}", _AMOUNTS)[1] for name, value in given.items())
+    unit, checked = unit or next(filter(None, units), "cycles"), {}
+    for typed, value in given.items():
         name = choose(typed, COSTS, "operation")
         if name in checked:
             raise ValueError(f"the cost of {name} is given twice")
         checked[name] = amount(value, f"the cost of {name}", unit)
-    return checked
+    return unit, checked

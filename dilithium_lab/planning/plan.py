@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from dilithium_lab import theory
-from dilithium_lab._checks import whole_number
+from dilithium_lab._checks import flag, whole_number
 from dilithium_lab.core.choices import scenarios
 from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.sets import beta
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.planning import inputs
 from dilithium_lab.planning.costs import ORDERS, Costs, further_blocks, source
 from dilithium_lab.planning.result import LEAKS, Answer, OrderCost, Plan
 from dilithium_lab.theory import LoopModel
-from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.theory.latency import Latency
 
 _KEYS = {
@@ -28,31 +28,28 @@ _KEYS = {
     "slowest 1 in 100": 0.99,
     "slowest 1 in 10^6": 1 - 1e-6,
 }
-_MASK_NONCES = 2**16
+_MASK_NONCES, _MOST_ATTEMPTS = 2**16, 2**53
+
+
+def _log_miss(model: LoopModel, attempts: float) -> float:
+    return float(model._attempts.log_sf(np.array(attempts, float)))
 
 
 def _answer(
     keys: str, model: LoopModel, latency: Latency | None, goal: str, value: float
 ) -> Answer:
-    time = None
-    if goal == "deadline":
-        assert latency is not None
-        time, log_miss = value, latency.log_miss(value)
-    elif goal == "attempts":
-        log_miss = float(model._attempts.log_sf(np.array(value)))
-    else:
-        log_miss = math.log(value)
     if goal == "attempts":
-        attempts = int(value)
+        attempts, log_miss = int(value), _log_miss(model, value)
     else:
+        log_miss = latency.log_miss(value) if latency and goal == "deadline" else math.log(value)
+        if log_miss < _log_miss(model, _MOST_ATTEMPTS):
+            raise ValueError("that deadline allows more than 2^53 attempts; check its unit")
         attempts = model._attempts.budget(log_miss) if log_miss else 0
-    if latency and time is None:
-        time = latency.deadline(log_miss)
-    miss = value if goal == "miss" else math.exp(log_miss)
-    mean_time = latency.mean if latency else None
-    return Answer(
-        keys, model.mean_attempts, miss, log_miss / math.log(2), attempts, time, mean_time
-    )
+    time = mean_time = None
+    if latency:
+        time, mean_time = value if goal == "deadline" else latency.deadline(log_miss), latency.mean
+    miss, log2_miss = value if goal == "miss" else math.exp(log_miss), log_miss / math.log(2)
+    return Answer(keys, model.mean_attempts, miss, log2_miss, attempts, time, mean_time)
 
 
 def _goal(model: LoopModel, unit: str, packed: bool, **given: object) -> tuple[str, float]:
@@ -67,11 +64,11 @@ def _goal(model: LoopModel, unit: str, packed: bool, **given: object) -> tuple[s
     if name == "deadline":
         return name, inputs.amount(value, name, unit)
     if name == "attempts":
-        return name, whole_number(value, name, 1, 2**53)
+        return name, whole_number(value, name, 1, _MOST_ATTEMPTS)
     if no_pool := scenarios.why_no_pool(model.strategy):
         raise ValueError(no_pool)
     entry = theory.pool_bytes(model.scheme, packed=packed)
-    return "attempts", inputs.size(value, name) // entry
+    return "attempts", whole_number(inputs.size(value, name) // entry, "entries", 0, _MOST_ATTEMPTS)
 
 
 def _times(model: LoopModel, key: PrivateKey | None, costs: Costs, online: bool) -> dict[str, Any]:
@@ -104,11 +101,11 @@ def _best_order(model: LoopModel, orders: list[OrderCost], costs: Costs) -> str:
 
 def _slower_keys(model: LoopModel, answer: Answer) -> str:
     """Which share of the keys miss more often than `answer` says, with its attempts."""
-    attempts, normal = np.array(float(answer.attempts)), NormalDist()
+    normal = NormalDist()
 
     def misses_more(deviations: float) -> bool:
         other = model.for_key_quantile(normal.cdf(deviations))
-        return bool(other._attempts.log_sf(attempts) / math.log(2) > answer.log2_miss * (1 - 1e-12))
+        return _log_miss(other, answer.attempts) / math.log(2) > answer.log2_miss * (1 - 1e-12)
 
     grid = np.linspace(-4.75, 4.75, 191).tolist()  # as far as one key in 10^6
     first = bisect.bisect_left(grid, True, key=misses_more)
@@ -182,10 +179,9 @@ def plan(
     """
     model = theory.loop(scheme, strategy, key)
     name, blocks = model.strategy_name, further_blocks(model, message_bytes)
-    firmware = {"clock": clock, "kernels": kernels, "matrix": matrix, "from_seed": from_seed}
-    unit, price = source(costs, unit, backend, target, **firmware)
-    if target is not None and packed:
-        raise ValueError("a target gives the costs itself, for an unpacked key and pool")
+    firmware = {"target": target, "kernels": kernels, "matrix": matrix, "from_seed": from_seed}
+    packed = flag(packed, "packed")
+    unit, price = source(costs, unit, backend, packed, clock, **firmware)
     if not price and (blocks or deadline is not None):
         raise ValueError("a deadline or a message's length needs costs: measured ones, or your own")
     given = {"miss": miss, "deadline": deadline, "memory": memory, "attempts": attempts}
@@ -208,7 +204,7 @@ def plan(
         strategy=name,
         kind=beta.kind_on(model.scheme, model.strategy.kind),
         pool_bytes=None if no_pool else theory.pool_bytes(scheme, answer.attempts, packed=packed),
-        packed=bool(packed),
+        packed=packed,
         key_bytes=None if no_pool else theory.key_bytes(scheme, packed=packed),
         spread=spread,
         notes=list(_notes(model, answer, priced, scenario)),

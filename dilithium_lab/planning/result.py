@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result, frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.tables import Table
 from dilithium_lab.theory import LoopModel
-from dilithium_lab.theory.hardness import caveats
 from dilithium_lab.theory.latency import Latency
 
 LEAKS = "This strategy leaks the private key."

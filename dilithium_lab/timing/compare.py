@@ -22,11 +22,11 @@ from dilithium_lab.simulation.counting import CountingJob
 from dilithium_lab.simulation.result import SCENARIO_NOTES, Simulation
 from dilithium_lab.simulation.run import Options, Run, with_options
 from dilithium_lab.theory.counts import OPERATIONS
-from dilithium_lab.theory.hardness import SchemeResult, caveats
-from dilithium_lab.timing.contest import MOST_OPERATIONS, Timings, measure
+from dilithium_lab.theory.hardness import SchemeResult
+from dilithium_lab.timing.contest import Timings, measure
 from dilithium_lab.timing.tasks import Operation
 
-MAX_STRATEGIES = 64
+MAX_STRATEGIES, _MOST_TIMED = 64, 10**7
 _UNTIMED = Estimate(math.nan)
 _KINDS = ("standard", "compatible", "biased", "unknown")
 _SHOWN = ("attempts", "valid", "keccak", "aes_blocks", "ntt", "inverse_ntt", "products")
@@ -88,7 +88,6 @@ class Comparison(SchemeResult):
             "timed": self._timed,
             "scenario": self._first.scenario,
             "expansion": self._expansion,
-            "caveats": caveats(self.scheme),
             "strategies": plain(self.table.reset_index()),
         }
 
@@ -207,7 +206,7 @@ def compare(
     # All are checked before any runs.
     workloads = [run.workload(scheme, rule, scenario) for rule in _by_name(strategies).values()]
     count = workloads[0].count(signatures, 10_000)
-    timed = whole_number(min(count, 3000) if timed is None else timed, "timed", 1, MOST_OPERATIONS)
+    timed = whole_number(min(count, 3000) if timed is None else timed, "timed", 1, _MOST_TIMED)
     tasks = {
         work.rule.name: Operation("sign", scheme, work.strategy, **how)
         for work in workloads

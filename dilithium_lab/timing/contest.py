@@ -1,4 +1,4 @@
-"""Timing contenders against each other: in interleaved batches, in several fresh processes."""
+"""Timing contenders against each other, in turns, on the same keys and messages."""
 
 import math
 import os
@@ -10,19 +10,19 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dilithium_lab import _progress
-from dilithium_lab._checks import whole_number
-from dilithium_lab.core.probes.stopwatch import Times
+from dilithium_lab.core.probes.stopwatch import Stopwatch, Times
 from dilithium_lab.results.statistics import Estimate, half_width
-from dilithium_lab.timing.tasks import Task
+from dilithium_lab.timing.tasks import Operation, Task, key_for, messages_for
 from dilithium_lab.timing.worker import Schedule
 
 Label = TypeVar("Label", bound=Hashable)
 
-MOST_OPERATIONS = 10**7
+_CONFIDENCE = 0.95
 _BATCH = 50  # a few milliseconds: long beside a cold cache, short beside a drift of the clock rate
-_FEWEST_ROUNDS = 4
+_SINGLY_BATCH, _FEWEST_ROUNDS = 100, 4
 
 
 @dataclass(frozen=True)
@@ -46,50 +46,46 @@ class Timings:
 
     def rounds(self, label: Hashable) -> tuple[float, ...]:
         """The mean of each round, in the same order for every label."""
-        return tuple(self._means(label).ravel().tolist())
+        return tuple(self.times[label].mean(axis=2).ravel().tolist())
 
-    def mean(self, label: Hashable, confidence: float = 0.95) -> Estimate:
+    def mean(self, label: Hashable) -> Estimate:
         """The mean time of an operation."""
-        return self.product({label: 1}, confidence)
+        return self.product({label: 1})
 
-    def ratio(self, top: Hashable, bottom: Hashable, confidence: float = 0.95) -> Estimate:
+    def ratio(self, top: Hashable, bottom: Hashable) -> Estimate:
         """The mean time of `top` over that of `bottom`: how many times faster `bottom` is."""
-        return self.product({top: 1, bottom: -1} if top != bottom else {top: 0}, confidence)
+        return self.product({top: 1, bottom: -1} if top != bottom else {top: 0})
 
-    def product(self, powers: Mapping[Any, float], confidence: float = 0.95) -> Estimate:
+    def product(self, powers: Mapping[Any, float]) -> Estimate:
         """The product of mean times to these powers, such as a geometric mean of ratios.
 
         The interval comes from each round's relative deviation, so what a round does to all its
         contenders alike cancels in a ratio.
         """
-        means = {label: self._means(label) for label in powers}
+        means = {label: self.times[label].mean(axis=2) for label in powers}
         value = math.prod(float(means[label].mean()) ** power for label, power in powers.items())
         deviations = [power * means[label] / means[label].mean() for label, power in powers.items()]
-        reach = math.exp(half_width(np.sum(deviations, axis=0), confidence))
+        reach = math.exp(half_width(np.sum(deviations, axis=0), _CONFIDENCE))
         return Estimate(value, value / reach, value * reach)
 
-    def difference(self, first: Hashable, second: Hashable, confidence: float = 0.95) -> Estimate:
+    def difference(self, first: Hashable, second: Hashable) -> Estimate:
         """The mean time of `first` less that of `second`."""
-        differences = self._means(first) - self._means(second)
-        value, reach = float(differences.mean()), half_width(differences, confidence)
+        differences = self.times[first].mean(axis=2) - self.times[second].mean(axis=2)
+        value, reach = float(differences.mean()), half_width(differences, _CONFIDENCE)
         return Estimate(value, value - reach, value + reach)
 
-    def percentile(self, label: Hashable, percent: float, confidence: float = 0.95) -> Estimate:
+    def percentile(self, label: Hashable, percent: float) -> Estimate:
         """A percentile of the latency. Its limits are those of the share of operations below it."""
         times, share = self.times[label], percent / 100
         value = np.quantile(times, share)
-        reach = half_width((times <= value).mean(axis=2), confidence)
+        reach = half_width((times <= value).mean(axis=2), _CONFIDENCE)
         low, high = np.quantile(times, np.clip([share - reach, share + reach], 0, 1))
         return Estimate(float(value), float(low), float(high))
-
-    def _means(self, label: Hashable) -> Times:
-        means: Times = self.times[label].mean(axis=2)
-        return means
 
 
 def measure(
     tasks: Mapping[Label, Task],
-    operations: int = 3000,
+    operations: int,
     *,
     processes: int = 3,
     batch: int = _BATCH,
@@ -105,18 +101,14 @@ def measure(
     """
     if not tasks:
         return Timings({})
-    operations = whole_number(operations, "operations", 1, MOST_OPERATIONS)
-    processes = whole_number(processes, "processes", 1, 100)
-    if rounds is None:
-        rounds = max(_FEWEST_ROUNDS, math.ceil(operations / (processes * batch)))
-    rounds = whole_number(rounds, "rounds", 2)
+    rounds = rounds or max(_FEWEST_ROUNDS, math.ceil(operations / (processes * batch)))
     usual = math.ceil(operations / (processes * rounds))
     sizes = [task.batch or usual for task in tasks.values()]
     times = [np.empty((processes, rounds, size)) for size in sizes]
     disturbed = 0
     with _progress.progress(processes * rounds, "Timing", show=progress) as advance:
         for process in range(processes):
-            schedule = Schedule(list(tasks.values()), sizes, rounds, seed_of(seed, process))
+            schedule = Schedule(list(tasks.values()), sizes, rounds, _seed_of(seed, process))
             for round_, results in enumerate(_in_fresh_process(schedule)):
                 for out, (nanoseconds, corrected) in zip(times, results, strict=True):
                     out[process, round_] = nanoseconds / 1000
@@ -127,7 +119,50 @@ def measure(
     )
 
 
-def seed_of(seed: int, process: int) -> int:
+def measure_singly(
+    tasks: Mapping[Label, Operation], signatures: int, *, seed: int = 0, progress: bool = True
+) -> Timings:
+    """For percentiles, and for fitting a model of the cost. It runs in this process.
+
+    `measure` rescales a batch that lost the CPU. That repairs its mean, but makes each of its other
+    signatures look faster than it was. Here no time is rescaled: a signature that can be repeated
+    is timed twice, and the shorter time is kept.
+    """
+    rounds = max(_FEWEST_ROUNDS, math.ceil(signatures / _SINGLY_BATCH))
+    size, own_seed = math.ceil(signatures / rounds), _seed_of(seed, 0)
+    batches = {label: task.start(own_seed) for label, task in tasks.items()}
+    times = {label: np.full((1, rounds, size), np.inf) for label in tasks}
+    with _progress.progress(2 * rounds, "Timing", show=progress) as advance:
+        for again in (False, True):  # a whole pass apart, so that the two meet different loads
+            for round_ in range(rounds):
+                messages = messages_for(own_seed, round_, size)
+                for label, task in tasks.items():
+                    if not (again and (task.pool or task.hedged)):
+                        best = times[label][0, round_]
+                        np.minimum(best, batches[label](messages) / 1000, out=best)
+                advance(1)
+    return Timings(times)
+
+
+def attempts_of(
+    operation: Operation, timings: Timings, label: object, *, seed: int = 0
+) -> NDArray[np.uint32]:
+    """The attempts behind `timings.latencies(label)`, if `measure` had this seed.
+
+    Counting would disturb the timing, so the same messages are signed again.
+    """
+    if operation.name != "sign" or operation.hedged or operation.pool:
+        raise ValueError("only deterministic signing without a pool can be repeated")
+    processes, rounds, size = timings.times[label].shape
+    config, attempts = operation.configuration(), []
+    for process in range(processes):
+        own_seed = _seed_of(seed, process)
+        watch = Stopwatch(config, key_for(config.scheme, own_seed))
+        attempts += [watch.attempts(messages_for(own_seed, n, size)) for n in range(rounds)]
+    return np.concatenate(attempts)
+
+
+def _seed_of(seed: int, process: int) -> int:
     """The seed of the key and the messages of one process."""
     return seed * 1000 + process
 

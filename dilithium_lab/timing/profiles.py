@@ -3,8 +3,7 @@
 import numpy as np
 
 from dilithium_lab.core.probes.stopwatch import STAGES, KernelUse, Stopwatch, Watch
-from dilithium_lab.timing.inputs import key_for, messages_for
-from dilithium_lab.timing.tasks import Operation
+from dilithium_lab.timing.tasks import Operation, key_for, messages_for
 from dilithium_lab.timing.worker import undisturbed
 
 _BATCH = 20

@@ -1,7 +1,9 @@
-"""What can be timed: the protocol, and the operations and kernels of the C core."""
+"""What can be timed, and the keys, messages and signatures that every contender is given."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -13,8 +15,14 @@ from dilithium_lab.core.choices import scenarios
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.core.operations import schemes
-from dilithium_lab.core.probes.stopwatch import Stopwatch, Times, kernel_names, time_kernel
-from dilithium_lab.timing.inputs import key_for, messages_for, signatures_for
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.probes.stopwatch import (
+    MESSAGE_BYTES,
+    Stopwatch,
+    Times,
+    kernel_names,
+    time_kernel,
+)
 
 Batch = Callable[[bytes], Times]
 """Runs one operation for each message, and returns their nanoseconds."""
@@ -22,6 +30,29 @@ Batch = Callable[[bytes], Times]
 OPERATIONS = ("keygen", "sign", "verify", "sign_many", "verify_many")
 MANY = 512  # messages in a batch of sign_many or verify_many, as Python hands them to the core
 _KERNEL_BATCH_NS = 300_000
+
+
+def messages_for(seed: int, round_: int, count: int) -> bytes:
+    """`count` distinct messages, end to end. A smaller count gives the first of them."""
+    return hashlib.shake_128(f"messages {seed} {round_}".encode()).digest(count * MESSAGE_BYTES)
+
+
+def split(joined: bytes, size: int = MESSAGE_BYTES) -> list[bytes]:
+    """The items of `size` bytes that lie end to end in `joined`."""
+    return [joined[start : start + size] for start in range(0, len(joined), size)]
+
+
+@lru_cache(maxsize=32)
+def key_for(scheme: schemes.Scheme, seed: int) -> PrivateKey:
+    """A throwaway key."""
+    return scheme.keygen(hashlib.shake_128(f"key {seed}".encode()).digest(scheme.seed_bytes))
+
+
+@lru_cache(maxsize=32)
+def signatures_for(scheme: schemes.Scheme, seed: int, messages: bytes) -> bytes:
+    """That key's signatures of the messages, end to end, for timing verification."""
+    signer = key_for(scheme, seed).signer(experimental=True)
+    return b"".join(signer.sign_many(split(messages), deterministic=True, threads=1))
 
 
 class Task(Protocol):

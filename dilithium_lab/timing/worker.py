@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dilithium_lab.core.probes.stopwatch import Times
-from dilithium_lab.timing.inputs import messages_for
-from dilithium_lab.timing.tasks import MANY, Batch, Task
+from dilithium_lab.timing.tasks import MANY, Batch, Task, messages_for
 
 _TRIES = 3
 _ON_CPU = 0.98  # a batch that had less of its wall time on the CPU was disturbed

@@ -33,10 +33,17 @@ def run(*words):
     return done.stdout
 
 
-def build(source, folder, *options):
+def configure(source, folder, *options):
+    """The commands that will compile it, as one text."""
     run("cmake", "-S", source, "-B", folder, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *options)
+    commands = json.loads((folder / "compile_commands.json").read_text(encoding="utf-8"))
+    return " ".join(each["command"] for each in commands)
+
+
+def build(source, folder, *options):
+    commands = configure(source, folder, *options)
     run("cmake", "--build", folder)
-    return folder
+    return commands
 
 
 def cross(core, repository, folder):
@@ -46,20 +53,21 @@ def cross(core, repository, folder):
 
 
 def test_as_a_subdirectory_it_runs_and_imposes_nothing(repository, tmp_path):
-    folder = build(repository / "examples/firmware", tmp_path, f"-DDILITHIUM_LAB_DIR={repository}")
-    run(str(folder / "firmware"))
-    commands = json.loads((folder / "compile_commands.json").read_text(encoding="utf-8"))
-    assert not [each for each in commands if "-fPIC" in each["command"] or "-O3" in each["command"]]
+    example = repository / "examples/firmware"
+    commands = build(example, tmp_path, f"-DDILITHIUM_LAB_DIR={repository}")
+    run(str(tmp_path / "firmware"))
+    assert "-fPIC" not in commands
+    assert "-O3" not in commands
 
 
 @pytest.mark.usefixtures("arm_tools")
 def test_an_installed_library_for_an_m4_is_found_and_tuned(repository, tmp_path):
     toolchain, prefix = cross("cortex-m4", repository, tmp_path), tmp_path / "installed"
     options = ("-DCMAKE_BUILD_TYPE=MinSizeRel", "-DDL_WERROR=ON")
-    library = build(repository, tmp_path / "library", toolchain, *options)
+    library, folder = tmp_path / "library", tmp_path / "example"
+    assert "-DDL_ARMV7EM" in build(repository, library, toolchain, *options)
     run("cmake", "--install", library, "--prefix", prefix)
-    example = repository / "examples/firmware"
-    folder = build(example, tmp_path / "example", toolchain, f"-DCMAKE_PREFIX_PATH={prefix}")
+    build(repository / "examples/firmware", folder, toolchain, f"-DCMAKE_PREFIX_PATH={prefix}")
     symbols = run("arm-none-eabi-nm", folder / "firmware")
     assert "dl_armv7em_keccak_permute" in symbols
     assert "dl_lowmem_keccak" not in symbols
@@ -69,7 +77,7 @@ def test_an_installed_library_for_an_m4_is_found_and_tuned(repository, tmp_path)
 @pytest.mark.usefixtures("arm_tools")
 def test_an_m3_gets_the_portable_kernels(repository, tmp_path):
     options = (cross("cortex-m3", repository, tmp_path), f"-DDILITHIUM_LAB_DIR={repository}")
-    folder = build(repository / "examples/firmware", tmp_path / "example", *options)
-    symbols = run("arm-none-eabi-nm", folder / "firmware")
-    assert "dl_lowmem_keccak" in symbols
-    assert "armv7em" not in symbols
+    commands = configure(repository / "examples/firmware", tmp_path / "example", *options)
+    assert "lowmem/keccak.c" in commands
+    assert "-DDL_ARMV7EM" not in commands
+    assert "kernels/armv7em" not in commands

@@ -1,6 +1,5 @@
 """The emulated boards: the targets for RAM, speed and code, and the harness's own checks."""
 
-import dataclasses
 import json
 import shlex
 import subprocess
@@ -10,8 +9,16 @@ import pytest
 
 import dilithium_lab as dl
 from dilithium_lab import microcontroller
-from dilithium_lab.microcontroller import cycles, emulation, job, measuring, toolchain
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.microcontroller import (
+    cycles,
+    emulation,
+    harness,
+    measuring,
+    toolchain,
+    weighting,
+)
+from dilithium_lab.microcontroller.job import Job
+from dilithium_lab.microcontroller.results import side_by_side
 
 KIB = 1024
 slow = pytest.mark.slow
@@ -30,7 +37,7 @@ def signing_cost(name, strategy="reference", **settings):
 
 def report(strategy, target="cortex-m4", **settings):
     """The firmware's events for ML-DSA-44, from the cache if another test has run it."""
-    return measuring.emulated(measuring.checked_case("ML-DSA-44", strategy, target, **settings))
+    return harness.emulate(Job("ML-DSA-44", strategy, target, **settings))
 
 
 @emulated
@@ -123,9 +130,9 @@ def test_the_cycle_rules_price_a_known_listing():
         cycles.Disassembly(text, cycles.RULES[core]).interval(report)
         for core in ("cortex-m4", "cortex-m3")
     )
-    assert m4.instructions == m3.instructions == 15
-    assert m4.cycles == 15 + 3 + 2 * (1 + 2 + 5) + 2
-    assert m3.cycles == m4.cycles + 2 * 5
+    assert m4["functions"] == m3["functions"] == {"f": 15}
+    assert m4["cycles"] == 15 + 3 + 2 * (1 + 2 + 5) + 2
+    assert m3["cycles"] == m4["cycles"] + 2 * 5
 
 
 @emulated
@@ -166,7 +173,7 @@ def test_whatever_is_wrong_with_the_plug_in_only_the_cycles_are_lost(
         return tmp_path / "plugin.so"
 
     monkeypatch.setattr(toolchain, "plugin", plugin)
-    monkeypatch.setattr(measuring, "_emulate", measuring._emulate.__wrapped__)
+    monkeypatch.setattr(harness, "run_program", emulation.run_program.__wrapped__)
     result = microcontroller.footprint("ML-DSA-44(k=1,l=1)")
     assert result.sign.instructions > 0
     assert result.sign.cycles is result.longest_slice.cycles is None
@@ -246,10 +253,10 @@ def test_a_plan_for_the_signer_of_the_example(cli):
     ids=str,
 )
 def test_no_slice_under_another_key_is_longer_than_the_bound(settings):
-    case = measuring.checked_case("ML-DSA-44", "low-memory,order=r0", "cortex-m4", **settings)
-    bound = measuring.longest_slice(measuring.emulated(case), case).cycles
+    job = Job("ML-DSA-44", "low-memory,order=r0", **settings)
+    bound = measuring.longest_slice(harness.emulate(job), job).cycles
     for seed in (1, 2):
-        slices = measuring.emulated(case._replace(seed=seed)).all("slice")
+        slices = report("low-memory,order=r0", seed=seed, **settings).all("slice")
         assert [each["status"] for each in slices][-2:] == [8, 0]  # unfinished, and done
         assert 0.75 * bound < max(each["cycles"] for each in slices) <= bound
 
@@ -329,10 +336,10 @@ def test_the_workspace_is_wiped():
 @emulated
 @pytest.mark.parametrize("target", ["cortex-m4", pytest.param("cortex-m0", marks=slow)])
 def test_attempts_with_the_same_verdicts_take_the_same_instructions(target):
-    attempts, _ = report("low-memory", target).profile()
+    attempts, _ = weighting.profile(report("low-memory", target), "instructions")
     alike = defaultdict(list)
-    for attempt in attempts:
-        counts, spent = attempt.counts, attempt.spent
+    for counts in attempts:
+        spent = counts["spent"]
         alike["commit"].append(spent["commit"])
         if counts["rejected_z"] or counts["rejected_r0"]:  # else the hints are written
             alike[counts["rejected_z"], counts["products"]].append(spent["respond"])
@@ -385,11 +392,51 @@ def test_the_m0_streams_the_largest_set_and_the_m3_runs_round_2_with_aes():
 
 
 @emulated
-def test_a_wrong_signature_from_the_board_is_caught():
-    good = job.plain_job(Workload.of("ML-DSA-44", "reference"))
-    other = dataclasses.replace(good, signatures=[*good.signatures[:-1], good.signatures[0]])
+def test_a_wrong_signature_from_the_board_is_caught(monkeypatch):
+    def with_another(*arguments):
+        good = signed(*arguments)
+        return good._replace(signatures=[*good.signatures[:-1], good.signatures[0]])
+
+    signed = harness._short_signatures
+    monkeypatch.setattr(harness, "_short_signatures", with_another)
     with pytest.raises(microcontroller.EmulationError, match="other signatures than the host"):
-        emulation.emulate(other, toolchain.Build())
+        report("reference")
+
+
+@emulated
+def test_the_cache_may_lie_in_any_folder(monkeypatch, tmp_path):
+    """qemu splits its options at commas."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "a cache, with a space"))
+    build = toolchain.Build(kernels="portable")
+    assert emulation.run_program("int main(void) { return 0; }", build, ()).has_cycles
+    assert list(tmp_path.glob("a cache*/**/*.o"))
+
+
+def test_an_edited_header_gets_a_new_folder_of_objects(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(toolchain, "C_SOURCES", tmp_path)
+    folders = []
+    for text in ("old", "old", "new"):
+        (tmp_path / "header.h").write_text(text, encoding="utf-8")
+        folders.append(toolchain._cache_folder("label"))
+    assert folders[0] == folders[1] != folders[2]
+
+
+@pytest.mark.parametrize(
+    ("settings", "left_out"),
+    [({"kernels": "tuned"}, ["pspm-tee-ntt"]), ({"scenario": 2}, ["low-memory", "minimal-memory"])],
+)
+def test_all_means_the_presets_that_can_run_with_the_settings(settings, left_out):
+    every, some = (microcontroller.runnable_presets("ML-DSA-44", **how) for how in ({}, settings))
+    assert [name for name in every if name not in some] == left_out
+
+
+@emulated
+def test_a_row_that_ran_on_other_kernels_than_the_caption_s_says_so():
+    both = [microcontroller.footprint("ML-DSA-44", kernels=kind) for kind in toolchain.KERNELS]
+    shown = side_by_side(both)
+    assert "tuned kernels" in str(shown)
+    assert set(shown.tables["operations"]["strategy"]) == {"low-memory", "low-memory (portable)"}
 
 
 @emulated
@@ -432,9 +479,11 @@ def test_the_command_exits_1_on_a_fault(cli):
         ("ML-DSA-44 --fence 5000", "multiple of 32"),
         ("ML-DSA-44 --fence 8", "in bytes"),
         ("ML-DSA-44 --scenario 2", "needs the expanded key"),
-        ("ML-DSA-44 --scenario 3 --strategy tail-reuse", "cannot reuse a nonce"),
+        ("ML-DSA-44 --scenario 3 --strategy tail-reuse", "nonce reuse has no offline pool"),
         ("ML-DSA-44 --scenario 4", "from 1 to 3"),
         ("ML-DSA-44 --keep-elf missing/x.elf", "no folder"),
+        ("ML-DSA-44 --keep-elf . --force", "an ordinary file"),
+        ("ML-DSA-44 --keep-elf x.elf --strategy all", "of one strategy"),
         ("Dilithium3-R2", "not for round 2"),
         ("Dilithium3-R2 --target m0 --strategy all", "not for round 2"),
     ],

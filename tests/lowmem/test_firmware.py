@@ -16,15 +16,16 @@ pytestmark = pytest.mark.usefixtures("arm_tools")
 CLANG = "clang-14"
 # Bytes: the frames above the wipe.
 IN_USE = {"keygen": 96, "public key": 104, "sign": 184, "from seed": 184}
+KERNELS = ("kernels/*.c", "kernels/ref/*.c", "scheme/wipe.c")
 
 
-def run(name, build, patterns, **settings):
+def run(name, build, patterns, before="", **settings):
     if remedy := microcontroller.missing_tools(build.target):
         pytest.skip(remedy)
     if build.clang and not shutil.which(build.clang):
         pytest.skip(f"needs {build.clang}")
     program = (Path(__file__).parent / "firmware" / name).read_text(encoding="utf-8")
-    return emulation.run_program(program, build, patterns, **settings)
+    return emulation.run_program(before + program, build, patterns, **settings)
 
 
 def slow(*settings):
@@ -39,12 +40,14 @@ def label(build):
     scope="module", params=[Build(), slow("cortex-m4", "O2", "tuned", CLANG)], ids=label
 )
 def kernels(request):
-    return run(
-        "kernels.c",
-        request.param,
-        (*toolchain.CORE, "lowmem/kernels.c", "lowmem/sets.c"),
-        addresses=True,
+    files = (
+        *KERNELS,
+        "lowmem/kernels.c",
+        "lowmem/sets.c",
+        "scheme/params.c",
+        "product/small_ntt.c",
     )
+    return run("kernels.c", request.param, files, addresses=True)
 
 
 def test_the_tuned_kernels_agree_with_portable_c_at_their_bounds(kernels):
@@ -115,8 +118,10 @@ def test_no_call_takes_more_stack_than_is_reported():
 
 @pytest.mark.slow
 def test_painting_shows_a_wipe_that_is_too_shallow():
-    shallow = Build(clang=CLANG, defines=("DL_LOWMEM_STACK_WIPE_BYTES=320",))
-    assert "sign" in left_behind(run("wiping.c", shallow, toolchain.STREAMING))
+    """The program has its own copy of the one file that differs, so the others are reused."""
+    shallow = '#define DL_LOWMEM_STACK_WIPE_BYTES 320\n#include "lowmem/stack.c"\n'
+    others = tuple(name for name in toolchain._files(toolchain.STREAMING) if "stack" not in name)
+    assert "sign" in left_behind(run("wiping.c", Build(clang=CLANG), others, shallow))
 
 
 @pytest.mark.slow
@@ -142,6 +147,6 @@ def test_the_hook_serves_the_kernel_tables_too():
         return state[0] != 2;
     }"""
     build = Build(defines=("DL_KECCAK_HOOK",))
-    assert not emulation.run_program(program, build, toolchain.CORE).events
+    assert not emulation.run_program(program, build, KERNELS).events
     with pytest.raises(microcontroller.EmulationError):  # main returns 1 without the hook
-        emulation.run_program(program, Build(), toolchain.CORE)
+        emulation.run_program(program, Build(), KERNELS)

@@ -118,6 +118,25 @@ def test_online_times_leave_out_the_first_two_stages():
     assert "keccak" in plan.notes[-1]
 
 
+def test_round_3_hashes_no_prefix():
+    """32 bytes of tr and 103 of message leave one byte of a block for padding."""
+    plans = [dl.plan("Dilithium2", 0.1, costs=COSTS, message_bytes=n) for n in (103, 104)]
+    assert [plan.message_time for plan in plans] == [0, COSTS["keccak"]]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "scenario", "packed"),
+    [("fastest", 3, True), ("fastest", 2, True), ("fastest", 1, False), ("low-memory", 2, False)],
+)
+def test_a_packed_plan_times_what_it_keeps_packed(strategy, scenario, packed, monkeypatch):
+    def stop(tasks, signatures):
+        raise InterruptedError(str({task.packed for task in tasks.values()}))
+
+    monkeypatch.setattr("dilithium_lab.timing.contest.measure_singly", stop)
+    with pytest.raises(InterruptedError, match=f"{{{packed}}}"):
+        dl.plan("ML-DSA-44", 0.1, strategy, scenario=scenario, packed=True)
+
+
 @pytest.mark.parametrize(("length", "blocks"), [(69, 0), (70, 1), ("64 KiB", 482)])
 def test_a_long_message_adds_its_permutations(length, blocks):
     """64 bytes of tr, two of prefix and 69 of message leave one byte of a block for padding."""
@@ -179,6 +198,8 @@ def test_measured_costs_name_their_back_end(scenario):
         ("--miss 0,001", "such as 1e-9"),
         ("--deadline 5 --no-time", "needs costs"),
         ("--deadline 5ms --cost ntt=1", "unit is 'cycles'"),
+        ("--deadline 1e30 --cost attempt=1e-300", "more than 2^53 attempts"),
+        ("--memory 1e30", "entries must be from 0"),
         ("--memory 5parsecs", "unit of memory"),
         ("--memory 1MiB --strategy tail-reuse", "no offline pool"),
         ("--miss 0.1 --cost keccack=1", "did you mean 'keccak'"),

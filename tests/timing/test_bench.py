@@ -2,6 +2,7 @@
 
 import csv
 import io
+import pickle
 
 import numpy as np
 import pytest
@@ -10,8 +11,10 @@ import dilithium_lab as dl
 from dilithium_lab.bench import suite
 from dilithium_lab.bench.peers import Baseline
 from dilithium_lab.bench.settings import Settings
+from dilithium_lab.timing import contest, worker
 from dilithium_lab.timing.contest import Timings
 
+pytestmark = pytest.mark.usefixtures("timed_here")
 TINY = ("-n", 4, "--processes", 1)
 
 
@@ -74,6 +77,12 @@ def test_rows_name_the_back_end_that_really_ran(cli):
         assert sum(v for k, v in row.items() if k.endswith("percent")) == pytest.approx(100)
 
 
+@pytest.mark.parametrize("scheme", ["Dilithium1-R2", "ML-DSA-44(beta=10)"])
+def test_a_longer_seed_and_a_set_that_leaks_are_timed_from_python_too(cli, scheme):
+    rows = cli("bench", "peers", "--scheme", scheme, *TINY, "--format", "json").json["peers"]
+    assert [row["operation"] for row in rows] == ["keygen", "sign", "verify"]
+
+
 def test_a_kernel_alone_as_csv(cli):
     run = cli("bench", "--kernel", "NTT", "--backend", "ref", *TINY, "--format", "csv")
     (row,) = csv.DictReader(io.StringIO(run.stdout))
@@ -101,8 +110,14 @@ def test_bad_input_is_refused_before_anything_is_timed(cli, arguments, cause):
 
 
 @pytest.mark.slow
-def test_the_whole_benchmark(cli, tmp_path):
-    run = cli("bench", *TINY, "--markdown", "tables.md", "--plot", "bench.png")
+def test_the_whole_benchmark(cli, tmp_path, monkeypatch):
+    def as_if_sent(schedule):
+        return worker.rounds(pickle.loads(pickle.dumps(schedule)))
+
+    monkeypatch.setattr(contest, "_in_fresh_process", as_if_sent)
+    run = cli(
+        "bench", "--scheme", "ML-DSA-44", *TINY, "--markdown", "tables.md", "--plot", "bench.png"
+    )
     markdown = (tmp_path / "tables.md").read_text(encoding="utf-8")
     assert markdown.count("### ") == len(suite.SECTIONS)
     for text in ("two threads", "cryptography", "dilithium-py", "pspm-tee", "inverse-ntt"):

@@ -6,9 +6,11 @@ import dilithium_lab as dl
 from dilithium_lab.simulation.counting import CountingJob
 from dilithium_lab.timing.compare import _possible_presets
 
+pytestmark = pytest.mark.usefixtures("timed_here")
+
 
 @pytest.fixture(scope="module")
-def compared():
+def compared(timed_here):
     strategies = ["reference", "pspm-tee", dl.Strategy(nonce="tail", order="r0"), "low-memory"]
     return dl.compare("ML-DSA-44", strategies, 40, timed=12, seed=2, keys=4)
 

@@ -12,10 +12,16 @@ import dilithium_lab as dl
 from dilithium_lab.bench import peers
 from dilithium_lab.core.probes.stopwatch import STAGES, Stopwatch, kernel_names
 from dilithium_lab.timing import profiles, worker
-from dilithium_lab.timing.contest import Timings, measure
-from dilithium_lab.timing.inputs import key_for, messages_for, signatures_for, split
-from dilithium_lab.timing.singly import attempts_of
-from dilithium_lab.timing.tasks import MANY, Kernel, Operation
+from dilithium_lab.timing.contest import Timings, attempts_of, measure
+from dilithium_lab.timing.tasks import (
+    MANY,
+    Kernel,
+    Operation,
+    key_for,
+    messages_for,
+    signatures_for,
+    split,
+)
 
 SCHEME = dl.scheme("ML-DSA-44")
 MESSAGES = messages_for(0, 0, 6)
@@ -166,9 +172,9 @@ def test_only_an_online_signer_that_holds_its_key_has_stages():
 
 
 def test_a_peer_with_wrong_signatures_is_not_timed(monkeypatch):
-    wrong = {"sign": lambda *_: bytes(SCHEME.signature_bytes), "verify": lambda *_: False}
+    wrong = (None, lambda *_: bytes(SCHEME.signature_bytes), lambda *_: False)
     monkeypatch.setattr(peers, "_calls", lambda *_: wrong)
-    for name in wrong:
+    for name in ("sign", "verify"):
         with pytest.raises(peers.PeerError, match="cryptography"):
             peers.FromPython("cryptography", name, SCHEME.name).start(0)(MESSAGES)
 

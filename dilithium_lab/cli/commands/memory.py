@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.options import option
@@ -63,28 +63,21 @@ def command(
     """Measure RAM, instructions, cycles and code size on an emulated microcontroller."""
     from dilithium_lab import microcontroller
     from dilithium_lab._names import normalise
+    from dilithium_lab.formats import files
     from dilithium_lab.microcontroller.results import side_by_side
 
     chosen, every = options.chosen_scheme(scheme, settings), normalise(strategy) == "all"
     if keep_elf:
-        _check_elf_path(keep_elf, force, every)
-    names = [strategy]
-    if every:
-        streaming = from_seed or normalise(matrix) != "stream"
-        names = microcontroller.runnable_presets(chosen, target, scenario, streaming=streaming)
+        if every or (keep_elf.exists() and not keep_elf.is_file()):
+            raise ValueError("--keep-elf keeps the firmware of one strategy, in an ordinary file")
+        files.check_writable(keep_elf, overwrite=force)
+    how: dict[str, Any] = {"target": target, "optimization": optimization, "kernels": kernels}
+    how |= {"scenario": scenario, "matrix": matrix, "from_seed": from_seed}
+    how |= {"fence_bytes": fence, "seed": seed or 0}
+    names = microcontroller.runnable_presets(chosen, **how) if every else [strategy]
     try:
-        results = microcontroller.footprints(
-            [(chosen, name) for name in names],
-            target=target,
-            scenario=scenario,
-            optimization=optimization,
-            fence_bytes=fence,
-            signatures=n,
-            seed=seed or 0,
-            kernels=kernels,
-            matrix=matrix,
-            from_seed=from_seed,
-        )
+        cases = [(chosen, name) for name in names]
+        results = microcontroller.footprints(cases, signatures=n, **how)
     except microcontroller.EmulationError as error:
         if keep_elf:
             output.note(f"repeat with: {error.firmware.save(keep_elf)}")
@@ -99,14 +92,3 @@ def command(
     output.show(shown, format)
     if plot:
         output.save_plot(results[0].plot(*results[1:]), plot)
-
-
-def _check_elf_path(path: Path, force: bool, every: bool) -> None:
-    if every:
-        raise ValueError("--keep-elf keeps the firmware of one strategy, not of all")
-    if not path.parent.is_dir():
-        raise ValueError(f"there is no folder {str(path.parent)!r}")
-    if path.is_dir():
-        raise ValueError(f"--keep-elf needs the name of a file, and {str(path)!r} is a folder")
-    if path.exists() and not force:
-        raise ValueError(f"{str(path)!r} exists; give --force to replace it")

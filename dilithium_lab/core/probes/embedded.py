@@ -53,16 +53,11 @@ def _numbers(struct: Any) -> dict[str, int]:
     return {name: getattr(struct, name) for name, f in fields if f.type.kind == "primitive"}
 
 
-def params_fields(scheme: Parameters) -> dict[str, int]:
-    """Every field of the scheme's dl_params."""
-    return _numbers(c_params(scheme)[0])
-
-
-def strategy_fields(config: Configuration) -> tuple[dict[str, int], list[int]]:
-    """The numbers in the dl_strategy, and its edge weights if it has any."""
-    strategy = config.c.strategy
-    weights = strategy.edge_weights
-    return _numbers(strategy), list(weights[0 : config.scheme.beta + 1]) if weights else []
+def fields_of(config: Configuration) -> tuple[dict[str, int], dict[str, int], list[int]]:
+    """The numbers in the dl_params and in the dl_strategy, and any edge weights."""
+    weights = config.c.strategy.edge_weights
+    listed = list(weights[0 : config.scheme.beta + 1]) if weights else []
+    return _numbers(config.c.params), _numbers(config.c.strategy), listed
 
 
 def sign_from_seeded_pool(

@@ -13,8 +13,7 @@ from dilithium_lab.experiments.load import Load
 from dilithium_lab.experiments.sprenkels2020.speed import ON_AVX2, X86_REASON
 from dilithium_lab.results.statistics import Estimate, Mean, Rounds, deviations
 from dilithium_lab.theory.latency import Latency
-from dilithium_lab.timing.contest import Timings
-from dilithium_lab.timing.singly import measure_singly
+from dilithium_lab.timing.contest import Timings, measure_singly
 from dilithium_lab.timing.tasks import Operation
 
 SCHEME = "Dilithium3"

@@ -8,9 +8,8 @@ from dilithium_lab.experiments.claims.findings import Observations, timed
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.load import Load
 from dilithium_lab.results.statistics import Quantile
-from dilithium_lab.timing.inputs import messages_for
 from dilithium_lab.timing.profiles import kernel_use
-from dilithium_lab.timing.tasks import Kernel, Operation
+from dilithium_lab.timing.tasks import Kernel, Operation, messages_for
 
 _SCHEME, _STRATEGY = "Dilithium3", "build=plain"
 _MONTGOMERY = "Montgomery reduction"
