@@ -1,6 +1,5 @@
 """A reproduction's report: its CSV files, and a page of topics, errata and artifacts."""
 
-import dataclasses
 import logging
 import math
 from collections.abc import Mapping
@@ -40,9 +39,8 @@ def write_report(
     with progress(len(by_id), "Figures", show=show_progress) as advance:
         for id_, artifact in registry.select(by_id).items():
             found, claims = outcomes[id_], by_id[id_]
-            shown = folder.add(
-                Section(id_, artifact.title, found.method, found.tables), found.curves
-            )
+            section = Section(id_, artifact.title, found.method, found.tables)
+            shown = folder.add(section, found.curves)
             if not found.stopped:
                 shown |= _figure(folder, id_, artifact, found, claims)
             command = f"dilithium-lab reproduce {id_} {options} --out {id_.replace('/', '-')}"
@@ -57,7 +55,9 @@ def write_report(
             rows = [claim for claim in claims if claim.paper == paper.name]
             said = {"sentence": summary.sentence(rows), "counts": summary.count_labels(rows)}
             papers.append(vars(paper) | said | {"sections": own})
-    errata, by_evidence = summary.errata(claims).values(), summary.grouped(claims, "evidence")
+    errata: dict[str, list[list[Claim]]] = {impact: [] for impact in IMPACTS}
+    for same_cause in summary.errata(claims).values():
+        errata[same_cause[0].impact].append(same_cause)
     checks = [c.is_passed_check for c in claims if not c.printed and not math.isnan(c.model)]
     render(
         out,
@@ -67,19 +67,15 @@ def write_report(
         sections=sections,
         topics=summary.TOPICS,
         headlines=summary.headlines(claims),
-        errata={
-            impact: [same for same in errata if same[0].impact == impact] for impact in IMPACTS
-        },
+        errata=errata,
         counts=summary.count_labels(claims),
         evidence={
-            kind: (meaning, summary.count_labels(by_evidence.get(kind, [])))
+            kind: (meaning, summary.count_labels([c for c in claims if c.evidence == kind]))
             for kind, meaning in verdicts.EVIDENCE.items()
         },
         checks=(sum(checks), len(checks)),
         repeats=sum(bool(claim.repeats) for claim in claims),
-        meanings={
-            name: text for name, text in verdicts.MEANINGS.items() if name != "direction-only"
-        },
+        meanings=verdicts.LABELS,
         odds=round(1 / verdicts.FALSE_ALARMS),
         manifest={name: value for name, value in manifest.items() if name != "format"},
     )
@@ -90,9 +86,7 @@ def _figure(
 ) -> dict[str, Any]:
     """Writes the artifact's figure, if it has one that can be drawn."""
     # One row for each printed number: of a miscalculated gain, the one with our measurement.
-    rows = as_frame(
-        dataclasses.replace(c, quantity=c.quantity.removesuffix(EFFECT)) for c in claims
-    )
+    rows = as_frame(claims).assign(quantity=[c.quantity.removesuffix(EFFECT) for c in claims])
     rows = rows.drop_duplicates(["scheme", "quantity"], keep="last")
     try:
         if artifact.draw and (figure := artifact.draw(found.tables | found.curves, rows)):

@@ -5,7 +5,7 @@ import logging
 import os
 import shlex
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from itertools import chain
@@ -21,8 +21,8 @@ from dilithium_lab._version import __version__, commit
 from dilithium_lab.core.binding.backends import choose_backend
 from dilithium_lab.experiments import manifest, registry
 from dilithium_lab.experiments.checkpoints import Checkpoints
-from dilithium_lab.experiments.claims import published, summary, verdicts
-from dilithium_lab.experiments.claims.claim import Claim, as_frame
+from dilithium_lab.experiments.claims import published, summary
+from dilithium_lab.experiments.claims.claim import as_frame
 from dilithium_lab.experiments.claims.findings import NotRun, Observations
 from dilithium_lab.experiments.claims.judge import Judge
 from dilithium_lab.experiments.folder import CHECKPOINTS, claimed
@@ -35,7 +35,6 @@ from dilithium_lab.simulation.store import folder_name
 DEFAULT_SEED = 1
 
 _log = logging.getLogger(__name__)
-_Numbers = Mapping[str, Mapping[published.Place, published.Published]]  # by paper
 
 
 def reproduce(
@@ -63,8 +62,11 @@ def reproduce(
     chosen, folder = registry.select(ids), None if out is None else user_path(out)
     seed, scale = whole_number(seed, "seed", 0, 2**64 - 1), choose(scale, SCALES, "scale")
     lab = Lab(seed, scale, choose_backend(backend), progress and scale == "paper")
-    papers = dict.fromkeys(id_.partition("/")[0] for id_ in chosen)
-    numbers = {paper: published.load(paper) for paper in papers}
+    numbers = published.load(chosen)
+    needed = set(chosen)  # with the artifacts whose cells their formulas name
+    for cell, number in numbers.items():
+        if number.formula and cell.artifact in chosen:
+            needed.update(operand.artifact for operand in number.formula.cells)
     with ExitStack() as held:
         earlier_files = held.enter_context(claimed(folder, chosen)) if folder else []
         settings, checkpoints = manifest.settings(lab), None
@@ -72,14 +74,11 @@ def reproduce(
             store = folder / CHECKPOINTS / folder_name(settings)
             lab, checkpoints = dataclasses.replace(lab, store=store), Checkpoints(store, settings)
         facts, load_before = _opening(ids, lab, folder) | settings, os.getloadavg()[0]
-        outcomes, seconds = _run_all(_with_operands(chosen, numbers), lab, checkpoints, progress)
+        outcomes, seconds = _run_all(registry.select(needed), lab, checkpoints, progress)
         load = {"before": round(load_before, 2), "after": round(os.getloadavg()[0], 2)}
         busy = [id_ for id_, each in outcomes.items() if any(f.busy for f in each.findings)]
         facts |= {"load_average": load, "too_busy": busy}
-        alpha = verdicts.alpha_for(sum(len(each.findings) for each in outcomes.values()))
-        by_id: dict[str, list[Claim]] = {}
-        for paper, printed in numbers.items():
-            by_id |= Judge(paper, printed, outcomes, lab.backend, alpha).claims(chosen)
+        by_id = Judge(numbers, outcomes, lab.backend).claims(chosen)
         if folder:
             with staged(folder) as draft:
                 write_report(draft, outcomes, by_id, facts, progress)
@@ -101,16 +100,6 @@ def _opening(ids: list[str], lab: Lab, folder: Path | None) -> dict[str, Any]:
     command = shlex.join(["dilithium-lab", "reproduce", *ids, *flags])
     date = datetime.now(UTC).isoformat(timespec="seconds")
     return {"command": command, "version": __version__, "commit": commit() or None, "date": date}
-
-
-def _with_operands(chosen: Selection, numbers: _Numbers) -> Selection:
-    """The chosen artifacts, and those whose cells their formulas name."""
-    ids = set(chosen)
-    for paper, printed in numbers.items():
-        for cell, number in printed.items():
-            if number.formula and f"{paper}/{cell.artifact}" in chosen:
-                ids.update(f"{paper}/{operand.artifact}" for operand in number.formula.cells)
-    return registry.select(ids)
 
 
 def _run_all(

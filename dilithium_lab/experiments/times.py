@@ -76,7 +76,7 @@ def _luck(lab: Lab, task: Operation, timings: Timings) -> NDArray[np.float64]:
     return np.asarray(attempts - theory.loop(task.scheme, quick).mean_attempts)
 
 
-def step_by_step(costs: Mapping[str, Measurement], **labels: Any) -> tuple[list[Row], str]:
+def step_by_step(costs: Mapping[str, Measurement | None], **labels: Any) -> tuple[list[Row], str]:
     """The gain of a whole program, taken apart into steps that each change one thing.
 
     Each cost is named for what it adds to the one before. Returns a row for each but the first,
@@ -85,6 +85,7 @@ def step_by_step(costs: Mapping[str, Measurement], **labels: Any) -> tuple[list[
     steps = [
         {**labels, "step": step, **saving(after, before)}
         for (_, before), (step, after) in pairwise(costs.items())
+        if before and after
     ]
     parts = ", ".join(f"{step['step']} {step['saved (%)']:.1f}%" for step in steps)
     return steps, parts and f"Each step saves this much of the cost before it: {parts}."

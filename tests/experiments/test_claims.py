@@ -16,13 +16,13 @@ NO_QEMU = Observations(stopped=("not-run", "install qemu"))
 
 
 def cell(quantity):
-    return Place("t", "s", quantity)
+    return Place("p/t", "s", quantity)
 
 
 def judge(numbers, outcome):
     outcome = Observations(outcome) if isinstance(outcome, list) else outcome
     by_cell = {number.cell: number for number in numbers}
-    comparison = Judge("p", by_cell, {"p/t": outcome}, "ref", verdicts.alpha_for(1))
+    comparison = Judge(by_cell, {"p/t": outcome}, "ref")
     return {claim.quantity: claim for claim in comparison.claims(["p/t"])["p/t"]}
 
 
@@ -174,6 +174,15 @@ def test_a_claim_of_faster_with_no_size(factor, verdict):
     assert judge([number], timed(factor))["x"].verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [(0.9, 1.1, "reproduced"), (1.9, 2.5, "inconclusive"), (2.1, 2.5, "differs")],
+)
+def test_a_limit_on_a_ratio_holds_only_if_the_whole_interval_keeps_it(low, high, verdict):
+    number = Published(cell("x"), "2", "<=")
+    assert verdicts.by_direction(number, Finding("s", "x"), low, high)[0] == verdict
+
+
 @pytest.mark.parametrize(("ours", "verdict"), [(6.9, "reproduced"), (7.1, "differs")])
 def test_a_limit_on_memory_has_no_slack(ours, verdict):
     finding = Finding("s", "x", measured=ours, method="emulated")
@@ -191,6 +200,14 @@ def test_a_slip_and_the_effect_are_two_rows_and_a_ratio_counts_once():
     )
     counts = summary.count_verdicts([*claims.values()]).iloc[0]
     assert (counts["erratum"], counts["direction-only"]) == (1, 1)
+
+
+def test_a_repeated_figure_counts_if_its_first_place_is_not_in_the_run():
+    numbers = {place: Published(place, "2") for place in (Place(f"p/{t}", "s", "x") for t in "abc")}
+    outcomes = {place.artifact: Observations([Finding("s", "x", model=2)]) for place in numbers}
+    for ids, repeats in [(outcomes, ["", "a|s|x", "a|s|x"]), (["p/b", "p/c"], ["", "b|s|x"])]:
+        claims = Judge(numbers, outcomes, "ref").claims(ids)
+        assert [claim.repeats for (claim,) in claims.values()] == repeats
 
 
 def test_a_paper_s_sentence_counts_errata_by_cause():

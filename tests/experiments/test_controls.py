@@ -12,8 +12,7 @@ from dilithium_lab.experiments.bos2022 import emulated as bos
 from dilithium_lab.experiments.claims import published
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.load import Load
-from dilithium_lab.experiments.ravi2019 import emulated as ravi_emulated
-from dilithium_lab.experiments.ravi2019 import timed as ravi
+from dilithium_lab.experiments.ravi2019 import speed as ravi
 from dilithium_lab.experiments.ravi2019.variants import VARIANTS
 from dilithium_lab.experiments.ravi2019_slides import timed as slides
 from dilithium_lab.experiments.sprenkels2020 import speed as sprenkels
@@ -22,7 +21,6 @@ from dilithium_lab.experiments.sprenkels2020.speed import ON_AVX2
 from dilithium_lab.experiments.zheng2023 import kernels, reductions, signing
 from dilithium_lab.microcontroller import missing_tools
 from dilithium_lab.simulation import workload
-from dilithium_lab.timing import worker
 from dilithium_lab.timing.contest import Timings
 
 R2 = "Dilithium3-R2"
@@ -133,10 +131,10 @@ def headlines(artifact, words, seed=1):
 def test_every_headline_has_a_control():
     controls = [*COUNTED, *EMULATED, *OF_X86, WIDTH]
     for paper in registry.papers():
-        numbers = [number for number in published.load(paper.name).values() if number.headline]
+        numbers = [number for number in published.load(paper.by_id).values() if number.headline]
         assert numbers
         for number in numbers:
-            own = [words for id_, words, _ in controls if id_ == f"{paper.name}/{number.cell[0]}"]
+            own = [words for id_, words, _ in controls if id_ == number.cell.artifact]
             assert any(word in number.headline for words in own for word in words.split("|"))
 
 
@@ -175,10 +173,9 @@ def emulated(monkeypatch):
     monkeypatch.setattr(times, "_luck", lambda *_: np.tile([-1.0, 1.0], 4))
     monkeypatch.setattr(Load, "complaint", lambda *_: "")
     for module, name, value in [
-        (ravi_emulated, "_CASES", [(R2, name) for name in VARIANTS]),
-        (ravi_emulated, "SCENARIOS", [1, 3]),
+        (ravi, "_CASES", [(R2, name) for name in VARIANTS]),
+        (ravi, "SCENARIOS", [1, 3]),
         *((ravi, name, (R2,)) for name in ("SCHEMES", "AES_SCHEMES")),
-        (ravi, "SCENARIOS", [3]),
         (slides, "SCHEMES", [R2]),
         (slides, "MASKS", [dl.ThinnedEdge(0)]),
         (sprenkels, "ROUND3", ["Dilithium3"]),
@@ -215,11 +212,11 @@ def test_the_headline_on_avx512_needs_the_width(monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("in_process")
 @cases(OF_X86)
 def test_a_headline_on_x86_kernels_needs_its_technique(monkeypatch, artifact, words, take_out):
     """No emulator has these. They are really timed, but the outcome does not depend on the times:
     without the technique, the two cells are one measurement."""
-    monkeypatch.setattr("dilithium_lab.timing.contest._in_fresh_process", worker.rounds)
     monkeypatch.setattr(Load, "complaint", lambda *_: "")
     monkeypatch.setattr(Lab, "size", lambda lab, quick, paper: 12)
     before = headlines(artifact, words)

@@ -19,16 +19,16 @@ def read(tmp_path, text, encoding="utf-8"):
 
 @pytest.mark.parametrize("paper", registry.papers(), ids=lambda paper: paper.name)
 def test_every_number_and_formula_names_an_artifact_of_its_paper(paper):
-    numbers = published.load(paper.name).values()
+    numbers = published.load(paper.by_id).values()
     cells = [number.cell for number in numbers]
     cells += [cell for n in numbers if n.formula for cell in n.formula.cells]
     assert cells
-    assert {cell.artifact for cell in cells} <= {artifact.name for artifact in paper.artifacts}
+    assert {cell.artifact for cell in cells} <= paper.by_id.keys()
 
 
 @pytest.mark.parametrize("paper", registry.papers(), ids=lambda paper: paper.name)
 def test_every_cell_of_a_table_has_a_place_of_its_own_and_every_headline_a_topic(paper):
-    numbers = published.load(paper.name).values()
+    numbers = published.load(paper.by_id).values()
     places = [(n.cell.artifact, n.row, n.column) for n in numbers if n.source.startswith("Table")]
     assert all(map(all, places))
     assert len(set(places)) == len(places)
@@ -83,8 +83,8 @@ def test_a_bound_admits_one_side():
 
 def test_a_formula_takes_the_parts_of_a_cell_that_it_leaves_out_from_its_row(tmp_path):
     numbers = read(tmp_path, HEADER + "prose,A,gain,9,%,p. 3,,saving(table2|B|new (M4); old),,\n")
-    formula = numbers[Place("prose", "A", "gain")].formula
-    assert formula.cells == (("table2", "B", "new (M4)"), ("prose", "A", "old"))
+    formula = numbers[Place("paper/prose", "A", "gain")].formula
+    assert formula.cells == (("paper/table2", "B", "new (M4)"), ("paper/prose", "A", "old"))
 
 
 def test_a_file_saved_by_a_spreadsheet_reads_the_same(tmp_path):

@@ -14,21 +14,14 @@ from dilithium_lab.experiments.claims import published
 from dilithium_lab.experiments.claims.findings import Finding, NotRun, Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.registry import Artifact, Paper
+from dilithium_lab.results import style
 from dilithium_lab.results.statistics import Mapped, Quantile, Rounds
 from dilithium_lab.simulation import workload
-from dilithium_lab.timing import worker
 
 CONTRACT = [
     *("artifact", "scheme", "quantity", "published", "model"),
     *("measured", "low", "high", "verdict", "note"),
 ]
-
-
-@pytest.fixture
-def small(monkeypatch):
-    """A tenth of the quick scale's signatures."""
-    simulate = Lab.simulate
-    monkeypatch.setattr(Lab, "simulate", lambda lab, s, n, *rest: simulate(lab, s, n // 10, *rest))
 
 
 @pytest.fixture
@@ -130,7 +123,7 @@ def test_a_wrong_published_value_changes_its_verdict(monkeypatch, tmp_path, smal
     assert verdict() == "failed"  # no cause is on record
 
 
-def test_a_broken_signer_fails_the_run(cli, monkeypatch, tmp_path, small):
+def test_a_broken_signer_fails_the_run(cli, monkeypatch, tmp_path, small, drawn):
     class Lenient(workload.Configuration):
         """The C core checks both norms against bounds that are too wide."""
 
@@ -146,12 +139,13 @@ def test_a_broken_signer_fails_the_run(cli, monkeypatch, tmp_path, small):
     assert "failed: ravi2019/fig3 Dilithium3-R2 mean attempts" in run.stderr
 
 
-def test_the_seed_alone_fixes_the_numbers(vector_backend, small):
+def test_the_seed_alone_fixes_the_numbers(small):
     def numbers(seed, backend):
         return dl.reproduce("ravi2019/fig3", seed=seed, backend=backend).claims[CONTRACT]
 
-    assert numbers(3, vector_backend).equals(numbers(3, None))
-    assert not numbers(3, None).equals(numbers(4, None))
+    first, *others = (numbers(3, backend) for backend in dl.backends())
+    assert all(map(first.equals, others))
+    assert not first.equals(numbers(4, None))
 
 
 def test_a_broken_or_impossible_experiment_loses_nothing_else(cli, tmp_path, made_up):
@@ -164,11 +158,21 @@ def test_a_broken_or_impossible_experiment_loses_nothing_else(cli, tmp_path, mad
     cli("reproduce", "toy/b", "--out", "other", code=0)
 
 
-def test_a_broken_figure_keeps_its_numbers(tmp_path, made_up):
-    made_up(draw=raising(KeyError("column")), a=sound)
+@pytest.mark.parametrize("when", ["drawn", "saved"])
+def test_a_broken_figure_keeps_its_numbers(monkeypatch, tmp_path, made_up, when):
+    made_up(draw=raising(KeyError("column")) if when == "drawn" else lambda *_: "a figure", a=sound)
+    monkeypatch.setattr(style, "save", raising(ValueError("bad label")))
     found = dl.reproduce(out=tmp_path / "out")
     assert list(found.claims.verdict) == ["reproduced", "failed"]
-    assert (tmp_path / "out/tables/toy-a.csv").exists()
+    assert {path.stem for path in tmp_path.glob("out/tables/*")} == {"toy-a", "toy-a-claims"}
+
+
+@pytest.mark.parametrize("progress", [False, True])
+def test_long_steps_show_a_bar_only_if_bars_are_wanted(made_up, progress):
+    shown = []
+    made_up(a=lambda lab: shown.append(lab.options["progress"]) or sound(lab))
+    dl.reproduce(scale="paper", progress=progress)
+    assert shown == [progress]
 
 
 def test_a_paper_scale_run_continues_where_it_stopped(tmp_path, made_up):
@@ -251,7 +255,7 @@ def test_a_second_run_into_one_folder_is_refused(tmp_path, made_up):
 
 
 @pytest.mark.slow
-def test_a_report_of_the_last_release_is_replaced(tmp_path, repository, small):
+def test_a_report_of_the_last_release_is_replaced(tmp_path, repository, small, drawn):
     out = shutil.copytree(repository / "tests/released/0e761a3/report", tmp_path / "out")
     assert dl.reproduce(["ravi2019/table6", "bos2022/tail"], out).ok
 
@@ -331,14 +335,13 @@ def test_a_slower_back_end_rules_out_the_faster_ones():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("small", "in_process", "one_emulation")
 @pytest.mark.parametrize("paper", ["ravi2019", "ravi2019-slides"])
-def test_every_artifact_of_ravis_runs_and_is_drawn(paper, monkeypatch, tmp_path, small):
-    monkeypatch.setattr("dilithium_lab.timing.contest._in_fresh_process", worker.rounds)
-    fewer = {(120, 10): (12, 1), (96, 8): (24, 2)}
+def test_every_artifact_of_ravis_runs_and_is_drawn(paper, monkeypatch, tmp_path, drawn):
+    fewer = {(120, 10): (12, 1), (96, 8): (24, 2), 10_000: 1_000}
     monkeypatch.setattr(Lab, "size", lambda lab, quick, paper: fewer.get(quick, quick))
     found = dl.reproduce(paper, tmp_path)
     assert found.claims[found.claims.verdict == "failed"].note.tolist() == []
     not_run = set(found.claims[found.claims.verdict == "not-run"].artifact)
-    drawn = {path.stem for path in tmp_path.glob("figures/*.pdf")}
     artifacts = registry.select([paper]).items()
     assert drawn == {i.replace("/", "-") for i, a in artifacts if a.draw and i not in not_run}

@@ -21,9 +21,7 @@ def test_the_entropy_bounds_hold_but_for_two_side_remarks():
 
 
 @pytest.mark.slow
-def test_table1_holds_but_for_its_keccak_rows_and_its_prose(monkeypatch):
-    simulate = Lab.simulate
-    monkeypatch.setattr(Lab, "simulate", lambda lab, s, n, *rest: simulate(lab, s, n // 8, *rest))
+def test_table1_holds_but_for_its_keccak_rows_and_its_prose(monkeypatch, small):
     claims = verdicts("table1")
     wrong = claims["quantity"].str.endswith(("Keccak", "saved"))
     assert set(claims["verdict"][wrong]) == {"erratum"}
@@ -38,7 +36,7 @@ def test_table1_holds_but_for_its_keccak_rows_and_its_prose(monkeypatch):
     assert "failed" in set(broken["verdict"])
 
 
-def test_without_avx2_or_an_emulator_the_remedy_is_given(monkeypatch, tmp_path):
+def test_without_avx2_or_an_emulator_the_remedy_is_given(monkeypatch, tmp_path, drawn):
     monkeypatch.setattr(microcontroller, "missing_tools", lambda: "install the emulator")
     claims = verdicts("table2", "fig1", backend="ref", out=tmp_path)
     assert set(claims["verdict"]) == {"external", "erratum", "not-run"}
@@ -47,7 +45,7 @@ def test_without_avx2_or_an_emulator_the_remedy_is_given(monkeypatch, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_timed_artifacts_run(monkeypatch, tmp_path):
+def test_the_timed_artifacts_run(monkeypatch, tmp_path, in_process, drawn):
     if "avx2" not in dl.backends():
         pytest.skip("this CPU lacks the features of the avx2 back end")
     monkeypatch.setattr(microcontroller, "missing_tools", lambda: "install the emulator")
@@ -58,4 +56,4 @@ def test_the_timed_artifacts_run(monkeypatch, tmp_path):
     timed = claims[claims["method"] == "timed"]
     assert len(timed) == 12
     assert not {"failed", "not-run"} & set(timed["verdict"])
-    assert (tmp_path / "figures" / "sprenkels2020-fig1.pdf").exists()
+    assert "sprenkels2020-fig1" in drawn

@@ -5,7 +5,6 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.zheng2023 import exact, listings
-from dilithium_lab.timing import worker
 
 
 def claims_of(*artifacts, **options):
@@ -48,9 +47,9 @@ def test_the_listings_are_wrong_in_our_copy():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("in_process", "drawn", "one_emulation")
 @pytest.mark.parametrize("backend", [None, "ref"])
 def test_every_number_gets_a_verdict(monkeypatch, tmp_path, backend):
-    monkeypatch.setattr("dilithium_lab.timing.contest._in_fresh_process", worker.rounds)
     small = {20_000: 300, (480, 10): (12, 1), (120, 10): (12, 1), 45: 12}
     monkeypatch.setattr(Lab, "size", lambda self, quick, paper: small.get(quick, quick))
     with_gaps = ("table1", "table7", "table8", "table9") if backend else ()

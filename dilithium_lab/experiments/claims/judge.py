@@ -1,4 +1,4 @@
-"""Joins a paper's published numbers to our findings: the rows of claims.csv."""
+"""Joins the published numbers to our findings: the rows of claims.csv."""
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
@@ -16,49 +16,46 @@ _NOTHING = Finding("", "", method="timed")  # where we have no value, which then
 
 @dataclass(frozen=True)
 class Judge:
-    """One paper's numbers beside the outcomes of a run's experiments, by ID."""
+    """The papers' numbers beside the outcomes of a run's experiments, by ID."""
 
-    paper: str
     numbers: Mapping[Place, Published]
     outcomes: Mapping[str, Observations]
     backend: str
-    alpha: float
 
     def claims(self, ids: Iterable[str]) -> dict[str, list[Claim]]:
-        """For those that are this paper's: the published numbers, then our own checks."""
-        found: dict[str, list[Claim]] = {id_: [] for id_ in ids if self._is_own(id_)}
+        """For each artifact: the published numbers, then our own checks."""
+        found: dict[str, list[Claim]] = {id_: [] for id_ in ids}
         firsts: dict[Hashable, Place] = {}  # where these artifacts first give each figure
         for cell, number in self.numbers.items():
-            if self._id(cell) not in found:
+            if cell.artifact not in found:
                 continue
             first = firsts.setdefault(self._figure(number), cell)
             for claim in self._rows(number):
                 if first != cell and claim.verdict not in ("erratum", "failed"):
-                    claim.repeats = "|".join(first)
+                    claim.repeats = str(first)
                 found[claim.artifact].append(claim)
         for cell, finding in self._findings.items():
             is_check = finding.model is not None and finding.estimate and cell not in self.numbers
-            if is_check and not finding.depends_on_machine and self._id(cell) in found:
+            if is_check and not finding.depends_on_machine and cell.artifact in found:
                 agreed = "reproduced", "Not printed in the paper; it agrees with our model."
                 ruling = verdicts.contradiction(finding, self.alpha) or agreed
-                found[self._id(cell)].append(_ruled(self._ours(cell, finding), ruling))
+                found[cell.artifact].append(_ruled(self._ours(cell, finding), ruling))
         for id_, claims in found.items():
             stopped = self.outcomes[id_].stopped
             if stopped and all(claim.verdict != stopped[0] for claim in claims):
                 claims.append(_ruled(Claim(id_, "", "the experiment"), stopped))
         return found
 
-    def _is_own(self, id_: str) -> bool:
-        return id_.startswith(f"{self.paper}/")
-
-    def _id(self, cell: Place) -> str:
-        return f"{self.paper}/{cell.artifact}"
+    @cached_property
+    def alpha(self) -> float:
+        """The chance that one interval misses."""
+        return verdicts.alpha_for(len(self._findings))
 
     @cached_property
     def _findings(self) -> dict[Place, Finding]:
         return {
-            Place(id_.partition("/")[2], finding.scheme, finding.quantity): finding
-            for id_ in filter(self._is_own, self.outcomes)
+            Place(id_, finding.scheme, finding.quantity): finding
+            for id_ in self.outcomes
             for finding in self.outcomes[id_].findings
         }
 
@@ -72,7 +69,7 @@ class Judge:
 
     def _printed_as(self, cell: Place) -> Hashable:
         number = self.numbers.get(cell)
-        return (cell.scheme, cell.quantity, number.digits) if number else cell
+        return (cell.paper, cell.scheme, cell.quantity, number.digits) if number else cell
 
     def _rows(self, number: Published) -> list[Claim]:
         """One row, or two for a gain that is miscalculated: the slip, and the effect."""
@@ -103,7 +100,7 @@ class Judge:
         return Finding(top.scheme, number.cell.quantity, model=model, measured=measured, **words)
 
     def _ours(self, cell: Place, finding: Finding) -> Claim:
-        claim = Claim(self._id(cell), cell.scheme, cell.quantity)
+        claim = Claim(cell.artifact, cell.scheme, cell.quantity)
         claim.our_unit, claim.remark = finding.unit, finding.note
         if finding.model is not None:
             claim.model, claim.method = float(finding.model), "modelled"
@@ -175,7 +172,7 @@ class Judge:
                 return "baseline", f"Ours is in {claim.our_unit}, so only ratios are compared."
             return verdicts.by_size(number, finding, claim.measured)
         for cell in (number.cell, *(number.formula.cells if number.formula else ())):
-            if stopped := self.outcomes[self._id(cell)].stopped:
+            if stopped := self.outcomes[cell.artifact].stopped:
                 return stopped
             if missing := self._findings.get(cell, _NOTHING).missing:
                 return "not-run", missing

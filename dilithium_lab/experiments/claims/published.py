@@ -4,6 +4,7 @@ import csv
 import dataclasses
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -30,11 +31,19 @@ _FORMULAS = {
 
 
 class Place(NamedTuple):
-    """The place of a number within one paper."""
+    """Where a number is printed."""
 
-    artifact: str
+    artifact: str  # its ID, with the paper
     scheme: str
     quantity: str
+
+    @property
+    def paper(self) -> str:
+        return self.artifact.partition("/")[0]
+
+    def __str__(self) -> str:
+        """As a formula of its own paper names it."""
+        return "|".join(self).partition("/")[2]
 
 
 @dataclass(frozen=True)
@@ -104,9 +113,12 @@ class Published:
         return low <= most and high >= least
 
 
-def load(paper: str) -> dict[Place, Published]:
-    """The numbers of one paper, in the file's order."""
-    return read(FOLDER / f"{paper}.csv")
+def load(ids: Iterable[str]) -> dict[Place, Published]:
+    """All numbers of the papers that these IDs belong to, in the order of their files."""
+    numbers = {}
+    for paper in dict.fromkeys(id_.partition("/")[0] for id_ in ids):
+        numbers |= read(FOLDER / f"{paper}.csv")
+    return numbers
 
 
 def read(path: Path) -> dict[Place, Published]:
@@ -122,9 +134,9 @@ def read(path: Path) -> dict[Place, Published]:
             for row in rows:
                 if len(row) != len(header):
                     raise ValueError(f"expected {len(header)} fields, got {len(row)}")
-                number = _parse(dict(zip(header, row, strict=True)))
+                number = _parse(path.stem, dict(zip(header, row, strict=True)))
                 if numbers.setdefault(number.cell, number) is not number:
-                    raise ValueError(f"{'|'.join(number.cell)} appears twice")
+                    raise ValueError(f"{number.cell} appears twice")
         except UnicodeDecodeError:
             raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
         except (ValueError, csv.Error) as error:
@@ -132,14 +144,14 @@ def read(path: Path) -> dict[Place, Published]:
     return numbers
 
 
-def _parse(row: dict[str, str]) -> Published:
+def _parse(paper: str, row: dict[str, str]) -> Published:
     if not (value := _VALUE.fullmatch(row["value"])):
         raise ValueError(f"value must be a number or a bound such as >99, got {row['value']!r}")
     if not row["source"]:
         raise ValueError("the number has no source")
     if row.get("meant") and not re.fullmatch(r"-?\d+(\.\d+)?", row["meant"]):
         raise ValueError(f"meant must be a number, got {row['meant']!r}")
-    cell = Place(row["artifact"], row["scheme"], row["quantity"])
+    cell = Place(f"{paper}/{row['artifact']}", row["scheme"], row["quantity"])
     return Published(
         cell,
         digits=value["digits"],
@@ -164,5 +176,6 @@ def _formula(text: str, own: Place) -> Formula:
 
 
 def _cell(text: str, own: Place) -> Place:
-    parts = [part.strip() for part in text.split("|", 2)]
-    return Place(*own[: 3 - len(parts)], *parts)
+    *place, quantity = (part.strip() for part in text.split("|", 2))
+    artifact = f"{own.paper}/{place[0]}" if len(place) == 2 else own.artifact
+    return Place(artifact, place[-1] if place else own.scheme, quantity)

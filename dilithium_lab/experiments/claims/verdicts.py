@@ -20,6 +20,7 @@ MEANINGS = {
     "not-run": "a tool or CPU feature is missing",
     "failed": "a bug of ours: we contradict our model, or the paper with no cause on record",
 }
+LABELS = {name: text for name, text in MEANINGS.items() if name != "direction-only"}
 SIZES = ("larger", "smaller")  # no verdicts, but what a reader is shown for `direction-only`
 EVIDENCE = {
     "constant": "a parameter, or arithmetic on printed numbers; nothing was modelled or run",
@@ -96,9 +97,10 @@ def by_trend(
 
 
 def by_direction(number: Published, finding: Finding, low: float, high: float) -> Ruling:
-    """For a ratio of which the paper says only that it is below 1, or above."""
-    if finding.busy or low <= 1 <= high:
-        return "inconclusive", finding.busy or "Our interval includes no change."
+    """For a ratio of which the paper says only that it is below 1 or another limit, or above."""
+    if finding.busy or low <= number.value <= high:
+        limit = "no change" if number.value == 1 else "the paper's limit"
+        return "inconclusive", finding.busy or f"Our interval includes {limit}."
     if number.admits(low, high):
         return "reproduced", "The paper claims only the direction."
     return "differs", _why(finding)

@@ -1,9 +1,7 @@
 """Early evaluation of the rejection checks, and signing from precomputed attempts."""
 
-from functools import partial
-
 from dilithium_lab.experiments.figures import gains
-from dilithium_lab.experiments.ravi2019 import buffers, emulated, figures, loop, timed
+from dilithium_lab.experiments.ravi2019 import buffers, figures, loop, speed
 from dilithium_lab.experiments.registry import Artifact, Paper
 
 _SAVED = (
@@ -19,22 +17,12 @@ PAPER = Paper(
         Artifact(
             "table1", "Ref, Opt-1, Opt-2: the same bytes for less work", loop.table1, figures.work
         ),
+        Artifact("table2", "Early evaluation (Opt-1) on x86", speed.table2, gains, _SAVED),
         Artifact(
-            "table2",
-            "Early evaluation (Opt-1) on x86",
-            partial(timed.against_ref, variant="Opt-1"),
-            gains,
-            _SAVED,
+            "table3", "With inlining and unrolling (Opt-2) on x86", speed.table3, gains, _SAVED
         ),
-        Artifact(
-            "table3",
-            "With inlining and unrolling (Opt-2) on x86",
-            partial(timed.against_ref, variant="Opt-2"),
-            gains,
-            _SAVED,
-        ),
-        Artifact("table4", "Opt-1 and Opt-2 on Cortex-M4", emulated.table4, gains, _SAVED),
-        Artifact("table5", "Code size on Cortex-M4", emulated.table5),
+        Artifact("table4", "Opt-1 and Opt-2 on Cortex-M4", speed.table4, gains, _SAVED),
+        Artifact("table5", "Code size on Cortex-M4", speed.table5),
         Artifact("table6", "Buffers for precomputed attempts", buffers.table6, figures.buffers),
         Artifact("fig3", "Signatures finished within N attempts", loop.fig3, figures.repetitions),
         Artifact(
