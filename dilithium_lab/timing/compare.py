@@ -28,7 +28,7 @@ from dilithium_lab.timing.tasks import Operation
 
 MAX_STRATEGIES, _MOST_TIMED = 64, 10**7
 _UNTIMED = Estimate(math.nan)
-_KINDS = ("standard", "compatible", "biased", "unknown")
+_SERIES = {"standard": 0, "compatible": 2, "biased": 1, "unknown": 3}  # the style of each kind
 _SHOWN = ("attempts", "valid", "keccak", "aes_blocks", "ntt", "inverse_ntt", "products")
 
 
@@ -110,9 +110,9 @@ class Comparison(SchemeResult):
         for ax, (name, label) in zip(axes, panels.items(), strict=True):
             value = table[name].to_numpy()
             bars = np.array([value - table[f"{name}_low"], table[f"{name}_high"] - value]).clip(0)
-            for index, kind in enumerate(_KINDS):
+            for kind, series in _SERIES.items():
                 if (rows := (table["kind"] == kind).to_numpy()).any():
-                    look = style.bars((0, 2, 1, 3)[index])
+                    look = style.bars(series)
                     ax.barh(places[rows], value[rows], xerr=bars[:, rows], label=kind, **look)
             if 0 < 10 * table[name].min() < table[name].max():
                 ax.set_xscale("log")

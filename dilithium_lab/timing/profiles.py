@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dilithium_lab.core.probes.stopwatch import STAGES, KernelUse, Stopwatch, Watch
+from dilithium_lab.core.probes.stopwatch import STAGES, KernelUse, Stopwatch, watch
 from dilithium_lab.timing.tasks import Operation, key_for, messages_for
 from dilithium_lab.timing.worker import undisturbed
 
@@ -14,11 +14,11 @@ def stage_times(operation: Operation, signatures: int, seed: int = 0) -> dict[st
     config = operation.configuration()
     if config.streams:
         return {}
-    watch = Stopwatch(config, key_for(config.scheme, seed))
+    stages = Stopwatch(config, key_for(config.scheme, seed)).stages
     together, size = bool(operation.batch), operation.batch or _BATCH
-    watch.stages(messages_for(seed, -1, size), together)
+    stages(messages_for(seed, -1, size), together)
     totals = [
-        undisturbed(lambda messages: watch.stages(messages, together), messages_for(seed, n, size))
+        undisturbed(lambda messages: stages(messages, together), messages_for(seed, n, size))
         for n in range(-(-signatures // size))
     ]
     # A batch that lost the CPU charges the wait to one stage, so it counts only if all did.
@@ -30,20 +30,15 @@ def stage_times(operation: Operation, signatures: int, seed: int = 0) -> dict[st
 def kernel_use(operation: Operation, count: int, seed: int = 0) -> tuple[KernelUse, float]:
     """The use of the kernels in `count` operations, and the nanoseconds of those operations."""
     config = operation.configuration()
-    watch = Watch(config)
+    take = watch(config)
     run = operation.start(seed, config)
-    watch.take()  # the set-up's
+    take()  # the set-up's
     nanoseconds = float(run(messages_for(seed, 0, count)).sum())
-    return watch.take(), nanoseconds
+    return take(), nanoseconds
 
 
 def lanes_in_use(operation: Operation, count: int, seed: int = 0) -> float | None:
-    """The share of lanes that hold a job, over all permutations. A lone state fills one lane.
-
-    None for a streaming strategy, which has no lanes.
-    """
+    """The share of lanes that hold a job. A streaming strategy has no lanes."""
     if operation.configuration().streams:
         return None
-    use, _ = kernel_use(operation, operation.batch or count, seed)
-    calls = use.calls["keccak"]
-    return use.busy_lanes / (calls * use.lanes) if calls else None
+    return kernel_use(operation, operation.batch or count, seed)[0].busy_lanes

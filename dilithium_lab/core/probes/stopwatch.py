@@ -1,8 +1,8 @@
 """The C core's timed loops, on a throwaway key. Times are in nanoseconds."""
 
 import itertools
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,16 +40,6 @@ def time_kernel(config: Configuration, index: int, seed: bytes, calls: int) -> f
     if status := lib.dl_time_kernel(time, config.c, index, seed, calls):
         raise failure(status)
     return float(time[0])
-
-
-@dataclass(frozen=True)
-class KernelUse:
-    """The calls of each of WATCHED_KERNELS, their time, and how full Keccak's lanes were."""
-
-    calls: dict[str, int]
-    times: dict[str, float]
-    busy_lanes: int
-    lanes: int
 
 
 class Stopwatch:
@@ -130,23 +120,28 @@ class Stopwatch:
         return times
 
 
-class Watch:
-    """Makes `config` record its use of the kernels. A thread can watch one at a time."""
+class KernelUse(NamedTuple):
+    """The calls of each of WATCHED_KERNELS, their time, and the share of Keccak's lanes that held a
+    job, if it ran. A lone state fills one lane."""
 
-    def __init__(self, config: Configuration) -> None:
-        self._use = ffi.new("dl_kernel_use *")
-        watched = lib.dl_watch_kernels(config.c.kernels, self._use)
-        point(config.c, kernels=holding(watched, self._use))
+    calls: dict[str, int]
+    times: dict[str, float]
+    busy_lanes: float | None
 
-    def take(self) -> KernelUse:
-        """The use since the last call."""
-        use = self._use
-        taken = KernelUse(
-            dict(zip(WATCHED_KERNELS, use.calls, strict=True)),
-            dict(zip(WATCHED_KERNELS, use.times, strict=True)),
-            use.busy_lanes,
-            use.lanes,
-        )
-        use.calls[0 : len(use.calls)] = use.times[0 : len(use.times)] = [0] * len(WATCHED_KERNELS)
+
+def watch(config: Configuration) -> Callable[[], KernelUse]:
+    """Makes `config` record its use of the kernels. A thread can watch one at a time.
+
+    The result gives the use since it was last called.
+    """
+    use = ffi.new("dl_kernel_use *")
+    point(config.c, kernels=holding(lib.dl_watch_kernels(config.c.kernels, use), use))
+
+    def take() -> KernelUse:
+        calls, times = (dict(zip(WATCHED_KERNELS, x, strict=True)) for x in (use.calls, use.times))
+        busy = use.busy_lanes / (calls["keccak"] * use.lanes) if calls["keccak"] else None
+        use.calls[0 : len(calls)] = use.times[0 : len(times)] = [0] * len(calls)
         use.busy_lanes = 0
-        return taken
+        return KernelUse(calls, times, busy)
+
+    return take
