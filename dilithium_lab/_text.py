@@ -4,6 +4,9 @@ import re
 from typing import Any
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+_FILE_NAME = re.compile(r"[\w /.,=+~()-]*\.\w{1,5}")
+# What paths and settings are made of. Words after a space do not count: they may be a pass phrase.
+_NAME_PARTS = re.compile(r"(?<![A-Za-z\d ])([A-Z]?[a-z]{3,20}|[A-Z]{3,8})(?![A-Za-z])|[-_/.,=()]")
 
 
 def printable(text: str) -> str:
@@ -16,12 +19,15 @@ def printable(text: str) -> str:
 
 
 def may_be_secret(text: str) -> bool:
-    """Whether it could be a seed or a key, as hex or base64, which no error may repeat.
+    """Whether it could be a seed or a key, which no error may repeat.
+
+    However 32 random bytes are spelt, they have no suffix and few of their characters form words.
 
     >>> may_be_secret("00" * 32), may_be_secret("ML-DSA-44(gamma1=2^18,gamma2=261888)")
     (True, False)
     """
-    return bool(re.fullmatch(r"[\w+/=:\s-]{32,}", text, re.ASCII) and re.search(r"\d", text))
+    is_long = len(text) >= 32 and len(_NAME_PARTS.sub("", text)) >= 24
+    return is_long and not _FILE_NAME.fullmatch(text)
 
 
 def csv_cell(value: Any) -> Any:

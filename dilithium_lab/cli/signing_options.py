@@ -2,16 +2,16 @@
 
 import os
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from dilithium_lab.cli import output
 from dilithium_lab.cli.options import hex_bytes, option
-
-if TYPE_CHECKING:
-    from dilithium_lab.core.operations.schemes import Scheme
-    from dilithium_lab.formats.signatures import Mode
+from dilithium_lab.core.choices.combinations import resolve
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.core.sets.beta import kind_on
+from dilithium_lab.formats.signatures import Mode
 
 
 class Interface(StrEnum):
@@ -48,10 +48,8 @@ InterfaceOption = Annotated[
 
 def chosen_mode(
     interface: Interface, context: str | None, context_hex: str | None, prehash: str | None
-) -> "Mode":
+) -> Mode:
     """The mode that these options describe."""
-    from dilithium_lab.formats.signatures import Mode
-
     if context_hex is None:
         return Mode(interface.value, None if context is None else os.fsencode(context), prehash)
     if context is not None:
@@ -59,11 +57,8 @@ def chosen_mode(
     return Mode(interface.value, hex_bytes(context_hex, "--context-hex"), prehash)
 
 
-def check_kind(scheme: "Scheme", strategy: str, experimental: bool) -> None:
+def check_kind(scheme: Scheme, strategy: str, experimental: bool) -> None:
     """Refuse to sign under a user's key in a way that is not standard, unless that is asked for."""
-    from dilithium_lab.core.choices.combinations import resolve
-    from dilithium_lab.core.sets.beta import kind_on
-
     kind = kind_on(scheme, resolve(strategy, scheme).kind)
     if kind != "standard" and not experimental:
         raise ValueError(f"{strategy} on {scheme.name} is {kind}: it needs --experimental")

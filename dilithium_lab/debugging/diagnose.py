@@ -1,10 +1,9 @@
 """`dl.diagnose`: why a signature does not verify, and how it would."""
 
 import contextlib
-import dataclasses
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, combinations, pairwise
 from typing import Any
@@ -147,50 +146,7 @@ def _slips(data: bytes) -> Iterator[tuple[str, bytes]]:
         yield "decoded from hexadecimal", bytes.fromhex(data.decode("ascii"))
 
 
-def _first_valid(key: PublicKey, signature: bytes, readings: Iterable[Reading]) -> str | None:
-    for how, message in readings:
-        if (refusal := _refusal(key, signature, message)) is None:
-            return how
-        if refusal != "challenge":  # no message changes that
-            break
-    return None
-
-
-def _other_message(key: PublicKey, signature: bytes, given: _Input) -> Diagnosis | None:
-    scheme = key.scheme
-    slips = (
-        (f"for the message {how}", dataclasses.replace(given, data=meant).message(scheme))
-        for how, meant in (_slips(given.data) if given.interface in ("pure", "internal") else ())
-    )
-    for cause, readings in (
-        ("interface", _plainly(scheme, given.data, given.context)),
-        ("interface", _interfaces(scheme, given)),
-        ("message", slips),
-        ("message", _stand_ins(key, given)),
-    ):
-        if how := _first_valid(key, signature, readings):
-            return Diagnosis(cause, f"It verifies {how}.", scheme.name)
-    return None
-
-
-def _other_generation(key: PublicKey, signature: bytes, given: _Input) -> Diagnosis | None:
-    """The same bytes as a key of each other scheme that has keys of this length."""
-    relatives = [
-        other.public_key(key.public_bytes_raw(), backend=key.backend)
-        for other in map(schemes.scheme, schemes.schemes())
-        if other != key.scheme and other.public_key_bytes == key.scheme.public_key_bytes
-    ]
-    # Usual interfaces first: ML-DSA-44's internal one is its draft's usual one.
-    usual = [(other, _plainly(other.scheme, given.data, given.context)) for other in relatives]
-    rest = [(k, chain(_interfaces(k.scheme, given), _stand_ins(k, given))) for k in relatives]
-    for other, readings in [*usual, *rest]:
-        if how := _first_valid(other, signature, readings):
-            name, generation = other.scheme.name, _GENERATIONS[other.scheme.generation]
-            return Diagnosis("generation", f"It verifies as {name} ({generation}), {how}.", name)
-    return None
-
-
-def _other_byte_order(key: PublicKey, signature: bytes, given: _Input) -> Diagnosis | None:
+def _other_byte_orders(key: PublicKey, signature: bytes, given: _Input) -> Iterator[Diagnosis]:
     scheme, parts = key.scheme, ["signature", "public key", "message"]
     parts += ["context"] if given.context else []
     for order in byte_order.orders():
@@ -198,24 +154,53 @@ def _other_byte_order(key: PublicKey, signature: bytes, given: _Input) -> Diagno
         keys = key, scheme.public_key(order.undo(key.public_bytes_raw()), backend=key.backend)
         texts, contexts = ((text, order.undo(text)) for text in (given.data, given.context))
         for some in (some for count in range(1, 5) for some in combinations(parts, count)):
-            meant = dataclasses.replace(
+            meant = replace(
                 given, data=texts["message" in some], context=contexts["context" in some]
             )
             tried = keys["public key" in some], signatures["signature" in some]
             if _refusal(*tried, meant.message(scheme)) is None:
                 which = f"The {' and the '.join(some)} {'have' if len(some) > 1 else 'has'}"
                 detail = f"{which} {order}. It verifies once that is undone."
-                return Diagnosis("byte-order", detail, scheme.name)
-    return None
+                yield Diagnosis("byte-order", detail, scheme.name)
 
 
-def _misassembled(key: PublicKey, signature: bytes, given: _Input) -> Diagnosis | None:
-    if key.scheme.generation != "fips204" or given.interface not in ("pure", "digest"):
-        return None
+def _ways_to_verify(key: PublicKey, signature: bytes, given: _Input) -> Iterator[Diagnosis]:
+    """The ways in which the signature does verify. The likeliest are tried first."""
+
+    def tried(cause: str, public: PublicKey, *readings: Iterable[Reading]) -> Iterator[Diagnosis]:
+        name, generation = public.scheme.name, _GENERATIONS[public.scheme.generation]
+        which = "" if public is key else f"as {name} ({generation}), "
+        for how, message in chain(*readings):
+            if (refusal := _refusal(public, signature, message)) is None:
+                yield Diagnosis(cause, f"It verifies {which}{how}.", name)
+            if refusal != "challenge":  # no message changes that
+                return
+
+    scheme, data, context = key.scheme, given.data, given.context
     is_digest = given.interface == "digest"
-    readings = misassembly.readings(key.scheme, given.data, given.context, given.prehash, is_digest)
-    how = _first_valid(key, signature, readings)
-    return Diagnosis("interface", f"It verifies {how}.", key.scheme.name) if how else None
+    misassembled = misassembly.readings(scheme, data, context, given.prehash, is_digest)
+    if is_digest:  # It is the slowest, but a wrong OID would else be taken for another hash.
+        yield from tried("interface", key, misassembled)
+    yield from tried("interface", key, _plainly(scheme, data, context), _interfaces(scheme, given))
+    slips = (
+        (f"for the message {how}", replace(given, data=meant).message(scheme))
+        for how, meant in (_slips(data) if given.interface in ("pure", "internal") else ())
+    )
+    yield from tried("message", key, slips, _stand_ins(key, given))
+    relatives = [
+        other.public_key(key.public_bytes_raw(), backend=key.backend)
+        for other in map(schemes.scheme, schemes.schemes())
+        if other != scheme and other.public_key_bytes == scheme.public_key_bytes
+    ]
+    # Usual interfaces first: ML-DSA-44's internal one is its draft's usual one.
+    for other in relatives:
+        yield from tried("generation", other, _plainly(other.scheme, data, context))
+    for other in relatives:
+        unusual = _interfaces(other.scheme, given), _stand_ins(other, given)
+        yield from tried("generation", other, *unusual)
+    yield from _other_byte_orders(key, signature, given)
+    if given.interface == "pure" and scheme.generation == "fips204":
+        yield from tried("interface", key, misassembled)
 
 
 def _about_length(key: PublicKey, signature: bytes, message: Message) -> str:
@@ -230,6 +215,8 @@ def _about_length(key: PublicKey, signature: bytes, message: Message) -> str:
         with contextlib.suppress(ValueError):
             if _refusal(key, decode(files.as_text(signature), "it"), message) is None:
                 return f"{detail} It is {name} text, and verifies once that is decoded."
+    if len(message.data) == size:
+        return f"{detail} The message has that length: are the two swapped?"
     if re.fullmatch(rb"[\s!-~]{64,}", signature):
         return f"{detail} It is text, but not the whole hexadecimal or base64 of a valid signature."
     fitting = [n for n in schemes.schemes() if schemes.scheme(n).signature_bytes == len(signature)]
@@ -304,10 +291,6 @@ def diagnose(
     message = given.message(scheme)
     if (refusal := _refusal(key, signature, message)) is None:
         return Diagnosis(None, "It is valid.", scheme.name, scheme.name, key.backend)
-    searches = [_other_message, _other_generation, _other_byte_order]
-    # It is the slowest, but with a ready digest a wrong OID would be taken for another hash.
-    searches.insert(0 if given.interface == "digest" else len(searches), _misassembled)
-    tried = (search(key, signature, given) for search in searches)
-    if (found := next((found for found in tried if found is not None), None)) is None:
+    if (found := next(_ways_to_verify(key, signature, given), None)) is None:
         found = Diagnosis(refusal, _explanation(refusal, key, signature, message))
-    return dataclasses.replace(found, scheme=scheme.name, backend=key.backend)
+    return replace(found, scheme=scheme.name, backend=key.backend)

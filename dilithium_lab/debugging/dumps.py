@@ -125,7 +125,7 @@ def _lines(rest: bytes, stream: BinaryIO) -> Iterator[str]:
 
 
 def _read_file(path: files.PathLike, dump: Dump) -> None:
-    with files.blaming(os.fspath(path)), files.open_input(path) as stream:
+    with files.open_input(path) as stream:
         if not (head := stream.read(_HEAD_BYTES)):
             raise ValueError("the file is empty")
         is_json = re.match(rb"(\xef\xbb\xbf)?\s*(\[\s*)?\{", head) or str(path).endswith(".json")

@@ -1,7 +1,7 @@
 """NIST's ACVP tests for ML-DSA: answering prompts, checking answers and writing new cases."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,8 @@ from dilithium_lab.formats.engine import Engine, difference
 from dilithium_lab.formats.rfc9881 import OIDS
 
 Answer = dict[str, bytes | bool]
-Answers = dict[tuple[int, int], Answer]
+Identity = tuple[int, int]  # tgId and tcId
+Answers = dict[Identity, Answer]
 
 ANSWER_FIELDS = {"keyGen": ("pk", "sk"), "sigGen": ("signature",), "sigVer": ("testPassed",)}
 _HEADER_FIELDS = ("vsId", "algorithm", "mode", "revision", "isSample")
@@ -52,14 +53,22 @@ def answer(prompt: VectorSet, engine: Engine) -> Answers:
     return answers
 
 
+def _document(
+    header: Mapping[str, Any], groups: Mapping[int, Any], cases: Mapping[Identity, Any]
+) -> dict[str, Any]:
+    """A vector set from the fields of its groups, if they have any, and of its cases."""
+    tests: dict[int, list[dict[str, Any]]] = {}
+    for (group, case), fields in cases.items():
+        in_hex = {k: v.hex().upper() if isinstance(v, bytes) else v for k, v in fields.items()}
+        tests.setdefault(group, []).append({"tcId": case, **in_hex})
+    entries = [{"tgId": n, **groups.get(n, {}), "tests": each} for n, each in tests.items()]
+    return {**header, "testGroups": entries}
+
+
 def response(prompt: VectorSet, answers: Answers) -> Any:
     """The JSON to send back, inside the outer array if the prompt came in one."""
-    groups: dict[int, list[dict[str, Any]]] = {}
-    for (group, case), fields in answers.items():
-        groups.setdefault(group, []).append({"tcId": case, **_in_hex(fields)})
-    body = {name: prompt.header.values[name] for name in _HEADER_FIELDS if name in prompt.header}
-    body["mode"] = mode_of(prompt)
-    body["testGroups"] = [{"tgId": group, "tests": tests} for group, tests in groups.items()]
+    header = {name: prompt.header.values[name] for name in _HEADER_FIELDS if name in prompt.header}
+    body = _document(header | {"mode": mode_of(prompt)}, {}, answers)
     return body if prompt.envelope is None else [prompt.envelope, body]
 
 
@@ -79,8 +88,7 @@ def compare(prompt: VectorSet, answers: Answers, expected: VectorSet) -> list[di
                 raise ValueError("rnd is missing, so this hedged signature cannot be compared")
         with expected.blaming(identity):
             if found := _first_difference(ours, expected.cases.get(identity)):
-                group, number = identity
-                failures.append({"tgId": group, "tcId": number, **found})
+                failures.append({"tgId": identity[0], "tcId": identity[1], **found})
     return failures
 
 
@@ -94,22 +102,18 @@ def _first_difference(ours: Answer, theirs: Fields | None) -> dict[str, str] | N
     return None
 
 
-def _in_hex(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {k: v.hex().upper() if isinstance(v, bytes) else v for k, v in fields.items()}
-
-
 def _signed_input(case: Fields) -> tuple[str, bytes, dict[str, Any]]:
-    """The interface ("external", "internal" or "mu"), its input and its further arguments."""
+    """What follows `sign` or `verify` in the method's name, its input and further arguments."""
     # Files from before the external interface was tested name no interface and have no context.
     default = None if "context" in case else "internal"
     if case.choice("signatureInterface", ("external", "internal"), default) == "internal":
         if case.take("externalMu", bool, "message" not in case):
-            return "mu", case.hex("mu"), {}
-        return "internal", case.hex("message"), {}
+            return "_mu", case.hex("mu"), {}
+        return "_internal", case.hex("message"), {}
     named = case.take("hashAlg", str, "none") != "none"
     hashed = case.choice("preHash", ("pure", "preHash"), None if named else "pure") == "preHash"
     prehash = case.take("hashAlg", str) if hashed else None
-    return "external", case.hex("message"), {"context": case.hex("context", ""), "prehash": prehash}
+    return "", case.hex("message"), {"context": case.hex("context", ""), "prehash": prehash}
 
 
 def _generate(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
@@ -122,19 +126,13 @@ def _sign(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
         key = engine.keygen(scheme, case.hex("seed"))
     else:
         key = scheme.private_key(case.hex("sk"), backend=engine.backend)
-    signer = engine.signer(key)
     deterministic = case.take("deterministic", bool)
     rnd = case.hex("rnd") if "rnd" in case and not deterministic else None
-    interface, data, arguments = _signed_input(case)
+    suffix, data, arguments = _signed_input(case)
     if OUTSIDE in case and len(arguments.get("context", b"")) > LONGEST_CONTEXT:
         return {"signature": b""}  # FIPS 204, Algorithm 2, line 1.
-    methods: dict[str, Callable[..., bytes]] = {
-        "external": signer.sign,
-        "internal": signer.sign_internal,
-        "mu": signer.sign_mu,
-    }
-    signature = methods[interface](data, deterministic=deterministic, rnd=rnd, **arguments)
-    return {"signature": signature}
+    sign = getattr(engine.signer(key), f"sign{suffix}")
+    return {"signature": sign(data, deterministic=deterministic, rnd=rnd, **arguments)}
 
 
 def _verify(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
@@ -142,22 +140,27 @@ def _verify(scheme: Scheme, case: Fields, engine: Engine) -> Answer:
         return {"testPassed": False}  # FIPS 204, section 3.6.2.
     key = scheme.public_key(case.hex("pk"), backend=engine.backend)
     signature = case.hex("signature")
-    interface, data, arguments = _signed_input(case)
+    suffix, data, arguments = _signed_input(case)
     if len(arguments.get("context", b"")) > LONGEST_CONTEXT:
         return {"testPassed": False}  # FIPS 204, Algorithm 3, line 1.
-    methods: dict[str, Callable[..., None]] = {
-        "external": key.verify,
-        "internal": key.verify_internal,
-        "mu": key.verify_mu,
-    }
     try:
-        methods[interface](signature, data, strategy=engine.strategy, **arguments)
+        getattr(key, f"verify{suffix}")(signature, data, strategy=engine.strategy, **arguments)
     except InvalidSignature:
         return {"testPassed": False}
     return {"testPassed": True}
 
 
 _SOLVERS = {"keyGen": _generate, "sigGen": _sign, "sigVer": _verify}
+
+
+class NewCase(NamedTuple):
+    """The fields of its group, of the prompt, of the answer, and of the projection alone."""
+
+    identity: Identity
+    group: Mapping[str, Any]
+    asked: Mapping[str, Any]
+    answer: Mapping[str, Any]
+    notes: Mapping[str, Any]
 
 
 class Test(NamedTuple):
@@ -185,22 +188,24 @@ def check_covered(scheme: Scheme, by: str = "ACVP") -> None:
 
 
 def documents(mode: str, groups: list[Group], vs_id: int = 0) -> dict[str, dict[str, Any]]:
+    """`vector_sets` of cases that come in groups."""
+    cases = [NewCase((g.number, t.number), g.fields, *t[1:]) for g in groups for t in g.tests]
+    return vector_sets(mode, groups[0].scheme, cases, vs_id)
+
+
+def vector_sets(
+    mode: str, scheme: Scheme, cases: Sequence[NewCase], vs_id: int = 0
+) -> dict[str, dict[str, Any]]:
     """New cases as a prompt, expectedResults and internalProjection."""
-    revision = "FIPS204-tr1" if any("keyFormat" in group.fields for group in groups) else "FIPS204"
+    revision = "FIPS204-tr1" if any("keyFormat" in case.group for case in cases) else "FIPS204"
     header = dict(zip(_HEADER_FIELDS, (vs_id, "ML-DSA", mode, revision, True), strict=True))
-
-    def document(described: bool, fields: Callable[[Test], Mapping[str, Any]]) -> dict[str, Any]:
-        entries = []
-        for group in groups:
-            about = {"testType": "AFT", "parameterSet": group.scheme.name, **group.fields}
-            tests = [{"tcId": test.number, **_in_hex(fields(test))} for test in group.tests]
-            entries.append({"tgId": group.number, **(about if described else {}), "tests": tests})
-        return {**header, "testGroups": entries}
-
+    about = {"testType": "AFT", "parameterSet": scheme.name}
+    groups = {case.identity[0]: {**about, **case.group} for case in cases}
+    whole = {case.identity: {**case.asked, **case.notes, **case.answer} for case in cases}
     return {
-        "prompt": document(True, lambda test: test.asked),
-        "expectedResults": document(False, lambda test: test.answer),
-        "internalProjection": document(True, lambda t: {**t.asked, **t.notes, **t.answer}),
+        "prompt": _document(header, groups, {case.identity: case.asked for case in cases}),
+        "expectedResults": _document(header, {}, {case.identity: case.answer for case in cases}),
+        "internalProjection": _document(header, groups, whole),
     }
 
 
@@ -220,19 +225,15 @@ def write_documents(
 def signing_cases(
     key: PrivateKey, messages: Iterable[bytes], context: bytes = b""
 ) -> dict[str, dict[str, Any]]:
-    """The `documents` of deterministic, pure sigGen cases. Two of them hold the private key."""
+    """The `vector_sets` of deterministic, pure sigGen cases. Two of them hold the private key."""
     check_covered(key.scheme)
-    notes = {"pk": key.public_key().public_bytes_raw()}
-    tests = [
-        Test(
-            number,
-            {"message": message, "sk": key.expanded_bytes(), "context": context},
-            {"signature": key.sign(message, context, deterministic=True)},
-            notes,
-        )
-        for number, message in enumerate(messages, start=1)
-    ]
-    return documents("sigGen", [Group(1, key.scheme, {"deterministic": True, **PURE}, tests)])
+    group, notes = {"deterministic": True, **PURE}, {"pk": key.public_key().public_bytes_raw()}
+    cases = []
+    for number, message in enumerate(messages, start=1):
+        asked = {"message": message, "sk": key.expanded_bytes(), "context": context}
+        answer = {"signature": key.sign(message, context, deterministic=True)}
+        cases.append(NewCase((1, number), group, asked, answer, notes))
+    return vector_sets("sigGen", key.scheme, cases)
 
 
 def write_signing_cases(

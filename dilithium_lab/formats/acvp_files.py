@@ -5,7 +5,8 @@ import io
 import json
 import zlib
 from collections import ChainMap
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from dilithium_lab._names import choose
@@ -30,18 +31,14 @@ class NoCasesError(ValueError):
     """A vector set is in good form, but empty."""
 
 
-@dataclass(frozen=True)
 class Fields:
-    """A JSON object, whose values are checked as they are taken. Null counts as absent."""
+    """A JSON object, and behind it the one around it. Values are checked as they are taken, and
+    null counts as absent."""
 
-    values: ChainMap[str, Any] = field(repr=False)
-
-    @classmethod
-    def of(cls, value: Any, what: str, inherited: "Fields | None" = None) -> "Fields":
-        """The fields of `value`, and behind them those of the object around it."""
+    def __init__(self, value: Any, what: str, around: "Fields | None" = None) -> None:
         if not isinstance(value, dict):
             raise ValueError(f"{what} must be a JSON object")
-        return cls(ChainMap(value, *(inherited.values.maps if inherited else ())))
+        self.values: ChainMap[str, Any] = ChainMap(value, *(around.values.maps if around else ()))
 
     def __contains__(self, name: str) -> bool:
         return self.values.get(name) is not None
@@ -73,7 +70,7 @@ class VectorSet:
     envelope: dict[str, Any] | None  # The object with acvVersion, if the file had one.
     cases: dict[tuple[int, int], Fields]  # By tgId and tcId.
 
-    def blaming(self, case: tuple[int, int]) -> Any:
+    def blaming(self, case: tuple[int, int]) -> AbstractContextManager[None]:
         """A context that names the file and the case in errors."""
         return files.blaming(f"{self.source}: tgId {case[0]}, tcId {case[1]}")
 
@@ -86,17 +83,13 @@ def read(path: files.PathLike) -> VectorSet:
 
 def from_bytes(content: bytes, source: str) -> VectorSet:
     """The vector set in a file's content."""
-    return from_json(_decode(content), source)
-
-
-def from_json(document: Any, source: str = "vector set") -> VectorSet:
-    """The vector set in a parsed JSON document."""
+    document = _decode(content)
     parts = document if isinstance(document, list) else [document]
     objects = [part for part in parts if isinstance(part, dict)]
     bodies = [part for part in objects if "testGroups" in part]
     if len(bodies) != 1:
         raise ValueError(f"expected one ACVP vector set with testGroups, found {len(bodies)}")
-    header = Fields.of(bodies[0], "the vector set")
+    header = Fields(bodies[0], "the vector set")
     if (algorithm := header.take("algorithm", str, "ML-DSA")).upper() != "ML-DSA":
         raise ValueError(f"the vectors are for {algorithm[:40]!r}, not for ML-DSA")
     envelopes = (part for part in objects if "acvVersion" in part and part is not bodies[0])
@@ -107,9 +100,9 @@ def _cases(header: Fields) -> dict[tuple[int, int], Fields]:
     cases = {}
     for place, entry in enumerate(header.take("testGroups", list), start=1):
         with files.blaming(f"test group {place}"):
-            group = Fields.of(entry, "a test group")
+            group = Fields(entry, "a test group")
             for test in group.take("tests", list):
-                case = Fields.of(test, "a test", group)
+                case = Fields(test, "a test", group)
                 identity = group.take("tgId", int), case.take("tcId", int)
                 if identity in cases:
                     raise ValueError(f"tcId {identity[1]} occurs twice")
@@ -128,13 +121,11 @@ def _decode(content: bytes) -> Any:
     # Small values cost far more memory parsed than written, so size alone is no bound.
     if sum(map(content.count, (b",", b"[", b"{"))) > MAX_VALUES:
         raise ValueError(f"the JSON has more than the limit of {MAX_VALUES} values")
-    try:
-        document = json.loads(files.as_text(content), object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"not valid JSON: {error}") from None
-    except RecursionError:
-        pass
-    else:
+    with suppress(RecursionError):
+        try:
+            document = json.loads(files.as_text(content), object_pairs_hook=_without_repeats)
+        except json.JSONDecodeError as error:
+            raise ValueError(f"not valid JSON: {error}") from None
         if _depth(document) <= MAX_DEPTH:
             return document
     raise ValueError(f"the JSON is nested more deeply than the limit of {MAX_DEPTH} levels")

@@ -1,6 +1,7 @@
-"""What the conformance checks share: how answers are computed, and how they differ."""
+"""What the conformance checks share: how answers are computed, compared and reported."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.choices.configuration import Configuration
@@ -9,6 +10,10 @@ from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.keys import PrivateKey, Signer
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.formats import byte_order
+from dilithium_lab.results.base import Listing
+from dilithium_lab.results.tables import Table
+
+_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -61,3 +66,15 @@ def difference(given: bytes | int, right: bytes | int) -> str:
     first = next(i for i in range(len(given)) if given[i] != right[i])
     wrong = sum(a != b for a, b in zip(given, right, strict=True))
     return f"differs from byte {first} on, in {wrong} of {len(right)} bytes"
+
+
+def report(summary: dict[str, Any], failures: list[dict[str, Any]]) -> Listing:
+    """JSON has every failure, the table the first few, and the one row of CSV the first."""
+    more = len(failures) - _SHOWN
+    return Listing(
+        "The file's answers, against ours",
+        {"summary": Table.of_facts(summary), "failures": Table(failures[:_SHOWN])},
+        data={**summary, "failures": failures},
+        records=[summary | ({"first_failure": failures[0]} if failures else {})],
+        remarks=[f"and {more} more; --format json lists them all"] * (more > 0),
+    )

@@ -14,13 +14,13 @@ from typing import BinaryIO, TextIO
 
 from dilithium_lab._files import Output, naming, writing
 from dilithium_lab._paths import user_path
+from dilithium_lab._text import may_be_secret
 
 PathLike = str | os.PathLike[str]
 PIPE = "-"
 MIB = 2**20
 _UTF16 = re.compile(rb"(\xff\xfe|\xfe\xff)?\0?([\t-~]\0){12}")
-_SHORTEST_SECRET, _LONGEST_NAME = 32, 255  # characters
-_WITH_SUFFIX = re.compile(r"[\w /.,=+~()-]*\.\w{1,5}")
+_LONGEST_NAME = 255
 
 
 def is_pipe(path: PathLike | None) -> bool:
@@ -39,43 +39,45 @@ def blaming(place: object) -> Iterator[None]:
 
 def input_path(path: PathLike) -> Path:
     """The path of something to read. If there is no such thing, its name may be a key that was
-    given by mistake, so an error may quote it only if it is short or has a suffix."""
+    given by mistake, which the error then leaves out."""
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"expected the path of a file, not {type(path).__name__}")
     target = user_path(path)
     found = next(filter(os.path.lexists, [target, *target.parents]), Path())
-    missing = str(target.relative_to(found))
-    if len(missing) >= _SHORTEST_SECRET and not _WITH_SUFFIX.fullmatch(missing):
+    if may_be_secret(str(target.relative_to(found))):
         raise FileNotFoundError(
             "no such file or folder; the name is not shown, as it may be a key in place of a path"
         )
     return target
 
 
-def open_input(path: PathLike) -> contextlib.AbstractContextManager[BinaryIO]:
-    """The file, or standard input, for reading bytes."""
-    if is_pipe(path):
-        if sys.stdin is None:
-            raise OSError("standard input is closed")
-        return contextlib.nullcontext(sys.stdin.buffer)
-    return input_path(path).open("rb")
+@contextlib.contextmanager
+def open_input(path: PathLike) -> Iterator[BinaryIO]:
+    """The file, or standard input, for reading bytes. A ValueError in the block gets its name."""
+    if is_pipe(path) and sys.stdin is None:
+        raise OSError("standard input is closed")
+    with blaming(os.fspath(path)):
+        if is_pipe(path):
+            yield sys.stdin.buffer
+        else:
+            with input_path(path).open("rb") as stream:
+                yield stream
 
 
 def read_limited(stream: BinaryIO | io.BufferedIOBase, limit: int) -> bytes:
     """All of a stream, or a ValueError as soon as it has given more than `limit` bytes."""
-    content = stream.read(limit + 1)
-    if len(content) > limit:
-        raise ValueError(f"the content is larger than the limit of {limit // MIB} MiB")
-    return content
+    content = io.BytesIO()
+    while piece := stream.read(MIB // 16):  # One read would allocate the whole limit.
+        if content.tell() + content.write(piece) > limit:
+            raise ValueError(f"the content is larger than the limit of {limit // MIB} MiB")
+    return content.getvalue()
 
 
 @contextlib.contextmanager
 def reading(path: PathLike, limit: int) -> Iterator[bytes]:
     """A file's content. A ValueError raised while it is parsed gets the file's name."""
-    with blaming(os.fspath(path)):
-        with open_input(path) as stream:
-            content = read_limited(stream, limit)
-        if not content:
+    with open_input(path) as stream:
+        if not (content := read_limited(stream, limit)):
             raise ValueError("the file is empty")
         yield content
 
@@ -113,9 +115,9 @@ def from_base64(text: str, what: str) -> bytes:
     >>> from_base64("-_8", "key") == from_base64("+/8=", "key") == b"\\xfb\\xff"
     True
     """
-    packed = "".join(text.split()).rstrip("=")
+    packed = "".join(text.split()).rstrip("=").replace("-", "+").replace("_", "/")
     try:
-        return base64.b64decode(packed + "=" * (-len(packed) % 4), altchars="-_", validate=True)
+        return base64.b64decode(packed + "=" * (-len(packed) % 4), validate=True)
     except ValueError:
         raise ValueError(f"{what} is not valid base64") from None
 
@@ -135,11 +137,11 @@ def check_writable(path: PathLike, *, overwrite: bool) -> None:
         raise FileExistsError(f"{target} exists; replace it with --force (overwrite=True)")
 
 
-def check_distinct(output: PathLike, *others: PathLike) -> None:
+def check_distinct(output: PathLike, *others: PathLike | None) -> None:
     """Refuse an output that would replace one of the other files, even when forced."""
     if is_pipe(output) or _is_device(user_path(output)):
         return
-    if any(not is_pipe(path) and _real(path) == _real(output) for path in others):
+    if any(path and not is_pipe(path) and _real(path) == _real(output) for path in others):
         raise ValueError(f"{output} is named twice; writing it would destroy the other content")
 
 

@@ -5,20 +5,22 @@ import functools
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from dilithium_lab._checks import whole_number
 from dilithium_lab._progress import progress
 from dilithium_lab.core.binding.native import DATA
 from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.sets.parameters import c_params
 from dilithium_lab.formats import files, rsp
 from dilithium_lab.formats.drbg import SEED_BYTES, NistDrbg
 from dilithium_lab.formats.engine import Engine
+from dilithium_lab.formats.rsp import Record
+from dilithium_lab.formats.signatures import Mode, mu_of
 
 RECORDS = 100
 MAX_RECORDS = 1000  # Messages grow by 33 bytes a record, and the file must fit rsp.MAX_BYTES.
@@ -30,37 +32,57 @@ class KatSuite:
 
     scheme: Scheme
     randomized: bool = False
+    mode: Mode = field(default_factory=Mode)
 
     @property
     def signing(self) -> str:
         """`deterministic` or `randomized`."""
         return "randomized" if self.randomized else "deterministic"
 
-    @property
-    def file_name(self) -> str:
-        """A name that, unlike the header, tells all the suites apart."""
-        return f"{self.scheme.name}{'.randomized' * self.randomized}.rsp"
+    def _key_and_rnd(self, record: Record, engine: Engine) -> tuple[PrivateKey, bytes | None]:
+        """What a record spells out comes before what its seed would give."""
+        params, xi, rnd = c_params(self.scheme), record.get("seed", b""), None
+        if len(xi) == SEED_BYTES:
+            random = NistDrbg(xi)
+            xi = random.draw(params.seed_bytes)
+            rnd = random.draw(params.rnd_bytes) if self.randomized else None
+        elif xi and len(xi) != params.seed_bytes:
+            raise ValueError(
+                f"seed must be {SEED_BYTES} bytes long, or {params.seed_bytes} if it is the key's "
+                f"own; got {len(xi)}"
+            )
+        if self.randomized and not (rnd := record.get("rnd") or rnd):
+            raise ValueError(f"a randomized signature needs rnd, or a seed of {SEED_BYTES} bytes")
+        if xi := record.get("xi") or xi:
+            return engine.keygen(self.scheme, xi), rnd
+        return self.scheme.private_key(record.get("sk", b""), backend=engine.backend), rnd
 
-    def draws(self, seed: bytes) -> tuple[bytes, bytes | None]:
-        """The key's seed, and the randomness of signing, from a record's seed."""
-        random, params = NistDrbg(seed), c_params(self.scheme)
-        xi = random.draw(params.seed_bytes)
-        return xi, random.draw(params.rnd_bytes) if self.randomized else None
-
-    def record(self, number: int, seed: bytes, message: bytes, engine: Engine) -> rsp.KatRecord:
-        """The record for these inputs. ML-DSA signs in pure mode with an empty context."""
-        xi, rnd = self.draws(seed)
-        key = engine.keygen(self.scheme, xi)
-        signed = engine.signer(key).sign(message, deterministic=rnd is None, rnd=rnd) + message
+    def outputs(self, record: Record, engine: Engine) -> Record:
+        """Every field that follows from the record's inputs."""
+        key, rnd = self._key_and_rnd(record, engine)
         pk, sk = key.public_key().public_bytes_raw(), key.expanded_bytes()
-        return rsp.KatRecord(number, seed, len(message), message, pk, sk, len(signed), signed)
+        values: Record = {"pk": pk, "pklen": len(pk), "sklen": len(sk), "tr": key._tr}
+        if record.get("seed") or record.get("xi"):
+            values["sk"] = sk
+        if (data := record.get("msg")) is not None:
+            context = record.get("ctx", b"")
+            message = replace(self.mode, context=context).message(self.scheme, data)
+            sig = engine.signer(key)._sign(*message, deterministic=rnd is None, rnd=rnd)
+            values |= {"mu": mu_of(key, message), "sig": sig, "sm": sig + data, "mlen": len(data)}
+            values |= {"siglen": len(sig), "smlen": len(sig + data), "ctxlen": len(context)}
+        return values
 
-    def records(self, engine: Engine, count: int = RECORDS) -> list[rsp.KatRecord]:
+    def record(self, count: int, seed: bytes, message: bytes, engine: Engine) -> Record:
+        """NIST's record for these inputs. ML-DSA signs with an empty context."""
+        values: Record = {"count": count, "seed": seed, "msg": message}
+        values |= self.outputs(values, engine)
+        return {name: values[name] for name in rsp.NIST_FIELDS}
+
+    def records(self, engine: Engine, count: int = RECORDS) -> list[Record]:
         """The first records of NIST's file."""
-        inputs = nist_inputs(whole_number(count, "the number of records", 1, MAX_RECORDS))
-        return [self.record(number, *pair, engine) for number, pair in enumerate(inputs)]
+        return [self.record(n, *pair, engine) for n, pair in enumerate(nist_inputs(count))]
 
-    def format(self, records: list[rsp.KatRecord]) -> bytes:
+    def format(self, records: list[Record]) -> bytes:
         """The file. As in the submissions, its header does not show the round."""
         title = re.sub(r"-R2|-R3\.0", "", self.scheme.name)
         for rank, level in (("44", 2), ("65", 3), ("87", 5)):
@@ -83,18 +105,6 @@ def recorded_digests() -> dict[KatSuite, dict[str, str]]:
             KatSuite(schemes.scheme(row["scheme"]), row["signing"] == "randomized"): row
             for row in csv.DictReader(stream)
         }
-
-
-def compare_digests(suite: KatSuite, records: list[rsp.KatRecord]) -> dict[str, Any]:
-    """The file's digest, and whether it is the recorded one: None if there is none to compare."""
-    digest = hashlib.sha256(suite.format(records)).hexdigest()
-    recorded = recorded_digests().get(suite) if len(records) == RECORDS else None
-    return {
-        "scheme": suite.scheme.name,
-        "signing": suite.signing,
-        "sha256": digest,
-        "matches": recorded and digest == recorded["full"],
-    }
 
 
 def usual_schemes(engine: Engine, note: Callable[[str], None]) -> list[Scheme]:
@@ -127,7 +137,8 @@ def planned(
         paths = {suites[0]: out}
     else:
         files.make_folder(out)
-        paths = {suite: str(Path(out, suite.file_name)) for suite in suites}
+        names = {s: f"{s.scheme.name}{'.randomized' * s.randomized}.rsp" for s in suites}
+        paths = {suite: str(Path(out, name)) for suite, name in names.items()}
     for path in paths.values():
         files.check_writable(path, overwrite=force)
     return paths
@@ -136,11 +147,15 @@ def planned(
 def regenerate(
     plan: Mapping[KatSuite, str | None], engine: Engine, count: int, force: bool
 ) -> Iterator[dict[str, Any]]:
-    """`compare_digests` of each suite, once any file of it is written."""
+    """Make each file and give its digest. `matches` is None if there is none to compare with."""
     with progress(len(plan), "known answers", show=files.PIPE not in plan.values()) as advance:
         for suite, path in plan.items():
-            records = suite.records(engine, count)
+            content = suite.format(suite.records(engine, count))
             if path is not None:
-                files.write(path, suite.format(records), overwrite=force)
-            yield compare_digests(suite, records) | ({} if path is None else {"file": path})
+                files.write(path, content, overwrite=force)
+            digest = hashlib.sha256(content).hexdigest()
+            recorded = recorded_digests().get(suite) if count == RECORDS else None
+            row = {"scheme": suite.scheme.name, "signing": suite.signing, "sha256": digest}
+            matches = recorded and digest == recorded["full"]
+            yield row | {"matches": matches} | ({} if path is None else {"file": path})
             advance(1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from dilithium_lab._names import normalise
 from dilithium_lab.formats import files
@@ -10,7 +10,9 @@ from dilithium_lab.formats.drbg import SEED_BYTES
 
 MAX_BYTES = 128 * files.MIB  # NIST's largest for Dilithium has 3.1 MB, and `kat` writes up to 91.
 MAX_LINES = 100_000
-_NUMBERS = ("count", "mlen", "smlen", "siglen", "ctxlen", "pklen", "sklen")
+# `sm` is the signature, then `msg`. `xi` is the seed of key generation itself.
+NIST_FIELDS = ("count", "seed", "mlen", "msg", "pk", "sk", "smlen", "sm")
+FIELDS = (*NIST_FIELDS, "xi", "rnd", "ctx", "ctxlen", "pklen", "sklen", "tr", "mu", "siglen", "sig")
 _OF_KEYS = {"count", "seed", "xi", "pk", "sk", "pklen", "sklen", "tr"}
 _MAY_BE_EMPTY = ("msg", "ctx")
 _OTHER_NAMES = {
@@ -23,60 +25,23 @@ _OTHER_NAMES = {
     "sk": ("privatekey", "secretkey", "priv", "privkey"),
     "sig": ("signature",),
 }
+_NAMES = {other: name for name in FIELDS for other in (name, *_OTHER_NAMES.get(name, ()))}
 _HEADING = re.compile(r"\[[^\]]*\]")  # as in NIST's later files
+Record = dict[str, Any]  # some of FIELDS, in their order: the count, lengths, and bytes
 
 
-class KatRecord(NamedTuple):
-    """One record: NIST's fields in their order, then those of other files. Any may be absent.
-
-    `sm` is the signature, then `msg`. `xi` is the seed of key generation itself.
-    """
-
-    number: int
-    seed: bytes | None = None
-    mlen: int | None = None
-    msg: bytes | None = None
-    pk: bytes | None = None
-    sk: bytes | None = None
-    smlen: int | None = None
-    sm: bytes | None = None
-    xi: bytes | None = None
-    rnd: bytes | None = None
-    ctx: bytes | None = None
-    ctxlen: int | None = None
-    pklen: int | None = None
-    sklen: int | None = None
-    tr: bytes | None = None
-    mu: bytes | None = None
-    siglen: int | None = None
-    sig: bytes | None = None
-
-    @property
-    def given(self) -> dict[str, int | bytes]:
-        """The fields that it has, but for its count."""
-        return {n: v for n, v in zip(self._fields[1:], self[1:], strict=True) if v is not None}
-
-    def __repr__(self) -> str:
-        return f"<record with count = {self.number}>"
-
-
-_KNOWN = ("count", *KatRecord._fields[1:])
-_NAMES = {other: name for name in _KNOWN for other in (name, *_OTHER_NAMES.get(name, ()))}
-
-
-def format_record(record: KatRecord) -> bytes:
+def format_record(record: Record) -> bytes:
     """A line for each field."""
-    fields = {"count": record.number, **record.given}.items()
-    lines = (f"{n} = {v.hex().upper() if isinstance(v, bytes) else v}\n" for n, v in fields)
+    lines = (f"{n} = {v.hex().upper() if isinstance(v, bytes) else v}\n" for n, v in record.items())
     return "".join(lines).encode()
 
 
-def format_file(title: str, records: Iterable[KatRecord]) -> bytes:
+def format_file(title: str, records: Iterable[Record]) -> bytes:
     """A whole file, byte for byte as NIST's generator writes it."""
     return f"# {title}\n\n".encode() + b"".join(format_record(r) + b"\n" for r in records)
 
 
-def parse(content: bytes) -> tuple[str, list[KatRecord]]:
+def parse(content: bytes) -> tuple[str, list[Record]]:
     """The comments above the first record, and the records. Errors name the line."""
     lines = re.split(r"\r\n?|\n", files.as_text(content), maxsplit=MAX_LINES)
     if len(lines) > MAX_LINES:
@@ -97,10 +62,10 @@ def _field(written: str) -> str | None:
     return next(filter(None, map(_NAMES.get, endings)), None)
 
 
-def _group(lines: list[str]) -> Iterator[tuple[int, dict[str, int | bytes]]]:
+def _group(lines: list[str]) -> Iterator[tuple[int, Record]]:
     """Each record's first line number and its fields. Each starts with the file's first field."""
     start = 0
-    fields: dict[str, int | bytes] = {}
+    fields: Record = {}
     for number, line in enumerate(lines, start=1):
         if not (line := line.partition("#")[0].strip()) or _HEADING.fullmatch(line):
             continue
@@ -112,7 +77,7 @@ def _group(lines: list[str]) -> Iterator[tuple[int, dict[str, int | bytes]]]:
         with files.blaming(f"line {number}"):
             if not text or name is None:
                 raise ValueError(
-                    f"expected 'field = value', with a field from {', '.join(_KNOWN)}. "
+                    f"expected 'field = value', with a field from {', '.join(FIELDS)}. "
                     "Nothing else can be checked; put # before such a line"
                 )
             if name in fields:
@@ -126,14 +91,14 @@ def _group(lines: list[str]) -> Iterator[tuple[int, dict[str, int | bytes]]]:
 def _value(name: str, text: str) -> int | bytes:
     if not text and name not in _MAY_BE_EMPTY:
         raise ValueError(f"{name} has no value, as in a request (.req) file")
-    if name not in _NUMBERS:
+    if name != "count" and not name.endswith("len"):
         return files.from_hex(text, name)
     if not re.fullmatch(r"[0-9]{1,18}", text):
         raise ValueError(f"{name} must be a whole number")
     return int(text)
 
 
-def _lacking(fields: dict[str, Any]) -> str | None:
+def _lacking(fields: Record) -> str | None:
     """What a record needs before anything in it can be recomputed and compared."""
     has = fields.keys()
     if not has & {"seed", "xi", "sk"}:
@@ -143,7 +108,7 @@ def _lacking(fields: dict[str, Any]) -> str | None:
     return None if "pk" in has or ("sk" in has and has & {"seed", "xi"}) else "pk"
 
 
-def _record(number: int, start: int, fields: dict[str, Any], names: Iterable[str]) -> KatRecord:
+def _record(number: int, start: int, fields: Record, names: Iterable[str]) -> Record:
     if missing := ", ".join(name for name in names if name not in fields) or _lacking(fields):
         raise ValueError(f"line {start}: the record that starts here has no {missing}")
     for name, length in (("msg", "mlen"), ("ctx", "ctxlen")):
@@ -151,4 +116,4 @@ def _record(number: int, start: int, fields: dict[str, Any], names: Iterable[str
             fields[name] = b""  # NIST's generator prints an empty string as 00.
     if "seed" not in fields and len(fields.get("xi", b"")) == SEED_BYTES:
         fields["seed"] = fields.pop("xi")  # NIST's seed, as keygen_seed
-    return KatRecord(fields.pop("count", number), **fields)
+    return {"count": number} | {name: fields[name] for name in FIELDS if name in fields}

@@ -1,7 +1,6 @@
 """Files of many signatures, read one signature at a time."""
 
 import io
-import os
 import re
 from collections.abc import Iterator
 from tokenize import TokenError
@@ -54,7 +53,7 @@ def _rows_stated(stream: io.BufferedReader, size: int) -> int:
 def signatures_in(path: files.PathLike, size: int) -> Iterator[bytes]:
     """Signatures of `size` bytes: end to end, as the rows of a .npy array, or one on each line in
     hexadecimal or base64. Empty lines, and those that start with #, are passed over."""
-    with files.blaming(os.fspath(path)), files.open_input(path) as source:
+    with files.open_input(path) as source:
         stream: io.BufferedReader = io.BufferedReader(cast("io.RawIOBase", source))
         try:
             head = stream.peek(_HEAD)[:_HEAD]

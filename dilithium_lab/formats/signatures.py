@@ -2,16 +2,16 @@
 
 import base64
 import contextlib
-import os
+import itertools
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from dilithium_lab._names import choose
+from dilithium_lab.core.operations.keys import PrivateKey, PublicKey
 from dilithium_lab.core.primitives import messages
+from dilithium_lab.core.primitives.messages import Message
+from dilithium_lab.core.sets.parameters import Parameters
 from dilithium_lab.formats import files
-from dilithium_lab.formats.keys import Key
 
 MAX_BYTES = files.MIB
 ENCODINGS = ("raw", "hex", "base64")
@@ -40,15 +40,14 @@ def decode_signature(content: bytes) -> bytes:
 
 def read_signature(path: files.PathLike) -> bytes:
     """The signature in a file. An empty one is not bad input: it fails to verify."""
-    with files.blaming(os.fspath(path)), files.open_input(path) as stream:
+    with files.open_input(path) as stream:
         return decode_signature(files.read_limited(stream, MAX_BYTES))
 
 
-class Digested(NamedTuple):
-    """A message's mu, and the message too if it has at most KEPT_BYTES."""
-
-    mu: bytes
-    data: bytes | None
+def mu_of(key: PrivateKey | PublicKey, message: Message) -> bytes:
+    """The representative of a message under that key."""
+    prefix, data = message
+    return data if prefix is None else messages.hash_mu(key.scheme, key._tr, [prefix, data])
 
 
 @dataclass(frozen=True)
@@ -62,28 +61,21 @@ class Mode:
     def __post_init__(self) -> None:
         messages.check_interface(self.interface, self.context, self.prehash)
 
-    def digest(self, key: Key, path: files.PathLike) -> Digested:
-        """Read a message once, in constant memory."""
+    def message(self, scheme: Parameters, data: bytes) -> Message:
+        """What is signed for `data`."""
+        return messages.under(scheme, self.interface, data, self.context, self.prehash)
+
+    def read(self, key: PrivateKey | PublicKey, path: files.PathLike) -> tuple[bytes, bytes | None]:
+        """A message's mu, in constant memory, and the message too if it has at most KEPT_BYTES."""
         if self.interface in ("mu", "digest"):
             with files.reading(path, MAX_BYTES) as content:
                 listed = _CHECKSUM_LINE.fullmatch(content)
                 data = decode_signature(listed[1] if listed else content)
-                prefix, _ = messages.under(
-                    key.scheme, self.interface, data, self.context, self.prehash
-                )
-            mu = data if prefix is None else messages.hash_mu(key.scheme, key._tr, [prefix, data])
-            return Digested(mu, data)
-        kept = bytearray()
-
-        def chunks() -> Iterator[bytes]:
-            with files.open_input(path) as stream:
-                for chunk in messages.chunks_of(stream):
-                    if len(kept) <= KEPT_BYTES:
-                        kept.extend(chunk)
-                    yield chunk
-
-        if self.interface == "pure":
-            mu = messages.stream_mu(key.scheme, key._tr, chunks(), self.context, self.prehash)
-        else:
-            mu = messages.hash_mu(key.scheme, key._tr, chunks())
-        return Digested(mu, bytes(kept) if len(kept) <= KEPT_BYTES else None)
+                return mu_of(key, self.message(key.scheme, data)), data
+        prefix = self.message(key.scheme, b"").prefix or b""  # the same for every message
+        with files.open_input(path) as stream:
+            head = stream.read(KEPT_BYTES + 1)
+            chunks = itertools.chain([head], messages.chunks_of(stream))
+            body = chunks if self.prehash is None else [messages.digest(self.prehash, chunks)]
+            mu = messages.hash_mu(key.scheme, key._tr, itertools.chain([prefix], body))
+        return mu, head if len(head) <= KEPT_BYTES else None

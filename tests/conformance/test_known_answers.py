@@ -43,8 +43,8 @@ def test_every_preset_gives_and_verifies_the_first_record_of_each_file(backend, 
     for suite, recorded in digests_for(strategy):
         (first,) = suite.records(Engine.of(strategy, backend), 1)
         assert sha256(rsp.format_record(first)) == recorded["first_record"], suite
-        public = suite.scheme.public_key(first.pk, backend=backend)
-        public.verify(first.sm[: -first.mlen], first.msg, strategy=strategy)
+        public = suite.scheme.public_key(first["pk"], backend=backend)
+        public.verify(first["sm"][: -first["mlen"]], first["msg"], strategy=strategy)
 
 
 @on_each_back_end(OTHER_PRESETS, quick=[])

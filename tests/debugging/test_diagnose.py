@@ -155,6 +155,10 @@ def test_bad_arguments_are_refused(key, signature):
         dl.diagnose(key.public_key(), signature, DATA, b"c", interface="internal")
 
 
+def test_a_swapped_signature_and_message_are_named(key, signature):
+    assert "swapped" in dl.diagnose(key.public_key(), DATA, signature).detail
+
+
 def test_a_signature_left_in_hexadecimal_is_named():
     key = dl.scheme("ML-DSA-44").keygen(bytes(32))
     found = dl.diagnose(key.public_key(), key.sign(b"m").hex().encode() + b"\n", b"m")

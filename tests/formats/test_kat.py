@@ -56,9 +56,9 @@ def test_a_file_is_recognised_without_help(cli, name, signing):
 
 @pytest.mark.parametrize("field", ["seed", "mlen", "msg", "pk", "sk", "smlen", "sm"])
 def test_the_record_and_field_that_differ_are_named(cli, field):
-    value = getattr(RECORDS[2], field)
+    value = RECORDS[2][field]
     wrong = value + 1 if isinstance(value, int) else value[:5] + bytes([value[5] ^ 1]) + value[6:]
-    records = [*RECORDS[:2], RECORDS[2]._replace(**{field: wrong}), RECORDS[3]]
+    records = [*RECORDS[:2], RECORDS[2] | {field: wrong}, RECORDS[3]]
     result = check(cli, SUITE.format(records), code=1).json
     assert (result["scheme"], result["passed"], result["failed"]) == ("Dilithium2", 3, 1)
     (failure,) = result["failures"]
@@ -68,7 +68,7 @@ def test_the_record_and_field_that_differ_are_named(cli, field):
 
 def test_a_slip_in_every_signature_does_not_hide_how_it_was_signed(cli):
     suite = kat.KatSuite(SUITE.scheme, randomized=True)
-    records = [r._replace(sm=b"?" + r.sm[1:]) for r in suite.records(Engine.of(), 2)]
+    records = [r | {"sm": b"?" + r["sm"][1:]} for r in suite.records(Engine.of(), 2)]
     result = check(cli, suite.format(records), code=1).json
     assert result["signing"] == "randomized"
     assert "in 1 of" in result["failures"][0]["detail"]
@@ -108,7 +108,7 @@ REFUSED = {
     "line 6: mlen is given twice": FILE.replace(b"mlen = 33", b"mlen = 33\nmlen = 33"),
     "line 1: expected 'field = value'": b"ct = 00\n",
     "request (.req) file": b"count = 0\npk =\n",
-    "name the scheme": SUITE.format([RECORDS[0]._replace(pk=b"short")]),
+    "name the scheme": SUITE.format([RECORDS[0] | {"pk": b"short"}]),
     "not UTF-8": FILE.decode().encode("utf-16"),
     "limit of 100000 lines": b"\n" * (rsp.MAX_LINES + 1),
 }
@@ -147,7 +147,7 @@ def test_any_bytes_give_records_that_can_be_written_again_or_a_value_error(conte
 @given(damaged(SUITE.format(RECORDS[:1])))
 def test_a_damaged_file_passes_only_if_its_values_are_intact(cli, content):
     if check(cli, content, code=None).code == 0:
-        assert rsp.parse(content)[1][0][1:] == RECORDS[0][1:]
+        assert rsp.parse(content)[1][0] | {"count": 0} == RECORDS[0]
 
 
 def test_the_largest_file_that_is_written_can_be_checked():

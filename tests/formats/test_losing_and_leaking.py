@@ -4,6 +4,7 @@ import base64
 import contextlib
 import io
 import json
+import random
 import traceback
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 import dilithium_lab as dl
+from dilithium_lab._text import may_be_secret
 from dilithium_lab.formats.keys import encode_key
 from dilithium_lab.formats.signature_lists import signatures_in
 
@@ -68,7 +70,23 @@ def test_nor_is_one_in_place_of_an_output(cli, secret):
     assert not quotes(cli("keygen", "ML-DSA-44", "--out", secret, code=2).stderr, secret)
 
 
-@pytest.mark.parametrize("name", ["absent", "runs/of_the_second_board/ML-DSA-44/private_key.pem"])
+def test_every_spelling_of_a_random_seed_may_be_a_secret():
+    for seed in map(random.Random(0).randbytes, [32] * 500):
+        texts = [seed.hex(), seed.hex("-").upper(), seed.hex("_", 2), seed.decode("latin-1")]
+        texts += [base64.urlsafe_b64encode(seed).decode().rstrip("="), repr(seed), str(list(seed))]
+        texts += [f"--seed={base64.b64encode(seed).decode()}", "/".join(map(str, seed))]
+        assert all(map(may_be_secret, texts)), texts
+
+
+NAMES = [
+    "absent",
+    "runs/of_the_second_board/ML-DSA-44/private_key.pem",
+    "runs/2025-01-31/second_board/ML-DSA-44/hex",
+    "2025-01-31_12-00-01/8f3a9c2d1e4b5a6f/My keys.pem",
+]
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_an_ordinary_name_is_quoted(tmp_path, name):
     with pytest.raises(FileNotFoundError, match=name):
         dl.load_key(tmp_path / name)

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.checks import report_check
 from dilithium_lab.cli.options import option
 
 
@@ -29,12 +28,12 @@ def command(
     every case is checked. With --out -, the response is printed in place of the check.
     """
     from dilithium_lab.formats import acvp, acvp_files, files
-    from dilithium_lab.formats.engine import Engine
+    from dilithium_lab.formats.engine import Engine, report
 
     engine = Engine.of(strategy, backend)
     files.check_one_pipe(prompt, expected)
     if out is not None:
-        files.check_distinct(out, prompt, expected or files.PIPE)
+        files.check_distinct(out, prompt, expected)
         files.check_writable(out, overwrite=force)
     questions = acvp_files.read(prompt)
     known = questions if acvp.holds_answers(questions) else None
@@ -54,6 +53,6 @@ def command(
         output.note(f"{unasked} answers in {known.source} are for cases that the prompt lacks")
     if not files.is_pipe(out):
         counts = {"passed": len(answers) - len(failures), "failed": len(failures)}
-        report_check({"mode": mode, "backend": engine.backend, **counts}, failures, format)
+        output.show(report({"mode": mode, "backend": engine.backend, **counts}, failures), format)
     if failures:
         output.fail()

@@ -6,7 +6,6 @@ import typer
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab.cli import options, output
-from dilithium_lab.cli.checks import report_check
 from dilithium_lab.cli.options import option
 from dilithium_lab.results.base import Listing
 from dilithium_lab.results.tables import Table
@@ -45,7 +44,7 @@ def command(
     each record of your own file, and names the first field that differs.
     """
     from dilithium_lab.formats import kat, kat_check
-    from dilithium_lab.formats.engine import Engine
+    from dilithium_lab.formats.engine import Engine, report
     from dilithium_lab.formats.signatures import Mode
 
     engine, names = Engine.of(strategy, backend), schemes or []
@@ -62,7 +61,7 @@ def command(
         summary, failures = kat_check.check_file(
             check, engine, next(iter(names), None), randomized, mode
         )
-        report_check(summary, failures, format)
+        output.show(report(summary, failures), format)
         if failures:
             output.fail()
         return

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from dilithium_lab._files import Output
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.options import option
 
@@ -38,7 +39,6 @@ def command(
     The private key's file gets mode 0600. With --from and --pub alone, only the public key is
     written.
     """
-    from dilithium_lab._files import Output
     from dilithium_lab.formats import files, keys
 
     chosen = options.chosen_scheme(scheme, settings)
@@ -51,24 +51,18 @@ def command(
     else:
         raise ValueError("give --seed or --from, not both")
 
-    wanted: list[tuple[str, keys.Key, str | None]] = []
+    public, outputs = keys.public_part(key), []
     if out is not None or not (source and pub):
-        if key is keys.public_part(key):
+        if key is public:
             raise ValueError(f"{source} is a public key; convert it with --pub and no --out")
-        files.check_distinct(out or files.PIPE, source or files.PIPE)
-        wanted.append((files.PIPE if out is None else out, key, form))
+        out = files.PIPE if out is None else out
+        files.check_distinct(out, source)
+        content = keys.encode_key(key, encoding or keys.encoding_for(out), form)
+        outputs.append(Output(out, content, private=True))
     if pub is not None:
-        files.check_distinct(pub, out or files.PIPE, source or files.PIPE)
-        wanted.append((pub, keys.public_part(key), None))
-    outputs = [
-        Output(
-            path,
-            keys.encode_key(part, encoding or keys.encoding_for(path), its_form),
-            private=part is not keys.public_part(part),
-        )
-        for path, part, its_form in wanted
-    ]
+        files.check_distinct(pub, out, source)
+        outputs.append(Output(pub, keys.encode_key(public, encoding or keys.encoding_for(pub))))
     files.write_together(outputs, overwrite=force)
-    for path, _, _ in wanted:
-        if not files.is_pipe(path):
+    for path in (out, pub):
+        if path and not files.is_pipe(path):
             output.note(f"wrote {path}")

@@ -5,9 +5,12 @@ from typing import Annotated
 
 import typer
 
+from dilithium_lab._names import choose
 from dilithium_lab.cli import options
 from dilithium_lab.cli import signing_options as shared
 from dilithium_lab.cli.options import option
+from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.formats import files, signatures
 
 
 def command(
@@ -35,9 +38,7 @@ def command(
     backend: options.BackendOption = None,
 ) -> None:
     """Sign a file or standard input."""
-    from dilithium_lab._names import choose
-    from dilithium_lab.core.operations.keys import PrivateKey
-    from dilithium_lab.formats import files, keys, signatures
+    from dilithium_lab.formats import keys
 
     # A pipe can be read only once, so everything else is checked first.
     mode = shared.chosen_mode(interface, context, context_hex, prehash)
@@ -51,12 +52,10 @@ def command(
         raise ValueError(f"{key} is a public key; signing needs the private key")
     shared.check_kind(private.scheme, strategy, experimental)
     signer = private.signer(strategy, experimental)
-    given = None
-    if rnd is not None:
-        if deterministic:
-            raise ValueError("give --deterministic or --rnd, not both")
-        given = signer._given_rnd(options.hex_bytes(rnd, "--rnd"), deterministic)
+    if deterministic and rnd is not None:
+        raise ValueError("give --deterministic or --rnd, not both")
+    given = None if rnd is None else signer._given_rnd(options.hex_bytes(rnd, "--rnd"), False)
 
-    mu = mode.digest(private, message).mu
+    mu, _ = mode.read(private, message)
     signature = signer.sign_mu(mu, deterministic=deterministic, rnd=given)
     files.write(out, signatures.encode_signature(signature, encoding), overwrite=force)

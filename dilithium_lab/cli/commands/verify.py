@@ -37,15 +37,15 @@ def command(
     public = keys.public_part(keys.load_key(key, scheme, backend=backend))
     ran_on = Configuration(public.scheme, strategy, backend).backend
     claimed = signatures.read_signature(signature)
-    digested = mode.digest(public, message)
+    mu, data = mode.read(public, message)
     try:
-        public.verify_mu(claimed, digested.mu, strategy=strategy)
+        public.verify_mu(claimed, mu, strategy=strategy)
         found = Diagnosis(None, "", public.scheme.name, public.scheme.name)
     except InvalidSignature:
-        if digested.data is not None:
-            found = diagnose(public, claimed, digested.data, **vars(mode))
+        if data is not None:
+            found = diagnose(public, claimed, data, **vars(mode))
         else:
-            found = diagnose(public, claimed, digested.mu, interface="mu")
+            found = diagnose(public, claimed, mu, interface="mu")
             most = signatures.KEPT_BYTES // files.MIB
             limit = f"Other modes are tried only for messages of up to {most} MiB."
             found = replace(found, detail=f"{found.detail} {limit}")
