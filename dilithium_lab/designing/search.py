@@ -21,7 +21,8 @@ from dilithium_lab._partial import keeping
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.core.sets import lattices, strength
+from dilithium_lab.core.sets import lattices
+from dilithium_lab.core.sets.strength import challenge_bits
 from dilithium_lab.designing.front import CANDIDATE, Front
 from dilithium_lab.designing.result import Design, Limits
 from dilithium_lab.designing.space import Space, candidates, space, with_long_hash
@@ -45,7 +46,7 @@ def _first_reaching(table: Floats, rows: NDArray[np.intp], wanted: Floats) -> ND
 class _Search:
     def __init__(self, base: Scheme, values: Space, limits: Limits) -> None:
         self._base, self._values, self._limits = base, values, limits
-        self._target = theory.security(limits.security)
+        self._lwe_block, *self._sis_blocks = lattices.block_sizes(limits.security).values()
         self._omegas = np.array(values["omega"])
         self._hint_share = 1 - theory.loop(base).hint_rejection - _ROUNDING
         # The caches of one search. tau changes slowest, and then k.
@@ -108,19 +109,18 @@ class _Search:
         """Which sets of the grid are secure enough."""
 
         def hides_key(eta: int) -> bool:
-            cheaper = lattices.cheaper(*lattices.key_recovery(k, l, eta))
-            return cheaper.block_size >= self._target.lwe.block_size
+            return lattices.cheaper(*lattices.key_recovery(k, l, eta)).block_size >= self._lwe_block
 
         def easiness(bound: int) -> int:
             return -lattices.forgery(k, l, bound).block_size
 
         secure = self._over("eta", hides_key)
-        if not secure.any() or strength.challenge_bits(tau) < self._target.challenge_bits:
+        if not secure.any() or challenge_bits(tau) < challenge_bits(self._limits.security.tau):
             return np.False_
-        for n, attack in enumerate((self._target.sis, self._target.sis_strong)):
+        for n, block in enumerate(self._sis_blocks):
             bounds = self._by_tau(tau)[2][..., n]
             rising = [0, *sorted(set(bounds.ravel().tolist()))]
-            too_easy = bisect.bisect(rising, -attack.block_size, 1, key=easiness)
+            too_easy = bisect.bisect(rising, -block, 1, key=easiness)
             secure = secure & (bounds <= rising[too_easy - 1])
         return secure
 

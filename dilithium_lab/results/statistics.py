@@ -37,6 +37,15 @@ def _tail(confidence: float) -> float:
     return (1 - confidence) / 2
 
 
+def _ratio_and_error(above: NDArray[np.float64], below: NDArray[np.float64]) -> tuple[float, float]:
+    # fsum rounds once, so the result does not depend on how a CPU's vector unit adds.
+    groups, total = len(below), math.fsum(below)
+    value = math.fsum(above) / total if total else math.nan
+    if groups < 2 or not total:
+        return value, math.nan
+    return value, math.sqrt(math.fsum((above - value * below) ** 2) * groups / (groups - 1)) / total
+
+
 def ratio_of_sums(
     numerators: ArrayLike, denominators: ArrayLike, confidence: float = 0.95
 ) -> Estimate:
@@ -53,12 +62,10 @@ def ratio_of_sums(
     """
     tail = _tail(confidence)
     above, below = np.asarray(numerators, float), np.asarray(denominators, float)
-    # fsum rounds once, so the result does not depend on how a CPU's vector unit adds.
-    groups, total = len(below), math.fsum(below)
-    value = math.fsum(above) / total if total else math.nan
-    if groups < 2 or not total:
+    value, error = _ratio_and_error(above, below)
+    if math.isnan(error):
         return Estimate(value)
-    error = math.sqrt(math.fsum((above - value * below) ** 2) * groups / (groups - 1)) / total
+    groups, total = len(below), math.fsum(below)
     margin = quantiles.student(groups - 1, tail) * error
     unseen = max(abs(value), 1) * math.expm1(-math.log(tail) / total)
     each, size = above[below > 0] / below[below > 0], total / groups
@@ -102,13 +109,13 @@ def proportion(events: ArrayLike, trials: ArrayLike, confidence: float = 0.95) -
     >>> round(proportion([0, 0], [500, 500]).high, 4)
     0.0037
     """
-    value, _, _, error = ratio_of_sums(events, trials, confidence)
+    tail, below = _tail(confidence), np.asarray(trials, float)
+    value, error = _ratio_and_error(np.asarray(events, float), below)
     if math.isnan(error):
         return Estimate(value)
-    count = effective = float(np.sum(np.asarray(trials)))
+    count = effective = math.fsum(below)
     if error > 0:
-        tail, groups = _tail(confidence), np.size(trials)
-        widening = quantiles.student(groups - 1, tail) / quantiles.normal(tail)
+        widening = quantiles.student(len(below) - 1, tail) / quantiles.normal(tail)
         effective = min(count, value * (1 - value) / (error * widening) ** 2)
     return binomial(value, effective, confidence)._replace(error=error)
 

@@ -107,7 +107,7 @@ class Chain:
         states = sorted(found, key=lambda state: (-state.redrawn, state.age))
         return [ending for state in states for ending in found[state] if ending.probability > 0]
 
-    @property
+    @cached_property
     def states(self) -> list[State]:
         """The first is that of a fresh mask."""
         return list(dict.fromkeys(ending.state for ending in self.endings))

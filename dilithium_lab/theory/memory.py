@@ -1,7 +1,6 @@
 """The byte budgets of Bos, Renes and Sprenkels, for any parameter set."""
 
 import math
-from dataclasses import dataclass, field
 
 from dilithium_lab._checks import real_number, whole_number
 from dilithium_lab.core.binding.limits import N
@@ -21,33 +20,42 @@ _UNPACKING_BUFFER = 32
 _SMALL_PRIMES = (257, 769, 3329)  # each has a 256th root of unity; the paper needs two
 
 
-@dataclass(frozen=True, repr=False)
 class MemoryBudget(Result):
     """Sizes in bytes, by the paper's accounting, which leaves out the stack.
 
     Those named `..._saving` are what one technique takes off an ordinary implementation.
     """
 
-    matrix_and_four_vectors: int
-    streaming_saving: int  # A and y are not held
-    w_polynomial: int
-    compressed_w_saving: int
-    secret_transforms_saving: int  # nor are s1, s2 and t0 in the NTT domain
-    one_row_saving: int  # one polynomial of w, or of t, in place of k
-    secret_polynomial: int  # packed
-    challenge: int
-    ntt_product: int  # the memory of one product with c, by each method
-    schoolbook_product: int
-    small_ntt_product: int
-    kronecker_product: int
-    small_ntt_modulus: int
-    kronecker_width: int  # in bits
-    kronecker_operand: int
-    sign: int
-    minimal_sign: int
-    verify: int
-    _scheme: Scheme | None = field(default=None, compare=False)
     _index = "quantity"
+    _scheme: Scheme | None = None
+
+    def __init__(self, s: Scheme, w_bits: int) -> None:
+        self._scheme, w = s, N // 8 * w_bits
+        self.matrix_and_four_vectors = (s.k * s.l + 4 * s.k) * _POLYNOMIAL
+        self.streaming_saving = (s.k * s.l + s.l) * _POLYNOMIAL  # A and y are not held
+        self.w_polynomial = w
+        self.compressed_w_saving = s.k * (_POLYNOMIAL - w)
+        self.secret_transforms_saving = (2 * s.k + s.l) * _POLYNOMIAL  # of s1, s2 and t0
+        self.one_row_saving = (s.k - 1) * w  # one polynomial of w, or of t, in place of k
+        self.secret_polynomial = N // 8 * (2 * s.eta).bit_length()  # packed
+        self.challenge = _SIGN_BITS + max(s.tau, _MOST_PUBLISHED_TAU)
+
+        # The memory of one product with c, by each method.
+        width = (2 * s.tau * s.eta).bit_length()
+        self.ntt_product = _POLYNOMIAL + w
+        self.schoolbook_product = _POLYNOMIAL + self.challenge + _UNPACKING_BUFFER
+        self.small_ntt_product = 2 * 2 * N
+        self.kronecker_product = 2 * N // 8 * width
+        self.small_ntt_modulus = next(prime for prime in _SMALL_PRIMES if prime > 2 * s.tau * s.eta)
+        self.kronecker_width = width  # in bits
+        self.kronecker_operand = N // 8 * width
+
+        verify = _POLYNOMIAL + w + 2 * _SPONGE + self.challenge
+        minimal = verify + 2 * s.mu_bytes  # mu and the mask seed
+        self.sign, self.minimal_sign, self.verify = minimal + self.one_row_saving, minimal, verify
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, MemoryBudget) and self._data() == other._data()
 
     def _data(self) -> dict[str, int]:
         return {name: size for name, size in vars(self).items() if name != "_scheme"}
@@ -82,33 +90,7 @@ def memory_budget(scheme: Scheme | str, *, w_bits: int = 24) -> MemoryBudget:
     >>> budget.sign - memory_budget("Dilithium3", w_bits=23).sign
     192
     """
-    s = schemes.scheme(scheme)
-    w = N // 8 * whole_number(w_bits, "w_bits", 23, 32)
-    challenge = _SIGN_BITS + max(s.tau, _MOST_PUBLISHED_TAU)
-    width = (2 * s.tau * s.eta).bit_length()
-    verify = _POLYNOMIAL + w + 2 * _SPONGE + challenge
-    minimal_sign = verify + 2 * s.mu_bytes  # mu and the mask seed
-    return MemoryBudget(
-        matrix_and_four_vectors=(s.k * s.l + 4 * s.k) * _POLYNOMIAL,
-        streaming_saving=(s.k * s.l + s.l) * _POLYNOMIAL,
-        w_polynomial=w,
-        compressed_w_saving=s.k * (_POLYNOMIAL - w),
-        secret_transforms_saving=(2 * s.k + s.l) * _POLYNOMIAL,
-        one_row_saving=(s.k - 1) * w,
-        secret_polynomial=N // 8 * (2 * s.eta).bit_length(),
-        challenge=challenge,
-        ntt_product=_POLYNOMIAL + w,
-        schoolbook_product=_POLYNOMIAL + challenge + _UNPACKING_BUFFER,
-        small_ntt_product=2 * 2 * N,
-        kronecker_product=2 * N // 8 * width,
-        small_ntt_modulus=next(prime for prime in _SMALL_PRIMES if prime > 2 * s.tau * s.eta),
-        kronecker_width=width,
-        kronecker_operand=N // 8 * width,
-        sign=minimal_sign + (s.k - 1) * w,
-        minimal_sign=minimal_sign,
-        verify=verify,
-        _scheme=s,
-    )
+    return MemoryBudget(schemes.scheme(scheme), whole_number(w_bits, "w_bits", 23, 32))
 
 
 def tail_probability(scheme: Scheme | str, factor: float = 2.0) -> float:

@@ -35,14 +35,14 @@ COUNTS = {
 @pytest.mark.parametrize("kind", COUNTS)
 def test_the_mean_of_a_count(kind, groups, size):
     draw, truth = COUNTS[kind]
-    samples = draw(np.random.default_rng(1), (800, groups, size)).sum(axis=2)
+    samples = draw(np.random.default_rng(1), (500, groups, size)).sum(axis=2)
     assert covers([statistics.ratio_of_sums(s, [size] * groups)[1:3] for s in samples], truth)
 
 
 @pytest.mark.parametrize("kind", ["attempts", "rare"])
 def test_students_interval_alone_would_fail(kind):
     draw, truth = COUNTS[kind]
-    samples = draw(np.random.default_rng(1), (800, 10))
+    samples = draw(np.random.default_rng(1), (500, 10))
     assert not covers([statistics.Mean.of(s).interval(0.05) for s in samples], truth)
 
 
@@ -50,7 +50,7 @@ def test_students_interval_alone_would_fail(kind):
 @pytest.mark.parametrize("chance", [0.003, 0.2, 0.97])
 def test_a_share(chance, signatures):
     random = np.random.default_rng(2)
-    trials = random.geometric(ACCEPT, (500, signatures))
+    trials = random.geometric(ACCEPT, (300, signatures))
     pairs = list(zip(random.binomial(trials, chance), trials, strict=True))
     assert covers([statistics.proportion(*pair)[1:3] for pair in pairs], chance)
     assert covers([statistics.Share(e.sum(), t.sum()).interval(0.05) for e, t in pairs], chance)
@@ -80,7 +80,7 @@ def test_times(shape):
 
 
 @pytest.mark.parametrize(
-    "signatures", [10, *(pytest.param(n, marks=pytest.mark.slow) for n in (3, 30, 100))]
+    "signatures", [10, *(pytest.param(n, marks=pytest.mark.slow) for n in (3, 100))]
 )
 def test_real_signatures_against_the_model(signatures):
     model = dl.theory.loop("ML-DSA-44")

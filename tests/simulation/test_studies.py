@@ -63,6 +63,7 @@ def test_the_command_writes_tables_a_figure_and_a_manifest(cli, tmp_path):
     pd.testing.assert_frame_equal(cell[["value", "low", "high", "error"]], run.to_frame())
     assert found.attempts.groupby("scheme")["signatures"].sum().tolist() == [100, 100]
     assert found.summary.loc[(run.scheme.name, "fastest"), "attempts"] == run.mean_attempts
+    assert "attempts_low" in pd.read_csv("a/b/tables/summary.csv")
     assert found.manifest["version"] == dl.__version__
     assert (tmp_path / "a/b/figures/summary.png").read_bytes().startswith(b"\x89PNG")
     for page in (Path("a/b/index.html").read_text(), found._repr_html_()):
@@ -190,7 +191,7 @@ class TestOwnExperiments:
             found = np.array([len(signer.trace(message)) for message in messages])
             return {"=length": found, "never": found < 0}
 
-        found = dl.run_study(STUDY | {"keys": keys}, tmp_path, measure=lengths)
+        found = dl.run_study(STUDY | {"keys": keys}, tmp_path, measure=lengths, workers=1)
         rows = found.results.set_index("quantity")[["value", "low", "high"]]
         assert np.array_equal(rows.loc["=length"], rows.loc["attempts"])
         assert (rows.loc["never", "high"] > 0.01).all()
@@ -203,14 +204,15 @@ class TestOwnExperiments:
         def another(signer, messages):
             return {"x": [2] * len(messages)}
 
+        study = STUDY | {"strategies": "fastest", "signatures": 16}
         for factor, redone in ((2, False), (2, False), (3, True), (2, False)):
             with warnings.catch_warnings(record=True, action="always") as said:
-                found = dl.run_study(STUDY, tmp_path, measure=scaled(factor))
+                found = dl.run_study(study, tmp_path, measure=scaled(factor))
             assert found.summary["x"].iloc[0] == factor
             assert any("is done again" in str(each.message) for each in said) == redone
         for measure in (another, None):
             with pytest.raises(ValueError, match="differs in measure"):
-                dl.run_study(STUDY, tmp_path, measure=measure)
+                dl.run_study(study, tmp_path, measure=measure)
 
     def test_floats_and_vectors_add_up_exactly_in_any_chunks(self, tmp_path):
         def wild(messages):
@@ -312,17 +314,24 @@ def test_a_title_cannot_steer_the_terminal(tmp_path):
     assert repr(found).startswith(r"a\x1b[2J: measured")
 
 
-@pytest.mark.parametrize(
-    "names", [["0.25", "0.50"], ["1", "01"], ["True", "NA"], ["=x", "\x1b[2J"]]
-)
+@pytest.mark.usefixtures("no_report")
+@pytest.mark.parametrize("names", [["0.50", "01"], ["True", "NA"], ["=x", "\x1b[2J"]])
 def test_a_variants_name_stays_text(tmp_path, names):
     study = {"schemes": ["ML-DSA-44"], "signatures": 8, "strategies": list(map(dl.Variant, names))}
-    dl.run_study(study, tmp_path, measure=lambda signer, messages: {"1.0": [1] * len(messages)})
+    dl.run_study(study, tmp_path, measure=lambda _, given: {"1.0": [1] * len(given)}, workers=1)
     found = dl.load_results(tmp_path)
     assert list(found.summary["1.0"].index.get_level_values("strategy")) == list(
         map(printable, names)
     )
     assert all("\x1b" not in text for text in (str(found), found.to_csv(), found.to_latex()))
+
+
+def test_a_manifest_of_very_many_quantities_opens(tmp_path):
+    old = shutil.copytree(FORMAT_1, tmp_path / "old")
+    manifest = json.loads((old / "manifest.json").read_text())
+    manifest["measured"] = [f"{'a long name ' * 20}[{n}]" for n in range(20_000)]
+    (old / "manifest.json").write_text(json.dumps(manifest))
+    assert dl.load_results(old).manifest == manifest
 
 
 @pytest.mark.parametrize("name", ["", "a\rb", "a\0"])

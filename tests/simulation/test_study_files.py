@@ -105,6 +105,11 @@ def test_a_mistake_is_named(read, content, message):
         read(content)
 
 
+def test_an_endless_list_is_refused_unread():
+    with pytest.raises(ValueError, match=r"parameters\.k: .* limit of 1,000 cells"):
+        read_study({"schemes": "ML-DSA-44", "signatures": 1, "parameters": {"k": range(10**15)}})
+
+
 def test_dots_in_text_comments_and_numbers_are_no_nesting(read):
     dots, sigmas = "." * 3000, [n + 0.5 for n in range(20, 40)]
     study = read(f'title = "{dots}" # {dots}\n{SMALLEST}[options]\nsigma = {sigmas}')

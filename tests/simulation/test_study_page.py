@@ -8,7 +8,7 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab.studies.figure import draw_study
 
-QUANTITIES = ["attempts", "keccak", "coefficients"]
+QUANTITIES = ["attempts", "keccak", "coefficients"]  # three, as that makes the narrowest panels
 
 
 @pytest.mark.parametrize(
@@ -38,11 +38,21 @@ def test_a_sweep_gets_the_scale_that_suits_it_and_labels_that_stand_apart(
         assert all(left.x1 + 2 < right.x0 for left, right in itertools.pairwise(boxes))
 
 
-def test_every_form_of_the_summary_has_the_intervals(tmp_path):
-    study = dl.run_study({"schemes": "ML-DSA-44", "signatures": 40}, tmp_path, progress=False)
-    value, low, high = study.results.set_index("quantity").loc["attempts", ["value", "low", "high"]]
+def test_every_form_of_the_summary_has_the_intervals_whatever_the_names(tmp_path):
+    own = {"w": 1, "w_low": 2, "self": 3, "backend": 4}
+
+    def measure(signer, messages):
+        return {name: [value] * len(messages) for name, value in own.items()}
+
+    variants = [dl.Variant("=x"), dl.Variant("\x1b[2J")]
+    settings = {"schemes": "ML-DSA-44", "strategies": variants, "signatures": 40, "keys": 8}
+    study = dl.run_study(settings, tmp_path, measure=measure)
+    rows = study.results.set_index("quantity")
+    value, low, high = rows.loc["attempts", ["value", "low", "high"]].iloc[0]
     assert high - value > value - low
     assert rf"{value:.1f} $\pm$ {high - value:.1f}" in (tmp_path / "tables/summary.tex").read_text()
     assert f"{value:.1f} ± {high - value:.1f}" in (tmp_path / "index.html").read_text("utf-8")
-    table = pd.read_csv(tmp_path / "tables/summary.csv")
-    assert list(table.loc[0, ["attempts", "attempts_low", "attempts_high"]]) == [value, low, high]
+    assert "& backend &" in study.to_latex()
+    row = pd.read_csv(tmp_path / "tables/summary.csv").iloc[0]
+    assert list(row[["attempts", "attempts__low", "attempts__high"]]) == [value, low, high]
+    assert dict(row[list(own)]) == own

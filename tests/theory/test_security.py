@@ -93,20 +93,24 @@ RESULTS = {
 }
 
 
-@pytest.mark.parametrize("make", RESULTS.values(), ids=RESULTS)
+SETS = [
+    ("ML-DSA-44(beta=50)", "biased", "chance of 3.7e-06 per signature, so signatures leak"),
+    ("ML-DSA-44(omega=90)", "standard", None),
+    ("ML-DSA-44(gamma1=2^19)", "standard", "strong forgery is 351, not 417"),
+    ("ML-DSA-44(beta=77)", "standard", "which is negligible"),
+    ("ML-DSA-44(tau=30)", "standard", "the challenge has 159 bits, not 192"),
+    ("Dilithium3-R2", "standard", None),
+]
+
+
+# All results share their sentences, so one meets every set, and the others one that has some and
+# one that has none.
 @pytest.mark.parametrize(
-    ("name", "kind", "said"),
-    [
-        ("ML-DSA-44(beta=50)", "biased", "chance of 3.7e-06 per signature, so signatures leak"),
-        ("ML-DSA-44(beta=77)", "standard", "which is negligible"),
-        ("ML-DSA-44(gamma1=2^19)", "standard", "strong forgery is 351, not 417"),
-        ("ML-DSA-44(tau=30)", "standard", "the challenge has 159 bits, not 192"),
-        ("ML-DSA-44(omega=90)", "standard", None),
-        ("Dilithium3-R2", "standard", None),
-    ],
+    ("result", "name", "kind", "said"),
+    [(result, *case) for result in RESULTS for case in (SETS if result == "loop" else SETS[:2])],
 )
-def test_a_result_says_what_its_set_gives_up(make, name, kind, said):
-    result = make(name)
+def test_a_result_says_what_its_set_gives_up(result, name, kind, said):
+    result = RESULTS[result](name)
     facts, text = result.to_dict(), " ".join(repr(result).split())
     assert facts.get("strategies", [facts])[0]["kind"] == kind
     if said:
