@@ -64,7 +64,7 @@ class _Scan:
         return {"sightings": search.scan(self.key, range(start, stop), self.watched)}
 
     def run(self, span: range, seconds: float) -> Generator[search.Sightings, None, None]:
-        """Those of consecutive messages, until they or the time run out."""
+        """The sightings of consecutive messages, until they or the time run out."""
         deadline = time.monotonic() + seconds
         with Run(workers=self.workers, progress=False).started(None, "") as driver:
             # Chunks that are still running at the end are lost work, so they are kept short.

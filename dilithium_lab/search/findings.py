@@ -139,7 +139,8 @@ class Findings(Rows[Found]):
 
     def write_acvp(self, folder: files.PathLike, *, overwrite: bool = False) -> list[Path]:
         """Write ACVP sigGen files: the prompt, the expected results, and the two joined."""
-        return acvp.write_signing_cases(folder, self.key, self.messages, overwrite=overwrite)
+        cases = acvp.signing_cases(self.key, self.messages)
+        return acvp.write_documents(folder, cases, overwrite=overwrite)
 
     def _draw(self, main: Axes | None) -> Figure:
         """The attempts of these messages, against the model's distribution for the key."""
