@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dilithium_lab.core.binding.backends import backends
 from dilithium_lab.core.choices.rules import CHECKS
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
@@ -170,11 +171,13 @@ class Findings(Rows[Found]):
 
     def __getstate__(self) -> dict[str, Any]:
         """A private key refuses to be pickled. This one's seed is in every export anyway."""
-        return super().__getstate__() | {"key": (self.key.scheme, self.key.private_bytes_raw())}
+        key = self.key.scheme, self.key.private_bytes_raw()
+        return super().__getstate__() | {"key": key, "backend": self.key.backend}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        scheme, seed = state["key"]
-        super().__setstate__(state | {"key": scheme.keygen(seed)})
+        (scheme, seed), backend = state["key"], state.pop("backend", None)
+        key = scheme.keygen(seed, backend=backend if backend in backends() else None)
+        super().__setstate__(state | {"key": key})
 
 
 def check_acvp_target(folder: Path, scheme: Scheme, overwrite: bool) -> None:

@@ -1,7 +1,6 @@
 """`dl.run_study`: every cell through the chunk store, then the tables, plots and manifest."""
 
 import dataclasses
-import gc
 import os
 from typing import Any
 
@@ -43,7 +42,7 @@ class _Tables:
     def __init__(self, study: Study) -> None:
         self._with_validity = any(cell.workload.variant for cell in study.cells)
         # `measure` is tried on the first cell, which may lack these while a later one has them.
-        self._reserved = {"scheme", "strategy"}
+        self._reserved = {"scheme", "strategy", "caveats"}
         if self._with_validity:
             self._reserved |= {"rejected_other", "share_other"}
         for j in range(max(cell.workload.scheme.l for cell in study.cells)):
@@ -71,19 +70,6 @@ class _Tables:
         self.attempts += [cell.labels | row for row in plain(run.attempts)]
         self.backends.update(run.backend.split("+"))
         self.measured.update(own)
-
-
-def _draw(results: StudyResults) -> None:
-    """Loading matplotlib and drawing make many objects and little garbage, so none is sought."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        from dilithium_lab.studies.page import write_report
-
-        write_report(results)
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def run_study(
@@ -134,5 +120,7 @@ def run_study(
         manifest |= {"backends": sorted(tables.backends), "measured": sorted(tables.measured)}
         rows = {layout.RESULTS: tables.results, layout.ATTEMPTS: tables.attempts}
         layout.finish(folder, manifest, rows)
-        _draw(results := StudyResults(folder))
+        from dilithium_lab.studies.page import write_report  # loads matplotlib
+
+        write_report(results := StudyResults(folder))
         return results

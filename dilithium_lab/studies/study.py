@@ -212,7 +212,8 @@ def _check(content: Mapping[str, Any], default_title: str, folder: Path) -> Stud
         sizes = " x ".join(f"{len(values)} {key}" for key, values in swept.items())
         raise ValueError(f"the sweep has {cells:,} cells ({sizes}); the limit is {MAX_CELLS:,}")
     settings = {
-        "title": title,
+        # A name that the locale cannot decode holds surrogates, which no page can be written with.
+        "title": title.encode(errors="surrogateescape").decode(errors="replace"),
         "schemes": [scheme.name for scheme in bases],
         "strategies": names,
         "signatures": signatures,
@@ -235,7 +236,4 @@ def read_study(source: StudySource) -> Study:
         raise TypeError(f"study must be a file's path or a dict, not {type(source).__name__}")
     path = input_path(source)
     with _blaming(path):
-        # A name that the locale cannot decode holds surrogates, which no page can be written with.
-        return _check(
-            _read_toml(path), os.fsencode(path.stem).decode(errors="replace"), path.parent
-        )
+        return _check(_read_toml(path), path.stem, path.parent)

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+import pickle
 import signal
 import subprocess
 import threading
@@ -103,6 +104,11 @@ def test_long_runs_do_not_depend_on_the_workers_or_the_start():
         "ML-DSA-44", min_attempts=20, count=2, workers=3, start=int(three[0].message) + 1
     )
     assert later[:] == three[1:]
+
+
+def test_pickled_findings_still_name_the_back_end_that_searched():
+    findings = pickle.loads(pickle.dumps(dl.find("ML-DSA-44", "z", backend="ref")))
+    assert findings.to_list()[0]["backend"] == "ref"
 
 
 def test_the_longest_within_a_budget():
@@ -255,6 +261,8 @@ def test_the_command_says_what_it_left_out_and_how_to_go_on(cli):
     assert (
         "empty_hint_row" in cli("find", "ML-DSA-44", "--event", "boundaries", "--estimate").stderr
     )
+    words = ("--event", "longest", "--budget", 77, "--estimate", "--format", "json")
+    assert cli("find", "ML-DSA-44", *words).json[0]["messages"] == 77
     short = cli("find", "ML-DSA-44", "--event", "benchmark", "--budget", 50, code=1).stderr
     assert "run it again" in short
     assert "--start" not in short

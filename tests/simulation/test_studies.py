@@ -240,6 +240,7 @@ class TestOwnExperiments:
             (lambda signer, messages: {"x": [math.nan] * len(messages)}, "no NaN"),
             (lambda signer, messages: {"lifetime_1": [1] * len(messages)}, "rename it"),
             (lambda signer, messages: {"x": [2**62] * len(messages)}, "below 2"),
+            (lambda signer, messages: {"caveats": [1] * len(messages)}, "rename it"),
             (lambda signer, messages: {"attempts": [1] * len(messages)}, "rename it"),
         ],
     )

@@ -110,6 +110,11 @@ def test_an_endless_list_is_refused_unread():
         read_study({"schemes": "ML-DSA-44", "signatures": 1, "parameters": {"k": range(10**15)}})
 
 
+def test_a_title_from_an_undecodable_name_can_be_written():
+    study = read_study({"schemes": "ML-DSA-44", "signatures": 1, "title": "gr\udcf6sse"})
+    assert study.settings["title"] == "gr\ufffdsse"
+
+
 def test_dots_in_text_comments_and_numbers_are_no_nesting(read):
     dots, sigmas = "." * 3000, [n + 0.5 for n in range(20, 40)]
     study = read(f'title = "{dots}" # {dots}\n{SMALLEST}[options]\nsigma = {sigmas}')
