@@ -5,7 +5,7 @@ import logging
 import os
 import shlex
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from itertools import chain
@@ -25,6 +25,7 @@ from dilithium_lab.experiments.claims import published, summary
 from dilithium_lab.experiments.claims.claim import as_frame
 from dilithium_lab.experiments.claims.findings import NotRun, Observations
 from dilithium_lab.experiments.claims.judge import Judge
+from dilithium_lab.experiments.claims.published import Place, Published
 from dilithium_lab.experiments.folder import CHECKPOINTS, claimed
 from dilithium_lab.experiments.lab import SCALES, Lab
 from dilithium_lab.experiments.registry import Artifact, Selection
@@ -63,21 +64,19 @@ def reproduce(
     seed, scale = whole_number(seed, "seed", 0, 2**64 - 1), choose(scale, SCALES, "scale")
     lab = Lab(seed, scale, choose_backend(backend), progress and scale == "paper")
     numbers = published.load(chosen)
-    needed = set(chosen)  # with the artifacts whose cells their formulas name
-    for cell, number in numbers.items():
-        if number.formula and cell.artifact in chosen:
-            needed.update(operand.artifact for operand in number.formula.cells)
     with ExitStack() as held:
         earlier_files = held.enter_context(claimed(folder, chosen)) if folder else []
         settings, checkpoints = manifest.settings(lab), None
         if folder and scale == "paper":
             store = folder / CHECKPOINTS / folder_name(settings)
             lab, checkpoints = dataclasses.replace(lab, store=store), Checkpoints(store, settings)
+
         facts, load_before = _opening(ids, lab, folder) | settings, os.getloadavg()[0]
-        outcomes, seconds = _run_all(registry.select(needed), lab, checkpoints, progress)
+        outcomes, seconds = _run_all(_with_operands(chosen, numbers), lab, checkpoints, progress)
         load = {"before": round(load_before, 2), "after": round(os.getloadavg()[0], 2)}
         busy = [id_ for id_, each in outcomes.items() if any(f.busy for f in each.findings)]
         facts |= {"load_average": load, "too_busy": busy}
+
         by_id = Judge(numbers, outcomes, lab.backend).claims(chosen)
         if folder:
             with staged(folder) as draft:
@@ -91,6 +90,13 @@ def reproduce(
             for id_ in outcomes:
                 checkpoints.discard(id_)
     return found
+
+
+def _with_operands(chosen: Selection, numbers: Mapping[Place, Published]) -> Selection:
+    """The chosen artifacts, and those whose cells their formulas name."""
+    formulas = [n.formula for n in numbers.values() if n.formula and n.cell.artifact in chosen]
+    operands = {cell.artifact for formula in formulas for cell in formula.cells}
+    return registry.select([*chosen, *operands])
 
 
 def _opening(ids: list[str], lab: Lab, folder: Path | None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from dilithium_lab.experiments.claims.findings import Finding, Observations, Rul
 from dilithium_lab.experiments.claims.published import Place, Published
 from dilithium_lab.results import statistics
 
-_NOTHING = Finding("", "", method="timed")  # where we have no value, which then holds nowhere
+_NOTHING = Finding("", "", method="timed")  # no value; as for a timing, slips still show
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Judge:
     def _findings(self) -> dict[Place, Finding]:
         return {
             Place(id_, finding.scheme, finding.quantity): finding
-            for id_ in self.outcomes
-            for finding in self.outcomes[id_].findings
+            for id_, outcome in self.outcomes.items()
+            for finding in outcome.findings
         }
 
     def _figure(self, number: Published) -> Hashable:

@@ -23,19 +23,18 @@ _REASON = "The paper argues from instruction counts and latencies; we time whole
 def reductions(lab: Lab) -> Observations:
     """Each kernel beside the one that it replaces, on the same back end."""
     cells: dict[tuple[str, str], Kernel | str] = {}
+    pairs = []
     for form, backend in _FORMS.items():
         ifma = False if backend == "avx512" else None
         for name, own in _KERNELS.items():
             task = Kernel(own, _SCHEME, backend, ifma=ifma)
             cells["", f"{name} {form}"] = lab.lacking(backend) or task
+        pairs += [(f"{new} {form}", f"{old} {form}") for new, old in _BASELINES.items()]
     no_ifma = "" if has_ifma() else "not run on this CPU: it needs AVX-512 IFMA"
     task = Kernel(_KERNELS["tailored"], _SCHEME, "avx512", ifma=True)
     cells["", _IFMA] = lab.lacking("avx512") or no_ifma or task
-    times = Times(lab, cells, lab.size(quick=45, paper=600))
-    pairs = [
-        (f"{new} {form}", f"{old} {form}") for form in _FORMS for new, old in _BASELINES.items()
-    ]
     pairs += [(_IFMA, "Montgomery AVX-512F"), (_IFMA, "tailored AVX-512F")]
+    times = Times(lab, cells, lab.size(quick=45, paper=600))
     rows = [
         {"kernel": new, "against": old, **gain}
         for new, old in pairs

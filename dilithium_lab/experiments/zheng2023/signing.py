@@ -141,11 +141,10 @@ def _whole(lab: Lab, schemes: tuple[str, ...]) -> Observations:
             extras[scheme, f"{name}: {step}"] = operation(lab, name, scheme, *how)
     times = Times(lab, cells, *_size(lab))
     apart = Times(lab, extras, *lab.size(quick=(120, 10), paper=(3_000, 25)))
+    pairs = product(schemes, _OPERATIONS)
+    gains = [times.against(scheme, f"{name} AVX-512", f"{name} AVX2") for scheme, name in pairs]
     note = ""
-    if not lab.lacking("avx512"):
-        gains = (
-            times.against(s, f"{n} AVX-512", f"{n} AVX2") for s, n in product(schemes, _OPERATIONS)
-        )
+    if all(gains):
         least, *_, most = sorted(gain["saved (%)"] for gain in gains)
         note = f"Over the table's nine cells, we save {least:.0f} to {most:.0f}% of AVX2."
     findings, defaults, steps = [], [], []
