@@ -115,7 +115,7 @@ class Published:
 
 def load(ids: Iterable[str]) -> dict[Place, Published]:
     """All numbers of the papers that these IDs belong to, in the order of their files."""
-    numbers = {}
+    numbers: dict[Place, Published] = {}
     for paper in dict.fromkeys(id_.partition("/")[0] for id_ in ids):
         numbers |= read(FOLDER / f"{paper}.csv")
     return numbers
