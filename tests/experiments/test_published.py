@@ -92,7 +92,7 @@ def test_a_file_saved_by_a_spreadsheet_reads_the_same(tmp_path):
     saved = "\ufeff" + (HEADER.title() + row.replace(",", " , ") + ",,,,,,,,,\n\n").replace(
         "\n", "\r\n"
     )
-    assert read(tmp_path, saved) == read(tmp_path, HEADER + row)
+    assert read(tmp_path, saved.replace("e 1", "e\xa01")) == read(tmp_path, HEADER + row)
 
 
 @pytest.mark.parametrize(

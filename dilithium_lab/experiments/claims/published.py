@@ -127,7 +127,7 @@ def read(path: Path) -> dict[Place, Published]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         reader = csv.reader(file, strict=True)
         try:
-            rows = ([text.strip() for text in row] for row in reader if "".join(row).strip())
+            rows = filter(any, ([" ".join(text.split()) for text in row] for row in reader))
             header = [name.lower() for name in next(rows, [])]
             if absent := [name for name in _REQUIRED if name not in header]:
                 raise ValueError(f"the comma-separated header lacks {', '.join(absent)}")
