@@ -5,7 +5,7 @@ Each finite bound is an inequality <row, secret> >= limit, where the row is a ro
 are kept, and the next estimate is a centre of what they allow.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, sparse, special
 
-from dilithium_lab.bias.rotations import rotations
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.loop.batch import Array, Batch
-from dilithium_lab.core.probes.bias_sums import products
-from dilithium_lab.simulation.tallies import Tally, made_on
+from dilithium_lab.core.probes.bias_sums import products, rotations
+from dilithium_lab.simulation.chunks import Driver
+from dilithium_lab.simulation.tallies import Tally, made_on, merge
 from dilithium_lab.simulation.user_code import UserCode
 from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.secrets import Floats
@@ -25,6 +25,7 @@ from dilithium_lab.theory.secrets import Floats
 Observer = Callable[[Batch], tuple[ArrayLike, ArrayLike]]
 # `serial` breaks ties, so that the same bounds are kept however the work is cut up.
 _BOUND = np.dtype([("serial", "i8"), ("slack", "f8"), ("limit", "f8"), ("row", "i1", N)])
+_NONE = np.empty(0, _BOUND)
 _KEPT = 16 * N  # for each polynomial
 _NEAR = 2 * N  # so many bounds are near enough to push the estimate
 _PARTS = 256  # an estimate is in these parts of 1, so that its products are exact
@@ -70,7 +71,7 @@ class Bounds:
     def tally(self, start: int, stop: int) -> Tally:
         """The bounds of each polynomial, under its number and cut into a tally's words."""
         work, cuts = self.workload, np.minimum(self.cuts, np.finfo(float).max)
-        found = [[np.empty(0, _BOUND)] for _ in cuts]
+        found = [[_NONE] for _ in cuts]
         guess = np.rint(self.estimate * _PARTS).astype(np.int32)
         for a in (a for block in work.blocks(start, stop) for a in work.rounds(block)):
             middle = products(a["c"], guess) / _PARTS
@@ -120,33 +121,34 @@ def _centre(bounds: Array, start: Floats, ends: tuple[int, int]) -> Floats:
     return np.rint(start * _PARTS) / _PARTS
 
 
-class Solver:
-    """Estimates a vector of polynomials, whose coefficients lie from one of `ends` to the other."""
+def estimates(
+    work: Workload,
+    driver: Driver,
+    stages: Iterable[range],
+    observe: Observer,
+    polynomials: int,
+    ends: tuple[int, int],
+) -> Iterator[tuple[int, Tally, Floats, list[Array]]]:
+    """After each stage: the signatures so far, the back ends that made them, the estimate of a
+    vector whose coefficients lie from one of `ends` to the other, and the bounds that are kept."""
+    estimate, kept, made = np.zeros((polynomials, N)), [_NONE] * polynomials, Tally()
+    for stage in stages:
+        cuts = [some["slack"].max() if len(some) == _KEPT else np.inf for some in kept]
+        job = Bounds(work, UserCode("observe", observe), estimate.copy(), np.array(cuts))
+        new = [_NONE] * polynomials
+        for _, tally, _ in driver.in_order(job, stage):
+            new = [_tightest(some, tally.pop(str(i)).view(_BOUND)) for i, some in enumerate(new)]
+            made = merge(made, tally)
+        # The bounds that held the last estimate in place are dropped only after the next.
+        for i, some in enumerate(new):
+            if len(bounds := np.concatenate([kept[i], some])):
+                estimate[i] = _centre(bounds, estimate[i], ends)
+                bounds["slack"] = bounds["row"] @ estimate[i] - bounds["limit"]
+                kept[i] = _tightest(bounds)
+        yield stage.stop, made, estimate, kept
 
-    def __init__(self, polynomials: int, ends: tuple[int, int]) -> None:
-        self._ends, self._estimate = ends, np.zeros((polynomials, N))
-        self._kept = self._new = [np.empty(0, _BOUND)] * polynomials
 
-    def job(self, workload: Workload, observe: Observer) -> Bounds:
-        """Finds the bounds that are worth keeping at the present estimate."""
-        cuts = [kept["slack"].max() if len(kept) == _KEPT else np.inf for kept in self._kept]
-        return Bounds(workload, UserCode("observe", observe), self._estimate.copy(), np.array(cuts))
-
-    def take(self, tally: Tally) -> None:
-        """Adds what that job found."""
-        self._new = [_tightest(new, tally[str(i)].view(_BOUND)) for i, new in enumerate(self._new)]
-
-    def solve(self) -> Floats:
-        """The next estimate. The bounds that held the last one in place are dropped only then."""
-        pooled = [np.concatenate(both) for both in zip(self._kept, self._new, strict=True)]
-        for estimate, bounds in zip(self._estimate, pooled, strict=True):
-            if len(bounds):
-                estimate[:] = _centre(bounds, estimate, self._ends)
-                bounds["slack"] = bounds["row"] @ estimate - bounds["limit"]
-        self._kept, self._new = list(map(_tightest, pooled)), [new[:0] for new in self._new]
-        return self._estimate
-
-    def broken_by(self, secret: Array) -> int:
-        """How many of the kept bounds the secret does not obey."""
-        pairs = zip(self._kept, secret.astype(np.int64), strict=True)
-        return sum(int((kept["row"] @ s < kept["limit"]).sum()) for kept, s in pairs)
+def broken_by(secret: Array, kept: list[Array]) -> int:
+    """How many of those bounds the secret does not obey."""
+    pairs = zip(kept, secret.astype(np.int64), strict=True)
+    return sum(int((bounds["row"] @ s < bounds["limit"]).sum()) for bounds, s in pairs)

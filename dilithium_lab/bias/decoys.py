@@ -19,14 +19,18 @@ from numpy.typing import NDArray
 
 from dilithium_lab.bias import statistic
 from dilithium_lab.core.binding.limits import N
-from dilithium_lab.core.probes.bias_sums import WITH_DECOYS, WITH_LAGS, WITH_SLOPES, bin_bits
-from dilithium_lab.core.probes.edges import FALSE_ALARM, Edge, edges_of
+from dilithium_lab.core.probes import bias_sums
+from dilithium_lab.core.probes.bias_sums import WITH_DECOYS, WITH_LAGS, WITH_SLOPES, Edge
 from dilithium_lab.core.sets.parameters import Parameters
 from dilithium_lab.simulation.tallies import Tally
 from dilithium_lab.theory.secrets import Floats
 
 Sums = NDArray[Any]  # the last axis has sum(d) and sum(d^2)
-_ALARM = FALSE_ALARM / 5 / 22  # for each test; see FALSE_ALARM
+# A Poisson count with a mean of 100 or more is 5 sigma off with a chance below 2e-6. A sum of
+# symmetric numbers over the root of their squares has at most 3.2 times the normal tail, at any
+# count, which is also below 2e-6. The four tests on the edges so leave a fifth to those here.
+FALSE_ALARM = 1e-5
+_ALARM = FALSE_ALARM / 5 / 22  # for each test
 _TAIL = 3.2  # times the normal one, at most
 _MOST_DRAWN = 2048  # points of a curve
 _FEATURES = (
@@ -109,8 +113,9 @@ def _spectrum(sums: Sums, name: str, step: int = 1) -> _View:
 
 def _curve(axis: str, places: NDArray[Any], sigmas: Floats) -> tuple[str, NDArray[Any], Floats]:
     """Of a long one, the largest sigma in each stretch."""
-    runs = np.array_split(np.arange(len(sigmas)), min(len(sigmas), _MOST_DRAWN))
-    shown = [run[np.abs(sigmas[run]).argmax()] for run in runs]
+    length = -(-len(sigmas) // _MOST_DRAWN)
+    stretches = np.pad(np.abs(sigmas), (0, -len(sigmas) % length)).reshape(-1, length)
+    shown = np.arange(0, len(sigmas), length) + stretches.argmax(axis=1)
     return axis, places[shown], sigmas[shown]
 
 
@@ -123,7 +128,7 @@ class _Side:
 
     def __init__(self, scheme: Parameters, edge: Edge, tally: Tally, against: str) -> None:
         self._edge, self._tally, self._against = edge, tally, against
-        self._step = 2 ** bin_bits(scheme, edge, against)
+        self._step = 2 ** bias_sums.bin_bits(scheme, edge, against)
         self.name = edge.mask if against == "decoy" else edge.name
 
     def _table(self, *words: str) -> Sums:
@@ -254,7 +259,7 @@ def findings(scheme: Parameters, tally: Tally) -> Iterator[Evidence]:
 
     seen = dict.fromkeys(("values", "lattices", "positions", "selection"), WITH_DECOYS)
     seen |= {"links": WITH_LAGS, "slope": WITH_SLOPES}
-    for edge in edges_of(scheme):
+    for edge in bias_sums.edges_of(scheme):
         value, mask = (_Side(scheme, edge, tally, against) for against in ("uniform", "decoy"))
         for side, secret, tests in (
             (value, None, ("values", "positions", "links")),

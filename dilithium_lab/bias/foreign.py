@@ -17,7 +17,7 @@ from dilithium_lab._checks import as_bytes
 from dilithium_lab._partial import keeping
 from dilithium_lab.bias.result import Foreign, Leakage
 from dilithium_lab.bias.statistic import Statistic, code_of, tally_of
-from dilithium_lab.core.binding.arrays import Polys, centred, within
+from dilithium_lab.core.binding.arrays import centred, within
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.choices.strategies import FASTEST
 from dilithium_lab.core.operations.keys import PrivateKey
@@ -32,7 +32,8 @@ _BATCH = 64
 _REMEMBERED = 2**17  # signatures that are kept as hashes, to find repeats of them and of masks
 
 
-def _decoded(signer: Signer, size: int, signatures: Iterable[Any]) -> Iterator[Rows]:
+def _decoded(signer: Signer, signatures: Iterable[Any]) -> Iterator[Rows]:
+    size = signer._config.scheme.signature_bytes
     each = (as_bytes(data, f"signature {n}", size) for n, data in enumerate(signatures, start=1))
     while batch := list(islice(each, _BATCH)):
         yield decoded(signer, batch)
@@ -53,47 +54,20 @@ def _sliced(scheme: Scheme, arrays: Mapping[str, ArrayLike]) -> Iterator[Rows]:
         yield within(some_c, "c", -1, 1), some_z, within(h[rows], "h", 0, 1).astype(np.uint8)
 
 
-class _Examiner:
-    """Undoes signatures under one key, and adds up what the tests need."""
-
-    def __init__(self, key: PrivateKey, statistic: Statistic | None) -> None:
-        self._statistic, self._own = code_of(statistic), Tally()
-        self.signer = key.signer(FASTEST, experimental=True)  # it signs nothing
-        self._scheme, self._honest = key.scheme, theory.loop(key.scheme, "reference", key)
-        self._sums = BiasSums(key.scheme, 0, MAX_SIGNATURES, _REMEMBERED)
-        self._first_seen: dict[int, int] = {}
-        self._read = 0
-
-    def _refuse_repeats(self, z: Polys) -> None:
-        """A repeat is no new evidence, and the tests would take it for some."""
-        for number, response in enumerate(z, start=self._read + 1):
-            if first := self._first_seen.get(mark := hash(response.tobytes())):
+def _unrepeated(batches: Iterable[Rows]) -> Iterator[Rows]:
+    """A repeat is no new evidence, and the tests would take it for some."""
+    first_seen, read = dict[int, int](), 0
+    for rows in batches:
+        for number, z in enumerate(rows[1], start=read + 1):
+            if first := first_seen.get(mark := hash(z.tobytes())):
                 raise ValueError(
                     f"signature {number:,} repeats signature {first:,}; the tests need "
                     "independent ones, so sign a different message each time"
                 )
             if number <= _REMEMBERED:
-                self._first_seen[mark] = number
-
-    @property
-    def _mismatched(self) -> int:
-        return self._read - self._sums.signatures
-
-    def add(self, rows: Rows) -> None:
-        self._refuse_repeats(rows[1])
-        first, self._read = self._read, self._read + len(rows[1])
-        masks = self._sums.add_foreign(self.signer, first, rows, self._statistic is not None)
-        self._own = merge(self._own, tally_of(self._statistic, masks))
-        if 2 * self._mismatched > self._read:
-            raise ValueError(
-                f"{self._mismatched:,} of the first {self._read:,} signatures are not signatures "
-                f"of {self._scheme.name} under this key; `dl.diagnose`, or the verify command, "
-                "may say why"
-            )
-
-    def result(self) -> Leakage | None:
-        origin = Foreign(self._honest, self._mismatched)
-        return Leakage(origin, self._sums.tally() | self._own) if self._sums.signatures else None
+                first_seen[mark] = number
+        read += len(rows[1])
+        yield rows
 
 
 def leakage_of(
@@ -129,21 +103,35 @@ def leakage_of(
         raise TypeError(
             f"signatures must be many, or a file's name, not {type(signatures).__name__}"
         )
-    examiner, size, total = _Examiner(key, statistic), key.scheme.signature_bytes, None
+    scheme, code, total = key.scheme, code_of(statistic), None
+    signer = key.signer(FASTEST, experimental=True)  # it signs nothing
     if isinstance(signatures, str | os.PathLike):
-        batches = _decoded(examiner.signer, size, signatures_in(signatures, size))
+        batches = _decoded(signer, signatures_in(signatures, scheme.signature_bytes))
     elif isinstance(signatures, Mapping):
-        batches = _sliced(key.scheme, signatures)
+        batches = _sliced(scheme, signatures)
     else:
-        batches = _decoded(examiner.signer, size, signatures)
+        batches = _decoded(signer, signatures)
         total = len(signatures) if isinstance(signatures, Sized) else None
+    sums, own, read = BiasSums(scheme, 0, MAX_SIGNATURES, _REMEMBERED), Tally(), 0
+
+    def result() -> Leakage:
+        origin = Foreign(theory.loop(scheme, "reference", key), read - sums.signatures)
+        return Leakage(origin, sums.tally() | own)
+
     with (
-        keeping(lambda _: examiner.result()),
+        keeping(lambda _: result() if sums.signatures else None),
         _progress.progress(total, "Testing", show=progress) as advance,
     ):
-        for batch in batches:
-            examiner.add(batch)
-            advance(len(batch[0]))
-    if (result := examiner.result()) is None:
+        for rows in _unrepeated(batches):
+            first, read = read, read + len(rows[0])
+            own = merge(own, tally_of(code, sums.add_foreign(signer, first, rows, bool(code))))
+            if 2 * sums.signatures < read:
+                raise ValueError(
+                    f"{read - sums.signatures:,} of the first {read:,} signatures are not "
+                    f"signatures of {scheme.name} under this key; `dl.diagnose`, or the verify "
+                    "command, may say why"
+                )
+            advance(len(rows[0]))
+    if not read:
         raise ValueError("there are no signatures")
-    return result
+    return result()

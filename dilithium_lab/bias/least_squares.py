@@ -13,24 +13,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from dilithium_lab.bias.rotations import rotations
 from dilithium_lab.core.binding.limits import N
-from dilithium_lab.core.probes.bias_sums import Equations
-from dilithium_lab.core.probes.edges import DETECTION_SIGMA, Edge, edge_window
+from dilithium_lab.core.probes.bias_sums import Edge, rotations
 from dilithium_lab.core.sets.parameters import Parameters
 from dilithium_lab.simulation.tallies import Tally
+from dilithium_lab.theory.bias import DETECTION_SIGMA
 from dilithium_lab.theory.secrets import Floats
 
 _SCALES = np.linspace(0.9, 1.1, 21)  # a polynomial's norm is within about 3% of the typical one
-
-
-def equations(scheme: Parameters) -> Equations:
-    """Empty sums for `estimate`.
-
-    A height counts from two standard deviations of the push below the end of the range. That end
-    is the bound, or gamma for a signer that goes beyond the bound, so both sums are kept.
-    """
-    return Equations(scheme, 2 * edge_window(scheme))
 
 
 def _solved(gram: NDArray[np.int64], moments: NDArray[np.int64]) -> Floats:
@@ -47,10 +37,8 @@ def _scaled(solved: Floats, sizes: Floats, variance: float) -> Floats:
 
 def estimate(scheme: Parameters, tally: Tally, edge: Edge) -> Floats:
     """The edge's secret, before rounding: each polynomial by the regression with less noise."""
-    own, variance = (
-        slice(edge.first, edge.first + edge.polynomials),
-        scheme.eta * (scheme.eta + 1) / 3,
-    )
+    own = slice(edge.first, edge.first + edge.polynomials)
+    variance = scheme.eta * (scheme.eta + 1) / 3
     start, gram = int(tally["beyond"][own].any()), tally["gram"][own]
     solved = _solved(gram, tally["moments"][own, start])
     on_edge = _scaled(solved, np.sqrt((solved**2).mean(axis=1)), variance)

@@ -14,23 +14,23 @@ from dilithium_lab._names import choose
 from dilithium_lab._partial import keeping
 from dilithium_lab._text import printable
 from dilithium_lab.bias import bounds, least_squares
-from dilithium_lab.bias.tallies import BiasJob
+from dilithium_lab.bias.leakage import BiasJob
 from dilithium_lab.core.choices.variant import Rule
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.core.primitives import encodings
-from dilithium_lab.core.probes.edges import DETECTION_SIGMA, edges_of
+from dilithium_lab.core.probes.bias_sums import Equations, edges_of
 from dilithium_lab.results import statistics, style
-from dilithium_lab.results.base import frame
-from dilithium_lab.results.hints import Axes, DataFrame, Figure
+from dilithium_lab.results.hints import Axes, Figure
 from dilithium_lab.results.tables import Table
 from dilithium_lab.simulation.chunks import Driver
 from dilithium_lab.simulation.run import Run, RunOptions, with_options
 from dilithium_lab.simulation.tallies import Tally, by_backend, merge
 from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.theory.bias import DETECTION_SIGMA
 from dilithium_lab.theory.hardness import SchemeResult
 from dilithium_lab.theory.secrets import Floats
 
 _SECRETS = ("s1", "s2", "t0")
+_NO_PROOF = "That is no proof of security."
 
 
 class Score(NamedTuple):
@@ -41,6 +41,10 @@ class Score(NamedTuple):
     right: int
     coefficients: int
     correlation: float  # with the secret, before rounding
+
+    @property
+    def share(self) -> statistics.Estimate:
+        return statistics.binomial(self.right / self.coefficients, self.coefficients)
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class _Stage:
         return self.source.identity | {"job": "least squares", "first": self.first}
 
     def tally(self, start: int, stop: int) -> Tally:
-        sums = least_squares.equations(self.source.workload.scheme)
+        sums = Equations(self.source.workload.scheme)
         return self.source.feed(sums, self.first + start, self.first + stop)
 
 
@@ -75,14 +79,9 @@ def _ends(scheme: Scheme, secret: str) -> tuple[int, int]:
     return (1 - half, half) if secret == "t0" else (-scheme.eta, scheme.eta)
 
 
-def _truth(workload: Workload, secret: str) -> Any:
-    """The only place where a secret is read, and only to mark the estimates."""
-    parts = encodings.private_parts(workload.scheme, workload.key(0).expanded_bytes())
-    return getattr(parts, secret)
-
-
 def _score(workload: Workload, signatures: int, name: str, found: Floats) -> Score:
-    secret = _truth(workload, name)
+    """A secret is read only to mark the estimates."""
+    secret = getattr(workload.key(0), name)
     right = int((np.clip(np.rint(found), *_ends(workload.scheme, name)) == secret).sum())
     norms = float(np.linalg.norm(found) * np.linalg.norm(secret))
     correlation = float((found * secret).sum()) / norms if norms else 0.0
@@ -94,14 +93,14 @@ class Recovery(SchemeResult):
 
     `share` has, for each secret that was sought, the share of its coefficients that were right in
     the end, and `chance` is what guessing gives. `recovered` names a secret that was found whole,
-    or is None.
+    or is None. `to_frame` has each count's shares, with their 95% intervals.
     """
 
     def __init__(
-        self, workload: Workload, backend: str, scores: list[Score], broken: int | None = None
+        self, workload: Workload, made: Tally, scores: list[Score], broken: int | None = None
     ) -> None:
         """`broken` counts the observed bounds that the secret breaks; None is for least squares."""
-        self._workload, self._scores, self.backend = workload, scores, backend
+        self._workload, self._scores, self.backend = workload, scores, "+".join(by_backend(made))
         self.scheme, self.strategy, self._broken = workload.scheme, workload.rule, broken
         self.signatures = scores[-1].signatures
         self.share = {score.secret: score.right / score.coefficients for score in self._last}
@@ -143,25 +142,16 @@ class Recovery(SchemeResult):
         )
         if needed := self.projected_signatures:
             return text + f"By extrapolation, all of {self._best.secret} needs about {needed:.1g}."
-        none = (
-            "Neither estimate correlates"
-            if len(self.share) > 1
-            else "The estimate does not correlate"
-        )
-        return f"{text}{none} with its secret. That is no proof of security."
+        if len(self.share) > 1:
+            return f"{text}Neither estimate correlates with its secret. {_NO_PROOF}"
+        return f"{text}The estimate does not correlate with its secret. {_NO_PROOF}"
 
-    def _rows(self) -> list[dict[str, Any]]:
-        shares = (
-            statistics.binomial(s.right / s.coefficients, s.coefficients) for s in self._scores
-        )
-        return [
-            score._asdict() | dict(zip(("share", "low", "high"), share, strict=False))
-            for score, share in zip(self._scores, shares, strict=True)
-        ]
+    def _records(self) -> Table:
+        names = ("share", "low", "high")
+        return Table(s._asdict() | dict(zip(names, s.share, strict=False)) for s in self._scores)
 
-    def to_frame(self) -> DataFrame:
-        """For each count and secret: the share that is right, with its 95% interval."""
-        return frame(self._rows())
+    def _tables(self) -> dict[str, Table]:
+        return {"secrets": Table(score._asdict() | {"share": score.share} for score in self._last)}
 
     def _data(self) -> dict[str, Any]:
         return {
@@ -176,8 +166,7 @@ class Recovery(SchemeResult):
             "recovered": self.recovered,
             "projected_signatures": self.projected_signatures,
             "conclusion": self.conclusion,
-            "caveats": self._caveats(),
-            "curve": self._rows(),
+            "curve": self._records().records,
         }
 
     def _caption(self) -> str:
@@ -186,16 +175,6 @@ class Recovery(SchemeResult):
             f"{self.scheme.name}, {printable(self.strategy.name)}: {method} on one "
             f"throwaway key, seed {self._workload.seed}, measured on {self.backend}"
         )
-
-    def _records(self) -> Table:
-        return Table(self._rows())
-
-    def _tables(self) -> dict[str, Table]:
-        rows = (
-            s._asdict() | {"share": statistics.binomial(s.right / s.coefficients, s.coefficients)}
-            for s in self._last
-        )
-        return {"secrets": Table(rows)}
 
     def _remarks(self) -> list[str]:
         wrong = f"The secret breaks {self._broken} of the bounds that were kept, so observe errs."
@@ -223,22 +202,21 @@ def _by_least_squares(
         for edge in sought:
             found = least_squares.estimate(work.scheme, total, edge)
             scores = [*scores, _score(work, stage.stop, edge.secret, found)]
-        yield Recovery(work, "+".join(by_backend(total)), scores)
+        yield Recovery(work, total, scores)
 
 
 def _from_bounds(
     work: Workload, driver: Driver, signatures: int, secret: str, observe: bounds.Observer
 ) -> Iterator[Recovery]:
-    s, scores, backends = work.scheme, list[Score](), set[str]()
-    solver = bounds.Solver(s.l if secret == "s1" else s.k, _ends(s, secret))
+    s, scores = work.scheme, list[Score]()
+    polynomials, ends = s.l if secret == "s1" else s.k, _ends(s, secret)
     # From the start, so that the estimate is fair by the time that it must choose among bounds.
-    for stage in _stages(signatures, first=16):
-        for chunk in driver.in_order(solver.job(work, observe), stage):
-            solver.take(chunk.tally)
-            backends.update(by_backend(chunk.tally))
-        scores = [*scores, _score(work, stage.stop, secret, solver.solve())]
-        broken = solver.broken_by(_truth(work, secret))
-        yield Recovery(work, "+".join(sorted(backends)), scores, broken)
+    stages = _stages(signatures, first=16)
+    for stop, made, found, kept in bounds.estimates(
+        work, driver, stages, observe, polynomials, ends
+    ):
+        scores = [*scores, _score(work, stop, secret, found)]
+        yield Recovery(work, made, scores, bounds.broken_by(getattr(work.key(0), secret), kept))
 
 
 @with_options

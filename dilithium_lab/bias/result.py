@@ -1,8 +1,8 @@
 """The result of the bias tests, and its verdict."""
 
+import dataclasses
 import math
 import textwrap
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +10,12 @@ import numpy as np
 from dilithium_lab import theory
 from dilithium_lab._text import printable
 from dilithium_lab.bias import decoys
-from dilithium_lab.bias.decoys import Evidence
+from dilithium_lab.bias.decoys import FALSE_ALARM, Evidence
+from dilithium_lab.bias.edges import EXCLUSION_SIGMA, FEWEST_EXPECTED, EdgeTests
 from dilithium_lab.core.choices.variant import Rule
-from dilithium_lab.core.probes import edges
+from dilithium_lab.core.probes import bias_sums
 from dilithium_lab.core.probes.bias_sums import EDGE_TABLES, WITH_R0, WITH_SLOPES
-from dilithium_lab.core.probes.edges import DETECTION_SIGMA, Edge, EdgeStatistics
-from dilithium_lab.results import statistics, style
+from dilithium_lab.results import style
 from dilithium_lab.results.base import frame
 from dilithium_lab.results.hints import Axes, DataFrame, Figure
 from dilithium_lab.results.statistics import Estimate
@@ -25,9 +25,8 @@ from dilithium_lab.simulation.workload import Workload
 from dilithium_lab.theory.bias import honest_r0_bias
 from dilithium_lab.theory.hardness import SchemeResult
 
-_Z95 = 1.96
-_UNTESTED = EdgeStatistics(0, 0.0, math.nan, math.nan, 0, math.nan, math.nan)
-_PUSHES = {"z": "sign(z) · c·s₁", "r0": "−sign(r₀) · c·s₂"}
+SIGMAS = ("edge_sigma", "correlation_sigma", "r0_edge_sigma", "s2_sigma")
+_ATTRIBUTES = ("edge_sigma", "correlation_sigma", "edge_bias", "excluded_bias")  # of each edge
 
 
 class Foreign(NamedTuple):
@@ -35,6 +34,19 @@ class Foreign(NamedTuple):
 
     honest: theory.LoopModel  # of the standard's signer with that key
     mismatched: int  # those left out, since their hints do not fit the key
+
+
+def _worth_reporting(fired: list[Evidence]) -> list[Evidence]:
+    """For each secret, the strongest that names a position, and the strongest other. Then the
+    strongest of the rest, and any bound that was broken."""
+    fired, chosen = sorted(fired, key=lambda found: -abs(found.sigma)), list[Evidence]()
+    for secret in ("s1", "s2"):
+        own = [found for found in fired if found.secret == secret]
+        placed = [found for found in own if found.curve and "position" in found.curve[0]][:1]
+        chosen += placed + [found for found in own if not placed or found is not placed[0]][:1]
+    chosen += [found for found in fired if not found.secret][:1]
+    chosen += [found for found in fired if found.test.endswith("bound")]
+    return list({found.test: found for found in chosen}.values())
 
 
 class Leakage(SchemeResult):
@@ -53,134 +65,107 @@ class Leakage(SchemeResult):
     signer, and `strategy` is None.
     """
 
+    strategy: Rule | Any
+    model: theory.LeakageModel | Any
+
     def __init__(self, origin: Workload | Foreign, tally: Tally) -> None:
-        # The other tables are large, and would give away the key.
-        kept = {name for names in EDGE_TABLES.values() for name in names} | {WITH_R0, WITH_SLOPES}
-        self._workload, self._tally = origin, {n: tally[n] for n in kept & tally.keys()}
-        self.strategy: Rule | Any
+        # The tally is not kept: it is large, and would give away the key.
+        self.scheme = origin.honest.scheme if isinstance(origin, Foreign) else origin.scheme
+        window = bias_sums.edge_window(self.scheme)
         if isinstance(origin, Foreign):
-            self.scheme, self.strategy = origin.honest.scheme, None
-            self.signatures, self.backend = int(tally[WITH_R0][0]), "another implementation"
-            self.mean_attempts = math.nan
+            honest, self._left_out = origin
+            self.strategy, self.model = None, theory.LeakageModel(honest, window)
+            self.signatures, self.backend = decoys.count(tally, WITH_R0), "another implementation"
+            self.mean_attempts, self._is_own = math.nan, True
+            self._run: tuple[str, int, int | None] = "unknown", 1, None
         else:
-            self.scheme, self.strategy = origin.scheme, origin.rule
-            made = by_backend(tally)
-            self.signatures, self.backend = sum(made.values()), "+".join(made)
-            self.mean_attempts = int(tally["attempts"][0]) / self.signatures
-        self._test_edges()
-        self._decoy_findings = list(decoys.findings(self.scheme, tally))
-
-    def _test_edges(self) -> None:
-        origin, self._window = self._workload, edges.edge_window(self.scheme)
-        self.model: theory.LeakageModel | Any = None
-        if isinstance(origin, Foreign):
-            honest = origin.honest
-            self.model = theory.LeakageModel(honest, self._window)
-        else:
-            honest = theory.loop(self.scheme, "reference")
+            honest, self._left_out = theory.loop(self.scheme, "reference"), 0
+            self.strategy, self.model, made = origin.rule, None, by_backend(tally)
             if not origin.variant:
-                self.model = theory.leakage(self.scheme, origin.strategy, edge_width=self._window)
-        self._z, self._r0 = edges.edges_of(self.scheme)
-        self._polynomials = self.model.polynomials if self.model else range(self.scheme.l)
-        self._honest_bias = {"z": 0.0, "r0": honest_r0_bias(honest, self._window)}
-        self._counted = {"z": self.signatures, "r0": decoys.count(self._tally, WITH_R0)}
-        z, r0 = self._tests(self._z), self._tests(self._r0)
-        self.edge_sigma, self.correlation_sigma = z.edge_sigma, z.correlation_sigma
-        self.edge_bias, self.excluded_bias = z.edge_bias, z.excluded_bias
-        self.r0_edge_sigma, self.s2_sigma = r0.edge_sigma, r0.correlation_sigma
-        self.r0_edge_bias, self.r0_excluded_bias = r0.edge_bias, r0.excluded_bias
+                self.model = theory.leakage(self.scheme, origin.strategy, edge_width=window)
+            self.signatures, self.backend = sum(made.values()), "+".join(made)
+            self.mean_attempts = decoys.count(tally, "attempts") / self.signatures
+            self._is_own = origin.has_own_key
+            self._run = origin.kind, min(origin.keys, self.signatures), origin.seed
+        self._stale = self.signatures - decoys.count(tally, WITH_SLOPES)  # stored without decoys
+        self._edges = z, r0 = self._test_edges(tally, window, honest)
+        self.edge_sigma, self.correlation_sigma, self.edge_bias, self.excluded_bias = (
+            z.facts[name] for name in _ATTRIBUTES
+        )
+        self.r0_edge_sigma, self.s2_sigma, self.r0_edge_bias, self.r0_excluded_bias = (
+            r0.facts[name] for name in _ATTRIBUTES
+        )
+        self._findings = [*z.findings(), *r0.findings(), *decoys.findings(self.scheme, tally)]
+        fired = [found for found in self._findings if found.outcome == "fired"]
+        self._reported = _worth_reporting(fired)
+        self.leaks = tuple(sorted({found.secret for found in fired if found.secret}))
+        self.verdict, self._judgement = self._judge()
 
-    def _edge_tables(
-        self, edge: Edge, polynomials: range | None
-    ) -> tuple[edges.Table, edges.Table, float]:
-        """Those of some polynomials (default: the tested), and the uniform count at a depth."""
-        if polynomials is None:
-            polynomials = self._polynomials if edge == self._z else range(edge.polynomials)
-        empty = np.zeros((3, edge.polynomials, 0), np.int64)
-        tables = (self._tally.get(name, empty) for name in EDGE_TABLES[edge.name])
-        inner, outer = (table[:, list(polynomials)] for table in tables)
-        return inner, outer, self._counted[edge.name] * len(polynomials) * edge.rate
+    def _test_edges(
+        self, tally: Tally, window: int, honest: theory.LoopModel
+    ) -> tuple[EdgeTests, ...]:
+        def tests(edge: bias_sums.Edge, signatures: int, tested: range, bias: float) -> EdgeTests:
+            empty = np.zeros((3, edge.polynomials, 0), np.int64)
+            inner, outer = (tally.get(name, empty) for name in EDGE_TABLES[edge.name])
+            return EdgeTests(edge, inner, outer, signatures, tested, window, bias, self.model)
 
-    def _tests(self, edge: Edge, polynomials: range | None = None) -> EdgeStatistics:
-        inner, outer, uniform = self._edge_tables(edge, polynomials)
-        if not uniform:
-            return _UNTESTED
-        honest = self._honest_bias[edge.name]
-        return edges.edge_statistics(inner, outer, self._window, uniform, honest)
+        z, r0 = bias_sums.edges_of(self.scheme)
+        tested = self.model.polynomials if self.model else range(z.polynomials)
+        counted, bias = decoys.count(tally, WITH_R0), honest_r0_bias(honest, window)
+        return tests(z, self.signatures, tested, 0), tests(r0, counted, range(r0.polynomials), bias)
 
-    def _histogram(self, edge: Edge) -> DataFrame:
-        inner, outer, uniform = self._edge_tables(edge, None)
-        count, pushes, squares = np.concatenate([outer[..., ::-1], inner], axis=2).sum(axis=1)
-        beyond, modelled = outer.shape[2], np.full(len(count), np.nan)
-        if self.model and uniform:
-            skew = self.model._z if edge == self._z else self.model._r0
-            density = skew.density(inner.shape[2]) * (1 + self._honest_bias[edge.name])
-            modelled = uniform * np.pad(density, (beyond, 0))
-        divisor = np.where(count > 0, count, np.nan)
-        columns = {
-            "count": count,
-            "uniform": uniform,
-            "model": modelled,
-            "push": pushes / divisor,
-            "push_error": np.sqrt(squares) / divisor,
-        }
-        return frame(columns).set_axis(range(-beyond, inner.shape[2])).rename_axis("depth")
+    def _judge(self) -> tuple[str, str]:
+        """The verdict, and why."""
+        z, r0 = self._edges
+        if self._reported:
+            found = "; ".join(
+                f"{f.words} ({f.test}, {abs(f.sigma):.1f} sigma)" for f in self._reported
+            )
+            if self.leaks:
+                return "biased", f"Biased, and leaks {' and '.join(self.leaks)}: {found}."
+            no_link = "That is not what the standard gives, but no link to the key is seen yet."
+            return "biased", f"Biased: {found}. {no_link}"
+        without_r0 = self.signatures - r0.signatures
+        if not (z.enough and (r0.enough or without_r0)):
+            each = max(e.signatures / e.facts["edge_expected"] for e in (z, r0) if e.signatures)
+            needed = f"the tests need {math.ceil(FEWEST_EXPECTED * each):,}"
+            return "too few signatures", f"Too few signatures for a verdict: {needed}."
+        if self._left_out:
+            why = "no test fired, but some signatures do not fit the key"
+            return "not fully tested", f"Not fully tested: {why}."
+        if self._stale:
+            also = f", and s2 was not tested in {without_r0:,} of the signatures"
+            return "s2 not tested" if without_r0 else "not fully tested", (
+                f"No test fired, but {self._stale:,} of the signatures were stored without the "
+                f"decoy tests{also if without_r0 else ''}. Run again, with a new folder for any "
+                "checkpoint."
+            )
+        if unfinished := ", ".join(f.test for f in self._findings if f.outcome != "quiet"):
+            return "not fully tested", f"Not fully tested: too few samples for {unfinished}."
+        return "no bias seen", (
+            f"No bias seen in {len(self._findings)} tests: an edge bias above "
+            f"{100 * self.excluded_bias:.2g}% is excluded at {EXCLUSION_SIGMA} sigma in z, "
+            f"and above {100 * self.r0_excluded_bias:.2g}% in r0. That is no proof of security."
+        )
 
     @property
     def histogram(self) -> DataFrame:
         """By depth below the largest allowed |z|: the count, the uniform and the modelled count,
         and the mean of sign(z) c*s1 with its standard error. A negative depth is out of bounds,
         and the depth -1 - beta stands for all from gamma1 on."""
-        return self._histogram(self._z)
+        return self._edges[0].histogram()
 
     @property
     def r0_histogram(self) -> DataFrame:
         """The same for r0, with the mean of -sign(r0) c*s2."""
-        return self._histogram(self._r0)
+        return self._edges[1].histogram()
 
     @property
     def by_polynomial(self) -> DataFrame:
         """Both tests on each polynomial of z, tested or not."""
-        rows = [vars(self._tests(self._z, range(j, j + 1))) for j in range(self.scheme.l)]
+        alone = (range(j, j + 1) for j in range(self.scheme.l))
+        rows = [dataclasses.replace(self._edges[0], polynomials=one).facts for one in alone]
         return frame(rows).rename_axis("polynomial")
-
-    def _edge_findings(self, edge: Edge) -> Iterator[Evidence]:
-        tests, name, signatures = self._tests(edge), edge.name, self._counted[edge.name]
-        beyond = math.sqrt(tests.beyond_bound) if signatures else math.nan
-        words = f"{name} is out of bounds in {tests.beyond_bound:,} coefficients"
-        yield Evidence(f"{name}: bound", None, signatures, beyond, 1.0, words)
-        side = "over" if tests.edge_bias > 0 else "under"
-        words = f"the edge of {name} is {abs(tests.edge_bias):.1%} {side} its uniform count"
-        sigmas = tests.edge_sigma, float(DETECTION_SIGMA)
-        yield Evidence(f"{name}: edge", None, signatures, *sigmas, words, tests.enough)
-        samples = 0 if math.isnan(tests.correlation_sigma) else tests.correlation_samples
-        words = f"the edge of {name} correlates with c*{edge.secret}"
-        sigmas, enough = (tests.correlation_sigma, sigmas[1]), samples >= DETECTION_SIGMA**2
-        yield Evidence(f"{name}: edge correlation", edge.secret, samples, *sigmas, words, enough)
-
-    @property
-    def _findings(self) -> list[Evidence]:
-        on_edges = (found for edge in (self._z, self._r0) for found in self._edge_findings(edge))
-        return [*on_edges, *self._decoy_findings]
-
-    @property
-    def _fired(self) -> list[Evidence]:
-        """The strongest first."""
-        fired = [found for found in self._findings if found.outcome == "fired"]
-        return sorted(fired, key=lambda found: -abs(found.sigma))
-
-    @property
-    def _reported(self) -> list[Evidence]:
-        """For each secret, the strongest that names a position, and the strongest other. Then the
-        strongest of the rest, and any bound that was broken."""
-        fired, chosen = self._fired, list[Evidence]()
-        for secret in ("s1", "s2"):
-            own = [found for found in fired if found.secret == secret]
-            placed = [found for found in own if found.curve and "position" in found.curve[0]][:1]
-            chosen += placed + [found for found in own if not placed or found is not placed[0]][:1]
-        chosen += [found for found in fired if not found.secret][:1]
-        chosen += [found for found in fired if found.test.endswith("bound")]
-        return list({found.test: found for found in chosen}.values())
 
     @property
     def tests(self) -> DataFrame:
@@ -193,170 +178,73 @@ class Leakage(SchemeResult):
         return [{name: getattr(found, name) for name in names} for found in self._findings]
 
     @property
-    def leaks(self) -> tuple[str, ...]:
-        """The secrets that the signatures were shown to depend on."""
-        return tuple(sorted({found.secret for found in self._fired if found.secret}))
-
-    @property
-    def _stale(self) -> int:
-        """The signatures that were stored without the decoy tests."""
-        return self.signatures - decoys.count(self._tally, WITH_SLOPES)
-
-    @property
-    def _left_out(self) -> int:
-        return self._workload.mismatched if isinstance(self._workload, Foreign) else 0
-
-    @property
-    def _unfinished(self) -> list[str]:
-        return [f.test for f in self._findings if f.outcome not in ("fired", "quiet")]
-
-    @property
-    def verdict(self) -> str:
-        """Whether the signatures are distributed as the standard's."""
-        if self._fired:
-            return "biased"
-        if self._tests(self._z).enough and self._counted["r0"] < self.signatures:
-            return "s2 not tested"
-        if not (self._tests(self._z).enough and self._tests(self._r0).enough):
-            return "too few signatures"
-        incomplete = self._stale or self._left_out or self._unfinished
-        return "not fully tested" if incomplete else "no bias seen"
-
-    def _judgement(self) -> str:
-        z, r0, verdict = self._tests(self._z), self._tests(self._r0), self.verdict
-        if verdict == "biased":
-            found = "; ".join(
-                f"{f.words} ({f.test}, {abs(f.sigma):.1f} sigma)" for f in self._reported
-            )
-            if self.leaks:
-                return f"Biased, and leaks {' and '.join(self.leaks)}: {found}."
-            return (
-                f"Biased: {found}. That is not what the standard gives, but no link to the key is "
-                "seen yet."
-            )
-        if verdict == "too few signatures":
-            tested = zip((z, r0), self._counted.values(), strict=True)
-            needed = edges.FEWEST_EXPECTED * max(n / t.edge_expected for t, n in tested if n)
-            return f"Too few signatures for a verdict: the tests need {np.ceil(needed):,.0f}."
-        if verdict == "no bias seen":
-            return (
-                f"No bias seen in {len(self._findings)} tests: an edge bias above "
-                f"{100 * z.excluded_bias:.2g}% is excluded at {edges.EXCLUSION_SIGMA} sigma in z, "
-                f"and above {100 * r0.excluded_bias:.2g}% in r0. That is no proof of security."
-            )
-        if self._left_out:
-            return "Not fully tested: no test fired, but some signatures do not fit the key."
-        if not self._stale:
-            return f"Not fully tested: too few samples for {', '.join(self._unfinished)}."
-        without_r0 = self.signatures - self._counted["r0"]
-        also = f", and s2 was not tested in {without_r0:,} of the signatures" if without_r0 else ""
-        return (
-            f"No test fired, but {self._stale:,} of the signatures were stored without the decoy "
-            f"tests{also}. Run again, with a new folder for any checkpoint."
-        )
-
-    @property
     def conclusion(self) -> str:
         """The verdict in a few sentences."""
         if self.verdict == "biased" or not (self.model and self.model.distance):
-            return self._judgement()
+            return self._judgement
         return (
-            f"{self._judgement()} The model says that it leaks, and shows at about "
+            f"{self._judgement} The model says that it leaks, and shows at about "
             f"{self.model._soonest:.2g} signatures."
         )
 
     def _complete(self) -> dict[str, float]:
         """For a study: the statistics that cover every signature. An answer is 1 for yes, 0 for
         no, and NaN if tests that might have said yes were not done."""
-        names = ["edge_sigma", "correlation_sigma", "edge_bias", "excluded_bias"]
-        if self._counted["r0"] == self.signatures:
-            names += ["r0_edge_sigma", "s2_sigma", "r0_edge_bias", "r0_excluded_bias"]
+        whole = [edge for edge in self._edges if edge.signatures == self.signatures]
+        facts = {edge.name(fact): edge.facts[fact] for edge in whole for fact in _ATTRIBUTES}
         no = 0.0 if self.verdict in ("biased", "no bias seen") and not self._stale else math.nan
         answers = {"biased": self.verdict == "biased"}
         answers |= {f"leaks_{secret}": secret in self.leaks for secret in ("s1", "s2")}
-        return {name: getattr(self, name) for name in names} | {
-            name: 1.0 if yes else no for name, yes in answers.items()
-        }
+        return facts | {name: 1.0 if yes else no for name, yes in answers.items()}
 
-    def _about(self) -> dict[str, Any]:
-        origin = self._workload
-        if isinstance(origin, Foreign):
-            name, kind, keys, seed = None, "unknown", 1, None
-        else:
-            name, kind = origin.rule.name, origin.kind
-            keys, seed = min(origin.keys, self.signatures), origin.seed
+    def _modelled(self) -> dict[str, Any] | None:
+        if self.model is None:
+            return None
+        sigmas = {name: getattr(self.model, name)(self.signatures) for name in SIGMAS}
+        return {**sigmas, **self.model.to_dict()}
+
+    def _summary(self) -> dict[str, Any]:
+        (z, r0), (kind, keys, seed) = self._edges, self._run
         return {
             "scheme": self.scheme.name,
-            "strategy": name,
+            "strategy": self.strategy and self.strategy.name,
             "kind": kind,
             "signatures": self.signatures,
             "keys": keys,
             "seed": seed,
             "backend": self.backend,
-        } | ({"mismatched": origin.mismatched} if isinstance(origin, Foreign) else {})
-
-    def _data(self) -> dict[str, Any]:
-        r0 = {f"r0_{name}": value for name, value in vars(self._tests(self._r0)).items()}
-        r0["s2_sigma"] = r0.pop("r0_correlation_sigma")
-        sigmas = ("edge_sigma", "correlation_sigma", "r0_edge_sigma", "s2_sigma")
-        facts = {
-            **self._about(),
+            **({} if self.strategy else {"mismatched": self._left_out}),
             "mean_attempts": self.mean_attempts,
-            "edge_width": self._window,
-            "polynomials": list(self._polynomials),
-            **vars(self._tests(self._z)),
-            "r0_signatures": self._counted["r0"],
-            **r0,
+            "edge_width": z.window,
+            "polynomials": list(z.polynomials),
+            **z.facts,
+            "r0_signatures": r0.signatures,
+            **{f"r0_{fact}": x for fact, x in r0.facts.items() if fact != "correlation_sigma"},
+            "s2_sigma": self.s2_sigma,
             "verdict": self.verdict,
             "leaks": self.leaks,
-            "false_alarm_rate": edges.FALSE_ALARM,
+            "false_alarm_rate": FALSE_ALARM,
             "conclusion": self.conclusion,
-            "caveats": self._caveats(),
-            "model": self.model
-            and {name: getattr(self.model, name)(self.signatures) for name in sigmas}
-            | self.model.to_dict(),
-            "tests": self._test_rows(),
+            "caveats": self._caveats(),  # a column of the CSV
+            "model": self._modelled(),
         }
-        return dict(plain(facts))
+
+    def _data(self) -> dict[str, Any]:
+        return dict(plain(self._summary() | {"tests": self._test_rows()}))
 
     def _records(self) -> Table:
-        return Table([{name: value for name, value in self._data().items() if name != "tests"}])
+        return Table([self._summary()])
 
-    def _edge_rows(self) -> Iterator[tuple[str, Estimate, float]]:
-        """The 95% limits take the spread that an unbiased signer would have, or a count's exact
-        limits if those are wider."""
-        model = self._data()["model"] or {}
-        for edge, names in (
-            (self._z, ("edge_sigma", "correlation_sigma", "edge_bias")),
-            (self._r0, ("r0_edge_sigma", "s2_sigma", "r0_edge_bias")),
-        ):
-            tests = self._tests(edge)
-            unit = (tests.excluded_bias - abs(tests.edge_bias)) / edges.EXCLUSION_SIGMA
-            count, low, high, _ = statistics.poisson(tests.edge_count)
-            spread = unit * tests.edge_expected
-            exact = max(_Z95, (count - low) / spread), max(_Z95, (high - count) / spread)
-            arms = exact, (_Z95, _Z95), (unit * exact[0], unit * exact[1])
-            for name, (down, up) in zip(names, arms, strict=True):
-                value = getattr(self, name)
-                yield (
-                    name,
-                    Estimate(value, value - down, value + up),
-                    model.get(name, math.nan) + 0.0,
-                )
+    def _edge_rows(self) -> list[tuple[str, Estimate, float]]:
+        model = self._modelled() or {}
+        measured = (pair for edge in self._edges for pair in edge.estimates())
+        return [(name, seen, model.get(name, math.nan) + 0.0) for name, seen in measured]
 
     def to_frame(self) -> DataFrame:
         """The four tests on the edges and their biases: measured with 95% limits, and modelled."""
-        rows = [
-            {
-                "quantity": name,
-                "measured": seen.value,
-                "low": seen.low,
-                "high": seen.high,
-                "model": m,
-            }
-            for name, seen, m in self._edge_rows()
-        ]
-        return frame(rows, "quantity")
+        rows = [(name, *seen[:3], model) for name, seen, model in self._edge_rows()]
+        columns = ["quantity", "measured", "low", "high", "model"]
+        return frame(rows).set_axis(columns, axis=1).set_index("quantity")
 
     def _tables(self) -> dict[str, Table]:
         rows = [
@@ -387,49 +275,22 @@ class Leakage(SchemeResult):
         return found
 
     def _remarks(self) -> list[str]:
-        rate = (
-            f"An unbiased signer is called biased in under 1 of {1 / edges.FALSE_ALARM:,.0f} runs."
-        )
+        rate = f"An unbiased signer is called biased in under 1 of {1 / FALSE_ALARM:,.0f} runs."
         secret = "These figures were worked out from the private key, and tell something of it."
-        is_own = isinstance(self._workload, Foreign) or self._workload.has_own_key
-        return [self.conclusion, rate, *[secret] * is_own]
+        return [self.conclusion, rate, *[secret] * self._is_own]
 
     def _draw(self, main: Axes | None) -> Figure:
         """The test that the conclusion names first. If that is on an edge, or there is none: for z
         and for r0, the histogram at the edge and the mean push there."""
-        if self._reported and self._reported[0].curve:
-            return self._draw_curve(self._reported[0], main)
-        drawn = [edge for edge in (self._z, self._r0) if self._counted[edge.name]]
-        fig, axes = style.figure(len(drawn), 2, height=0.8 + 2.3 * len(drawn), main=main)
-        for edge, left, right in zip(drawn, axes[::2], axes[1::2], strict=True):
-            self._draw_edge(edge, left, right)
+        if self._reported and (found := self._reported[0]).curve:
+            axis, places, sigmas = found.curve
+            fig, (ax,) = style.figure(main=main)
+            ax.axhspan(-found.threshold, found.threshold, color="#EEEEEE", label="quiet")
+            ax.plot(places, sigmas, label="measured", **{**style.points(0), "markersize": 2.5})
+            style.label(ax, axis, "σ", textwrap.fill(f"{found.test}: {found.words}", 95))
+        else:
+            drawn = [edge for edge in self._edges if edge.signatures]
+            fig, axes = style.figure(len(drawn), 2, height=0.8 + 2.3 * len(drawn), main=main)
+            for edge, left, right in zip(drawn, axes[::2], axes[1::2], strict=True):
+                edge.draw(left, right)
         return style.finish(fig, self._caption())
-
-    def _draw_curve(self, found: Evidence, main: Axes | None) -> Figure:
-        assert found.curve
-        axis, places, sigmas = found.curve
-        fig, (ax,) = style.figure(main=main)
-        ax.axhspan(-found.threshold, found.threshold, color="#EEEEEE", label="quiet")
-        look: dict[str, Any] = style.points(0) | {"markersize": 2.5, "label": "measured"}
-        ax.plot(places, sigmas, **look)
-        style.label(ax, axis, "σ", textwrap.fill(f"{found.test}: {found.words}", 95))
-        return style.finish(fig, self._caption())
-
-    def _draw_edge(self, edge: Edge, left: Axes, right: Axes) -> None:
-        rows, tests = self._histogram(edge), self._tests(edge)
-        depth, uniform = rows.index, rows["uniform"]
-        measured = {"label": "measured, 95% interval", **style.points(0), "markersize": 2.5}
-        for ax, level, start in ((left, 1, 0), (right, 0, depth[0])):
-            end = start + self._window + (start < 0)
-            ax.axvspan(start - 0.5, end - 0.5, color="#EEEEEE", label="tested")
-            ax.axhline(level, color=style.GREY, linewidth=0.9, label="unbiased")
-        spread = np.sqrt(rows["model"].where(rows["model"] > 0, rows["count"]))
-        left.errorbar(depth, rows["count"] / uniform, _Z95 * spread / uniform, **measured)
-        if self.model:
-            left.plot(depth, rows["model"] / uniform, label="model", zorder=3, **style.line(1))
-        right.errorbar(depth, rows["push"], _Z95 * rows["push_error"], **measured)
-        x = f"depth below the largest allowed |{edge.name}|"
-        title = f"Edge of {edge.name}: {tests.edge_sigma:+.1f}σ"
-        style.label(left, x, "count ÷ uniform count", title)
-        title = f"Correlation with {edge.secret}: {tests.correlation_sigma:+.1f}σ"
-        style.label(right, x, f"mean of {_PUSHES[edge.name]}", title)

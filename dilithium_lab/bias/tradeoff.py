@@ -10,19 +10,19 @@ import numpy as np
 
 from dilithium_lab import theory
 from dilithium_lab._partial import keeping
-from dilithium_lab.bias.leakage import Leakage
-from dilithium_lab.bias.tallies import BiasJob, workload_to_test
+from dilithium_lab.bias.leakage import BiasJob, workload_to_test
+from dilithium_lab.bias.result import SIGMAS, Leakage
 from dilithium_lab.core.choices.strategies import GaussianEdge, Strategy, ThinnedEdge, as_strategy
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.core.probes.edges import DETECTION_SIGMA
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.results import style
-from dilithium_lab.results.base import Result, frame
-from dilithium_lab.results.hints import Axes, DataFrame, Figure
-from dilithium_lab.results.tables import Table, plain, plus_minus
+from dilithium_lab.results.base import Result
+from dilithium_lab.results.hints import Axes, Figure
+from dilithium_lab.results.tables import Table, plus_minus
 from dilithium_lab.simulation.counting import DEFAULT_SIGNATURES
 from dilithium_lab.simulation.run import Options, Run, with_options
-from dilithium_lab.theory.hardness import caveats
+from dilithium_lab.theory.bias import DETECTION_SIGMA
 from dilithium_lab.timing.contest import measure
 from dilithium_lab.timing.tasks import Operation
 
@@ -42,9 +42,9 @@ _HEADINGS = {
     "s2_sigma": "s2",
     "model_signatures_to_skew": "skew at*",
 }
-_SIGMAS = ("edge_sigma", "correlation_sigma", "r0_edge_sigma", "s2_sigma")
 _FAMILIES = ("nonce policies", "thinned edge", "Gaussian edge")
 _MOST_TIMED = 10_000  # signatures for each strategy, which leaves an error near 1%
+Savings = tuple[tuple[float, float, float], ...]  # value, low, high
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +52,8 @@ class Tradeoff(Result):
     """A `Leakage` for each strategy, and the share of `reference`'s time that it saved."""
 
     results: tuple[Leakage, ...]
-    time_saved: tuple[tuple[float, float, float], ...] | None  # value, low, high
+    time_saved: Savings | None
+    _index = "strategy"
 
     def to_list(self) -> list[dict[str, Any]]:
         """A row for each strategy, ready for JSON. None stands for never, or for not timed."""
@@ -63,9 +64,8 @@ class Tradeoff(Result):
             for result, saved in zip(self.results, self.time_saved or untimed, strict=True)
         ]
 
-    def to_frame(self) -> DataFrame:
-        """`to_list` as a table."""
-        return frame(self.to_list(), "strategy")
+    def _json_rows(self) -> list[dict[str, Any]]:
+        return self.to_list()
 
     def _data(self) -> dict[str, Any]:
         return {"scheme": self.results[0].scheme.name, "strategies": self.to_list()}
@@ -181,15 +181,12 @@ def _hashing(model: theory.LoopModel) -> float:
 
 def _row(result: Leakage) -> dict[str, Any]:
     model, baseline = (theory.loop(result.scheme, s) for s in (result.model.strategy, "reference"))
-    modelled = result.model._soonest
-    facts = result.to_dict()
-    sigma = max(abs(facts[name] or 0) for name in _SIGMAS)
+    facts, modelled = result._data(), result.model._soonest
+    sigma = max(abs(facts[name] or 0) for name in SIGMAS)
     measured = result.signatures * (DETECTION_SIGMA / sigma) ** 2 if sigma else None
-    kept = ("strategy", "kind", "scheme", "signatures", "backend", "verdict")
-    return {
-        **{name: facts[name] for name in kept},
-        **{name: plain(getattr(result, name)) for name in _SIGMAS},
-        **{name: facts[name] for name in ("excluded_bias", "r0_excluded_bias", "leaks")},
+    about = ("strategy", "kind", "scheme", "signatures", "backend", "verdict")
+    kept = (*about, *SIGMAS, "excluded_bias", "r0_excluded_bias", "leaks")
+    return {name: facts[name] for name in kept} | {
         "signatures_to_skew": measured if result.verdict == "biased" else None,
         "model_signatures_to_skew": modelled if modelled < math.inf else None,
         "model_distance": result.model.distance,
@@ -198,19 +195,10 @@ def _row(result: Leakage) -> dict[str, Any]:
     }
 
 
-def _time_saved(
-    scheme: Scheme,
-    strategies: list[Strategy],
-    count: int,
-    backend: str | None,
-    seed: int,
-    show: bool,
-) -> tuple[tuple[float, float, float], ...]:
-    tasks = {
-        strategy: Operation("sign", scheme, strategy, backend, scenario=2)
-        for strategy in (Strategy(), *strategies)
-    }
-    timings = measure(tasks, min(count, _MOST_TIMED), seed=int(seed), progress=show)
+def _time_saved(run: Run, scheme: Scheme, strategies: list[Strategy], count: int) -> Savings:
+    timed = (Strategy(), *strategies)
+    tasks = {each: Operation("sign", scheme, each, run.backend, scenario=2) for each in timed}
+    timings = measure(tasks, min(count, _MOST_TIMED), seed=int(run.seed), progress=run.progress)
     ratios = (timings.ratio(strategy, Strategy()) for strategy in strategies)
     return tuple((1 - ratio.value, 1 - ratio.high, 1 - ratio.low) for ratio in ratios)
 
@@ -243,9 +231,5 @@ def leakage_tradeoff(
         with run.started(count * len(chosen), "Strategies") as driver:
             for work in workloads:
                 results.append(Leakage(work, driver.tally(BiasJob(work), count)))
-        saved = (
-            _time_saved(scheme, chosen, count, run.backend, run.seed, run.progress)
-            if timed
-            else None
-        )
+        saved = _time_saved(run, scheme, chosen, count) if timed else None
     return Tradeoff(tuple(results), saved)

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from dilithium_lab.bias import decoys
+from dilithium_lab.bias.result import Leakage
 
 
 def upgraded(state: dict[str, Any]) -> dict[str, Any]:
-    """It had no decoy tests, so they have no samples, and its verdict is worked out again."""
-    kept = {name: value for name, value in state.items() if name != "verdict"}
-    return kept | {"_decoy_findings": list(decoys.findings(state["scheme"], {}))}
+    """It kept its whole tally, which is tested again. The decoy tests find no samples there."""
+    return vars(Leakage(state["_workload"], state["_tally"]))

@@ -19,15 +19,15 @@ from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.results import style
-from dilithium_lab.results.base import frame
-from dilithium_lab.results.hints import Axes, DataFrame, Figure
-from dilithium_lab.results.tables import Table
+from dilithium_lab.results.hints import Axes, Figure
+from dilithium_lab.results.tables import Table, plain
 from dilithium_lab.theory.chain import any_fails
 from dilithium_lab.theory.hardness import SchemeResult
 from dilithium_lab.theory.model import LoopModel, loop
 from dilithium_lab.theory.secrets import Floats, Law
 from dilithium_lab.theory.windows import Window, r0_window
 
+DETECTION_SIGMA = 5.0
 # Round 2's beta is below tau * eta, but c s1 exceeds it too rarely to show in a float.
 _NEGLIGIBLE = 1e-14
 _FRESH = {0: 1.0}
@@ -109,8 +109,10 @@ class LeakageModel(SchemeResult):
 
     The tests look at the coefficients among the outermost `edge_width` values at each end: for z
     in the polynomials listed in `polynomials`, and for r0 in all. Members are about z and s1
-    unless they say otherwise.
+    unless they say otherwise. In `to_frame`, a test that never detects a skew has infinity.
     """
+
+    _index = "quantity"
 
     def __init__(self, model: LoopModel, edge_width: int | None) -> None:
         self.scheme, self.strategy = model.scheme, model.strategy
@@ -195,9 +197,14 @@ class LeakageModel(SchemeResult):
         return {test: (sigmas / rate) ** 2 if rate else math.inf for test, rate in rates.items()}
 
     @property
+    def _detection(self) -> dict[str, dict[str, float]]:
+        s1, s2 = (self.signatures_to_detect(DETECTION_SIGMA, secret) for secret in ("s1", "s2"))
+        return {"signatures_to_detect": s1, "signatures_to_detect_s2": s2}
+
+    @property
     def _soonest(self) -> float:
-        """When the first of the four tests should reach 5 sigma."""
-        return min(min(self.signatures_to_detect(secret=s).values()) for s in ("s1", "s2"))
+        """When the first of the four tests should fire."""
+        return min(min(tests.values()) for tests in self._detection.values())
 
     @property
     def note(self) -> str:
@@ -214,33 +221,16 @@ class LeakageModel(SchemeResult):
         )
 
     def _data(self) -> dict[str, Any]:
-        s1, s2 = (
-            {k: n if n < math.inf else None for k, n in self.signatures_to_detect(5, s).items()}
-            for s in ("s1", "s2")
-        )
-        return {
-            "distance": self.distance,
-            "divergence": self.divergence,
-            "edge_bias": self.edge_bias,
-            "r0_edge_bias": self.r0_edge_bias,
-            "signatures_to_detect": s1,
-            "signatures_to_detect_s2": s2,
-            "note": self.note,
-        }
-
-    def _rows(self) -> list[dict[str, Any]]:
-        values = {name: getattr(self, name) for name in ("distance", "divergence", "edge_bias")}
-        for secret, prefix in (("s1", "signatures_to_detect"), ("s2", "signatures_to_detect_s2")):
-            values |= {f"{prefix}_{k}": n for k, n in self.signatures_to_detect(5, secret).items()}
-        values["r0_edge_bias"] = self.r0_edge_bias
-        return [{"quantity": name, "value": value} for name, value in values.items()]
-
-    def to_frame(self) -> DataFrame:
-        """The numbers of `to_dict`. A test that never detects a skew has infinity."""
-        return frame(self._rows(), "quantity")
+        names = ("distance", "divergence", "edge_bias", "r0_edge_bias")
+        numbers = {name: getattr(self, name) for name in names} | self._detection
+        return {**plain(numbers), "note": self.note}
 
     def _tables(self) -> dict[str, Table]:
-        return {"model": Table(self._rows())}
+        values = {name: getattr(self, name) for name in ("distance", "divergence", "edge_bias")}
+        for name, tests in self._detection.items():
+            values |= {f"{name}_{test}": signatures for test, signatures in tests.items()}
+        values["r0_edge_bias"] = self.r0_edge_bias
+        return {"model": Table({"quantity": name, "value": x} for name, x in values.items())}
 
     def _caption(self) -> str:
         return f"{self.scheme.name}, {self._strategy_name}: modelled; {self.note}"

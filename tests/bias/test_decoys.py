@@ -12,8 +12,8 @@ from bias.ideas import SMALL
 
 import dilithium_lab as dl
 from dilithium_lab.bias import decoys
-from dilithium_lab.bias.tallies import DECOYED, BiasJob
-from dilithium_lab.core.probes.edges import edges_of
+from dilithium_lab.bias.leakage import DECOYED, BiasJob
+from dilithium_lab.core.probes.bias_sums import bin_bits, edges_of
 from dilithium_lab.simulation.tallies import merge
 from dilithium_lab.simulation.user_code import UserCode
 from dilithium_lab.simulation.workload import Workload
@@ -99,7 +99,7 @@ def test_the_tables_in_c_are_what_numpy_makes_of_the_masks_and_their_decoys(back
     real, other = (np.bincount(v[y != decoy] % 55440, minlength=55440) for v in (y, decoy))
     assert np.array_equal(tally["z residues"].T, [real - other, real + other])
     bins = len(tally["z decoy values"])
-    bits = decoys.bin_bits(work.scheme, edges_of(work.scheme)[0], "decoy")
+    bits = bin_bits(work.scheme, edges_of(work.scheme)[0], "decoy")
     cells = ((v.ravel() - 1 >> bits) + bins // 2 for v in (y, decoy))
     real, other = (np.bincount(cell, minlength=bins) for cell in cells)
     assert np.array_equal(tally["z decoy values"][:, 0], real - other)

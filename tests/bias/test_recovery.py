@@ -5,7 +5,7 @@ import pytest
 from bias.ideas import LOOSE, NO_Z, SMALL
 
 import dilithium_lab as dl
-from dilithium_lab.bias.tallies import BiasJob
+from dilithium_lab.bias.leakage import BiasJob
 from dilithium_lab.core.primitives import encodings
 from dilithium_lab.simulation.workload import Workload
 

@@ -9,8 +9,7 @@ from bias.ideas import LOOSE, NO_Z, OFF_BY_ONE, SMALL
 from scipy import stats
 
 import dilithium_lab as dl
-from dilithium_lab.bias import decoys
-from dilithium_lab.core.probes import edges
+from dilithium_lab.bias import decoys, edges
 
 
 @pytest.mark.slow
@@ -101,7 +100,7 @@ def test_the_stated_false_alarm_rate_covers_all_the_tests():
     count += stats.poisson.cdf(means - reach, means)
     correlation = 3.2 * 2 * stats.norm.sf(edges.DETECTION_SIGMA)
     others = dl.leakage(SMALL, 8, statistic=lambda y: y[:, 0, 0]).tests["threshold"] > 5
-    assert 2 * (count.max() + correlation) + others.sum() * decoys._ALARM < edges.FALSE_ALARM
+    assert 2 * (count.max() + correlation) + others.sum() * decoys._ALARM < decoys.FALSE_ALARM
 
 
 def test_a_checkpoint_without_r0_keeps_its_numbers_and_does_not_clear_s2(repository, tmp_path):

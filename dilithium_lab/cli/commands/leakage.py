@@ -4,13 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from dilithium_lab._partial import keeping
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands import _running as running
 from dilithium_lab.cli.options import option
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.results.base import Listing, Result
+from dilithium_lab.results.base import Result
 
 
 @running.with_flags
@@ -64,13 +63,8 @@ def command(
         raise ValueError("give only one of --tradeoff, --recover and --from")
     if (key is None) != (source is None):
         raise ValueError("--from and --key go together: the signatures, and the key that made them")
-    if source is not None and (
-        unused := [
-            *map(running.flag, run),
-            *["-n"] * (n != 100_000),
-            *["--strategy"] * bool(strategies),
-        ]
-    ):
+    unused = [*map(running.flag, run), *["-n"] * (n != 100_000), *["--strategy"] * bool(strategies)]
+    if source is not None and unused:
         raise ValueError(f"--from tests every signature of a file, so {unused[0]} has no use there")
     if recovering and "keys" in run:
         raise ValueError("--recover attacks one throwaway key, so --keys has no use there")
@@ -81,29 +75,20 @@ def command(
     strategy = strategies[0] if strategies else None
 
     if source is not None and key is not None:
-        output.show(_of_file(chosen, key, source), format, plot)
+        result = _of_file(chosen, key, source)
     elif tradeoff:
         from dilithium_lab.bias.tradeoff import SHORTCUTS, leakage_tradeoff
 
-        with keeping(lambda done: done and _listed(done, format)):
-            found = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **run)
-        output.show(_listed(found, format), format)
-        if plot:
-            output.save_plot(found.plot(), plot)
+        result = leakage_tradeoff(chosen, n, strategies or SHORTCUTS, timed=timed, **run)
     elif recovering:
         from dilithium_lab.bias.recovery import recover
 
-        output.show(recover(chosen, n, strategy, secret=secret, **run), format, plot)
+        result = recover(chosen, n, strategy, secret=secret, **run)
     else:
         from dilithium_lab.bias.leakage import leakage
 
-        output.show(leakage(chosen, n, strategy, **run), format, plot)
-
-
-def _listed(tradeoff: Any, format: options.Format) -> Result:
-    """The command's JSON is the list of strategies."""
-    rows = [row | {"caveats": tradeoff._caveats()} for row in tradeoff.to_list()]
-    return Listing("", {}, data=rows) if format is options.Format.json else tradeoff
+        result = leakage(chosen, n, strategy, **run)
+    output.show(result, format, plot)
 
 
 def _of_file(scheme: Scheme, key: str, source: str) -> Result:

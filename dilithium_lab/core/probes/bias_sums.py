@@ -1,10 +1,12 @@
 """Sums over signatures whose key is known, added up in C. csrc/host/bias.h describes each table."""
 
 import functools
+import math
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from dilithium_lab.core.binding import parts
@@ -14,7 +16,6 @@ from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.binding.native import ffi, holding, lib
 from dilithium_lab.core.loop.batch import LiveBatch
 from dilithium_lab.core.operations.signing import Signer
-from dilithium_lab.core.probes.edges import Edge, edge_depths, edge_window, edges_of
 from dilithium_lab.core.sets.parameters import Parameters, c_params
 
 Rows = tuple[Polys, Polys, NDArray[np.uint8]]  # c, z and h, with a signature in each row
@@ -25,6 +26,44 @@ WITH_R0, WITH_SLOPES, WITH_DECOYS, WITH_LAGS = (
     f"{kind}_signatures" for kind in ("r0", "slope", "decoy", "lag")
 )
 _MOST_BINS = 2**16
+
+
+class Edge(NamedTuple):
+    """Where one check cuts off."""
+
+    name: str  # "z" or "r0"
+    secret: str
+    bound: int
+    first: int  # the number of its first polynomial, where those of z come before those of r0
+    polynomials: int
+
+    @property
+    def mask(self) -> str:
+        """What the secret was added to."""
+        return "y" if self.name == "z" else "w0"
+
+    @property
+    def rate(self) -> float:
+        """The mean number of coefficients at one depth, at both ends, in a uniform polynomial."""
+        return 2 * N / (2 * self.bound - 1)
+
+
+def edges_of(scheme: Parameters) -> tuple[Edge, Edge]:
+    """That of z, and that of r0."""
+    return (
+        Edge("z", "s1", scheme.gamma1 - scheme.beta, 0, scheme.l),
+        Edge("r0", "s2", scheme.gamma2 - scheme.beta, scheme.l, scheme.k),
+    )
+
+
+def edge_window(scheme: Parameters) -> int:
+    """How many values at each end are tested: one standard deviation of c*s1 or c*s2."""
+    return max(1, round(math.sqrt(scheme.tau * scheme.eta * (scheme.eta + 1) / 3)))
+
+
+def edge_depths(scheme: Parameters) -> int:
+    """How many values at each end are tallied: enough to show the dent and the level beyond."""
+    return 5 * edge_window(scheme)
 
 
 def bin_bits(scheme: Parameters, edge: Edge, against: str) -> int:
@@ -126,7 +165,7 @@ class BiasSums(_Sums):
         return self._added(lib.dl_bias_add_foreign, len(rows[0]), show, *arguments)
 
     def tally(self) -> dict[str, NDArray[np.int64]]:
-        """The tables. Those of the edges are cut in two, as `edge_statistics` takes them."""
+        """The tables. Those of the edges are cut in two, at the bound."""
         c, tally = self._c, dict(self._tables)
         lib.dl_bias_settle(c, c_params(self._scheme))
         for name, (inner, outer) in EDGE_TABLES.items():
@@ -139,14 +178,18 @@ class BiasSums(_Sums):
 
 
 class Equations(_Sums):
-    """The sums of least squares, in which `reach` values at each end count as the edge."""
+    """The sums of least squares.
 
-    def __init__(self, scheme: Parameters, reach: int) -> None:
+    A height counts from two standard deviations of the push below the end of the range. That end
+    is the bound, or gamma for a signer that goes beyond the bound, so both sums are kept.
+    """
+
+    def __init__(self, scheme: Parameters) -> None:
         super().__init__(scheme)
         m = scheme.l + scheme.k
         sums = self._allot(gram=(m, N, N), moments=(m, 2, N), heights=(m, 2), beyond=(m,))
         sums |= self._allot(whole_gram=(N,), whole_moments=(m, N), whole_squares=(m, 2))
-        equations = ffi.new("dl_equations *", sums | {"reach": reach})
+        equations = ffi.new("dl_equations *", sums | {"reach": 2 * edge_window(scheme)})
         self._c = ffi.new("dl_bias *", {"equations": equations})
 
     def tally(self) -> dict[str, NDArray[np.int64]]:
@@ -168,3 +211,13 @@ def products(c: Polys, a: Polys) -> Polys:
     out = np.empty((len(c), *a.shape), np.int32)
     call(lib.dl_bias_products, table(None), len(c), np.ascontiguousarray(c), len(a), a, out)
     return out
+
+
+def rotations(a: NDArray[Any]) -> NDArray[Any]:
+    """For each polynomial a, a view of the matrix M with M @ b = a * b modulo X^256 + 1.
+
+    >>> x = np.eye(256, dtype=int)
+    >>> (rotations(x[1]) @ x[255])[:2].tolist()  # X * X^255 = -1
+    [-1, 0]
+    """
+    return sliding_window_view(np.concatenate([-a[..., 1:], a], axis=-1), N, axis=-1)[..., ::-1]
