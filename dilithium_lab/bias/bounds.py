@@ -16,6 +16,7 @@ from scipy import optimize, sparse, special
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.loop.batch import Array, Batch
 from dilithium_lab.core.probes.bias_sums import products, rotations
+from dilithium_lab.core.sets.parameters import Parameters
 from dilithium_lab.simulation.chunks import Driver
 from dilithium_lab.simulation.tallies import Tally, made_on, merge
 from dilithium_lab.simulation.user_code import UserCode
@@ -29,6 +30,12 @@ _NONE = np.empty(0, _BOUND)
 _KEPT = 16 * N  # for each polynomial
 _NEAR = 2 * N  # so many bounds are near enough to push the estimate
 _PARTS = 256  # an estimate is in these parts of 1, so that its products are exact
+
+
+def ends_of(scheme: Parameters, secret: str) -> tuple[int, int]:
+    """The least and the greatest value of a coefficient."""
+    half = 2 ** (scheme.d - 1)
+    return (1 - half, half) if secret == "t0" else (-scheme.eta, scheme.eta)
 
 
 def verifier(a: Batch) -> tuple[Floats, Floats]:
@@ -122,15 +129,10 @@ def _centre(bounds: Array, start: Floats, ends: tuple[int, int]) -> Floats:
 
 
 def estimates(
-    work: Workload,
-    driver: Driver,
-    stages: Iterable[range],
-    observe: Observer,
-    polynomials: int,
-    ends: tuple[int, int],
+    work: Workload, driver: Driver, stages: Iterable[range], observe: Observer, secret: str
 ) -> Iterator[tuple[int, Tally, Floats, list[Array]]]:
-    """After each stage: the signatures so far, the back ends that made them, the estimate of a
-    vector whose coefficients lie from one of `ends` to the other, and the bounds that are kept."""
+    """After each stage: the count so far, its back ends, the estimate and the kept bounds."""
+    polynomials = work.scheme.l if secret == "s1" else work.scheme.k
     estimate, kept, made = np.zeros((polynomials, N)), [_NONE] * polynomials, Tally()
     for stage in stages:
         cuts = [some["slack"].max() if len(some) == _KEPT else np.inf for some in kept]
@@ -142,7 +144,7 @@ def estimates(
         # The bounds that held the last estimate in place are dropped only after the next.
         for i, some in enumerate(new):
             if len(bounds := np.concatenate([kept[i], some])):
-                estimate[i] = _centre(bounds, estimate[i], ends)
+                estimate[i] = _centre(bounds, estimate[i], ends_of(work.scheme, secret))
                 bounds["slack"] = bounds["row"] @ estimate[i] - bounds["limit"]
                 kept[i] = _tightest(bounds)
         yield stage.stop, made, estimate, kept

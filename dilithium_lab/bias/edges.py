@@ -112,8 +112,9 @@ class EdgeTests:
             yield self.name(fact), Estimate(value, value - below, value + above)
 
     def histogram(self) -> DataFrame:
-        (count, pushes, squares), modelled = self._sums, np.nan
+        count, pushes, squares = self._sums
         beyond, depths = self.outer.shape[2], self.inner.shape[2]
+        modelled = np.full(len(count), np.nan)
         if self.model and self.signatures:
             skew = self.model._z if self.edge.name == "z" else self.model._r0
             density = skew.density(depths) * (1 + self.honest_bias)

@@ -73,16 +73,10 @@ def _stages(signatures: int, first: int = 1000) -> Iterator[range]:
             return
 
 
-def _ends(scheme: Scheme, secret: str) -> tuple[int, int]:
-    """The least and the greatest value of a coefficient."""
-    half = 2 ** (scheme.d - 1)
-    return (1 - half, half) if secret == "t0" else (-scheme.eta, scheme.eta)
-
-
 def _score(workload: Workload, signatures: int, name: str, found: Floats) -> Score:
     """A secret is read only to mark the estimates."""
     secret = getattr(workload.key(0), name)
-    right = int((np.clip(np.rint(found), *_ends(workload.scheme, name)) == secret).sum())
+    right = int((np.clip(np.rint(found), *bounds.ends_of(workload.scheme, name)) == secret).sum())
     norms = float(np.linalg.norm(found) * np.linalg.norm(secret))
     correlation = float((found * secret).sum()) / norms if norms else 0.0
     return Score(signatures, name, right, secret.size, correlation)
@@ -106,7 +100,7 @@ class Recovery(SchemeResult):
         self.share = {score.secret: score.right / score.coefficients for score in self._last}
         self.recovered = next((name for name, share in self.share.items() if share == 1), None)
         self._best = max(self._last, key=lambda score: score.correlation * score.coefficients**0.5)
-        low, high = _ends(self.scheme, self._best.secret)
+        low, high = bounds.ends_of(self.scheme, self._best.secret)
         self.chance = 1 / (high - low + 1)
 
     @property
@@ -208,13 +202,9 @@ def _by_least_squares(
 def _from_bounds(
     work: Workload, driver: Driver, signatures: int, secret: str, observe: bounds.Observer
 ) -> Iterator[Recovery]:
-    s, scores = work.scheme, list[Score]()
-    polynomials, ends = s.l if secret == "s1" else s.k, _ends(s, secret)
     # From the start, so that the estimate is fair by the time that it must choose among bounds.
-    stages = _stages(signatures, first=16)
-    for stop, made, found, kept in bounds.estimates(
-        work, driver, stages, observe, polynomials, ends
-    ):
+    stages, scores = _stages(signatures, first=16), list[Score]()
+    for stop, made, found, kept in bounds.estimates(work, driver, stages, observe, secret):
         scores = [*scores, _score(work, stop, secret, found)]
         yield Recovery(work, made, scores, bounds.broken_by(getattr(work.key(0), secret), kept))
 

@@ -19,7 +19,7 @@ from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result
 from dilithium_lab.results.hints import Axes, Figure
-from dilithium_lab.results.tables import Table, plus_minus
+from dilithium_lab.results.tables import Table, plain, plus_minus
 from dilithium_lab.simulation.counting import DEFAULT_SIGNATURES
 from dilithium_lab.simulation.run import Options, Run, with_options
 from dilithium_lab.theory.bias import DETECTION_SIGMA
@@ -181,7 +181,8 @@ def _hashing(model: theory.LoopModel) -> float:
 
 def _row(result: Leakage) -> dict[str, Any]:
     model, baseline = (theory.loop(result.scheme, s) for s in (result.model.strategy, "reference"))
-    facts, modelled = result._data(), result.model._soonest
+    facts = plain(result._summary() | {name: getattr(result, name) for name in SIGMAS})
+    modelled = result.model._soonest
     sigma = max(abs(facts[name] or 0) for name in SIGMAS)
     measured = result.signatures * (DETECTION_SIGMA / sigma) ** 2 if sigma else None
     about = ("strategy", "kind", "scheme", "signatures", "backend", "verdict")

@@ -74,7 +74,7 @@ class NoAnswer:
 
 
 Named = tuple[str, Iterable[Case], *tuple[str, ...]]  # a kind of kinds.toml, and any further needs
-Answers = dict[str, list[Answer | NoAnswer]]  # to the `calls` of each kind of one operation
+Answers = list[Answer | NoAnswer]  # to the `calls` of the kinds of one operation, end to end
 
 
 @functools.cache

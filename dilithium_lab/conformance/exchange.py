@@ -18,7 +18,7 @@ _FIELDS = {"expanded_private_key": "sk", "public_key": "pk"}
 class Question(NamedTuple):
     """A call, with its tgId and tcId, and the fields of its group."""
 
-    identity: tuple[int, int]
+    identity: acvp.Identity
     kind: Kind
     case: Case
     group: dict[str, Any]
@@ -29,12 +29,12 @@ class Exam:
     """One operation of a suite, numbered. A test group holds cases of one kind."""
 
     def __init__(self, suite: Suite, operation: str) -> None:
-        self.operation, self.library, self.kinds = operation, suite.library, suite.kinds[operation]
+        self.operation, self.library = operation, suite.library
         self._has_seeds = "expanded-key" in self.library.lacks
         self._answered = acvp.ANSWER_FIELDS[MODES[operation]][: 1 if self._has_seeds else 2]
         self.questions: list[Question] = []
         number = 0
-        for kind in self.kinds:
+        for kind in suite.kinds[operation]:
             for fields, cases in itertools.groupby(kind.cases, self._group_fields):
                 number += 1
                 for case in cases:
@@ -58,7 +58,7 @@ class Exam:
             fields |= {"signatureInterface": "internal", "externalMu": library.interface == "mu"}
         return fields | ({acvp.OUTSIDE: True} if library.is_outside_acvp(case) else {})
 
-    def _test(self, question: Question) -> acvp.Test:
+    def _test(self, question: Question) -> acvp.NewCase:
         case, group = question.case, question.group
         names = _FIELDS | ({"message": "mu"} if group.get("externalMu") else {})
         asked: dict[str, Any] = {names.get(name, name): v for name, v in case.arguments.items()}
@@ -71,14 +71,12 @@ class Exam:
         expected = case.expected if isinstance(case.expected, tuple) else (case.expected,)
         answer = dict(zip(self._answered, expected, strict=True))
         notes = {"reason": f"{question.kind.name}: {case.about}"}
-        return acvp.Test(question.identity[1], asked, answer, notes)
+        return acvp.NewCase(question.identity, group, asked, answer, notes)
 
     def documents(self, questions: list[Question] | None = None) -> dict[str, Any]:
         """The prompt, expected results and internal projection of those questions, or of all."""
-        runs = itertools.groupby(questions or self.questions, lambda q: (q.identity[0], q.group))
-        scheme, test = self.library.scheme, self._test
-        groups = [acvp.Group(n, scheme, fields, list(map(test, run))) for (n, fields), run in runs]
-        named = acvp.documents(MODES[self.operation], groups, self.vs_id)
+        cases = list(map(self._test, questions or self.questions))
+        named = acvp.vector_sets(MODES[self.operation], self.library.scheme, cases, self.vs_id)
         return named | {"prompt": [{"acvVersion": "1.0"}, named["prompt"]]}  # as a server sends it
 
     def _answer(self, fields: Fields | None) -> Answer | NoAnswer:
@@ -94,7 +92,7 @@ class Exam:
         except ValueError as error:
             return NoAnswer("crash", f"in the response, {error}")
 
-    def read(self, response: VectorSet, questions: list[Question]) -> list[Answer | NoAnswer]:
+    def read(self, response: VectorSet, questions: list[Question]) -> Answers:
         """The answers to those questions. Raises ValueError for a response to other ones."""
         if response.header.take("vsId", int, 0) not in (0, self.vs_id):
             raise ValueError(
@@ -105,11 +103,6 @@ class Exam:
             group, case = min(unasked)
             raise ValueError(f"it answers tgId {group}, tcId {case}, which was not asked")
         return [self._answer(response.cases.get(question.identity)) for question in questions]
-
-    def by_kind(self, answers: list[Answer | NoAnswer]) -> Answers:
-        """The answers to all the questions, by kind."""
-        rest = iter(answers)
-        return {kind.name: [next(rest) for _ in kind.calls] for kind in self.kinds}
 
 
 def _operation_of(response: VectorSet) -> str:

@@ -39,15 +39,15 @@ def _how(answer: Answer | NoAnswer) -> str | None:
     return answer.how if isinstance(answer, NoAnswer) else None
 
 
-def _of_cases(kind: Kind, answers: list[Answer | NoAnswer]) -> Iterator[Answer | NoAnswer]:
+def _next_of(case: Case, calls: Iterator[Answer | NoAnswer]) -> Answer | NoAnswer:
     """From the answers to its calls. A pair has none if its first call was not made, or broke."""
-    rest = iter(answers)
-    for case in kind.cases:
-        first, *second = [next(rest) for _ in case.calls]
-        yield second[0] if second and _how(first) in (None, "error") else first
+    first, *second = [next(calls) for _ in case.calls]
+    return second[0] if second and _how(first) in (None, "error") else first
 
 
-def _undeclared(library: Library, kinds: list[Kind], answers: Answers) -> tuple[str, ...]:
+def _undeclared(
+    library: Library, kinds: list[Kind], answers: dict[str, Answers]
+) -> tuple[str, ...]:
     """The lacks for which a right library would answer the first kind as this one does."""
     case, (first, *again) = kinds[0].cases[0], answers[kinds[0].name]
     if isinstance(case.expected, tuple):
@@ -82,13 +82,9 @@ def _finding(case: Case, answer: Answer | NoAnswer, masks: Masks | None) -> Obje
 
 
 def _verdict(
-    library: Library,
-    blank: Verdict,
-    kind: Kind,
-    calls: list[Answer | NoAnswer],
-    masks: Masks | None,
+    library: Library, operation: str, kind: Kind, answers: Answers, masks: Masks | None
 ) -> Verdict:
-    answers = list(_of_cases(kind, calls))
+    blank = Verdict(operation, kind.name, "passed", len(kind.cases), 0, 0)
     if kind.optional and isinstance(answers[0], NoAnswer) and answers[0].how in ("error", "absent"):
         return replace(blank, result="declined", detail=answers[0].detail)
     if kind.optional and answers[0] == kind.cases[0].declining_answer:
@@ -110,13 +106,14 @@ def _verdict(
     return replace(verdict, result="declined" if is_free else "not run", detail=others[0][2].detail)
 
 
-def grade(library: Library, operation: str, kinds: list[Kind], answers: Answers) -> list[Verdict]:
+def grade(library: Library, operation: str, kinds: list[Kind], calls: Answers) -> list[Verdict]:
     """A verdict for each kind of one operation."""
     masks = Masks(library) if operation == "sign" and library.draws_rnd else None
+    rest = iter(calls)
+    answers = {kind.name: [_next_of(case, rest) for case in kind.cases] for kind in kinds}
     seen: list[tuple[Kind, Verdict]] = []
     for kind in kinds:
-        blank = Verdict(operation, kind.name, "passed", len(kind.cases), 0, 0)
-        verdict = _verdict(library, blank, kind, answers[kind.name], masks)
+        verdict = _verdict(library, operation, kind, answers[kind.name], masks)
         failed = [k for k, v in seen if v.failed]
         unmet = [k.name for k in failed if kind.mixed or k.basic or k.name in kind.needs]
         controls = [k for k, v in seen if k.basic and k.cases[0].expected and v.passed < v.cases]
@@ -129,6 +126,6 @@ def grade(library: Library, operation: str, kinds: list[Kind], answers: Answers)
                 verdict = replace(verdict, likely_fault=f"perhaps none: {advice}")
         elif verdict.result == "passed" and only_refusals and controls:
             detail = f"all were refused, but '{controls[0].name}' has not passed"
-            verdict = replace(blank, result="inconclusive", detail=detail)
+            verdict = replace(verdict, result="inconclusive", passed=0, detail=detail)
         seen.append((kind, verdict))
     return [verdict for _, verdict in seen]

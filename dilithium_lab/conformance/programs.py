@@ -1,12 +1,10 @@
 """Putting the cases to a program: an ACVP prompt on its stdin, and the response on its stdout."""
 
-import contextlib
 import os
 import signal
-import subprocess
-import tempfile
 import time
-from collections.abc import Sequence
+from subprocess import Popen, TimeoutExpired
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from dilithium_lab.conformance.cases import Answer, Answers, NoAnswer
@@ -19,24 +17,15 @@ _MOST_BREAKS = 3  # Each takes a dozen runs to find.
 _PATIENCE = 4  # A run hangs if it takes so many times as long as a shorter one leads us to expect.
 
 
-def _wait(words: list[str], streams: Sequence[BinaryIO], timeout: float | None) -> int | None:
-    """The exit status, or None after a timeout. A timeout or Ctrl-C ends its children too."""
-    stdin, stdout, stderr = streams
-    process = subprocess.Popen(words, stdin=stdin, stdout=stdout, stderr=stderr, process_group=0)
-    try:
-        return process.wait(timeout)
-    except subprocess.TimeoutExpired:
-        return None
-    finally:
-        if process.returncode is None:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-
-
-def _last_line(stream: BinaryIO) -> str:
-    stream.seek(max(0, stream.seek(0, os.SEEK_END) - _LAST_WORDS))
-    lines = stream.read().decode(errors="replace").strip().splitlines()
-    return f": {lines[-1]}" if lines else ""
+def _failure(status: int, stderr: BinaryIO) -> NoAnswer:
+    """A shell reports a signal as 128 more than its number. A higher status, such as the 255 of
+    exit(-1), is the program's own."""
+    stderr.seek(max(0, stderr.seek(0, os.SEEK_END) - _LAST_WORDS))
+    lines = stderr.read().decode(errors="replace").strip().splitlines()
+    words = f": {lines[-1]}" if lines else ""
+    if 0 < (number := -status if status < 0 else status - 128) < signal.NSIG:
+        return NoAnswer("crash", f"the program died ({signal.strsignal(number)}){words}")
+    return NoAnswer("error", f"the program exited with {status}{words}")
 
 
 class Program:
@@ -45,20 +34,20 @@ class Program:
     def __init__(self, words: list[str], exam: Exam, timeout: float | None) -> None:
         self._words, self._exam, self._timeout = words, exam, timeout
 
-    def _run(self, questions: list[Question]) -> list[Answer | NoAnswer] | NoAnswer:
-        with contextlib.ExitStack() as stack:
-            streams = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(3)]
-            stdin, stdout, stderr = streams
+    def _run(self, questions: list[Question]) -> Answers | NoAnswer:
+        with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
             stdin.write(acvp.to_bytes(self._exam.documents(questions)["prompt"]))
             stdin.seek(0)
-            if (status := _wait(self._words, streams, self._timeout)) is None:
+            run = Popen(self._words, stdin=stdin, stdout=stdout, stderr=stderr, process_group=0)
+            try:
+                if status := run.wait(self._timeout):
+                    return _failure(status, stderr)
+            except TimeoutExpired:
                 return NoAnswer("timeout", f"no answer within {self._timeout:g} s")
-            if status < 0 or status > 128:  # as a shell reports a signal
-                number = abs(status) % 128
-                name = signal.strsignal(number) if number < signal.NSIG else None
-                return NoAnswer("crash", f"the program died ({name or status}){_last_line(stderr)}")
-            if status:
-                return NoAnswer("error", f"the program exited with {status}{_last_line(stderr)}")
+            finally:
+                if run.returncode is None:  # A timeout or Ctrl-C ends its children too.
+                    os.killpg(run.pid, signal.SIGKILL)
+                    run.wait()
             stdout.seek(0)
             try:
                 content = files.read_limited(stdout, acvp_files.MAX_BYTES)
@@ -68,11 +57,11 @@ class Program:
             except ValueError as error:
                 return NoAnswer("crash", f"the program's output is no response: {error}")
 
-    def _timed(self, questions: list[Question]) -> tuple[list[Answer | NoAnswer] | NoAnswer, float]:
+    def _timed(self, questions: list[Question]) -> tuple[Answers | NoAnswer, float]:
         began = time.monotonic()
         return self._run(questions), time.monotonic() - began
 
-    def _until_it_breaks(self, questions: list[Question]) -> list[Answer | NoAnswer]:
+    def _until_it_breaks(self, questions: list[Question]) -> Answers:
         """The answers up to the first question at which one run breaks, found by bisection."""
         if not isinstance(failure := self._run(questions), NoAnswer):
             return failure
@@ -100,7 +89,7 @@ class Program:
         After a run breaks, the next begins with the next kind. A hang ends the operation.
         """
         exam, breaks = self._exam, 0
-        given: dict[object, Answer | NoAnswer] = {q.identity: _LEFT_OUT for q in exam.questions}
+        given = dict[acvp.Identity, Answer | NoAnswer]()
         for is_apart in (False, True):
             rest = [question for question in exam.questions if question.may_end_run == is_apart]
             while rest and breaks < _MOST_BREAKS:
@@ -112,4 +101,4 @@ class Program:
                     rest = [question for question in rest if question.kind is not last.kind]
                     is_final = how == "timeout" or last is exam.questions[0]
                     breaks += _MOST_BREAKS if is_final else 1
-        return exam.by_kind(list(given.values()))
+        return [given.get(question.identity, _LEFT_OUT) for question in exam.questions]

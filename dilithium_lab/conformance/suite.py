@@ -3,7 +3,6 @@
 import functools
 import random
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab.conformance import key_cases, signing_cases, verifying_cases
@@ -15,27 +14,19 @@ LARGEST_SIZE = 1000
 _MAKERS = {"keygen": key_cases.kinds, "sign": signing_cases.kinds, "verify": verifying_cases.kinds}
 
 
-@dataclass(frozen=True)
 class Suite:
     """The kinds of each chosen operation. `size` and `seed` decide the random cases.
 
     `left_out` has the operation and the name of each kind of which the library can take no case.
     """
 
-    library: Library
-    size: int
-    seed: int
-    kinds: dict[str, list[Kind]] = field(repr=False)
-    left_out: tuple[tuple[str, str], ...]
-
-    @classmethod
-    def of(cls, library: Library, operations: Iterable[str], size: int, seed: int) -> "Suite":
+    def __init__(self, library: Library, operations: Iterable[str], size: int, seed: int) -> None:
         """An operation's cases do not depend on which others are chosen."""
         size, seed = whole_number(size, "size", 0, LARGEST_SIZE), whole_number(seed, "seed", 0)
+        self.library, self.size, self.seed = library, size, seed
         made = {name: _kinds(library, name, size, seed) for name in _MAKERS if name in operations}
-        kinds = {name: [kind for kind in made[name] if kind.cases] for name in made}
-        empty = tuple((name, kind.name) for name in made for kind in made[name] if not kind.cases)
-        return cls(library, size, seed, kinds, empty)
+        self.kinds = {name: [kind for kind in made[name] if kind.cases] for name in made}
+        self.left_out = tuple((name, k.name) for name in made for k in made[name] if not k.cases)
 
 
 @functools.lru_cache(maxsize=9)

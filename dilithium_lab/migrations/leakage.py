@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from dilithium_lab.bias.result import Leakage
+from dilithium_lab.bias.result import SIGMAS, Leakage
 
 
 def upgraded(state: dict[str, Any]) -> dict[str, Any]:
-    """It kept its whole tally, which is tested again. The decoy tests find no samples there."""
-    return vars(Leakage(state["_workload"], state["_tally"]))
+    """Its tally is tested again, where the decoy tests find no samples. Its sigmas stay."""
+    return vars(Leakage(state["_workload"], state["_tally"])) | {n: state[n] for n in SIGMAS}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from check.faults import CT0, LENGTH, PADDING, PREFIX, R0, RISING, VERIFIER_Z, Z, implementation
 
 import dilithium_lab as dl
-from dilithium_lab.conformance import functions
+from dilithium_lab.conformance.check import _call
 from dilithium_lab.conformance.library import Library
 from dilithium_lab.conformance.suite import Suite
 
@@ -136,12 +136,12 @@ def members(name):
 
 def survivors(name, chosen):
     """Those that give every answer right. An edit that does not even run is an error."""
-    suite, left = Suite.of(Library(dl.scheme(name)), ("sign", "verify"), 0, 0), []
+    suite, left = Suite(Library(dl.scheme(name)), ("sign", "verify"), 0, 0), []
     for member in chosen:
         function = getattr(implementation(name, member[2:]), member.operation)
 
         def is_right(case, member=member, function=function):
-            answer = functions._call(member.operation, function, case, None)
+            answer = _call(member.operation, function, case, None)
             return case.may_raise or answer == case.expected
 
         ordinary, *kinds = suite.kinds[member.operation]

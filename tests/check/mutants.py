@@ -21,8 +21,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import dilithium_lab as dl
-from dilithium_lab.conformance import functions
 from dilithium_lab.conformance.cases import OPERATIONS, NoAnswer
+from dilithium_lab.conformance.check import _call
 from dilithium_lab.conformance.library import Library
 from dilithium_lab.conformance.suite import Suite
 
@@ -95,7 +95,7 @@ def _calls():
     """The suite at its default size, with the first case of every kind first, and so on."""
     turns = []
     for name in SCHEMES:
-        suite = Suite.of(Library(dl.scheme(name)), OPERATIONS, 20, 0)
+        suite = Suite(Library(dl.scheme(name)), OPERATIONS, 20, 0)
         for operation, kinds in suite.kinds.items():
             for place, kind in enumerate(kinds):
                 for turn, case in enumerate(kind.cases):
@@ -126,7 +126,7 @@ def _first_failure(source, operations):
         if operation in operations and kind not in declined:
             signal.setitimer(signal.ITIMER_PROF, SECONDS_A_CALL)
             function = getattr(libraries[name], operation)
-            *_, answer = (functions._call(operation, function, call, None) for call in case.calls)
+            *_, answer = (_call(operation, function, call, None) for call in case.calls)
             is_error = isinstance(answer, NoAnswer) and answer.how == "error"
             if case.declining_answer and (is_error or answer == case.declining_answer):
                 declined.append(kind)

@@ -109,6 +109,8 @@ def test_a_program_may_exit_where_the_standard_answers_with_an_error(cli, monkey
     [
         (["true"], "not valid JSON"),
         (["false"], "exited with 1"),
+        (["sh", "-c", "exit 255"], "exited with 255"),  # C's exit(-1), which may refuse an input
+        (["sh", "-c", "exit 139"], "died (Segmentation fault"),
         (["cat"], "has no pk"),
         (["echo", '{"testGroups": []}'], "no test cases"),
         (

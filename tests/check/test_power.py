@@ -12,15 +12,15 @@ from conformance.support import ML_DSA
 from dilithium_py import ml_dsa
 
 import dilithium_lab as dl
-from dilithium_lab.conformance import functions
 from dilithium_lab.conformance.cases import OPERATIONS
+from dilithium_lab.conformance.check import ask
 from dilithium_lab.conformance.grading import grade
 from dilithium_lab.conformance.library import Library
 from dilithium_lab.conformance.suite import Suite
 
 
 def kinds_of(name, operation):
-    return Suite.of(Library(dl.scheme(name)), [operation], 0, 0).kinds[operation]
+    return Suite(Library(dl.scheme(name)), [operation], 0, 0).kinds[operation]
 
 
 @pytest.mark.slow
@@ -45,7 +45,7 @@ def test_a_planted_fault_fails_the_kind_that_names_it(fault):
     place = [kind.name for kind in every].index(fault.kind)
     kinds = [replace(kind, cases=[chance.choice(kind.cases)]) for kind in every[:place]]
     kinds = [every[0], *kinds[1:], every[place]][-place - 1 :]
-    answers = functions.ask(fault.operation, function, kinds, None, lambda done: None)
+    answers = ask(fault.operation, function, kinds, None, lambda done: None)
     verdicts = grade(Library(dl.scheme(name)), fault.operation, kinds, answers)
     assert [verdict.kind for verdict in verdicts if verdict.result == "failed"] == [fault.kind]
 

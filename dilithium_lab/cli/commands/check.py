@@ -61,7 +61,7 @@ def command(
     given = exchange.read_responses(responses or [])
     if given and named and set(named) != set(given):
         raise ValueError(f"the responses are for {', '.join(given)}; --only names others")
-    suite = Suite.of(library, given or named or OPERATIONS, size, seed)
+    suite = Suite(library, given or named or OPERATIONS, size, seed)
     if out is not None:
         write = c_table.write if out.lower().endswith(".h") else exchange.write
         for path in write(suite, out, overwrite=force):
@@ -74,7 +74,7 @@ def command(
             answers[name] = Program(program, exam, checked_timeout(timeout)).ask()
         else:
             with files.blaming(given[name].source):
-                answers[name] = exam.by_kind(exam.read(given[name], exam.questions))
+                answers[name] = exam.read(given[name], exam.questions)
     output.show(report := CheckReport.of(suite, answers), format)
     if not report.ok:
         output.fail()
