@@ -1,14 +1,16 @@
-"""Recognising the same coefficients in another form: scaled, reordered, negated or transformed."""
+"""Recognising the same coefficients in another form: packed, scaled, reordered or transformed."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.primitives import kernels
-from dilithium_lab.debugging.dump_values import Numbers
+from dilithium_lab.debugging.dump_values import Numbers, as_integers, as_numbers, is_abridged
 
 _FEWEST = 6  # coefficients, so that a factor and an offset cannot fit by chance
+_WIDTHS = (24, 32, *range(1, 32), 64)  # of a coefficient in a memory's word, the likeliest first
 _BIT_REVERSED = np.array([int(f"{j:08b}"[::-1], 2) for j in range(N)])
 _POWERS_OF_TWO = {pow(2, exponent, Q): exponent for exponent in range(-80, 81)}
 _NAMED_POWERS = {
@@ -24,6 +26,48 @@ def readings(theirs: Numbers) -> list[Numbers]:
     if theirs.min(initial=0) < 0 or not 2 <= bits <= 32:
         return [theirs]
     return [theirs, theirs - (theirs >> (bits - 1) << bits)]
+
+
+def _layouts(words: list[int], ours: Numbers) -> Iterator[tuple[Numbers, str | None]]:
+    """Each way to cut the words that loses no bit. Narrow fields would fit a few coefficients by
+    chance, so they must fill whole polynomials."""
+    used, needed = max(words).bit_length(), int(np.abs(ours).max()).bit_length()
+    raw = b"".join(word.to_bytes(used // 8 + 1, "little") for word in words)
+    rows = np.frombuffer(raw, np.uint8).reshape(len(words), -1)
+    bits = np.unpackbits(rows, axis=1, bitorder="little")[:, :used]
+    for width in (width for width in _WIDTHS if width >= needed):
+        for count in {-(-used // width), ours.size // len(words), N // len(words)}:
+            total = count * len(words)
+            is_full = used > (count - 1) * width
+            is_plausible = (
+                (is_full or len(words) >= 8) if total % N == 0 else is_full and width >= 23
+            )
+            if count > 1 and count * width >= used and total <= ours.size and is_plausible:
+                fields = np.pad(bits, ((0, 0), (0, count * width - used))).reshape(-1, count, width)
+                numbers = fields @ (1 << np.arange(width))
+                for end, ordered in (("lowest", numbers), ("highest", numbers[:, ::-1])):
+                    yield ordered.ravel(), f"{count} to a word, the first in its {end} {width} bits"
+
+
+def coefficients(content: Any, ours: Numbers) -> tuple[Numbers, str | None]:
+    """A memory may hold several in each word. They are taken under the layout that agrees best
+    with ours, which is given too."""
+
+    def agreement(layout: tuple[Numbers, str | None]) -> float:
+        expected = ours.ravel()[: len(layout[0])]
+        share = max(np.mean((reading - expected) % Q == 0) for reading in readings(layout[0]))
+        return float(share) if share > 0.5 else 0  # below that it is taken for chance
+
+    words = as_integers(content)
+    is_few = 0 < 2 * len(words) <= ours.size and not is_abridged(content)
+    if not is_few or min(words) < 0 or max(words) >> 2**14:
+        return as_numbers(words), None
+    plain = [(np.array(words), None)] if max(words) < 2**63 else []
+    is_narrow = max(words) < 2**32
+    if is_narrow and (len(words) < 4 or agreement(plain[0]) == 1):
+        return plain[0]
+    layouts = [*plain * is_narrow, *_layouts(words, ours), *plain]  # the first wins a tie
+    return max(layouts, key=agreement) if layouts else (as_numbers(words), None)
 
 
 def _affine(ours: Numbers, theirs: Numbers) -> tuple[int, int] | None:

@@ -149,7 +149,7 @@ def _slips(data: bytes) -> Iterator[tuple[str, bytes]]:
 def _other_byte_orders(key: PublicKey, signature: bytes, given: _Input) -> Iterator[Diagnosis]:
     scheme, parts = key.scheme, ["signature", "public key", "message"]
     parts += ["context"] if given.context else []
-    for order in byte_order.orders():
+    for order in byte_order.ORDERS:
         signatures = signature, order.undo(signature, scheme.signature_bytes)
         keys = key, scheme.public_key(order.undo(key.public_bytes_raw()), backend=key.backend)
         texts, contexts = ((text, order.undo(text)) for text in (given.data, given.context))

@@ -75,18 +75,19 @@ def is_abridged(content: Any) -> bool:
 
 
 def _integer(word: Any) -> int:
+    if isinstance(word, str):
+        try:
+            return int(word, 0)
+        except ValueError:
+            with contextlib.suppress(ValueError):
+                bare = re.sub(r"(\.0*|u?l*)$", "", word.lower())
+                return int(bare, 16 if "0x" in bare else 10)
+        is_hex = bool(re.fullmatch(r"(?i)[0-9a-f]+", word))
+        advice = "; hexadecimal needs 0x, or a .hex file" * is_hex
+        raise ValueError(f"{word[:20]!r} is not a whole number{advice}")
     if isinstance(word, int | np.integer) or (isinstance(word, float) and word.is_integer()):
         return int(word)
-    if not isinstance(word, str):
-        raise ValueError("expected whole numbers, and no lists of different lengths")
-    try:
-        return int(word, 0)
-    except ValueError:
-        with contextlib.suppress(ValueError):
-            bare = re.sub(r"(\.0*|u?l*)$", "", word.lower())
-            return int(bare, 16 if "0x" in bare else 10)
-    advice = "; hexadecimal needs 0x, or a .hex file" * bool(re.fullmatch(r"(?i)[0-9a-f]+", word))
-    raise ValueError(f"{word[:20]!r} is not a whole number{advice}")
+    raise ValueError("expected whole numbers, and no lists of different lengths")
 
 
 def as_integers(content: Any) -> list[int]:
@@ -95,13 +96,14 @@ def as_integers(content: Any) -> list[int]:
         return [_integer(word) for word in words_in(content) if word != _GAP]
     if getattr(content, "size", 0) > LONGEST // 4:
         raise ValueError("it is longer than any value")
-    return [_integer(item) for item in np.array(content, object).ravel().tolist()]
+    items = np.array(content, object).ravel().tolist()
+    return [item if type(item) is int else _integer(item) for item in items]
 
 
-def as_numbers(content: Any) -> Numbers:
-    """The content as coefficients, in a row."""
+def as_numbers(integers: list[int]) -> Numbers:
+    """They must fit an array."""
     try:
-        return np.array(as_integers(content), np.int64)
+        return np.array(integers, np.int64)
     except OverflowError:
         raise ValueError("expected whole numbers of at most 64 bits") from None
 
@@ -136,7 +138,7 @@ def places_of(text: str, shape: tuple[int, ...]) -> Numbers:
 
 
 def _from_numbers(content: Any) -> bytes:
-    numbers = as_numbers(content)
+    numbers = as_numbers(as_integers(content))
     if np.any((numbers < -128) | (numbers > 255)):  # Java's bytes have a sign
         raise ValueError("expected hexadecimal text, or numbers from 0 to 255")
     return numbers.astype(np.uint8).tobytes()

@@ -1,5 +1,6 @@
 """What a dump holds: labelled values, and whatever else has a number and so cannot be equal."""
 
+import functools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,12 +11,6 @@ from dilithium_lab.debugging.dump_values import UNDEFINED
 
 MOST_ENTRIES = 20_000
 UNKNOWN = "no value has this label"
-# What loggers put before a line: a time stamp, an offset, a tag or a comment's sign.
-PREFIX = re.compile(
-    r"""\A(?: \[?\d++[-:/]\d[-\d:.,/TZ+]*+(?:\ \d+:\d[\d:.,]*+)?\]?(?=\s) | \[\s*\d+\.\d+\]
-    | \d[0-9a-fx]*:(?=\s) | \[[a-zA-Z]+\]:?(?=\s) | [\s\#/>] )*+""",
-    re.VERBOSE,
-)
 _MOST_LABELS, _MOST_RANGES = 200, 1000  # beyond these, lines are only counted
 _NUMBER = re.compile(r"(?i)\b(?:\d\w*|[0-9a-f]{8,}\b)")
 _WORD = re.compile(rf"(?i)(?<!\w)(?:{UNDEFINED}(?!\w)|[^\W\d]*+\d\w*)")
@@ -50,6 +45,7 @@ class NotCompared:
         return f"{self.label}{where}: {self.reason}"
 
 
+@functools.lru_cache(maxsize=1024)
 def shape_of(text: str) -> str:
     """The text with # for each number or list of them, which is how it is reported and ignored.
 
@@ -70,32 +66,24 @@ class Dump:
         if not all(isinstance(pattern, str) for pattern in patterns):
             raise TypeError("ignore must be labels, as text")
         literals = ([p.replace("\\*", "*") for p in re.split(r"(?<!\\)\*", q)] for q in patterns)
-        either = "|".join(".*".join(map(re.escape, pieces)) for pieces in literals) or "(?!)"
-        self._ignored = re.compile(rf"(?s)(?:{either})(?!\w)")
+        either = "|".join(".*".join(map(re.escape, pieces)) for pieces in literals)
+        self._ignored = re.compile(rf"(?s)(?:{either})(?!\w)") if either else None
         family = "[-_ ]?".join(re.findall(r"[A-Za-z]+|\d+", re.split(r"(?<=\d)\D", scheme)[0]))
-        self._scheme = re.compile(rf"(?i){re.escape(scheme)}|{family}(?!\d)")
+        self.scheme = re.compile(rf"(?i){re.escape(scheme)}|{family}(?!\d)")
         self.entries: list[Entry] = []
         self.left_out: dict[tuple[str, str], NotCompared] = {}
         self.waived = 0
 
     def ignores(self, label: str) -> bool:
         """Whether the user passes over it, with or without its indices."""
+        if self._ignored is None:
+            return False
         return any(map(self._ignored.fullmatch, (label, label.partition("[")[0] or label)))
 
     def has_number(self, text: str) -> bool:
         """Whether it has a digit that is not in the name of the scheme or of a value, or an x."""
-        words = _WORD.finditer(self._scheme.sub(" ", text))
+        words = _WORD.finditer(self.scheme.sub(" ", text))
         return any(w[0][0].isdigit() or not labels.stands_for(w[0], *labels.NAMES) for w in words)
-
-    def note(self, text: str, line: int) -> str:
-        """Report any number in text that is part of no value. If it has none but in its prefix,
-        which recurs and so is reported by itself, return the rest."""
-        rest = PREFIX.sub("", text)
-        prefix = text[: len(text) - len(rest)].lstrip(" \t#/>")
-        pieces = [piece for piece in (prefix, rest) if piece and self.has_number(piece)]
-        for piece in pieces:
-            self.leave_out(shape_of(piece), "its number is part of no value", (line, line), piece)
-        return "" if rest in pieces else rest.strip()
 
     def add(self, entry: Entry) -> None:
         """Keep an entry, up to the limit."""
@@ -108,13 +96,13 @@ class Dump:
 
     def leave_out(self, label: str, reason: str, lines: Lines | None, text: str = "") -> None:
         """Record what is not compared, unless the user ignores its label or how `text` starts."""
-        if self.ignores(label) or (text and self._ignored.match(text[:200])):
+        if self._ignored and (self.ignores(label) or (text and self._ignored.match(text[:200]))):
             self.waived += 1
             return
-        label = label[:50].replace("*", "\\*") + "*" * (len(label) > 50)
-        if (label, reason) not in self.left_out and len(self.left_out) >= _MOST_LABELS:
-            label, reason = "", "yet more"
-        record = self.left_out.setdefault((label, reason), NotCompared(label, reason))
+        key = label[:50].replace("*", "\\*") + "*" * (len(label) > 50), reason
+        if not (record := self.left_out.get(key)):
+            key = key if len(self.left_out) < _MOST_LABELS else ("", "yet more")
+            record = self.left_out.setdefault(key, NotCompared(*key))
         record.count += lines[1] - lines[0] + 1 if lines else 1
         if lines and record.lines and 0 <= lines[0] - record.lines[-1][1] <= 1:
             record.lines[-1] = record.lines[-1][0], lines[1]

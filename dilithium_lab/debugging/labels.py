@@ -133,6 +133,7 @@ def start_of_label(text: str, *, in_prose: bool = True) -> int | None:
     return None
 
 
+@functools.lru_cache(maxsize=4096)
 def section_named(name: str) -> str | None:
     """The section that a heading or a key stands for, if any."""
     if numbered := re.fullmatch(r"attempt\W*(\d{1,6})", plain := normalise(name)):

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dilithium_lab.debugging import labels, remarks
-from dilithium_lab.debugging.entries import Entry
+from dilithium_lab.debugging.entries import UNKNOWN, Entry
 from dilithium_lab.debugging.reference import Reference
 from dilithium_lab.debugging.value_diff import ValueDiff, diff_value
 
+_NO_SUCH_VALUE = "these inputs give no such value, or none with this index"
 _MOST_EXPLAINED = 200  # faults; those after them only follow, and explaining is the slow part
 
 
@@ -26,10 +27,10 @@ class _Place(NamedTuple):
         return f"{self.section}.{self.name}"
 
 
-def _agreement(found: ValueDiff) -> tuple[bool, bool, float]:
+def _agreement(found: ValueDiff) -> tuple[bool, float]:
     """Below a half, agreement is taken for chance."""
     share = 1 - found.differing / found.compared if found.compared else -1
-    return found.equal, bool(found.convention), share if abs(share) > 0.5 else 0
+    return bool(found.convention), share if abs(share) > 0.5 else 0
 
 
 class Matcher:
@@ -78,33 +79,28 @@ class Matcher:
             return ValueDiff(name, False, 0, note=f"its size is stated as {min(wrong)}")
         return found
 
-    def _needs_the_seed(self, entry: Entry) -> bool:
-        """Key generation's rho' has the name that older code gives to the mask seed."""
-        may_be_it = entry.section in (None, "keygen") and "keygen.rho_prime" not in self._values
-        return may_be_it and labels.stands_for(entry.label, "rho_prime")
-
-    def _best(self, entry: Entry) -> tuple[_Place, ValueDiff] | None:
-        places = sorted(dict.fromkeys(self._places(entry)), key=self._taken.__contains__)
+    def _best(self, entry: Entry) -> tuple[_Place, ValueDiff]:
         results, errors = {}, []
-        for place in places:
+        for place in sorted(dict.fromkeys(self._places(entry)), key=self._taken.__contains__):
             try:
                 results[place] = self._compare(place, entry)
             except ValueError as error:
                 errors.append(error)
                 continue
             if results[place].equal:
-                break
-        if errors and not results:
-            raise errors[0]
-        return max(results.items(), key=lambda pair: _agreement(pair[1]), default=None)
+                return place, results[place]
+        if not results:
+            nowhere = _NO_SUCH_VALUE if labels.meanings(entry.label) else UNKNOWN
+            raise errors[0] if errors else ValueError(nowhere)
+        # Key generation's rho', which needs the seed, has older code's name for the mask seed.
+        lacks_it = entry.section in (None, "keygen") and "keygen.rho_prime" not in self._values
+        if lacks_it and labels.stands_for(entry.label, "rho_prime"):
+            raise ValueError(_NO_SUCH_VALUE)
+        return max(results.items(), key=lambda pair: _agreement(pair[1]))
 
-    def match(self, entry: Entry) -> ValueDiff | None:
-        """None for a label that names nothing here. Raises ValueError for the wrong content."""
-        if (best := self._best(entry)) is None:
-            return None
-        place, found = best
-        if not found.equal and self._needs_the_seed(entry):
-            return None
+    def match(self, entry: Entry) -> ValueDiff:
+        """Raises ValueError, with the reason, for an entry that cannot be compared."""
+        place, found = self._best(entry)
         self._taken.add(place)
         if place.section == f"attempt{self._attempt + 1}" and entry.section in (None, "signing"):
             self._attempt += 1

@@ -20,6 +20,7 @@ from dilithium_lab.core.primitives import encodings, kernels, messages
 from dilithium_lab.core.primitives.messages import Message
 from dilithium_lab.debugging.dump_values import as_byte_string
 from dilithium_lab.debugging.value_diff import ValueDiff
+from dilithium_lab.formats.signatures import mu_of
 
 _OID_BYTES = 11
 
@@ -109,9 +110,8 @@ class Reference:
             if refusal.reason == "length":
                 raise ValueError(refusal.args[1]) from None
             verdict = ValueDiff("verification.valid", False, 1, 1, note=str(refusal))
-        mu = data if prefix is None else messages.hash_mu(scheme, key._tr, [prefix, data])
         c = _challenge(scheme, encodings.signature_parts(scheme, signature).c_tilde)
-        steps = trace_values.of_verification(scheme, pk, signature, mu, c)
+        steps = trace_values.of_verification(scheme, pk, signature, mu_of(key, message), c)
         values = _inputs(scheme, message)
         values |= {} if prefix is None else {"setup.M_prime": prefix + data}
         values |= {"keygen.pk": pk, "output.signature": signature}

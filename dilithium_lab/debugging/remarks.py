@@ -10,7 +10,7 @@ import numpy as np
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.primitives import encodings, messages
 from dilithium_lab.core.sets.margins import Margin, margins
-from dilithium_lab.debugging import dump_values, memories
+from dilithium_lab.debugging import conventions, dump_values
 from dilithium_lab.debugging.reference import Reference
 from dilithium_lab.debugging.value_diff import ValueDiff
 
@@ -22,13 +22,11 @@ def _twin_polynomial(
     reference: Reference, found: ValueDiff, part: tuple[int, ...], content: Any
 ) -> str | None:
     """Where else the first wrong polynomial stands, as it does after a wrong nonce."""
-    shape = np.shape(reference.values[found.name][part])
-    if not shape or not found.differing or dump_values.is_abridged(content):
+    ours = reference.values[found.name][part]
+    if not ours.shape or not found.differing or dump_values.is_abridged(content):
         return None
-    within = np.ravel_multi_index(found.index[len(part) :], shape)
-    words = dump_values.as_integers(content)
-    numbers, _ = memories.unpacked(words, reference.values[found.name][part])
-    theirs = dump_values.as_numbers(numbers)[within // N * N :][:N]
+    start = np.ravel_multi_index(found.index[len(part) :], ours.shape) // N * N
+    theirs = conventions.coefficients(content, ours)[0][start : start + N]
     for name, other in reference.values.items() if len(theirs) == N and theirs.any() else ():
         if np.shape(other)[-1:] == (N,):
             for index in np.argwhere(~((other - theirs) % Q).any(axis=-1)):
@@ -69,26 +67,16 @@ def _if_accepted(reference: Reference, number: int) -> Iterator[str]:
         yield f"attempt {number} should be rejected: {failed[0].text}"
 
 
-def _if_rejected(reference: Reference) -> Iterator[str]:
-    for margin in margins(reference.scheme, reference.attempts[-1].values).values():
-        if margin.excess == 0:
-            last = len(reference.attempts) - 1
-            yield f"attempt {last} is just inside a bound, and must pass: {margin.text}"
-
-
-def _about_mu(reference: Reference, theirs: bytes) -> Iterator[str]:
-    tr = reference.values["verification.tr"]
-    if theirs == messages.hash_mu(reference.scheme, tr, [reference.message.data]):
-        yield "that is mu of the message with no prefix, as under --interface internal"
-
-
 def about(
     reference: Reference, found: ValueDiff, part: tuple[int, ...], content: Any
 ) -> Iterator[str]:
     """Remarks on a difference that no convention explains."""
     ours, name, twin = reference.values.get(found.name), found.name.partition(".")[2], None
     if ours is None or (name == "outcome" and ours == "accept"):
-        yield from _if_rejected(reference)
+        last = len(reference.attempts) - 1
+        for margin in margins(reference.scheme, reference.attempts[last].values).values():
+            if margin.excess == 0:
+                yield f"attempt {last} is just inside a bound, and must pass: {margin.text}"
     elif name == "outcome":
         twin = found.name
     elif isinstance(ours, np.ndarray):
@@ -97,7 +85,9 @@ def about(
     elif isinstance(ours, bytes):
         with contextlib.suppress(ValueError):
             theirs = dump_values.as_byte_string(content)
-            yield from _about_mu(reference, theirs) if name == "mu" else ()
+            tr, data = reference.values["verification.tr"], reference.message.data
+            if name == "mu" and theirs == messages.hash_mu(reference.scheme, tr, [data]):
+                yield "that is mu of the message with no prefix, as under --interface internal"
             twin = _twin_bytes(reference, name, theirs)
     # A mask of another attempt shows a wrong nonce, and no verdict on that attempt.
     if twin and (attempt := _ATTEMPT.match(twin)):

@@ -7,8 +7,8 @@ from typing import Any
 
 from dilithium_lab.core.loop.trace import Trace
 from dilithium_lab.core.operations.keys import PublicKey
-from dilithium_lab.debugging import dumps, labels, remarks
-from dilithium_lab.debugging.entries import UNKNOWN, Dump, NotCompared
+from dilithium_lab.debugging import dumps, remarks
+from dilithium_lab.debugging.entries import Dump, NotCompared
 from dilithium_lab.debugging.inputs import Inputs
 from dilithium_lab.debugging.matching import Matcher
 from dilithium_lab.debugging.reference import Reference
@@ -19,7 +19,6 @@ from dilithium_lab.results.base import Result
 from dilithium_lab.results.hints import Axes, Figure
 from dilithium_lab.results.tables import Table, plain
 
-_NO_SUCH_VALUE = "these inputs give no such value, or none with this index"
 _SHOWN = 20
 
 
@@ -95,8 +94,7 @@ class TraceDiff(Result):
         return f"Values compared: {count}. Equal: {count - len(self.differences)}.{rest}"
 
     def _caveats(self) -> list[str]:
-        left_out = _not_compared(self.not_compared)
-        return [*filter(None, [self.ending]), *filter(None, [left_out])]
+        return list(filter(None, [self.ending, _not_compared(self.not_compared)]))
 
     def _remarks(self) -> list[str]:
         fault, lines = self.first_unexplained, []
@@ -124,14 +122,12 @@ def compare(reference: Reference, dump: Dump, inputs: Collection[str] = ()) -> T
     """`inputs` names the values that were taken from the dump, and so cannot differ from it."""
     matcher, comparisons = Matcher(reference), list(reference.verdicts)
     for entry in dump.entries:
-        reason = _NO_SUCH_VALUE if labels.meanings(entry.label) else UNKNOWN
         try:
             found = matcher.match(entry)
         except ValueError as error:
-            found, reason = None, str(error)
-        if found is None:
-            dump.leave_out(entry.label, reason, entry.lines)
-        elif not (found.equal and found.name.endswith((".nonces", ".attempt"))):  # no news
+            dump.leave_out(entry.label, str(error), entry.lines)
+            continue
+        if not (found.equal and found.name.endswith((".nonces", ".attempt"))):  # no news
             comparisons.append(found)
     left_out = tuple(dump.left_out.values())
     if all(found.equal and found.name.partition(".")[2] in inputs for found in comparisons):
@@ -168,8 +164,9 @@ def diff_trace(
     several readings, such as w_0 or a lone z, is compared with the one that it agrees with best.
 
     A log may have numpy's output, C initialisers, or a line for each coefficient (y[0][5] = 7,
-    y.vec[0].coeffs[5] = 7), and two's complement. Bytes that stop short without "..." differ. An
-    outcome need only agree on acceptance.
+    y.vec[0].coeffs[5] = 7), and two's complement. Bytes that stop short without "..." differ, and
+    a lone word after a polynomial that does so is not compared. An outcome need only agree on
+    acceptance.
 
     >>> import dilithium_lab as dl
     >>> trace = dl.scheme("ML-DSA-44").keygen(bytes(32)).trace(b"hello")

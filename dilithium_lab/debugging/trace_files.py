@@ -23,7 +23,7 @@ def as_json(trace: Trace, form: str = FORMS[0]) -> str:
         if isinstance(item, dict):
             members = (f'{inner}"{name}": {text(v, indent + "  ")}' for name, v in item.items())
             return f"{{{','.join(members)}\n{indent}}}"
-        if isinstance(item, list) and isinstance(item[0], dict):
+        if item and isinstance(item, list) and isinstance(item[0], dict):
             return f"[{', '.join(text(member, indent) for member in item)}]"
         return json.dumps(item)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from dilithium_lab.core.binding.limits import Q
 from dilithium_lab.core.choices.rules import OUTCOMES
-from dilithium_lab.debugging import conventions, dump_values, labels, memories
+from dilithium_lab.debugging import conventions, dump_values, labels
 from dilithium_lab.formats import byte_order
 
 
@@ -66,9 +66,8 @@ def _of_polynomials(
     name: str, part: tuple[int, ...], whole: Any, content: Any, explain: bool
 ) -> ValueDiff:
     ours, abridged = np.asarray(whole[part], np.int64), dump_values.is_abridged(content)
-    words = dump_values.as_integers(content)
-    numbers, layout = (words, None) if abridged else memories.unpacked(words, ours)
-    if not (count := len(theirs := dump_values.as_numbers(numbers))):
+    theirs, layout = conventions.coefficients(content, ours)
+    if not (count := len(theirs)):
         raise ValueError("it has no numbers")
     if count > ours.size:
         note = f"it has {count} coefficients, not {ours.size}"
@@ -116,7 +115,7 @@ def diff_value(
         return _of_outcomes(name, ours, content)
     if isinstance(ours, np.ndarray):
         return _of_polynomials(name, part, ours, content, explain)
-    theirs = dump_values.as_numbers(content)
+    theirs = dump_values.as_numbers(dump_values.as_integers(content))
     if len(theirs) != 1:
         raise ValueError(f"expected one number, got {len(theirs)}")
     if theirs[0] == ours:

@@ -236,18 +236,6 @@ def signing_cases(
     return vector_sets("sigGen", key.scheme, cases)
 
 
-def write_signing_cases(
-    folder: files.PathLike,
-    key: PrivateKey,
-    messages: Iterable[bytes],
-    context: bytes = b"",
-    *,
-    overwrite: bool = False,
-) -> list[Path]:
-    """Write the three files of `signing_cases` into a folder, and return their paths."""
-    return write_documents(folder, signing_cases(key, messages, context), overwrite=overwrite)
-
-
 def to_bytes(document: Any) -> bytes:
     """A document as a file's content."""
     return json.dumps(document, indent=2).encode() + b"\n"

@@ -1,6 +1,5 @@
 """Byte strings that were read from registers or memory in the other byte order."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 _WORD_BYTES = (4, 8, 2, 16, 32)  # the most common first
@@ -35,10 +34,7 @@ class Order(NamedTuple):
         return f"bytes in reversed order{within}"
 
 
-def orders() -> Iterator[Order]:
-    """Every order that is tried."""
-    yield Order(None)
-    yield from (Order(width, tail) for width in _WORD_BYTES for tail in (True, False))
+ORDERS = (Order(None), *(Order(width, tail) for width in _WORD_BYTES for tail in (True, False)))
 
 
 def recognise(right: bytes, given: bytes) -> Order | None:
@@ -49,4 +45,4 @@ def recognise(right: bytes, given: bytes) -> Order | None:
     """
     if given == right:
         return None
-    return next((order for order in orders() if order.undo(given, len(right)) == right), None)
+    return next((order for order in ORDERS if order.undo(given, len(right)) == right), None)

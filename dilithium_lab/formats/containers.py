@@ -2,7 +2,6 @@
 
 import json
 import re
-from typing import Any
 
 from asn1crypto import csr, x509
 
@@ -63,14 +62,12 @@ def jwk_parts(content: bytes) -> Parts:
         raise ValueError("the JWK has no alg, which names its scheme")
     if name not in OIDS:
         raise ValueError(f"this is a key for {name[:20]}, not for ML-DSA")
-    if "pub" not in jwk and "priv" not in jwk:
+    parts = {}
+    for member, part in (("priv", "seed"), ("pub", "public")):
+        if not isinstance(jwk.get(member, ""), str):
+            raise ValueError(f"the JWK's {member} must be base64url text")
+        if member in jwk:
+            parts[part] = files.from_base64(jwk[member], f"the JWK's {member}")
+    if not parts:
         raise ValueError("the JWK has neither pub nor priv")
-    return Parts(name, seed=_member(jwk, "priv"), public=_member(jwk, "pub"))
-
-
-def _member(jwk: dict[str, Any], name: str) -> bytes | None:
-    if name not in jwk:
-        return None
-    if not isinstance(jwk[name], str):
-        raise ValueError(f"the JWK's {name} must be base64url text")
-    return files.from_base64(jwk[name], f"the JWK's {name}")
+    return Parts(name, **parts)

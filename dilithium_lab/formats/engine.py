@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.strategies import Strategy, as_strategy
 from dilithium_lab.core.operations import schemes
@@ -33,14 +32,6 @@ class Engine:
             )
         # Some strategies are portable code, and a result must name the back end that really ran.
         return cls(strategy, Configuration(schemes.scheme("ML-DSA-44"), strategy, backend).backend)
-
-    def runs(self, scheme: Scheme) -> bool:
-        """Whether the strategy is possible for the scheme."""
-        try:
-            resolve(self.strategy, scheme)
-        except ValueError:
-            return False
-        return True
 
     def keygen(self, scheme: Scheme, seed: bytes) -> PrivateKey:
         """The key of that seed."""

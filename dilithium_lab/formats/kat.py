@@ -1,5 +1,6 @@
 """Regenerating NIST's known-answer files."""
 
+import contextlib
 import csv
 import functools
 import hashlib
@@ -83,11 +84,11 @@ class KatSuite:
         return [self.record(n, *pair, engine) for n, pair in enumerate(nist_inputs(count))]
 
     def format(self, records: list[Record]) -> bytes:
-        """The file. As in the submissions, its header does not show the round."""
+        """The file, as NIST's generator writes it. Its header does not show the round."""
         title = re.sub(r"-R2|-R3\.0", "", self.scheme.name)
         for rank, level in (("44", 2), ("65", 3), ("87", 5)):
             title = title.replace(f"ML-DSA-{rank}-ipd", f"Dilithium{level}")
-        return rsp.format_file(title, records)
+        return f"# {title}\n\n".encode() + b"".join(rsp.format_record(r) + b"\n" for r in records)
 
 
 @functools.lru_cache(maxsize=2)
@@ -111,9 +112,14 @@ def usual_schemes(engine: Engine, note: Callable[[str], None]) -> list[Scheme]:
     """Those of rounds 2 and 3.1 that the engine runs. `note` is told of the others."""
     recorded = dict.fromkeys(suite.scheme for suite in recorded_digests())
     every = [scheme for scheme in recorded if scheme.generation in ("round2", "round3.1")]
-    if left_out := [scheme.name for scheme in every if not engine.runs(scheme)]:
+    runnable = []
+    for scheme in every:
+        with contextlib.suppress(ValueError):
+            resolve(engine.strategy, scheme)
+            runnable.append(scheme)
+    if left_out := [scheme.name for scheme in every if scheme not in runnable]:
         note(f"left out, since {engine.strategy.name} cannot run: {', '.join(left_out)}")
-    return list(filter(engine.runs, every)) or every
+    return runnable or every
 
 
 def planned(

@@ -14,7 +14,7 @@ from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.keys import PrivateKey, PublicKey
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.formats import containers, files, rfc9881
-from dilithium_lab.formats.rfc9881 import Parts
+from dilithium_lab.formats.rfc9881 import Parts, sizes_in
 
 Key = PrivateKey | PublicKey
 
@@ -130,10 +130,8 @@ def decode_key(content: bytes, scheme: Scheme | None = None, backend: str | None
 def _unwrapped(content: bytes, scheme: Scheme | None) -> tuple[str | None, bytes]:
     """The bytes of hex or base64 text, with the name of that encoding; or else the content."""
     # A raw seed such as bytes([9]) * 32 is all white space, and b"x" * 32 is base64.
-    decoders = {"hex": files.from_hex} | (
-        {} if _fitting(content, scheme) else {"base64": files.from_base64}
-    )
-    for name, decode in decoders.items():
+    decoders = [("hex", files.from_hex), ("base64", files.from_base64)]
+    for name, decode in decoders[:1] if _fitting(content, scheme) else decoders:
         with contextlib.suppress(ValueError):
             if decoded := decode(files.as_text(content), "a key"):
                 return name, decoded
@@ -184,17 +182,9 @@ def _pem_keys(content: bytes) -> list[bytes]:
     return keys
 
 
-def _raw_fields(scheme: Scheme) -> dict[int, str]:
-    return {
-        scheme.public_key_bytes: "public",
-        scheme.private_key_bytes: "expanded",
-        scheme.seed_bytes: "seed",
-    }
-
-
 def _fitting(raw: bytes, scheme: Scheme | None) -> list[Scheme]:
     candidates = [scheme] if scheme else [schemes.scheme(name) for name in schemes.schemes()]
-    return [candidate for candidate in candidates if len(raw) in _raw_fields(candidate)]
+    return [candidate for candidate in candidates if len(raw) in sizes_in(candidate).values()]
 
 
 def _raw_parts(raw: bytes, scheme: Scheme | None, encoding: str | None) -> Parts:
@@ -203,7 +193,8 @@ def _raw_parts(raw: bytes, scheme: Scheme | None, encoding: str | None) -> Parts
     if len(fitting) == 1 or (
         fitting and len(raw) == fitting[0].private_key_bytes and fitting[0].name in rfc9881.OIDS
     ):
-        return Parts(fitting[0].name, **{_raw_fields(fitting[0])[len(raw)]: raw})
+        by_size = {size: part for part, size in sizes_in(fitting[0]).items()}
+        return Parts(fitting[0].name, **{by_size[len(raw)]: raw})
     if fitting:
         raise ValueError(
             f"a raw key of {len(raw)} bytes does not tell its scheme; give one of "

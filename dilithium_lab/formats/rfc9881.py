@@ -157,14 +157,18 @@ def _schemes(algorithm: _Algorithm, wanted: str | None) -> list[str]:
     raise ValueError(f"this is a key for {family} (OID {oid[:60]}), not for ML-DSA")
 
 
+def sizes_in(scheme: schemes.Scheme) -> dict[str, int]:
+    """The length of each of `Parts`."""
+    return {
+        "public": scheme.public_key_bytes,
+        "expanded": scheme.private_key_bytes,
+        "seed": scheme.seed_bytes,
+    }
+
+
 def _older_layout(name: str, content: bytes) -> Parts | None:
     """The seed or the expanded key, maybe with the next part behind it. The length tells which."""
-    scheme = schemes.scheme(name)
-    sizes = {
-        "seed": scheme.seed_bytes,
-        "expanded": scheme.private_key_bytes,
-        "public": scheme.public_key_bytes,
-    }
+    sizes = sizes_in(schemes.scheme(name))
     for first, second in (("seed", "expanded"), ("expanded", "public")):
         if len(content) in (sizes[first], sizes[first] + sizes[second]):
             head, rest = content[: sizes[first]], content[sizes[first] :]
@@ -178,17 +182,14 @@ def _private_parts(info: _OneAsymmetricKey, names: list[str]) -> Parts:
     content, public = info["key"].native, info["public"].native
     private = _parse(_PrivateKey, content)
     # RFC 9881's expanded form is one of the older layouts, inside an OCTET STRING.
-    contents = (
-        [content, private.native]
-        if private is not None and private.name == "expanded"
-        else [content]
-    )
+    is_wrapped = private is not None and private.name == "expanded"
+    contents = [content, private.native] if is_wrapped else [content]
     for name, held in itertools.product(names, contents):
         if parts := _older_layout(name, held):
             if public is not None and parts.public not in (None, public):
                 raise ValueError("the private key's parts disagree: it has two public keys")
             return parts if public is None else dataclasses.replace(parts, public=public)
-    if private is None or private.name == "expanded":
+    if private is None or is_wrapped:
         _refuse_structured(content)
     if private is None:
         raise ValueError(

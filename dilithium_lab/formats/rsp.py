@@ -36,11 +36,6 @@ def format_record(record: Record) -> bytes:
     return "".join(lines).encode()
 
 
-def format_file(title: str, records: Iterable[Record]) -> bytes:
-    """A whole file, byte for byte as NIST's generator writes it."""
-    return f"# {title}\n\n".encode() + b"".join(format_record(r) + b"\n" for r in records)
-
-
 def parse(content: bytes) -> tuple[str, list[Record]]:
     """The comments above the first record, and the records. Errors name the line."""
     lines = re.split(r"\r\n?|\n", files.as_text(content), maxsplit=MAX_LINES)

@@ -1,5 +1,6 @@
 """Files of many signatures, read one signature at a time."""
 
+import contextlib
 import io
 import re
 from collections.abc import Iterator
@@ -15,24 +16,18 @@ _HEAD = 512  # bytes that tell text from signatures, in which a tenth are contro
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
-def _from_lines(stream: io.BufferedReader, size: int) -> Iterator[bytes]:
-    text = io.TextIOWrapper(stream, "utf-8-sig", errors="replace")
-    try:
-        for number, line in enumerate(iter(lambda: text.readline(8 * size), ""), start=1):
-            if not line.strip() or line.lstrip().startswith("#"):
-                continue
-            content = line.strip().encode()
-            signature = decode_signature(content)
-            if signature == content:
-                raise ValueError(f"line {number} is neither hexadecimal nor base64")
-            if len(signature) != size:
-                raise ValueError(
-                    f"line {number} holds {len(signature):,} bytes, but each line must be one "
-                    f"signature of {size:,}"
-                )
-            yield signature
-    finally:
-        text.detach()
+def _from_lines(text: io.TextIOWrapper, size: int) -> Iterator[bytes]:
+    for number, line in enumerate(iter(lambda: text.readline(8 * size), ""), start=1):
+        if not (content := line.strip().encode()) or content.startswith(b"#"):
+            continue
+        if (signature := decode_signature(content)) == content:
+            raise ValueError(f"line {number} is neither hexadecimal nor base64")
+        if len(signature) != size:
+            raise ValueError(
+                f"line {number} holds {len(signature):,} bytes, but each line must be one "
+                f"signature of {size:,}"
+            )
+        yield signature
 
 
 def _rows_stated(stream: io.BufferedReader, size: int) -> int:
@@ -53,27 +48,25 @@ def _rows_stated(stream: io.BufferedReader, size: int) -> int:
 def signatures_in(path: files.PathLike, size: int) -> Iterator[bytes]:
     """Signatures of `size` bytes: end to end, as the rows of a .npy array, or one on each line in
     hexadecimal or base64. Empty lines, and those that start with #, are passed over."""
-    with files.open_input(path) as source:
+    with files.open_input(path) as source, contextlib.ExitStack() as wrappers:
         stream: io.BufferedReader = io.BufferedReader(cast("io.RawIOBase", source))
-        try:
-            head = stream.peek(_HEAD)[:_HEAD]
-            files.refuse_utf16(head)
-            stated = _rows_stated(stream, size) if head.startswith(npy.MAGIC_PREFIX) else None
-            if stated is None and not _CONTROL.search(head):
-                yield from _from_lines(stream, size)
-            count = 0
-            while signature := stream.read(size):
-                if len(signature) != size:
-                    raise ValueError(
-                        f"{len(signature):,} bytes are left over after the last whole signature "
-                        f"of {size:,}; is the file cut short, or of another scheme?"
-                    )
-                count += 1
-                yield signature
-            if stated not in (None, count):
-                raise ValueError(
-                    f"the array's header states {stated:,} rows, and the file holds {count:,}: "
-                    f"it {'is cut short' if count < (stated or 0) else 'was added to'}"
-                )
-        finally:
-            stream.detach()  # standard input is not ours to close
+        wrappers.callback(stream.detach)  # standard input is not ours to close
+        files.refuse_utf16(head := stream.peek(_HEAD)[:_HEAD])
+        stated = _rows_stated(stream, size) if head.startswith(npy.MAGIC_PREFIX) else None
+        if stated is None and not _CONTROL.search(head):
+            wrappers.callback((text := io.TextIOWrapper(stream, "utf-8-sig", "replace")).detach)
+            yield from _from_lines(text, size)
+        count = 0
+        while len(signature := stream.read(size)) == size:
+            count += 1
+            yield signature
+        if signature:
+            raise ValueError(
+                f"{len(signature):,} bytes are left over after the last whole signature "
+                f"of {size:,}; is the file cut short, or of another scheme?"
+            )
+        if stated is not None and stated != count:
+            raise ValueError(
+                f"the array's header states {stated:,} rows, and the file holds {count:,}: "
+                f"it {'is cut short' if count < stated else 'was added to'}"
+            )

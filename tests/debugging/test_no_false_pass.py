@@ -191,6 +191,25 @@ def test_a_polynomial_that_goes_on_with_no_numbers_is_not_equal(diff, word, sepa
         assert not is_equal(diff, start + (separator + word) * 252)
 
 
+@pytest.mark.parametrize("word", ["ERR", "None", "?", "z"])
+def test_nor_is_one_that_a_lone_word_breaks_off(diff, word):
+    head = f"rho = {RHO.hex()}\n"
+    for start in ("y", f"y = {Y[0, 0]}", f"y[0] = {Y[0, 0]}", f"y = {ROW}"):
+        assert diff(f"{head}{start}\n{word}\n").ignored == (word,)
+        assert diff(f"{head}{start}\n{word}\n", ignore=word).equal
+    for whole in (f"y[0][5] = {Y[0, 5]}", f"y[0] = {listed(Y[0])}", f"y = {ROW}, ...", "k = 4"):
+        assert diff(f"{head}{whole}\n{word}\n").equal
+
+
+def test_lines_of_one_shape_are_each_read_with_their_own_digits(diff):
+    assert diff(f"rho = {RHO.hex()}\nis ML-DSA-44\nis ML-DSA-65").ignored == ("is ML-DSA-#",)
+    assert diff(f"rho = {RHO.hex()}\nnext is s1 then\nnext is s3 then").ignored == (
+        "next is s3 then",
+    )
+    log = f"rho = {RHO.hex()}\ntook 12 ms\ntook 13 ms"
+    assert diff(log, ignore="took 12").not_compared[0].lines == [(3, 3)]
+
+
 @given(
     at=st.integers(0, 3),
     stray=st.sampled_from(

@@ -48,7 +48,8 @@ def test_the_response_to_a_prompt_is_nists(cli, vectors, mode):
 
 
 def test_written_cases_are_right_and_private(cli):
-    prompt, expected, projection = acvp.write_signing_cases("cases", KEY, [b"", b"m"], b"c")
+    cases = acvp.signing_cases(KEY, [b"", b"m"], b"c")
+    prompt, expected, projection = acvp.write_documents("cases", cases)
     assert cli("acvp", projection, "--format", "json").json["passed"] == 2
     cli("acvp", prompt, "--out", "response.json")
     assert Path("response.json").read_bytes() == expected.read_bytes()
@@ -56,7 +57,7 @@ def test_written_cases_are_right_and_private(cli):
     KEY.public_key().verify(bytes.fromhex(signature), b"m", b"c")
     assert stat.S_IMODE(prompt.stat().st_mode) == 0o600
     with pytest.raises(FileExistsError):
-        acvp.write_signing_cases("cases", KEY, [b"other"])
+        acvp.write_documents("cases", CASES)
     with pytest.raises(ValueError, match="ACVP covers only"):
         acvp.signing_cases(dl.scheme("Dilithium2").keygen(), [b""])
 

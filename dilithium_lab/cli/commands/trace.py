@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli import signing_options as shared
 from dilithium_lab.cli.options import option
+from dilithium_lab.core.operations.keys import PrivateKey, PublicKey
+from dilithium_lab.core.operations.schemes import Scheme
+from dilithium_lab.formats import files
 
 if TYPE_CHECKING:
     from dilithium_lab.core.loop.trace import Trace
-    from dilithium_lab.core.operations.schemes import Scheme
-    from dilithium_lab.debugging.inputs import Inputs
-    from dilithium_lab.debugging.reference import Reference
-    from dilithium_lab.formats.keys import Key
 
 _LONGEST_MESSAGE = 2**20  # a trace holds it, and a hex file gives it a line for each byte
 
@@ -62,8 +61,7 @@ def command(
     only pk and signature. --diff exits 0 only if every number is equal or ignored.
     """
     from dilithium_lab.core.loop.trace_values import chosen_form
-    from dilithium_lab.core.operations.keys import PublicKey
-    from dilithium_lab.debugging import dumps, trace_files
+    from dilithium_lab.debugging import dumps, trace_diff, trace_files
     from dilithium_lab.debugging.inputs import Inputs
     from dilithium_lab.debugging.reference import Reference
 
@@ -79,31 +77,35 @@ def command(
         raise ValueError("with a public key there is only --diff; a trace needs the private key")
     signed = inputs.message(chosen, _data(message, message_hex, message_file), mode)
     if isinstance(key, PublicKey):
-        _show_diff(Reference.of_verifier(key, inputs.signature(), signed), diff, inputs, format)
-        return
-    given = inputs.take("rnd") if rnd is None else options.hex_bytes(rnd, "--rnd")
-    trace = key.signer(strategy, experimental=True)._trace(signed, given)
-    _write(trace, out, form, force, plot)
-    if diff is not None:
-        _show_diff(Reference.of_trace(trace, signed), diff, inputs, format)
-    elif out != "-" and format is options.Format.json:
-        trace_files.save_trace(trace, "-", form=form)
-    elif out != "-":
-        output.show(trace, format)
+        reference = Reference.of_verifier(key, inputs.signature(), signed)
+    else:
+        given = inputs.take("rnd") if rnd is None else options.hex_bytes(rnd, "--rnd")
+        trace = key.signer(strategy, experimental=True)._trace(signed, given)
+        _write(trace, out, form, force, plot)
+        if diff is None:
+            if out != files.PIPE and format is options.Format.json:
+                trace_files.save_trace(trace, files.PIPE, form=form)
+            elif out != files.PIPE:
+                output.show(trace, format)
+            return
+        reference = Reference.of_trace(trace, signed)
+    with files.blaming(diff):
+        result = trace_diff.compare(reference, dump, inputs.taken)
+    output.show(result, format)
+    if not result.equal:
+        output.fail()
 
 
 def _check_files(
     out: str | None, diff: str | None, ignore: list[str] | None, *inputs: str | None
 ) -> None:
-    from dilithium_lab.formats import files
-
     if ignore and diff is None:
         raise ValueError("--ignore needs --diff")
     if files.is_pipe(out) and diff is not None:
         raise ValueError("--out - and --diff would both print; give --out the name of a file")
     files.check_one_pipe(diff, *inputs)
     if out:
-        files.check_distinct(out, *filter(None, (diff, *inputs)))
+        files.check_distinct(out, diff, *inputs)
 
 
 def _write(trace: "Trace", out: str | None, form: str, force: bool, plot: Path | None) -> None:
@@ -111,13 +113,15 @@ def _write(trace: "Trace", out: str | None, form: str, force: bool, plot: Path |
 
     if out:
         save_trace(trace, out, form=form, overwrite=force)
-    if out and out != "-":
+    if out and out != files.PIPE:
         output.note(f"wrote {out}")
     if plot:
         output.save_plot(trace.plot(), plot)
 
 
-def _key(scheme: "Scheme", seed: str | None, path: str | None, backend: str | None) -> "Key | None":
+def _key(
+    scheme: Scheme, seed: str | None, path: str | None, backend: str | None
+) -> PrivateKey | PublicKey | None:
     from dilithium_lab.formats.keys import load_key
 
     if path is not None and seed is not None:
@@ -128,26 +132,11 @@ def _key(scheme: "Scheme", seed: str | None, path: str | None, backend: str | No
 
 
 def _data(text: str | None, hexadecimal: str | None, path: str | None) -> bytes | None:
-    from dilithium_lab.formats import files
-
     if sum(source is not None for source in (text, hexadecimal, path)) > 1:
         raise ValueError("give only one of --message, --message-hex and --message-file")
     if path is not None:
-        with files.blaming(path), files.open_input(path) as stream:
+        with files.open_input(path) as stream:
             return files.read_limited(stream, _LONGEST_MESSAGE)
     if hexadecimal is not None:
         return options.hex_bytes(hexadecimal, "--message-hex")
     return None if text is None else os.fsencode(text)
-
-
-def _show_diff(
-    reference: "Reference", path: str | None, inputs: "Inputs", format: options.Format
-) -> None:
-    from dilithium_lab.debugging.trace_diff import compare
-    from dilithium_lab.formats.files import blaming
-
-    with blaming(path):
-        result = compare(reference, inputs.dump, inputs.taken)
-    output.show(result, format)
-    if not result.equal:
-        output.fail()
