@@ -18,7 +18,8 @@ _INDEXED = re.compile(r"(.+)\[(\d{1,9})\]")
 _MAY_BE_LABEL = re.compile(r"\S*\w\S*|.*\w ?[=:]")
 _COUNT = re.compile(r"\w{1,12}[ ,]*")
 _WORD = re.compile(r"\w")
-_ZEROS, _IN_A_NAME = bytes.maketrans(b"123456789", b"0" * 9), re.compile(rb"[A-Za-z_\x80-\xff]\d+")
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_TELLING = re.compile(rb"[A-Za-z_\x80-\xff]\d+|\.0*|\d\^")  # as in s1, 5.0 and 2^d
 
 
 class _Value:
@@ -137,11 +138,11 @@ class _Reader:
             self._above = words.strip("[] =:.")
 
     def _first_like(self, line: str) -> str:
-        """It may differ in any digit but those of names, such as s1 or the scheme's."""
+        """The first line that differed only in digits, and in none that change its meaning."""
         if len(self._first_lines) > 4096:
             self._first_lines.clear()
         raw = line.encode()
-        key = raw.translate(_ZEROS), *_IN_A_NAME.findall(raw), *self._dump.scheme.findall(line)
+        key = raw.translate(_ZEROS), *_TELLING.findall(raw), *self._dump.scheme.findall(line)
         return self._first_lines.setdefault(key, line)
 
     def _read(self, line: str) -> None:

@@ -163,34 +163,10 @@ class NewCase(NamedTuple):
     notes: Mapping[str, Any]
 
 
-class Test(NamedTuple):
-    """A new case: the fields of the prompt, of the answer, and of the projection alone."""
-
-    number: int
-    asked: Mapping[str, Any]
-    answer: Mapping[str, Any]
-    notes: Mapping[str, Any]
-
-
-class Group(NamedTuple):
-    """A new test group. `fields` say how its cases are signed."""
-
-    number: int
-    scheme: Scheme
-    fields: Mapping[str, Any]
-    tests: list[Test]
-
-
 def check_covered(scheme: Scheme, by: str = "ACVP") -> None:
     """Refuse a scheme that is not one of the standard's three."""
     if scheme.name not in OIDS:
         raise ValueError(f"{by} covers only {', '.join(OIDS)}, not {scheme.name}")
-
-
-def documents(mode: str, groups: list[Group], vs_id: int = 0) -> dict[str, dict[str, Any]]:
-    """`vector_sets` of cases that come in groups."""
-    cases = [NewCase((g.number, t.number), g.fields, *t[1:]) for g in groups for t in g.tests]
-    return vector_sets(mode, groups[0].scheme, cases, vs_id)
 
 
 def vector_sets(

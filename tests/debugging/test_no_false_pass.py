@@ -206,6 +206,7 @@ def test_lines_of_one_shape_are_each_read_with_their_own_digits(diff):
     assert diff(f"rho = {RHO.hex()}\nnext is s1 then\nnext is s3 then").ignored == (
         "next is s3 then",
     )
+    assert diff("k = 4.5\nk = 4.0").comparisons[0].equal
     log = f"rho = {RHO.hex()}\ntook 12 ms\ntook 13 ms"
     assert diff(log, ignore="took 12").not_compared[0].lines == [(3, 3)]
 
