@@ -28,6 +28,7 @@ FONT_SIZE = 9
 _DPI = 150
 _SAVING = {
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    # Under either of these, a figure that loses its layout engine would get another.
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
 }
