@@ -24,7 +24,8 @@ include_directories(csrc csrc/include)
 
 if(DL_SANITIZE STREQUAL "valgrind")
   # The release code, but for the marks of DL_DECLASSIFY.
-  add_compile_options(-gdwarf-4 -DDL_VALGRIND "SHELL:-include ${PROJECT_SOURCE_DIR}/tests/c/marks.h")
+  add_compile_options(-gdwarf-4 -g1 -DDL_VALGRIND
+                      "SHELL:-include ${PROJECT_SOURCE_DIR}/tests/c/marks.h")
 elseif(DL_SANITIZE)
   set(sanitize -fsanitize=${DL_SANITIZE})
   if(DL_SANITIZE STREQUAL "address")
@@ -33,8 +34,11 @@ elseif(DL_SANITIZE)
       # Tracing every comparison would slow the kernels tenfold.
       add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
     endif()
-  elseif(DL_SANITIZE STREQUAL "memory")
+  endif()
+  if(DL_SANITIZE STREQUAL "memory") # optimised as a release is, since that may add a branch
     add_compile_options("SHELL:-include ${PROJECT_SOURCE_DIR}/tests/c/plain_intrinsics.h")
+  else() # unrolled kernels take minutes to instrument
+    add_compile_options(-O1 -DDL_KEEP_LOOPS)
   endif()
   add_compile_options(${sanitize} -fno-sanitize-recover=all -g1 -fno-omit-frame-pointer -UNDEBUG)
   add_link_options(${sanitize})
@@ -95,9 +99,12 @@ if(DL_HAS_X86)
   set(ifma_flags ${avx512_flags} -mavx512ifma -mavx512vnni -mavx512vbmi -mavx512vbmi2)
   if(DL_EMULATE_AVX512)
     target_compile_definitions(dilithium PUBLIC DL_EMULATE_AVX512)
-    set(avx512_flags ${avx2_flags} -Og -UNDEBUG -Wno-psabi
+    set(avx512_flags ${avx2_flags} -Og -DDL_KEEP_LOOPS -UNDEBUG -Wno-psabi
         -isystem${PROJECT_SOURCE_DIR}/tests/c/emulated)
     set(ifma_flags ${avx512_flags} -DDL_EMULATE_IFMA)
+  elseif(DL_SANITIZE STREQUAL "valgrind") # which cannot run these
+    list(APPEND avx512_flags -Og -DDL_KEEP_LOOPS)
+    list(APPEND ifma_flags -Og -DDL_KEEP_LOOPS)
   endif()
   set_source_files_properties(${avx2} PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
   set_source_files_properties(${avx512} PROPERTIES COMPILE_OPTIONS "${avx512_flags}")

@@ -21,6 +21,9 @@ void *memset(void *, int, size_t);
 #if defined(__OPTIMIZE_SIZE__) || defined(DL_PLAIN)
 #define DL_UNROLLS 0
 #define DL_UNROLL(times)
+#elif defined(DL_KEEP_LOOPS) /* for tests: the same paths, in a fifth of the time to compile */
+#define DL_UNROLLS 1
+#define DL_UNROLL(times)
 #else
 #define DL_UNROLLS 1
 #define DL_UNROLL DL_ALWAYS_UNROLL

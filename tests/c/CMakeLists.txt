@@ -22,7 +22,7 @@ endif()
 
 if(DL_SANITIZE MATCHES "memory|valgrind")
   if(DL_SANITIZE STREQUAL "valgrind")
-    set(launcher valgrind --quiet --error-exitcode=1 --exit-on-first-error=yes
+    set(launcher valgrind --quiet --error-exitcode=1 --exit-on-first-error=yes --read-inline-info=no
                  --suppressions=${CMAKE_CURRENT_SOURCE_DIR}/valgrind.supp)
   endif()
   add_program(test_secrets -Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=free)

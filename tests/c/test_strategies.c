@@ -86,8 +86,18 @@ static void pool_runs_dry(test_case *t, dl_request *request, int packed)
     free(pool.entries), free(signer), free(seed);
 }
 
+/* Whether the table has another's sources for all that depends on the scheme. */
+static int is_variation(unsigned backend)
+{
+    return backend == DL_BACKEND_REF_PLAIN || backend == DL_BACKEND_AVX512_ZEN4 ||
+           backend == DL_BACKEND_AVX512_ZEN5;
+}
+
 static void test(test_case *t)
 {
+    static unsigned turn;
+    if (is_variation(t->backend) && turn++ % 4) /* so it takes every fourth scheme */
+        return;
     test_case portable = *t;
     portable.kernels = dl_backend_kernels(DL_BACKEND_REF);
     generate_both_keys(t, &portable);
