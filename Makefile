@@ -49,7 +49,7 @@ clean:
 
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(INSTALL) --no-compile scikit-build-core cffi setuptools cmake ninja
+	$(INSTALL) --no-compile scikit-build-core cffi 'setuptools>=70.1' cmake ninja
 	PATH="$(abspath $(BIN)):$$PATH" $(EDITABLE) --no-compile --editable .
 	$(BIN)/python tools/precompile.py
 	touch .venv/built $@
