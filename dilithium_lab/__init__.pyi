@@ -40,10 +40,10 @@ from .experiments.reproduction import Reproduction as Reproduction
 from .experiments.runner import reproduce as reproduce
 from .formats.keys import load_key as load_key
 from .formats.keys import save_key as save_key
-from .microcontroller import Footprint as Footprint
-from .microcontroller import footprint as footprint
+from .microcontroller.measuring import footprint as footprint
 from .microcontroller.memory_map import MemoryMap as MemoryMap
 from .microcontroller.memory_map import memory_map as memory_map
+from .microcontroller.results import Footprint as Footprint
 from .planning.plan import plan as plan
 from .planning.result import Plan as Plan
 from .results.base import Result as Result
@@ -53,9 +53,9 @@ from .search.findings import Findings as Findings
 from .simulation.bulk import attempts as attempts
 from .simulation.counting import simulate as simulate
 from .simulation.result import Simulation as Simulation
-from .studies import StudyResults as StudyResults
-from .studies import load_results as load_results
-from .studies import run_study as run_study
+from .studies.results import StudyResults as StudyResults
+from .studies.results import load_results as load_results
+from .studies.runner import run_study as run_study
 from .theory import LeakageModel as LeakageModel
 from .theory import LoopModel as LoopModel
 from .theory import MemoryBudget as MemoryBudget

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from dilithium_lab._text import may_be_secret
 
@@ -29,3 +30,14 @@ def choose(name: str, choices: Iterable[str], what: str) -> str:
     hint = f" (did you mean {spellings[nearest[0]]!r}?)" if nearest else ""
     quoted = "" if may_be_secret(name) else f" {name[:100]!r}"
     raise ValueError(f"unknown {what}{quoted}{hint}; choose from {', '.join(spellings.values())}")
+
+
+def choose_each(typed: Any, choices: Iterable[str], what: str) -> list[str]:
+    """The choices that one name or several spell, each once. Commas may separate names.
+
+    >>> choose_each(["Sign,keygen", "sign"], ["keygen", "sign", "verify"], "operation")
+    ['sign', 'keygen']
+    """
+    items = typed if isinstance(typed, Iterable) and not isinstance(typed, str) else [typed]
+    names = (n for item in items for n in (item.split(",") if isinstance(item, str) else [item]))
+    return list(dict.fromkeys(choose(name, choices, what) for name in names))

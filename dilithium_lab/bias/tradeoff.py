@@ -64,8 +64,7 @@ class Tradeoff(Result):
             for result, saved in zip(self.results, self.time_saved or untimed, strict=True)
         ]
 
-    def _json_rows(self) -> list[dict[str, Any]]:
-        return self.to_list()
+    _json_rows = to_list
 
     def _data(self) -> dict[str, Any]:
         return {"scheme": self.results[0].scheme.name, "strategies": self.to_list()}
@@ -77,9 +76,6 @@ class Tradeoff(Result):
 
     def _caveats(self) -> list[str]:
         return caveats(self.results[0].scheme)
-
-    def _records(self) -> Table:
-        return Table(self.to_list())
 
     def _tables(self) -> dict[str, Table]:
         rows = []

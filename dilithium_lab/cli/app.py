@@ -16,7 +16,8 @@ import typer
 
 from dilithium_lab._files import naming
 from dilithium_lab._partial import keeping
-from dilithium_lab._text import may_be_secret
+from dilithium_lab._paths import missing_part
+from dilithium_lab._text import may_be_secret, printable
 from dilithium_lab._version import __version__, commit
 from dilithium_lab.cli import commands
 from dilithium_lab.cli.options import Format
@@ -24,6 +25,7 @@ from dilithium_lab.cli.output import CHECK_FAILED, note, show
 from dilithium_lab.core.binding.errors import AttemptsExceeded
 
 BAD_INPUT = 2
+_PIECE = 12  # so many characters of a secret are hidden wherever they stand, however it is spelt
 CLOSED_PIPE = 141  # as a shell reports death by SIGPIPE, which keeps 1 for checks that fail
 
 
@@ -161,13 +163,15 @@ class _Discreet:
     """Standard error, less any argument that may be a secret. A usage error would quote it."""
 
     def __init__(self, stream: TextIO, secrets: list[str]) -> None:
-        self._stream, self._secrets = stream, secrets
+        self._stream = stream
+        forms = (form for word in secrets for form in (word, repr(word), printable(word)))
+        self._pieces = {f[n : n + _PIECE] for f in forms for n in range(len(f) - _PIECE + 1)}
 
     def write(self, text: str) -> int:
-        def hidden(found: re.Match[str]) -> str:
-            return "..." if any(found[0] in secret for secret in self._secrets) else found[0]
-
-        return self._stream.write(re.sub(r"[\w+/=]{16,}", hidden, text))
+        shown = list(text)
+        for n in (n for n in range(len(text)) if text[n : n + _PIECE] in self._pieces):
+            shown[n : n + _PIECE] = "\0" * _PIECE
+        return self._stream.write(re.sub("\0+", "...", "".join(shown)))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
@@ -182,8 +186,7 @@ def run(arguments: list[str]) -> None:
     _prepare_streams()
     if any("PRIVATE KEY-----" in word for word in arguments):  # A usage error would quote it.
         _refuse("give the name of the key's file, or - for standard input, and not its content")
-    words = (word for word in arguments if not os.path.exists(word.rpartition("/")[0] or word))  # noqa: PTH110
-    secrets = [word for word in words if may_be_secret(word)]
+    secrets = [word for word in arguments if may_be_secret(missing_part(word))]
     stderr: Any = _Discreet(sys.stderr, secrets) if secrets else sys.stderr
     names = command_names()
     if arguments and arguments[0] in names:

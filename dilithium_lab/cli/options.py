@@ -144,20 +144,10 @@ def chosen_scheme(name: str, settings: list[str] | None = None) -> Scheme:
     return chosen
 
 
-def load_private_key(path: str | None, scheme: Scheme) -> PrivateKey | None:
-    """The key that --key names, if it was given."""
-    if path is None:
-        return None
+def private_key(path: str, scheme: Scheme | str | None, backend: str | None = None) -> PrivateKey:
+    """The key in a file, where a public one is of no use."""
     from dilithium_lab.formats.keys import load_key
 
-    key = load_key(path, scheme)
-    if not isinstance(key, PrivateKey):
-        raise ValueError(f"{path} is a public key; the model needs the private key")
+    if not isinstance(key := load_key(path, scheme, backend=backend), PrivateKey):
+        raise ValueError(f"{path} is a public key, and this needs the private key")
     return key
-
-
-def hex_bytes(text: str, what: str) -> bytes:
-    """The bytes of a hexadecimal argument. The error does not quote it: it may be a seed."""
-    from dilithium_lab.formats.files import from_hex
-
-    return from_hex(text, what)

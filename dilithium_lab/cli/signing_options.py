@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from dilithium_lab.cli import output
-from dilithium_lab.cli.options import hex_bytes, option
+from dilithium_lab.cli.options import option
 from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.sets.beta import kind_on
+from dilithium_lab.formats.files import from_hex
 from dilithium_lab.formats.signatures import Mode
 
 
@@ -54,7 +55,7 @@ def chosen_mode(
         return Mode(interface.value, None if context is None else os.fsencode(context), prehash)
     if context is not None:
         raise ValueError("give --context or --context-hex, not both")
-    return Mode(interface.value, hex_bytes(context_hex, "--context-hex"), prehash)
+    return Mode(interface.value, from_hex(context_hex, "--context-hex"), prehash)
 
 
 def check_kind(scheme: Scheme, strategy: str, experimental: bool) -> None:

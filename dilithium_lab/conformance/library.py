@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from dilithium_lab._names import choose
+from dilithium_lab._names import choose, choose_each
 from dilithium_lab.conformance.cases import Case
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
@@ -23,13 +23,6 @@ LACKS = {
 _UNHASHED = ("pure", "internal", "mu")
 
 
-def choose_each(typed: Iterable[str] | None, choices: Iterable[str], what: str) -> tuple[str, ...]:
-    """The choices that are named, in their own order. Commas may separate names."""
-    items = [typed] if isinstance(typed, str) else typed or ()
-    named = {choose(name, choices, what) for item in items for name in str(item).split(",")}
-    return tuple(name for name in choices if name in named)
-
-
 @dataclass(frozen=True)
 class Library:
     """`interface` is "pure", "internal", "mu", or NIST's name for a pre-hash."""
@@ -46,7 +39,8 @@ class Library:
             interface = messages.prehash_name(interface)
         except (ValueError, TypeError):
             interface = choose(interface, (*_UNHASHED, *messages.PREHASHES), "interface")
-        return cls(scheme, interface, choose_each(lacks, LACKS, "lack"))
+        named = choose_each(lacks or (), LACKS, "lack")
+        return cls(scheme, interface, tuple(name for name in LACKS if name in named))
 
     @property
     def prehash(self) -> str | None:

@@ -1,7 +1,6 @@
 """Reading another implementation's intermediate values: JSON, a text log, .npz or .hex files."""
 
 import io
-import json
 import math
 import os
 import re
@@ -55,10 +54,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _from_json(content: bytes) -> dict[str, Any]:
-    try:
-        document = json.loads(files.as_text(content), object_pairs_hook=_unique)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"not valid JSON: {error}") from None
+    document = files.from_json(content, _unique)
     return document if isinstance(document, dict) else {"list": document}
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dilithium_lab import microcontroller
 from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.experiments.claims.findings import Finding, NotRun, emulated
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.microcontroller import Footprint
+from dilithium_lab.microcontroller import boards, measuring
+from dilithium_lab.microcontroller.results import Footprint
 from dilithium_lab.results.statistics import Exact, Mean, Measurement, deviations
 
 # Settings of `dl.footprint`. Where a paper ran assembly, our tuned kernels stand in for it.
@@ -27,9 +27,9 @@ def emulate(
 
     Raises NotRun if the tools are missing.
     """
-    if remedy := microcontroller.missing_tools():
+    if remedy := boards.missing_tools():
         raise NotRun(remedy)
-    return microcontroller.footprints(cases, seed=lab.seed, progress=False, **BUILDS[build], **how)
+    return measuring.footprints(cases, seed=lab.seed, progress=False, **BUILDS[build], **how)
 
 
 def cost(

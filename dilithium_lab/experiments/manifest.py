@@ -15,8 +15,8 @@ from dilithium_lab.core.binding import native
 from dilithium_lab.experiments.claims import published
 from dilithium_lab.experiments.emulation import BUILDS
 from dilithium_lab.experiments.lab import Lab
-from dilithium_lab.microcontroller import missing_tools, toolchain
-from dilithium_lab.microcontroller.boards import BOARDS
+from dilithium_lab.microcontroller import toolchain
+from dilithium_lab.microcontroller.boards import BOARDS, missing_tools
 from dilithium_lab.timing.machine import machine
 
 

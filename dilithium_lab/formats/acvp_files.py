@@ -2,10 +2,9 @@
 
 import gzip
 import io
-import json
 import zlib
 from collections import ChainMap
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -121,22 +120,9 @@ def _decode(content: bytes) -> Any:
     # Small values cost far more memory parsed than written, so size alone is no bound.
     if sum(map(content.count, (b",", b"[", b"{"))) > MAX_VALUES:
         raise ValueError(f"the JSON has more than the limit of {MAX_VALUES} values")
-    with suppress(RecursionError):
-        try:
-            document = json.loads(files.as_text(content), object_pairs_hook=_without_repeats)
-        except json.JSONDecodeError as error:
-            raise ValueError(f"not valid JSON: {error}") from None
-        if _depth(document) <= MAX_DEPTH:
-            return document
-    raise ValueError(f"the JSON is nested more deeply than the limit of {MAX_DEPTH} levels")
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    merged: dict[str, Any] = {}
-    for name, value in pairs:
-        if merged.setdefault(name, value) != value:
-            raise ValueError(f"an object gives {name[:40]!r} two different values")
-    return merged
+    if _depth(document := files.from_json(content)) > MAX_DEPTH:
+        raise ValueError(f"the JSON is nested too deeply, past the limit of {MAX_DEPTH} levels")
+    return document
 
 
 def _depth(document: Any) -> int:

@@ -1,6 +1,5 @@
 """Keys inside other things: X.509 certificates and requests, and JSON Web Keys."""
 
-import json
 import re
 
 from asn1crypto import csr, x509
@@ -46,10 +45,7 @@ def is_json(content: bytes) -> bool:
 
 def jwk_parts(content: bytes) -> Parts:
     """A JWK of the type AKP, or a set with one such key. `priv` is the seed."""
-    try:
-        document = json.loads(files.as_text(content))
-    except (json.JSONDecodeError, RecursionError):
-        raise ValueError("the JWK is damaged: it is not valid JSON") from None
+    document = files.from_json(content)
     members = document.get("keys", [document]) if isinstance(document, dict) else document
     if not isinstance(members, list) or not all(isinstance(key, dict) for key in members):
         raise ValueError("the JWK set is damaged: it must be a list of objects")

@@ -3,17 +3,18 @@
 import base64
 import contextlib
 import io
+import json
 import os
 import re
 import stat
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from dilithium_lab._files import Output, naming, writing
-from dilithium_lab._paths import user_path
+from dilithium_lab._paths import missing_part, user_path
 from dilithium_lab._text import may_be_secret
 
 PathLike = str | os.PathLike[str]
@@ -29,11 +30,11 @@ def is_pipe(path: PathLike | None) -> bool:
 
 
 @contextlib.contextmanager
-def blaming(place: object) -> Iterator[None]:
+def blaming(place: object, also: type[Exception] = ValueError) -> Iterator[None]:
     """Put the name of a file, line or case in front of a ValueError's message."""
     try:
         yield
-    except ValueError as error:
+    except (ValueError, also) as error:
         raise ValueError(f"{'standard input' if place == PIPE else place}: {error}") from None
 
 
@@ -42,13 +43,11 @@ def input_path(path: PathLike) -> Path:
     given by mistake, which the error then leaves out."""
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"expected the path of a file, not {type(path).__name__}")
-    target = user_path(path)
-    found = next(filter(os.path.lexists, [target, *target.parents]), Path())
-    if may_be_secret(str(target.relative_to(found))):
+    if may_be_secret(missing_part(path)):
         raise FileNotFoundError(
             "no such file or folder; the name is not shown, as it may be a key in place of a path"
         )
-    return target
+    return user_path(path)
 
 
 @contextlib.contextmanager
@@ -69,7 +68,8 @@ def read_limited(stream: BinaryIO | io.BufferedIOBase, limit: int) -> bytes:
     content = io.BytesIO()
     while piece := stream.read(MIB // 16):  # One read would allocate the whole limit.
         if content.tell() + content.write(piece) > limit:
-            raise ValueError(f"the content is larger than the limit of {limit // MIB} MiB")
+            most = f"{limit // MIB} MiB" if limit >= MIB else f"{limit // 1024} KiB"
+            raise ValueError(f"the content is larger than the limit of {most}")
     return content.getvalue()
 
 
@@ -95,6 +95,24 @@ def as_text(content: bytes) -> str:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ValueError(f"not UTF-8 text (at byte {error.start}); save it as UTF-8") from None
+
+
+def _agreeing(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    for name, value in pairs:
+        if members.setdefault(name, value) != value:
+            raise ValueError(f"an object gives {name[:40]!r} two different values")
+    return members
+
+
+def from_json(content: bytes, members: Callable[[list[Any]], Any] = _agreeing) -> Any:
+    """The document. `members` makes each object from its names and values."""
+    try:
+        return json.loads(as_text(content), object_pairs_hook=members)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not valid JSON: {error}") from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
 
 
 def from_hex(text: str, what: str) -> bytes:

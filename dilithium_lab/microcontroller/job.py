@@ -10,7 +10,7 @@ from dilithium_lab.core.choices.strategies import PRESETS, Strategy
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.microcontroller import toolchain
 from dilithium_lab.microcontroller.boards import BOARDS, target_named
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 _MATRICES = ("stream", "flash", "signature")  # where the streaming code takes A from
 _FENCE_STEP, _LARGEST_FENCE = 32, 2**20 - 32  # what five regions of the MPU can describe
@@ -40,7 +40,7 @@ class Job:
         self.matrix = choose(matrix, _MATRICES, "place for the matrix")
         self.from_seed = flag(from_seed, "from_seed")
         self.fence_bytes = 0 if fence_bytes is None else _fence(fence_bytes, target)
-        self.workload = Workload.of(self.scheme, self.strategy, seed=seed)
+        self.workload = Run(seed=seed).workload(self.scheme, self.strategy)
         self.scenario = scenarios.checked(scenario, strategy)
         if strategy.memory != "full" and scenario > 1:
             raise ValueError(

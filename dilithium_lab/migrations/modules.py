@@ -7,7 +7,7 @@ from types import ModuleType
 
 _MOVED = {
     "core.batch": "core.loop.batch",
-    "core.edges": "core.probes.edges",
+    "core.edges": "core.probes.bias_sums",
     "core.encodings": "core.primitives.encodings",
     "core.errors": "core.binding.errors",
     "core.keys": "core.operations.keys",

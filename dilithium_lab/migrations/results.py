@@ -1,16 +1,21 @@
-"""The attributes of results that release 0.1.0 pickled, as today's classes hold them.
+"""The attributes of results that release 0.1.0 pickled, as today's classes hold them."""
 
-A class whose attributes have changed has a module here, named as it is in lower case, with a
-function `upgraded(state)`.
-"""
-
-import importlib.util
 from typing import Any
 
 
 def upgraded(kind: type, state: dict[str, Any]) -> dict[str, Any]:
     """`Result.__setstate__` calls this for a pickle that names no version."""
-    name = f"{__package__}.{kind.__name__.lower()}"
-    return (
-        importlib.import_module(name).upgraded(state) if importlib.util.find_spec(name) else state
-    )
+    match kind.__name__:
+        case "Leakage":  # Its tally is tested again, where the decoy tests find no samples.
+            sigmas = {name: value for name, value in state.items() if name.endswith("_sigma")}
+            return {**vars(kind(state["_workload"], state["_tally"])), **sigmas}
+        case "LeakageModel":  # Its cached densities had another layout.
+            return {name: value for name, value in state.items() if name not in ("_z", "_r0")}
+        case "Recovery":  # It was always by least squares.
+            return state | {"_broken": None}
+        case "Reproduction":  # An erratum's cause was only in its note.
+            claims = state["claims"]
+            cause = claims["note"].where(claims["verdict"] == "erratum", "")
+            claims = claims.assign(topic="", cause=cause, size="", remark="", row="", column="")
+            return state | {"claims": claims}
+    return state

@@ -4,8 +4,10 @@ import math
 import numbers
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 from dilithium_lab._names import choose
+from dilithium_lab._numbers import parse_whole
 from dilithium_lab.theory.latency import COSTS
 
 RAREST_MISS = 2.0**-256
@@ -20,6 +22,7 @@ _AMOUNTS = "1500, 2.5e6 or 3ms"
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0}
 _HERTZ = {"Hz": 1, "kHz": 10**3, "MHz": 10**6, "GHz": 10**9}
 _BYTES = {"B": 1, "kB": 10**3, "MB": 10**6, "GB": 10**9, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
+_BYTES["K"] = _BYTES["KiB"]  # as in a linker script
 
 
 def _quantity(value: object, what: str, example: str) -> tuple[float, str]:
@@ -76,9 +79,11 @@ def amount(value: object, what: str, unit: str) -> float:
 def size(value: object, what: str) -> int:
     """A number of bytes.
 
-    >>> [size(typed, "memory") for typed in ("64 KiB", "64kB", 4096)]
-    [65536, 64000, 4096]
+    >>> [size(typed, "memory") for typed in ("64 KiB", "64K", "64kB", 4096, "0x2000", "8,192")]
+    [65536, 65536, 64000, 4096, 8192, 8192]
     """
+    with suppress(ValueError):
+        return parse_whole(str(value))
     number, unit = _quantity(value, what, "65536 or 64KiB")
     if unit:
         number *= _BYTES[choose(unit, _BYTES, f"unit of {what}")]

@@ -54,8 +54,8 @@ class Result(ABC):
         return None
 
     def _records(self) -> Table:
-        """The rows of `to_csv`."""
-        return self._table(None)
+        """The rows of `to_csv`: by default those of `_json_rows`, or else of the main table."""
+        return self._table(None) if (rows := self._json_rows()) is None else Table(rows)
 
     def _table(self, name: str | None) -> Table:
         if str(name).endswith((".csv", ".tex")):

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from dilithium_lab._files import staged, write_atomically
 from dilithium_lab.results import style
-from dilithium_lab.results.render import MOST_HTML_ROWS, as_latex, write_csv
+from dilithium_lab.results.render import as_latex, html_table, write_csv
 from dilithium_lab.results.tables import Table, cell_text
 
 
@@ -114,11 +114,5 @@ class Folder:
     def _table(self, name: str, caption: str, section: Section) -> dict[str, Any]:
         table = Table(section.tables[caption], provenance=())
         numbers = Table(section.numbers[caption]) if caption in section.numbers else None
-        return {
-            "caption": caption,
-            "path": self.table_files(name, table, numbers, section.caveats),
-            "header": list(table.columns),
-            "numeric": list(map(table.is_numeric, table.columns)),
-            "rows": list(zip(*table.text().values(), strict=True))[:MOST_HTML_ROWS],
-            "left_out": max(len(table) - MOST_HTML_ROWS, 0),
-        }
+        path = self.table_files(name, table, numbers, section.caveats)
+        return {"caption": caption, "path": path, "html": html_table(table)}

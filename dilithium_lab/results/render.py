@@ -8,6 +8,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from dilithium_lab._files import write_atomically
 from dilithium_lab._text import csv_cell, printable
 from dilithium_lab.results.tables import Table, plain
 
-MOST_HTML_ROWS = 500
+_MOST_HTML_ROWS = 500
 _WIDTH = 100  # of a sentence in a terminal
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -77,7 +78,7 @@ def _text_lines(table: Table) -> list[str]:
 
 def as_html(caption: str, tables: Iterable[Table], sentences: Iterable[str] = ()) -> str:
     """As `as_text`, for a notebook."""
-    shown = (_html_table(table) for table in tables if len(table))
+    shown = (html_table(table) for table in tables if len(table))
     closing = (_tag("pre" if "\n" in text else "p", text) for text in sentences)
     return "".join([_tag("p", caption), *shown, *closing])
 
@@ -86,18 +87,22 @@ def _tag(name: str, text: str, attributes: str = "") -> str:
     return f"<{name}{attributes}>{html.escape(printable(text))}</{name}>"
 
 
-def _html_table(table: Table) -> str:
+def html_table(table: Table) -> str:
+    """Its first rows. Numbers are set flush right, and only long text may wrap."""
     columns = table.text()
-    styles = [f' style="text-align:{"right" if table.is_numeric(n) else "left"}"' for n in columns]
+    sides = ["right" if table.is_numeric(name) else "left" for name in columns]
+
+    def cell(tag: str, text: str, side: str) -> str:
+        whole = ";white-space:nowrap" * (tag == "td" and len(text) < 24)
+        return _tag(tag, text, f' style="text-align:{side}{whole}"')
 
     def row(tag: str, cells: Iterable[str]) -> str:
-        tagged = (_tag(tag, cell, style) for cell, style in zip(cells, styles, strict=True))
-        return f"<tr>{''.join(tagged)}</tr>"
+        return f"<tr>{''.join(map(cell, repeat(tag), cells, sides))}</tr>"
 
     head = f"<thead>{row('th', columns)}</thead>" if table.has_header else ""
     rows = list(zip(*columns.values(), strict=True))
-    body = "".join(row("td", cells) for cells in rows[:MOST_HTML_ROWS])
-    more = len(rows) - MOST_HTML_ROWS
+    body = "".join(row("td", cells) for cells in rows[:_MOST_HTML_ROWS])
+    more = len(rows) - _MOST_HTML_ROWS
     return (
         f"<table>{table.title and _tag('caption', table.title)}{head}<tbody>{body}</tbody></table>"
         + (_tag("p", f"and {more:,} more rows") if more > 0 else "")

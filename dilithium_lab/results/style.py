@@ -26,7 +26,7 @@ DOTS: dict[str, Any] = {"color": BLACK, "marker": ".", "linestyle": "none", "lin
 WIDTH = 7.0  # inches: the text width of a two-column paper
 FONT_SIZE = 9
 _DPI = 150
-_SAVING = {
+_SAVING: dict[Any, Any] = {
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     # Under either of these, a figure that loses its layout engine would get another.
     "figure.autolayout": False,
@@ -199,8 +199,8 @@ def save(fig: Figure, stem: Path) -> bytes:
         fig.set_layout_engine(None)
         image = png(fig)
         # Where matplotlib can make ligatures, it embeds the font a second time for them.
-        for text in fig.findobj(lambda artist: hasattr(artist, "set_fontfeatures")):
-            text.set_fontfeatures(["-liga"])
+        for artist in fig.findobj(lambda artist: hasattr(artist, "set_fontfeatures")):
+            artist.set(fontfeatures=["-liga"])
         fig.savefig(document := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
     for suffix, content in (("png", image), ("pdf", document.getvalue())):
         with naming(path := stem.with_name(f"{stem.name}.{suffix}")):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from dilithium_lab._names import choose
+from dilithium_lab._names import choose_each
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.theory import LoopModel
 
@@ -34,11 +34,7 @@ def named(events: str | Iterable[str]) -> list[str]:
     >>> named("hint, Z-eq-bound")
     ['h_reject', 'z_eq_bound']
     """
-    if isinstance(events, str) or not isinstance(events, Iterable):
-        events = [events]
-    names = [n for item in events for n in (item.split(",") if isinstance(item, str) else [item])]
-    chosen = [choose(name, [*EVENTS, *_SHORT_NAMES, "boundaries"], "event") for name in names]
-    if not chosen:
+    if not (chosen := choose_each(events, [*EVENTS, *_SHORT_NAMES, "boundaries"], "event")):
         raise ValueError(f"no event is given; choose from {', '.join(EVENTS)}")
     return list(dict.fromkeys(_SHORT_NAMES.get(name, name) for name in chosen))
 

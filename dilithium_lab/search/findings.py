@@ -125,11 +125,7 @@ class Findings(Rows[Found]):
     def _caveats(self) -> list[str]:
         return caveats(self.key.scheme)
 
-    def _records(self) -> Table:
-        return Table(self.to_list())
-
-    def _json_rows(self) -> list[dict[str, Any]]:
-        return self.to_list()
+    _json_rows = to_list
 
     def _data(self) -> dict[str, Any]:
         return {"found": self.to_list(), "searched": self.searched, "missing": list(self.missing)}

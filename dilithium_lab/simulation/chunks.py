@@ -6,7 +6,7 @@ short for a slow strategy on a slow CPU, and cheap for a fast one.
 """
 
 from collections.abc import Generator
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
@@ -14,21 +14,13 @@ from typing import Any, NamedTuple
 from dilithium_lab._partial import keeping
 from dilithium_lab._progress import Advance
 from dilithium_lab.simulation import bands, reuse, store
-from dilithium_lab.simulation.cluster import connected
-from dilithium_lab.simulation.executors import Chunk, Executor, local
+from dilithium_lab.simulation.executors import Chunk, Executor
 from dilithium_lab.simulation.tallies import Job, Tally, Work, gaps, merge
 
 _SMALLEST = 8  # one signature for each lane
 _LARGEST = 2**20
 _FEWEST_STORED = 32  # chunks of a user's code, so that a part of them can be replayed
 _GROWTH = 16  # at most, from one chunk to the next
-
-
-def executor(workers: int | None, client: Any) -> AbstractContextManager[Executor]:
-    """The cluster of a Dask client or a scheduler's address, or else `workers` local cores."""
-    if client is not None and workers is not None:
-        raise ValueError("workers counts local cores, so it cannot be used with a cluster")
-    return local(workers) if client is None else connected(client)
 
 
 def _chunks(

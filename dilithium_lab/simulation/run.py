@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import hashlib
 import inspect
 import os
 import textwrap
@@ -12,14 +13,23 @@ from dataclasses import dataclass
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
 from dilithium_lab import _progress
+from dilithium_lab._checks import whole_number
 from dilithium_lab._partial import keeping
 from dilithium_lab._paths import user_path
-from dilithium_lab.core.choices.variant import Rule
-from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.binding.backends import choose_backend
+from dilithium_lab.core.choices import scenarios
+from dilithium_lab.core.choices.combinations import resolve
+from dilithium_lab.core.choices.strategies import FASTEST, MASKS
+from dilithium_lab.core.choices.variant import Rule, Variant, as_rule
+from dilithium_lab.core.operations import schemes
+from dilithium_lab.core.operations.keys import PrivateKey, private_key_of
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.simulation.chunks import Driver, executor
+from dilithium_lab.simulation.chunks import Driver
+from dilithium_lab.simulation.cluster import connected
+from dilithium_lab.simulation.executors import local
+from dilithium_lab.simulation.own import Own
 from dilithium_lab.simulation.tallies import Job, Tally
-from dilithium_lab.simulation.workload import DEFAULT_KEYS, Workload
+from dilithium_lab.simulation.workload import DEFAULT_KEYS, MAX_KEYS, MAX_SEED, Workload
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -73,26 +83,36 @@ class Run:
             object.__setattr__(self, "messages", list(self.messages))
 
     def workload(
-        self, scheme: Scheme | str, strategy: Rule | str | None, scenario: int = 2
+        self, scheme: Scheme | str, strategy: Rule | str | None = None, scenario: int = 2
     ) -> Workload:
         """What is to be signed. Raises ValueError if these options cannot serve it."""
-        work = Workload.of(
-            scheme,
-            strategy,
-            seed=self.seed,
-            keys=self.keys,
-            backend=self.backend,
-            scenario=scenario,
-            key=self.key,
-            messages=self.messages,
-            experimental=self.experimental,
-        )
-        if work.has_own_key and self.client is not None:
+        chosen, rule, key = schemes.scheme(scheme), as_rule(strategy), self.key
+        variant, standard = (rule, FASTEST) if isinstance(rule, Variant) else (None, rule)
+        resolve(standard, chosen)
+        if variant and scenario != 2:
+            raise ValueError("a variant is counted only in scenario 2, as it has no model")
+        if key is not None:
+            private_key_of(chosen, key).signer(rule, self.experimental)
+        if key is not None and self.client is not None:
             raise ValueError("a private key is never sent to a cluster; leave out client, or key")
-        if work.own and work.own.hedged and self.checkpoint is not None:
+        if (hedged := bool(key and variant)) and self.checkpoint is not None:
             raise ValueError(
                 "a variant signs anew each time on your own key, so it has no checkpoint"
             )
+        code = None
+        if standard.mask and type(standard.mask) not in MASKS.values():
+            code = hashlib.sha256(repr(standard.mask.weights(chosen.beta)).encode()).hexdigest()
+        work = Workload(
+            chosen,
+            standard,
+            whole_number(self.seed, "seed", 0, MAX_SEED),
+            1 if key else whole_number(self.keys, "keys", 1, MAX_KEYS),
+            None if self.backend is None else choose_backend(self.backend),
+            scenarios.checked(scenario, standard),
+            variant,
+            Own(key, self.messages, hedged) if key or self.messages is not None else None,
+            code,
+        )
         if self.checkpoint is not None and work.user_code:
             work.user_code.fix()
         return work
@@ -101,8 +121,10 @@ class Run:
     def started(self, total: int | None, label: str) -> Iterator[Driver]:
         """A driver for any number of jobs, under one progress bar for `total` signatures."""
         folder = None if self.checkpoint is None else user_path(self.checkpoint)
+        if self.client is not None and self.workers is not None:
+            raise ValueError("workers counts local cores, so it cannot be used with a cluster")
         with (
-            executor(self.workers, self.client) as runner,
+            local(self.workers) if self.client is None else connected(self.client) as runner,
             _progress.progress(total, label, show=self.progress) as advance,
         ):
             yield Driver(runner, folder, advance)

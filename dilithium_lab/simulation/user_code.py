@@ -51,14 +51,6 @@ class UserCode:
         _ = self.digest
         return self
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Plain pickle cannot store a lambda."""
-        return _unpickled, (self.name, cloudpickle.dumps(self.value))
-
-
-def _unpickled(name: str, value: bytes) -> UserCode:
-    return UserCode(name, cloudpickle.loads(value))
-
 
 def user_code_in(work: object) -> list[UserCode]:
     """That of a job, and none for work that is not stored."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -13,15 +13,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core.binding.backends import choose_backend
-from dilithium_lab.core.choices import scenarios
 from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.choices.configuration import Configuration
-from dilithium_lab.core.choices.strategies import FASTEST, MASKS, Strategy
-from dilithium_lab.core.choices.variant import Rule, Variant, as_rule
+from dilithium_lab.core.choices.strategies import FASTEST, Strategy
+from dilithium_lab.core.choices.variant import Rule, Variant
 from dilithium_lab.core.loop import driver
 from dilithium_lab.core.loop.batch import Array, LiveBatch
-from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.keys import PrivateKey, PublicKey, Signer
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.probes import tally
@@ -60,48 +57,6 @@ class Workload:
     variant: Variant | None = None
     own: Own | None = None
     code: str | None = None  # the digest of a user's own shape of mask
-
-    @classmethod
-    def of(
-        cls,
-        scheme: Scheme | str,
-        strategy: Rule | str | None = None,
-        *,
-        seed: int = 0,
-        keys: int = DEFAULT_KEYS,
-        backend: str | None = None,
-        scenario: int = 2,
-        key: PrivateKey | None = None,
-        messages: Iterable[bytes] | None = None,
-        experimental: bool = False,
-    ) -> Workload:
-        """A workload from a user's arguments, which are checked."""
-        chosen, rule = schemes.scheme(scheme), as_rule(strategy)
-        variant, standard = (rule, FASTEST) if isinstance(rule, Variant) else (None, rule)
-        resolve(standard, chosen)
-        if variant and scenario != 2:
-            raise ValueError("a variant is counted only in scenario 2, as it has no model")
-        if key is not None:
-            if not isinstance(key, PrivateKey):
-                raise TypeError(f"key must be a dl.PrivateKey, not {type(key).__name__}")
-            if key.scheme != chosen:
-                raise ValueError(f"the key is for {key.scheme.name}, not for {chosen.name}")
-            key.signer(rule, experimental)
-        code = None
-        if standard.mask and type(standard.mask) not in MASKS.values():
-            code = hashlib.sha256(repr(standard.mask.weights(chosen.beta)).encode()).hexdigest()
-        owns = key is not None or messages is not None
-        return cls(
-            chosen,
-            standard,
-            whole_number(seed, "seed", 0, MAX_SEED),
-            1 if key else whole_number(keys, "keys", 1, MAX_KEYS),
-            None if backend is None else choose_backend(backend),
-            scenarios.checked(scenario, standard),
-            variant,
-            Own(key, messages, hedged=bool(key and variant)) if owns else None,
-            code,
-        )
 
     def count(self, signatures: int | None, default: int | None = None) -> int:
         """How many signatures to make: one for each of the user's messages, if there are such."""

@@ -4,8 +4,7 @@ import math
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import islice, product
 from pathlib import Path
@@ -20,7 +19,8 @@ from dilithium_lab.core.choices.strategies import CHOICES, MASKS, Strategy
 from dilithium_lab.core.choices.variant import Rule, Variant, as_rule, by_name
 from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
-from dilithium_lab.formats.files import input_path
+from dilithium_lab.formats.files import as_text, blaming, input_path, read_limited
+from dilithium_lab.simulation.run import Run
 from dilithium_lab.simulation.workload import (
     DEFAULT_KEYS,
     MAX_KEYS,
@@ -43,6 +43,7 @@ _KEYS = (*_SETTINGS, "parameters", "options")
 _OPTIONS = (*CHOICES, *MASKS)
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
+_blaming = partial(blaming, also=TypeError)  # a value of the wrong type is a fault of the file
 Axes = dict[str, list[Any]]  # the values of each name that is swept
 
 
@@ -60,22 +61,9 @@ class Study(NamedTuple):
     cells: list[Cell]
 
 
-@contextmanager
-def _blaming(where: object) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{where}: {error}") from None
-
-
 def _read_toml(path: Path) -> dict[str, Any]:
-    with path.open(encoding="utf-8-sig") as file:
-        try:
-            text = file.read(MAX_FILE_BYTES + 1)
-        except UnicodeDecodeError:
-            raise ValueError("this is not UTF-8 text; save the file as UTF-8") from None
-    if len(text) > MAX_FILE_BYTES:
-        raise ValueError(f"a study file has at most {MAX_FILE_BYTES // 1024} KiB")
+    with path.open("rb") as file:
+        text = re.sub(r"\r\n?", "\n", as_text(read_limited(file, MAX_FILE_BYTES)))
     if _DEEP_KEY.search(_TEXTS.sub("", text)):
         raise ValueError("it has deeply nested keys, or a list of decimals without its commas")
     try:
@@ -172,13 +160,13 @@ def _points(axes: Axes) -> list[dict[str, Any]]:
 
 
 def _cell(
-    base: Scheme, rule: Rule, parameters: dict[str, Any], options: dict[str, Any], **seeding: Any
+    run: Run, base: Scheme, rule: Rule, parameters: dict[str, Any], options: dict[str, Any]
 ) -> Cell:
     with _blaming(f"parameters, for {base.name}"):
         scheme = base.replace(**parameters)
     with _blaming(f"{'options' if options else 'strategies'}, for {scheme.name}"):
         strategy = _with_options(rule, options)
-        workload = Workload.of(scheme, strategy, **seeding)
+        workload = run.workload(scheme, strategy)
     labels = {"scheme": scheme.name, "strategy": strategy.name, "kind": workload.kind}
     if parameters:
         labels |= {"base_scheme": base.name, **parameters}
@@ -224,7 +212,8 @@ def _check(content: Mapping[str, Any], default_title: str, folder: Path) -> Stud
         "options": options,
     }
     points = product(bases, rules, _points(parameters), _points(options))
-    return Study(settings, [_cell(*point, seed=seed, keys=keys) for point in points])
+    run = Run(seed=seed, keys=keys)
+    return Study(settings, [_cell(run, *point) for point in points])
 
 
 def read_study(source: StudySource) -> Study:

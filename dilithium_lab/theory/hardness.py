@@ -8,7 +8,7 @@ from dilithium_lab.core.operations import schemes
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.sets import beta, lattices, strength
 from dilithium_lab.core.sets.lattices import Attack
-from dilithium_lab.core.sets.strength import caveats as caveats
+from dilithium_lab.core.sets.strength import caveats
 from dilithium_lab.results import style
 from dilithium_lab.results.base import Result
 from dilithium_lab.results.hints import Axes, Figure

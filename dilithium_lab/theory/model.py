@@ -16,7 +16,7 @@ from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.choices.rules import CHECKS
 from dilithium_lab.core.choices.strategies import Strategy, as_strategy
 from dilithium_lab.core.operations import schemes
-from dilithium_lab.core.operations.keys import PrivateKey
+from dilithium_lab.core.operations.keys import PrivateKey, private_key_of
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.sets import beta
 from dilithium_lab.results import style
@@ -356,9 +356,5 @@ def loop(
     strategy, hints = as_strategy(strategy), flag(hints, "hints")
     if key is None:
         return LoopModel(scheme, strategy, secrets.averaged(scheme), "averaged over keys", hints)
-    if not isinstance(key, PrivateKey):
-        raise TypeError(f"key must be a private key, not {type(key).__name__}")
-    if key.scheme != scheme:
-        raise ValueError(f"the key is for {key.scheme.name}, not for {scheme.name}")
-    laws = secrets.of_key(scheme, key.expanded_bytes())
+    laws = secrets.of_key(scheme, private_key_of(scheme, key).expanded_bytes())
     return LoopModel(scheme, strategy, laws, "one key", hints)

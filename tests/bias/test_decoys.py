@@ -14,9 +14,9 @@ import dilithium_lab as dl
 from dilithium_lab.bias import decoys
 from dilithium_lab.bias.leakage import DECOYED, BiasJob
 from dilithium_lab.core.probes.bias_sums import bin_bits, edges_of
+from dilithium_lab.simulation.run import Run
 from dilithium_lab.simulation.tallies import merge
 from dilithium_lab.simulation.user_code import UserCode
-from dilithium_lab.simulation.workload import Workload
 
 KEY = dl.scheme(SMALL).keygen(bytes(32))
 STUCK = dl.Variant("stuck", **generated.edited(lambda y, _: np.put(y, 17, (y[17] - 1 | 4) + 1)))
@@ -28,7 +28,7 @@ NONE = dl.Variant("none", **generated.edited(lambda y, _: y.fill(0)))
 def test_a_flaw_shows_within_20000_signatures(seed):
     """The run is continued until it shows. The first of each kind must also name its secret."""
     flaw = generated.flaw(seed)
-    work, tally, start = Workload.of(flaw.scheme, flaw.variant, seed=seed, keys=flaw.keys), {}, 0
+    work, tally, start = Run(seed=seed, keys=flaw.keys).workload(flaw.scheme, flaw.variant), {}, 0
     wanted = {flaw.secret} - {None} if seed < 2 * len(generated.FLAWS) else set()
     for stop in (150, 500, 1200, 2500, 5000, 10_000, 20_000):
         tally, start = merge(tally, BiasJob(work).tally(start, stop)), stop
@@ -51,7 +51,7 @@ def test_a_safe_variant_is_not_said_to_leak(seed):
 @pytest.mark.slow
 def test_challenges_that_are_selected_in_public_spill_over_and_are_allowed_for():
     variant = dl.Variant("public", **generated.also(lambda a: a["c"][:, :4].sum(axis=1) > 0))
-    work = Workload.of("ML-DSA-44(k=1,l=1,gamma2=261888)", variant, keys=1)
+    work = Run(keys=1).workload("ML-DSA-44(k=1,l=1,gamma2=261888)", variant)
     tally = BiasJob(work).tally(0, 3000)
     found = dl.Leakage(work, tally)
     assert (found.verdict, found.leaks) == ("biased", ())
@@ -74,7 +74,7 @@ def test_the_hint_check_raises_no_alarm_under_one_key():
 
 
 def test_the_sums_of_a_sound_signer_give_standard_normal_sigmas():
-    tally = BiasJob(Workload.of("ML-DSA-44", keys=1)).tally(0, 2048)
+    tally = BiasJob(Run(keys=1).workload("ML-DSA-44")).tally(0, 2048)
     tables = {name: t.reshape(-1, 2) for name, t in tally.items() if " " in name}
     tables = {name: t for name, t in tables.items() if len(t) > 1000 and "marks" not in name}
     assert len(tables) == 18
@@ -91,7 +91,7 @@ def test_the_tables_in_c_are_what_numpy_makes_of_the_masks_and_their_decoys(back
         seen.append(y.reshape(len(y), -1))
         return y[:, 0, 0]
 
-    work = Workload.of("ML-DSA-44", keys=3, backend=backend)
+    work = Run(keys=3, backend=backend).workload("ML-DSA-44")
     tally = BiasJob(work, UserCode("keep", keep)).tally(0, 300)
     y, decoy = np.concatenate(seen[::2]), np.concatenate(seen[1::2])
     d = ((y - 1) >> 6 & 1) - ((decoy - 1) >> 6 & 1)
@@ -208,7 +208,7 @@ def test_work_that_was_stored_without_the_decoy_tests_is_not_cleared(repository,
 
 
 def test_the_tally_does_not_grow_with_the_count():
-    job = BiasJob(Workload.of(SMALL, keys=2))
+    job = BiasJob(Run(keys=2).workload(SMALL))
     tracemalloc.start()
     late = job.tally(10**9, 10**9 + 50)
     peak = tracemalloc.get_traced_memory()[1]

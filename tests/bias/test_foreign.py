@@ -8,7 +8,7 @@ import pytest
 from bias.ideas import LOOSE, SMALL
 
 import dilithium_lab as dl
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 KEY = dl.scheme(SMALL).keygen(bytes(32))
 SIGNATURES = KEY.sign_many([b"%d" % n for n in range(200)], deterministic=True)
@@ -30,7 +30,7 @@ def signed(work, count):
     ],
 )
 def test_the_bytes_alone_give_what_the_signer_saw(name, strategy):
-    work = Workload.of(name, strategy, keys=1)
+    work = Run(keys=1).workload(name, strategy)
     theirs, ours = (
         dl.leakage_of(work.key(0), signed(work, 150)),
         dl.leakage(name, 150, strategy, keys=1),
@@ -44,7 +44,7 @@ def test_the_bytes_alone_give_what_the_signer_saw(name, strategy):
 
 def test_a_loose_bound_is_caught_and_the_standard_is_not():
     for strategy, verdict in ((LOOSE, "biased"), ("reference", "no bias seen")):
-        work = Workload.of(SMALL, strategy, keys=1)
+        work = Run(keys=1).workload(SMALL, strategy)
         result = dl.leakage_of(work.key(0), iter(signed(work, 3000)))
         assert result.verdict == verdict
         assert (result.s2_sigma > 5) == (verdict == "biased")
@@ -130,7 +130,7 @@ def test_a_mask_that_is_used_once_more_is_caught():
         rng = np.random.default_rng(rng.integers(20) if rng.random() < 0.1 else rng)
         return rng.integers(1 - s.gamma1, s.gamma1 + 1, shape)
 
-    work = Workload.of(SMALL, dl.Variant("stuck at times", mask=mask), keys=1)
+    work = Run(keys=1).workload(SMALL, dl.Variant("stuck at times", mask=mask))
     result = dl.leakage_of(work.key(0), signed(work, 200))
     assert result.leaks == ("s1", "s2")
     assert "repeat an earlier one" in result.conclusion

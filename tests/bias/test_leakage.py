@@ -6,8 +6,9 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab.bias.leakage import BiasJob
 from dilithium_lab.bias.tradeoff import SHORTCUTS
+from dilithium_lab.core import _calls
 from dilithium_lab.core.choices.strategies import CHOICES, as_strategy
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 # A narrow range of z puts many coefficients on its edge.
 NARROW = "ML-DSA-44(k=1,l=2,eta=1,tau=6,gamma1=2^13)"
@@ -25,7 +26,7 @@ BOTH_NARROW = "ML-DSA-44(k=1,l=2,eta=1,tau=6,gamma1=2^13,gamma2=16368,d=10)"
     ],
 )
 def test_the_tally_is_that_of_the_traced_signatures(backend, name, strategy):
-    work = Workload.of(name, strategy, seed=3, keys=5, backend=backend)
+    work = Run(seed=3, keys=5, backend=backend).workload(name, strategy)
     tally = BiasJob(work).tally(10, 70)
     expected, attempts = {name: np.zeros_like(tally[name]) for name in ("edges", "r0_edges")}, 0
     for index in range(10, 70):
@@ -46,9 +47,10 @@ def test_the_tally_is_that_of_the_traced_signatures(backend, name, strategy):
 
 
 def test_a_thread_that_loses_the_race_for_a_key_keeps_its_own(monkeypatch):
-    job = BiasJob(Workload.of(NARROW, keys=5))
+    job = BiasJob(Run(keys=5).workload(NARROW))
     expected = job.tally(0, 200)
-    monkeypatch.setattr(dl.Signer, "_key", lambda s: s._config.private_handle(s._expanded))
+    fresh = lambda s: _calls.new_key(s._config.address, s._expanded, True)  # noqa: E731
+    monkeypatch.setattr(dl.Signer, "_expand", fresh)
     assert np.array_equal(job.tally(0, 200)["edges"], expected["edges"])
 
 

@@ -7,7 +7,7 @@ from bias.ideas import LOOSE, NO_Z, SMALL
 import dilithium_lab as dl
 from dilithium_lab.bias.leakage import BiasJob
 from dilithium_lab.core.primitives import encodings
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 TWIST = np.exp(1j * np.pi * np.arange(256) / 256)  # makes products modulo X^256 + 1 cyclic
 
@@ -60,7 +60,7 @@ def test_the_whole_range_is_used_as_well_as_plain_least_squares_would():
         values.append(np.fft.fft(a["z"][signed, 0] * TWIST))
     c, z = np.concatenate(rows), np.concatenate(values)
     plain = (np.fft.ifft((c.conj() * z).sum(axis=0) / (abs(c) ** 2).sum(axis=0)) / TWIST).real
-    work = Workload.of(SMALL, keys=1)
+    work = Run(keys=1).workload(SMALL)
     s1 = encodings.private_parts(work.scheme, work.key(0).expanded_bytes()).s1
     share = (np.clip(np.rint(plain), -1, 1) == s1).mean()
     assert 0.7 < share < 0.95

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dilithium_lab as dl
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 
 def story(signer, message):
@@ -41,7 +41,7 @@ def test_fastest_reports_the_counts_of_reference(name, backend):
 @pytest.mark.parametrize("name", ["ML-DSA-65", "Dilithium2-R2-AES"])
 def test_a_batch_counts_what_its_signatures_count_alone(name, strategy, backend):
     count, inputs = 21, {"seed": 5, "keys": 3}
-    work = Workload.of(name, strategy, backend="ref", **inputs)
+    work = Run(backend="ref", **inputs).workload(name, strategy)
     attempts = [a for i in range(count) for a in work.signer(i % 3).trace(work.message(i))]
     run = dl.simulate(name, count, strategy, backend=backend, progress=False, **inputs)
     assert run.mean_attempts * count == pytest.approx(len(attempts))

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 WIDE = dl.scheme("ML-DSA-44").replace(k=1, l=1, beta=240, gamma1=8192, gamma2=1047552)
 
@@ -46,4 +46,4 @@ def test_a_wide_edge_takes_the_attempts_and_the_hashing_of_the_model():
 
 def test_only_the_checkpoints_that_were_wrong_are_passed_over():
     cases = [(WIDE, "p=0.3"), (WIDE, "p=0"), ("ML-DSA-44", "p=0.3")]
-    assert ["cut-offs" in Workload.of(*case).identity for case in cases] == [True, False, False]
+    assert ["cut-offs" in Run().workload(*case).identity for case in cases] == [True, False, False]

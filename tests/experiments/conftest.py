@@ -5,8 +5,8 @@ import dataclasses
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab import microcontroller
 from dilithium_lab.experiments.lab import Lab
+from dilithium_lab.microcontroller import measuring
 from dilithium_lab.results import style
 from dilithium_lab.timing import worker
 
@@ -40,4 +40,4 @@ def one_emulation(monkeypatch):
         one = dl.footprint("Dilithium2", "reference", kernels="portable", seed=1)
         return [dataclasses.replace(one, scheme=scheme) for scheme, _ in cases]
 
-    monkeypatch.setattr(microcontroller, "footprints", footprints)
+    monkeypatch.setattr(measuring, "footprints", footprints)

@@ -19,7 +19,7 @@ from dilithium_lab.experiments.sprenkels2020 import speed as sprenkels
 from dilithium_lab.experiments.sprenkels2020.counts import ALGORITHMS
 from dilithium_lab.experiments.sprenkels2020.speed import ON_AVX2
 from dilithium_lab.experiments.zheng2023 import kernels, reductions, signing
-from dilithium_lab.microcontroller import missing_tools
+from dilithium_lab.microcontroller.boards import missing_tools
 from dilithium_lab.simulation import workload
 from dilithium_lab.timing.contest import Timings
 

@@ -3,9 +3,9 @@
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab import microcontroller
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.sprenkels2020.counts import ALGORITHMS
+from dilithium_lab.microcontroller import boards
 
 
 def verdicts(*artifacts, **options):
@@ -37,7 +37,7 @@ def test_table1_holds_but_for_its_keccak_rows_and_its_prose(monkeypatch, small):
 
 
 def test_without_avx2_or_an_emulator_the_remedy_is_given(monkeypatch, tmp_path, drawn):
-    monkeypatch.setattr(microcontroller, "missing_tools", lambda: "install the emulator")
+    monkeypatch.setattr(boards, "missing_tools", lambda: "install the emulator")
     claims = verdicts("table2", "fig1", backend="ref", out=tmp_path)
     assert set(claims["verdict"]) == {"external", "erratum", "not-run"}
     remedies = claims["note"][claims["verdict"] == "not-run"]
@@ -48,7 +48,7 @@ def test_without_avx2_or_an_emulator_the_remedy_is_given(monkeypatch, tmp_path, 
 def test_the_timed_artifacts_run(monkeypatch, tmp_path, in_process, drawn):
     if "avx2" not in dl.backends():
         pytest.skip("this CPU lacks the features of the avx2 back end")
-    monkeypatch.setattr(microcontroller, "missing_tools", lambda: "install the emulator")
+    monkeypatch.setattr(boards, "missing_tools", lambda: "install the emulator")
     monkeypatch.setattr(
         Lab, "size", lambda self, quick, paper: (200, 10) if isinstance(quick, tuple) else 200
     )

@@ -121,7 +121,7 @@ REFUSED = {
     "not UTF-8": json.dumps(PROMPT).encode("utf-16"),
     "damaged gzip": gzip.compress(acvp.to_bytes(PROMPT))[:-20],
     "limit of 32 levels": b"[" * 33 + b"]" * 33,
-    "nested more deeply": b"[" * 100_000,
+    "nested too deeply": b"[" * 100_000,
     "limit of 1000000 values": b"[" + b"0," * acvp_files.MAX_VALUES + b"0]",
     "limit of 128 MiB": gzip.compress(bytes(2**20)) * 1000,
     "two different values": b'{"mode": "sigGen", "mode": "sigVer"}',

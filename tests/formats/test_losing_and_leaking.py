@@ -42,6 +42,10 @@ COMMANDS = [
     "trace ML-DSA-44 --diff ?",
     "trace ML-DSA-44 --message-file ?",
     "acvp ?",
+    "keygen ML-DSA-44 ?",
+    "info --format ?",
+    "simulate ML-DSA-44 --seed ?",
+    "?",
 ]
 
 

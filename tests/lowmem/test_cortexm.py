@@ -8,7 +8,6 @@ from collections import defaultdict
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab import microcontroller
 from dilithium_lab.microcontroller import (
     cycles,
     emulation,
@@ -17,7 +16,9 @@ from dilithium_lab.microcontroller import (
     toolchain,
     weighting,
 )
-from dilithium_lab.microcontroller.job import Job
+from dilithium_lab.microcontroller.boards import missing_tools
+from dilithium_lab.microcontroller.emulation import EmulationError, FenceFault
+from dilithium_lab.microcontroller.job import Job, runnable_presets
 from dilithium_lab.microcontroller.results import side_by_side
 
 KIB = 1024
@@ -32,7 +33,7 @@ emulated = pytest.mark.usefixtures("arm_tools")
 
 
 def signing_cost(name, strategy="reference", **settings):
-    return microcontroller.footprint(name, strategy, **settings).signing
+    return dl.footprint(name, strategy, **settings).signing
 
 
 def report(strategy, target="cortex-m4", **settings):
@@ -45,8 +46,7 @@ def report(strategy, target="cortex-m4", **settings):
 @pytest.mark.parametrize(("kernels", "code"), [("tuned", 21_000), ("portable", 15_000)])
 def test_low_memory_meets_its_targets(name, sign_kib, kernels, code):
     low, full = (
-        microcontroller.footprint(name, strategy, kernels=kernels)
-        for strategy in ("low-memory", "reference")
+        dl.footprint(name, strategy, kernels=kernels) for strategy in ("low-memory", "reference")
     )
     assert low.sign.ram_bytes <= sign_kib * KIB
     assert low.keygen.ram_bytes <= 2432
@@ -69,7 +69,7 @@ def test_low_memory_meets_its_targets(name, sign_kib, kernels, code):
 )
 def test_the_tuned_kernels_keep_within_their_modelled_cycles(name, ram, streaming, fastest):
     """In millions, for key generation, signing and verification."""
-    low, full = (microcontroller.footprint(name, s) for s in ("low-memory,order=r0", "fastest"))
+    low, full = (dl.footprint(name, s) for s in ("low-memory,order=r0", "fastest"))
     assert low.kernels == full.kernels == "tuned"
     assert low.sign.ram_bytes <= ram
     usages = (low.keygen, low.sign, low.verify, full.keygen, full.sign, full.verify)
@@ -86,7 +86,7 @@ def test_a_stored_matrix_saves_its_permutations_and_a_seed_costs_more():
     assert permuting(matrix="flash") < 0.4 * permuting()
     assert permuting(matrix="signature") < permuting()
     plain, flash, seeded = (
-        microcontroller.footprint("ML-DSA-44", "low-memory,order=r0", **settings)
+        dl.footprint("ML-DSA-44", "low-memory,order=r0", **settings)
         for settings in ({}, {"matrix": "flash"}, {"from_seed": True})
     )
     assert flash.sign.instructions < plain.sign.instructions < seeded.sign.instructions
@@ -98,8 +98,8 @@ def test_a_stored_matrix_saves_its_permutations_and_a_seed_costs_more():
 @slow
 @emulated
 def test_minimal_memory_and_a_matrix_in_flash_keep_within_their_modelled_cycles():
-    minimal = microcontroller.footprint("ML-DSA-65", "minimal-memory")
-    flash = microcontroller.footprint("ML-DSA-65", "low-memory,order=r0", matrix="flash")
+    minimal = dl.footprint("ML-DSA-65", "minimal-memory")
+    flash = dl.footprint("ML-DSA-65", "low-memory,order=r0", matrix="flash")
     assert minimal.sign.cycles <= 28e6
     assert flash.sign.cycles <= 5.2e6
 
@@ -137,10 +137,7 @@ def test_the_cycle_rules_price_a_known_listing():
 
 @emulated
 def test_an_m3_takes_more_cycles_than_an_m4_for_the_same_instructions():
-    m4, m3 = (
-        microcontroller.footprint("ML-DSA-44", target=core, kernels="portable")
-        for core in ("m4", "m3")
-    )
+    m4, m3 = (dl.footprint("ML-DSA-44", target=core, kernels="portable") for core in ("m4", "m3"))
     assert m3.sign.instructions == pytest.approx(m4.sign.instructions, rel=0.01)
     assert m3.sign.cycles > 1.03 * m4.sign.cycles
 
@@ -174,7 +171,7 @@ def test_whatever_is_wrong_with_the_plug_in_only_the_cycles_are_lost(
 
     monkeypatch.setattr(toolchain, "plugin", plugin)
     monkeypatch.setattr(harness, "run_program", emulation.run_program.__wrapped__)
-    result = microcontroller.footprint("ML-DSA-44(k=1,l=1)")
+    result = dl.footprint("ML-DSA-44(k=1,l=1)")
     assert result.sign.instructions > 0
     assert result.sign.cycles is result.longest_slice.cycles is None
     assert "cycles: not available" in repr(result)
@@ -186,9 +183,9 @@ def test_whatever_is_wrong_with_the_plug_in_only_the_cycles_are_lost(
 @pytest.mark.parametrize(("target", "kernels"), [("m33", "tuned"), ("rv32imac", "portable")])
 @pytest.mark.parametrize("strategy", ["minimal-memory", "fastest"])
 def test_the_other_cores(target, kernels, strategy):
-    if remedy := microcontroller.missing_tools(target):
+    if remedy := missing_tools(target):
         pytest.skip(remedy)
-    result = microcontroller.footprint("ML-DSA-44", strategy, target=target)
+    result = dl.footprint("ML-DSA-44", strategy, target=target)
     assert result.kernels == kernels
     assert result.signing.check_error < 0.01
     assert result.sign.cycles > result.sign.instructions
@@ -207,14 +204,14 @@ def test_the_other_cores(target, kernels, strategy):
 )
 def test_the_tuned_kernels_sign_at_the_limits_of_the_parameters(name, strategy, settings):
     """The run raises unless the keys and signatures are the host's."""
-    assert microcontroller.footprint(name, strategy, **settings).kernels == "tuned"
+    assert dl.footprint(name, strategy, **settings).kernels == "tuned"
 
 
 @slow
 @emulated
 def test_the_m33_has_a_fence():
-    with pytest.raises(microcontroller.FenceFault, match="sign touched byte 4,096"):
-        microcontroller.footprint("ML-DSA-44", target="m33", fence_bytes=4096)
+    with pytest.raises(FenceFault, match="sign touched byte 4,096"):
+        dl.footprint("ML-DSA-44", target="m33", fence_bytes=4096)
 
 
 @emulated
@@ -222,7 +219,7 @@ def test_the_m33_has_a_fence():
 def test_a_plan_for_a_core_turns_its_cycles_into_a_deadline(strategy, cli):
     words = ("plan", "ML-DSA-44", "--strategy", strategy, "--scenario", "1", "--target", "m4")
     plan = cli(*words, "--clock", "100MHz", "--miss", "1e-9", "--format", "json").json
-    mean = microcontroller.footprint("ML-DSA-44", strategy).sign.cycles
+    mean = dl.footprint("ML-DSA-44", strategy).sign.cycles
     assert (plan["unit"], plan["mean_time"]) == ("µs", pytest.approx(mean / 100, rel=0.01))
     assert 8 < plan["time"] / plan["mean_time"] < plan["attempts"] / plan["mean_attempts"]
     back = cli(*words, "--deadline", f"{plan['time'] * 100} cycles", "--format", "json").json
@@ -234,7 +231,7 @@ def test_a_plan_for_the_signer_of_the_example(cli):
     words = ("plan", "ML-DSA-44", "--strategy", "low-memory,order=r0", "--target", "m4")
     words += ("--miss", "1e-9", "--format", "json")
     plain, seeded = cli(*words).json, cli(*words, "--from-seed", "--message-bytes", "64KiB").json
-    measured = microcontroller.footprint("ML-DSA-44", "low-memory,order=r0", from_seed=True)
+    measured = dl.footprint("ML-DSA-44", "low-memory,order=r0", from_seed=True)
     signing = seeded["mean_time"] - seeded["message_time"]
     assert signing == pytest.approx(measured.sign.cycles, rel=0.01)
     assert seeded["longest_slice"] == measured.longest_slice.cycles > 1.5 * plain["longest_slice"]
@@ -263,7 +260,7 @@ def test_no_slice_under_another_key_is_longer_than_the_bound(settings):
 
 @emulated
 def test_a_build_that_only_verifies_is_smaller():
-    low, full = (microcontroller.footprint("ML-DSA-44", s) for s in ("low-memory", "reference"))
+    low, full = (dl.footprint("ML-DSA-44", s) for s in ("low-memory", "reference"))
     assert low.symmetric_code_bytes < low.verify_code_bytes < 16_000
     assert low.verify_code_bytes < 0.65 * (low.code_bytes + low.symmetric_code_bytes)
     assert low.verify_code_bytes < full.verify_code_bytes
@@ -273,9 +270,9 @@ def test_a_build_that_only_verifies_is_smaller():
 @emulated
 def test_a_footprint_and_a_map_carry_the_caveats_of_their_set(cli):
     weak = "ML-DSA-44(k=1,l=1)"
-    for result in (microcontroller.footprint(weak), dl.memory_map(weak)):
+    for result in (dl.footprint(weak), dl.memory_map(weak)):
         assert all("Weaker" in text for text in (str(result), result.to_latex(), result.to_csv()))
-    assert cli("memory", weak).stdout == f"{microcontroller.footprint(weak)}\n"
+    assert cli("memory", weak).stdout == f"{dl.footprint(weak)}\n"
 
 
 @pytest.mark.parametrize(
@@ -295,35 +292,31 @@ def test_a_plan_for_a_core_names_what_is_wrong(cli, words, reason):
 
 @emulated
 def test_the_largest_set_signs_with_ram_fenced_to_8_kib():
-    fenced = microcontroller.footprint(
-        "ML-DSA-87", "low-memory", fence_bytes=8 * KIB, signatures=100
-    )
+    fenced = dl.footprint("ML-DSA-87", "low-memory", fence_bytes=8 * KIB, signatures=100)
     assert 7.5 * KIB < fenced.sign.ram_bytes <= 8 * KIB
 
 
 @emulated
 @pytest.mark.parametrize("name", ["ML-DSA-44", pytest.param("ML-DSA-87", marks=slow)])
 def test_minimal_memory_signs_with_ram_fenced_to_3_5_kib(name):
-    fenced = microcontroller.footprint(name, "minimal-memory", fence_bytes=3584, signatures=100)
+    fenced = dl.footprint(name, "minimal-memory", fence_bytes=3584, signatures=100)
     assert fenced.sign.ram_bytes <= 3.5 * KIB
     assert fenced.signing.check_error < 0.01
 
 
 @emulated
 def test_the_fence_faults_when_reference_runs_inside_it():
-    with pytest.raises(microcontroller.FenceFault, match="fenced to 8,192 bytes"):
-        microcontroller.footprint("ML-DSA-44", "reference", fence_bytes=8 * KIB)
+    with pytest.raises(FenceFault, match="fenced to 8,192 bytes"):
+        dl.footprint("ML-DSA-44", "reference", fence_bytes=8 * KIB)
 
 
 @emulated
 def test_the_fence_is_exact_at_both_ends():
-    needed = microcontroller.footprint("ML-DSA-44", "low-memory").sign
-    with pytest.raises(microcontroller.FenceFault, match="sign overflowed its stack"):
-        microcontroller.footprint(
-            "ML-DSA-44", "low-memory", fence_bytes=(needed.ram_bytes - 1) // 32 * 32
-        )
-    with pytest.raises(microcontroller.FenceFault, match="sign touched byte 4,096"):
-        microcontroller.footprint("ML-DSA-44", "low-memory", fence_bytes=4096)
+    needed = dl.footprint("ML-DSA-44", "low-memory").sign
+    with pytest.raises(FenceFault, match="sign overflowed its stack"):
+        dl.footprint("ML-DSA-44", "low-memory", fence_bytes=(needed.ram_bytes - 1) // 32 * 32)
+    with pytest.raises(FenceFault, match="sign touched byte 4,096"):
+        dl.footprint("ML-DSA-44", "low-memory", fence_bytes=4096)
 
 
 @emulated
@@ -381,13 +374,11 @@ def test_each_scenario_and_technique_saves_instructions():
 @slow
 @emulated
 def test_the_m0_streams_the_largest_set_and_the_m3_runs_round_2_with_aes():
-    m0 = microcontroller.footprint("ML-DSA-87", "low-memory", target="m0", signatures=100)
+    m0 = dl.footprint("ML-DSA-87", "low-memory", target="m0", signatures=100)
     assert 7.5 * KIB < m0.sign.ram_bytes <= 8176
     assert m0.keygen.ram_bytes <= 2472
     assert m0.verify.ram_bytes <= 2596
-    m3 = microcontroller.footprint(
-        "Dilithium1-R2-AES", "reference", target="cortex-m3", signatures=100
-    )
+    m3 = dl.footprint("Dilithium1-R2-AES", "reference", target="cortex-m3", signatures=100)
     assert m3.signing.check_error < 0.02
 
 
@@ -399,7 +390,7 @@ def test_a_wrong_signature_from_the_board_is_caught(monkeypatch):
 
     signed = harness._short_signatures
     monkeypatch.setattr(harness, "_short_signatures", with_another)
-    with pytest.raises(microcontroller.EmulationError, match="other signatures than the host"):
+    with pytest.raises(EmulationError, match="other signatures than the host"):
         report("reference")
 
 
@@ -427,13 +418,13 @@ def test_an_edited_header_gets_a_new_folder_of_objects(monkeypatch, tmp_path):
     [({"kernels": "tuned"}, ["pspm-tee-ntt"]), ({"scenario": 2}, ["low-memory", "minimal-memory"])],
 )
 def test_all_means_the_presets_that_can_run_with_the_settings(settings, left_out):
-    every, some = (microcontroller.runnable_presets("ML-DSA-44", **how) for how in ({}, settings))
+    every, some = (runnable_presets("ML-DSA-44", **how) for how in ({}, settings))
     assert [name for name in every if name not in some] == left_out
 
 
 @emulated
 def test_a_row_that_ran_on_other_kernels_than_the_caption_s_says_so():
-    both = [microcontroller.footprint("ML-DSA-44", kernels=kind) for kind in toolchain.KERNELS]
+    both = [dl.footprint("ML-DSA-44", kernels=kind) for kind in toolchain.KERNELS]
     shown = side_by_side(both)
     assert "tuned kernels" in str(shown)
     assert set(shown.tables["operations"]["strategy"]) == {"low-memory", "low-memory (portable)"}

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from dilithium_lab import microcontroller
+import dilithium_lab as dl
 from dilithium_lab.microcontroller import emulation, toolchain
+from dilithium_lab.microcontroller.boards import missing_tools
+from dilithium_lab.microcontroller.emulation import EmulationError
 from dilithium_lab.microcontroller.toolchain import Build
 
 pytestmark = pytest.mark.usefixtures("arm_tools")
@@ -20,7 +22,7 @@ KERNELS = ("kernels/*.c", "kernels/ref/*.c", "scheme/wipe.c")
 
 
 def run(name, build, patterns, before="", **settings):
-    if remedy := microcontroller.missing_tools(build.target):
+    if remedy := missing_tools(build.target):
         pytest.skip(remedy)
     if build.clang and not shutil.which(build.clang):
         pytest.skip(f"needs {build.clang}")
@@ -108,7 +110,7 @@ def test_the_wipe_reaches_as_deep_as_the_calls(build):
 def test_no_call_takes_more_stack_than_is_reported():
     calls = run("wiping.c", Build(), toolchain.STREAMING)
     plain, seeded = (
-        microcontroller.footprint("ML-DSA-44", "low-memory,order=r0", from_seed=from_seed)
+        dl.footprint("ML-DSA-44", "low-memory,order=r0", from_seed=from_seed)
         for from_seed in (False, True)
     )
     reported = {"keygen": plain.keygen, "sign": plain.sign, "verify": plain.verify}
@@ -148,5 +150,5 @@ def test_the_hook_serves_the_kernel_tables_too():
     }"""
     build = Build(defines=("DL_KECCAK_HOOK",))
     assert not emulation.run_program(program, build, KERNELS).events
-    with pytest.raises(microcontroller.EmulationError):  # main returns 1 without the hook
+    with pytest.raises(EmulationError):  # main returns 1 without the hook
         emulation.run_program(program, Build(), KERNELS)

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import dilithium_lab as dl
-from dilithium_lab import microcontroller
 from dilithium_lab.core.binding.native import ffi
 from dilithium_lab.core.probes import embedded
 from dilithium_lab.core.sets.parameters import c_params
@@ -177,7 +176,7 @@ def test_the_painted_stack_is_no_less_than_the_compiler_s_worst_case(sources, tm
     flags = ["-mcpu=cortex-m4", "-mthumb", "-Os", "-ffreestanding", "-fcallgraph-info=su"]
     run(GCC, *flags, "-Wall", "-Wextra", "-Wshadow", "-Werror", "-c", *sources, cwd=tmp_path)
     graph = "".join(path.read_text(encoding="utf-8") for path in tmp_path.glob("*.ci"))
-    measured = microcontroller.footprint("ML-DSA-44", "low-memory", kernels="portable")
+    measured = dl.footprint("ML-DSA-44", "low-memory", kernels="portable")
     # The calls hand over to these, and their own frames are gone by then.
     workers = {"keygen": "generate_and_wipe", "sign": "dl_sign_prepared"}
     for operation, worker in (workers | {"verify": "verify_rows"}).items():

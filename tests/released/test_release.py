@@ -13,7 +13,7 @@ import pytest
 from released import record
 
 from dilithium_lab.experiments.checkpoints import Checkpoints
-from dilithium_lab.microcontroller import missing_tools
+from dilithium_lab.microcontroller.boards import missing_tools
 
 BROKEN = "|".join(  # CHANGELOG.md has the upgrade step for each
     [

@@ -11,7 +11,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import dilithium_lab as dl
-from dilithium_lab.microcontroller import missing_tools
+from dilithium_lab.microcontroller.boards import missing_tools
 from dilithium_lab.results.tables import Table
 
 SCHEME = "ML-DSA-44"

@@ -141,7 +141,7 @@ def test_only_the_fields_that_are_asked_for_are_computed(monkeypatch):
         ({"signatures": 2, "messages": [b""]}, "there are 1 messages"),
         ({"messages": []}, "empty"),
         ({"messages": b"abc"}, "sequence of bytes"),
-        ({"signatures": 1, "key": KEY.public_key()}, "PrivateKey"),
+        ({"signatures": 1, "key": KEY.public_key()}, "must be a private key"),
         ({"signatures": 1, "key": dl.scheme("ML-DSA-65").keygen()}, "is for ML-DSA-65"),
         ({"signatures": 1, "key": KEY, "strategy": "tail-reuse"}, "experimental"),
     ],

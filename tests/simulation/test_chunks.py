@@ -56,19 +56,19 @@ def computed(signatures, folder, job=None):
 @settings(max_examples=10)
 @given(st.sets(st.integers(1, 59), max_size=5), st.sampled_from([1, 5, 300]), st.randoms())
 def test_any_cuts_in_any_order_give_the_same_tally(cuts, keys, random):
-    job = CountingJob(Workload.of("Dilithium1-R2", "prefix-reuse", keys=keys))
+    job = CountingJob(Run(keys=keys).workload("Dilithium1-R2", "prefix-reuse"))
     parts = [job.tally(*span) for span in pairwise([0, *sorted(cuts), 60])]
     random.shuffle(parts)
     np.testing.assert_equal(reduce(merge, parts), job.tally(0, 60))
 
 
 def test_a_chunk_longer_than_the_signers_batch_loses_nothing():
-    job = CountingJob(Workload.of("Dilithium1-R2(gamma1=2^20)", keys=2))
+    job = CountingJob(Run(keys=2).workload("Dilithium1-R2(gamma1=2^20)"))
     np.testing.assert_equal(merge(job.tally(0, 700), job.tally(700, 1100)), job.tally(0, 1100))
 
 
 def test_indices_past_32_bits_are_signed_as_they_are():
-    work, index = Workload.of("ML-DSA-44", keys=7), 10**12 - 20
+    work, index = Run(keys=7).workload("ML-DSA-44"), 10**12 - 20
     tally = CountingJob(work).tally(index, index + 20)
     lengths = [len(work.key(i % 7).trace(work.message(i))) for i in range(index, index + 20)]
     assert tally["runs"].tolist() == np.bincount(lengths)[1:].tolist()
@@ -196,7 +196,7 @@ def test_ctrl_c_gives_the_result_so_far_and_keeps_it(tmp_path, monkeypatch):
 
 
 def test_many_keys_are_each_made_once_and_give_the_same_tally(tmp_path, monkeypatch):
-    work, made = Workload.of("ML-DSA-44", keys=600, seed=5), []
+    work, made = Run(keys=600, seed=5).workload("ML-DSA-44"), []
     whole = CountingJob(work).tally(0, 2000)
     monkeypatch.setattr(
         "dilithium_lab.simulation.workload._Keyring._kept", lambda *given: given[-1]

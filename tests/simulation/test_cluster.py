@@ -9,7 +9,7 @@ import pytest
 import dilithium_lab as dl
 from dilithium_lab.simulation.cluster import connected
 from dilithium_lab.simulation.counting import CountingJob
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_report")]
 
@@ -72,7 +72,7 @@ def test_workers_run_the_users_code_as_it_is_now(client, tmp_path, monkeypatch):
 
 def test_a_comparison_counts_on_the_cluster(client, monkeypatch):
     expected = dl.simulate("ML-DSA-44", 200, "pspm", keys=8).mean_attempts
-    monkeypatch.setattr("dilithium_lab.simulation.chunks.local", None)
+    monkeypatch.setattr("dilithium_lab.simulation.run.local", None)
     found = dl.compare("ML-DSA-44", ["pspm"], 200, timed=12, keys=8, client=client)
     assert found.table["attempts"].item() == expected
 
@@ -110,7 +110,7 @@ def test_a_worker_of_another_version_that_joins_later_is_refused(client):
         dask.annotate(workers=[worker]),
         pytest.raises(ValueError, match=r"a worker has dilithium-lab 0\.0\.1"),
     ):
-        cluster.submit(CountingJob(Workload.of("ML-DSA-44")), range(8)).result()
+        cluster.submit(CountingJob(Run().workload("ML-DSA-44")), range(8)).result()
 
 
 def test_a_worker_killed_in_the_middle_of_a_chunk_changes_nothing(client, tmp_path):

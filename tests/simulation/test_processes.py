@@ -15,8 +15,8 @@ import dilithium_lab as dl
 from dilithium_lab.simulation import executors
 from dilithium_lab.simulation.counting import CountingJob
 from dilithium_lab.simulation.processes import Processes, Remote
+from dilithium_lab.simulation.run import Run
 from dilithium_lab.simulation.user_code import UserCode, packed
-from dilithium_lab.simulation.workload import Workload
 
 
 @dataclass
@@ -68,7 +68,7 @@ def test_what_is_recorded_only_now_and_then_is_not_lost(processes):
         rare.update(number for number in a["signature"].tolist() if number == 20)
         return a["outcome"] == "accept"
 
-    job = CountingJob(Workload.of("ML-DSA-44", dl.Variant("v", accept=accept), keys=1))
+    job = CountingJob(Run(keys=1).workload("ML-DSA-44", dl.Variant("v", accept=accept)))
     remote = Remote(job, processes)
     remote._packed, remote.is_ready = packed(job), True
     remote.tally(8, 16)

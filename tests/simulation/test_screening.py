@@ -6,7 +6,7 @@ from numpy.testing import assert_equal
 import dilithium_lab as dl
 from dilithium_lab.core.probes.tally import Counter
 from dilithium_lab.simulation import counting
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 
 def tally(work, throwaway):
@@ -30,7 +30,7 @@ def tally(work, throwaway):
     ],
 )
 def test_every_count_is_that_of_the_whole_signer(backend, scheme, strategy, often_fails):
-    work = Workload.of(scheme, strategy, seed=2, keys=5, backend=backend)
+    work = Run(seed=2, keys=5, backend=backend).workload(scheme, strategy)
     whole = tally(work, False)
     assert whole["rejected"][:, ["z", "r0", "ct0", "hint"].index(often_fails)].sum() >= 50
     assert_equal(tally(work, True), whole)

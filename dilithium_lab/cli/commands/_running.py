@@ -46,8 +46,3 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     vars(flagged)["__signature__"] = signature.replace(parameters=[*own, *flags])
     flagged.__annotations__ = {p.name: p.annotation for p in (*own, *flags)}
     return flagged
-
-
-def flag(name: str) -> str:
-    """How the command line spells an option of a run."""
-    return "--scheduler" if name == "client" else f"--{name}"

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from dilithium_lab._names import choose_each
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.options import option
 
@@ -48,7 +49,7 @@ def command(
     from dilithium_lab.conformance import c_table, exchange
     from dilithium_lab.conformance.cases import OPERATIONS
     from dilithium_lab.conformance.check import checked_timeout
-    from dilithium_lab.conformance.library import Library, choose_each
+    from dilithium_lab.conformance.library import Library
     from dilithium_lab.conformance.programs import Program
     from dilithium_lab.conformance.report import CheckReport
     from dilithium_lab.conformance.suite import Suite
@@ -57,7 +58,7 @@ def command(
     if [bool(program), out is not None, bool(responses)].count(True) != 1:
         raise ValueError("give one of: a program after --, --out, or --response")
     library, seed = Library.of(options.chosen_scheme(scheme), interface, lacks), seed or 0
-    named = choose_each(only, OPERATIONS, "operation")
+    named = choose_each(only or (), OPERATIONS, "operation")
     given = exchange.read_responses(responses or [])
     if given and named and set(named) != set(given):
         raise ValueError(f"the responses are for {', '.join(given)}; --only names others")

@@ -57,6 +57,7 @@ def command(
 ) -> None:
     """Find messages that reach the rare paths of signing, or a typical set for benchmarks."""
     from dilithium_lab.cli.logs import logged
+    from dilithium_lab.formats import files
     from dilithium_lab.search.find import find
     from dilithium_lab.search.findings import Findings, check_acvp_target
 
@@ -86,7 +87,7 @@ def command(
             budget=0 if estimate else budget,
             seconds=seconds,
             start=start,
-            key_seed=None if key_seed is None else options.hex_bytes(key_seed, "--key-seed"),
+            key_seed=None if key_seed is None else files.from_hex(key_seed, "--key-seed"),
             keys=keys,
             backend=backend,
             workers=workers,

@@ -44,7 +44,7 @@ def command(
     chosen = options.chosen_scheme(scheme, settings)
     key: keys.Key
     if source is None:
-        given = None if seed is None else options.hex_bytes(seed, "--seed")
+        given = None if seed is None else files.from_hex(seed, "--seed")
         key = chosen.keygen(given, backend=backend)
     elif seed is None:
         key = keys.load_key(source, chosen, backend=backend)

@@ -7,8 +7,6 @@ import typer
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.commands import _running as running
 from dilithium_lab.cli.options import option
-from dilithium_lab.core.operations.keys import PrivateKey
-from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.results.base import Result
 
 
@@ -63,7 +61,8 @@ def command(
         raise ValueError("give only one of --tradeoff, --recover and --from")
     if (key is None) != (source is None):
         raise ValueError("--from and --key go together: the signatures, and the key that made them")
-    unused = [*map(running.flag, run), *["-n"] * (n != 100_000), *["--strategy"] * bool(strategies)]
+    unused = ["--scheduler" if name == "client" else f"--{name}" for name in run]
+    unused += [*["-n"] * (n != 100_000), *["--strategy"] * bool(strategies)]
     if source is not None and unused:
         raise ValueError(f"--from tests every signature of a file, so {unused[0]} has no use there")
     if recovering and "keys" in run:
@@ -75,7 +74,11 @@ def command(
     strategy = strategies[0] if strategies else None
 
     if source is not None and key is not None:
-        result = _of_file(chosen, key, source)
+        from dilithium_lab.bias.foreign import leakage_of
+        from dilithium_lab.formats import files
+
+        files.check_one_pipe(key, source)
+        result: Result = leakage_of(options.private_key(key, chosen), source)
     elif tradeoff:
         from dilithium_lab.bias.tradeoff import SHORTCUTS, leakage_tradeoff
 
@@ -89,14 +92,3 @@ def command(
 
         result = leakage(chosen, n, strategy, **run)
     output.show(result, format, plot)
-
-
-def _of_file(scheme: Scheme, key: str, source: str) -> Result:
-    from dilithium_lab.bias.foreign import leakage_of
-    from dilithium_lab.formats import files
-    from dilithium_lab.formats.keys import load_key
-
-    files.check_one_pipe(key, source)
-    if not isinstance(private := load_key(key, scheme), PrivateKey):
-        raise ValueError(f"{key} is a public key; the tests need the private key")
-    return leakage_of(private, source)

@@ -1,23 +1,11 @@
 """`dilithium-lab memory`."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.options import option
 from dilithium_lab.results.base import Listing
-
-
-def _parse_size(typed: str | int) -> int:
-    """Bytes, or KiB with a suffix.
-
-    >>> [_parse_size(text) for text in ("8192", "8K", "8 KiB", "3.5kb")]
-    [8192, 8192, 8192, 3584]
-    """
-    if kib := re.fullmatch(r"\s*(\d{1,6}(?:\.\d{1,6})?)\s*k(?:i?b)?\s*", str(typed), re.IGNORECASE):
-        return round(float(kib[1]) * 1024)
-    return options.parse_whole(typed)
 
 
 def command(
@@ -39,8 +27,7 @@ def command(
     from_seed: options.FromSeedOption = False,
     optimization: Annotated[str, option("--optimization", "LEVEL", "Os, O2 or O3.")] = "Os",
     fence: Annotated[
-        int | None,
-        option("--fence", "BYTES", "Fault past this much RAM, as 8K.", parser=_parse_size),
+        str | None, option("--fence", "SIZE", "Fault past this much RAM, as 8K.")
     ] = None,
     keep_elf: Annotated[
         Path | None,
@@ -61,10 +48,13 @@ def command(
     plot: options.PlotOption = None,
 ) -> None:
     """Measure RAM, instructions, cycles and code size on an emulated microcontroller."""
-    from dilithium_lab import microcontroller
     from dilithium_lab._names import normalise
     from dilithium_lab.formats import files
+    from dilithium_lab.microcontroller.emulation import EmulationError
+    from dilithium_lab.microcontroller.job import runnable_presets
+    from dilithium_lab.microcontroller.measuring import footprints
     from dilithium_lab.microcontroller.results import side_by_side
+    from dilithium_lab.planning.inputs import size
 
     chosen, every = options.chosen_scheme(scheme, settings), normalise(strategy) == "all"
     if keep_elf:
@@ -73,12 +63,12 @@ def command(
         files.check_writable(keep_elf, overwrite=force)
     how: dict[str, Any] = {"target": target, "optimization": optimization, "kernels": kernels}
     how |= {"scenario": scenario, "matrix": matrix, "from_seed": from_seed}
-    how |= {"fence_bytes": fence, "seed": seed or 0}
-    names = microcontroller.runnable_presets(chosen, **how) if every else [strategy]
+    how |= {"fence_bytes": None if fence is None else size(fence, "--fence"), "seed": seed or 0}
+    names = runnable_presets(chosen, **how) if every else [strategy]
     try:
         cases = [(chosen, name) for name in names]
-        results = microcontroller.footprints(cases, signatures=n, **how)
-    except microcontroller.EmulationError as error:
+        results = footprints(cases, signatures=n, **how)
+    except EmulationError as error:
         if keep_elf:
             output.note(f"repeat with: {error.firmware.save(keep_elf)}")
         output.fail(str(error))

@@ -88,7 +88,7 @@ def command(
         unit=unit,
         scenario=scenario,
         packed=packed,
-        key=options.load_private_key(key, chosen),
+        key=None if key is None else options.private_key(key, chosen),
         backend=backend,
         target=target,
         clock=clock,

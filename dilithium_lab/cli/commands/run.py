@@ -21,7 +21,7 @@ def command(
     format: options.FormatOption = options.Format.table,
 ) -> None:
     """Run a sweep that a file describes, or continue one that was interrupted."""
-    from dilithium_lab.studies import run_study
+    from dilithium_lab.studies.runner import run_study
 
     with keeping(lambda _: output.note("stopped; the same command continues from here")):
         found = run_study(study, out, workers=workers, backend=backend, client=scheduler)

@@ -9,7 +9,6 @@ from dilithium_lab._names import choose
 from dilithium_lab.cli import options
 from dilithium_lab.cli import signing_options as shared
 from dilithium_lab.cli.options import option
-from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.formats import files, signatures
 
 
@@ -47,14 +46,12 @@ def command(
     files.check_one_pipe(key, message)
     files.check_distinct(out, key, message)
     files.check_writable(out, overwrite=force)
-    private = keys.load_key(key, scheme, backend=backend)
-    if not isinstance(private, PrivateKey):
-        raise ValueError(f"{key} is a public key; signing needs the private key")
+    private = options.private_key(key, scheme, backend)
     shared.check_kind(private.scheme, strategy, experimental)
     signer = private.signer(strategy, experimental)
     if deterministic and rnd is not None:
         raise ValueError("give --deterministic or --rnd, not both")
-    given = None if rnd is None else signer._given_rnd(options.hex_bytes(rnd, "--rnd"), False)
+    given = None if rnd is None else signer._given_rnd(files.from_hex(rnd, "--rnd"), False)
 
     mu, _ = mode.read(private, message)
     signature = signer.sign_mu(mu, deterministic=deterministic, rnd=given)

@@ -31,7 +31,7 @@ def command(
     if estimator:
         print(level.to_estimator(), end="")
         return
-    private = options.load_private_key(key, chosen)
+    private = None if key is None else options.private_key(key, chosen)
     model = theory.loop(chosen, strategy, private, hints=not no_hints)
     if format in (options.Format.json, options.Format.csv):
         leakage = theory.leakage(chosen, strategy, private)

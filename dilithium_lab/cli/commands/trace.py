@@ -79,7 +79,7 @@ def command(
     if isinstance(key, PublicKey):
         reference = Reference.of_verifier(key, inputs.signature(), signed)
     else:
-        given = inputs.take("rnd") if rnd is None else options.hex_bytes(rnd, "--rnd")
+        given = inputs.take("rnd") if rnd is None else files.from_hex(rnd, "--rnd")
         trace = key.signer(strategy, experimental=True)._trace(signed, given)
         _write(trace, out, form, force, plot)
         if diff is None:
@@ -127,7 +127,7 @@ def _key(
     if path is not None and seed is not None:
         raise ValueError("give --key or --key-seed, not both")
     if seed is not None:
-        return scheme.keygen(options.hex_bytes(seed, "--key-seed"), backend=backend)
+        return scheme.keygen(files.from_hex(seed, "--key-seed"), backend=backend)
     return None if path is None else load_key(path, scheme, backend=backend)
 
 
@@ -138,5 +138,5 @@ def _data(text: str | None, hexadecimal: str | None, path: str | None) -> bytes 
         with files.open_input(path) as stream:
             return files.read_limited(stream, _LONGEST_MESSAGE)
     if hexadecimal is not None:
-        return options.hex_bytes(hexadecimal, "--message-hex")
+        return files.from_hex(hexadecimal, "--message-hex")
     return None if text is None else os.fsencode(text)

@@ -38,3 +38,9 @@ def failure(status: int) -> Exception:
     if status == lib.DL_NO_MEMORY:
         return MemoryError()
     return ValueError("the C core does not support this combination of scheme and strategy")
+
+
+def succeed(status: int) -> None:
+    """Raise the `failure` of a dl_status, unless it is DL_OK."""
+    if status:
+        raise failure(status)

@@ -3,9 +3,8 @@
 from typing import Any
 
 from dilithium_lab._checks import flag, whole_number
-from dilithium_lab.core import _calls
 from dilithium_lab.core.binding.backends import choose_backend, kernel_table
-from dilithium_lab.core.binding.native import address_of, ffi, lib, pointer_to
+from dilithium_lab.core.binding.native import address_of, ffi, lib
 from dilithium_lab.core.choices import scenarios
 from dilithium_lab.core.choices.combinations import resolve
 from dilithium_lab.core.choices.strategies import CHOICES, Strategy, as_strategy
@@ -82,11 +81,3 @@ class Configuration:
     def workspace_bytes(self) -> int:
         """The memory of one signature's workspace. The stack is not included."""
         return int(lib.dl_footprint_workspace(self.c))
-
-    def private_handle(self, expanded: bytes) -> Any:
-        """A dl_key, wiped and freed with the result. `expanded` must have been checked."""
-        return pointer_to(_calls.new_key(self.address, expanded, True))
-
-    def public_handle(self, raw: bytes) -> Any:
-        """A dl_key, freed with the result. `raw` must have the right length."""
-        return pointer_to(_calls.new_key(self.address, raw, False))

@@ -10,7 +10,7 @@ import numpy as np
 
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding.arrays import Array, call
-from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.errors import failure, succeed
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.binding.native import ffi, lib
 from dilithium_lab.core.choices.configuration import Configuration
@@ -86,8 +86,7 @@ def _driven(request: Request, variant: Variant) -> Iterator[LiveBatch]:
             kept = [rngs[row] for row in rejected.at.tolist()]
             rngs = kept + masks.generators(record.facts[carried:])
             masks.draw(variant, record, rngs)
-        if status := lib.dl_record_attempt(record.c, not variant.mask):
-            raise failure(status)
+        succeed(lib.dl_record_attempt(record.c, not variant.mask))
         if variant.accept:
             _overrule(variant, LiveBatch(record, np.arange(count)))
         yield (a := LiveBatch(record, np.arange(count)))
@@ -129,8 +128,7 @@ class Signed:
         config, valid = self._config, np.empty_like(self.fit)
         mu = self.facts["mu"][:, : config.scheme.mu_bytes].copy()
         arguments = public.pointers(), public.places.astype(np.int32), self.signatures, mu
-        if status := call(lib.dl_verify_each, config.c, len(valid), valid, *arguments):
-            raise failure(status)
+        succeed(call(lib.dl_verify_each, config.c, len(valid), valid, *arguments))
         return np.logical_and(valid, self.fit)
 
 

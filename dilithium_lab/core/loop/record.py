@@ -11,7 +11,7 @@ import numpy as np
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding import parts
 from dilithium_lab.core.binding.arrays import Array, Polys, dtype_of
-from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.errors import succeed
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.binding.native import ffi, holding, lib
 from dilithium_lab.core.choices.configuration import Configuration
@@ -89,5 +89,4 @@ class Record:
         fields = {n: ffi.from_buffer("uint8_t[]", s) for n, s in strings.items() if s is not None}
         fields["keys"] = ffi.from_buffer("int32_t[]", r.places.astype(np.int32))
         fields |= {"count": count, "prefix_bytes": len(r.prefix or b""), "lengths": lengths}
-        if status := function(self.c, *arguments, ffi.new("dl_messages *", fields)):
-            raise failure(status)
+        succeed(function(self.c, *arguments, ffi.new("dl_messages *", fields)))

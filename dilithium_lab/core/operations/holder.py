@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Any, Self
 
 from dilithium_lab.core import _calls
 from dilithium_lab.core.choices.configuration import Configuration
@@ -14,6 +14,11 @@ class KeyHolder:
     __slots__ = ("_config", "_handle")
     _config: Configuration
     _handle: _calls.Key | None
+
+    @property
+    def scheme(self) -> Any:
+        """The `dl.Scheme`."""
+        return self._config.scheme
 
     @property
     def backend(self) -> str:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from dilithium_lab._checks import as_bytes
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding.backends import choose_backend
-from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.errors import failure, succeed
 from dilithium_lab.core.binding.native import lib
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.strategies import Strategy
@@ -102,20 +102,11 @@ class Scheme(Parameters):
             return self._configurations.setdefault(name, Configuration(self, None, name))
 
 
-class _OfScheme:
-    __slots__ = ()
-    _config: Configuration
-
-    @property
-    def scheme(self) -> Scheme:
-        """The parameter set."""
-        return self._config.scheme  # type: ignore[return-value]  # keys come only from a Scheme
-
-
-class PrivateKey(_OfScheme, Signer):
+class PrivateKey(Signer):
     """From `scheme.keygen`, `scheme.private_key` or `dl.load_key`. It signs with `fastest`."""
 
     __slots__ = ("_public",)
+    scheme: Scheme
     _public: PublicKey | bytes | None
     # A signer's slots, as constants: they then cost key generation nothing.
     _variant, _experimental, _throwaway = None, False, False
@@ -149,8 +140,7 @@ class PrivateKey(_OfScheme, Signer):
         """The public key. Raises ValueError if the parts of an expanded key disagree."""
         if self._public is None:
             raw = bytes(self.scheme.public_key_bytes)
-            if status := lib.dl_host_derive_public_key(self._config.c, raw, self._expanded):
-                raise failure(status)
+            succeed(lib.dl_host_derive_public_key(self._config.c, raw, self._expanded))
             self._public = raw
         if isinstance(public := self._public, bytes):
             public = self._public = PublicKey(self.scheme, public, self.backend)
@@ -222,10 +212,20 @@ class PrivateKey(_OfScheme, Signer):
         return f"<PrivateKey {self.scheme.name}, on {self.backend}>"
 
 
-class PublicKey(Verifying, _OfScheme):
+def private_key_of(scheme: Scheme, key: object) -> PrivateKey:
+    """A user's argument `key`, if it is a private key of that scheme."""
+    if not isinstance(key, PrivateKey):
+        raise TypeError(f"key must be a private key, not {type(key).__name__}")
+    if key.scheme != scheme:
+        raise ValueError(f"the key is for {key.scheme.name}, not for {scheme.name}")
+    return key
+
+
+class PublicKey(Verifying):
     """From `key.public_key`, `scheme.public_key` or `dl.load_key`."""
 
     __slots__ = ()
+    scheme: Scheme
 
     def __init__(self, scheme: Scheme, raw: bytes, backend: str | None = None) -> None:
         config = self._config = scheme._configuration(backend)

@@ -8,7 +8,7 @@ import weakref
 from typing import Any, NoReturn
 
 from dilithium_lab._checks import whole_number
-from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.errors import succeed
 from dilithium_lab.core.binding.native import address_of, ffi, lib
 from dilithium_lab.core.choices import scenarios
 from dilithium_lab.core.choices.configuration import Configuration
@@ -72,8 +72,7 @@ class Pool:
                 if not count:
                     return
                 key = self._signer._key()
-                if status := lib.dl_key_fill_pool(key, self._pool, count, os.urandom(64)):
-                    raise failure(status)
+                succeed(lib.dl_key_fill_pool(key, self._pool, count, os.urandom(64)))
 
     def sign(
         self,

@@ -54,11 +54,6 @@ class Signer(KeyHolder):
         self._refuse_unless_asked()
 
     @property
-    def scheme(self) -> Any:
-        """The `dl.Scheme`."""
-        return self._config.scheme
-
-    @property
     def strategy(self) -> Rule:
         """The variant, or the strategy with the scheme's own order filled in."""
         return self._variant or self._config.strategy

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from dilithium_lab._checks import as_bytes
 from dilithium_lab.core import _calls
 from dilithium_lab.core.binding import parts
-from dilithium_lab.core.binding.errors import InvalidSignature, failure
+from dilithium_lab.core.binding.errors import InvalidSignature, failure, succeed
 from dilithium_lab.core.binding.native import ffi, lib, pointer_to
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.choices.strategies import Strategy, as_strategy
@@ -96,8 +96,7 @@ class Verifying(KeyHolder):
         def verify_part(part: slice) -> None:
             out, joined = ffi.from_buffer("uint8_t[]", valid[part]), b"".join(claimed[part])
             data = parts.end_to_end(batch[part])
-            if status := lib.dl_key_verify_many(key, out, joined, prefix, len(prefix), *data):
-                raise failure(status)
+            succeed(lib.dl_key_verify_many(key, out, joined, prefix, len(prefix), *data))
 
         parts.in_parts(verify_part, len(batch), threads)
         valid[wrong_length] = False

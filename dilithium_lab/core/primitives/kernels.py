@@ -34,7 +34,7 @@ from dilithium_lab.core.binding.arrays import (
     table,
     within,
 )
-from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.errors import succeed
 from dilithium_lab.core.binding.limits import N, Q
 from dilithium_lab.core.binding.native import ffi, lib
 from dilithium_lab.core.choices.strategies import CHOICES, Strategy
@@ -145,8 +145,7 @@ def multiply(
     out, inputs = np.empty(shape, np.int32), [*inputs, factors.size // N]
     index = CHOICES["product"].index(strategy.product)
     how = index, strategy.reduction == "tailored", max(weight, 1), bound
-    if status := call(lib.dl_each_multiply, table(backend), out.size // N, out, *inputs, *how):
-        raise failure(status)
+    succeed(call(lib.dl_each_multiply, table(backend), out.size // N, out, *inputs, *how))
     return out
 
 

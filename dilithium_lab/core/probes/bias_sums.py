@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dilithium_lab.core.binding import parts
 from dilithium_lab.core.binding.arrays import Polys, call, table
-from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.errors import succeed
 from dilithium_lab.core.binding.limits import N
 from dilithium_lab.core.binding.native import ffi, holding, lib
 from dilithium_lab.core.loop.batch import LiveBatch
@@ -88,8 +88,7 @@ class _Sums:
         pointers = _pointers(signers.values())
         data, lengths, count = parts.end_to_end(messages)
         texts = prefix, len(prefix), data, lengths
-        if status := lib.dl_bias_sign(self._c, count, pointers, list(signers), *texts):
-            raise failure(status)
+        succeed(lib.dl_bias_sign(self._c, count, pointers, list(signers), *texts))
 
     def _added(self, function: Any, count: int, show: bool, *arguments: Any) -> Polys:
         masks, before = np.empty((count * show, 2, self._scheme.l, N), np.int32), self.signatures

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.errors import failure, succeed
 from dilithium_lab.core.binding.native import address_of, ffi, lib
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.operations.keys import Signer
@@ -67,8 +67,7 @@ def sign_from_seeded_pool(
     config = signer._config
     memory = ffi.new("uint8_t[]", entries * lib.dl_pool_entry_bytes(c_params(config.scheme), 0))
     pool = ffi.new("dl_pool *", {"entries": memory})
-    if status := lib.dl_key_fill_pool(signer._key(), pool, entries, seed):
-        raise failure(status)
+    succeed(lib.dl_key_fill_pool(signer._key(), pool, entries, seed))
     rnd = seed[: config.rnd_bytes]
     signatures = [
         signer._sign(config.empty_prefix, data, False, rnd, address_of(pool)) for data in messages

@@ -5,17 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.arrays import dtype_of
+from dilithium_lab.core.binding.errors import succeed
 from dilithium_lab.core.binding.native import ffi, lib
 from dilithium_lab.core.operations.keys import PrivateKey
 
-_SIGHTING = np.dtype(
-    [
-        ("attempts", np.uint32),
-        ("rejected", np.uint32, lib.DL_OUTCOMES - 1),
-        ("at", np.uint32, lib.DL_EVENTS),
-    ]
-)
+_SIGHTING = dtype_of(ffi.typeof("dl_sighting"))
 Sightings = NDArray[np.void]
 
 
@@ -43,8 +38,7 @@ def scan(key: PrivateKey, numbers: range, events: Iterable[str]) -> Sightings:
         prefix,
         len(prefix),
     )
-    if status:
-        raise failure(status)
+    succeed(status)
     return sightings
 
 

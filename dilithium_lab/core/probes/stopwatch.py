@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dilithium_lab._checks import as_bytes
-from dilithium_lab.core.binding.errors import failure
-from dilithium_lab.core.binding.native import ffi, holding, lib, point
+from dilithium_lab.core import _calls
+from dilithium_lab.core.binding.errors import succeed
+from dilithium_lab.core.binding.native import ffi, holding, lib, point, pointer_to
 from dilithium_lab.core.choices.configuration import Configuration
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.sets.parameters import c_params
@@ -37,8 +38,7 @@ def time_kernel(config: Configuration, index: int, seed: bytes, calls: int) -> f
     """The mean time of a call of kernel_names()[index], or 0 if the back end lacks it."""
     time = ffi.new("double *")
     seed = as_bytes(seed, "seed", MESSAGE_BYTES)
-    if status := lib.dl_time_kernel(time, config.c, index, seed, calls):
-        raise failure(status)
+    succeed(lib.dl_time_kernel(time, config.c, index, seed, calls))
     return float(time[0])
 
 
@@ -47,10 +47,9 @@ class Stopwatch:
 
     def __init__(self, config: Configuration, key: PrivateKey, *, hedged: bool = False) -> None:
         self._config, self._hedged = config, hedged
-        self._expanded = key.expanded_bytes()
         self._raw = key.public_key().public_bytes_raw()
-        self._private = config.private_handle(self._expanded)
-        self._public = config.public_handle(self._raw)
+        self._private = pointer_to(_calls.new_key(config.address, key.expanded_bytes(), True))
+        self._public = pointer_to(_calls.new_key(config.address, self._raw, False))
         self.signatures = np.empty(0, np.uint8)  # begins with those that were last made
 
     def keygen(self, messages: bytes) -> Times:
@@ -115,8 +114,7 @@ class Stopwatch:
             "times": ffi.from_buffer("double[]", times),
             "hedged": self._hedged,
         }
-        if status := loop(ffi.new("dl_timed_batch *", fields), *arguments):
-            raise failure(status)
+        succeed(loop(ffi.new("dl_timed_batch *", fields), *arguments))
         return times
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from dilithium_lab.core.binding.errors import failure
+from dilithium_lab.core.binding.errors import succeed
 from dilithium_lab.core.binding.native import ffi, lib, point
 from dilithium_lab.core.binding.parts import KEYS_PER_CALL
 from dilithium_lab.core.choices.configuration import Configuration
@@ -62,8 +62,7 @@ class Counter:
         series = iter(series)
         while part := [(s._key(), indices) for s, indices in islice(series, KEYS_PER_CALL)]:
             array = ffi.new("dl_tally_series[]", [(key, i.start, len(i)) for key, i in part])
-            if status := lib.dl_tally_add(self._tally, self._config.c, array, len(part)):
-                raise failure(status)
+            succeed(lib.dl_tally_add(self._tally, self._config.c, array, len(part)))
 
     def record(self, indices: list[int], counts: NDArray[np.int32]) -> None:
         """Add signatures that were made elsewhere, with a dl_counts in each row."""

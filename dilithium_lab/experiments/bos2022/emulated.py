@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from dilithium_lab import microcontroller
 from dilithium_lab.experiments.bos2022.budgets import KIB
 from dilithium_lab.experiments.claims.findings import Finding, Observations, Row, emulated
 from dilithium_lab.experiments.emulation import cost, emulate, emulation_method
 from dilithium_lab.experiments.lab import ROUND3, Lab
-from dilithium_lab.microcontroller import Footprint
+from dilithium_lab.microcontroller.job import runnable_presets
+from dilithium_lab.microcontroller.results import Footprint
 from dilithium_lab.theory.memory import memory_budget
 
 _RECOMMENDED = "Dilithium3"
@@ -102,7 +102,7 @@ def table3(lab: Lab) -> Observations:
 
 def tradeoff(lab: Lab) -> Observations:
     """Every strategy that does not leak, and the cost of holding one polynomial of w."""
-    names = microcontroller.runnable_presets(_RECOMMENDED)
+    names = runnable_presets(_RECOMMENDED)
     names += lab.size(
         quick=[], paper=["memory=low,product=schoolbook", "memory=low,product=kronecker"]
     )

@@ -10,7 +10,7 @@ from dilithium_lab.experiments.lab import Lab, simulated_mean
 from dilithium_lab.experiments.ravi2019.variants import SCHEMES, SUCCESS_RATES, VARIANTS
 from dilithium_lab.results.statistics import Exact, Quantile, Share, deviations
 from dilithium_lab.simulation.result import Simulation
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 _PLOTTED_ATTEMPTS = 35
 _CHECKED_ATTEMPTS = (1, 2, 5, 10, 20, 30)
@@ -62,7 +62,7 @@ def table1(lab: Lab) -> Observations:
 
 
 def _identical(lab: Lab, scheme: str, count: int) -> Finding:
-    work = Workload.of(scheme, seed=lab.seed, backend=lab.backend)
+    work = Run(**lab.options).workload(scheme)
     key, messages = work.key(0), [work.message(index) for index in range(count)]
     default = key.sign_many(messages, deterministic=True)
     sound = key.public_key().verify_many(default, messages).tolist()

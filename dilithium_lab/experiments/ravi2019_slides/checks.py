@@ -10,7 +10,7 @@ from dilithium_lab.experiments.claims.findings import Finding, Observations
 from dilithium_lab.experiments.lab import Lab
 from dilithium_lab.experiments.ravi2019.variants import RECOMMENDED
 from dilithium_lab.results.statistics import Exact, Mean
-from dilithium_lab.simulation.workload import Workload
+from dilithium_lab.simulation.run import Run
 
 # With z first, an attempt that fails z has done that check's work and no other's.
 _STRATEGIES = {"whole vector": "order=z", "early evaluation": "order=z,early_exit=coefficient"}
@@ -46,7 +46,7 @@ def first_failure(lab: Lab) -> Observations:
 
 
 def _failures(lab: Lab, label: str, count: int) -> pd.DataFrame:
-    work = Workload.of(RECOMMENDED, _STRATEGIES[label], seed=lab.seed, backend=lab.backend)
+    work = Run(**lab.options).workload(RECOMMENDED, _STRATEGIES[label])
     signer = work.signer(0)
     return pd.DataFrame(
         {

@@ -5,7 +5,7 @@ from dilithium_lab.experiments.claims.findings import Observations
 from dilithium_lab.experiments.emulation import emulation_method, signing_costs
 from dilithium_lab.experiments.lab import ROUND3, Lab
 from dilithium_lab.experiments.times import Times, operation
-from dilithium_lab.microcontroller import Footprint
+from dilithium_lab.microcontroller.results import Footprint
 from dilithium_lab.results.statistics import saving
 from dilithium_lab.timing.profiles import stage_times
 from dilithium_lab.timing.tasks import Operation
