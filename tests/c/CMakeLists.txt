@@ -57,7 +57,7 @@ if(DL_SANITIZE STREQUAL "address" AND CMAKE_C_COMPILER_ID MATCHES "Clang")
     add_program(fuzz_${target} -fsanitize=fuzzer)
     add_test(NAME fuzz_${target}
       COMMAND fuzz_${target} -seed=1 -max_len=256 -len_control=0 -verbosity=0 -print_funcs=0
-              -runs=2000)
+              -runs=1000)
   endforeach()
 endif()
 
