@@ -6,6 +6,8 @@ from typing import Any
 def upgraded(kind: type, state: dict[str, Any]) -> dict[str, Any]:
     """`Result.__setstate__` calls this for a pickle that names no version."""
     match kind.__name__:
+        case "Findings":  # It did not keep the back end that searched.
+            return state | {"backend": "unknown"}
         case "Leakage":  # Its tally is tested again, where the decoy tests find no samples.
             sigmas = {name: value for name, value in state.items() if name.endswith("_sigma")}
             return {**vars(kind(state["_workload"], state["_tally"])), **sigmas}

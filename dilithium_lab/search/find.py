@@ -168,7 +168,7 @@ def find(
     def findings(_: object = None) -> Findings:
         found = tuple(found for each in collectors for found in each.found)
         missing = tuple(each.event for each in collectors if len(each.found) < each.count)
-        return Findings(found, key, missing, searched, estimate)
+        return Findings(found, key, missing, searched, estimate, key.backend)
 
     with (
         keeping(findings),

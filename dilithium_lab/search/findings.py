@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from dilithium_lab.core.binding.backends import backends
 from dilithium_lab.core.choices.rules import CHECKS
 from dilithium_lab.core.operations.keys import PrivateKey
 from dilithium_lab.core.operations.schemes import Scheme
@@ -75,6 +74,7 @@ class Findings(Rows[Found]):
     missing: tuple[str, ...]
     searched: int
     estimate: Forecast
+    backend: str
 
     @property
     def _items(self) -> tuple[Found, ...]:
@@ -99,7 +99,7 @@ class Findings(Rows[Found]):
                 "rejected": found.rejected,
                 "key_seed": self.key.private_bytes_raw().hex(),
                 "sha256": sha256(signer.sign(found.message, deterministic=True)).hexdigest(),
-                "backend": self.key.backend,
+                "backend": self.backend,
             }
             | ({"caveats": warnings} if warnings else {})
             for found in self
@@ -162,18 +162,17 @@ class Findings(Rows[Found]):
         missing = f"; not enough of {', '.join(self.missing)}" if self.missing else ""
         return (
             f"{len(self)} found in {self.searched:,} {self.key.scheme.name} messages, "
-            f"on {self.key.backend}{missing}"
+            f"on {self.backend}{missing}"
         )
 
     def __getstate__(self) -> dict[str, Any]:
         """A private key refuses to be pickled. This one's seed is in every export anyway."""
         key = self.key.scheme, self.key.private_bytes_raw()
-        return super().__getstate__() | {"key": key, "backend": self.key.backend}
+        return super().__getstate__() | {"key": key}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        (scheme, seed), backend = state["key"], state.pop("backend", None)
-        key = scheme.keygen(seed, backend=backend if backend in backends() else None)
-        super().__setstate__(state | {"key": key})
+        scheme, seed = state["key"]
+        super().__setstate__(state | {"key": scheme.keygen(seed)})
 
 
 def check_acvp_target(folder: Path, scheme: Scheme, overwrite: bool) -> None:

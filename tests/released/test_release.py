@@ -64,6 +64,8 @@ def test_its_pickles_load_with_the_same_content(name):
     content, facts = PICKLES[name]
     thing = pickle.loads(content)
     then, now = (leaves(json.loads(text)) for text in (facts, json.dumps(record.facts(thing))))
+    if name == "findings":  # whose pickle does not hold the back end
+        then |= {path: "unknown" for path in then if path.endswith("/backend")}
     assert {path: now[path] for path in then} == pytest.approx(then, nan_ok=True)
     if hasattr(thing, "to_latex"):
         assert "tabular" in thing.to_latex()
