@@ -28,8 +28,9 @@ _TYPE = r"(?:np\.|numpy\.)?(?:array|object|(?:u?int|float)(?:8|16|32|64)|bytes(?
 _WRAPPING = rf"\b(?:bytearray|{_TYPE})\(|\bdtype={_TYPE}\b"
 _VERILOG = re.compile(r"(?i)(?<!\w)(\d{1,4})?'s?([hdb])([0-9a-fxz_]+)(?![\w'])")
 _SEPARATORS = ",;:|\"'()[]{}"
+# Before Python 3.11.5, (?:...)*+ keeps what its failed last turn took. (?>...)*+ does not.
 _NUMERALS = re.compile(
-    rf"""(?: (?: -?\d++ [ ,\]\[]++ (?![ ]*[=*]) )++  # the usual, which is only quicker
+    rf"""(?> (?> -?\d++ [ ,\]\[]++ (?![ ]*[=*]) )++  # the usual, which is only quicker
     | [-+]? (?: \d*'s?[hdb][0-9a-fxz_]+ | \d+\.0*(?!\.)
               | (?:\d|[a-fxz](?=\w))[0-9a-fxz]*+u?l* | {UNDEFINED} )
       (?! [\w+(^-] | \.(?!\.\.) | \s*[=*∘·] | (?<=[a-z]):\s )  # or it is in a word or a label

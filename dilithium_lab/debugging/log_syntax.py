@@ -14,7 +14,7 @@ WINDOW = 200  # characters before a value's numbers
 _MOST_IN_A_LINE = 1024
 # What loggers put before a line: a time stamp, an offset, a tag or a comment's sign.
 PREFIX = re.compile(
-    r"""\A(?: \[?\d++[-:/]\d[-\d:.,/TZ+]*+(?:\ \d+:\d[\d:.,]*+)?\]?(?=\s) | \[\s*\d+\.\d+\]
+    r"""\A(?> \[?\d++[-:/]\d[-\d:.,/TZ+]*+(?:\ \d+:\d[\d:.,]*+)?\]?(?=\s) | \[\s*\d+\.\d+\]
     | \d[0-9a-fx]*:(?=\s) | \[[a-zA-Z]+\]:?(?=\s) | [\s\#/>] )*+""",
     re.VERBOSE,
 )
@@ -26,7 +26,7 @@ _AFTER_LABEL = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _FORMULA = re.compile(r"[^\d=:,][^=:,]{0,60}[)\w]: *[-\[{]*\d")  # as in w = A * y: 1 2
-_PHRASE = re.compile(r"(?<!\w)(?:\(?[^\W\d][^\s\[\]:,]*+ ?)++(?:\[\w+\])*+$")
+_PHRASE = re.compile(r"(?<!\w)(?>\(?[^\W\d][^\s\[\]:,]*+ ?)++(?>\[\w+\])*+$")
 _HEADING = re.compile(
     r"(?i)(?<![\w ])(?!(?<=[a-z]:) ) *+(attempt[ #=_]*\d+|[a-z]{3,12}(?:[ _-][a-z]{3,12})?)"
     r"\W*+(?:(?:ML-DSA|Dilithium)\S*+\W*+)?$"

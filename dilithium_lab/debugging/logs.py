@@ -12,7 +12,7 @@ from dilithium_lab.debugging.entries import UNKNOWN, Dump, Entry, shape_of
 from dilithium_lab.debugging.log_syntax import PREFIX, WINDOW, cuts, heading_in, without_notation
 
 _MOST_POLYNOMIALS = 12  # in a vector
-_ROW = re.compile(r"[ \[]*+(?:-?[0-9]++(?:[ ,\]\[]++|$))++")
+_ROW = re.compile(r"[ \[]*+(?>-?[0-9]++(?:[ ,\]\[]++|$))++")
 _ONE_NUMBER = re.compile(r"[-\w']{1,40}[,;\s]*")
 _INDEXED = re.compile(r"(.+)\[(\d{1,9})\]")
 _MAY_BE_LABEL = re.compile(r"\S*\w\S*|.*\w ?[=:]")
