@@ -1,6 +1,9 @@
 """Faults to plant in plain_mldsa.py, each with the first kind of case that must show it."""
 
 from pathlib import Path
+
+import numpy as np
+from check.plain_mldsa import Q, centred, intt, ntt
 from typing import NamedTuple
 
 SOURCE = Path(__file__).with_name("plain_mldsa.py").read_text(encoding="utf-8")
@@ -14,6 +17,15 @@ class Fault(NamedTuple):
     only: str | None = None  # the one scheme in which it changes any answer
 
 
+def _as_matrix(transform):
+    """The same linear map, but quicker. Centred, no sum passes 2^52, so floats are exact."""
+    matrix = centred(transform(np.eye(256, dtype=np.int64))).astype(float)
+    return lambda a: (centred(a).astype(float) @ matrix).astype(np.int64) % Q
+
+
+TRANSFORMS = {"ntt": _as_matrix(ntt), "intt": _as_matrix(intt)}  # no fault is planted in these
+
+
 def implementation(scheme, *edits):
     """The implementation, with each (right, wrong) replaced in its text."""
     source, names = SOURCE, {}
@@ -21,6 +33,7 @@ def implementation(scheme, *edits):
         assert source.count(right) == 1, right
         source = source.replace(right, wrong)
     exec(compile(source, "planted.py", "exec"), names)
+    names |= TRANSFORMS
     return names["MLDSA"](scheme)
 
 

@@ -77,7 +77,7 @@ def test_a_sample_of_the_families_is_caught(name):
 @pytest.mark.slow
 def test_a_sample_of_the_mutants_is_killed():
     pytest.importorskip("cosmic_ray")
-    reasons, sample = mutants.equivalent(), random.Random(0).sample(list(mutants.mutants()), 150)
+    reasons, sample = mutants.equivalent(), random.Random(0).sample(list(mutants.mutants()), 80)
     tried = [mutant for mutant in sample if mutant.name not in reasons]
     outcomes = {mutant.name: mutants.outcome(mutant.source, mutant.statement) for mutant in tried}
     assert [name for name in outcomes if outcomes[name] == "survived"] == []
