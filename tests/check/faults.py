@@ -1,10 +1,10 @@
 """Faults to plant in plain_mldsa.py, each with the first kind of case that must show it."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from check.plain_mldsa import Q, centred, intt, ntt
-from typing import NamedTuple
 
 SOURCE = Path(__file__).with_name("plain_mldsa.py").read_text(encoding="utf-8")
 
