@@ -82,9 +82,9 @@ def _withdraw(target: Path, draft: Path) -> None:
         target.unlink()
 
 
-def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     """Write one file. Any old one stays until the new is whole."""
-    with writing([Output(path, content, private)]):
+    with writing([Output(path, content)]):
         pass
 
 

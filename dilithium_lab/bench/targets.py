@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dilithium_lab.bench.bulk import Bulk
 from dilithium_lab.bench.peers import ONE_SHOT, OURS, SCHEMES, SINGLE, FromPython
 from dilithium_lab.bench.settings import Row, Settings
-from dilithium_lab.core.binding.parts import available_cores
+from dilithium_lab.core.binding.parts import thread_count
 from dilithium_lab.timing.contest import Timings
 from dilithium_lab.timing.tasks import Operation, Task
 
@@ -76,7 +76,7 @@ def _in_bulk(settings: Settings) -> Iterator[Ratio]:
         pair = bulk("sign_many", scheme), bulk("simulate", scheme)
         yield Ratio(f"simulate, {size:,} of {scheme}", best, "× sign_many's rate", [pair])
     pair = bulk("sign_many", _ONE_SCHEME), bulk("sign_many", _ONE_SCHEME, threads=2)
-    needs = "" if available_cores() > 1 else "two cores"
+    needs = "" if thread_count() > 1 else "two cores"
     yield Ratio(f"sign_many, {size:,} on two threads", best, "× one thread's rate", [pair], needs)
 
 

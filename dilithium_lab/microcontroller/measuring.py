@@ -1,13 +1,12 @@
 """From a scheme and a strategy to their footprint on an emulated core."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
 from dilithium_lab._checks import whole_number
 from dilithium_lab._progress import progress as progress_bar
-from dilithium_lab.core.binding.parts import available_cores
+from dilithium_lab.core.binding.parts import on_threads
 from dilithium_lab.core.choices.strategies import Strategy, as_strategy
 from dilithium_lab.core.operations.schemes import Scheme
 from dilithium_lab.core.probes import embedded
@@ -94,15 +93,15 @@ def footprints(
     cases: Iterable[tuple[Scheme | str, Strategy | str]], *, progress: bool = True, **settings: Any
 ) -> list[Footprint]:
     """`footprint` of each scheme and strategy, on all cores."""
-    cases, results = list(cases), []
-    with (
-        ThreadPoolExecutor(available_cores()) as pool,
-        progress_bar(len(cases), "emulating", show=progress) as advance,
-    ):
-        for result in pool.map(lambda case: footprint(*case, **settings), cases):
-            results.append(result)
-            advance(1)
-    return results
+
+    def measured(case: tuple[Scheme | str, Strategy | str]) -> Footprint:
+        result = footprint(*case, **settings)
+        advance(1)
+        return result
+
+    cases = list(cases)
+    with progress_bar(len(cases), "emulating", show=progress) as advance:
+        return on_threads(measured, cases)
 
 
 def longest_slice(run: Emulation, job: Job) -> Usage | None:

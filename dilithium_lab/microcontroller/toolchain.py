@@ -10,13 +10,12 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dilithium_lab._files import naming, write_atomically
 from dilithium_lab.core.binding.native import C_SOURCES
-from dilithium_lab.core.binding.parts import available_cores
+from dilithium_lab.core.binding.parts import on_threads
 from dilithium_lab.core.choices.strategies import Strategy
 from dilithium_lab.microcontroller.boards import BOARDS, Board
 
@@ -143,9 +142,9 @@ def _objects(build: Build, patterns: Iterable[str]) -> list[Path]:
 
     patterns = (*patterns, *(_TUNED if build.kernels == "tuned" else ()), "cortexm/string.c")
     label = f"{build.target}-{build.optimization}"
-    with _compiling, ThreadPoolExecutor(available_cores()) as pool:
+    with _compiling:
         folder = _cache_folder(label, build.compiler, build.command, _GCC_FILE_FLAGS)
-        return list(pool.map(compiled, _files(patterns)))
+        return on_threads(compiled, _files(patterns))
 
 
 def _link(elf: Path, build: Build, patterns: Iterable[str], *first: object) -> None:

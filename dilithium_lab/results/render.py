@@ -55,14 +55,11 @@ _LATEX = {
 def as_text(caption: str, tables: Iterable[Table], sentences: Iterable[str] = ()) -> str:
     """The caption, the tables that have rows, and the sentences."""
     blocks = ["\n".join(_text_lines(table)) for table in tables if len(table)]
+    wrapper = textwrap.TextWrapper(_WIDTH, break_long_words=False, break_on_hyphens=False)
     # A sentence of several lines has been laid out already.
-    closing = [text if "\n" in text else _wrapped(text) for text in sentences]
+    closing = [text if "\n" in text else wrapper.fill(text) for text in sentences]
     body = ("\n\n" if len(blocks) > 1 else "\n").join([*blocks, "\n".join(closing)])
     return printable(f"{caption}\n{body}".strip("\n"))
-
-
-def _wrapped(sentence: str) -> str:
-    return textwrap.fill(sentence, _WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def _text_lines(table: Table) -> list[str]:

@@ -130,10 +130,6 @@ class Findings(Rows[Found]):
     def _data(self) -> dict[str, Any]:
         return {"found": self.to_list(), "searched": self.searched, "missing": list(self.missing)}
 
-    def write_json(self, path: files.PathLike, *, overwrite: bool = False) -> None:
-        """Write `to_list` to a file."""
-        files.write(path, acvp.to_bytes(self.to_list()), overwrite=overwrite)
-
     def write_acvp(self, folder: files.PathLike, *, overwrite: bool = False) -> list[Path]:
         """Write ACVP sigGen files: the prompt, the expected results, and the two joined."""
         cases = acvp.signing_cases(self.key, self.messages)

@@ -11,7 +11,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-from dilithium_lab._partial import keeping
+from dilithium_lab._partial import interrupts, keeping
 from dilithium_lab._progress import Advance
 from dilithium_lab.simulation import bands, reuse, store
 from dilithium_lab.simulation.executors import Chunk, Executor
@@ -40,9 +40,9 @@ def _chunks(
                 length = min(size, max(len(gap) // slots, size // 16, _SMALLEST))
                 if gap[length:]:
                     missing.append(gap[length:])
-                future = runner.submit(job, gap[:length], total)
-                running.add(future)
-                future.add_done_callback(finished.put)
+                with interrupts(put_off=True):
+                    running.add(future := runner.submit(job, gap[:length], total))
+                    future.add_done_callback(finished.put)
             try:
                 future = finished.get(timeout=1)
             except Empty:
@@ -53,8 +53,9 @@ def _chunks(
             size = max(_SMALLEST, int(min(fitting, size * _GROWTH, largest)))
             yield chunk
     finally:
-        for future in running:
-            future.cancel()
+        with interrupts(put_off=True):
+            for future in running:
+                future.cancel()
 
 
 class Driver(NamedTuple):

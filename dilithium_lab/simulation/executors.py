@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple, Protocol
 
-from dilithium_lab._checks import whole_number
-from dilithium_lab.core.binding.parts import MOST_THREADS, available_cores
+from dilithium_lab.core.binding.parts import thread_count
 from dilithium_lab.simulation.processes import Processes, Remote
 from dilithium_lab.simulation.tallies import Tally, Work
 from dilithium_lab.simulation.user_code import WORKER, user_code_in
@@ -85,8 +84,7 @@ class _Local:
 @contextmanager
 def local(workers: int | None) -> Iterator[Executor]:
     """An executor on so many cores, or on all."""
-    workers = available_cores() if workers is None else workers
-    count = whole_number(workers, "workers", 1, MOST_THREADS)
+    count = thread_count(workers, "workers")
     with (
         closing(Processes(count - 1)) as processes,
         ThreadPoolExecutor(count, thread_name_prefix=WORKER) as threads,

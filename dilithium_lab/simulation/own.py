@@ -1,7 +1,5 @@
 """A user's own key or messages, in place of those that a seed stands for."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Iterable
@@ -37,10 +35,6 @@ class Own:
         if self._key is None:
             raise ValueError("the private key was left out when this result was pickled")
         return self._key
-
-    def key_alone(self) -> Own:
-        """For a keyring, which would otherwise refer to itself and so delay the key's wiping."""
-        return Own(self.key, None, hedged=False)
 
     @cached_property
     def joined(self) -> tuple[bytes, NDArray[np.uint64]]:

@@ -223,7 +223,9 @@ def _keyring(workload: Workload) -> _Keyring:
     """That of a user's own key lasts no longer than the workload."""
     if workload.own and workload.has_own_key:
         rings: dict[Strategy, _Keyring] = workload.own.keyrings
-        return rings.get(workload.strategy) or rings.setdefault(
-            workload.strategy, _Keyring(dataclasses.replace(workload, own=workload.own.key_alone()))
-        )
+        if workload.strategy not in rings:
+            # A keyring that held `own` would refer to itself, and so delay the key's wiping.
+            alone = dataclasses.replace(workload, own=Own(workload.own.key, None, hedged=False))
+            rings.setdefault(workload.strategy, _Keyring(alone))
+        return rings[workload.strategy]
     return _shared(dataclasses.replace(workload, variant=None, own=None))

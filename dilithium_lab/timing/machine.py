@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dilithium_lab.core.binding.backends import backends
-from dilithium_lab.core.binding.parts import available_cores
+from dilithium_lab.core.binding.parts import thread_count
 from dilithium_lab.core.probes import stopwatch
 
 
@@ -32,7 +32,7 @@ def machine() -> dict[str, Any]:
     """The CPU, its cores and back ends, the core's compiler, the OS and Python."""
     return {
         "cpu": cpu_name(),
-        "cores": available_cores(),
+        "cores": thread_count(),
         "backends": backends(),
         "compiler": stopwatch.compiler(),
         "system": f"{platform.system()} {platform.machine()}",

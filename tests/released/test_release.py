@@ -18,6 +18,7 @@ from dilithium_lab.microcontroller.boards import missing_tools
 BROKEN = "|".join(  # CHANGELOG.md has the upgrade step for each
     [
         r"(\(|: |--)(expansion|online)\b",
+        r"^findings\.write_json",
         r"\((scenario=None|signatures=100000)\)",  # the default is spelled another way
     ]
 )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from dilithium_lab._checks import as_bytes, whole_number
+from dilithium_lab._partial import interrupts
 from dilithium_lab.core.binding.native import ffi
 
 T = TypeVar("T")
@@ -12,12 +13,14 @@ T = TypeVar("T")
 # Lanes run empty at the end of a part, and Ctrl-C waits for one.
 _LARGEST_PART = 512
 _SMALLEST_PART = 32
-MOST_THREADS = 1024
+_MOST_THREADS = 1024
 KEYS_PER_CALL = 64  # of a tally in C, which holds all of them expanded at once
 
 
-def available_cores() -> int:
-    """The cores that this process may use."""
+def thread_count(given: int | None = None, what: str = "threads") -> int:
+    """As given, or else the number of cores that this process may use."""
+    if given is not None:
+        return whole_number(given, what, 1, _MOST_THREADS)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -54,14 +57,16 @@ def _parts(count: int, threads: int) -> Iterator[slice]:
 
 def in_parts(work: Callable[[slice], T], count: int, threads: int | None) -> list[T]:
     """The results of `work` on consecutive slices of range(count), in order."""
-    if threads is None:
-        threads = available_cores()
-    threads = whole_number(threads, "threads", 1, MOST_THREADS)
-    parts = list(_parts(count, threads))
-    if threads == 1 or len(parts) <= 1:
-        return [work(part) for part in parts]
+    threads = thread_count(threads)
+    return on_threads(work, list(_parts(count, threads)), threads)
 
+
+def on_threads(work: Callable[[Any], T], items: list[Any], threads: int | None = None) -> list[T]:
+    """Like `map`, on all cores by default. Ctrl-C waits only for the items that have begun."""
+    if threads == 1 or len(items) <= 1:
+        return [work(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(threads) as executor:
-        return list(executor.map(work, parts))
+    with interrupts(put_off=True) as stops, ThreadPoolExecutor(thread_count(threads)) as pool:
+        results: Iterator[Any] = pool.map(lambda item: None if stops else work(item), items)
+        return list(results)
