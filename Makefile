@@ -7,8 +7,8 @@ BUILD_INPUTS := CMakeLists.txt tools/emit_binding.py $(shell find csrc data)
 C_FILES = $(shell find csrc tests benchmarks examples -name '*.[ch]' -not -path '*/target/*')
 # Modules are compiled when they are first used, and should be only once.
 unexport PYTHONDONTWRITEBYTECODE
-# glibc then overwrites freed memory, so that a read of it shows.
-PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto
+# Each core has a worker already, so BLAS's own threads would only spin.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto
 
 .PHONY: build reproduce test test-slow notebooks notebook-outputs bench lint format clean
 
@@ -17,8 +17,9 @@ build: .venv/built
 reproduce: build
 	$(BIN)/dilithium-lab reproduce --out results
 
+# With MALLOC_PERTURB_, glibc overwrites freed memory, so that a read of it shows.
 test: .venv/test build
-	$(PYTEST) -m "not slow"
+	MALLOC_PERTURB_=165 $(PYTEST) -m "not slow"
 
 test-slow: .venv/test .venv/slow build
 	$(PYTEST) -m slow --durations=15

@@ -1,5 +1,6 @@
 """Faults to plant in plain_mldsa.py, each with the first kind of case that must show it."""
 
+import functools
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +35,9 @@ def implementation(scheme, *edits):
         source = source.replace(right, wrong)
     exec(compile(source, "planted.py", "exec"), names)
     names |= TRANSFORMS
-    return names["MLDSA"](scheme)
+    planted = names["MLDSA"](scheme)
+    planted.expand_a = functools.lru_cache(planted.expand_a)  # most cases share a key
+    return planted
 
 
 Z, R0 = "abs(z).max() >= self.gamma1 - self.beta", "abs(r0).max() >= self.gamma2 - self.beta"

@@ -37,8 +37,9 @@ def test_100_keys(backend, strategy):
 
 
 @pytest.mark.slow
-def test_10_000_keys(backend):
-    assert [accumulate(name, 10_000, backend, None) for name in ML_DSA] == ACCUMULATED[10_000]
+def test_10_000_keys(vector_backend):
+    digests = [accumulate(name, 10_000, vector_backend, None) for name in ML_DSA]
+    assert digests == ACCUMULATED[10_000]
 
 
 @pytest.mark.parametrize(
