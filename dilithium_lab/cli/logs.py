@@ -4,11 +4,14 @@ import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from dilithium_lab.cli.output import note
+
 
 @contextmanager
 def logged() -> Iterator[None]:
-    """In the block, messages from INFO up go to stderr."""
-    logger, handler = logging.getLogger("dilithium_lab"), logging.StreamHandler()
+    """In the block, messages from INFO up go to stderr as notes, so they stay text."""
+    logger, handler = logging.getLogger("dilithium_lab"), logging.Handler()
+    vars(handler)["emit"] = lambda record: note(handler.format(record))
     with ExitStack() as undo:
         undo.callback(logger.setLevel, logger.level)
         undo.callback(logger.removeHandler, handler)

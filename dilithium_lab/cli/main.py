@@ -4,8 +4,6 @@ import gc
 import sys
 from collections.abc import Sequence
 
-from dilithium_lab._partial import interrupts
-
 INTERRUPTED = 130  # as a shell reports death by SIGINT
 
 
@@ -14,6 +12,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if owns_process := arguments is None:
         gc.set_threshold(100_000)  # Loading libraries makes many objects, and little garbage.
     try:
+        from dilithium_lab._partial import interrupts
+
         # An extension module that is interrupted while it loads raises an error of its own.
         with interrupts(put_off=False):
             from dilithium_lab.cli.app import run

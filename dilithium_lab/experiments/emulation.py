@@ -29,7 +29,7 @@ def emulate(
     """
     if remedy := boards.missing_tools():
         raise NotRun(remedy)
-    return measuring.footprints(cases, seed=lab.seed, progress=False, **BUILDS[build], **how)
+    return measuring.footprints([*cases], seed=lab.seed, progress=False, **BUILDS[build], **how)
 
 
 def cost(

@@ -1,6 +1,6 @@
 """From a scheme and a strategy to their footprint on an emulated core."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -90,7 +90,7 @@ def footprint(
 
 
 def footprints(
-    cases: Iterable[tuple[Scheme | str, Strategy | str]], *, progress: bool = True, **settings: Any
+    cases: Sequence[tuple[Scheme | str, Strategy | str]], *, progress: bool = True, **settings: Any
 ) -> list[Footprint]:
     """`footprint` of each scheme and strategy, on all cores."""
 
@@ -99,7 +99,6 @@ def footprints(
         advance(1)
         return result
 
-    cases = list(cases)
     with progress_bar(len(cases), "emulating", show=progress) as advance:
         return on_threads(measured, cases)
 

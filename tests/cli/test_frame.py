@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import logging
 import os
 import re
 import signal
@@ -15,6 +16,7 @@ import typer
 import dilithium_lab as dl
 from dilithium_lab.cli import options, output
 from dilithium_lab.cli.app import command_names
+from dilithium_lab.cli.logs import logged
 from dilithium_lab.cli.options import Format
 from dilithium_lab.results.base import Listing
 from dilithium_lab.results.tables import Table
@@ -96,6 +98,12 @@ def test_users_text_stays_text(capsys):
     assert capsys.readouterr().out.splitlines()[3] == r'=cmd()  [bold]a,"b"\x1b[2J\nc   -1.5'
     output.show(listing, Format.json)
     assert json.loads(capsys.readouterr().out) == rows
+
+
+def test_what_is_logged_stays_text(capsys):
+    with logged():
+        logging.getLogger("dilithium_lab.search").info("%s", "a\x1b[2Jb")
+    assert capsys.readouterr().err == "a\\x1b[2Jb\n"
 
 
 def test_results_become_strict_json_and_flat_csv(capsys):

@@ -1,11 +1,10 @@
 """Cutting a batch into parts for the C core, and running them on threads."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar, cast
 
 from dilithium_lab._checks import as_bytes, whole_number
-from dilithium_lab._partial import interrupts
 from dilithium_lab.core.binding.native import ffi
 
 T = TypeVar("T")
@@ -61,12 +60,13 @@ def in_parts(work: Callable[[slice], T], count: int, threads: int | None) -> lis
     return on_threads(work, list(_parts(count, threads)), threads)
 
 
-def on_threads(work: Callable[[Any], T], items: list[Any], threads: int | None = None) -> list[T]:
+def on_threads(work: Callable[[Any], T], items: Sequence[Any], threads: int = 0) -> list[T]:
     """Like `map`, on all cores by default. Ctrl-C waits only for the items that have begun."""
     if threads == 1 or len(items) <= 1:
         return [work(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
-    with interrupts(put_off=True) as stops, ThreadPoolExecutor(thread_count(threads)) as pool:
-        results: Iterator[Any] = pool.map(lambda item: None if stops else work(item), items)
-        return list(results)
+    from dilithium_lab._partial import interrupts
+
+    with interrupts(put_off=True) as stops, ThreadPoolExecutor(threads or thread_count()) as pool:
+        return cast(list[T], list(pool.map(lambda item: None if stops else work(item), items)))
